@@ -1,0 +1,31 @@
+"""How much faster a job runs on 2 workers than on 1, start-up aside."""
+
+import argparse
+from pathlib import Path
+
+from benchmarks.harness import discmax_run, game_boards, write_obf
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("positions", type=Path, nargs="?", help="an OBF file; by default, random games")
+    parser.add_argument("--record", type=int, help="use only this line of the file")
+    parser.add_argument("--count", type=int, default=3000, help="positions from random games")
+    arguments, options = parser.parse_known_args()
+    positions = arguments.positions or write_obf(game_boards(arguments.count))
+    if arguments.record:
+        line = positions.read_text().splitlines()[arguments.record - 1]
+        (positions := write_obf([])).write_text(line)
+    trivial, seconds = write_obf(game_boards(64)), {}
+    for workers in (1, 2):
+        _, start_up = discmax_run(trivial, "-n", 1, "--workers", workers)
+        rows, wall = discmax_run(positions, *options, "--workers", workers)
+        seconds[workers] = wall - start_up
+        print(
+            f"{workers}: {wall:.1f} s less {start_up:.1f} s of start-up; search {rows.seconds.sum():.1f} CPU s"
+        )
+    print(f"speed-up: {seconds[1] / seconds[2]:.2f}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,21 @@
+"""The batch job: folders of boards in, Parquet tables out."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from pipeline.outcomes import Failed, Refused, Stopped
+
+if TYPE_CHECKING:
+    from pipeline.job import run
+
+__all__ = ["Failed", "Refused", "Stopped", "run"]
+__version__ = "0.1.0"
+
+# Imported on first use: workers and `discmax solve` start faster without pandas.
+_HOMES = {"run": "pipeline.job"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'pipeline' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

@@ -1,0 +1,96 @@
+"""The `discmax` command: its arguments and exit statuses. Each command imports only what it needs."""
+
+import sys
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+import pipeline
+from pipeline.outcomes import Failed, Refused, Stopped
+from pipeline.terminal import note
+
+app = typer.Typer(
+    help="The most Othello discs a player can have after its Nth move, with both sides cooperating.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+N = Annotated[
+    str | None,
+    Option("-n", metavar="N", help="The counted player's turns: 3, 2,4 or 1-6. Overrides any N in a file."),
+]
+Passes = Annotated[bool, Option("--passes", help="A side with no move passes; by default the line dies.")]
+Player = Annotated[
+    str | None, Option(metavar="black|white", help="Whose discs count; by default the side to move.")
+]
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print("discmax", pipeline.__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _version: Annotated[bool, Option("--version", callback=_print_version, help="Show the version.")] = False,
+) -> None:
+    pass
+
+
+@app.command()
+def solve(
+    file: Annotated[str | None, Argument(metavar="[FILE]", help="By default, standard input.")] = None,
+    n: N = None,
+    passes: Passes = False,
+    player: Player = None,
+    line: Annotated[bool, Option("--line", help="Print a best line after each number.")] = False,
+) -> None:
+    """Print the answer for each board in one file."""
+    from pipeline.answering import print_answers
+    from pipeline.settings import Settings, local_path, parse_n, parse_side
+
+    settings = Settings(parse_n(n), passes, parse_side(player, "--player"))
+    print_answers(None if file is None or file == "-" else local_path(file), settings, line)
+
+
+@app.command()
+def run(
+    inputs: Annotated[
+        list[str], Argument(metavar="INPUT...", help="Files, or folders to read at any depth.")
+    ],
+    out: Annotated[str, Option("-o", "--out", metavar="OUT", help="The folder for the tables.")],
+    n: N = None,
+    passes: Passes = False,
+    player: Player = None,
+    each_move: Annotated[bool, Option("--each-move", help="Prove the value of every first move.")] = False,
+    workers: Annotated[int | None, Option(metavar="K", help="Ray workers; by default one a core.")] = None,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace the results in OUT.")] = False,
+) -> None:
+    """Solve every board in the inputs, and write Parquet tables."""
+    try:
+        summary = pipeline.run(
+            inputs,
+            out,
+            n,
+            passes=passes,
+            player=player,
+            each_move=each_move,
+            workers=workers,
+            overwrite=overwrite,
+        )
+    except Stopped as stop:  # Typer would turn it into 130, whatever the signal
+        raise typer.Exit(stop.exit_status) from None
+    raise typer.Exit(1 if summary.errors else 0)
+
+
+def main() -> None:
+    try:
+        app(prog_name="discmax")
+    except (Refused, Failed) as error:
+        note(f"discmax: {error}")
+        sys.exit(2 if isinstance(error, Refused) else 1)

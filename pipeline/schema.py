@@ -1,0 +1,78 @@
+"""The columns and types of every table."""
+
+import pandas as pd
+import pyarrow as pa
+
+FORMAT_VERSION = 1
+VERSION_KEY = b"discmax.format"
+
+# Everything is 64 bits wide, so that arithmetic in pandas does not wrap.
+_TEXT = (pa.string(), "str")
+_INTEGER = (pa.int64(), "int64")
+_INTEGER_OR_NULL = (pa.int64(), "Int64")
+_REAL = (pa.float64(), "float64")
+_FLAG = (pa.bool_(), "bool")
+_FLAG_OR_NULL = (pa.bool_(), "boolean")
+_TIME = (pa.timestamp("us", "UTC"), "datetime64[us, UTC]")
+
+
+def _schema(**columns: tuple[pa.DataType, str]) -> pa.Schema:
+    """Pandas' own metadata goes with it. Without, a null would turn a column of integers into floats."""
+    plain = pa.schema({name: arrow for name, (arrow, _) in columns.items()})
+    empty = pd.DataFrame({name: pd.Series(dtype=dtype) for name, (_, dtype) in columns.items()})
+    metadata = pa.Table.from_pandas(empty, plain, preserve_index=False).schema.metadata
+    return plain.with_metadata({**metadata, VERSION_KEY: str(FORMAT_VERSION)})
+
+
+_VALUE = {
+    "status": _TEXT,
+    "max_discs": _INTEGER_OR_NULL,
+    "lower_bound": _INTEGER_OR_NULL,
+    "upper_bound": _INTEGER_OR_NULL,
+}
+
+SCHEMAS = {
+    "positions": _schema(
+        source=_TEXT,
+        record=_INTEGER,
+        ply=_INTEGER_OR_NULL,
+        label=_TEXT,
+        board=_TEXT,
+        to_move=_TEXT,
+        player=_TEXT,
+        n=_INTEGER,
+        rules=_TEXT,
+        discs=_INTEGER,
+        **_VALUE,
+        best_move=_TEXT,
+        best_line=_TEXT,
+        best_lines=_INTEGER_OR_NULL,
+        all_counted=_FLAG_OR_NULL,
+        played=_TEXT,
+        nodes=_INTEGER,
+        seconds=_REAL,
+    ),
+    "moves": _schema(board=_TEXT, to_move=_TEXT, n=_INTEGER, move=_TEXT, **_VALUE),
+    "errors": _schema(source=_TEXT, record=_INTEGER_OR_NULL, line=_INTEGER_OR_NULL, message=_TEXT),
+    "runs": _schema(
+        started=_TIME,
+        version=_TEXT,
+        inputs=_TEXT,
+        n=_TEXT,
+        rules=_TEXT,
+        player=_TEXT,
+        each_move=_FLAG,
+        workers=_INTEGER,
+        files=_INTEGER,
+        skipped_files=_INTEGER,
+        positions=_INTEGER,
+        questions=_INTEGER,
+        searched=_INTEGER,
+        exact=_INTEGER,
+        no_line=_INTEGER,
+        bounded=_INTEGER,
+        errors=_INTEGER,
+        wall_seconds=_REAL,
+        finished=_FLAG,
+    ),
+}

@@ -1,0 +1,23 @@
+"""Text for people, on standard error."""
+
+import os
+import sys
+
+
+def path_text(path: str | os.PathLike[str]) -> str:
+    """A path as valid Unicode, whatever bytes it is made of."""
+    return os.fsencode(path).decode("utf-8", "backslashreplace")
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, so that a file's name or content cannot drive the terminal."""
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def note(*lines: str) -> None:
+    for line in lines:
+        print(printable(line), file=sys.stderr, flush=True)

@@ -1,0 +1,107 @@
+"""The rules of Othello on 64-bit words. Bit 0 is a1 (top left) and bit 63 is h8."""
+
+import numpy as np
+
+from solver.intrinsics import Bits, leading_zeros
+from solver.jit import inlined
+
+PASS = 64  # written where a square would be
+
+# Numba turns a uint64 into a signed number when it meets a plain integer, so constants are typed.
+NONE = Bits(0)
+ONE = Bits(1)
+ALL = Bits(0xFFFFFFFFFFFFFFFF)
+H8 = Bits(1 << 63)
+NOT_A = Bits(0xFEFEFEFEFEFEFEFE)
+NOT_H = Bits(0x7F7F7F7F7F7F7F7F)
+RIM = Bits(0xFF818181818181FF)
+
+_STEPS = ((0, 1), (1, -1), (1, 0), (1, 1), (0, -1), (-1, 1), (-1, 0), (-1, -1))
+
+
+def _ray(square: int, down: int, right: int) -> list[int]:
+    cells = ((square // 8 + down * far, square % 8 + right * far) for far in range(1, 8))
+    return [1 << 8 * row + column for row, column in cells if 0 <= row < 8 and 0 <= column < 8]
+
+
+_RAYS = [[_ray(square, *step) for step in _STEPS] for square in range(64)]
+# Rays 0-3 of a square run towards higher bits, 4-7 towards lower.
+RAY = np.array([[sum(ray) for ray in rays] for rays in _RAYS], np.uint64)
+# A square's star is all that a disc placed there could ever flip: its rays less their last squares.
+STAR = np.array([sum(sum(ray[:-1]) for ray in rays) for rays in _RAYS], np.uint64)
+
+
+@inlined
+def bit(square: int) -> Bits:
+    return ONE << Bits(square)
+
+
+@inlined
+def without_lowest(squares: Bits) -> Bits:
+    return squares & (squares - ONE)
+
+
+@inlined
+def flips(mover: Bits, other: Bits, square: int) -> Bits:
+    """The discs that `mover` turns over by playing on the empty `square`."""
+    flipped = NONE
+    for direction in range(4):
+        ray = RAY[square, direction]
+        end = ~other & ray
+        end &= NONE - end
+        flipped |= (end - ONE) & ray if end & mover else NONE
+    for direction in range(4, 8):
+        ray = RAY[square, direction]
+        end = H8 >> Bits(leading_zeros(~other & ray | ONE))
+        flipped |= (NONE - end << ONE) & ray if end & mover & ray else NONE
+    return flipped
+
+
+@inlined
+def _moves_along(mover: Bits, run: Bits, step: Bits) -> Bits:
+    up = run & mover << step
+    down = run & mover >> step
+    up |= run & up << step
+    down |= run & down >> step
+    pairs = run & run << step
+    for _ in range(2):
+        up |= pairs & up << step + step
+        down |= pairs >> step & down >> step + step
+    return up << step | down >> step
+
+
+@inlined
+def moves(mover: Bits, other: Bits) -> Bits:
+    """The squares that `mover` may play on."""
+    inner = other & NOT_A & NOT_H
+    ends = _moves_along(mover, inner, ONE) | _moves_along(mover, other, Bits(8))
+    ends |= _moves_along(mover, inner, Bits(7)) | _moves_along(mover, inner, Bits(9))
+    return ends & ~(mover | other)
+
+
+# In the search, `mine` are the counted player's discs. It has the last ply, so it moves when `plies` is odd.
+
+
+@inlined
+def moves_at(mine: Bits, theirs: Bits, plies: int) -> Bits:
+    mover = mine if plies & 1 else theirs
+    return moves(mover, mover ^ mine ^ theirs)
+
+
+@inlined
+def play(mine: Bits, theirs: Bits, plies: int, square: int) -> tuple[Bits, Bits]:
+    """The discs after a legal move or a pass."""
+    if square == PASS:
+        return mine, theirs
+    mover = mine if plies & 1 else theirs
+    flipped = flips(mover, mover ^ mine ^ theirs, square)
+    if plies & 1:
+        return mine ^ flipped | bit(square), theirs ^ flipped
+    return mine ^ flipped, theirs ^ flipped | bit(square)
+
+
+@inlined
+def neighbours(squares: Bits) -> Bits:
+    """`squares` and all that touch them."""
+    squares |= squares << ONE & NOT_A | squares >> ONE & NOT_H
+    return squares | squares << Bits(8) | squares >> Bits(8)

@@ -1,0 +1,90 @@
+"""One hard question, whose pieces are lent to any number of workers for a slice of time each."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from solver.pieces import Pieces, settle
+from solver.questions import Goal, Questions, merge, solved
+from solver.search import Task
+
+_SUMMED = ("nodes", "seconds", "lines", "credit")
+_SHORTEST_LOAN = 0.02
+
+
+@dataclass(frozen=True, eq=False)
+class Loan:
+    task: Task
+    pieces: Pieces
+    allowance: float  # the seconds set aside for it
+    leads: bool  # it carries the question's credit, so that wide beams are not run twice
+
+
+class Campaign:
+    def __init__(self, question: Questions, pieces: Pieces, goal: Goal) -> None:
+        self.question = question.copy()  # an array of one
+        self._goal = goal
+        self._waiting = [pieces.copy()]
+        self._waiting[0]["question"] = 0
+        self._loans: list[Loan] = []
+
+    @property
+    def loans(self) -> int:
+        return len(self._loans)
+
+    @property
+    def can_lend(self) -> bool:
+        unspoken_for = self._free_seconds() > (_SHORTEST_LOAN if self._loans else 0)
+        return bool(self._waiting) and unspoken_for and not solved(self.question, self._goal)[0]
+
+    @property
+    def over(self) -> bool:
+        """The pieces are all searched, or no longer matter, or time has run out."""
+        return not self._loans and not self.can_lend
+
+    def _free_seconds(self) -> float:
+        return float(self.question["time_left"][0]) - sum(loan.allowance for loan in self._loans)
+
+    def lend(self, seconds: float, workers: int = 1) -> Loan:
+        """A task for one of `workers` idle workers."""
+        if len(self._waiting) < workers:
+            self._split_longest(workers - len(self._waiting) + 1)
+        pieces = self._waiting.pop()
+        leads = not any(loan.leads for loan in self._loans)
+        free = self._free_seconds()
+        # A wide beam outlasts its slice, so the leader may go on for longer.
+        allowance = min(free, max(seconds, free / 2) if leads else seconds)
+        question = self.question.copy()
+        for field in _SUMMED:
+            question[field] = 0
+        if leads:
+            question["credit"] = self.question["credit"]
+        question["time_left"] = allowance
+        task = Task(question, self._goal, seconds, pieces)
+        self._loans.append(Loan(task, pieces, allowance if np.isfinite(allowance) else 0, leads))
+        return self._loans[-1]
+
+    def _split_longest(self, ways: int) -> None:
+        self._waiting.sort(key=len)
+        pieces = self._waiting.pop()
+        # Pieces grow from the front of the list to its back, so they are dealt out like cards.
+        self._waiting += [pieces[hand::ways] for hand in reversed(range(min(ways, len(pieces))))]
+
+    def take_back(self, loan: Loan) -> None:
+        """The loan's worker was lost."""
+        self._loans.remove(loan)
+        self._waiting.append(loan.pieces)
+
+    def absorb(self, loan: Loan, result: Task) -> None:
+        self._loans.remove(loan)
+        question, news = self.question, result.questions
+        totals = {field: question[field] + news[field] - loan.task.questions[field] for field in _SUMMED}
+        merge(question, news)
+        for field, total in totals.items():
+            question[field] = total
+        question["time_left"] -= news["seconds"]
+        np.maximum(question["beams"], news["beams"], out=question["beams"])
+        if result.pieces is not None and len(result.pieces):
+            self._waiting.append(result.pieces)
+        left = np.concatenate([loan.pieces[:0], *self._waiting, *(other.pieces for other in self._loans)])
+        settle(question, self._goal, np.ones(1, bool), left)

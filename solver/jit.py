@@ -1,0 +1,58 @@
+"""How the solver is compiled, and how the compiled code is cached."""
+
+import contextlib
+import hashlib
+import pickle
+from collections.abc import Callable
+from importlib import resources
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import caching
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+SOURCE_DIGEST = hashlib.sha256(
+    b"".join(
+        module.read_bytes()
+        for module in sorted(resources.files("solver").iterdir(), key=lambda module: module.name)
+        if module.name.endswith(".py")
+    )
+).hexdigest()[:16]
+
+# Compiled code allocates nothing, so it can do without reference counting.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+class _SourceCache(caching.FunctionCache):  # type: ignore[misc]
+    """Numba's own cache misses edits to callees in other modules; this one is named after them all."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        name = f"{self._impl.filename_base}.{SOURCE_DIGEST}"
+        self._cache_file = caching.IndexDataCacheFile(self._cache_path, name, SOURCE_DIGEST)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except (EOFError, pickle.UnpicklingError):  # cut short by a crash: compile again
+            self.flush()
+            return None
+
+
+def entry(function: F) -> F:
+    """Compile a function that Python calls. It is cached together with all that it calls."""
+    dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
+    with contextlib.suppress(RuntimeError):  # nowhere to write a cache
+        dispatcher._cache = _SourceCache(function)
+    return cast(F, dispatcher)
+
+
+def compiled(function: F) -> F:
+    """Compile a function that only compiled code calls."""
+    return cast(F, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+def inlined(function: F) -> F:
+    """Like `compiled`, and merged into its callers."""
+    return cast(F, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))

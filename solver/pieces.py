@@ -1,0 +1,108 @@
+"""A piece is a subtree that is still to be searched: a first move, or what a paused search left of one."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from solver.bitboard import PASS, play, without_lowest
+from solver.bounds import ceiling
+from solver.intrinsics import lowest, signed
+from solver.jit import entry
+from solver.questions import (
+    ILLEGAL,
+    MAX_LINES,
+    MAX_PLIES,
+    NO_LINE,
+    Goal,
+    Questions,
+    solved,
+    values_to_beat,
+)
+
+PIECE = np.dtype(
+    [
+        ("question", "i8"),
+        ("move", "i8"),  # the first move that it lies under
+        ("mine", "u8"),
+        ("theirs", "u8"),
+        ("plies", "i8"),
+        ("upper", "i8"),
+        ("path", "u1", MAX_PLIES + 1),  # the moves that lead to it, indexed by the plies that were left
+    ],
+    align=True,
+)
+Pieces = NDArray[np.void]
+
+
+def plan(workspace: NDArray[np.void], questions: Questions, goal: Goal) -> Pieces:
+    """The first moves that need searching next: to prove the maximum, or once that is done to count."""
+    wanted = ~solved(questions, goal) & (questions["time_left"] > 0)
+    counting = wanted & solved(questions, Goal(each_move=goal.each_move))
+    questions["counting"] = counting
+    questions["lines"][counting] = 0
+    to_beat = np.where(
+        counting[:, None],
+        np.maximum(questions["best"] - 1, NO_LINE)[:, None],
+        values_to_beat(questions, goal),
+    )
+    question, move = np.nonzero((questions["upper"] > to_beat) & wanted[:, None])
+    pieces = np.zeros(len(move), PIECE)
+    pieces["question"], pieces["move"] = question, move
+    _play_first_moves(workspace, questions, pieces)
+    return pieces
+
+
+@entry
+def _play_first_moves(workspace: Any, questions: Any, pieces: Any) -> None:
+    work = workspace[0]
+    for piece in pieces:
+        question = questions[piece.question]
+        work.passes = question.passes
+        plies = signed(question.plies)
+        piece.mine, piece.theirs = play(question.mine, question.theirs, plies, piece.move)
+        piece.plies = plies - 1
+        piece.path[plies] = piece.move
+        piece.upper = min(question.upper[piece.move], ceiling(work, piece.mine, piece.theirs, piece.plies))
+
+
+def unwind(workspace: NDArray[np.void], pieces: Pieces) -> Pieces:
+    """All that a paused search has left to do, in the order it would have done it."""
+    work = workspace[0]
+    left = pieces[work["piece"] :]
+    frames = slice(work["plies"], work["top"] + 1)
+    branches = np.bitwise_count(work["untried"][frames]).sum() + work["must_pass"][frames].sum()
+    unwound = np.concatenate(
+        [left[:1].repeat(int(branches)), left[1:] if frames.start < frames.stop else left]
+    )
+    _play_untried_moves(workspace, unwound)
+    return unwound
+
+
+@entry
+def _play_untried_moves(workspace: Any, pieces: Any) -> None:
+    work, made = workspace[0], 0
+    for plies in range(work.plies, work.top + 1):
+        untried, must_pass = work.untried[plies], work.must_pass[plies] != 0
+        while untried or must_pass:
+            square = lowest(untried) if untried else PASS
+            untried, must_pass = without_lowest(untried), False
+            piece = pieces[made]
+            made += 1
+            piece.mine, piece.theirs = play(work.mine[plies], work.theirs[plies], plies, square)
+            piece.plies = plies - 1
+            piece.upper = min(work.ceiling[plies], ceiling(work, piece.mine, piece.theirs, piece.plies))
+            piece.path[plies] = square
+            for earlier in range(plies + 1, work.top + 1):
+                piece.path[earlier] = work.path[earlier]
+
+
+def settle(questions: Questions, goal: Goal, planned: NDArray[np.bool_], left: Pieces) -> None:
+    """Draw the conclusions for the `planned` questions, of whose pieces only `left` are not yet searched."""
+    still_possible = np.full(questions["upper"].shape, ILLEGAL, np.int8)
+    np.maximum.at(still_possible, (left["question"], left["move"]), left["upper"].astype(np.int8))
+    # A searched piece held nothing above the value to beat, and that value never falls.
+    bound = np.maximum(still_possible, values_to_beat(questions, goal))
+    np.minimum(questions["upper"], bound, out=questions["upper"], where=planned[:, None])
+    finished = (still_possible == ILLEGAL).all(axis=1) | (questions["lines"] > MAX_LINES)
+    questions["counted"] |= planned & questions["counting"] & finished

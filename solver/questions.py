@@ -1,0 +1,110 @@
+"""A question and all that is known about it, as one record, so that thousands travel as one array."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from solver.bitboard import PASS, bit, moves_at
+from solver.jit import entry
+from solver.notation import Boards
+
+MAX_N = 64
+MAX_PLIES = 2 * MAX_N
+MAX_LINES = 1_000_000  # counting stops once it has passed this many
+
+NO_LINE = -1  # the value of a dead end: below every real value, of which 0 is one
+ILLEGAL = -2  # in place of the bounds of a first move that cannot be made
+WHOLE = PASS + 1  # in place of a first move: the question as a whole
+
+# What a search has established. It stays true for ever, so it is worth storing.
+KNOWLEDGE = np.dtype(
+    [
+        ("mine", "<u8"),  # the counted player's discs
+        ("theirs", "<u8"),
+        ("plies", "u1"),  # odd if the counted player is to move
+        ("passes", "?"),
+        ("player", "u1"),  # the counted player, as an index into SIDES
+        ("best", "i1"),  # the value of `line`, or NO_LINE
+        ("line", "u1", MAX_PLIES),
+        ("lower", "i1", PASS + 1),  # bounds on the value of each first move
+        ("upper", "i1", PASS + 1),
+        ("lines", "<i8"),  # how many lines are known to reach `best`
+        ("counted", "?"),  # `lines` is final
+        ("timed_out", "?"),  # some search of this question ran out of time
+        ("nodes", "<i8"),
+        ("seconds", "<f8"),
+    ]
+)
+QUESTION = np.dtype(
+    [
+        *KNOWLEDGE.descr,
+        ("time_left", "<f8"),
+        ("counting", "?"),  # the maximum is proved, and its lines are being counted
+        ("beams", "u1", WHOLE + 1),  # beam searches run so far, for each first move and for WHOLE
+        ("credit", "<i8"),  # nodes of proof that have not yet been matched by nodes of beam search
+    ],
+    align=True,
+)
+Questions = NDArray[np.void]
+
+
+@dataclass(frozen=True)
+class Goal:
+    """What is wanted beyond the maximum."""
+
+    each_move: bool = False
+    count_lines: bool = False
+
+
+def pose(
+    black: Boards, white: Boards, to_move: ArrayLike, player: ArrayLike, n: ArrayLike, passes: bool
+) -> Questions:
+    """Questions of which nothing is known yet. Sides are indices into SIDES."""
+    questions = np.zeros(len(black), QUESTION)
+    questions["mine"] = np.where(player, white, black)
+    questions["theirs"] = np.where(player, black, white)
+    questions["plies"] = 2 * np.asarray(n, np.int64) - np.equal(to_move, player)
+    questions["passes"] = passes
+    questions["player"] = player
+    questions["best"] = NO_LINE
+    questions["time_left"] = np.inf
+    _list_first_moves(questions)
+    return questions
+
+
+@entry
+def _list_first_moves(questions: Any) -> None:
+    for question in questions:
+        legal = moves_at(question.mine, question.theirs, question.plies)
+        for move in range(PASS + 1):
+            playable = question.passes and not legal if move == PASS else bool(legal & bit(move))
+            question.lower[move] = NO_LINE if playable else ILLEGAL
+            question.upper[move] = 64 if playable else ILLEGAL
+
+
+def values_to_beat(questions: Questions, goal: Goal) -> NDArray[np.int8]:
+    """For each first move: it needs no more search once its upper bound is down to this."""
+    return questions["lower"] if goal.each_move else questions["best"][:, None]
+
+
+def upper_bounds(questions: Questions) -> NDArray[np.int8]:
+    """What no line can exceed: NO_LINE where it is proved that there is none."""
+    bounds: NDArray[np.int8] = questions["upper"].max(axis=1, initial=NO_LINE)
+    return bounds
+
+
+def solved(questions: Questions, goal: Goal) -> NDArray[np.bool_]:
+    """Which questions hold everything that `goal` asks for."""
+    proved = np.asarray((questions["upper"] <= values_to_beat(questions, goal)).all(axis=1))
+    return proved & questions["counted"] if goal.count_lines else proved
+
+
+def merge(questions: Questions, news: Questions) -> None:
+    """Add what another copy of the same questions knows. The order of merges does not matter."""
+    better = news["best"] > questions["best"]
+    questions["line"][better] = news["line"][better]
+    np.minimum(questions["upper"], news["upper"], out=questions["upper"])
+    for field in ("best", "lower", "lines", "counted", "timed_out", "nodes", "seconds"):
+        np.maximum(questions[field], news[field], out=questions[field])

@@ -1,0 +1,105 @@
+"""Search a batch of questions for a slice of time, and hand back what is left."""
+
+import threading
+import time
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from solver.kernel import advance
+from solver.pieces import PIECE, Pieces, plan, settle, unwind
+from solver.questions import Goal, Questions, pose, solved
+from solver.workspace import ALL_SWITCHES, WORKSPACE
+
+NODES_PER_CALL = 250_000  # 10 to 20 ms, after which Python can see the clock and signals
+
+
+@dataclass(frozen=True)
+class Task:
+    """Work for one worker. It comes back as another task: the questions, updated, and the pieces left."""
+
+    questions: Questions
+    goal: Goal
+    seconds: float  # CPU time after which to hand back; a beam search under way is finished first
+    # None: every question, from its first moves. Otherwise only these pieces, all of one question.
+    pieces: Pieces | None = None
+
+
+class Searcher:
+    """The memory and the table of visited positions for one thread's searches."""
+
+    def __init__(self, switches: int = ALL_SWITCHES, nodes_per_call: int = NODES_PER_CALL) -> None:
+        self._workspace = np.zeros(1, WORKSPACE)
+        self._workspace["switches"] = switches
+        self._nodes_per_call = nodes_per_call
+        self._load_compiled_code()
+
+    def _load_compiled_code(self) -> None:
+        """Here, so that compiling is never charged to a question."""
+        self._rewind(0)
+        boards = np.zeros(0, np.uint64)
+        nothing = pose(boards, boards, 0, 0, 1, False)
+        advance(self._workspace, nothing, plan(self._workspace, nothing, Goal()), False, 0)
+        unwind(self._workspace, np.zeros(0, PIECE))
+
+    def _rewind(self, last_question: int) -> None:
+        work = self._workspace[0]
+        work["piece"], work["top"], work["plies"], work["beam_plies"] = 0, 0, 1, 0
+        work["last_question"] = last_question
+
+    def run(self, task: Task) -> Task:
+        questions, goal = task.questions.copy(), task.goal
+        deadline = time.thread_time() + task.seconds
+        if task.pieces is not None:
+            return replace(
+                task, questions=questions, pieces=self._search(questions, task.pieces.copy(), task, deadline)
+            )
+        while (planned := ~solved(questions, goal) & (questions["time_left"] > 0)).any():
+            left = self._search(questions, plan(self._workspace, questions, goal), task, deadline)
+            settle(questions, goal, planned, left)
+            if len(left):
+                # Only the question in hand can have been split below its first moves.
+                in_hand = left[left["question"] <= self._workspace[0]["last_question"]]
+                return replace(task, questions=questions, pieces=in_hand if len(in_hand) else None)
+        return replace(task, questions=questions)
+
+    def _search(self, questions: Questions, pieces: Pieces, task: Task, deadline: float) -> Pieces:
+        work = self._workspace[0]
+        self._rewind(len(questions))
+        seconds_before = questions["seconds"].copy()
+        while work["piece"] < len(pieces):
+            self._advance(questions, pieces, task.goal)
+            if work["piece"] == len(pieces):
+                break
+            index = pieces["question"][work["piece"]]
+            if index > work["last_question"]:
+                break
+            out_of_time = questions["time_left"][index] <= 0
+            if out_of_time or time.thread_time() >= deadline:
+                # Splitting a cheap question would make tiny tasks, so it gets a slice of its own first.
+                work["last_question"] = index
+                had_a_slice = questions["seconds"][index] - seconds_before[index] >= task.seconds
+                if out_of_time or (had_a_slice and not work["beam_plies"]):
+                    break
+        return unwind(self._workspace, pieces)
+
+    def _advance(self, questions: Questions, pieces: Pieces, goal: Goal) -> None:
+        """One call of the kernel. Its CPU time is shared among the questions in proportion to their nodes."""
+        nodes_before, started = questions["nodes"].copy(), time.thread_time()
+        advance(self._workspace, questions, pieces, goal.each_move, self._nodes_per_call)
+        seconds = time.thread_time() - started
+        nodes = questions["nodes"] - nodes_before
+        shares = seconds * nodes / max(nodes.sum(), 1)
+        questions["seconds"] += shares
+        questions["time_left"] -= shares
+
+
+_thread = threading.local()
+
+
+def own_searcher() -> Searcher:
+    """The calling thread's searcher. The first call in a new installation compiles the search."""
+    if not hasattr(_thread, "searcher"):
+        _thread.searcher = Searcher()
+    searcher: Searcher = _thread.searcher
+    return searcher

@@ -1,0 +1,43 @@
+import os
+import shutil
+import subprocess
+import sys
+
+import solver
+from tests import boards
+from tests.support import ROOT
+
+
+def python(code, folder):
+    environment = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
+    done = subprocess.run(
+        [sys.executable, "-c", code], cwd=folder, env=environment, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout.split()
+
+
+def test_a_second_process_loads_the_search_from_the_cache():
+    solver.solve(boards.START, "black", 1)
+    code = f"""
+import sys, solver
+from solver.kernel import advance
+print(solver.solve({boards.START!r}, "black", 5).max_discs, advance.stats.cache_hits.total())
+print(advance.stats.cache_misses.total(), *(name in sys.modules for name in ("ray", "pandas", "pipeline")))
+"""
+    done = subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True)
+    assert done.stdout.split() == ["13", "1", "0", "False", "False", "False"], done.stderr
+
+
+def test_an_edit_to_a_callee_takes_effect_and_a_damaged_cache_is_rebuilt(tmp_path):
+    shutil.copytree(ROOT / "solver", tmp_path / "solver", ignore=shutil.ignore_patterns("__pycache__"))
+    code = f"from solver.answer import ask; print((ask({boards.START!r}, 'black', 1)['upper'] == 64).sum())"
+    assert python(code, tmp_path) == ["4"]
+    cached = list(tmp_path.rglob("*.nbc"))
+    assert cached
+    for file in cached:
+        file.write_bytes(b"")
+    assert python(code, tmp_path) == ["4"]
+    rules = tmp_path / "solver" / "bitboard.py"
+    rules.write_text(rules.read_text().replace("return ends & ~(mover | other)", "return ONE"))
+    assert python(code, tmp_path) == ["1"]

@@ -1,0 +1,155 @@
+import functools
+import random
+
+import pytest
+
+import solver
+from solver.answer import ask, finish, read_answer
+from solver.campaign import Campaign
+from solver.notation import MOVE_NAMES
+from solver.questions import ILLEGAL, NO_LINE, Goal, solved
+from solver.search import Searcher, Task
+from solver.workspace import ALL_SWITCHES, SWITCHES
+from tests import boards, oracle
+
+
+@functools.cache
+def checked_questions(passes, waiting):
+    """Questions with all their lines. The fewer the empty squares, the deeper the oracle can go."""
+    depths = [
+        (1, range(65)),
+        (2, [*range(16), *range(54, 65)]),
+        (3, range(4, 9)),
+        (4, range(6, 9)),
+        (6, range(8)),
+    ]
+    questions = [
+        (board, side, n, passes, boards.counted_player(side, waiting))
+        for n, empties in depths
+        for board, side in boards.mixed(n, 30, empties)
+    ]
+    return [(question, oracle.all_lines(*question)) for question in questions]
+
+
+def assert_right(question, lines, record):
+    answer = read_answer(record)
+    assert answer.max_discs == max(lines.values(), default=None), question
+    assert answer.status == ("exact" if lines else "no_line")
+    assert lines.get(answer.line) == answer.max_discs
+
+
+def move_values(lines, move):
+    return max((value for line, value in lines.items() if line[0] == move), default=NO_LINE)
+
+
+@pytest.mark.parametrize(("passes", "waiting"), boards.RULE_SETS)
+@pytest.mark.parametrize(
+    "switches",
+    [ALL_SWITCHES, 0, *SWITCHES.values(), *(ALL_SWITCHES ^ switch for switch in SWITCHES.values())],
+)
+def test_answers_match_the_oracle_with_each_rule_on_and_off(passes, waiting, switches):
+    searcher = Searcher(switches)
+    for question, lines in checked_questions(passes, waiting):
+        assert_right(question, lines, finish(ask(*question), Goal(), searcher))
+
+
+@pytest.mark.parametrize(("passes", "waiting"), boards.RULE_SETS)
+@pytest.mark.parametrize("each_move", [False, True])
+def test_bounds_on_first_moves_are_true(passes, waiting, each_move):
+    searcher = Searcher()
+    for question, lines in checked_questions(passes, waiting):
+        record = finish(ask(*question), Goal(each_move), searcher)[0]
+        bounds = {
+            move: (lower, upper)
+            for move, lower, upper in zip(MOVE_NAMES, record["lower"], record["upper"], strict=True)
+            if upper != ILLEGAL
+        }
+        assert bounds.keys() == oracle.successors(*question[:2], passes).keys()
+        for move, (lower, upper) in bounds.items():
+            assert lower <= move_values(lines, move) <= upper
+            assert lower == upper or not each_move
+
+
+@pytest.mark.parametrize(("passes", "waiting"), boards.RULE_SETS)
+def test_a_search_cut_to_pieces_and_shared_gives_the_same_answer(passes, waiting):
+    """Three workers, which pause after every few nodes, report in any order and sometimes lose their work."""
+    rng, goal, campaigns = random.Random(4), Goal(), 0
+    workers = [Searcher(nodes_per_call=5) for _ in range(3)]
+    for question, lines in checked_questions(passes, waiting)[60:]:
+        result = workers[0].run(Task(ask(*question), goal, 0))
+        if result.pieces is None:
+            continue
+        campaign, loans = Campaign(result.questions, result.pieces, goal), []
+        campaigns += 1
+        while not campaign.over:
+            while campaign.can_lend and len(loans) < 3:
+                loans.append(campaign.lend(0, workers=3 - len(loans)))
+            loan = loans.pop(rng.randrange(len(loans)))
+            if rng.random() < 0.1:
+                campaign.take_back(loan)
+            else:
+                campaign.absorb(loan, rng.choice(workers).run(loan.task))
+            assert campaign.question["upper"].max() >= max(lines.values(), default=NO_LINE)
+        assert solved(campaign.question, goal)[0]
+        assert_right(question, lines, campaign.question)
+    assert campaigns > 20
+
+
+def total_nodes(switches, passes=False):
+    positions = [(position, 4) for position in boards.mixed(5, 6, range(10, 16))]
+    positions += [(position, 5) for position in boards.mixed(6, 10, [10])]
+    searcher = Searcher(switches)
+    questions = (finish(ask(*position, n, passes), Goal(), searcher, 1e9) for position, n in positions)
+    return sum(int(question["nodes"][0]) for question in questions)
+
+
+@pytest.mark.parametrize("passes", [False, True])
+@pytest.mark.parametrize("rule", SWITCHES)
+def test_each_rule_prunes_on_its_own(rule, passes):
+    assert total_nodes(SWITCHES[rule], passes) < total_nodes(0, passes)
+
+
+def symmetric_boards(board):
+    rows = [board[start : start + 8] for start in range(0, 64, 8)]
+    for _ in range(4):
+        rows = ["".join(column) for column in zip(*reversed(rows), strict=True)]
+        yield "".join(rows)
+        yield "".join(reversed(rows))
+
+
+@pytest.mark.parametrize(("passes", "waiting"), boards.RULE_SETS)
+def test_the_eight_symmetries_agree(passes, waiting):
+    for board, side in boards.mixed(7, 8, range(10, 50)):
+        player = boards.counted_player(side, waiting)
+        images = list(symmetric_boards(board))
+        assert len(set(images)) == 8
+        assert (
+            len({solver.solve(image, side, 4, passes=passes, player=player).max_discs for image in images})
+            == 1
+        )
+
+
+def test_known_answers():
+    assert [solver.solve(boards.START, "black", n).max_discs for n in range(1, 6)] == [4, 6, 8, 10, 13]
+    assert solver.solve(boards.MUST_PASS, "black", 1).status == "no_line"
+    assert solver.solve(boards.MUST_PASS, "black", 1, passes=True).line == ("pass",)
+    assert [solver.solve(boards.MUST_PASS, "black", n, passes=True).max_discs for n in (1, 2)] == [8, 9]
+
+
+def test_zero_is_an_answer_under_passes():
+    answer = solver.solve("O" * 10 + "-" * 54, "black", 64, passes=True, player="black")
+    assert (answer.status, answer.max_discs, answer.line) == ("exact", 0, ("pass",) * 127)
+
+
+def test_too_few_empty_squares_is_no_line_at_once():
+    answer = solver.solve(boards.START, "black", 31)
+    assert (answer.status, answer.max_discs, answer.nodes) == ("no_line", None, 0)
+
+
+@pytest.mark.parametrize(
+    "question",
+    [(boards.START, "X", 1), (boards.START, "black", 0), (boards.START, "black", 65), ("XO", "black", 1)],
+)
+def test_bad_questions_are_refused(question):
+    with pytest.raises(ValueError, match=r"side|N is|board"):
+        solver.solve(*question)

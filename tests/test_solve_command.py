@@ -1,0 +1,31 @@
+from tests import boards, oracle
+from tests.support import ROOT, discmax
+
+
+def test_the_example():
+    done = discmax("solve", ROOT / "data" / "example.txt")
+    assert (done.returncode, done.stdout, done.stderr) == (0, "4\n", "")
+
+
+def test_standard_input_and_lines():
+    done = discmax("solve", "-n", "3", "--line", input=boards.as_puzzle(boards.START, 1))
+    value, *line = done.stdout.split()
+    assert int(value) == oracle.replay(boards.START, "white", 3, False, "white", line) == 8
+
+
+def test_no_line_prints_zero():
+    text = f"{boards.MUST_PASS} X"
+    assert discmax("solve", "-n", "1", input=text).stdout == "0\n"
+    assert discmax("solve", "-n", "1,2", "--passes", input=text).stdout == "8\n9\n"
+
+
+def test_one_bad_record_means_no_answers():
+    done = discmax("solve", input=boards.as_puzzle(boards.START, 1) + boards.as_puzzle(boards.START, 0))
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "record 2, line 10: N must be" in done.stderr
+
+
+def test_a_missing_file(tmp_path):
+    done = discmax("solve", tmp_path / "none.txt")
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "No such file" in done.stderr
