@@ -11,7 +11,8 @@ def main() -> None:
     parser.add_argument("positions", type=Path, nargs="?", help="an OBF file; by default, random games")
     parser.add_argument("--record", type=int, help="use only this line of the file")
     parser.add_argument("--count", type=int, default=3000, help="positions from random games")
-    arguments, options = parser.parse_known_args()
+    parser.add_argument("-n", default="5")
+    arguments = parser.parse_args()
     positions = arguments.positions or write_obf(game_boards(arguments.count))
     if arguments.record:
         line = positions.read_text().splitlines()[arguments.record - 1]
@@ -19,10 +20,10 @@ def main() -> None:
     trivial, seconds = write_obf(game_boards(64)), {}
     for workers in (1, 2):
         _, start_up = discmax_run(trivial, "-n", 1, "--workers", workers)
-        rows, wall = discmax_run(positions, *options, "--workers", workers)
+        rows, wall = discmax_run(positions, "-n", arguments.n, "--workers", workers)
         seconds[workers] = wall - start_up
         print(
-            f"{workers}: {wall:.1f} s less {start_up:.1f} s of start-up; search {rows.seconds.sum():.1f} CPU s"
+            f"{workers}: {wall:.1f} s less {start_up:.1f} s to start; search {rows.seconds.sum():.1f} CPU s"
         )
     print(f"speed-up: {seconds[1] / seconds[2]:.2f}")
 

@@ -104,9 +104,16 @@ def total_nodes(switches, passes=False):
 
 
 @pytest.mark.parametrize("passes", [False, True])
-@pytest.mark.parametrize("rule", SWITCHES)
+@pytest.mark.parametrize("rule", sorted(SWITCHES.keys() - {"beam"}))
 def test_each_rule_prunes_on_its_own(rule, passes):
     assert total_nodes(SWITCHES[rule], passes) < total_nodes(0, passes)
+
+
+def test_the_beam_saves_nodes_where_the_best_line_is_rare():
+    def nodes(switches):
+        return finish(ask(boards.START, "black", 7), Goal(), Searcher(switches), 1e9)["nodes"][0]
+
+    assert nodes(ALL_SWITCHES) < nodes(ALL_SWITCHES ^ SWITCHES["beam"])
 
 
 def symmetric_boards(board):
