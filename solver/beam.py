@@ -1,29 +1,27 @@
 """A beam search, to find a strong line early. It proves nothing; it only raises the value to beat."""
 
-from solver.bitboard import NONE, ONE, PASS, RIM, moves_at, play, without_lowest
+from solver.bitboard import NONE, ONE, PASS, moves_at, neighbours, play, without_lowest
 from solver.bounds import stable
+from solver.edges import edge_states, ending, summed
 from solver.intrinsics import Bits, count, leading_zeros, lowest, signed
 from solver.jit import compiled, inlined
+from solver.proof import descend, start_proof
 from solver.table import scramble
-from solver.workspace import MAX_WIDTH, Workspace, score
+from solver.workspace import MAX_WIDTH, PROMISES, Workspace
 
 _FIRST_WIDTH = 16
+_MOST_EXACT_TURNS = 4
+_CORNERS = Bits(0x8100000000000081)
 
 
 @inlined
-def width_of(beams_before: int) -> int:
+def _width(beams_before: int) -> int:
     return min(_FIRST_WIDTH << 2 * min(beams_before, 16), MAX_WIDTH)
 
 
 @inlined
-def cost_of(width: int, plies: int) -> int:
-    """Roughly the nodes that a beam search takes."""
-    return 8 * width * plies
-
-
-@inlined
 def _met_bits(work: Workspace) -> int:
-    return 64 - leading_zeros(Bits(min(8 * work.width, 256 * work.size)))
+    return 64 - leading_zeros(Bits(min(8 * work.width, 256 * work.size + 1)))
 
 
 @compiled
@@ -34,9 +32,12 @@ def _start_level(work: Workspace) -> None:
 
 
 @compiled
-def start_beam(work: Workspace, mine: Bits, theirs: Bits, plies: int, width: int) -> None:
+def start_beam(work: Workspace, mine: Bits, theirs: Bits, plies: int, beams_before: int) -> None:
     work.beam_top = work.beam_plies = plies
-    work.width, work.size = width, 1
+    work.width, work.size, work.salt = _width(beams_before), 1, beams_before
+    # The last turns are searched in full: once a good line is known, that costs less than a beam.
+    work.exact_plies = 2 * min(beams_before + 1, max((plies - 1) // 4, 1), _MOST_EXACT_TURNS)
+    work.top, work.plies, work.beam_nodes = 0, 1, 1
     work.beam[0, 0], work.beam[0, 1] = mine, theirs
     _start_level(work)
 
@@ -73,49 +74,77 @@ def _trace_path(work: Workspace, index: int) -> None:
 
 
 @inlined
+def _promise(work: Workspace, mine: Bits, theirs: Bits, plies: int) -> int:
+    """How good a position looks: 0 if it cannot beat the best. The weights were fitted on games of 2001."""
+    empty, edges = ~(mine | theirs), edge_states(mine, theirs)
+    discs, kept = min(count(~empty) + plies, 64), count(stable(theirs, empty))
+    edge_loss = summed(work.least_loss[ending(work, 64 - discs)], edges)
+    if discs - max(kept, edge_loss + 1 >> 1) <= work.best:
+        return 0
+    effort = summed(work.edge_effort, edges)
+    cost = 4 * count(theirs) + 4 * (64 - discs) + 12 * kept + 3 * edge_loss + 4 * count(mine & _CORNERS)
+    cost += 7 * effort + 5 * max(effort - (plies + 1 >> 1), 0)
+    cost += 2 * count(neighbours(theirs) & empty) + 2 * count(theirs & ~neighbours(empty))
+    return max(PROMISES // 2 - cost, 1)
+
+
+@inlined
 def _consider(work: Workspace, mine: Bits, theirs: Bits, plies: int, origin: int) -> None:
-    lost = count(stable(theirs, ~(mine | theirs)))
-    promise = 512 + count(mine) - count(theirs & RIM) - 3 * lost
-    if promise <= work.cutoff or min(count(mine | theirs) + plies, 64) - lost <= work.best:
-        return
-    fingerprint = scramble(mine, theirs) | ONE
+    fingerprint = scramble(mine + work.salt, theirs) | ONE
     slot = fingerprint >> Bits(64 - _met_bits(work))
-    if work.met[slot] == fingerprint or not (work.passes or moves_at(mine, theirs, plies)):
+    if work.met[slot] == fingerprint:
         return
     work.met[slot] = fingerprint
+    promise = _promise(work, mine, theirs, plies)
+    if promise:  # a little noise breaks ties, and makes each beam differ from the last
+        promise += signed(fingerprint >> Bits(32) & Bits(3))
+    if promise <= work.cutoff or not (work.passes or moves_at(mine, theirs, plies)):
+        return
     work.children[work.made, 0], work.children[work.made, 1] = mine, theirs
     work.promise[work.made], work.origin[work.made] = promise, origin
     work.made += 1
+
+
+@inlined
+def _expand(work: Workspace, index: int) -> None:
+    mine, theirs, plies = work.beam[index, 0], work.beam[index, 1], work.beam_plies
+    legal = moves_at(mine, theirs, plies)
+    for _ in range(count(legal) if legal or not work.passes else 1):
+        square = lowest(legal) if legal else PASS
+        legal = without_lowest(legal)
+        work.nodes += 1
+        mine_then, theirs_then = play(mine, theirs, plies, square)
+        _consider(work, mine_then, theirs_then, plies - 1, index << 8 | square)
+    if work.made >= 2 * work.width:
+        _keep_most_promising(work)
+
+
+@inlined
+def _next_level(work: Workspace) -> None:
+    _keep_most_promising(work)
+    for child in range(work.made):
+        work.beam[child, 0], work.beam[child, 1] = work.children[child, 0], work.children[child, 1]
+        work.trail[work.beam_plies * work.width + child] = work.origin[child]
+    work.size = work.made
+    work.beam_plies = work.beam_plies - 1 if work.size else 0
+    _start_level(work)
 
 
 @compiled
 def continue_beam(work: Workspace) -> None:
     """Search until the beam ends or the nodes are spent."""
     while work.beam_plies and work.nodes < work.stop:
-        plies, index = work.beam_plies, work.cursor
-        if index == work.size:
-            _keep_most_promising(work)
-            for child in range(work.made):
-                work.beam[child, 0], work.beam[child, 1] = work.children[child, 0], work.children[child, 1]
-                work.trail[plies * work.width + child] = work.origin[child]
-            work.size = work.made
-            work.beam_plies = plies - 1 if work.size else 0
-            if work.size:
-                _start_level(work)
-            continue
-        work.cursor += 1
-        mine, theirs = work.beam[index, 0], work.beam[index, 1]
-        legal = moves_at(mine, theirs, plies)
-        for _ in range(count(legal) if legal or not work.passes else 1):
-            square = lowest(legal) if legal else PASS
-            legal = without_lowest(legal)
-            work.nodes += 1
-            mine_then, theirs_then = play(mine, theirs, plies, square)
-            if plies > 1:
-                _consider(work, mine_then, theirs_then, plies - 1, index << 8 | square)
-            elif count(mine_then) > work.best:
-                _trace_path(work, index)
-                work.path[1] = square
-                score(work, count(mine_then))
-        if work.made >= 2 * work.width:
-            _keep_most_promising(work)
+        index = work.cursor
+        if work.plies <= work.top:
+            descend(work)
+        elif index == work.size and work.beam_plies == work.exact_plies:
+            work.beam_plies = 0
+        elif index == work.size:
+            _next_level(work)
+        elif work.beam_plies == work.exact_plies:
+            work.cursor += 1
+            _trace_path(work, index)
+            start_proof(work, work.beam[index, 0], work.beam[index, 1], work.beam_plies, 64)
+        else:
+            work.cursor += 1
+            _expand(work, index)

@@ -1,10 +1,11 @@
 """Upper bounds on what a line can reach, each with the reason it is safe under both pass rules."""
 
-from solver.bitboard import ALL, NONE, NOT_A, NOT_H, ONE, RAY, RIM, STAR, bit, neighbours, without_lowest
-from solver.intrinsics import Bits, count, leading_zeros, lowest
+from solver.bitboard import ALL, NONE, NOT_A, NOT_H, ONE, RAY, RIM, STAR, neighbours
+from solver.edges import edge_states, ending, summed
+from solver.intrinsics import Bits, count, leading_zeros
 from solver.jit import compiled, inlined
 from solver.questions import NO_LINE
-from solver.workspace import STABLE, Workspace
+from solver.workspace import EDGE_TABLES, STABLE, Workspace
 
 _END_FILES = Bits(0x8181818181818181)
 _END_ROWS = Bits(0xFF000000000000FF)
@@ -39,18 +40,17 @@ def stable(discs: Bits, empty: Bits) -> Bits:
 
 @compiled
 def ceiling(work: Workspace, mine: Bits, theirs: Bits, plies: int) -> int:
-    """No line ends above this: a ply adds at most one disc, and their stable discs are never mine."""
-    discs = count(mine | theirs)
-    if discs + plies > 64 and not work.passes:
+    """No line ends above this: a ply adds at most one disc, and they keep their stable discs and whatever
+    the edges cannot give up."""
+    discs = count(mine | theirs) + plies
+    if discs > 64 and not work.passes:
         return NO_LINE
-    lost = count(stable(theirs, ~(mine | theirs))) if work.switches & STABLE else 0
-    return min(discs + plies, 64) - lost
-
-
-@inlined
-def needed(work: Workspace, mine: Bits, theirs: Bits, plies: int) -> int:
-    """How many of their present discs I must flip to beat the best, even if every new disc ends up mine."""
-    return int(work.best) + 1 - count(mine) - min(plies, count(~(mine | theirs)))
+    discs = min(discs, 64)
+    kept = stable(theirs, ~(mine | theirs)) if work.switches & STABLE else NONE
+    on_rim = count(kept & RIM)
+    if work.switches & EDGE_TABLES:
+        on_rim = summed(work.least_loss[ending(work, 64 - discs)], edge_states(mine, theirs)) + 1 >> 1
+    return max(discs - on_rim - count(kept & ~RIM), NO_LINE)
 
 
 @inlined
@@ -71,30 +71,3 @@ def reach(mine: Bits, square: int) -> Bits:
         anchors = mine & RAY[square, direction]
         squares |= RAY[square, direction] & NONE - (anchors & NONE - anchors)
     return squares & Bits(STAR[square])
-
-
-@compiled
-def coverable(work: Workspace, targets: Bits, squares: Bits, stars: int, need: int) -> bool:
-    """Can `stars` moves on `squares` flip `need` of `targets`? Only if their stars cover that many."""
-    if need <= 0:
-        return True
-    if count(targets) < need or stars == 0:
-        return False
-    gain, most, left = work.gain[stars], 0, squares
-    while left:
-        square, left = lowest(left), without_lowest(left)
-        gain[square] = count(targets & STAR[square])
-        most = max(most, gain[square])
-    if most >= need or most * stars < need:
-        return most >= need
-    useful, leading, left = NONE, NONE, squares
-    while left:
-        square, left = lowest(left), without_lowest(left)
-        useful |= bit(square) if gain[square] + most * (stars - 1) >= need else NONE
-        leading |= bit(square) if gain[square] * stars >= need else NONE
-    while leading:  # one of the stars covers at least its even share
-        square, leading = lowest(leading), without_lowest(leading)
-        useful &= ~bit(square)
-        if coverable(work, targets & ~STAR[square], useful, stars - 1, need - gain[square]):
-            return True
-    return False

@@ -83,7 +83,8 @@ class Campaign:
         for field, total in totals.items():
             question[field] = total
         question["time_left"] -= news["seconds"]
-        np.maximum(question["beams"], news["beams"], out=question["beams"])
+        for field in ("beams", "beam_cost"):
+            np.maximum(question[field], news[field], out=question[field])
         if result.pieces is not None and len(result.pieces):
             self._waiting.append(result.pieces)
         left = np.concatenate([loan.pieces[:0], *self._waiting, *(other.pieces for other in self._loans)])

@@ -31,3 +31,43 @@ lowest: Callable[[Bits], int] = _instruction(
 leading_zeros: Callable[[Bits], int] = _instruction(
     types.int64, lambda builder, bits: builder.ctlz(bits, _NEVER_ZERO)
 )
+
+
+# One byte for each square, handled as a single vector.
+_VECTOR = ir.VectorType(ir.IntType(8), 64)
+
+
+def _vectors(context: Any, builder: Any, array_type: Any, array: Any) -> Any:
+    return builder.bitcast(context.make_array(array_type)(context, builder, array).data, _VECTOR.as_pointer())
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _sum_by_rows(_context: Any, table: Any, _bits: Any, out: Any) -> Any:
+    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> None:
+        rows, word = _vectors(context, builder, table, args[0]), args[1].type
+        total = ir.Constant(_VECTOR, None)
+        for row in range(8):
+            byte = builder.and_(builder.lshr(args[1], word(8 * row)), word(0xFF))
+            address = builder.gep(rows, [builder.add(byte, word(256 * row))])
+            total = builder.add(total, builder.load(address, typ=_VECTOR, align=1))
+        builder.store(total, _vectors(context, builder, out, args[2]), align=1)
+
+    return types.void(table, types.uint64, out), emit
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _at_least(_context: Any, values: Any, _threshold: Any) -> Any:
+    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        lane = ir.IntType(32)
+        first = builder.insert_element(ir.Constant(_VECTOR, None), args[1], lane(0))
+        thresholds = builder.shuffle_vector(first, first, ir.Constant(ir.VectorType(lane, 64), None))
+        vector = builder.load(_vectors(context, builder, values, args[0]), typ=_VECTOR, align=1)
+        return builder.bitcast(builder.icmp_signed(">=", vector, thresholds), ir.IntType(64))
+
+    return types.uint64(values, types.int8), emit
+
+
+# sum_by_rows(table, bits, out): out[:] = the sum of table[row, that row's byte of bits, :] over the 8 rows.
+sum_by_rows: Callable[[Any, Bits, Any], None] = _sum_by_rows
+# at_least(values, threshold): the squares whose value reaches the threshold, which must fit a signed byte.
+at_least: Callable[[Any, int], Bits] = _at_least

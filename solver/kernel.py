@@ -2,34 +2,37 @@
 
 from typing import Any
 
-from solver.beam import continue_beam, cost_of, start_beam, width_of
-from solver.bitboard import ALL, play
-from solver.intrinsics import signed
+from solver.beam import continue_beam, start_beam
+from solver.bitboard import play
+from solver.intrinsics import Bits, leading_zeros, signed
 from solver.jit import compiled, entry, inlined
-from solver.proof import descend, enter
-from solver.questions import MAX_LINES, MAX_PLIES, WHOLE
-from solver.workspace import BEAM, TABLE_BITS, Workspace
+from solver.proof import descend, start_proof
+from solver.questions import MAX_LINES, WHOLE
+from solver.workspace import BEAM, PROVER, SCOUT, SCOUT_TABLE_BITS, TABLE_BITS, Workspace
+
+_PROOF_PER_BEAM = 8
 
 
 @inlined
 def _beam_is_due(work: Workspace, question: Any, target: int) -> bool:
-    """The first beam comes before the proof. A wider one waits until the proof has cost as much."""
-    if work.counting or not work.switches & BEAM or question.plies < 6:
+    """The first beam comes before the proof. A wider one waits until the proof has earned it."""
+    if work.counting or not work.switches & BEAM or question.plies < 4:
         return False
-    beams = question.beams[target]
-    return bool(beams == 0 or question.credit >= cost_of(width_of(beams), question.plies))
+    return bool(
+        question.beams[target] == 0 or question.credit >= _PROOF_PER_BEAM << question.beam_cost[target]
+    )
 
 
 @compiled
 def _start_beam(work: Workspace, question: Any, target: int) -> None:
     mine, theirs, plies = question.mine, question.theirs, signed(question.plies)
-    width = width_of(question.beams[target])
-    question.beams[target] = min(question.beams[target] + 1, 255)
+    beams_before = signed(question.beams[target])
+    question.beams[target] = min(beams_before + 1, 255)
     question.credit = 0
     if target != WHOLE:
         mine, theirs = play(mine, theirs, plies, target)
         plies -= 1
-    start_beam(work, mine, theirs, plies, width)
+    start_beam(work, mine, theirs, plies, beams_before)
 
 
 @compiled
@@ -50,51 +53,52 @@ def _prove(work: Workspace, question: Any, piece: Any) -> None:
     elif work.plies > work.top:
         for plies in range(piece.plies + 1, question.plies + 1):
             work.path[plies] = piece.path[plies]
-        work.top, work.plies = piece.plies, piece.plies + 1
-        enter(work, piece.mine, piece.theirs, piece.plies, ALL, piece.upper)
+        start_proof(work, piece.mine, piece.theirs, piece.plies, piece.upper)
     descend(work)
     if work.plies > work.top:
         work.piece += 1
 
 
+@inlined
+def _take_up(work: Workspace, question: Any, target: int) -> None:
+    work.passes, work.counting, work.lines = question.passes, question.counting, 0
+    work.best = question.best if target == WHOLE else question.lower[target]
+    if question.counting:
+        work.best, work.lines = question.best - 1, question.lines
+    # A small search stays in a corner of the table that fits the processor's cache.
+    work.table_bits = min(2 * question.plies, TABLE_BITS)
+    # A look-up near the leaves saves little, and in a large search it pushes out entries that save more.
+    work.table_from = 6 if question.plies < 15 else 8
+    work.nodes = 0
+
+
 @entry
 def advance(workspace: Any, questions: Any, pieces: Any, each_move: bool, nodes: int) -> None:
     """Spend about `nodes` more nodes on `pieces`, and write what is found into `questions`."""
-    work = workspace[0]
-    pause = work.nodes + nodes
-    while work.nodes < pause and work.piece < len(pieces):
-        piece = pieces[work.piece]
-        if piece.question > work.last_question:
-            return
+    prover, scout = workspace[PROVER], workspace[SCOUT]
+    while nodes > 0 and prover.piece < len(pieces) and pieces[prover.piece].question <= prover.last_question:
+        piece = pieces[prover.piece]
         question = questions[piece.question]
         target = piece.move if each_move else signed(WHOLE)
-        work.passes, work.counting, work.lines = question.passes, question.counting, 0
-        work.best = question.lower[target] if each_move else question.best
-        if question.counting:
-            work.best, work.lines = question.best - 1, question.lines
-        # A small search stays in a corner of the table that fits the processor's cache.
-        work.table_bits = min(2 * question.plies, TABLE_BITS)
-        nodes_before, best_before = work.nodes, work.best
-        work.stop = pause
-        if not work.beam_plies and piece.upper > work.best and _beam_is_due(work, question, target):
-            _start_beam(work, question, target)
-        if work.beam_plies:
-            _swap_paths(work)
-            continue_beam(work)
-            _swap_paths(work)
+        _take_up(prover, question, target)
+        best_before = prover.best
+        if not scout.beam_plies and piece.upper > best_before and _beam_is_due(prover, question, target):
+            _start_beam(scout, question, target)
+        if scout.beam_plies:
+            work = scout
+            _take_up(scout, question, target)
+            scout.stop, scout.table_bits = nodes, SCOUT_TABLE_BITS
+            continue_beam(scout)
+            scout.beam_nodes += scout.nodes
+            question.beam_cost[target] = 64 - leading_zeros(Bits(scout.beam_nodes))
         else:
-            work.stop = min(pause, work.nodes + max(1000, question.nodes // 8))
-            _prove(work, question, piece)
-            question.credit += work.nodes - nodes_before
-        question.nodes += work.nodes - nodes_before
+            work = prover
+            prover.stop = min(nodes, max(1000, question.nodes // 8))  # often enough to notice a beam fall due
+            _prove(prover, question, piece)
+            question.credit += prover.nodes
+        question.nodes += work.nodes
+        nodes -= work.nodes
         if question.counting:
             question.lines = work.lines
         elif work.best > best_before:
             _keep_best_line(work, question, target)
-
-
-@inlined
-def _swap_paths(work: Workspace) -> None:
-    """The beam writes its lines where a paused proof keeps its own."""
-    for plies in range(MAX_PLIES + 1):
-        work.path[plies], work.spare_path[plies] = work.spare_path[plies], work.path[plies]

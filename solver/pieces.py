@@ -19,6 +19,7 @@ from solver.questions import (
     solved,
     values_to_beat,
 )
+from solver.workspace import PROVER
 
 PIECE = np.dtype(
     [
@@ -55,7 +56,7 @@ def plan(workspace: NDArray[np.void], questions: Questions, goal: Goal) -> Piece
 
 @entry
 def _play_first_moves(workspace: Any, questions: Any, pieces: Any) -> None:
-    work = workspace[0]
+    work = workspace[PROVER]
     for piece in pieces:
         question = questions[piece.question]
         work.passes = question.passes
@@ -68,7 +69,7 @@ def _play_first_moves(workspace: Any, questions: Any, pieces: Any) -> None:
 
 def unwind(workspace: NDArray[np.void], pieces: Pieces) -> Pieces:
     """All that a paused search has left to do, in the order it would have done it."""
-    work = workspace[0]
+    work = workspace[PROVER]
     left = pieces[work["piece"] :]
     frames = slice(work["plies"], work["top"] + 1)
     branches = np.bitwise_count(work["untried"][frames]).sum() + work["must_pass"][frames].sum()
@@ -81,7 +82,7 @@ def unwind(workspace: NDArray[np.void], pieces: Pieces) -> Pieces:
 
 @entry
 def _play_untried_moves(workspace: Any, pieces: Any) -> None:
-    work, made = workspace[0], 0
+    work, made = workspace[PROVER], 0
     for plies in range(work.plies, work.top + 1):
         untried, must_pass = work.untried[plies], work.must_pass[plies] != 0
         while untried or must_pass:

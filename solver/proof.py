@@ -1,17 +1,19 @@
 """Depth-first branch and bound over one subtree. The stack is explicit, so the search can pause anywhere."""
 
-from solver.bitboard import ALL, PASS, bit, moves_at, play, without_lowest
-from solver.bounds import ceiling, coverable, nearby, needed, reach, stable
+from solver.bitboard import ALL, PASS, moves_at, play, without_lowest
+from solver.bounds import ceiling
 from solver.intrinsics import Bits, count, lowest
 from solver.jit import compiled, inlined
-from solver.last_plies import last_four_plies, last_two_plies, pair_last_moves
+from solver.plans import TOO_MANY, file_by_next_move, focus, inherit_plans, list_plans, sift_plans
 from solver.questions import MAX_LINES
 from solver.table import recall, remember
-from solver.workspace import COVER, LAST_PLIES, STABLE, TABLE, Workspace, score
+from solver.workspace import MAX_PLAN_SIZE, PLANS, TABLE, Workspace, score
 
 
 @inlined
-def _push(work: Workspace, mine: Bits, theirs: Bits, plies: int, squares: Bits, upper: int) -> None:
+def _push(
+    work: Workspace, mine: Bits, theirs: Bits, plies: int, squares: Bits, upper: int, planned: bool
+) -> None:
     legal = moves_at(mine, theirs, plies)
     if not legal and work.passes and not moves_at(mine, theirs, plies - 1):  # the game is over
         for ply in range(plies):
@@ -23,58 +25,74 @@ def _push(work: Workspace, mine: Bits, theirs: Bits, plies: int, squares: Bits, 
     work.theirs[plies] = theirs
     work.untried[plies] = legal & squares if plies & 1 else legal
     work.must_pass[plies] = work.passes and not legal
+    work.planned[plies] = planned
     work.my_squares[plies] = squares
     work.ceiling[plies] = upper
     work.lines_before[plies] = work.lines
 
 
+@inlined
+def _known(work: Workspace, mine: Bits, theirs: Bits, plies: int) -> bool:
+    return plies >= work.table_from and work.switches & TABLE != 0 and recall(work, mine, theirs, plies)
+
+
+@inlined
+def _slack(work: Workspace, mine: Bits, theirs: Bits, plies: int) -> int:
+    """How many discs they may end with, in a line that beats the best."""
+    return int(min(count(mine | theirs) + plies, 64) - work.best - 1)
+
+
 @compiled
-def enter(work: Workspace, mine: Bits, theirs: Bits, plies: int, squares: Bits, upper: int) -> None:
-    """Deal with a position at once, or push it on the stack. My next move, if it is due, is on `squares`."""
-    work.nodes += 1
+def _push_with_plans(
+    work: Workspace, mine: Bits, theirs: Bits, plies: int, upper: int, start: int, end: int
+) -> None:
+    squares = file_by_next_move(work, mine, plies, _slack(work, mine, theirs, plies), start, end)
+    if squares or work.filed[plies, PASS, 0] < work.filed[plies, PASS, 1]:
+        _push(work, mine, theirs, plies, squares, upper, True)
+
+
+@compiled
+def _enter(work: Workspace, mine: Bits, theirs: Bits, plies: int, upper: int) -> None:
+    """Deal at once with a position that inherits no plans, or push it on the stack."""
     if plies == 0:
         score(work, count(mine))
         return
-    if plies & 1:
-        _push(work, mine, theirs, plies, squares, upper)
-        return
-    turns, empty = plies // 2, ~(mine | theirs)
-    need = needed(work, mine, theirs, plies)
-    if need > count(theirs):
-        return
-    # If I pass, I have one move less and the line has one disc less.
-    my_pass_matters = work.passes and (
-        turns > 3 or coverable(work, theirs, empty, turns - 1, needed(work, mine, theirs, plies - 1))
-    )
-    if turns <= 2 and work.switches & LAST_PLIES and not my_pass_matters:
-        if turns == 1:
-            last_two_plies(work, mine, theirs, ALL)
+    if not plies & 1:
+        upper = min(upper, ceiling(work, mine, theirs, plies))
+        if upper <= work.best or _known(work, mine, theirs, plies):
             return
-        firsts = pair_last_moves(work, mine, theirs)
-        if firsts and not (work.switches & TABLE and recall(work, mine, theirs, plies)):
-            lines_before = work.lines
-            last_four_plies(work, mine, theirs, firsts)
-            remember(work, mine, theirs, plies, work.lines - lines_before)
+        if work.switches & PLANS and min(plies // 2, count(~(mine | theirs))) <= MAX_PLAN_SIZE:
+            focus(work, mine, theirs, plies // 2)
+            end = list_plans(work, plies // 2)
+            if end != TOO_MANY:
+                _push_with_plans(work, mine, theirs, plies, upper, 0, end)
+                return
+    _push(work, mine, theirs, plies, ALL, upper, False)
+
+
+@inlined
+def _enter_with_plans(work: Workspace, mine: Bits, theirs: Bits, plies: int, square: int) -> None:
+    """I have just played `square`, under a position whose plans were filed two plies ago."""
+    if plies == 0:
+        score(work, count(mine))
         return
-    upper = min(upper, ceiling(work, mine, theirs, plies))
-    if upper <= work.best or (work.switches & TABLE and recall(work, mine, theirs, plies)):
+    first, last = work.filed[plies + 2, square, 0], work.filed[plies + 2, square, 1]
+    start = work.filed[plies + 2, PASS, 1]
+    end = inherit_plans(work, theirs, _slack(work, mine, theirs, plies), first, last, start)
+    if end == start or _known(work, mine, theirs, plies):
         return
-    squares = ALL
-    if turns <= 3 and work.switches & COVER:
-        targets = theirs & ~stable(theirs, empty) if work.switches & STABLE else theirs
-        if not coverable(work, targets, empty, turns, need):
-            return
-        left = squares = nearby(~empty)
-        while left:
-            square, left = lowest(left), without_lowest(left)
-            taken = reach(mine, square)
-            if not taken or not coverable(
-                work, targets & ~taken, empty ^ bit(square), turns - 1, need - count(targets & taken)
-            ):
-                squares ^= bit(square)
-        if not squares and not my_pass_matters:
-            return
-    _push(work, mine, theirs, plies, squares, upper)
+    focus(work, mine, theirs, plies // 2)
+    end = sift_plans(work, plies // 2, start, end)
+    if end > start:
+        _push_with_plans(work, mine, theirs, plies, work.ceiling[plies + 1], start, end)
+
+
+@inlined
+def start_proof(work: Workspace, mine: Bits, theirs: Bits, plies: int, upper: int) -> None:
+    """Begin on a subtree that `work.path` leads to, and whose lines are known not to exceed `upper`."""
+    work.top, work.plies = plies, plies + 1
+    work.nodes += 1
+    _enter(work, mine, theirs, plies, upper)
 
 
 @compiled
@@ -83,14 +101,19 @@ def descend(work: Workspace) -> None:
     while work.plies <= work.top and work.nodes < work.stop and work.lines <= MAX_LINES:
         plies = work.plies
         mine, theirs, untried = work.mine[plies], work.theirs[plies], work.untried[plies]
-        if work.ceiling[plies] > work.best and (untried or work.must_pass[plies]):
-            square = lowest(untried) if untried else PASS
-            work.untried[plies] = without_lowest(untried)
-            work.must_pass[plies] = False
-            work.path[plies] = square
-            mine, theirs = play(mine, theirs, plies, square)
-            enter(work, mine, theirs, plies - 1, work.my_squares[plies], work.ceiling[plies])
-        else:
-            if not plies & 1:
+        if work.ceiling[plies] <= work.best or not (untried or work.must_pass[plies]):
+            if plies >= work.table_from and not plies & 1:
                 remember(work, mine, theirs, plies, work.lines - work.lines_before[plies])
             work.plies += 1
+            continue
+        square = lowest(untried) if untried else PASS
+        work.untried[plies], work.must_pass[plies] = without_lowest(untried), False
+        work.path[plies] = square
+        work.nodes += 1
+        mine, theirs = play(mine, theirs, plies, square)
+        if not work.planned[plies]:
+            _enter(work, mine, theirs, plies - 1, work.ceiling[plies])
+        elif plies & 1:
+            _enter_with_plans(work, mine, theirs, plies - 1, square)
+        else:
+            _push(work, mine, theirs, plies - 1, work.my_squares[plies], work.ceiling[plies], True)

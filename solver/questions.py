@@ -43,7 +43,8 @@ QUESTION = np.dtype(
         ("time_left", "<f8"),
         ("counting", "?"),  # the maximum is proved, and its lines are being counted
         ("beams", "u1", WHOLE + 1),  # beam searches run so far, for each first move and for WHOLE
-        ("credit", "<i8"),  # nodes of proof that have not yet been matched by nodes of beam search
+        ("beam_cost", "u1", WHOLE + 1),  # the nodes that the last one took, as a power of two
+        ("credit", "<i8"),  # nodes of proof since the last beam search
     ],
     align=True,
 )

@@ -6,10 +6,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from solver.edges import tabulate_edges
 from solver.kernel import advance
 from solver.pieces import PIECE, Pieces, plan, settle, unwind
+from solver.plans import star_counts
 from solver.questions import Goal, Questions, pose, solved
-from solver.workspace import ALL_SWITCHES, WORKSPACE
+from solver.workspace import ALL_SWITCHES, PROVER, SCOUT, WORKSPACE
 
 NODES_PER_CALL = 250_000  # 10 to 20 ms, after which Python can see the clock and signals
 
@@ -29,8 +31,12 @@ class Searcher:
     """The memory and the table of visited positions for one thread's searches."""
 
     def __init__(self, switches: int = ALL_SWITCHES, nodes_per_call: int = NODES_PER_CALL) -> None:
-        self._workspace = np.zeros(1, WORKSPACE)
+        self._workspace = np.zeros(2, WORKSPACE)  # only the parts that are used take up memory
         self._workspace["switches"] = switches
+        self._workspace["star_counts"] = star_counts()
+        tabulate_edges(self._workspace)
+        for table in ("plan_loss", "least_loss", "edge_effort"):
+            self._workspace[SCOUT][table] = self._workspace[PROVER][table]
         self._nodes_per_call = nodes_per_call
         self._load_compiled_code()
 
@@ -43,8 +49,9 @@ class Searcher:
         unwind(self._workspace, np.zeros(0, PIECE))
 
     def _rewind(self, last_question: int) -> None:
-        work = self._workspace[0]
-        work["piece"], work["top"], work["plies"], work["beam_plies"] = 0, 0, 1, 0
+        work = self._workspace[PROVER]
+        work["piece"], work["top"], work["plies"] = 0, 0, 1
+        self._workspace[SCOUT]["beam_plies"] = 0
         work["last_question"] = last_question
 
     def run(self, task: Task) -> Task:
@@ -59,12 +66,12 @@ class Searcher:
             settle(questions, goal, planned, left)
             if len(left):
                 # Only the question in hand can have been split below its first moves.
-                in_hand = left[left["question"] <= self._workspace[0]["last_question"]]
+                in_hand = left[left["question"] <= self._workspace[PROVER]["last_question"]]
                 return replace(task, questions=questions, pieces=in_hand if len(in_hand) else None)
         return replace(task, questions=questions)
 
     def _search(self, questions: Questions, pieces: Pieces, task: Task, deadline: float) -> Pieces:
-        work = self._workspace[0]
+        work = self._workspace[PROVER]
         self._rewind(len(questions))
         seconds_before = questions["seconds"].copy()
         while work["piece"] < len(pieces):
@@ -79,7 +86,7 @@ class Searcher:
                 # Splitting a cheap question would make tiny tasks, so it gets a slice of its own first.
                 work["last_question"] = index
                 had_a_slice = questions["seconds"][index] - seconds_before[index] >= task.seconds
-                if out_of_time or (had_a_slice and not work["beam_plies"]):
+                if out_of_time or (had_a_slice and not self._workspace[SCOUT]["beam_plies"]):
                     break
         return unwind(self._workspace, pieces)
 

@@ -1,0 +1,184 @@
+"""Plans: the sets of squares that all my remaining moves could be on, in a line that beats the best.
+
+Every line follows exactly one plan, so a position with no plan is finished. Plans are listed once, high in
+the tree, and handed down: a move can only strike some off, because what it leaves of a line is a line. They
+live on a stack, `work.plans`, as pairs of the squares and the union of their stars.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from solver.bitboard import ALL, NONE, PASS, RIM, STAR, bit, without_lowest
+from solver.bounds import nearby, reach
+from solver.edges import EDGES, edge_states, ending, look_up, summed, with_my_moves
+from solver.intrinsics import Bits, at_least, count, lowest, sum_by_rows
+from solver.jit import compiled, inlined
+from solver.workspace import EDGE_TABLES, MAX_PLANS, REACH, Workspace
+
+TOO_MANY = -1
+_NODES_PER_LISTING = 8 * MAX_PLANS
+
+
+def star_counts() -> NDArray[np.uint8]:
+    rows = np.arange(256, dtype=np.uint64) << np.arange(0, 64, 8, dtype=np.uint64)[:, None]
+    return np.asarray(np.bitwise_count(rows[:, :, None] & STAR))
+
+
+@inlined
+def _cover(squares: Bits) -> Bits:
+    cover = NONE
+    while squares:
+        cover |= STAR[lowest(squares)]
+        squares = without_lowest(squares)
+    return cover
+
+
+@inlined
+def focus(work: Workspace, mine: Bits, theirs: Bits, turns: int) -> None:
+    """Set the position that plans are judged in. They are to move, and each side has `turns` turns."""
+    work.targets, work.empty, work.edges = theirs, ~(mine | theirs), edge_states(mine, theirs)
+    work.discs_without_mine = count(mine | theirs) + turns
+
+
+@inlined
+def _value_bound(work: Workspace, squares: Bits, cover: Bits, size: int) -> int:
+    """No line that follows this plan of `size` squares ends higher."""
+    discs = min(work.discs_without_mine + size, 64)
+    if not work.switches & EDGE_TABLES:
+        return int(discs - count(work.targets & ~cover))
+    # Off the rim, they keep what no star covers: their discs, and the squares that they have to fill.
+    uncovered = ~(cover | RIM)
+    inside = count(work.targets & uncovered) + max(count(work.empty & uncovered & ~squares) - (64 - discs), 0)
+    halves = summed(work.plan_loss[ending(work, 64 - discs)], with_my_moves(work.edges, squares))
+    return int(discs - inside - (halves + 1 >> 1))
+
+
+@compiled
+def _rim_squares_needed(work: Workspace, chosen: Bits, free: Bits, size: int) -> Bits:
+    """If some edges lose too much as `chosen` leaves them, one more move must be on one of those edges."""
+    discs = min(work.discs_without_mine + size, 64)
+    table, states = work.plan_loss[ending(work, 64 - discs)], with_my_moves(work.edges, chosen)
+    affordable = 2 * (discs - work.best - 1)
+    if not work.switches & EDGE_TABLES or summed(table, states) <= affordable:
+        return free
+    squares, unused = NONE, 0b1111
+    while affordable >= 0:
+        narrowest, fewest = 0, 64
+        for edge in range(4):
+            choices = count(free & EDGES[edge] & ~squares)
+            if unused >> edge & 1 and look_up(table, states, edge) and choices < fewest:
+                narrowest, fewest = edge, choices
+        unused ^= 1 << narrowest
+        affordable -= look_up(table, states, narrowest)
+        squares |= free & EDGES[narrowest]
+    return squares
+
+
+@inlined
+def _offer(work: Workspace, squares: Bits, cover: Bits, size: int) -> None:
+    work.plans[work.listed, 0], work.plans[work.listed, 1] = squares, cover
+    work.listed += _value_bound(work, squares, cover, size) > work.best
+
+
+@compiled
+def _extend(
+    work: Workspace, chosen: Bits, cover: Bits, free: Bits, missing: int, need: int, size: int
+) -> None:
+    """List the plans made of `chosen` and `missing` more of `free`, whose stars cover `need` more targets."""
+    work.nodes += 1
+    gain = work.gain[missing]
+    sum_by_rows(work.star_counts, work.targets & ~cover, gain)
+    branches = free & at_least(gain, (max(need, 0) + missing - 1) // missing)  # one covers an even share
+    if not branches:
+        return
+    if missing == 1:
+        work.nodes += count(branches)
+        while branches:
+            square, branches = lowest(branches), without_lowest(branches)
+            _offer(work, chosen | bit(square), cover | STAR[square], size)
+        return
+    most, left = 0, branches
+    while left:
+        most, left = max(most, gain[lowest(left)]), without_lowest(left)
+    free &= at_least(gain, max(need - most * (missing - 1), 0))
+    # Every plan has a square in each of the two sets, so it is enough to go through the smaller.
+    on_rim = _rim_squares_needed(work, chosen, free, size)
+    if count(on_rim) < count(branches):
+        branches = on_rim
+    while branches and work.listed <= MAX_PLANS and work.nodes <= work.listing_stop:
+        square, branches = lowest(branches), without_lowest(branches)
+        free &= ~bit(square)
+        _extend(
+            work, chosen | bit(square), cover | STAR[square], free, missing - 1, need - gain[square], size
+        )
+
+
+@compiled
+def list_plans(work: Workspace, turns: int) -> int:
+    """List the plans of the position in focus at the foot of the stack. Returns how many, or TOO_MANY."""
+    work.listed, work.listing_stop = 0, work.nodes + _NODES_PER_LISTING
+    for size in range(0 if work.passes else turns, min(turns, count(work.empty)) + 1):
+        slack = min(work.discs_without_mine + size, 64) - work.best - 1
+        if size == 0:
+            _offer(work, NONE, NONE, size)
+        elif slack >= 0:
+            _extend(work, NONE, NONE, work.empty, size, count(work.targets) - slack, size)
+        if work.listed > MAX_PLANS or work.nodes > work.listing_stop:
+            return TOO_MANY
+    return int(work.listed)
+
+
+@inlined
+def inherit_plans(work: Workspace, theirs: Bits, slack: int, first: int, last: int, start: int) -> int:
+    """Copy to `start` the plans whose squares are still empty and whose stars still cover enough."""
+    end = start
+    for index in range(first, last):
+        squares, cover = work.plans[Bits(index), 0], work.plans[Bits(index), 1]
+        work.plans[Bits(end), 0], work.plans[Bits(end), 1] = squares, cover
+        end += (count(theirs & ~cover) <= slack) & (squares & theirs == NONE)
+    return end
+
+
+@inlined
+def sift_plans(work: Workspace, turns: int, start: int, end: int) -> int:
+    """Keep the plans that can beat the best from the position in focus. Returns their new end."""
+    work.nodes += end - start
+    work.listed = start
+    for index in range(start, end):
+        squares = work.plans[Bits(index), 0]
+        _offer(work, squares, work.plans[Bits(index), 1], count(squares) if work.passes else turns)
+    return int(work.listed)
+
+
+@inlined
+def file_by_next_move(work: Workspace, mine: Bits, plies: int, slack: int, start: int, end: int) -> Bits:
+    """For each move that I could make next, list what is left of its plans. Returns the moves that have any.
+
+    This is done once for all their replies. The lists go after `end`, and `work.filed` says where.
+    """
+    candidates, useful, top = NONE, NONE, end
+    for index in range(start, end):
+        candidates |= work.plans[Bits(index), 0]
+    candidates &= nearby(~work.empty)
+    while candidates:
+        square, candidates = lowest(candidates), without_lowest(candidates)
+        taken = reach(mine, square) if work.switches & REACH else ALL
+        if not taken:
+            continue
+        targets, first = work.targets & ~(taken & STAR[square]), top
+        for index in range(start, end):
+            squares = work.plans[Bits(index), 0]
+            if squares & bit(square):
+                cover = _cover(squares ^ bit(square))
+                work.plans[Bits(top), 0], work.plans[Bits(top), 1] = squares ^ bit(square), cover
+                top += count(targets & ~cover) <= slack
+        work.filed[plies, square, 0], work.filed[plies, square, 1] = first, top
+        useful |= bit(square) if top > first else NONE
+    work.filed[plies, PASS, 0] = top
+    if work.passes:  # a plan that has a turn to spare survives my pass
+        for index in range(start, end):
+            squares = work.plans[Bits(index), 0]
+            work.plans[Bits(top), 0], work.plans[Bits(top), 1] = squares, work.plans[Bits(index), 1]
+            top += count(squares) < plies // 2
+    work.filed[plies, PASS, 1] = top
+    return useful
