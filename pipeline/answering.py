@@ -9,7 +9,9 @@ from solver import solve
 _ERRORS_SHOWN = 20
 
 
-def print_answers(path: str | None, settings: Settings, with_line: bool) -> None:
+def print_answers(path: str | None, settings: Settings, with_line: bool) -> bool:
+    """Returns whether every answer was proved."""
+    all_proved = True
     items = list(read_source(path, settings))
     if problems := [item for item in items if isinstance(item, Problem)]:
         note(*map(str, problems[:_ERRORS_SHOWN]))
@@ -18,7 +20,15 @@ def print_answers(path: str | None, settings: Settings, with_line: bool) -> None
         assert position.to_move
         for n in settings.n or [position.n or 0]:
             answer = solve(
-                position.board, position.to_move, n, passes=settings.passes, player=settings.player
+                position.board,
+                position.to_move,
+                n,
+                passes=settings.passes,
+                player=settings.player,
+                time_limit=settings.time_limit,
             )
-            # The puzzle's judge expects 0 where there is no line.
-            print(answer.max_discs or 0, *(answer.line if with_line else ()), flush=True)
+            value = str(answer.lower_bound or 0)  # the puzzle's judge expects 0 where there is no line
+            if answer.status == "bounded":
+                value, all_proved = f"{value}..{answer.upper_bound}", False
+            print(value, *(answer.line if with_line else ()), flush=True)
+    return all_proved

@@ -27,6 +27,9 @@ Passes = Annotated[bool, Option("--passes", help="A side with no move passes; by
 Player = Annotated[
     str | None, Option(metavar="black|white", help="Whose discs count; by default the side to move.")
 ]
+TimeLimit = Annotated[
+    float | None, Option(metavar="SECONDS", help="CPU seconds for each question; after that, give bounds.")
+]
 
 
 def _print_version(asked: bool) -> None:
@@ -48,14 +51,16 @@ def solve(
     n: N = None,
     passes: Passes = False,
     player: Player = None,
+    time_limit: TimeLimit = None,
     line: Annotated[bool, Option("--line", help="Print a best line after each number.")] = False,
 ) -> None:
     """Print the answer for each board in one file."""
     from pipeline.answering import print_answers
     from pipeline.settings import Settings, local_path, parse_n, parse_side
 
-    settings = Settings(parse_n(n), passes, parse_side(player, "--player"))
-    print_answers(None if file is None or file == "-" else local_path(file), settings, line)
+    settings = Settings(parse_n(n), passes, parse_side(player, "--player"), time_limit=time_limit)
+    all_proved = print_answers(None if file is None or file == "-" else local_path(file), settings, line)
+    raise typer.Exit(0 if all_proved else 1)
 
 
 @app.command()
@@ -67,6 +72,7 @@ def run(
     n: N = None,
     passes: Passes = False,
     player: Player = None,
+    time_limit: TimeLimit = None,
     each_move: Annotated[bool, Option("--each-move", help="Prove the value of every first move.")] = False,
     workers: Annotated[int | None, Option(metavar="K", help="Ray workers; by default one a core.")] = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the results in OUT.")] = False,
@@ -80,6 +86,7 @@ def run(
             passes=passes,
             player=player,
             each_move=each_move,
+            time_limit=time_limit,
             workers=workers,
             overwrite=overwrite,
         )

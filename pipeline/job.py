@@ -41,13 +41,14 @@ def run(
     passes: bool = False,
     player: str | None = None,
     each_move: bool = False,
+    time_limit: float | None = None,
     workers: int | None = None,
     overwrite: bool = False,
     quiet: bool = False,
 ) -> Summary:
     """Solve every position in the files and folders `inputs`, and write the tables to the folder `out`."""
     started, clock = datetime.now(UTC), time.monotonic()
-    settings = Settings(parse_n(n), passes, parse_side(player, "--player"), Goal(each_move))
+    settings = Settings(parse_n(n), passes, parse_side(player, "--player"), Goal(each_move), time_limit)
     if workers is not None and workers < 1:
         raise Refused(f"--workers is at least 1, not {workers}")
     typed = [local_path(path) for path in ([inputs] if isinstance(inputs, str | OsPath) else inputs)]
@@ -59,7 +60,7 @@ def run(
                 raise Refused(f"{out} already holds results; pass --overwrite to replace them")
             inventory = Inventory(folder, settings, files)
             inventory.read(sources.files)
-            scheduler = Scheduler(inventory.ledger, settings.goal)
+            scheduler = Scheduler(inventory.ledger, settings.goal, time_limit)
             own_searcher()  # compile once here, not in every worker
             with interrupts.deferred(), progress(scheduler.total, quiet) as show:
 
@@ -93,6 +94,7 @@ def run(
                 "rules": settings.rules,
                 "player": settings.player,
                 "each_move": each_move,
+                "time_limit": time_limit,
             }
             with folder.writing("runs") as writers:
                 writers["runs"].write_table(

@@ -26,8 +26,8 @@ class Assignment:
 
 
 class Scheduler:
-    def __init__(self, ledger: Ledger, goal: Goal) -> None:
-        self._ledger, self._goal = ledger, goal
+    def __init__(self, ledger: Ledger, goal: Goal, time_limit: float | None) -> None:
+        self._ledger, self._goal, self._time_limit = ledger, goal, time_limit or np.inf
         self._returned: Numbers = np.zeros(0, np.int64)
         self._fresh = np.concatenate(
             [self._returned, *(numbers[~solved(questions, goal)] for numbers, questions in ledger.chunks())]
@@ -59,7 +59,9 @@ class Scheduler:
             numbers = self._take(
                 min(self._batch_size, -(-queued // (1 if busy >= workers else workers - busy)))
             )
-            return Assignment(Task(self._ledger.read(numbers), self._goal, SLICE), numbers)
+            questions = self._ledger.read(numbers)
+            np.minimum(questions["time_left"], self._time_limit, out=questions["time_left"])
+            return Assignment(Task(questions, self._goal, SLICE), numbers)
         return None
 
     def _take(self, size: int) -> Numbers:
@@ -96,6 +98,9 @@ class Scheduler:
 
     def _file(self, numbers: Numbers, questions: Questions) -> None:
         done = solved(questions, self._goal)
+        out_of_time = ~done & (questions["time_left"] <= 0)
+        questions["timed_out"] |= out_of_time
+        done |= out_of_time
         self._ledger.write(numbers, questions)
         self._returned = np.concatenate([numbers[~done], self._returned])
         self.done += int(done.sum())

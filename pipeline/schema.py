@@ -62,6 +62,7 @@ SCHEMAS = {
         rules=_TEXT,
         player=_TEXT,
         each_move=_FLAG,
+        time_limit=_REAL,
         workers=_INTEGER,
         files=_INTEGER,
         skipped_files=_INTEGER,

@@ -22,6 +22,11 @@ class Settings:
     passes: bool = False
     player: Side | None = None  # None: the side to move
     goal: Goal = Goal()  # noqa: RUF009 (frozen)
+    time_limit: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.time_limit is not None and not self.time_limit > 0:
+            raise Refused(f"--time-limit is a number of seconds above 0, not {self.time_limit}")
 
     @property
     def rules(self) -> str:

@@ -71,10 +71,16 @@ def solve(
     *,
     passes: bool = False,
     player: Side | None = None,
+    time_limit: float | None = None,
 ) -> Answer:
     """The most discs that `player` (by default the side to move) can have just after its `n`th turn.
 
     `board` is 64 of X (black), O (white) and -, row by row from a1. With `passes`, a side that has no move
-    passes; without, that ends the line.
+    passes; without, that ends the line. If `time_limit` CPU seconds run out, the answer is `bounded`.
     """
-    return read_answer(finish(ask(board, to_move, n, passes, player), Goal(), own_searcher()))
+    question = ask(board, to_move, n, passes, player)
+    if time_limit is not None:
+        if not time_limit > 0:
+            raise ValueError(f"the time limit is a number of seconds above 0, not {time_limit!r}")
+        question["time_left"] = time_limit
+    return read_answer(finish(question, Goal(), own_searcher()))

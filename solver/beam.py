@@ -83,9 +83,14 @@ def _promise(work: Workspace, mine: Bits, theirs: Bits, plies: int) -> int:
         return 0
     effort = summed(work.edge_effort, edges)
     cost = 4 * count(theirs) + 4 * (64 - discs) + 12 * kept + 3 * edge_loss + 4 * count(mine & _CORNERS)
-    cost += 7 * effort + 5 * max(effort - (plies + 1 >> 1), 0)
+    cost += 7 * effort + 5 * max(effort - (min(plies, count(empty)) + 1 >> 1), 0)
     cost += 2 * count(neighbours(theirs) & empty) + 2 * count(theirs & ~neighbours(empty))
     return max(PROMISES // 2 - cost, 1)
+
+
+@inlined
+def _worth_a_pass(work: Workspace, mine: Bits, theirs: Bits, plies: int) -> bool:
+    return bool(work.passes and (count(mine) > work.best or moves_at(mine, theirs, plies + 1) != NONE))
 
 
 @inlined
@@ -98,7 +103,9 @@ def _consider(work: Workspace, mine: Bits, theirs: Bits, plies: int, origin: int
     promise = _promise(work, mine, theirs, plies)
     if promise:  # a little noise breaks ties, and makes each beam differ from the last
         promise += signed(fingerprint >> Bits(32) & Bits(3))
-    if promise <= work.cutoff or not (work.passes or moves_at(mine, theirs, plies)):
+    if promise <= work.cutoff or not (
+        moves_at(mine, theirs, plies) or _worth_a_pass(work, mine, theirs, plies)
+    ):
         return
     work.children[work.made, 0], work.children[work.made, 1] = mine, theirs
     work.promise[work.made], work.origin[work.made] = promise, origin
@@ -137,11 +144,9 @@ def continue_beam(work: Workspace) -> None:
         index = work.cursor
         if work.plies <= work.top:
             descend(work)
-        elif index == work.size and work.beam_plies == work.exact_plies:
-            work.beam_plies = 0
         elif index == work.size:
             _next_level(work)
-        elif work.beam_plies == work.exact_plies:
+        elif min(work.beam_plies, 65 - count(work.beam[index, 0] | work.beam[index, 1])) <= work.exact_plies:
             work.cursor += 1
             _trace_path(work, index)
             start_proof(work, work.beam[index, 0], work.beam[index, 1], work.beam_plies, 64)

@@ -2,16 +2,17 @@
 
 Every line follows exactly one plan, so a position with no plan is finished. Plans are listed once, high in
 the tree, and handed down: a move can only strike some off, because what it leaves of a line is a line. They
-live on a stack, `work.plans`, as pairs of the squares and the union of their stars.
+live on a stack, `work.plans`, each as its squares, the union of their stars, and the value that is left
+after the losses on the rim.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
-from solver.bitboard import ALL, NONE, PASS, RIM, STAR, bit, without_lowest
+from solver.bitboard import NONE, PASS, RIM, STAR, bit, without_lowest
 from solver.bounds import nearby, reach
 from solver.edges import EDGES, edge_states, ending, look_up, summed, with_my_moves
-from solver.intrinsics import Bits, at_least, count, lowest, sum_by_rows
+from solver.intrinsics import Bits, at_least, count, lowest, signed, sum_by_rows
 from solver.jit import compiled, inlined
 from solver.workspace import EDGE_TABLES, MAX_PLANS, REACH, Workspace
 
@@ -25,12 +26,13 @@ def star_counts() -> NDArray[np.uint8]:
 
 
 @inlined
-def _cover(squares: Bits) -> Bits:
-    cover = NONE
-    while squares:
-        cover |= STAR[lowest(squares)]
-        squares = without_lowest(squares)
-    return cover
+def _write(work: Workspace, index: int, squares: Bits, cover: Bits, limit: int) -> None:
+    work.plans[Bits(index), 0], work.plans[Bits(index), 1], work.plans[Bits(index), 2] = squares, cover, limit
+
+
+@inlined
+def _read(work: Workspace, index: int) -> tuple[Bits, Bits, int]:
+    return work.plans[Bits(index), 0], work.plans[Bits(index), 1], signed(work.plans[Bits(index), 2])
 
 
 @inlined
@@ -38,19 +40,6 @@ def focus(work: Workspace, mine: Bits, theirs: Bits, turns: int) -> None:
     """Set the position that plans are judged in. They are to move, and each side has `turns` turns."""
     work.targets, work.empty, work.edges = theirs, ~(mine | theirs), edge_states(mine, theirs)
     work.discs_without_mine = count(mine | theirs) + turns
-
-
-@inlined
-def _value_bound(work: Workspace, squares: Bits, cover: Bits, size: int) -> int:
-    """No line that follows this plan of `size` squares ends higher."""
-    discs = min(work.discs_without_mine + size, 64)
-    if not work.switches & EDGE_TABLES:
-        return int(discs - count(work.targets & ~cover))
-    # Off the rim, they keep what no star covers: their discs, and the squares that they have to fill.
-    uncovered = ~(cover | RIM)
-    inside = count(work.targets & uncovered) + max(count(work.empty & uncovered & ~squares) - (64 - discs), 0)
-    halves = summed(work.plan_loss[ending(work, 64 - discs)], with_my_moves(work.edges, squares))
-    return int(discs - inside - (halves + 1 >> 1))
 
 
 @compiled
@@ -76,8 +65,17 @@ def _rim_squares_needed(work: Workspace, chosen: Bits, free: Bits, size: int) ->
 
 @inlined
 def _offer(work: Workspace, squares: Bits, cover: Bits, size: int) -> None:
-    work.plans[work.listed, 0], work.plans[work.listed, 1] = squares, cover
-    work.listed += _value_bound(work, squares, cover, size) > work.best
+    """List this plan of `size` squares, unless no line that follows it can beat the best."""
+    discs = min(work.discs_without_mine + size, 64)
+    # Off the rim, they keep what no star covers: their discs, and the squares that they have to fill.
+    uncovered = ~(cover | RIM)
+    inside = count(work.targets & uncovered) + max(count(work.empty & uncovered & ~squares) - (64 - discs), 0)
+    if work.switches & EDGE_TABLES:
+        on_rim = summed(work.plan_loss[ending(work, 64 - discs)], with_my_moves(work.edges, squares)) + 1 >> 1
+    else:
+        on_rim = count(work.targets & RIM & ~cover)
+    _write(work, work.listed, squares, cover, discs - on_rim)
+    work.listed += discs - on_rim - inside > work.best
 
 
 @compiled
@@ -129,13 +127,19 @@ def list_plans(work: Workspace, turns: int) -> int:
 
 
 @inlined
+def _can_win(work: Workspace, kept: Bits, limit: int, slack: int) -> bool:
+    """Can a plan beat the best, if they keep the discs `kept`?"""
+    return bool((limit - count(kept & ~RIM) > work.best) & (count(kept) <= slack))
+
+
+@inlined
 def inherit_plans(work: Workspace, theirs: Bits, slack: int, first: int, last: int, start: int) -> int:
     """Copy to `start` the plans whose squares are still empty and whose stars still cover enough."""
     end = start
     for index in range(first, last):
-        squares, cover = work.plans[Bits(index), 0], work.plans[Bits(index), 1]
-        work.plans[Bits(end), 0], work.plans[Bits(end), 1] = squares, cover
-        end += (count(theirs & ~cover) <= slack) & (squares & theirs == NONE)
+        squares, cover, limit = _read(work, index)
+        _write(work, end, squares, cover, limit)
+        end += _can_win(work, theirs & ~cover, limit, slack) & (squares & theirs == NONE)
     return end
 
 
@@ -145,9 +149,19 @@ def sift_plans(work: Workspace, turns: int, start: int, end: int) -> int:
     work.nodes += end - start
     work.listed = start
     for index in range(start, end):
-        squares = work.plans[Bits(index), 0]
-        _offer(work, squares, work.plans[Bits(index), 1], count(squares) if work.passes else turns)
+        squares, cover, _ = _read(work, index)
+        _offer(work, squares, cover, count(squares) if work.passes else turns)
     return int(work.listed)
+
+
+@inlined
+def _covered_twice(squares: Bits) -> Bits:
+    once = twice = NONE
+    while squares:
+        star, squares = STAR[lowest(squares)], without_lowest(squares)
+        twice |= once & star
+        once |= star
+    return twice
 
 
 @inlined
@@ -156,29 +170,29 @@ def file_by_next_move(work: Workspace, mine: Bits, plies: int, slack: int, start
 
     This is done once for all their replies. The lists go after `end`, and `work.filed` says where.
     """
-    candidates, useful, top = NONE, NONE, end
+    candidates, useful, top, filed = NONE, NONE, end, work.filed[plies]
     for index in range(start, end):
-        candidates |= work.plans[Bits(index), 0]
-    candidates &= nearby(~work.empty)
-    while candidates:
-        square, candidates = lowest(candidates), without_lowest(candidates)
-        taken = reach(mine, square) if work.switches & REACH else ALL
-        if not taken:
-            continue
-        targets, first = work.targets & ~(taken & STAR[square]), top
-        for index in range(start, end):
-            squares = work.plans[Bits(index), 0]
-            if squares & bit(square):
-                cover = _cover(squares ^ bit(square))
-                work.plans[Bits(top), 0], work.plans[Bits(top), 1] = squares ^ bit(square), cover
-                top += count(targets & ~cover) <= slack
-        work.filed[plies, square, 0], work.filed[plies, square, 1] = first, top
-        useful |= bit(square) if top > first else NONE
-    work.filed[plies, PASS, 0] = top
-    if work.passes:  # a plan that has a turn to spare survives my pass
-        for index in range(start, end):
-            squares = work.plans[Bits(index), 0]
-            work.plans[Bits(top), 0], work.plans[Bits(top), 1] = squares, work.plans[Bits(index), 1]
-            top += count(squares) < plies // 2
-    work.filed[plies, PASS, 1] = top
+        candidates |= _read(work, index)[0]
+    left = candidates = candidates & nearby(~work.empty)
+    while left:
+        square, left = lowest(left), without_lowest(left)
+        taken = reach(mine, square) if work.switches & REACH else STAR[square]
+        work.out_of_reach[square] = work.targets & ~taken
+        filed[square, 0] = filed[square, 1] = top
+        top += end - start
+        candidates ^= NONE if taken else bit(square)
+    filed[PASS, 0] = filed[PASS, 1] = top
+    for index in range(start, end):
+        squares, cover, limit = _read(work, index)
+        twice, left = _covered_twice(squares), squares & candidates
+        while left:
+            square, left = lowest(left), without_lowest(left)
+            later_cover = cover & ~STAR[square] | twice
+            _write(work, filed[square, 1], squares ^ bit(square), later_cover, limit)
+            wins = _can_win(work, work.out_of_reach[square] & ~later_cover, limit, slack)
+            filed[square, 1] += wins
+            useful |= bit(square) if wins else NONE
+        if work.passes and count(squares) < plies // 2:  # it has a turn to spare, so it survives my pass
+            _write(work, filed[PASS, 1], squares, cover, limit)
+            filed[PASS, 1] += 1
     return useful

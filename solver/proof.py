@@ -32,8 +32,13 @@ def _push(
 
 
 @inlined
+def _for_the_table(work: Workspace, mine: Bits, theirs: Bits, plies: int) -> bool:
+    return bool(work.switches & TABLE != 0 and min(plies, 65 - count(mine | theirs)) >= work.table_from)
+
+
+@inlined
 def _known(work: Workspace, mine: Bits, theirs: Bits, plies: int) -> bool:
-    return plies >= work.table_from and work.switches & TABLE != 0 and recall(work, mine, theirs, plies)
+    return _for_the_table(work, mine, theirs, plies) and recall(work, mine, theirs, plies)
 
 
 @inlined
@@ -102,7 +107,7 @@ def descend(work: Workspace) -> None:
         plies = work.plies
         mine, theirs, untried = work.mine[plies], work.theirs[plies], work.untried[plies]
         if work.ceiling[plies] <= work.best or not (untried or work.must_pass[plies]):
-            if plies >= work.table_from and not plies & 1:
+            if not plies & 1 and _for_the_table(work, mine, theirs, plies):
                 remember(work, mine, theirs, plies, work.lines - work.lines_before[plies])
             work.plies += 1
             continue

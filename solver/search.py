@@ -13,7 +13,7 @@ from solver.plans import star_counts
 from solver.questions import Goal, Questions, pose, solved
 from solver.workspace import ALL_SWITCHES, PROVER, SCOUT, WORKSPACE
 
-NODES_PER_CALL = 250_000  # 10 to 20 ms, after which Python can see the clock and signals
+NODES_PER_CALL = 200_000  # 5 to 20 ms, after which Python can see the clock and signals
 
 
 @dataclass(frozen=True)

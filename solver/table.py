@@ -1,10 +1,10 @@
-"""Positions that have been searched to the end.
+"""Positions, with the partner to move, that have been searched to the end.
 
 An entry says "exactly this many lines from here exceed this value". That holds whatever question led to the
 position, and the whole position is the key, so the table never needs clearing.
 """
 
-from solver.intrinsics import Bits, signed
+from solver.intrinsics import Bits, count, signed
 from solver.jit import inlined
 from solver.workspace import Workspace
 
@@ -18,29 +18,32 @@ def scramble(mine: Bits, theirs: Bits) -> Bits:
 
 
 @inlined
-def _slot(work: Workspace, mine: Bits, theirs: Bits, plies: int) -> Bits:
-    return scramble(mine + Bits(plies), theirs) >> Bits(64 - work.table_bits)
+def _tag(work: Workspace, mine: Bits, theirs: Bits, plies: int) -> int:
+    """The rules and the plies left. Two plies fill a square or end the game, so any more change nothing."""
+    return 2 * min(plies, 2 * count(~(mine | theirs)) + 2) + 1 if work.passes else 2 * plies
 
 
 @inlined
-def _tag(work: Workspace, plies: int) -> int:
-    return 2 * plies + (1 if work.passes else 0)
+def _slot(work: Workspace, mine: Bits, theirs: Bits, tag: int) -> Bits:
+    return scramble(mine + Bits(tag), theirs) >> Bits(64 - work.table_bits)
 
 
 @inlined
 def remember(work: Workspace, mine: Bits, theirs: Bits, plies: int, lines: int) -> None:
-    slot = _slot(work, mine, theirs, plies)
+    tag = _tag(work, mine, theirs, plies)
+    slot = _slot(work, mine, theirs, tag)
     work.table[slot, 0] = mine
     work.table[slot, 1] = theirs
-    work.table[slot, 2] = lines << 24 | work.best + 1 << 16 | _tag(work, plies)
+    work.table[slot, 2] = lines << 24 | work.best + 1 << 16 | tag
 
 
 @inlined
 def recall(work: Workspace, mine: Bits, theirs: Bits, plies: int) -> bool:
     """True if the table makes a search of this position needless. Its lines have then been counted."""
-    slot = _slot(work, mine, theirs, plies)
+    tag = _tag(work, mine, theirs, plies)
+    slot = _slot(work, mine, theirs, tag)
     facts = signed(work.table[slot, 2])
-    if work.table[slot, 0] != mine or work.table[slot, 1] != theirs or facts & 0xFFFF != _tag(work, plies):
+    if work.table[slot, 0] != mine or work.table[slot, 1] != theirs or facts & 0xFFFF != tag:
         return False
     lines, value = facts >> 24, (facts >> 16 & 0xFF) - 1
     if work.counting and value == work.best:

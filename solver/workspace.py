@@ -72,8 +72,9 @@ WORKSPACE = np.dtype(
         ("gain", "i1", (MAX_PLAN_SIZE + 1, 64)),
         ("star_counts", "i1", (8, 256, 64)),  # by row and its discs: how many of them each star covers
         ("filed", "i4", (_DEPTH, PASS + 1, 2)),
-        # Each turn that has plans fills a square, and keeps each plan once more for each square and a pass.
-        ("plans", "u8", ((MAX_PLAN_SIZE + 2) ** 2 * MAX_PLANS, 2)),
+        ("out_of_reach", "u8", 64),
+        # Plans last for MAX_PLAN_SIZE turns or squares. Each turn has its list, and one for each move.
+        ("plans", "u8", ((MAX_PLAN_SIZE + 2) * (PASS + 2) * (MAX_PLANS + 64), 3)),
         # The edge tables, by edge state.
         ("plan_loss", "u1", (ENDINGS, 1 << 16)),
         ("least_loss", "u1", (ENDINGS, 1 << 16)),  # under the best plan

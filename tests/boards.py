@@ -6,6 +6,9 @@ from tests import oracle
 
 START = "---------------------------OX------XO---------------------------"
 MUST_PASS = "-------------------X-------XX--O---XXXOO-----X-O-----X----------"  # with Black to move
+# With Black to move, N=9 takes seconds to prove.
+HARD = "OOOOO-X--XOO-XX-XXOOXO--XXOXOO--XXXOXO--XXXXXXO-XXXXXO---X-XO-O-"
+HARD_ANSWER = 57  # as the C program `pruned` finds too
 RULE_SETS = [(passes, waiting) for passes in (False, True) for waiting in (False, True)]
 
 

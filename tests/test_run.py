@@ -7,6 +7,7 @@ import pytest
 
 import pipeline
 from pipeline.schema import SCHEMAS
+from solver.campaign import Campaign
 from tests import boards, oracle
 from tests.support import ANSWER_COLUMNS, ROOT, assert_lines_replay, discmax, table, values
 
@@ -113,6 +114,8 @@ def test_bad_records_become_rows_and_the_rest_is_solved():
         (["in.obf", "-n", "1000"], "from 1 to 64"),
         (["in.obf", "-n", "5-2"], "from 1 to 64"),
         (["in.obf", "--workers", "0"], "--workers"),
+        (["in.obf", "--time-limit", "0"], "--time-limit"),
+        (["in.obf", "--time-limit", "nan"], "--time-limit"),
         (["in.obf", "--player", "red"], "black or white"),
         (["missing.obf"], "does not exist"),
         (["nothing"], "no input files"),
@@ -153,3 +156,27 @@ def test_overwrite_replaces_only_our_files_and_only_when_the_new_ones_are_whole(
 def test_the_demo_data_is_clean():
     summary = pipeline.run(ROOT / "data", "out", 2)
     assert (summary.errors, summary.positions) == (0, 43)
+
+
+def test_a_time_limit_gives_bounded_rows():
+    Path("in.obf").write_text(f"{boards.HARD} X")
+    assert discmax("run", "in.obf", "-n", "1,9", "-o", "out", "--time-limit", 0.05).returncode == 0
+    rows = table("out")
+    assert (list(rows.status), list(rows.max_discs.isna())) == (["exact", "bounded"], [False, True])
+    assert rows.lower_bound[1] <= boards.HARD_ANSWER <= rows.upper_bound[1]
+    assert_lines_replay(rows)
+
+
+def test_one_hard_question_is_shared_by_the_workers(monkeypatch):
+    Path("in.obf").write_text(f"{boards.HARD} X")
+    loans_at_once, lend = [], Campaign.lend
+
+    def counting_lend(campaign, *arguments, **options):
+        loans_at_once.append(campaign.loans + 1)
+        return lend(campaign, *arguments, **options)
+
+    monkeypatch.setattr(Campaign, "lend", counting_lend)
+    pipeline.run("in.obf", "out", 9, workers=2)
+    assert max(loans_at_once) == 2
+    assert list(table("out").max_discs) == [boards.HARD_ANSWER]
+    assert_lines_replay(table("out"))

@@ -105,8 +105,42 @@ def total_nodes(switches, passes=False):
 
 @pytest.mark.parametrize("passes", [False, True])
 @pytest.mark.parametrize("rule", sorted(SWITCHES.keys() - {"beam"}))
-def test_each_rule_prunes_on_its_own(rule, passes):
-    assert total_nodes(SWITCHES[rule], passes) < total_nodes(0, passes)
+def test_each_rule_prunes(rule, passes):
+    others = SWITCHES["plans"] if rule == "reach" else 0  # reach only narrows plans
+    assert total_nodes(others | SWITCHES[rule], passes) < total_nodes(others, passes)
+
+
+def test_the_fingerprint_of_the_search():
+    """A refactoring leaves these alone. A change to the search gives the new totals in its commit."""
+    positions = boards.mixed(8, 12, range(14, 50))
+    totals = []
+    for passes in (False, True):
+        searcher = Searcher()
+        questions = [ask(*position, n, passes) for position in positions for n in (2, 4, 5)]
+        totals.append(sum(int(finish(question, Goal(), searcher, 1e9)["nodes"][0]) for question in questions))
+    assert totals == [8_844_764, 8_895_609]
+
+
+@pytest.mark.parametrize(("passes", "waiting"), boards.RULE_SETS)
+def test_running_out_of_time_gives_true_bounds(passes, waiting):
+    bounded = 0
+    for question, lines in checked_questions(passes, waiting):
+        record = ask(*question)
+        record["time_left"] = 1e-9  # one call of the kernel
+        answer = read_answer(finish(record, Goal(), small_steps()))
+        if answer.status == "bounded":
+            bounded += 1
+            assert answer.max_discs is None
+            assert lines.get(answer.line) == answer.lower_bound
+            assert max(lines.values(), default=NO_LINE) <= answer.upper_bound
+        else:
+            assert answer.max_discs == max(lines.values(), default=None)
+    assert bounded > 10
+
+
+@functools.cache
+def small_steps():
+    return Searcher(nodes_per_call=40)
 
 
 def test_the_beam_saves_nodes_where_the_best_line_is_rare():

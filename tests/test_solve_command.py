@@ -29,3 +29,11 @@ def test_a_missing_file(tmp_path):
     done = discmax("solve", tmp_path / "none.txt")
     assert (done.returncode, done.stdout) == (2, "")
     assert "No such file" in done.stderr
+
+
+def test_a_bound_is_never_printed_as_an_answer():
+    done = discmax("solve", "-n", "1,9", "--time-limit", "0.001", input=f"{boards.HARD} X")
+    exact, bounded = done.stdout.split()
+    low, high = map(int, bounded.split(".."))
+    assert (done.returncode, int(exact)) == (1, oracle.maximum(boards.HARD, "black", 1))
+    assert low <= boards.HARD_ANSWER <= high
