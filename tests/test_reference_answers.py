@@ -15,9 +15,7 @@ pytestmark = needs_shared
 def test_reference_answers(tmp_path, name, passes, waiting):
     known = pd.read_csv(SHARED / "bench" / "answers.csv", dtype={"max_discs": "Int64", "best_lines": "Int64"})
     rules, counted = "passes" if passes else "strict", "waiting" if waiting else "mover"
-    known = known[
-        (known["set"] == name) & (known.rules == rules) & (known.counted == counted) & (known.n <= 6)
-    ]
+    known = known[(known["set"] == name) & (known.rules == rules) & (known.counted == counted)]
     found = []
     for player in ("black", "white") if waiting else (None,):
         out = tmp_path / str(player)
