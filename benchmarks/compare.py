@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from benchmarks.harness import baseline, cpu_seconds, discmax_run
-from pipeline.settings import parse_numbers
+from pipeline.settings import parse_n
 
 
 def main() -> None:
@@ -13,7 +13,7 @@ def main() -> None:
     parser.add_argument("-n", default="4-6")
     arguments = parser.parse_args()
     print("| N | pruned, s | discmax, s | pruned / discmax |\n|---|---|---|---|")
-    for n in parse_numbers(arguments.n, "-n", 1, 64):
+    for n in parse_n(arguments.n):
         theirs = baseline("pruned", arguments.positions, n)
         ours, _ = discmax_run(arguments.positions, "-n", n, "--workers", 1)
         if [row[0] for row in theirs] != ours.max_discs.astype("string").fillna("-").tolist():

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from benchmarks.harness import baseline, cpu_seconds, discmax_run
-from pipeline.settings import parse_numbers
+from pipeline.settings import parse_n
 from tests.support import assert_lines_replay
 
 
@@ -16,7 +16,7 @@ def main() -> None:
     arguments = parser.parse_args()
     limit, totals = arguments.time_limit, [0.0, 0.0]
     print("| N | pruned, s | open | discmax, s | open | slowest, s |\n|---|---|---|---|---|---|")
-    for n in parse_numbers(arguments.n, "-n", 1, 64):
+    for n in parse_n(arguments.n):
         theirs = baseline("pruned", arguments.positions, n, limit)
         ours, _ = discmax_run(arguments.positions, "-n", n, "--time-limit", limit, "--workers", 1)
         assert_lines_replay(ours)

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from pipeline.reading import Entry, read_source
-from pipeline.settings import Settings, parse_numbers
+from pipeline.settings import Settings, parse_n
 from solver.answer import ask, finish
 from solver.notation import SIDES
 from solver.questions import Goal, solved
@@ -38,7 +38,7 @@ def main() -> None:
     parser.add_argument("-n", default="4,6,7,10")
     parser.add_argument("--time-limit", type=float, default=2)
     arguments = parser.parse_args()
-    depths = parse_numbers(arguments.n, "-n", 1, 64)
+    depths = parse_n(arguments.n)
     items = read_source(str(arguments.positions), Settings(depths))
     positions = [item.content for item in items if isinstance(item, Entry)]
     print("| |", " | ".join(f"N={n}" for n in depths), "|\n|---|" + "---|" * len(depths))

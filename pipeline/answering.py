@@ -1,32 +1,29 @@
 """`discmax solve`: answer one file's questions here and now, as plain text."""
 
 from pipeline.outcomes import Refused
-from pipeline.reading import Entry, Problem, read_source
+from pipeline.selection import select
 from pipeline.settings import Settings
 from pipeline.terminal import counted, note
-from solver import solve
+from solver.answer import finish, read_answer
+from solver.search import own_searcher
 
 _ERRORS_SHOWN = 20
 
 
 def print_answers(path: str | None, settings: Settings, with_line: bool) -> bool:
     """Returns whether every answer was proved."""
-    all_proved = True
-    items = list(read_source(path, settings))
-    if problems := [item for item in items if isinstance(item, Problem)]:
+    selections = list(select([path], settings))
+    if problems := [problem for selection in selections for problem in selection.problems]:
         note(*map(str, problems[:_ERRORS_SHOWN]))
         raise Refused(f"nothing was solved: the input has {counted(len(problems), 'error')}")
-    for position in (item.content for item in items if isinstance(item, Entry)):
-        assert position.to_move
-        for n in settings.n or [position.n or 0]:
-            answer = solve(
-                position.board,
-                position.to_move,
-                n,
-                passes=settings.passes,
-                player=settings.player,
-                time_limit=settings.time_limit,
-            )
+    if short_games := sum(selection.short_games for selection in selections):
+        note(f"{counted(short_games, 'game')} ended before a requested ply.")
+    all_proved = True
+    for selection in selections:
+        if settings.time_limit:
+            selection.questions["time_left"] = settings.time_limit
+        for question in selection.questions.reshape(-1, 1):
+            answer = read_answer(finish(question, settings.goal, own_searcher()))
             value = str(answer.lower_bound or 0)  # the puzzle's judge expects 0 where there is no line
             if answer.status == "bounded":
                 value, all_proved = f"{value}..{answer.upper_bound}", False

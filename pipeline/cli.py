@@ -30,6 +30,11 @@ Player = Annotated[
 TimeLimit = Annotated[
     float | None, Option(metavar="SECONDS", help="CPU seconds for each question; after that, give bounds.")
 ]
+Plies = Annotated[
+    str | None,
+    Option(metavar="20|10,30|10-40|all|last", help="Which positions of each game, by moves played."),
+]
+ToMove = Annotated[str | None, Option(metavar="black|white", help="The side to move, where a file has none.")]
 
 
 def _print_version(asked: bool) -> None:
@@ -51,14 +56,23 @@ def solve(
     n: N = None,
     passes: Passes = False,
     player: Player = None,
+    plies: Plies = None,
+    to_move: ToMove = None,
     time_limit: TimeLimit = None,
     line: Annotated[bool, Option("--line", help="Print a best line after each number.")] = False,
 ) -> None:
     """Print the answer for each board in one file."""
     from pipeline.answering import print_answers
-    from pipeline.settings import Settings, local_path, parse_n, parse_side
+    from pipeline.settings import Settings, local_path, parse_n, parse_plies, parse_side
 
-    settings = Settings(parse_n(n), passes, parse_side(player, "--player"), time_limit=time_limit)
+    settings = Settings(
+        parse_n(n),
+        passes,
+        parse_side(player, "--player"),
+        time_limit=time_limit,
+        plies=parse_plies(plies),
+        to_move=parse_side(to_move, "--to-move"),
+    )
     all_proved = print_answers(None if file is None or file == "-" else local_path(file), settings, line)
     raise typer.Exit(0 if all_proved else 1)
 
@@ -72,6 +86,8 @@ def run(
     n: N = None,
     passes: Passes = False,
     player: Player = None,
+    plies: Plies = None,
+    to_move: ToMove = None,
     time_limit: TimeLimit = None,
     each_move: Annotated[bool, Option("--each-move", help="Prove the value of every first move.")] = False,
     workers: Annotated[int | None, Option(metavar="K", help="Ray workers; by default one a core.")] = None,
@@ -86,6 +102,8 @@ def run(
             passes=passes,
             player=player,
             each_move=each_move,
+            plies=plies,
+            to_move=to_move,
             time_limit=time_limit,
             workers=workers,
             overwrite=overwrite,

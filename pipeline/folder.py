@@ -3,6 +3,7 @@
 import contextlib
 import fcntl
 import os
+import shutil
 import tempfile
 import time
 from collections.abc import Iterator
@@ -57,6 +58,7 @@ class Folder:
     @contextlib.contextmanager
     def claimed(self) -> Iterator[None]:
         """Be the only writer. The system drops the lock when its holder dies."""
+        new = not os.path.lexists(self.path)
         try:
             if self.path.exists() and not is_result_folder(self.path) and self._holds_anything():
                 raise Refused(
@@ -73,7 +75,11 @@ class Folder:
                 time.sleep(0.02)
             else:
                 raise Refused(f"{self.path} is in use by another discmax run")
-            yield
+            try:
+                yield
+            finally:
+                if list(self.path.rglob("*")) == [self.private, self.private / _LOCK]:  # nothing came of it
+                    shutil.rmtree(self.path if new else self.private)
 
     def _holds_anything(self) -> bool:
         # A run that was killed at its very start leaves only an empty private folder.

@@ -23,7 +23,7 @@ from pipeline.publish import publish
 from pipeline.reading import Problem
 from pipeline.scheduler import Scheduler
 from pipeline.schema import SCHEMAS
-from pipeline.settings import Numbers, PathLike, Settings, local_path, parse_n, parse_side
+from pipeline.settings import Numbers, PathLike, Settings, local_path, parse_n, parse_plies, parse_side
 from pipeline.sources import find_sources
 from pipeline.summary import ERRORS_SHOWN, Summary
 from pipeline.terminal import note, path_text
@@ -41,6 +41,8 @@ def run(
     passes: bool = False,
     player: str | None = None,
     each_move: bool = False,
+    plies: Numbers | None = None,
+    to_move: str | None = None,
     time_limit: float | None = None,
     workers: int | None = None,
     overwrite: bool = False,
@@ -48,7 +50,15 @@ def run(
 ) -> Summary:
     """Solve every position in the files and folders `inputs`, and write the tables to the folder `out`."""
     started, clock = datetime.now(UTC), time.monotonic()
-    settings = Settings(parse_n(n), passes, parse_side(player, "--player"), Goal(each_move), time_limit)
+    settings = Settings(
+        parse_n(n),
+        passes,
+        parse_side(player, "--player"),
+        Goal(each_move),
+        time_limit,
+        parse_plies(plies),
+        parse_side(to_move, "--to-move"),
+    )
     if workers is not None and workers < 1:
         raise Refused(f"--workers is at least 1, not {workers}")
     typed = [local_path(path) for path in ([inputs] if isinstance(inputs, str | OsPath) else inputs)]
@@ -81,6 +91,7 @@ def run(
                 setattr(summary, status, rows)
             summary.files, summary.skipped_files = len(sources.files), sources.skipped
             summary.positions, summary.questions = inventory.rows.rows, len(inventory.ledger)
+            summary.games, summary.short_games = inventory.games.rows, inventory.short_games
             summary.searched, summary.errors = scheduler.done, inventory.errors.rows
             summary.first_errors = [
                 Problem(**row) for row in folder.read("errors")[:ERRORS_SHOWN].to_pylist()
@@ -94,6 +105,8 @@ def run(
                 "rules": settings.rules,
                 "player": settings.player,
                 "each_move": each_move,
+                "plies": settings.plies and str(settings.plies),
+                "to_move": settings.to_move,
                 "time_limit": time_limit,
             }
             with folder.writing("runs") as writers:

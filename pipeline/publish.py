@@ -12,7 +12,7 @@ from pipeline.tables import move_rows, position_rows
 def publish(folder: Folder, inventory: Inventory) -> Counter[str]:
     """Returns the number of rows in `positions` with each status."""
     statuses: Counter[str] = Counter()
-    with folder.writing("moves", "errors", "positions") as writers:
+    with folder.writing("moves", "games", "errors", "positions") as writers:
         for asking in inventory.rows:
             questions = inventory.ledger.read(asking["question"].to_numpy())
             positions = position_rows(asking, questions)
@@ -23,6 +23,7 @@ def publish(folder: Folder, inventory: Inventory) -> Counter[str]:
             statuses.update(
                 {row["values"]: row["counts"] for row in pc.value_counts(positions["status"]).to_pylist()}
             )
-        for errors in inventory.errors:
-            writers["errors"].write_batch(errors)
+        for table, spool in (("games", inventory.games), ("errors", inventory.errors)):
+            for batch in spool:
+                writers[table].write_batch(batch)
     return statuses

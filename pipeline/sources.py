@@ -11,7 +11,7 @@ from pipeline.outcomes import Refused
 _OTHER_SUFFIXES = set(
     ".md .rst .html .htm .pdf .doc .docx .odt .rtf .tex .png .jpg .jpeg .gif .svg .webp .bmp .ico .tif .tiff "  # noqa: SIM905
     ".heic .mp3 .mp4 .mov .py .pyc .ipynb .c .h .cpp .java .js .css .sh .bat .ps1 .exe .toml .yaml .yml .ini "
-    ".cfg .json .log .lock .out .ans .bak .tmp".split()
+    ".cfg .json .log .lock .out .ans .bak .tmp .jou .trn".split()
 )
 _OTHER_NAMES = {"readme", "license", "licence", "copying", "changelog", "notes", "makefile", "thumbs"}
 

@@ -15,6 +15,8 @@ class Summary:
     workers: int = 0  # Ray workers; 0 if Ray was not needed
     files: int = 0
     skipped_files: int = 0
+    games: int = 0
+    short_games: int = 0
     positions: int = 0  # rows asked for
     questions: int = 0  # distinct ones among them
     searched: int = 0
@@ -36,6 +38,10 @@ class Summary:
         ]
         if self.skipped_files:
             lines.append(f"Skipped {counted(self.skipped_files, 'file')} of other kinds.")
+        if self.short_games:
+            lines.append(
+                f"{self.short_games:,} of {counted(self.games, 'game')} ended before a requested ply."
+            )
         if self.errors:
             lines.append(f"{counted(self.errors, 'error')}:")
             lines += [f"  {problem}" for problem in self.first_errors]

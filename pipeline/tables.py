@@ -8,13 +8,14 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pipeline.schema import SCHEMAS
+from pipeline.selection import Selection
 from solver.notation import MOVE_NAMES, SIDES, format_boards
-from solver.questions import ILLEGAL, MAX_LINES, MAX_PLIES, NO_LINE, Questions, upper_bounds
+from solver.questions import ILLEGAL, MAX_LINES, NO_LINE, Questions, upper_bounds
 
 STATUSES = ("exact", "no_line", "bounded")
 
 
-def _named(
+def named(
     names: tuple[str, ...], indices: NDArray[Any], missing: NDArray[np.bool_] | None = None
 ) -> pa.Array:
     return pa.array(names).take(pa.array(indices.astype(np.int64), mask=missing))
@@ -23,7 +24,7 @@ def _named(
 def _value_columns(lower: NDArray[np.int8], upper: NDArray[np.int8]) -> dict[str, pa.Array]:
     status = np.select([upper == NO_LINE, lower == upper], [1, 0], default=2)
     return {
-        "status": _named(STATUSES, status),
+        "status": named(STATUSES, status),
         "max_discs": pa.array(lower, pa.int64(), mask=status != 0),
         "lower_bound": pa.array(lower, pa.int64(), mask=lower == NO_LINE),
         "upper_bound": pa.array(upper, pa.int64(), mask=upper == NO_LINE),
@@ -36,18 +37,16 @@ def question_columns(questions: Questions) -> dict[str, pa.Array]:
     white = np.where(player, questions["mine"], questions["theirs"])
     return {
         "board": pa.array(format_boards(black, white)).cast(pa.string()),
-        "to_move": _named(SIDES, player ^ (plies % 2 == 0)),
+        "to_move": named(SIDES, player ^ (plies % 2 == 0)),
         "n": pa.array((plies + 1) // 2),
     }
 
 
-def _best_lines(questions: Questions) -> pa.Array:
-    plies = questions["plies"].astype(np.int32)
-    words = _named(MOVE_NAMES, questions["line"][np.arange(MAX_PLIES) < plies[:, None]])
-    ends = pa.array(np.append(0, plies.cumsum()), pa.int32())
-    return pc.binary_join(
-        pa.ListArray.from_arrays(ends, words, mask=pa.array(questions["best"] == NO_LINE)), " "
-    )
+def _lines(moves: NDArray[np.uint8], lengths: NDArray[Any], separator: str) -> pa.Array:
+    """The first `lengths` of each row of `moves` as text; null for a negative length."""
+    words = named(MOVE_NAMES, moves[np.arange(moves.shape[1]) < lengths[:, None]])
+    ends = pa.array(np.append(0, lengths.clip(0).cumsum()), pa.int32())
+    return pc.binary_join(pa.ListArray.from_arrays(ends, words, mask=pa.array(lengths < 0)), separator)
 
 
 def position_rows(asking: pa.RecordBatch, questions: Questions) -> pa.RecordBatch:
@@ -57,12 +56,14 @@ def position_rows(asking: pa.RecordBatch, questions: Questions) -> pa.RecordBatc
     columns = {
         **{name: asking[name] for name in ("source", "record", "ply", "label", "played")},
         **question_columns(questions),
-        "player": _named(SIDES, questions["player"]),
-        "rules": _named(("strict", "passes"), questions["passes"]),
+        "player": named(SIDES, questions["player"]),
+        "rules": named(("strict", "passes"), questions["passes"]),
         "discs": np.bitwise_count(questions["mine"]).astype(np.int64),
         **_value_columns(best, upper),
-        "best_move": _named(MOVE_NAMES, questions["line"][:, 0], best == NO_LINE),
-        "best_line": _best_lines(questions),
+        "best_move": named(MOVE_NAMES, questions["line"][:, 0], best == NO_LINE),
+        "best_line": _lines(
+            questions["line"], np.where(best == NO_LINE, -1, questions["plies"].astype(int)), " "
+        ),
         "best_lines": pa.array(np.minimum(questions["lines"], MAX_LINES), mask=~has_count),
         "all_counted": pa.array(questions["counted"] & (questions["lines"] <= MAX_LINES), mask=~has_count),
         "nodes": questions["nodes"] * is_first,
@@ -75,7 +76,22 @@ def move_rows(questions: Questions) -> pa.RecordBatch:
     question, move = np.nonzero(questions["upper"] != ILLEGAL)
     columns = {
         **{name: column.take(question) for name, column in question_columns(questions).items()},
-        "move": _named(MOVE_NAMES, move),
+        "move": named(MOVE_NAMES, move),
         **_value_columns(questions["lower"][question, move], questions["upper"][question, move]),
     }
     return pa.RecordBatch.from_pydict(columns, SCHEMAS["moves"])
+
+
+def game_rows(selection: Selection) -> pa.RecordBatch:
+    games, replays = selection.games, selection.replays
+    at_the_end = np.arange(len(games)), replays["moves"]
+    columns = {
+        "source": [entry.source for entry, _ in games],
+        "record": [entry.record for entry, _ in games],
+        **{name: [getattr(game, name) for _, game in games] for name in ("black", "white", "event", "date")},
+        "moves": replays["moves"],
+        "black_discs": np.bitwise_count(replays["black"][at_the_end]).astype(np.int64),
+        "white_discs": np.bitwise_count(replays["white"][at_the_end]).astype(np.int64),
+        "finished": replays["finished"],
+    }
+    return pa.RecordBatch.from_pydict(columns, SCHEMAS["games"])

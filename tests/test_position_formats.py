@@ -15,9 +15,7 @@ def read(tmp_path):
         path = tmp_path / "input.txt"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         return [
-            (item.content.board, item.content.to_move, item.content.n)
-            if isinstance(item, Entry)
-            else item.message
+            (item.content.board, item.content.to_move, item.n) if isinstance(item, Entry) else item.message
             for item in read_source(str(path), Settings(n))
         ]
 

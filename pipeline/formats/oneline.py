@@ -1,43 +1,74 @@
-"""One board a line: Edax's OBF and its relatives."""
+"""One board a line: Edax's OBF, Zebra's scripts and board file, NTest's and Corradini's lists."""
 
 import re
 from collections.abc import Iterator
+from itertools import chain, pairwise
 
-from pipeline.formats.records import Document, Fault, Position, Record, Unreadable
-from pipeline.formats.squares import SYMBOLS, read_board, read_side, side_named
+from pipeline.formats.records import Document, Position, Record, Unreadable, attempt
+from pipeline.formats.squares import (
+    SYMBOLS,
+    is_prose,
+    is_ruler,
+    read_board,
+    read_side,
+    side_named,
+    side_stated,
+)
 
-_CELL = f"[{re.escape(SYMBOLS)}]"
 _PLAIN = re.compile(r"([-XO]{64}) ([XO])(?:;|$)")
-_RULER = re.compile(r"([-*.])\1*")
-_LIKE_A_BOARD = re.compile(rf"(?:{_CELL}[\s,]{{0,3}}){{24}}")
+_LIKE_A_BOARD = re.compile(rf"(?:[{re.escape(SYMBOLS)}][\s,]{{0,3}}){{24}}")
+_SCORE = re.compile(r"[-+]?[0-9]{1,2}")
 
 
 def recognises(line: str) -> bool:
-    return bool(_LIKE_A_BOARD.search(line[:300])) and not _RULER.fullmatch(line)
+    return bool(_LIKE_A_BOARD.search(line[:300])) and (len(line) == 64 or not is_ruler(line))
 
 
 def read(document: Document) -> Iterator[Record]:
-    started = False
-    for number, line in document.lines():
+    prose_allowed = True  # as a title, and after a line of its own with the side to move
+    for (number, line), (_, next_line) in pairwise(chain(document.lines(), [(0, "")])):
         if plain := _PLAIN.match(line):
-            started = True
+            prose_allowed = False
             yield Position(number, plain[1], read_side(plain[2]))
-        elif started := started or recognises(line):  # what comes before is a title
-            try:
-                yield read_line(number, line)
-            except Unreadable as error:
-                yield Fault(number, str(error))
+        elif not is_prose(line) or not (prose_allowed or is_ruler(line)) or _is_empty_board(line, next_line):
+            record = attempt(number, _read_line, number, line)
+            side = side_stated(next_line) if is_prose(next_line) else None
+            if side and isinstance(record, Position) and record.to_move is None:
+                record = record._replace(to_move=side)
+            prose_allowed = side is not None
+            yield record
 
 
-def read_line(number: int | None, line: str) -> Position:
-    words = re.split(r"[\s,]+", line.partition(";")[0].partition("%")[0].strip())
+def _is_empty_board(line: str, next_line: str) -> bool:
+    """It is told from a ruler by the side to move."""
+    return recognises(line) and (
+        line[-1] == "*" or (is_prose(next_line) and side_stated(next_line) is not None)
+    )
+
+
+def _read_line(number: int, line: str) -> Position:
+    fields = [field.strip(' \t"') for field in line.split(";", 3)]
+    label = None
+    if len(fields) > 2 and not recognises(fields[0]) and len(fields[1]) > 24:  # name;board;side;description
+        label = fields.pop(0)
+    if len(fields) > 1 and side_named(fields[1]):
+        fields[0] += " " + fields[1]
+    return read_position(number, fields[0])._replace(label=label)
+
+
+def read_position(number: int | None, text: str) -> Position:
+    """A board, and perhaps the side to move or a score after it."""
+    words = re.split(r'[\s,"]+', text.partition(";")[0].partition("%")[0].strip(' \t,"'))
     # The board is one word, or words of one length. A word of another length never fills a gap in it.
     size = len(words[0])
     board_words = next((at for at, word in enumerate(words) if len(word) != size), len(words))
     board_words = min(board_words, -(-64 // max(size, 1)))
-    board, rest = read_board("".join(words[:board_words])), words[board_words:]
-    if not rest:
-        if size == 1 and side_named(words[-1]):
+    cells, rest = "".join(words[:board_words]), words[board_words:]
+    board = read_board(cells)
+    if rest[:1] == ["0"] and "0" in cells:  # Zebra's white
+        return Position(number, board, "white")
+    if not rest or (_SCORE.fullmatch(rest[0]) and (rest[0] != "0" or set(cells).isdisjoint("XOxo*"))):
+        if size == 1 and side_named(cells[-1]):
             raise Unreadable("the line has 64 symbols: a square or the side to move is missing")
         return Position(number, board, None)
     if len(rest) > 1 and len(rest[0]) == 1 and side_named(rest[1]):

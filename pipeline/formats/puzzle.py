@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from pipeline.formats.records import Document, Fault, Position, Record, Unreadable, excerpt, read_n
+from pipeline.formats.records import Document, Fault, Position, Record, Unreadable, attempt, excerpt
 from pipeline.formats.rows import Row, cut_into_boards
+from pipeline.formats.squares import is_prose, side_stated
 
 _SEPARATORS = re.compile(r"[\s,;\"\[\]]+")
 _N_LINE = re.compile(r"(?:[Nn]\s*[=:]?\s*)?([-+]?[0-9]{1,5}(?:\.[0-9]*)?)[\s,;]*")
@@ -16,12 +17,15 @@ def recognises(line: str) -> bool:
 
 
 def read(document: Document) -> Iterator[Record]:
+    for number, line in document.lines():
+        if not "0" <= line[0] <= "9" and side_stated(line) == "black":
+            raise Unreadable("in the puzzle's format White is to move; write the boards with X and O", number)
     heading: Row | None = None  # the line with N
     rows: list[Row] = []
     for number, line in document.lines():
         words = _SEPARATORS.split(line.strip('[],;"\t '))
         cells = "".join(words)
-        n_line = _N_LINE.fullmatch(line)
+        n_line = _N_LINE.fullmatch(line.replace('"', ""))
         on_one_line = len(words) == 65 or (len(words) == 2 and len(words[1]) == 64)
         is_row = 2 * sum(map(cells.count, "0123456789")) > len(cells) >= 2 and "0" <= cells[0] <= "9"
         if n_line or on_one_line or not (is_row or len(words) == len(cells) == 8):
@@ -31,6 +35,10 @@ def read(document: Document) -> Iterator[Record]:
                 heading, rows = None, []
             if n_line or on_one_line:
                 heading = Row(number, n_line[1] if n_line else words[0])
+            elif not is_prose(line):
+                yield Fault(
+                    number, f"{excerpt(line)} is not in the puzzle's format, as the rest of the file is"
+                )
             if not on_one_line:
                 continue
             cells = "".join(words[1:])
@@ -49,14 +57,11 @@ def _boards(heading: Row | None, rows: list[Row]) -> Iterator[Record]:
         return
     for board in cut_into_boards(rows):
         line = (heading or board[0]).line
-        try:
-            yield Position(line, _read_rows(board), "white", read_n(heading.cells) if heading else None)
-        except Unreadable as error:
-            yield Fault(error.line or line, str(error))
+        yield attempt(line, _read_board, line, board, heading.cells if heading else None)
         heading = None
 
 
-def _read_rows(rows: list[Row]) -> str:
+def _read_board(line: int, rows: list[Row], n: str | None) -> Position:
     if not rows:
         raise Unreadable("there is no board after this N")
     for row in rows:
@@ -68,4 +73,4 @@ def _read_rows(rows: list[Row]) -> str:
             raise Unreadable(f"this line has {len(row.cells)} cells, not 8 (a row) or 64 (a board)", row.line)
     if len(rows) != 8:
         raise Unreadable(f"the board has {len(rows)} rows, not 8")
-    return "".join(row.cells for row in rows).translate(_PLAIN)
+    return Position(line, "".join(row.cells for row in rows).translate(_PLAIN), "white", n)

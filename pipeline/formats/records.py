@@ -1,27 +1,44 @@
 """What every reader takes and gives."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO, NamedTuple, ParamSpec
 
 import webencodings
 
-from solver.notation import Side
+from solver.notation import START, Side
 from solver.questions import MAX_N
 
 MAX_FILE_BYTES = 256 * 2**20
 MAX_LINE_LENGTH = 1_000_000
+_LONG_LINE = re.compile(f"^.{{{MAX_LINE_LENGTH + 1}}}", re.MULTILINE)
 
 
 class Position(NamedTuple):
     line: int | None
     board: str  # 64 of X, O and -
     to_move: Side | None
-    n: int | None = None
+    n: str | None = None  # as written: it is checked only if -n does not override it
     label: str | None = None
+    # Only discmax's own tables say these.
+    rules: str | None = None
+    player: Side | None = None
+
+
+class Game(NamedTuple):
+    line: int | None
+    moves: bytes  # as solver.games.replay takes them
+    board: str = START
+    to_move: Side = "black"
+    n: str | None = None
+    label: str | None = None
+    black: str | None = None
+    white: str | None = None
+    event: str | None = None
+    date: str | None = None
 
 
 class Fault(NamedTuple):
@@ -31,7 +48,7 @@ class Fault(NamedTuple):
     message: str
 
 
-Record = Position | Fault
+Record = Position | Game | Fault
 
 
 class Unreadable(ValueError):
@@ -40,6 +57,17 @@ class Unreadable(ValueError):
     def __init__(self, message: str, line: int | None = None) -> None:
         super().__init__(message)
         self.line = line
+
+
+P = ParamSpec("P")
+
+
+def attempt(line: int | None, read: Callable[P, Record], *args: P.args, **options: P.kwargs) -> Record:
+    """Read the record that starts on `line`, or say why it cannot be read."""
+    try:
+        return read(*args, **options)
+    except Unreadable as error:
+        return Fault(error.line or line, str(error))
 
 
 @dataclass
@@ -66,15 +94,17 @@ class Document:
         if "\0" in text:
             raise Unreadable("this is a binary file, or UTF-16 text without a byte-order mark")
         # Files joined end to end have byte-order marks in the middle.
-        return text.replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", "").rstrip("\x1a")
+        text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", "").rstrip("\x1a")
+        if len(text) > MAX_LINE_LENGTH and (long := _LONG_LINE.search(text)):
+            number = text.count("\n", 0, long.start()) + 1
+            raise Unreadable(f"this line is longer than {MAX_LINE_LENGTH:,} characters", number)
+        return text
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """The number and the trimmed text of each line that is neither blank nor a comment."""
         for number, match in enumerate(re.finditer(r"^.*", self.text, re.MULTILINE), 1):
-            if match.end() - match.start() > MAX_LINE_LENGTH:
-                raise Unreadable(f"this line is longer than {MAX_LINE_LENGTH:,} characters", number)
             line = match[0].strip()
-            if line.strip(",; \t") and line[0] not in "%#":
+            if line.strip('",; \t') and line[0] not in "%#":
                 yield number, line
 
 
@@ -83,6 +113,8 @@ def excerpt(text: str) -> str:
 
 
 def read_n(text: str) -> int:
-    if not re.fullmatch(r"\+?[0-9]{1,9}(\.0*)?", text) or not 1 <= float(text) <= MAX_N:
+    """Spreadsheets write 3 as 3.0, 3,00 or 3E+00."""
+    number = re.fullmatch(r"\+?[0-9]{1,9}([.,]0{0,2})?([Ee]\+?[0-9]{1,2})?", text)
+    if not number or not 1 <= (n := float(text.replace(",", "."))) <= MAX_N:
         raise Unreadable(f"N must be a whole number from 1 to {MAX_N}, not {excerpt(text)}")
-    return int(float(text))
+    return int(n)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 class Row(NamedTuple):
     line: int
     cells: str
+    label: str = ""  # the row number written beside it
 
 
 def cut_into_boards(rows: list[Row]) -> Iterator[list[Row]]:

@@ -1,15 +1,32 @@
-"""The symbols that people write for squares and sides."""
+"""The symbols that people write for squares, sides and moves."""
 
 import re
 
 from pipeline.formats.records import Unreadable, excerpt
-from solver.notation import Side
+from solver.bitboard import PASS
+from solver.notation import MOVE_NAMES, Side
 
 SYMBOLS = "XxBb*OoWw0.-"
 _PLAIN = str.maketrans(SYMBOLS, "XXXXXOOOOO--")
 _UNKNOWN = re.compile(f"[^{re.escape(SYMBOLS)}]")
 _SIDES: dict[str, Side] = dict.fromkeys(("x", "b", "*", "black"), "black")
-_SIDES |= dict.fromkeys(("o", "w", "0", "white"), "white")
+_SIDES |= dict.fromkeys(("o", "w", "white"), "white")
+_SIDE = r"(black|white|[xobw*])"
+_SIDE_STATED = re.compile(
+    rf"(?<![\w*]){_SIDE}(?:'s)? (?:to move|to play|turn|moves next)\b"
+    rf"|(?:to[ _]move|turn|side)\s?[:=]\s{{0,9}}{_SIDE}(?![\w*])|^{_SIDE}[.;,]*$",
+    re.IGNORECASE,
+)
+
+# A regular expression for one move, to be compiled with MOVE_FLAGS.
+MOVE = r"(?:[a-h][1-8]|pass|pa|ps|@@|--)"
+MOVE_FLAGS = re.IGNORECASE | re.ASCII
+_MOVE = re.compile(MOVE, MOVE_FLAGS)
+_MOVE_CODES = {name: code for code, name in enumerate(MOVE_NAMES)}
+_DATA = re.compile(
+    rf"(?:[{re.escape(SYMBOLS)}12][\s,]?){{24}}|^(?:[{re.escape(SYMBOLS)}12][\s,]?){{8}}$|(?:[a-hA-H][1-8]\s?){{3}}"
+)
+_RULER = re.compile(r"[-=*._~+|\s]*")
 
 
 def read_board(cells: str) -> str:
@@ -38,3 +55,23 @@ def read_side(word: str) -> Side:
     if side := side_named(word):
         return side
     raise Unreadable(f"the side to move is X (black) or O (white), not {excerpt(word)}")
+
+
+def side_stated(text: str) -> Side | None:
+    """The side in a remark such as "Black to move", or in a line that has nothing else."""
+    stated = _SIDE_STATED.search(text)
+    return side_named(stated[stated.lastindex or 0]) if stated else None
+
+
+def read_moves(text: str) -> bytes:
+    """Every move in a text that has been checked to hold nothing else but separators and numbers."""
+    return bytes(_MOVE_CODES.get(move, PASS) for move in _MOVE.findall(text.lower()))
+
+
+def is_ruler(line: str) -> bool:
+    return bool(_RULER.fullmatch(line))
+
+
+def is_prose(line: str) -> bool:
+    """Nothing is lost by passing over this line as a title: it is no part of a board or a game."""
+    return is_ruler(line) or not _DATA.search(line)
