@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: demo test lint
 
 demo: .venv/installed
-	$(BIN)/discmax run data -n 1-6 -o out/demo --workers 2 --overwrite
+	$(BIN)/discmax run data -n 1-6 -o out/demo --workers 2
 	$(BIN)/python -c "import pandas; print(pandas.read_parquet('out/demo/positions').pivot(index=['source', 'record'], columns='n', values='max_discs').to_string())"
 
 test: .venv/installed

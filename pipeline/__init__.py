@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 from pipeline.outcomes import Failed, Refused, Stopped
 
 if TYPE_CHECKING:
-    from pipeline.job import run
+    from pipeline.api import run
 
 __all__ = ["Failed", "Refused", "Stopped", "run"]
 __version__ = "0.1.0"
 
 # Imported on first use: workers and `discmax solve` start faster without pandas.
-_HOMES = {"run": "pipeline.job"}
+_HOMES = {"run": "pipeline.api"}
 
 
 def __getattr__(name: str) -> Any:

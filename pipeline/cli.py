@@ -35,6 +35,7 @@ Plies = Annotated[
     Option(metavar="20|10,30|10-40|all|last", help="Which positions of each game, by moves played."),
 ]
 ToMove = Annotated[str | None, Option(metavar="black|white", help="The side to move, where a file has none.")]
+Out = Annotated[str, Argument(metavar="OUT", help="A folder that `discmax run` wrote.")]
 
 
 def _print_version(asked: bool) -> None:
@@ -91,9 +92,12 @@ def run(
     time_limit: TimeLimit = None,
     each_move: Annotated[bool, Option("--each-move", help="Prove the value of every first move.")] = False,
     workers: Annotated[int | None, Option(metavar="K", help="Ray workers; by default one a core.")] = None,
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace the results in OUT.")] = False,
+    address: Annotated[str | None, Option(metavar="HOST:PORT", help="Join this Ray cluster.")] = None,
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Allow dropping results that this run does not ask for.")
+    ] = False,
 ) -> None:
-    """Solve every board in the inputs, and write Parquet tables."""
+    """Solve every board in the inputs, and write Parquet tables. Run it again to resume."""
     try:
         summary = pipeline.run(
             inputs,
@@ -106,11 +110,23 @@ def run(
             to_move=to_move,
             time_limit=time_limit,
             workers=workers,
+            address=address,
             overwrite=overwrite,
         )
     except Stopped as stop:  # Typer would turn it into 130, whatever the signal
         raise typer.Exit(stop.exit_status) from None
     raise typer.Exit(1 if summary.errors else 0)
+
+
+@app.command()
+def status(out: Out) -> None:
+    """Say whether the run in OUT is running, interrupted or finished."""
+    from pipeline.folder import Folder
+    from pipeline.status import read_status
+
+    found = read_status(Folder.with_results(out))
+    print(*found.lines(), sep="\n")
+    raise typer.Exit(0 if found.state == "finished" else 1)
 
 
 def main() -> None:

@@ -4,6 +4,7 @@ from typing import Protocol
 
 from pipeline.scheduler import Assignment
 from pipeline.worker import work
+from solver.jit import SOURCE_DIGEST
 from solver.search import Task
 
 
@@ -17,8 +18,8 @@ class Executor(Protocol):
 
     def submit(self, assignment: Assignment) -> None: ...
 
-    def collect(self) -> list[tuple[Assignment, Task]]:
-        """The tasks that have ended, after a short wait at most."""
+    def collect(self) -> list[tuple[Assignment, Task | None]]:
+        """The tasks that have ended, after a short wait at most; None for one whose worker was lost."""
 
 
 class InProcess:
@@ -36,6 +37,6 @@ class InProcess:
     def submit(self, assignment: Assignment) -> None:
         self._waiting.append(assignment)
 
-    def collect(self) -> list[tuple[Assignment, Task]]:
+    def collect(self) -> list[tuple[Assignment, Task | None]]:
         assignment = self._waiting.pop(0)
-        return [(assignment, work(assignment.task))]
+        return [(assignment, work(assignment.task, SOURCE_DIGEST))]

@@ -14,7 +14,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pipeline.outcomes import Refused
-from pipeline.schema import SCHEMAS, VERSION_KEY
+from pipeline.schema import FORMAT_VERSION, SCHEMAS, VERSION_KEY
+from pipeline.settings import PathLike, local_path
 
 # One part a table is what makes replacing a table a single rename.
 _PART = "part-00000.parquet"
@@ -29,6 +30,11 @@ def format_version(part: Path) -> int | None:
             return int((pq.read_schema(stream).metadata or {})[VERSION_KEY])
     except (OSError, KeyError, ValueError):
         return None
+
+
+def check_version(folder: Path, version: int) -> None:
+    if version > FORMAT_VERSION:
+        raise Refused(f"{folder} has the newer format {version}; upgrade discmax to open it")
 
 
 def is_result_folder(path: Path) -> bool:
@@ -55,6 +61,27 @@ class Folder:
         self.path = path.absolute()  # the working directory changes while Ray starts
         self.private = self.path / _PRIVATE
 
+    @classmethod
+    def with_results(cls, path: PathLike) -> "Folder":
+        """For commands that only read."""
+        folder = cls(Path(local_path(path)))
+        if not is_result_folder(folder.path):
+            raise Refused(f"{path} is not a folder of discmax's results")
+        folder._check_versions()
+        return folder
+
+    def _check_versions(self) -> None:
+        for table in SCHEMAS:
+            for part in self.parts(table):
+                check_version(self.path, format_version(part) or 0)
+
+    def in_use(self) -> bool:
+        try:
+            with (self.private / _LOCK).open("rb") as lock:
+                return not _try_lock(lock, fcntl.LOCK_SH)
+        except FileNotFoundError:
+            return False
+
     @contextlib.contextmanager
     def claimed(self) -> Iterator[None]:
         """Be the only writer. The system drops the lock when its holder dies."""
@@ -64,6 +91,7 @@ class Folder:
                 raise Refused(
                     f"{self.path} is not empty, and discmax did not write it; choose another folder"
                 )
+            self._check_versions()
             self.private.mkdir(parents=True, exist_ok=True)
             lock = (self.private / _LOCK).open("ab")
         except OSError as error:
@@ -92,11 +120,23 @@ class Folder:
     def part(self, table: str) -> Path:
         return self.path / table / _PART
 
-    def read(self, table: str) -> pa.Table:
+    def parts(self, table: str) -> list[Path]:
+        """Every file that pandas would read as this table."""
+        return sorted(path for path in (self.path / table).glob("[!._]*") if path.is_file())
+
+    def batches(self, table: str, columns: list[str] | None = None) -> Iterator[pa.RecordBatch]:
         if not self.part(table).exists():
-            return SCHEMAS[table].empty_table()
-        with self.part(table).open("rb") as stream:
-            return pq.ParquetFile(stream).read()
+            return
+        try:
+            with self.part(table).open("rb") as stream:
+                yield from pq.ParquetFile(stream).iter_batches(32_768, columns=columns)
+        except (pa.ArrowException, OSError) as error:
+            raise Refused(
+                f"cannot read {self.part(table)}: {error}. Delete it, and run the job again"
+            ) from error
+
+    def read(self, table: str) -> pa.Table:
+        return pa.Table.from_batches(list(self.batches(table)), SCHEMAS[table])
 
     @contextlib.contextmanager
     def writing(self, *tables: str) -> Iterator[dict[str, pq.ParquetWriter]]:
@@ -126,6 +166,9 @@ class Folder:
             draft.parent.rename(part.parent)  # so that the folder is never seen without its part
         else:
             draft.replace(part)
+        for other in self.parts(table):
+            if other != part and format_version(other):  # a copy of ours would double the rows
+                other.unlink()
 
 
 def _try_lock(file: IO[bytes], kind: int) -> bool:

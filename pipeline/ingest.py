@@ -1,17 +1,21 @@
 """Read every input file into numbered questions, and the rows that ask them."""
 
 import contextlib
+from array import array
 from collections.abc import Sequence
 
+import numpy as np
 import pyarrow as pa
 
 from pipeline.folder import Folder
-from pipeline.ledger import Ledger
+from pipeline.ledger import Ledger, Numbers
+from pipeline.reading import CANNOT_BE_READ
 from pipeline.schema import SCHEMAS
 from pipeline.selection import ABSENT, Selection, select
 from pipeline.settings import Settings
 from pipeline.spool import Spool
 from pipeline.tables import game_rows, named
+from pipeline.terminal import path_text
 from solver.notation import MOVE_NAMES
 
 ASKING_ROW = pa.schema(
@@ -33,10 +37,25 @@ class Inventory:
         self.errors = Spool(files.enter_context(folder.scratch()), SCHEMAS["errors"])
         self.games = Spool(files.enter_context(folder.scratch()), SCHEMAS["games"])
         self.short_games = 0
+        self.sources: dict[str, int] = {}  # numbered
+        self.unreadable: set[str] = set()  # which is no sign that they were edited
+        self._first_sources, self._first_plies = array("i"), array("b")  # by question
+
+    def first_asked(self, numbers: Numbers) -> tuple[pa.Array, pa.Array]:
+        """The `source` and `ply` of the first row that asks each of these questions."""
+        plies = np.asarray(self._first_plies)[numbers].astype(np.int64)
+        return self._source_names.take(np.asarray(self._first_sources)[numbers]), pa.array(
+            plies, mask=plies == ABSENT
+        )
 
     def read(self, paths: Sequence[str]) -> None:
+        self._source_names = pa.array(map(path_text, paths), pa.string())
+        self.sources = {source: number for number, source in enumerate(self._source_names.to_pylist())}
         for selection in select(paths, self.settings):
             self.short_games += selection.short_games
+            self.unreadable.update(
+                each.source for each in selection.problems if each.message.startswith(CANNOT_BE_READ)
+            )
             problems = [problem._asdict() for problem in selection.problems]
             self.errors.append(pa.RecordBatch.from_pylist(problems, SCHEMAS["errors"]))
             self.games.append(game_rows(selection))
@@ -45,8 +64,11 @@ class Inventory:
     def _asking_rows(self, selection: Selection) -> pa.RecordBatch:
         entries, rows = selection.entries, selection.rows
         numbers, is_first = self.ledger.add(selection.questions)
+        sources = np.array([self.sources[entry.source] for entry in entries], np.intc)
+        self._first_sources.frombytes(sources[rows["entry"][is_first]].tobytes())
+        self._first_plies.frombytes(rows["ply"][is_first].astype(np.int8).tobytes())
         of_entries = {
-            "source": pa.array([entry.source for entry in entries], pa.string()),
+            "source": self._source_names.take(sources),
             "record": pa.array([entry.record for entry in entries], pa.int64()),
             "label": pa.array([entry.content.label for entry in entries], pa.string()),
         }

@@ -1,131 +1,137 @@
-"""The job from end to end: read, search, publish."""
+"""One run from end to end: read, resume, search, publish."""
 
 import contextlib
-import shlex
 import sys
 import time
-from collections.abc import Callable, Iterable
-from dataclasses import asdict
-from datetime import UTC, datetime
-from os import PathLike as OsPath
-from pathlib import Path
+from collections.abc import Callable
 
-import pyarrow as pa
-
-import pipeline
 from pipeline.executor import Executor, InProcess
 from pipeline.folder import Folder
 from pipeline.ingest import Inventory
 from pipeline.interrupts import Interrupts
-from pipeline.outcomes import Failed, Refused
+from pipeline.journal import Journal
+from pipeline.outcomes import Failed, Stopped
 from pipeline.progress import progress
 from pipeline.publish import publish
 from pipeline.reading import Problem
+from pipeline.run_log import RunLog
 from pipeline.scheduler import Scheduler
-from pipeline.schema import SCHEMAS
-from pipeline.settings import Numbers, PathLike, Settings, local_path, parse_n, parse_plies, parse_side
-from pipeline.sources import find_sources
 from pipeline.summary import ERRORS_SHOWN, Summary
-from pipeline.terminal import note, path_text
-from solver.questions import Goal
+from pipeline.tables import STATUSES
+from pipeline.terminal import note
 from solver.search import own_searcher
 
-_SECONDS_BEFORE_RAY = 1.0
+SECONDS_BEFORE_RAY = 1.0  # a job that is over by then never starts it
+SECONDS_BETWEEN_SAVES = 2.0
+SECONDS_BETWEEN_TABLES = 60.0  # or twenty times as long as writing them takes
 
 
-def run(
-    inputs: PathLike | Iterable[PathLike],
-    out: PathLike,
-    n: Numbers | None = None,
-    *,
-    passes: bool = False,
-    player: str | None = None,
-    each_move: bool = False,
-    plies: Numbers | None = None,
-    to_move: str | None = None,
-    time_limit: float | None = None,
-    workers: int | None = None,
-    overwrite: bool = False,
-    quiet: bool = False,
-) -> Summary:
-    """Solve every position in the files and folders `inputs`, and write the tables to the folder `out`."""
-    started, clock = datetime.now(UTC), time.monotonic()
-    settings = Settings(
-        parse_n(n),
-        passes,
-        parse_side(player, "--player"),
-        Goal(each_move),
-        time_limit,
-        parse_plies(plies),
-        parse_side(to_move, "--to-move"),
-    )
-    if workers is not None and workers < 1:
-        raise Refused(f"--workers is at least 1, not {workers}")
-    typed = [local_path(path) for path in ([inputs] if isinstance(inputs, str | OsPath) else inputs)]
-    summary = Summary(Path(local_path(out)))
-    folder, sources = Folder(summary.out), find_sources(typed)
-    try:
-        with Interrupts() as interrupts, folder.claimed(), contextlib.ExitStack() as files:
-            if folder.part("positions").exists() and not overwrite:
-                raise Refused(f"{out} already holds results; pass --overwrite to replace them")
-            inventory = Inventory(folder, settings, files)
-            inventory.read(sources.files)
-            scheduler = Scheduler(inventory.ledger, settings.goal, time_limit)
-            own_searcher()  # compile once here, not in every worker
-            with interrupts.deferred(), progress(scheduler.total, quiet) as show:
-
-                def tick() -> None:
-                    interrupts.check()
-                    show(scheduler.done)
-
-                if workers is None and not ("ray" in sys.modules and sys.modules["ray"].is_initialized()):
-                    _search(scheduler, InProcess(), tick, time.monotonic() + _SECONDS_BEFORE_RAY)
-                if not scheduler.finished:
-                    from pipeline.ray_executor import on_ray
-
-                    with on_ray(workers) as executor:
-                        interrupts.listen()
-                        summary.workers = executor.workers
-                        _search(scheduler, executor, tick)
-            for status, rows in publish(folder, inventory).items():
-                setattr(summary, status, rows)
-            summary.files, summary.skipped_files = len(sources.files), sources.skipped
-            summary.positions, summary.questions = inventory.rows.rows, len(inventory.ledger)
-            summary.games, summary.short_games = inventory.games.rows, inventory.short_games
-            summary.searched, summary.errors = scheduler.done, inventory.errors.rows
-            summary.first_errors = [
-                Problem(**row) for row in folder.read("errors")[:ERRORS_SHOWN].to_pylist()
-            ]
-            summary.wall_seconds, summary.finished = time.monotonic() - clock, True
-            row = asdict(summary) | {
-                "started": started,
-                "version": pipeline.__version__,
-                "inputs": shlex.join(map(path_text, typed)),
-                "n": ",".join(map(str, settings.n)) if settings.n else None,
-                "rules": settings.rules,
-                "player": settings.player,
-                "each_move": each_move,
-                "plies": settings.plies and str(settings.plies),
-                "to_move": settings.to_move,
-                "time_limit": time_limit,
-            }
-            with folder.writing("runs") as writers:
-                writers["runs"].write_table(
-                    pa.concat_tables([folder.read("runs"), pa.Table.from_pylist([row], SCHEMAS["runs"])])
-                )
-    except OSError as error:
-        raise Failed(f"cannot write to {out}: {error.strerror or error}") from error
-    if not quiet:
-        note(*summary.lines())
-    return summary
+def ray_is_running() -> bool:
+    return "ray" in sys.modules and bool(sys.modules["ray"].is_initialized())
 
 
-def _search(
-    scheduler: Scheduler, executor: Executor, tick: Callable[[], None], until: float = float("inf")
-) -> None:
-    while executor.busy or (not scheduler.finished and time.monotonic() < until):
-        while time.monotonic() < until and (assignment := scheduler.assign(executor.workers, executor.busy)):
-            executor.submit(assignment)
-        for assignment, result in executor.collect() if executor.busy else ():
-            scheduler.absorb(assignment, result)
-        tick()
+class Job:
+    """The part of a run that comes after its input has been read and its stored answers restored."""
+
+    def __init__(
+        self, folder: Folder, inventory: Inventory, log: RunLog, summary: Summary, may_publish_early: bool
+    ) -> None:
+        self._folder, self._inventory, self._log, self._summary = folder, inventory, log, summary
+        self._may_publish_early = may_publish_early
+        self._journal = Journal(folder, inventory)
+        settings = inventory.settings
+        self._scheduler = Scheduler(inventory.ledger, settings.goal, settings.time_limit, self._journal.note)
+        self._next_save = 0.0
+        self._next_tables = time.monotonic() + SECONDS_BETWEEN_TABLES
+        summary.positions, summary.questions = inventory.rows.rows, len(inventory.ledger)
+        summary.games, summary.short_games = inventory.games.rows, inventory.short_games
+        summary.reused, summary.errors = summary.questions - self._scheduler.total, inventory.errors.rows
+
+    def complete(self, workers: int | None, address: str | None, interrupts: Interrupts, quiet: bool) -> None:
+        with contextlib.closing(self._journal):
+            try:
+                self._save()
+                if not self._scheduler.finished:
+                    own_searcher()  # compile once here, not in every worker
+                    with interrupts.deferred(), progress(self._scheduler.total, quiet) as show:
+                        self._search(workers, address, interrupts, show)
+            except (Stopped, Failed):
+                self._leave_unfinished(quiet)
+                raise
+            with interrupts.deferred():  # a signal now would only make us write the same tables again
+                self._publish()
+                self._journal.replace_all(self._inventory.ledger.chunks())
+                self._summary.finished = True
+                self._save()
+
+    def _search(
+        self, workers: int | None, address: str | None, interrupts: Interrupts, show: Callable[[int], None]
+    ) -> None:
+        def tick() -> None:
+            interrupts.check()
+            show(self._scheduler.done)
+            if time.monotonic() >= self._next_save:
+                self._save()
+            if time.monotonic() >= self._next_tables and self._may_publish_early:
+                self._publish()
+
+        if not (workers or address or ray_is_running()):
+            self._keep_busy(InProcess(), tick, until=time.monotonic() + SECONDS_BEFORE_RAY)
+        if not self._scheduler.finished:
+            from pipeline.ray_executor import on_ray
+
+            self._save()
+            with on_ray(workers, address) as executor:
+                interrupts.listen()
+                started = time.process_time()
+                self._keep_busy(executor, tick)
+                self._summary.driver_seconds = time.process_time() - started
+                self._save()
+        self._save()
+
+    def _keep_busy(self, executor: Executor, tick: Callable[[], None], until: float = float("inf")) -> None:
+        scheduler = self._scheduler
+        while (time.monotonic() < until or executor.busy) and not scheduler.finished:
+            tick()
+            while time.monotonic() < until and (
+                assignment := scheduler.assign(executor.workers, executor.busy)
+            ):
+                executor.submit(assignment)
+            for assignment, result in executor.collect() if executor.busy else ():
+                scheduler.absorb(assignment, result)
+            if not isinstance(executor, InProcess):
+                self._summary.workers = max(self._summary.workers, executor.workers)
+
+    def _save(self) -> None:
+        self._journal.save()
+        self._summary.searched, self._summary.tasks = self._scheduler.done, self._scheduler.tasks
+        self._summary.wall_seconds = time.monotonic() - self._summary.clock_at_start
+        self._log.write(self._summary)
+        self._next_save = time.monotonic() + SECONDS_BETWEEN_SAVES
+
+    def _publish(self) -> None:
+        started = time.monotonic()
+        self._journal.save()  # the tables never hold an answer that a later run could not restore
+        counts = publish(self._folder, self._inventory, self._scheduler.given_up)
+        for name in (*STATUSES, "errors"):
+            setattr(self._summary, name, counts[name])
+        errors = next(self._folder.batches("errors"), None)
+        self._summary.first_errors = (
+            [Problem(**row) for row in errors[:ERRORS_SHOWN].to_pylist()] if errors else []
+        )
+        self._next_tables = time.monotonic() + max(SECONDS_BETWEEN_TABLES, 20 * (time.monotonic() - started))
+
+    def _leave_unfinished(self, quiet: bool) -> None:
+        self._save()
+        if self._may_publish_early:
+            self._publish()
+            self._save()
+        if not quiet:
+            done = self._summary.reused + self._summary.searched
+            note(
+                f"Stopped with {done:,} of {self._summary.questions:,} questions done.",
+                "The tables hold these."
+                if self._may_publish_early
+                else "These are saved. The tables keep their old rows, which only a finished run may drop.",
+                "Run the same command again to resume.",
+            )

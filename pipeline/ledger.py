@@ -6,10 +6,11 @@ from typing import IO
 import numpy as np
 from numpy.typing import NDArray
 
-from solver.questions import QUESTION, Questions
+from solver.questions import QUESTION, Questions, merge
 
 Numbers = NDArray[np.int64]
 
+NOT_ASKED = -1
 CHUNK = 32_768
 _KEY = np.dtype([(name, QUESTION[name]) for name in ("mine", "theirs", "plies", "passes", "player")])
 
@@ -34,6 +35,18 @@ class Ledger:
         is_new = np.diff(np.maximum.accumulate(np.append(size_before - 1, numbers))) > 0
         self.write(numbers[is_new], questions[is_new])
         return numbers, is_new
+
+    def find(self, questions: Questions) -> Numbers:
+        return np.array([self._numbers.get(key, NOT_ASKED) for key in _keys(questions)], np.int64)
+
+    def merge(self, numbers: Numbers, news: Questions) -> None:
+        """Add what is known about these questions. One may come several times."""
+        while len(numbers):
+            distinct, firsts = np.unique(numbers, return_index=True)
+            questions = self.read(distinct)
+            merge(questions, news[firsts])
+            self.write(distinct, questions)
+            numbers, news = np.delete(numbers, firsts), np.delete(news, firsts)
 
     def read(self, numbers: Numbers) -> Questions:
         data = bytearray(len(numbers) * QUESTION.itemsize)

@@ -11,6 +11,8 @@ from pipeline.outcomes import Refused
 from pipeline.settings import Settings
 from pipeline.terminal import path_text
 
+CANNOT_BE_READ = "cannot be read"
+
 
 class Problem(NamedTuple):
     """A row of the `errors` table."""
@@ -59,7 +61,7 @@ def read_source(path: str | None, settings: Settings) -> Iterator[Entry | Proble
     except Unreadable as error:
         yield Problem(source, None, error.line, str(error))
     except OSError as error:
-        yield Problem(source, None, None, f"cannot be read: {error.strerror}")
+        yield Problem(source, None, None, f"{CANNOT_BE_READ}: {error.strerror}")
 
 
 def _load(path: str | None) -> Document:

@@ -12,6 +12,7 @@ from solver.notation import SIDES, Side
 from solver.questions import MAX_N, Goal
 
 PathLike = str | os.PathLike[str]
+JOB_CONFIG = "RAY_JOB_CONFIG_JSON_ENV_VAR"  # set inside `ray job submit`
 Numbers = int | str | Iterable[int]
 
 

@@ -1,5 +1,6 @@
 """What a run did."""
 
+import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -19,13 +20,17 @@ class Summary:
     short_games: int = 0
     positions: int = 0  # rows asked for
     questions: int = 0  # distinct ones among them
+    reused: int = 0  # of the questions, those that an earlier run had answered
     searched: int = 0
     exact: int = 0
     no_line: int = 0
     bounded: int = 0
     errors: int = 0
     first_errors: list[Problem] = field(default_factory=list)
+    tasks: int = 0
+    driver_seconds: float = 0.0  # CPU time of this process while Ray searched
     wall_seconds: float = 0.0
+    clock_at_start: float = field(default_factory=time.monotonic, repr=False)
     finished: bool = False
 
     def lines(self) -> list[str]:
@@ -33,7 +38,8 @@ class Summary:
         lines = [
             f"{counted(self.positions, 'row')} from {counted(self.files, 'file')}: "
             f"{self.exact:,} exact, {self.no_line:,} no_line, {self.bounded:,} bounded.",
-            f"Searched {self.searched:,} of {counted(self.questions, 'distinct question')} {where}; "
+            f"Searched {self.searched:,} of {counted(self.questions, 'distinct question')} {where}"
+            f"{f', and reused {self.reused:,}' if self.reused else ''}; "
             f"{self.wall_seconds:.1f} s in all.",
         ]
         if self.skipped_files:

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from pipeline.schema import SCHEMAS
 from pipeline.selection import Selection
-from solver.notation import MOVE_NAMES, SIDES, format_boards
-from solver.questions import ILLEGAL, MAX_LINES, NO_LINE, Questions, upper_bounds
+from solver.notation import MOVE_NAMES, SIDES, format_boards, parse_boards
+from solver.questions import ILLEGAL, MAX_LINES, NO_LINE, Goal, Questions, pose, upper_bounds
 
 STATUSES = ("exact", "no_line", "bounded")
 
@@ -42,6 +42,13 @@ def question_columns(questions: Questions) -> dict[str, pa.Array]:
     }
 
 
+def questions_of(rows: pa.RecordBatch) -> Questions:
+    """The reverse, for rows of `positions`."""
+    to_move, player = (np.asarray(pc.equal(rows[name], "white")) for name in ("to_move", "player"))
+    passes = np.asarray(pc.equal(rows["rules"], "passes"))
+    return pose(*parse_boards(rows["board"].to_pylist()), to_move, player, rows["n"].to_numpy(), passes)
+
+
 def _lines(moves: NDArray[np.uint8], lengths: NDArray[Any], separator: str) -> pa.Array:
     """The first `lengths` of each row of `moves` as text; null for a negative length."""
     words = named(MOVE_NAMES, moves[np.arange(moves.shape[1]) < lengths[:, None]])
@@ -49,7 +56,7 @@ def _lines(moves: NDArray[np.uint8], lengths: NDArray[Any], separator: str) -> p
     return pc.binary_join(pa.ListArray.from_arrays(ends, words, mask=pa.array(lengths < 0)), separator)
 
 
-def position_rows(asking: pa.RecordBatch, questions: Questions) -> pa.RecordBatch:
+def position_rows(asking: pa.RecordBatch, questions: Questions, goal: Goal) -> pa.RecordBatch:
     is_first = asking["is_first"].to_numpy(zero_copy_only=False)
     best, upper = questions["best"], upper_bounds(questions)
     has_count = questions["counted"] | (questions["lines"] > 0)
@@ -65,7 +72,9 @@ def position_rows(asking: pa.RecordBatch, questions: Questions) -> pa.RecordBatc
             questions["line"], np.where(best == NO_LINE, -1, questions["plies"].astype(int)), " "
         ),
         "best_lines": pa.array(np.minimum(questions["lines"], MAX_LINES), mask=~has_count),
-        "all_counted": pa.array(questions["counted"] & (questions["lines"] <= MAX_LINES), mask=~has_count),
+        "all_counted": pa.array(
+            questions["counted"] & (questions["lines"] <= MAX_LINES), mask=~(has_count | goal.count_lines)
+        ),
         "nodes": questions["nodes"] * is_first,
         "seconds": questions["seconds"] * is_first,
     }

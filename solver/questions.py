@@ -60,7 +60,7 @@ class Goal:
 
 
 def pose(
-    black: Boards, white: Boards, to_move: ArrayLike, player: ArrayLike, n: ArrayLike, passes: bool
+    black: Boards, white: Boards, to_move: ArrayLike, player: ArrayLike, n: ArrayLike, passes: ArrayLike
 ) -> Questions:
     """Questions of which nothing is known yet. Sides are indices into SIDES."""
     questions = np.zeros(len(black), QUESTION)

@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from tests import oracle
+from tests import boards, oracle
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
@@ -52,3 +52,20 @@ def wait_until(condition, seconds=120):
         assert time.monotonic() < deadline, "gave up waiting"
         time.sleep(0.05)
     return result
+
+
+def write_boards(name="in.obf", seed=1, count=6, empties=range(10, 50)):
+    positions = boards.mixed(seed, count, empties)
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    Path(name).write_text(boards.as_obf(positions))
+    return positions
+
+
+def assert_no_row_twice(out):
+    """Whichever tables exist, at whatever moment."""
+    keys = {"positions": ["source", "record", "ply", "n"], "moves": ["board", "to_move", "n", "move"]}
+    for name in ("positions", "moves", "games", "errors", "runs"):
+        if (Path(out) / name).exists():
+            rows = table(out, name)
+            assert len(rows.columns)
+            assert not rows.duplicated(keys.get(name)).any()

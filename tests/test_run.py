@@ -9,16 +9,9 @@ import pipeline
 from pipeline.schema import SCHEMAS
 from solver.campaign import Campaign
 from tests import boards, oracle
-from tests.support import ANSWER_COLUMNS, ROOT, assert_lines_replay, discmax, table, values
+from tests.support import ANSWER_COLUMNS, ROOT, assert_lines_replay, discmax, table, values, write_boards
 
 pytestmark = pytest.mark.usefixtures("here")
-
-
-def write_boards(name="in.obf", seed=1, count=6, empties=range(10, 50)):
-    positions = boards.mixed(seed, count, empties)
-    Path(name).parent.mkdir(parents=True, exist_ok=True)
-    Path(name).write_text(boards.as_obf(positions))
-    return positions
 
 
 @pytest.mark.parametrize("passes", [False, True])
@@ -148,6 +141,7 @@ def test_overwrite_replaces_only_our_files_and_only_when_the_new_ones_are_whole(
         patch.setattr("pipeline.publish.move_rows", full_disk)
         pipeline.run("in.obf", "out", 1, overwrite=True)
     assert set(table("out").n) == set(table("out", "moves").n) == {2}
+    assert discmax("status", "out").stdout.startswith("interrupted")
     pipeline.run("in.obf", "out", 1, overwrite=True)
     assert set(table("out").n) == set(table("out", "moves").n) == {1}
     assert Path("out/notes.txt").read_text() == "mine"

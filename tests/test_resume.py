@@ -1,0 +1,260 @@
+import resource
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import psutil
+import pyarrow.parquet as pq
+import pytest
+
+import pipeline
+from pipeline.folder import Folder
+from pipeline.journal import stored_answers
+from tests import boards
+from tests.faults import kill_with_its_ray
+from tests.local_cluster import busy_workers
+from tests.support import (
+    ANSWER_COLUMNS,
+    DISCMAX,
+    ROOT,
+    assert_lines_replay,
+    assert_no_row_twice,
+    discmax,
+    table,
+    wait_until,
+    write_boards,
+)
+
+pytestmark = pytest.mark.usefixtures("here")
+
+# With Black to move, N=9 takes over a minute.
+VERY_HARD = "OOOOO-X-OOO-OXX-OOXXXOO-OOXXX-O-OOOXOOOOX-XOXOO--O-OOX-O---OOO--"
+
+
+def searched(*arguments, **options):
+    """Run into `out`, and check that it then looks like a fresh run's."""
+    summary = pipeline.run(arguments[0], "out", *arguments[1:], **options)
+    shutil.rmtree("fresh", ignore_errors=True)
+    pipeline.run(arguments[0], "fresh", *arguments[1:], **options)
+    pd.testing.assert_frame_equal(table("out")[ANSWER_COLUMNS], table("fresh")[ANSWER_COLUMNS])
+    assert len(table("out", "moves")) == len(table("fresh", "moves"))
+    assert_lines_replay(table("out"))
+    return summary.searched
+
+
+def test_only_new_questions_are_searched():
+    write_boards("in/a.obf")
+    assert searched("in", 2) == 6
+    first = table("out")
+    assert searched("in", 2) == 0
+    pd.testing.assert_frame_equal(table("out"), first)
+    assert searched("in", "1-2") == 6
+    write_boards("in/0.obf", seed=2, count=3)
+    assert searched("in", "1-2") == 6
+    Path("in/a.obf").rename("in/b.obf")
+    assert searched("in", "1-2") == 0
+    lines = Path("in/b.obf").read_text().splitlines()
+    Path("in/b.obf").write_text("\n".join([*lines[:1:-1], f"{boards.START} X"]))
+    assert searched("./in", "1-2") == 2
+    assert len(table("out", "runs")) == 6
+
+
+def test_a_finished_job_starts_no_ray():
+    write_boards()
+    pipeline.run("in.obf", "out", 2)
+    code = "import sys, pipeline; run = pipeline.run('in.obf', 'out', 2, workers=2)\n"
+    code += "print(run.searched, 'ray' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "0 False\n"
+
+
+def test_proved_moves_are_asked_for_once_and_kept():
+    write_boards(empties=range(25, 40))
+    pipeline.run("in.obf", "out", 3)
+    assert "bounded" in set(table("out", "moves").status)
+    assert searched("in.obf", 3, each_move=True) > 0
+    proved = table("out", "moves")
+    assert searched("in.obf", 3) == searched("in.obf", 3, each_move=True) == 0
+    pd.testing.assert_frame_equal(table("out", "moves"), proved)
+    assert "bounded" not in set(proved.status)
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [
+        ({"inputs": ["games.txt"]}, "in.obf is not among"),
+        ({"n": 2}, "N=1 is no longer asked"),
+        ({"n": None}, "is no longer asked"),
+        ({"plies": 2}, "ply 3 is no longer asked"),
+        ({"plies": "last"}, "ply 2 is no longer asked"),
+        ({"passes": True}, "the rules were strict"),
+        ({"player": "white"}, "the player was the side to move"),
+        ({"to_move": "white"}, "--to-move was black"),
+    ],
+)
+def test_dropping_results_needs_overwrite(change, reason):
+    write_boards()
+    Path("games.txt").write_text("f5d6c3\n")
+    Path("bare.txt").write_text(boards.MUST_PASS)
+    options = {
+        "inputs": ["in.obf", "games.txt", "bare.txt"],
+        "n": "1-2",
+        "plies": "2,last",
+        "to_move": "black",
+    }
+    pipeline.run(out="out", **options)
+    before = table("out")
+    with pytest.raises(pipeline.Refused, match=reason):
+        pipeline.run(out="out", **options | change)
+    pd.testing.assert_frame_equal(table("out"), before)
+    summary = pipeline.run(out="out", overwrite=True, **options | change)
+    assert summary.searched == 0 or change.keys() & {"passes", "player", "to_move"}
+    assert len(table("out")) == summary.positions
+    assert pipeline.run(out="out", **options | change).searched == 0
+
+
+def test_a_question_that_two_files_ask_belongs_to_both():
+    write_boards("a.obf")
+    write_boards("b.obf")
+    pipeline.run(["a.obf", "b.obf"], "out", 1)
+    write_boards("a.obf", seed=2)
+    with pytest.raises(pipeline.Refused, match=r"b\.obf is not among"):
+        pipeline.run("a.obf", "out", 1)
+
+
+def test_a_file_that_cannot_be_read_has_not_been_edited():
+    write_boards("elsewhere.obf")
+    Path("in").mkdir()
+    Path("in/a.obf").symlink_to("../elsewhere.obf")
+    pipeline.run("in", "out", 1)
+    Path("elsewhere.obf").unlink()
+    with pytest.raises(pipeline.Refused, match="readable inputs"):
+        pipeline.run("in", "out", 1)
+
+
+def test_bounded_rows_are_tried_again_from_where_they_were():
+    Path("in.obf").write_text(f"{boards.HARD} X")
+    rows, moves = [], []
+    for limit in (0.3, 0.001, None):
+        assert pipeline.run("in.obf", "out", 9, time_limit=limit).searched == 1
+        rows.append(table("out").iloc[0])
+        moves.append(table("out", "moves"))
+    assert [row.status for row in rows] == ["bounded", "bounded", "exact"]
+    assert rows[0].lower_bound <= rows[1].lower_bound <= rows[2].max_discs == boards.HARD_ANSWER
+    assert (moves[1].upper_bound.fillna(-1) <= moves[0].upper_bound.fillna(-1)).all()
+    assert rows[0].nodes < rows[1].nodes < rows[2].nodes
+
+
+def start_long_run(*options):
+    write_boards(empties=range(5, 12))
+    Path("hard.obf").write_text(f"{VERY_HARD} X")
+    command = [DISCMAX, "run", "in.obf", "hard.obf", "-o", "out", "--workers", "2", *options]
+    driver = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+    return driver, wait_until(lambda: busy_workers(psutil.Process(driver.pid)))
+
+
+def saved(n):
+    found = [each[each["plies"] == 2 * n - 1] for each, _ in stored_answers(Folder(Path("out")))]
+    return np.concatenate(found) if found else []
+
+
+@pytest.mark.parametrize(("sent", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
+def test_a_signal_stops_the_run_and_updates_the_tables(sent, status):
+    driver, workers = start_long_run("-n", "1,9")
+    try:
+        wait_until(lambda: len(saved(1)) >= 7)
+        assert discmax("status", "out").stdout.startswith("running")
+        second = discmax("run", "in.obf", "-n", 1, "-o", "out")
+        assert (second.returncode, "in use" in second.stderr) == (2, True)
+    finally:
+        driver.send_signal(sent)
+        said = driver.communicate(timeout=60)[1]
+    assert driver.returncode == status
+    assert "same command again" in said
+    assert "Traceback" not in said
+    assert not any(worker.is_running() and worker.status() != psutil.STATUS_ZOMBIE for worker in workers)
+    assert (table("out").n == 1).sum() == 7
+    assert "bounded" not in set(table("out").status)
+    stopped = discmax("status", "out")
+    assert (stopped.returncode, stopped.stdout.split(":")[0]) == (1, "interrupted")
+    assert (
+        discmax("run", "in.obf", "hard.obf", "-n", "1,9", "-o", "out", "--time-limit", 0.01).returncode == 0
+    )
+    assert table("out", "runs").reused[1] >= 7
+    assert discmax("status", "out").returncode == 0
+
+
+def test_kill_9_keeps_the_old_rows_and_the_progress_on_a_hard_question():
+    write_boards(empties=range(5, 12))
+    pipeline.run("in.obf", "out", 2)
+    before = table("out")
+    driver, _ = start_long_run("-n", "9", "--overwrite")
+    try:
+        progress = wait_until(lambda: [each for each in saved(9) if each["seconds"] > 2])[-1]
+    finally:
+        kill_with_its_ray(driver)
+    pd.testing.assert_frame_equal(table("out"), before)
+    assert discmax("status", "out").stdout.startswith("interrupted")
+    pipeline.run(["in.obf", "hard.obf"], "out", 9, overwrite=True, time_limit=0.001)
+    assert set(table("out").n) == {9}
+    assert table("out").nodes.max() > progress["nodes"]
+
+
+def test_an_interrupted_overwrite_drops_nothing(monkeypatch):
+    write_boards()
+    pipeline.run("in.obf", "out", 2)
+    before = table("out")
+    with monkeypatch.context() as patch, pytest.raises(pipeline.Stopped):
+        patch.setattr("pipeline.job.own_searcher", lambda: signal.raise_signal(signal.SIGINT))
+        pipeline.run("in.obf", "out", 1, overwrite=True)
+    pd.testing.assert_frame_equal(table("out"), before)
+    assert searched("in.obf", 2) == 0
+
+
+@pytest.mark.parametrize("room", [3_000, 9_000, 20_000])
+def test_a_full_disk_loses_nothing(room):
+    write_boards(count=20)
+    pipeline.run("in.obf", "out", 1)
+    done = discmax(
+        *("run", "in.obf", "-n", "1-3", "-o", "out"),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
+    )
+    assert (done.returncode, "File too large" in done.stderr) == (1, True)
+    assert_no_row_twice("out")
+    assert len(table("out")) == 20
+    assert searched("in.obf", "1-3") <= 40
+
+
+def test_a_journal_cut_off_anywhere_is_read_up_to_the_cut():
+    write_boards()
+    pipeline.run("in.obf", "out", 2)
+    whole = Path("out/_work/answers.arrows").read_bytes()
+    for cut in [*range(0, len(whole), 211), len(whole) - 8]:
+        Path("out/_work/answers.arrows").unlink()
+        Path("out/_work/journal-1.arrows").write_bytes(whole[:cut])
+        assert pipeline.run("in.obf", "out", 2).searched == (0 if cut >= len(whole) - 8 else 6)
+
+
+def test_a_newer_format_is_refused():
+    write_boards()
+    pipeline.run("in.obf", "out", 1)
+    (part,) = Path("out/positions").iterdir()
+    pq.write_table(pq.read_table(part).replace_schema_metadata({"discmax.format": "2"}), part)
+    for command in (["status", "out"], ["run", "in.obf", "-n", 1, "-o", "out", "--overwrite"]):
+        done = discmax(*command)
+        assert (done.returncode, "newer format 2" in done.stderr) == (2, True)
+
+
+def test_a_folder_of_format_1_still_opens_whole():
+    """Never write tests/format_1 again: it stands for what users have stored."""
+    shutil.copytree(ROOT / "tests" / "format_1", ".", dirs_exist_ok=True)
+    before = {name: table("out", name) for name in ("positions", "moves", "games", "errors")}
+    assert discmax("status", "out").returncode == 0
+    summary = pipeline.run("in", "out", "1,3", plies="2,last")
+    assert (summary.searched, summary.reused) == (0, 12)
+    for name, rows in before.items():
+        assert len(rows)
+        pd.testing.assert_frame_equal(table("out", name)[rows.columns], rows)
