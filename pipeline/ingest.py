@@ -60,6 +60,7 @@ class Inventory:
             self.errors.append(pa.RecordBatch.from_pylist(problems, SCHEMAS["errors"]))
             self.games.append(game_rows(selection))
             self.rows.append(self._asking_rows(selection))
+        self.restored = np.zeros(len(self.ledger), bool)  # by question: an earlier run had something on it
 
     def _asking_rows(self, selection: Selection) -> pa.RecordBatch:
         entries, rows = selection.entries, selection.rows

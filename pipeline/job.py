@@ -5,6 +5,8 @@ import sys
 import time
 from collections.abc import Callable
 
+import numpy as np
+
 from pipeline.executor import Executor, InProcess
 from pipeline.folder import Folder
 from pipeline.ingest import Inventory
@@ -45,7 +47,8 @@ class Job:
         self._next_tables = time.monotonic() + SECONDS_BETWEEN_TABLES
         summary.positions, summary.questions = inventory.rows.rows, len(inventory.ledger)
         summary.games, summary.short_games = inventory.games.rows, inventory.short_games
-        summary.reused, summary.errors = summary.questions - self._scheduler.total, inventory.errors.rows
+        summary.reused = int(np.delete(inventory.restored, self._scheduler.to_search).sum())
+        summary.errors = inventory.errors.rows
 
     def complete(self, workers: int | None, address: str | None, interrupts: Interrupts, quiet: bool) -> None:
         with contextlib.closing(self._journal):
@@ -104,7 +107,9 @@ class Job:
 
     def _save(self) -> None:
         self._journal.save()
-        self._summary.searched, self._summary.tasks = self._scheduler.done, self._scheduler.tasks
+        left = self._scheduler.total - self._scheduler.done
+        self._summary.searched = self._summary.questions - self._summary.reused - left
+        self._summary.tasks = self._scheduler.tasks
         self._summary.wall_seconds = time.monotonic() - self._summary.clock_at_start
         self._log.write(self._summary)
         self._next_save = time.monotonic() + SECONDS_BETWEEN_SAVES

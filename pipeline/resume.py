@@ -28,6 +28,7 @@ def resume(folder: Folder, inventory: Inventory, overwrite: bool) -> bool:
         numbers = ledger.find(questions)
         asked = numbers != NOT_ASKED
         ledger.merge(numbers[asked], questions[asked])
+        inventory.restored[numbers[asked]] = True
         keeps_all &= bool(asked.all())
         if not overwrite:
             n = (questions["plies"].astype(np.int64) + 1) // 2

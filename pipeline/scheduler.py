@@ -45,7 +45,7 @@ class Scheduler:
         )
         self._returned: Numbers = np.zeros(0, np.int64)
         unsolved = (numbers[~solved(questions, goal)] for numbers, questions in ledger.chunks())
-        self._fresh = np.concatenate([self._returned, *unsolved])
+        self._fresh = self.to_search = np.concatenate([self._returned, *unsolved])
         self._suspects: list[Numbers] = []  # parts of batches whose worker died
         self._campaigns: dict[int, Campaign] = {}
         self._strikes: dict[int, int] = {}
