@@ -13,6 +13,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import ray
+from ray._private import services
 
 import pipeline
 import solver
@@ -28,7 +29,10 @@ _NOT_A_HEAD = "no Ray head node answers there (its port is usually 6379, not the
 def check_address(address: str) -> None:
     """Ray itself would keep trying for many minutes."""
     if address == "auto":
-        return
+        try:
+            address = services.canonicalize_bootstrap_address(address) or ""
+        except ConnectionError:
+            raise Refused("--address auto found no Ray cluster on this machine") from None
     try:
         parts = urlsplit(f"//{address}")
         if "://" in address or not parts.hostname or not parts.port:
