@@ -1,4 +1,4 @@
-"""Check discmax against `exhaustive` on seeded boards, under every rule set."""
+"""Check the maxima and their counts of lines against `exhaustive` on seeded boards, under every rule set."""
 
 import argparse
 
@@ -8,6 +8,7 @@ import pandas as pd
 import pipeline
 from benchmarks.harness import baseline, fresh_folder, write_obf
 from solver.notation import format_boards
+from solver.questions import MAX_LINES
 from solver.random_boards import random_boards
 
 # N, the numbers of empty squares at which `exhaustive` can manage it, and the share of the boards.
@@ -36,13 +37,15 @@ def seeded_boards(seed: int, count: int, empties: range) -> list[bytes]:
 def disagreements(boards: list[bytes], n: int, passes: bool, waiting: bool) -> list[str]:
     positions, out = write_obf(boards), fresh_folder()
     theirs = baseline("exhaustive", positions, n, *["passes"] * passes, *["waiting"] * waiting)
-    pipeline.run(positions, out, n, passes=passes, player="white" if waiting else "black", quiet=True)
+    pipeline.run(
+        positions, out, n, passes=passes, player="white" if waiting else "black", count_lines=True, quiet=True
+    )
     ours = pd.read_parquet(out / "positions")
-    answers = ours.max_discs.astype("string").fillna("-")
+    answers = ours.max_discs.astype("string").fillna("-") + " " + ours.best_lines.astype("string")
     return [
-        f"{board} N={n} {passes=} {waiting=}: {answer}, not {row[0]}"
+        f"{board} N={n} {passes=} {waiting=}: {answer}, not {row[0]} {row[1]}"
         for board, answer, row in zip(ours.board, answers, theirs, strict=True)
-        if answer != row[0]
+        if answer != f"{row[0]} {min(int(row[1]), MAX_LINES)}"
     ]
 
 

@@ -7,12 +7,13 @@ from pipeline.outcomes import Failed, Refused, Stopped
 
 if TYPE_CHECKING:
     from pipeline.api import run
+    from pipeline.views.show import diagram, show
 
-__all__ = ["Failed", "Refused", "Stopped", "run"]
+__all__ = ["Failed", "Refused", "Stopped", "diagram", "run", "show"]
 __version__ = "0.1.0"
 
 # Imported on first use: workers and `discmax solve` start faster without pandas.
-_HOMES = {"run": "pipeline.api"}
+_HOMES = {"run": "pipeline.api", "show": "pipeline.views.show", "diagram": "pipeline.views.show"}
 
 
 def __getattr__(name: str) -> Any:

@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 import pipeline
 from pipeline.outcomes import Failed, Refused, Stopped
-from pipeline.terminal import note
+from pipeline.terminal import counted, note, printable
 
 app = typer.Typer(
     help="The most Othello discs a player can have after its Nth move, with both sides cooperating.",
@@ -61,6 +61,9 @@ def solve(
     to_move: ToMove = None,
     time_limit: TimeLimit = None,
     line: Annotated[bool, Option("--line", help="Print a best line after each number.")] = False,
+    all_lines: Annotated[
+        bool, Option("--all-lines", help="Print every best line, each with its number.")
+    ] = False,
 ) -> None:
     """Print the answer for each board in one file."""
     from pipeline.answering import print_answers
@@ -74,7 +77,9 @@ def solve(
         plies=parse_plies(plies),
         to_move=parse_side(to_move, "--to-move"),
     )
-    all_proved = print_answers(None if file is None or file == "-" else local_path(file), settings, line)
+    all_proved = print_answers(
+        None if file is None or file == "-" else local_path(file), settings, line, all_lines
+    )
     raise typer.Exit(0 if all_proved else 1)
 
 
@@ -91,6 +96,9 @@ def run(
     to_move: ToMove = None,
     time_limit: TimeLimit = None,
     each_move: Annotated[bool, Option("--each-move", help="Prove the value of every first move.")] = False,
+    count_lines: Annotated[
+        bool, Option("--count-lines", help="Count the lines that reach the maximum.")
+    ] = False,
     workers: Annotated[int | None, Option(metavar="K", help="Ray workers; by default one a core.")] = None,
     address: Annotated[str | None, Option(metavar="HOST:PORT", help="Join this Ray cluster.")] = None,
     overwrite: Annotated[
@@ -106,6 +114,7 @@ def run(
             passes=passes,
             player=player,
             each_move=each_move,
+            count_lines=count_lines,
             plies=plies,
             to_move=to_move,
             time_limit=time_limit,
@@ -127,6 +136,68 @@ def status(out: Out) -> None:
     found = read_status(Folder.with_results(out))
     print(*found.lines(), sep="\n")
     raise typer.Exit(0 if found.state == "finished" else 1)
+
+
+@app.command()
+def verify(
+    out: Out,
+    sample: Annotated[int, Option(metavar="K", help="Shallow questions to solve again by brute force.")] = 50,
+    seed: Annotated[int, Option(metavar="S", help="Picks the sample.")] = 0,
+) -> None:
+    """Check the results in OUT with plain rules that share no code with the search."""
+    from pipeline.verify import verify
+
+    findings = verify(out, sample, seed)
+    print(*map(printable, findings.lines()), sep="\n")
+    raise typer.Exit(1 if findings.faults else 0)
+
+
+@app.command()
+def show(
+    out: Out,
+    source: Annotated[str | None, Option(metavar="S", help="The input file, or the end of its path.")] = None,
+    record: Annotated[int | None, Option(metavar="R", help="The position or game in it, from 1.")] = None,
+    ply: Annotated[int | None, Option(metavar="P", help="The moves played in that game.")] = None,
+    n: Annotated[int | None, Option("-n", metavar="N")] = None,
+    svg: Annotated[str | None, Option(metavar="FILE.svg", help="Draw it into this file too.")] = None,
+) -> None:
+    """Print one result: the board, then the best line step by step."""
+    from pipeline.views.saving import destination, save
+
+    diagram = pipeline.show(out, source=source, record=record, ply=ply, n=n)
+    if svg is not None:
+        save(destination(svg, ".svg"), diagram.svg)
+    print(diagram)
+    if diagram.matches > 1:
+        note(f"That is the first of {diagram.matches:,} rows; --source, --record, --ply and -n pick another.")
+
+
+@app.command()
+def report(out: Out, file: Annotated[str, Option("-o", "--out", metavar="FILE.html")]) -> None:
+    """Write one self-contained HTML page about the results in OUT."""
+    from pipeline.views.report import report
+    from pipeline.views.saving import destination, save
+
+    save(destination(file, ".html", ".htm"), report(out))
+    note(f"Wrote {file}.")
+
+
+@app.command()
+def generate(
+    folder: Annotated[str, Option("-o", "--out", metavar="FOLDER")],
+    count: Annotated[int, Option(metavar="K", help="How many boards; each gets a file.")],
+    seed: Annotated[int, Option(metavar="S", help="The same seed gives the same boards.")],
+    discs: Annotated[int, Option(metavar="D", help="Discs on each board.")] = 20,
+    arbitrary: Annotated[
+        bool, Option("--arbitrary", help="Scatter the discs, instead of playing a game.")
+    ] = False,
+    n: Annotated[int, Option("-n", metavar="N", help="The N to write above each board.")] = 3,
+) -> None:
+    """Write seeded boards in the puzzle's format. No file is ever overwritten."""
+    from pipeline.generate import generate
+
+    paths = generate(folder, count, seed, discs=discs, arbitrary=arbitrary, n=n)
+    note(f"Wrote {counted(len(paths), 'board')} to {folder}.")
 
 
 def main() -> None:

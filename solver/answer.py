@@ -7,7 +7,7 @@ import numpy as np
 
 from solver.campaign import Campaign
 from solver.notation import MOVE_NAMES, SIDES, Side, parse_boards
-from solver.questions import MAX_N, NO_LINE, Goal, Questions, pose, solved, upper_bounds
+from solver.questions import MAX_LINES, MAX_N, NO_LINE, Goal, Questions, pose, solved, upper_bounds
 from solver.search import Searcher, Task, own_searcher
 
 _SLICE = 1.0
@@ -20,6 +20,8 @@ class Answer:
     lower_bound: int | None  # the value of `line`
     upper_bound: int | None
     line: tuple[str, ...]
+    best_lines: int | None  # None unless they were counted
+    all_counted: bool
     nodes: int
     seconds: float
 
@@ -59,6 +61,8 @@ def read_answer(question: Questions) -> Answer:
         lower,
         upper,
         line,
+        min(int(record["lines"]), MAX_LINES) if record["counted"] or record["lines"] else None,
+        bool(record["counted"] and record["lines"] <= MAX_LINES),
         int(record["nodes"]),
         float(record["seconds"]),
     )
@@ -71,6 +75,7 @@ def solve(
     *,
     passes: bool = False,
     player: Side | None = None,
+    count_lines: bool = False,
     time_limit: float | None = None,
 ) -> Answer:
     """The most discs that `player` (by default the side to move) can have just after its `n`th turn.
@@ -83,4 +88,4 @@ def solve(
         if not time_limit > 0:
             raise ValueError(f"the time limit is a number of seconds above 0, not {time_limit!r}")
         question["time_left"] = time_limit
-    return read_answer(finish(question, Goal(), own_searcher()))
+    return read_answer(finish(question, Goal(count_lines=count_lines), own_searcher()))

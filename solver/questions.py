@@ -63,12 +63,16 @@ def pose(
     black: Boards, white: Boards, to_move: ArrayLike, player: ArrayLike, n: ArrayLike, passes: ArrayLike
 ) -> Questions:
     """Questions of which nothing is known yet. Sides are indices into SIDES."""
-    questions = np.zeros(len(black), QUESTION)
-    questions["mine"] = np.where(player, white, black)
-    questions["theirs"] = np.where(player, black, white)
-    questions["plies"] = 2 * np.asarray(n, np.int64) - np.equal(to_move, player)
-    questions["passes"] = passes
+    plies = 2 * np.asarray(n, np.int64) - np.equal(to_move, player)
+    questions = pose_discs(np.where(player, white, black), np.where(player, black, white), plies, passes)
     questions["player"] = player
+    return questions
+
+
+def pose_discs(mine: Boards, theirs: Boards, plies: ArrayLike, passes: ArrayLike) -> Questions:
+    questions = np.zeros(len(mine), QUESTION)
+    questions["mine"], questions["theirs"] = mine, theirs
+    questions["plies"], questions["passes"] = plies, passes
     questions["best"] = NO_LINE
     questions["time_left"] = np.inf
     _list_first_moves(questions)

@@ -54,6 +54,10 @@ class Searcher:
         self._workspace[SCOUT]["beam_plies"] = 0
         work["last_question"] = last_question
 
+    def first_moves(self, questions: Questions) -> Pieces:
+        """The positions after the first moves that could still beat each question's best."""
+        return plan(self._workspace, questions, Goal())
+
     def run(self, task: Task) -> Task:
         questions, goal = task.questions.copy(), task.goal
         deadline = time.thread_time() + task.seconds

@@ -19,9 +19,12 @@ def test_reference_answers(tmp_path, name, passes, waiting):
     found = []
     for player in ("black", "white") if waiting else (None,):
         out = tmp_path / str(player)
-        pipeline.run(SHARED / "bench" / f"{name}.obf", out, set(known.n), passes=passes, player=player)
+        boards_file, counted_n = SHARED / "bench" / f"{name}.obf", set(known.dropna(subset="best_lines").n)
+        pipeline.run(boards_file, out, counted_n, passes=passes, player=player, count_lines=True)
+        pipeline.run(boards_file, out, set(known.n), passes=passes, player=player)
         found.append(table(out).query("player != to_move" if waiting else "player == to_move"))
     both = known.merge(pd.concat(found), on=["record", "n"], suffixes=("_known", ""), validate="1:1")
     assert len(both) == len(known) >= 180
     assert values(both.max_discs) == values(both.max_discs_known)
+    assert values(both.best_lines) == values(both.best_lines_known)
     assert_lines_replay(both)

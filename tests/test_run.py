@@ -174,3 +174,15 @@ def test_one_hard_question_is_shared_by_the_workers(monkeypatch):
     assert max(loans_at_once) == 2
     assert list(table("out").max_discs) == [boards.HARD_ANSWER]
     assert_lines_replay(table("out"))
+
+
+def test_counting_on_ray_and_running_out_of_time_for_it():
+    Path("in.obf").write_text(f"{boards.START} X\n{boards.MUST_PASS} X")
+    pipeline.run("in.obf", "out", "5,9")
+    assert table("out").all_counted.isna().all()
+    pipeline.run("in.obf", "out", "5,9", count_lines=True, time_limit=0.001)
+    assert (table("out").max_discs[1], table("out").all_counted[1]) == (21, False)
+    pipeline.run("in.obf", "out", "5,9", count_lines=True, workers=2)
+    rows = table("out")
+    assert list(rows.best_lines) == [228, 1_000_000, 0, 0]
+    assert list(rows.all_counted) == [True, False, True, True]

@@ -6,6 +6,7 @@ import pytest
 import solver
 from solver.answer import ask, finish, read_answer
 from solver.campaign import Campaign
+from solver.lines import best_lines
 from solver.notation import MOVE_NAMES
 from solver.questions import ILLEGAL, NO_LINE, Goal, solved
 from solver.search import Searcher, Task
@@ -36,6 +37,7 @@ def assert_right(question, lines, record):
     assert answer.max_discs == max(lines.values(), default=None), question
     assert answer.status == ("exact" if lines else "no_line")
     assert lines.get(answer.line) == answer.max_discs
+    assert answer.best_lines in (None, list(lines.values()).count(answer.max_discs))
 
 
 def move_values(lines, move):
@@ -50,7 +52,24 @@ def move_values(lines, move):
 def test_answers_match_the_oracle_with_each_rule_on_and_off(passes, waiting, switches):
     searcher = Searcher(switches)
     for question, lines in checked_questions(passes, waiting):
-        assert_right(question, lines, finish(ask(*question), Goal(), searcher))
+        record = finish(ask(*question), Goal(count_lines=True), searcher)
+        assert record["counted"][0]
+        assert_right(question, lines, record)
+
+
+@pytest.mark.parametrize(("passes", "waiting"), boards.RULE_SETS)
+def test_every_best_line_is_listed_once(passes, waiting):
+    searcher = Searcher()
+    for question, lines in checked_questions(passes, waiting):
+        if lines:
+            best = max(lines.values())
+            listed = best_lines(finish(ask(*question), Goal(), searcher), searcher)
+            assert list(listed) == [line for line in lines if lines[line] == best]
+
+
+def test_counting_stops_at_a_million():
+    answer = solver.solve(boards.START, "black", 9, count_lines=True)
+    assert (answer.max_discs, answer.best_lines, answer.all_counted) == (21, 1_000_000, False)
 
 
 @pytest.mark.parametrize(("passes", "waiting"), boards.RULE_SETS)
@@ -71,12 +90,14 @@ def test_bounds_on_first_moves_are_true(passes, waiting, each_move):
 
 
 @pytest.mark.parametrize(("passes", "waiting"), boards.RULE_SETS)
-def test_a_search_cut_to_pieces_and_shared_gives_the_same_answer(passes, waiting):
+@pytest.mark.parametrize("count_lines", [False, True])
+def test_a_search_cut_to_pieces_and_shared_gives_the_same_answer(passes, waiting, count_lines):
     """Three workers, which pause after every few nodes, report in any order and sometimes lose their work."""
-    rng, goal, campaigns = random.Random(4), Goal(), 0
+    rng, goal, campaigns = random.Random(4), Goal(count_lines=count_lines), 0
     workers = [Searcher(nodes_per_call=5) for _ in range(3)]
     for question, lines in checked_questions(passes, waiting)[60:]:
-        result = workers[0].run(Task(ask(*question), goal, 0))
+        record = finish(ask(*question), Goal(), small_steps()) if count_lines else ask(*question)
+        result = workers[0].run(Task(record, goal, 0))
         if result.pieces is None:
             continue
         campaign, loans = Campaign(result.questions, result.pieces, goal), []

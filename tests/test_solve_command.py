@@ -37,3 +37,11 @@ def test_a_bound_is_never_printed_as_an_answer():
     low, high = map(int, bounded.split(".."))
     assert (done.returncode, int(exact)) == (1, oracle.maximum(boards.HARD, "black", 1))
     assert low <= boards.HARD_ANSWER <= high
+
+
+def test_all_lines():
+    """There are 228 shortest wipe-outs."""
+    lines = discmax("solve", "-n", 5, "--all-lines", input=f"{boards.START} X").stdout.splitlines()
+    assert len(lines) == len(set(lines)) == 228
+    assert "13 f5 d6 c5 f6 e7 f4 g5 e6 e3" in lines
+    assert discmax("solve", "-n", 1, "--all-lines", input=f"{boards.MUST_PASS} X").stdout == "0\n"

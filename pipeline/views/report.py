@@ -1,0 +1,55 @@
+"""One HTML file about a run, which needs nothing else to open."""
+
+import jinja2
+import pandas as pd
+
+from pipeline.folder import Folder
+from pipeline.reading import Problem
+from pipeline.settings import PathLike
+from pipeline.status import read_status
+from pipeline.tables import STATUSES
+from pipeline.terminal import path_text, printable
+from pipeline.views.charts import charts_by_n, charts_by_ply
+from pipeline.views.figures import gather
+from pipeline.views.result import Result
+from pipeline.views.svg import framed, panels
+
+_ERRORS_SHOWN = 50
+
+
+def report(out: PathLike) -> str:
+    folder = Folder.with_results(out)
+    status, figures = read_status(folder), gather(folder)
+    counts = (
+        figures.tally.groupby(["n", "status"]).rows.sum().unstack().reindex(columns=list(STATUSES)).fillna(0)
+    )
+    by_n = counts.join(figures.exact_by("n").set_index("n")[["max_discs", "gain", "wipe_out"]])
+    errors: list[Problem] = []
+    error_count = 0
+    for batch in folder.batches("errors"):
+        errors += [Problem(**row) for row in batch[: _ERRORS_SHOWN - len(errors)].to_pylist()]
+        error_count += batch.num_rows
+
+    def examples(rows: pd.DataFrame) -> list[tuple[object, Result, list[str]]]:
+        results = [(row, Result.of(row, figures.moves)) for row in rows.to_dict("records")]
+        return [(row, each, [framed(panel, each.answer) for panel in panels(each)]) for row, each in results]
+
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("pipeline.views", "."), autoescape=True, undefined=jinja2.StrictUndefined
+    )
+    environment.filters["number"] = lambda value, digits=0: "" if pd.isna(value) else f"{value:,.{digits}f}"
+    environment.filters["printable"] = lambda value: printable(str(value))
+    return environment.get_template("report.html").render(
+        name=path_text(folder.path.resolve().name),
+        state=status.state,
+        run=status.run,
+        totals=counts.sum().to_dict(),
+        by_n=by_n.reset_index().to_dict("records"),
+        search_seconds=figures.search_seconds,
+        charts_by_n=list(charts_by_n(figures)),
+        charts_by_ply=list(charts_by_ply(figures)),
+        largest_gains=examples(figures.largest_gains),
+        slowest=examples(figures.slowest),
+        errors=errors,
+        error_count=error_count,
+    )

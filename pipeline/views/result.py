@@ -1,0 +1,85 @@
+"""One row of `positions`, made ready to show."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from pipeline.outcomes import Failed
+from pipeline.plain_rules import OTHER, boards_along
+from pipeline.terminal import counted, printable
+
+
+@dataclass(frozen=True)
+class Step:
+    side: str
+    move: str
+    number: int | None  # passes have none
+    board: str  # after the move
+
+
+@dataclass(frozen=True)
+class Result:
+    title: str  # the user's own text: printable, but not escaped for any markup
+    question: str
+    answer: str
+    board: str
+    to_move: str
+    steps: list[Step]
+    move_values: dict[str, int | None]  # empty unless every first move is proved
+
+    @classmethod
+    def of(cls, row: Mapping[Any, Any], moves: pd.DataFrame | None = None) -> "Result":
+        """`moves` is that table, or any part of it that has this question's rows."""
+        row = {name: None if pd.isna(value) else value for name, value in row.items()}
+        title = f"{row['source']}, record {row['record']}"
+        title += "" if row["ply"] is None else f", ply {row['ply']}"
+        title += f": {row['label']}" if row["label"] else ""
+        rules = "with passes" if row["rules"] == "passes" else "strict rules"
+        question = f"{row['to_move'].title()} to move, N={row['n']}, {rules}."
+        values = _move_values(row, moves) if moves is not None else {}
+        return cls(
+            printable(title), question, _answer(row), row["board"], row["to_move"], _steps(row), values
+        )
+
+    @property
+    def line(self) -> str:
+        return " ".join(step.move for step in self.steps)
+
+
+def _answer(row: Mapping[str, Any]) -> str:
+    player = row["player"].title()
+    if row["status"] == "no_line":
+        return "There is no line: a side always runs out of moves first."
+    if row["status"] == "bounded":
+        found = (
+            "no line was found" if row["lower_bound"] is None else f"this line reaches {row['lower_bound']}"
+        )
+        return f"Not proved: {found}, and {player} cannot exceed {row['upper_bound']}."
+    answer = f"{player} starts with {row['discs']}, and its maximum is {row['max_discs']}"
+    if row["best_lines"] is not None:
+        answer += f", reached by {'' if row['all_counted'] else 'at least '}{counted(int(row['best_lines']), 'line')}"
+    return answer + "."
+
+
+def _steps(row: Mapping[str, Any]) -> list[Step]:
+    line, side, played = (row["best_line"] or "").split(), row["to_move"], 0
+    try:
+        boards = boards_along(row["board"], side, line, row["rules"] == "passes")
+    except ValueError as error:
+        raise Failed(f"the stored line is wrong: {error}; run `discmax verify`") from error
+    steps = []
+    for move, board in zip(line, boards[1:], strict=True):
+        played += move != "pass"
+        steps.append(Step(side, move, None if move == "pass" else played, board))
+        side = OTHER[side]
+    return steps
+
+
+def _move_values(row: Mapping[str, Any], moves: pd.DataFrame) -> dict[str, int | None]:
+    own = moves[(moves.board == row["board"]) & (moves.to_move == row["to_move"]) & (moves.n == row["n"])]
+    if (own.status == "bounded").any():
+        return {}
+    values = zip(own.move, own.max_discs, strict=True)
+    return {move: None if pd.isna(value) else int(value) for move, value in values if move != "pass"}

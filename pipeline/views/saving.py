@@ -1,0 +1,28 @@
+"""Write a picture or a report where the user asked for it."""
+
+from pathlib import Path
+
+from pipeline.folder import is_result_folder, replacing
+from pipeline.outcomes import Refused
+from pipeline.schema import SCHEMAS
+from pipeline.settings import local_path
+
+
+def destination(name: str, *suffixes: str) -> Path:
+    """The suffix is required, so that a slip cannot replace a file of another kind."""
+    path = Path(local_path(name))
+    if path.suffix.lower() not in suffixes:
+        raise Refused(f"the file's name must end in {suffixes[0]}, which {name} does not")
+    parent = path.resolve().parent
+    if parent.name in SCHEMAS and is_result_folder(parent.parent):
+        raise Refused(f"{name} would make the table {parent.name} unreadable; choose another folder")
+    return path
+
+
+def save(path: Path, text: str) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(path) as stream:
+            stream.write(text.encode())
+    except OSError as error:
+        raise Refused(f"cannot write {path}: {error.strerror}") from error

@@ -1,0 +1,80 @@
+"""Find one result in a folder, and show it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import PurePath
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pipeline.folder import Folder
+from pipeline.outcomes import Refused
+from pipeline.schema import SCHEMAS
+from pipeline.settings import PathLike
+from pipeline.views.result import Result
+from pipeline.views.svg import as_svg
+from pipeline.views.text import as_text
+
+
+@dataclass(frozen=True, repr=False)
+class Diagram:
+    """Text when printed, and a picture in a notebook."""
+
+    result: Result
+    matches: int = 1  # the rows that fitted; this is the first
+
+    @property
+    def svg(self) -> str:
+        return as_svg(self.result)
+
+    def _repr_svg_(self) -> str:
+        return self.svg
+
+    def __repr__(self) -> str:
+        return as_text(self.result)
+
+
+def diagram(row: Mapping[Any, Any], moves: pd.DataFrame | None = None) -> Diagram:
+    """Of one row of `positions`. Given the `moves` table, it shows proved values of first moves."""
+    return Diagram(Result.of(row, moves))
+
+
+def show(
+    out: PathLike,
+    *,
+    source: str | None = None,
+    record: int | None = None,
+    ply: int | None = None,
+    n: int | None = None,
+) -> Diagram:
+    """The first row of `positions` that fits. `source` may be just the end of a path."""
+    folder = Folder.with_results(out)
+    wanted = {
+        name: [value] for name, value in (("record", record), ("ply", ply), ("n", n)) if value is not None
+    }
+    if any(abs(value) >= 2**63 for (value,) in wanted.values()):
+        raise Refused(f"no row of {out} fits")
+    sources = None if source is None else _sources_named(folder, source)
+    first, matches = None, 0
+    for rows in folder.batches("positions"):
+        for name, values in {**wanted, **({} if sources is None else {"source": sources})}.items():
+            rows = rows.filter(pc.is_in(rows[name], pa.array(values, rows[name].type)))
+        first, matches = first or next(iter(rows[:1].to_pylist()), None), matches + rows.num_rows
+    if first is None:
+        raise Refused(f"no row of {out} fits")
+    moves = [rows.filter(pc.equal(rows["board"], first["board"])) for rows in folder.batches("moves")]
+    return Diagram(Result.of(first, pa.Table.from_batches(moves, SCHEMAS["moves"]).to_pandas()), matches)
+
+
+def _sources_named(folder: Folder, name: str) -> list[str]:
+    sources = {
+        source for rows in folder.batches("positions", ["source"]) for source in rows[0].unique().to_pylist()
+    }
+    parts = PurePath(name).parts
+    return (
+        [name]
+        if name in sources
+        else [each for each in sources if PurePath(each).parts[-len(parts) :] == parts]
+    )

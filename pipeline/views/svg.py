@@ -1,0 +1,92 @@
+"""A result as a picture: the start, the moves numbered as in Othello books, and the final board."""
+
+import textwrap
+from html import escape
+
+from pipeline.plain_rules import DISC, SQUARES
+from pipeline.views.result import Result
+
+_CELL, _LEFT, _TOP = 30, 22, 46
+PANEL_WIDTH, PANEL_HEIGHT = _LEFT + 8 * _CELL + 14, _TOP + 8 * _CELL + 6
+_FILL = {"X": "#17191c", "O": "#fafafa"}
+_INK = {"X": "#fff", "O": "#17191c", "-": "#ffe98a"}
+
+
+def _centre(square: int) -> tuple[int, int]:
+    return _LEFT + _CELL * (square % 8) + _CELL // 2, _TOP + _CELL * (square // 8) + _CELL // 2
+
+
+def _panel(heading: str, board: str, marks: dict[int, str]) -> str:
+    side = 8 * _CELL
+    grid = "".join(
+        f"M{_LEFT + at} {_TOP}v{side}M{_LEFT} {_TOP + at}h{side}" for at in range(0, side + 1, _CELL)
+    )
+    parts = [
+        f'<text x="{_LEFT}" y="20" font-size="16" font-weight="600" fill="#17191c">{heading}</text>',
+        f'<rect x="{_LEFT}" y="{_TOP}" width="{side}" height="{side}" fill="#2b7a52"/>',
+        f'<path d="{grid}" stroke="#174a31" fill="none"/>',
+        '<g text-anchor="middle" font-size="13" fill="#5b6470">',
+        *(f'<text x="{_centre(at)[0]}" y="{_TOP - 6}">{"abcdefgh"[at]}</text>' for at in range(8)),
+        *(f'<text x="{_LEFT - 10}" y="{_centre(8 * at)[1] + 5}">{at + 1}</text>' for at in range(8)),
+        '</g><g text-anchor="middle" font-size="17" font-weight="700">',
+    ]
+    for square, cell in enumerate(board):
+        x, y = _centre(square)
+        if cell in _FILL:
+            parts.append(f'<circle cx="{x}" cy="{y}" r="13" fill="{_FILL[cell]}"/>')
+        if square in marks:
+            parts.append(f'<text x="{x}" y="{y + 6}" fill="{_INK[cell]}">{marks[square]}</text>')
+    return "".join(parts) + "</g>"
+
+
+def _score(board: str) -> str:
+    return f"Black {board.count('X')}, White {board.count('O')}"
+
+
+def panels(result: Result) -> list[str]:
+    values = {
+        SQUARES[move]: "-" if value is None else str(value) for move, value in result.move_values.items()
+    }
+    drawn = [_panel(f"Start: {_score(result.board)}", result.board, values)]
+    if result.steps:
+        # As in books, each move stands in its player's colour, and nothing is flipped.
+        cells, numbers = list(result.board), {}
+        for step in result.steps:
+            if step.number:
+                cells[SQUARES[step.move]], numbers[SQUARES[step.move]] = DISC[step.side], str(step.number)
+        final = result.steps[-1].board
+        drawn += [_panel("Moves", "".join(cells), numbers), _panel(f"End: {_score(final)}", final, {})]
+    return drawn
+
+
+def framed(content: str, description: str, width: int = PANEL_WIDTH, height: int = PANEL_HEIGHT) -> str:
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" role="img"'
+        f' width="{width}" height="{height}" style="max-width:100%;height:auto" preserveAspectRatio="xMinYMin"'
+        ' font-family="Helvetica, Arial, sans-serif">'
+        f"<title>{escape(description)}</title>"
+        f'<rect width="{width}" height="{height}" fill="#fff"/>{content}</svg>'
+    )
+
+
+def as_svg(result: Result) -> str:
+    drawn = panels(result)
+    width, parts, y = PANEL_WIDTH * max(len(drawn), 2) + 8, [], 8
+
+    def write(text: str, colour: str, most_lines: int | None = None) -> None:
+        nonlocal y
+        for line in textwrap.wrap(text, width // 10, max_lines=most_lines, placeholder="…"):
+            y += 23
+            parts.append(f'<text x="{_LEFT}" y="{y}" font-size="18" fill="{colour}">{escape(line)}</text>')
+
+    write(result.title, "#5b6470", most_lines=2)
+    write(result.question, "#17191c")
+    write(result.answer, "#17191c")
+    parts += [
+        f'<g transform="translate({PANEL_WIDTH * at} {y + 12})">{panel}</g>' for at, panel in enumerate(drawn)
+    ]
+    y += 12 + PANEL_HEIGHT
+    write(result.line, "#17191c")
+    if result.move_values:
+        write("Yellow: the most that each first move leads to.", "#5b6470")
+    return framed("".join(parts), f"{result.question} {result.answer}", width, y + 14) + "\n"

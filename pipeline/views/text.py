@@ -1,0 +1,44 @@
+"""A result for the terminal."""
+
+import textwrap
+
+from pipeline.plain_rules import SQUARES
+from pipeline.views.result import Result, Step
+
+_BOARDS_IN_A_ROW = 3
+_WIDTH = 26
+
+
+def _board(heading: str, cells: list[str], width: int) -> list[str]:
+    rows = [[" ", *"abcdefgh"], *([str(row + 1), *cells[8 * row : 8 * row + 8]] for row in range(8))]
+    return [heading, *(row[0] + "".join(cell.rjust(width) for cell in row[1:]) for row in rows)]
+
+
+def _score(board: str) -> str:
+    return f"{board.count('X')}-{board.count('O')}"
+
+
+def _heading(step: Step) -> str:
+    number = f"{step.number}. " if step.number else ""
+    return f"{number}{step.side.title()} {step.move}, {_score(step.board)}"
+
+
+def as_text(result: Result) -> str:
+    cells = list(result.board.replace("-", "."))
+    for move, value in result.move_values.items():
+        cells[SQUARES[move]] = "-" if value is None else str(value)
+    lines = [result.title, f"{result.question} {result.answer}", ""]
+    lines += _board(f"Start, {_score(result.board)} (X is Black)", cells, 3 if result.move_values else 2)
+    if result.move_values:
+        lines.append("A number is the most that a first move there leads to; - is a dead end.")
+    if result.steps:
+        lines += ["", *textwrap.wrap(f"Line: {result.line}", _BOARDS_IN_A_ROW * _WIDTH)]
+    # Passes after the end of the game would only repeat the last board.
+    last = max((index for index, step in enumerate(result.steps) if step.number), default=-1)
+    boards = [
+        _board(_heading(step), list(step.board.replace("-", ".")), 2) for step in result.steps[: last + 1]
+    ]
+    for first in range(0, len(boards), _BOARDS_IN_A_ROW):
+        side_by_side = zip(*boards[first : first + _BOARDS_IN_A_ROW], strict=True)
+        lines += ["", *("".join(row.ljust(_WIDTH) for row in rows).rstrip() for rows in side_by_side)]
+    return "\n".join(lines)

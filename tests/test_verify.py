@@ -1,0 +1,114 @@
+import ast
+import shutil
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+import pipeline
+from pipeline.schema import SCHEMAS
+from pipeline.verify import verify
+from tests import boards, oracle
+from tests.support import ROOT, discmax, table, write_boards
+
+
+@pytest.fixture(autouse=True)
+def results(here):
+    write_boards("in/a.obf", count=4, empties=range(20, 40))
+    Path("in/b.txt").write_text("f5d6c3\nf5a1\n")
+    pipeline.run("in", "out", "1-2", plies="all", count_lines=True)
+
+
+def store(name, rows):
+    (part,) = Path("out", name).iterdir()
+    pq.write_table(pa.Table.from_pandas(rows, SCHEMAS[name], preserve_index=False), part)
+
+
+def faults():
+    return "\n".join(verify("out").faults)
+
+
+def test_sound_results_pass_and_the_limits_are_stated():
+    done = discmax("verify", "out", "--sample", 5)
+    assert done.returncode == 0
+    assert "16 lines, all there are" in done.stdout
+    assert "5 questions solved again" in done.stdout
+    assert "11 outside the sample" in done.stdout
+
+
+@pytest.mark.parametrize(
+    "options", [{"passes": True, "player": "white"}, {"each_move": True}, {"time_limit": 1e-3}]
+)
+def test_other_sound_results_pass(options):
+    Path("in/odd.obf").write_text(
+        boards.as_obf([*boards.mixed(2, 10, range(6)), (boards.MUST_PASS, "black")] * 2)
+    )
+    pipeline.run("in", "other", "1,2,9" if "time_limit" in options else "1,2", plies="last", **options)
+    assert verify("other").faults == []
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "fault"),
+    [
+        ("positions", {"max_discs": 60}, "status, max_discs and bounds disagree"),
+        ("positions", {"max_discs": 60, "lower_bound": 60, "upper_bound": 60}, "does not reach the value"),
+        ("positions", {"best_line": "d4 d4 d4", "best_move": "d4"}, "illegal move"),
+        ("positions", {"best_line": "pass pass pass", "best_move": "pass"}, "illegal move"),
+        ("positions", {"best_line": ""}, "wrong length"),
+        ("positions", {"best_line": None}, "no line"),
+        ("positions", {"best_lines": 9999}, "brute force"),
+        ("positions", {"discs": 0}, "discs does not match"),
+        ("positions", {"board": "XO"}, "malformed"),
+        ("positions", {"played": "d4"}, "played is not"),
+        ("moves", {"move": "d4"}, "not the legal first moves"),
+        ("moves", {"status": "bounded", "max_discs": None, "upper_bound": 64}, "not those of the best row"),
+    ],
+)
+def test_a_changed_row(name, change, fault):
+    rows = table("out", name)
+    rows.loc[1, list(change)] = list(change.values())
+    store(name, rows)
+    assert fault in faults()
+
+
+def test_a_consistent_but_too_low_answer_is_caught_by_brute_force():
+    rows, moves = table("out"), table("out", "moves")
+    row = rows.iloc[1]
+    line, value = min(oracle.all_lines(row.board, row.to_move, 2).items(), key=lambda item: item[1])
+    changed = ["max_discs", "lower_bound", "upper_bound", "best_move", "best_line"]
+    rows.loc[1, changed] = [value, value, value, line[0], " ".join(line)]
+    moves.loc[(moves.board == row.board) & (moves.n == 2), ["status", *changed[:3]]] = ["exact", *[value] * 3]
+    store("positions", rows)
+    store("moves", moves)
+    assert verify("out", sample=0).faults == []
+    assert "brute force gives another answer (1 row; the first: source in/a.obf, record 1, n 2)" in faults()
+
+
+@pytest.mark.parametrize("name", SCHEMAS)
+def test_a_doubled_a_damaged_and_a_missing_part(name):
+    (part,) = Path("out", name).iterdir()
+    copy = Path(shutil.copy(part, part.with_name("copy.parquet")))
+    assert f"{name}: a row is there twice" in faults()
+    copy.write_bytes(b"PAR1")
+    assert "not a sound part" in faults()
+    copy.unlink()
+    part.unlink()
+    done = discmax("verify", "out")
+    assert (done.returncode, f"{name}: the table has no part" in done.stdout) == (1, True)
+
+
+def test_a_missing_row():
+    store("positions", table("out")[1:])
+    assert "the run wrote 16 exact rows, and there are 15" in faults()
+
+
+def test_the_checks_import_nothing_from_the_solver():
+    for path in [ROOT / "pipeline" / "plain_rules.py", *(ROOT / "pipeline" / "verify").glob("*.py")]:
+        imports = [
+            node
+            for node in ast.walk(ast.parse(path.read_text()))
+            if isinstance(node, ast.Import | ast.ImportFrom)
+        ]
+        assert imports
+        assert not [node for node in imports if "solver" in ast.unparse(node)]

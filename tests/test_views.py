@@ -1,0 +1,157 @@
+import functools
+import http.server
+import os
+import shutil
+import subprocess
+import threading
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+import pipeline
+from pipeline.views.report import report
+from tests import boards, oracle
+from tests.support import discmax, table
+
+NASTY = "<img src=x onerror=alert(1)> & {{7*7}} $x$ \x1b[31m]]>"
+SVG = "{http://www.w3.org/2000/svg}"
+
+
+@pytest.fixture(autouse=True)
+def results(here):
+    Path("in").mkdir()
+    Path("in", f"{NASTY}.csv").write_text(f"id,moves\n{NASTY},f5d6c3\n2,f5<b>\n")
+    Path("in/boards.obf").write_text(f"{boards.START} X\n{boards.MUST_PASS} X\n")
+    pipeline.run("in", "out", "1,2,5", plies="0,3", each_move=True, count_lines=True)
+
+
+def test_show_prints_the_line_step_by_step():
+    done = discmax("show", "out", "--source", "boards.obf", "--record", 1, "-n", 5)
+    assert "Black starts with 2, and its maximum is 13, reached by 228 lines." in done.stdout
+    assert "4  .  . 13  O  X  .  .  ." in done.stdout
+    assert "9. Black" in done.stdout
+    assert "13-0" in done.stdout
+    assert "There is no line" in discmax("show", "out", "--record", 2, "-n", 1).stdout
+    assert discmax("show", "out", "-n", 7).returncode == 2
+
+
+def test_the_picture_numbers_the_moves_and_values_the_first_ones():
+    row = table("out").query("ply == 3 and n == 2").iloc[0]
+    picture = pipeline.diagram(row, table("out", "moves"))._repr_svg_()
+    start, moves, _ = ElementTree.fromstring(picture).findall(f"{SVG}g")
+
+    def marks(panel):
+        board = panel.find(f"{SVG}rect")
+        left, top, cell = (float(board.get(name)) for name in ("x", "y", "width"))
+        places = {
+            oracle.name(
+                int((float(text.get("x")) - left) * 8 / cell)
+                + 8 * int((float(text.get("y")) - top) * 8 / cell)
+            ): int(text.text)
+            for text in panel.findall(f"{SVG}g")[-1].iter(f"{SVG}text")
+        }
+        return places
+
+    lines = oracle.all_lines(row.board, row.to_move, 2)
+    assert marks(moves) == {move: number for number, move in enumerate(row.best_line.split(), 1)}
+    assert marks(start) == {
+        line[0]: max(lines[each] for each in lines if each[0] == line[0]) for line in lines
+    }
+
+
+def test_users_text_stays_text():
+    done = discmax("show", "out", "--svg", "picture.svg")
+    assert "\x1b" not in done.stdout
+    picture = ElementTree.parse("picture.svg")
+    assert {node.tag.removeprefix(SVG) for node in picture.iter()} == {
+        "svg",
+        "title",
+        "rect",
+        "g",
+        "text",
+        "path",
+        "circle",
+    }
+    assert "<img src=x" in "".join(picture.getroot().itertext())
+    page = report("out")
+    assert ("<img" in page, "\x1b" in page, "&lt;img src=x" in page, "{{7*7}}" in page) == (
+        False,
+        False,
+        True,
+        True,
+    )
+
+
+@pytest.mark.parametrize("name", ["in/boards.obf", "out/positions/report.html", "s3://bucket/report.html"])
+def test_a_report_never_lands_where_it_would_do_harm(name):
+    assert discmax("report", "out", "-o", name).returncode == 2
+    assert Path("in/boards.obf").read_text().startswith(boards.START)
+    assert len(table("out")) == 12
+
+
+def test_the_report_owns_up_to_bounded_rows_and_unfinished_runs(monkeypatch):
+    assert 'class="warning"' not in report("out")
+    Path("hard.obf").write_text(f"{boards.HARD} X")
+    pipeline.run("hard.obf", "bounded", 9, time_limit=0.001)
+    assert "only bounded" in report("bounded")
+
+    def full_disk():
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr("pipeline.job.own_searcher", full_disk)
+    with pytest.raises(pipeline.Failed):
+        pipeline.run("hard.obf", "unfinished", 9)
+    assert "This run is unfinished" in report("unfinished")
+
+
+def test_the_reports_means_and_wipe_outs():
+    Path("start.obf").write_text(f"{boards.START} X\n{boards.START} O\nXO-O{'-' * 59}O X")
+    pipeline.run("start.obf", "small", "1,5")
+    cells = "".join(report("small").split())
+    row = "<tr>" + "<td>{}</td>" * 7 + "</tr>"
+    assert row.format(1, 3, 0, 0, 3.7, 2.0, "0.00") in cells
+    assert row.format(5, 2, 1, 0, 13.0, 11.0, "100.00") in cells
+
+
+def open_in_chromium(page):
+    """The DOM, the console's messages, and the paths that the browser asked our server for."""
+    requests = []
+
+    class Handler(http.server.SimpleHTTPRequestHandler):
+        def log_request(self, *_):
+            requests.append(self.path)
+
+    with http.server.ThreadingHTTPServer(
+        ("127.0.0.1", 0), functools.partial(Handler, directory=".")
+    ) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        flags = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-sync"
+        flags += (
+            " disable-component-update no-proxy-server enable-logging=stderr user-data-dir=profile dump-dom"
+        )
+        command = [
+            "chromium",
+            *(f"--{flag}" for flag in flags.split()),
+            *["--no-sandbox"] * (os.geteuid() == 0),
+        ]
+        command += ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+        done = subprocess.run(
+            [*command, f"http://127.0.0.1:{server.server_port}/{page}"],
+            capture_output=True,
+            text=True,
+            timeout=120,
+        )
+        server.shutdown()
+    return done.stdout, [line for line in done.stderr.splitlines() if ":CONSOLE" in line], requests
+
+
+@pytest.mark.skipif(not shutil.which("chromium") and not os.environ.get("CI"), reason="needs Chromium")
+def test_the_report_in_a_browser():
+    assert discmax("report", "out", "-o", "report.html").returncode == 0
+    dom, messages, requests = open_in_chromium("report.html")
+    assert (messages, requests) == ([], ["/report.html"])
+    assert dom.count('<div class="chart"><svg') == 6
+    # The page's own policy turns any request into a message, so this shows that we would notice one.
+    Path("leaky.html").write_text(Path("report.html").read_text().replace("<h1>", '<img src="leak.png"><h1>'))
+    assert open_in_chromium("leaky.html")[1]
