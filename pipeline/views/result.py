@@ -59,7 +59,8 @@ def _answer(row: Mapping[str, Any]) -> str:
         return f"Not proved: {found}, and {player} cannot exceed {row['upper_bound']}."
     answer = f"{player} starts with {row['discs']}, and its maximum is {row['max_discs']}"
     if row["best_lines"] is not None:
-        answer += f", reached by {'' if row['all_counted'] else 'at least '}{counted(int(row['best_lines']), 'line')}"
+        lines = counted(int(row["best_lines"]), "line")
+        answer += f", reached by {lines if row['all_counted'] else f'at least {lines}'}"
     return answer + "."
 
 

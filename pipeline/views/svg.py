@@ -62,8 +62,8 @@ def panels(result: Result) -> list[str]:
 def framed(content: str, description: str, width: int = PANEL_WIDTH, height: int = PANEL_HEIGHT) -> str:
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" role="img"'
-        f' width="{width}" height="{height}" style="max-width:100%;height:auto" preserveAspectRatio="xMinYMin"'
-        ' font-family="Helvetica, Arial, sans-serif">'
+        f' width="{width}" height="{height}" style="max-width:100%;height:auto"'
+        ' preserveAspectRatio="xMinYMin" font-family="Helvetica, Arial, sans-serif">'
         f"<title>{escape(description)}</title>"
         f'<rect width="{width}" height="{height}" fill="#fff"/>{content}</svg>'
     )
