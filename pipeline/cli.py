@@ -203,6 +203,6 @@ def generate(
 def main() -> None:
     try:
         app(prog_name="discmax")
-    except (Refused, Failed) as error:
+    except (Refused, Failed, OSError) as error:
         note(f"discmax: {error}")
         sys.exit(2 if isinstance(error, Refused) else 1)

@@ -6,6 +6,7 @@ system calls, to catch an upgrade that gets round them.
 """
 
 import contextlib
+import functools
 import logging
 import os
 import secrets
@@ -15,7 +16,7 @@ from unittest import mock
 
 import ray
 import ray._private.node
-from ray._private import ray_constants, utils
+from ray._private import ray_constants, services, utils
 from ray._raylet import AuthenticationTokenLoader, Config
 
 _MIB = 2**20
@@ -44,6 +45,7 @@ def well_behaved() -> Iterator[None]:
         mock.patch.object(ray._private.worker, "print_to_stdstream", _ignore),
         mock.patch.object(ray_constants, "RAY_ENABLE_UV_RUN_RUNTIME_ENV", False),
         mock.patch.object(utils, "set_sigterm_handler", _ignore),
+        mock.patch.object(ray_constants, "RAY_DISABLE_FAILURE_SIGNAL_HANDLER", True),
     ):
         yield
 
@@ -71,6 +73,9 @@ def confined() -> Iterator[str]:
         stack.enter_context(mock.patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False))  # read at import
         # Even with the dashboard off, its process would start and probe the metadata addresses.
         stack.enter_context(mock.patch.object(ray._private.node.Node, "start_api_server", _ignore))
+        # A signal to our process group, as `timeout` sends, is for us: we stop Ray in good order.
+        popen = functools.partial(services.ConsolePopen, process_group=0)
+        stack.enter_context(mock.patch.object(services, "ConsolePopen", popen))
         stack.enter_context(well_behaved())
         yield home
 

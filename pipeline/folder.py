@@ -42,6 +42,12 @@ def is_result_folder(path: Path) -> bool:
     return locked_once or format_version(path / "runs" / _PART) is not None
 
 
+def refuse_inside_a_table(path: Path) -> None:
+    for parent in Path(os.path.realpath(path)).parents:
+        if parent.name in SCHEMAS and is_result_folder(parent.parent):
+            raise Refused(f"{path} would make the table {parent.name} unreadable; choose another folder")
+
+
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """Write a file that appears whole or not at all. Readers of a table ignore the hidden draft."""
@@ -85,6 +91,7 @@ class Folder:
     @contextlib.contextmanager
     def claimed(self) -> Iterator[None]:
         """Be the only writer. The system drops the lock when its holder dies."""
+        refuse_inside_a_table(self.path)
         new = not os.path.lexists(self.path)
         try:
             if self.path.exists() and not is_result_folder(self.path) and self._holds_anything():

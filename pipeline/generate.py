@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from pipeline.folder import refuse_inside_a_table
 from pipeline.outcomes import Failed, Refused
 from pipeline.settings import PathLike, local_path
 from solver.notation import format_boards
@@ -30,6 +31,7 @@ def generate(
             raise Refused(f"{option} is from {lowest} to {highest:,}, not {value}")
     root, width = Path(local_path(folder)), max(4, len(str(count)))
     paths = [root / f"board-{number:0{width}}.txt" for number in range(1, count + 1)]
+    refuse_inside_a_table(paths[0])
     if taken := next(filter(os.path.lexists, paths), None):
         raise Refused(f"{taken} exists already; nothing was written")
     try:

@@ -60,6 +60,7 @@ class Job:
                         self._search(workers, address, interrupts, show)
             except (Stopped, Failed):
                 self._leave_unfinished(quiet)
+                interrupts.check()  # a signal that also reached Ray is the true cause
                 raise
             with interrupts.deferred():  # a signal now would only make us write the same tables again
                 self._publish()

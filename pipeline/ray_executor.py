@@ -88,7 +88,10 @@ def on_ray(workers: int | None, address: str | None) -> Iterator[OnRay]:
         shared = bool(ray.is_initialized() or address)
         if not shared:
             workers = workers or usable_cpus()
-            stack.enter_context(embedded_ray(workers))
+            try:
+                stack.enter_context(embedded_ray(workers))
+            except Exception as error:  # Ray raises even the bare class
+                raise Failed(f"Ray did not start: {' '.join(str(error).split())[:300]}") from error
         elif address and not ray.is_initialized():
             stack.enter_context(joined(address))
         executor = OnRay(workers, shared)

@@ -1,6 +1,5 @@
 """One file's records, checked against the settings."""
 
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -65,10 +64,8 @@ def read_source(path: str | None, settings: Settings) -> Iterator[Entry | Proble
 
 
 def _load(path: str | None) -> Document:
-    if path is None:
-        return Document.read(Path(), sys.stdin.buffer)
-    with Path(path).open("rb") as stream:
-        return Document.read(Path(path), stream)
+    with open(0 if path is None else path, "rb", closefd=path is not None) as stream:
+        return Document.read(Path(path or ""), stream)
 
 
 def _what_it_lacks(record: Position | Game, settings: Settings) -> str | None:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -49,7 +50,8 @@ class _DropCheck:
 
     def __init__(self, folder: Folder, inventory: Inventory, earlier_runs: list[dict[str, Any]]) -> None:
         self._folder, self._settings = folder, inventory.settings
-        self._sources = set(map(os.path.normpath, inventory.sources.keys() - inventory.unreadable))
+        self._sources = set(map(os.path.realpath, inventory.sources.keys() - inventory.unreadable))
+        self._directories = {folder.path / run["directory"] for run in earlier_runs} or {Path()}
         self._changes = [change for run in earlier_runs for change in _changed_options(run, self._settings)]
         self._n_narrowed = any(_narrowed(parse_n(run["n"]), self._settings.n) for run in earlier_runs)
         self._plies_narrowed = any(
@@ -59,7 +61,11 @@ class _DropCheck:
     def _explanations(self, rows: pa.RecordBatch) -> dict[str, pa.Array]:
         """For each reason to refuse, the rows that it does not apply to."""
         settings, sources = self._settings, pc.unique(rows["source"]).to_pylist()
-        present = [source for source in sources if os.path.normpath(source) in self._sources]
+        present = [
+            source
+            for source in sources
+            if all(os.path.realpath(directory / source) in self._sources for directory in self._directories)
+        ]
         passed = {change: pa.repeat(False, rows.num_rows) for change in self._changes}
         passed["{source} is not among the readable inputs"] = pc.is_in(
             rows["source"], pa.array(present, pa.string())

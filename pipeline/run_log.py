@@ -1,9 +1,11 @@
 """The `runs` table, whose last row is kept up to date while a run goes on."""
 
+import os
 import shlex
 from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pyarrow as pa
 
@@ -24,6 +26,8 @@ class RunLog:
         self._fixed = {
             "started": datetime.now(UTC),
             "version": pipeline.__version__,
+            # Relative, so that a project can be moved whole.
+            "directory": path_text(os.path.relpath(Path.cwd(), folder.path.resolve())),
             "inputs": shlex.join(map(path_text, inputs)),
             "n": settings.n and ",".join(map(str, settings.n)),
             "plies": settings.plies and str(settings.plies),

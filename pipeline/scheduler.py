@@ -145,16 +145,20 @@ class Scheduler:
         if campaign.over:
             self._file(np.array([number]), self._campaigns.pop(number).question)
         else:
-            self._ledger.write(np.array([number]), campaign.question)
-            self._on_news(np.array([number]), campaign.question.copy())
+            self._store(np.array([number]), campaign.question.copy())
+
+    def _store(self, numbers: Numbers, questions: Questions) -> None:
+        if self._goal.count_lines:  # a count starts again from 0, and may not get as far as the last
+            np.maximum(questions["lines"], self._ledger.read(numbers)["lines"], out=questions["lines"])
+        self._ledger.write(numbers, questions)
+        has_news = (questions["nodes"] > 0) | solved(questions, self._goal)
+        self._on_news(numbers[has_news], questions[has_news])
 
     def _file(self, numbers: Numbers, questions: Questions) -> None:
         done = solved(questions, self._goal)
         out_of_time = ~done & (questions["time_left"] <= 0)
         questions["timed_out"] |= out_of_time
         done |= out_of_time
-        self._ledger.write(numbers, questions)
-        has_news = done | (questions["nodes"] > 0)
-        self._on_news(numbers[has_news], questions[has_news])
+        self._store(numbers, questions)
         self._returned = np.concatenate([numbers[~done], self._returned])
         self.done += int(done.sum())

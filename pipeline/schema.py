@@ -69,6 +69,7 @@ SCHEMAS = {
     "runs": _schema(
         started=_TIME,
         version=_TEXT,
+        directory=_TEXT,
         inputs=_TEXT,
         n=_TEXT,
         rules=_TEXT,

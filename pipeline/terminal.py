@@ -19,5 +19,8 @@ def counted(number: int, noun: str) -> str:
 
 
 def note(*lines: str) -> None:
-    for line in lines:
-        print(printable(line), file=sys.stderr, flush=True)
+    """A job goes on when nobody is listening any more."""
+    try:
+        print(*map(printable, lines), sep="\n", file=sys.stderr, flush=True)
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())

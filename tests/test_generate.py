@@ -60,3 +60,10 @@ def test_no_file_is_ever_overwritten():
 def test_bad_options(options):
     with pytest.raises(pipeline.Refused, match="is from"):
         generate("boards", **{"count": 1, "seed": 1} | options)
+
+
+def test_boards_are_not_written_into_a_table():
+    generate("boards", 1, 1)
+    pipeline.run("boards", "out")
+    with pytest.raises(pipeline.Refused, match="unreadable"):
+        generate("out/positions", 1, 1)

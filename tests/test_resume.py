@@ -1,3 +1,4 @@
+import os
 import resource
 import shutil
 import signal
@@ -258,3 +259,50 @@ def test_a_folder_of_format_1_still_opens_whole():
     for name, rows in before.items():
         assert len(rows)
         pd.testing.assert_frame_equal(table("out", name)[rows.columns], rows)
+
+
+def test_another_file_of_the_same_name_is_not_an_edit(here, monkeypatch):
+    write_boards("one/a.obf")
+    write_boards("two/a.obf", seed=2)
+    monkeypatch.chdir("one")
+    pipeline.run(".", "../out", 1)
+    monkeypatch.chdir("../two")
+    with pytest.raises(pipeline.Refused, match="not among"):
+        pipeline.run(".", "../out", 1)
+    write_boards("../one/a.obf", seed=3)
+    assert pipeline.run(here / "one", "../out", 1).searched == 6
+
+
+def test_a_shorter_rerun_keeps_a_partial_count():
+    Path("in.obf").write_text(f"{boards.START} X")
+    counts = []
+    for limit in (None, 0.2, 1e-6):
+        pipeline.run("in.obf", "out", 12, time_limit=limit, count_lines=limit is not None)
+        counts.append(table("out").best_lines.fillna(0)[0])
+    assert counts == sorted(counts)
+
+
+@pytest.mark.parametrize("child", ["gcs_server", "ray::work"], ids=["while Ray starts", "while it searches"])
+def test_sigterm_to_the_whole_process_group(child):
+    Path("hard.obf").write_text(f"{VERY_HARD} X")
+    command = [DISCMAX, "run", "hard.obf", "-n", "9", "-o", "out", "--workers", "1"]
+    driver = psutil.Popen(command, stderr=subprocess.PIPE, text=True, process_group=0)
+
+    def started():
+        return any(child in str(each.as_dict(["cmdline"])) for each in driver.children(recursive=True))
+
+    try:
+        wait_until(started)
+    finally:
+        os.killpg(driver.pid, signal.SIGTERM)
+        said = driver.communicate(timeout=60)[1]
+    assert (driver.returncode, said.splitlines()[-1]) == (143, "Run the same command again to resume.")
+    assert "Traceback" not in said
+    assert table("out").empty
+
+
+def test_a_job_outlives_its_log():
+    write_boards()
+    driver = subprocess.Popen([DISCMAX, "run", "in.obf", "-n", "1", "-o", "out"], stderr=subprocess.PIPE)
+    driver.stderr.close()
+    assert driver.wait(60) == 0

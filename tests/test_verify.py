@@ -112,3 +112,16 @@ def test_the_checks_import_nothing_from_the_solver():
         ]
         assert imports
         assert not [node for node in imports if "solver" in ast.unparse(node)]
+
+
+@pytest.mark.parametrize("text", ["junk", f"{boards.MUST_PASS} X"], ids=["no positions", "no moves"])
+def test_empty_tables(text):
+    Path("empty.txt").write_text(text)
+    pipeline.run("empty.txt", "empty", 1)
+    assert verify("empty").faults == []
+    assert discmax("report", "empty", "-o", "empty.html").returncode == 0
+
+
+def test_moves_of_a_question_that_was_not_asked():
+    store("positions", table("out")[1:])
+    assert "moves: the question is not in positions" in faults()

@@ -80,11 +80,11 @@ def _check_for_unnamed_side(header: Sequence[str], first_rows: Sequence[Sequence
     if any(re.search(r"\s[A-Za-z*]+;?$", row[board]) for row in first_rows):
         return
     for at, name in enumerate(header):
-        if (
-            first_rows
-            and all(side_named(row[at]) for row in first_rows)
-            and _plain(name) not in _NOT_THE_SIDE
-        ):
+        cells = {row[at].lower() for row in first_rows} - {""}
+        coded = cells <= {"0", "1", "2", "-1", "true", "false"} and re.search(
+            "tomove|play|turn|side|next", _plain(name)
+        )
+        if cells and (coded or all(map(side_named, cells))) and _plain(name) not in _NOT_THE_SIDE:
             raise Unreadable(
                 f"if the column {excerpt(name)} is the side to move, name it to_move; if not, remove it"
             )

@@ -12,6 +12,7 @@ from pipeline.formats.squares import is_prose
 MAX_COLUMNS = 1000
 _DELIMITERS = ",;\t|"
 _SAMPLE = 50
+_SPARE_COLUMNS = 8  # a row that runs over several lines can be wider than any of them
 
 
 def find_header(lines: list[tuple[int, str]]) -> tuple[int, str] | None:
@@ -44,7 +45,7 @@ def _rows(text: str, first_line: int, delimiter: str) -> Iterator[tuple[int, lis
             io.BytesIO(text.encode()),
             sep=delimiter,
             header=None,
-            names=range(width),
+            names=range(width + _SPARE_COLUMNS),
             index_col=False,
             dtype=object,
             na_filter=False,
@@ -71,7 +72,11 @@ def read(document: Document, header_line: int, delimiter: str) -> Iterator[Recor
         is_comment = cells[0].startswith(("# ", "%")) and not any(map(holds_data, cells[1:]))
         if is_comment or cells == header:  # tables joined end to end repeat it
             continue
-        if any(cells[named:]) and len(columns) > 1:
+        if any(
+            "\n" in cell and delimiter in cell and any(map(holds_data, cell.split("\n"))) for cell in cells
+        ):
+            yield Fault(line, "a stray quotation mark has made one cell of several rows")
+        elif any(cells[named:]) and named > 1:
             yield Fault(line, "this row has more cells than the header, so its columns may be shifted")
         elif named == 1:  # what looked like a delimiter is part of the only cell
             yield attempt(line, read_row, line, dict.fromkeys(columns, " ".join(cells).strip()))

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import chain, pairwise
 
-from pipeline.formats.records import Document, Position, Record, Unreadable, attempt
+from pipeline.formats.records import Document, Fault, Position, Record, Unreadable, attempt
+from pipeline.formats.remarks import Remark, with_sides
 from pipeline.formats.squares import (
     SYMBOLS,
     is_prose,
@@ -17,6 +18,7 @@ from pipeline.formats.squares import (
 
 _PLAIN = re.compile(r"([-XO]{64}) ([XO])(?:;|$)")
 _LIKE_A_BOARD = re.compile(rf"(?:[{re.escape(SYMBOLS)}][\s,]{{0,3}}){{24}}")
+_WHOLE_BOARD = re.compile(r"(?<![-XO])[-XO]{64} [XO]")
 _SCORE = re.compile(r"[-+]?[0-9]{1,2}")
 
 
@@ -25,18 +27,21 @@ def recognises(line: str) -> bool:
 
 
 def read(document: Document) -> Iterator[Record]:
-    prose_allowed = True  # as a title, and after a line of its own with the side to move
+    return with_sides(_boards_and_remarks(document))
+
+
+def _boards_and_remarks(document: Document) -> Iterator[Position | Fault | Remark]:
+    prose_allowed = True  # as a title, and after a remark
     for (number, line), (_, next_line) in pairwise(chain(document.lines(), [(0, "")])):
-        if plain := _PLAIN.match(line):
+        if (plain := _PLAIN.match(line)) and not _WHOLE_BOARD.search(line, 66):
             prose_allowed = False
             yield Position(number, plain[1], read_side(plain[2]))
+        elif (side := side_stated(line)) and is_prose(line):
+            prose_allowed = True
+            yield Remark(number, side)
         elif not is_prose(line) or not (prose_allowed or is_ruler(line)) or _is_empty_board(line, next_line):
-            record = attempt(number, _read_line, number, line)
-            side = side_stated(next_line) if is_prose(next_line) else None
-            if side and isinstance(record, Position) and record.to_move is None:
-                record = record._replace(to_move=side)
-            prose_allowed = side is not None
-            yield record
+            prose_allowed = False
+            yield attempt(number, _read_line, number, line)
 
 
 def _is_empty_board(line: str, next_line: str) -> bool:
@@ -47,13 +52,16 @@ def _is_empty_board(line: str, next_line: str) -> bool:
 
 
 def _read_line(number: int, line: str) -> Position:
+    if _WHOLE_BOARD.search(line, 66):
+        raise Unreadable("there are two boards on this line; give each its own")
     fields = [field.strip(' \t"') for field in line.split(";", 3)]
     label = None
     if len(fields) > 2 and not recognises(fields[0]) and len(fields[1]) > 24:  # name;board;side;description
         label = fields.pop(0)
     if len(fields) > 1 and side_named(fields[1]):
         fields[0] += " " + fields[1]
-    return read_position(number, fields[0])._replace(label=label)
+    position = read_position(number, fields[0])
+    return position._replace(label=label, to_move=position.to_move or side_stated(line[64:]))
 
 
 def read_position(number: int | None, text: str) -> Position:
@@ -70,7 +78,7 @@ def read_position(number: int | None, text: str) -> Position:
     if not rest or (_SCORE.fullmatch(rest[0]) and (rest[0] != "0" or set(cells).isdisjoint("XOxo*"))):
         if size == 1 and side_named(cells[-1]):
             raise Unreadable("the line has 64 symbols: a square or the side to move is missing")
-        return Position(number, board, None)
+        return Position(number, board, next(filter(None, map(side_named, rest)), None))
     if len(rest) > 1 and len(rest[0]) == 1 and side_named(rest[1]):
         raise Unreadable("the board has more than 64 squares")
     return Position(number, board, read_side(rest[0]))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from pipeline.formats.records import Document, Game, Record, Unreadable, attempt, excerpt
+from pipeline.formats.records import Document, Game, Record, Unreadable, attempt, excerpt, is_comment
 from pipeline.formats.squares import MOVE, MOVE_FLAGS, is_prose, read_moves, read_side
 from solver.bitboard import PASS
 from solver.notation import START, Side
@@ -58,6 +58,9 @@ class _Draft:
                     f"move {len(before) - before.count(PASS) + 1}, {excerpt(token[0])}: {cause}", number
                 )
 
+    def is_restarted_by(self, line: str) -> bool:
+        return bool(self.moves and not (self.in_comment or self.variations) and re.match(r"1\.(?!\.)", line))
+
     def game(self) -> Game:
         if self.fault:
             raise self.fault
@@ -78,17 +81,23 @@ class _Draft:
 
 def read(document: Document) -> Iterator[Record]:
     draft: _Draft | None = None
-    for number, line in document.lines():
+    for number, line in document.lines(comments=True):
+        if is_comment(line) and not (draft and draft.in_comment):
+            continue
         tags = _TAGS_ONLY.match(line) if line[0] == "[" else None
         between_games = draft is None or (draft.ended and not draft.in_comment and line[0] not in "{;")
         if tags:
             pairs = {name.lower(): re.sub(r"\\(.)", r"\1", value) for name, value in _TAG.findall(tags[0])}
             starts_a_game = bool(draft and (draft.moves or draft.ended or pairs.keys() & draft.tags.keys()))
             line = line[tags.end() :]
-        elif between_games and is_prose(line) and not re.search(r"\b[a-hA-H][1-8]\b", line):
+        elif between_games and is_prose(line) and not re.match(r"([0-9]+\.\s*)?[a-hA-H][1-8]", line):
             continue
         else:
-            pairs, starts_a_game = {}, between_games and line.startswith("1.")
+            pairs, starts_a_game = (
+                {},
+                (between_games and bool(re.match(r"1\.|[a-hA-H][1-8]", line)))
+                or bool(draft and draft.is_restarted_by(line)),
+            )
         if draft is None or starts_a_game:
             if draft:
                 yield attempt(draft.line, draft.game)

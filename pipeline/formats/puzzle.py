@@ -8,7 +8,7 @@ from pipeline.formats.rows import Row, cut_into_boards
 from pipeline.formats.squares import is_prose, side_stated
 
 _SEPARATORS = re.compile(r"[\s,;\"\[\]]+")
-_N_LINE = re.compile(r"(?:[Nn]\s*[=:]?\s*)?([-+]?[0-9]{1,5}(?:\.[0-9]*)?)[\s,;]*")
+_N_LINE = re.compile(r"(?:[Nn]\s*+[=:]?\s*+)?([-+]?[0-9]{1,5}(?:\.[0-9]*)?)[\s,;]*")
 _PLAIN = str.maketrans("012", "-XO")
 
 
@@ -25,6 +25,8 @@ def read(document: Document) -> Iterator[Record]:
     for number, line in document.lines():
         words = _SEPARATORS.split(line.strip('[],;"\t '))
         cells = "".join(words)
+        if cells in ("01234567", "12345678"):  # the columns' names
+            continue
         n_line = _N_LINE.fullmatch(line.replace('"', ""))
         on_one_line = len(words) == 65 or (len(words) == 2 and len(words[1]) == 64)
         is_row = 2 * sum(map(cells.count, "0123456789")) > len(cells) >= 2 and "0" <= cells[0] <= "9"

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import BinaryIO, NamedTuple, ParamSpec
+from typing import BinaryIO, NamedTuple, ParamSpec, TypeVar
 
 import webencodings
 
@@ -60,9 +60,10 @@ class Unreadable(ValueError):
 
 
 P = ParamSpec("P")
+R = TypeVar("R")
 
 
-def attempt(line: int | None, read: Callable[P, Record], *args: P.args, **options: P.kwargs) -> Record:
+def attempt(line: int | None, read: Callable[P, R], *args: P.args, **options: P.kwargs) -> R | Fault:
     """Read the record that starts on `line`, or say why it cannot be read."""
     try:
         return read(*args, **options)
@@ -100,12 +101,17 @@ class Document:
             raise Unreadable(f"this line is longer than {MAX_LINE_LENGTH:,} characters", number)
         return text
 
-    def lines(self) -> Iterator[tuple[int, str]]:
-        """The number and the trimmed text of each line that is neither blank nor a comment."""
+    def lines(self, comments: bool = False) -> Iterator[tuple[int, str]]:
+        """The number and the trimmed text of each line that is not blank."""
         for number, match in enumerate(re.finditer(r"^.*", self.text, re.MULTILINE), 1):
             line = match[0].strip()
-            if line.strip('",; \t') and line[0] not in "%#":
+            if line.strip('",; \t') and (comments or not is_comment(line)):
                 yield number, line
+
+
+def is_comment(line: str) -> bool:
+    """Not so a first column named #, nor a spreadsheet's #NAME?."""
+    return line[0] in "%#" and not re.match(r"#([,;]|\t.*\t|[A-Z/0]+[?!])", line)
 
 
 def excerpt(text: str) -> str:

@@ -13,8 +13,8 @@ _SIDES: dict[str, Side] = dict.fromkeys(("x", "b", "*", "black"), "black")
 _SIDES |= dict.fromkeys(("o", "w", "white"), "white")
 _SIDE = r"(black|white|[xobw*])"
 _SIDE_STATED = re.compile(
-    rf"(?<![\w*]){_SIDE}(?:'s)? (?:to move|to play|turn|moves next)\b"
-    rf"|(?:to[ _]move|turn|side)\s?[:=]\s{{0,9}}{_SIDE}(?![\w*])|^{_SIDE}[.;,]*$",
+    rf"(?<![\w*]){_SIDE}(?:['\u2019]?s)?\s++(?:is\s++)?(?:to\s++(?:move|play)|turn|moves?|plays)\b(?!\s*+[:=])"
+    rf"|(?:to[\s_](?:move|play)|turn|side|next)\s*+[:=]\s*+{_SIDE}(?![\w*])|^{_SIDE}[.;,]*$",
     re.IGNORECASE,
 )
 
@@ -26,7 +26,9 @@ _MOVE_CODES = {name: code for code, name in enumerate(MOVE_NAMES)}
 _DATA = re.compile(
     rf"(?:[{re.escape(SYMBOLS)}12][\s,]?){{24}}|^(?:[{re.escape(SYMBOLS)}12][\s,]?){{8}}$|(?:[a-hA-H][1-8]\s?){{3}}"
 )
-_RULER = re.compile(r"[-=*._~+|\s]*")
+# With what people, and word processors, write by mistake.
+_WITHOUT_SQUARES = str.maketrans("", "", SYMBOLS + "_@\u2013\u2014\u2026 \t,;")
+_RULER = re.compile(r"[-=*._~+|\s\u2013\u2014]*")
 
 
 def read_board(cells: str) -> str:
@@ -74,4 +76,5 @@ def is_ruler(line: str) -> bool:
 
 def is_prose(line: str) -> bool:
     """Nothing is lost by passing over this line as a title: it is no part of a board or a game."""
-    return is_ruler(line) or not _DATA.search(line)
+    mostly_squares = len(line) >= 12 and len(line.translate(_WITHOUT_SQUARES)) <= 2
+    return is_ruler(line) or not (mostly_squares or line.startswith("#NAME?") or _DATA.search(line))

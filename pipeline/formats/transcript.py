@@ -24,6 +24,13 @@ _DAMAGED_MOVE = re.compile(
 _TWO_MOVES = re.compile(
     rf"[a-h][1-8]-?{_GAP}{{0,3}}(?:{_NUMBER}\s?)?(?:[a-h][1-8]|pass\b)|^(?:1\.\s?)?[a-h][1-8]$", MOVE_FLAGS
 )
+_PAIR = rf"([0-9]{{1,2}})[.):\s]++(?:{MOVE}(?:-(?!-))?+[\s,]*+){{1,2}}+(?![a-h][1-8])"
+_OPENING_PAIR = re.compile(rf"(?:{MOVE}\s+)?{_PAIR}", MOVE_FLAGS)
+_LAST_PAIR = re.compile(rf"(?<![a-z0-9]){_PAIR}[^0-9]*$", MOVE_FLAGS)
+# In what looked like the game's name.
+_MORE_MOVES = re.compile(
+    rf"[)}}\]]\s*+(?:{_NUMBER}\s*+)?[a-h][1-8]|\b[0-9]{{1,2}}[.)]\s*+[a-h][1-8]", MOVE_FLAGS
+)
 
 
 def recognises(line: str) -> bool:
@@ -35,7 +42,12 @@ def read(document: Document) -> Iterator[Record]:
     for number, line in document.lines():
         if lines and _continues(lines[-1], line):
             lines.append(line)
-        elif recognises(line) or not is_prose(line) or (lines and not is_ruler(line)):  # not a title
+        elif (
+            re.match("[a-hA-H][1-8]", line)
+            or recognises(line)
+            or not is_prose(line)
+            or (lines and not is_ruler(line))
+        ):  # not a title
             if lines:
                 yield attempt(first_line, read_game, first_line, " ".join(lines))
             first_line, lines = number, [line]
@@ -45,10 +57,8 @@ def read(document: Document) -> Iterator[Record]:
 
 def _continues(before: str, line: str) -> bool:
     """Numbered moves run on over lines. Numbered games do not: they have more than two moves to a number."""
-    if "." not in line:
-        return False
-    ending = re.search(rf"(?<![a-z0-9])([0-9]{{1,2}})\.(?:\s*{MOVE}){{1,2}}$", before[-40:], MOVE_FLAGS)
-    opening = re.match(rf"(?:{MOVE}\s+)?([0-9]{{1,2}})\.\s*+(?!(?:{MOVE}\s*){{3}})", line[:80], MOVE_FLAGS)
+    opening = _OPENING_PAIR.match(line[:80])
+    ending = opening and _LAST_PAIR.search(before[-80:])
     return bool(ending and opening and int(opening[1]) - int(ending[1]) in (1, 2))
 
 
@@ -57,7 +67,12 @@ def read_game(number: int | None, text: str) -> Game:
     found = _MOVES.match(text, name_first.end() if name_first else 0)
     moves = read_moves(found[0]) if found else b""
     rest = text[found.end() if found else 0 :].strip(' \t,;"\xa0')
-    if not found or _DAMAGED_MOVE.match(rest[:80]):
+    if (
+        not found
+        or _DAMAGED_MOVE.match(rest[:80])
+        or _MORE_MOVES.search(rest)
+        or recognises(rest[-200:] + " ")
+    ):
         sound = re.match(rf"(?:{_NUMBER}\s*)?(?:[a-h][1-8])*", rest, MOVE_FLAGS)
         assert sound
         before = moves + read_moves(sound[0])

@@ -1,5 +1,6 @@
 """The WTHOR database of the French Othello federation: a header of 16 bytes, then 68 bytes a game."""
 
+import functools
 import struct
 from collections.abc import Iterator
 from pathlib import Path
@@ -44,9 +45,18 @@ def read(document: Document) -> Iterator[Record]:
             yield Game(None, moves, black=names[0], white=names[1], event=names[2], date=str(year))
 
 
+@functools.lru_cache(1)
+def _name_lists(folder: Path, _changed_at: int) -> list[Path]:
+    """Kept from one file to the next, or a large folder would be listed once for each."""
+    return [
+        path for path in folder.glob("[!.]*") if path.suffix.lower() in (".jou", ".trn") and path.is_file()
+    ]
+
+
 def _names(games: Path, suffix: str, width: int) -> dict[int, str]:
     """From the list beside `games`. If there are several, the one that is named like it, or WTHOR."""
-    lists = [path for path in games.parent.glob("[!.]*") if path.suffix.lower() == suffix and path.is_file()]
+    folder = games.parent.resolve()
+    lists = [path for path in _name_lists(folder, folder.stat().st_mtime_ns) if path.suffix.lower() == suffix]
     if len(lists) > 1:
         lists = [
             path for stem in (games.stem, "wthor") for path in lists if path.stem.lower() == stem.lower()

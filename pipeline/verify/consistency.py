@@ -46,16 +46,14 @@ def check_tables(tables: dict[str, pd.DataFrame], findings: Findings) -> None:
     findings.blame(answers[answers.duplicated(QUESTION)], "positions: one question has two answers")
 
     best_moves = moves.groupby(QUESTION, as_index=False)[_BOUNDS].max()
-    both = answers.merge(best_moves, "outer", QUESTION, suffixes=("", "_of_moves"), indicator=True)
+    both = answers.merge(best_moves, "left", QUESTION, suffixes=("", "_of_moves"))
     differ = (
         both[_BOUNDS].fillna(-1).to_numpy()
         != both[[f"{bound}_of_moves" for bound in _BOUNDS]].fillna(-1).to_numpy()
     )
-    asked = both["_merge"] != "right_only"
-    findings.blame(
-        both[asked & differ.any(axis=1)], "positions: the bounds are not those of the best row in moves"
-    )
-    findings.blame(both[~asked][QUESTION], "moves: the question is not in positions")
+    findings.blame(both[differ.any(axis=1)], "positions: the bounds are not those of the best row in moves")
+    orphans = best_moves.merge(answers[[*QUESTION, "status"]], "left", QUESTION)
+    findings.blame(orphans[orphans.status.isna()], "moves: the question is not in positions")
     of_games = positions.dropna(subset="ply").merge(
         games[["source", "record", "moves"]], "left", ["source", "record"]
     )

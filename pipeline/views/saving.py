@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-from pipeline.folder import is_result_folder, replacing
+from pipeline.folder import refuse_inside_a_table, replacing
 from pipeline.outcomes import Refused
-from pipeline.schema import SCHEMAS
 from pipeline.settings import local_path
 
 
@@ -13,9 +12,7 @@ def destination(name: str, *suffixes: str) -> Path:
     path = Path(local_path(name))
     if path.suffix.lower() not in suffixes:
         raise Refused(f"the file's name must end in {suffixes[0]}, which {name} does not")
-    parent = path.resolve().parent
-    if parent.name in SCHEMAS and is_result_folder(parent.parent):
-        raise Refused(f"{name} would make the table {parent.name} unreadable; choose another folder")
+    refuse_inside_a_table(path)
     return path
 
 
