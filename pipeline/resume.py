@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Collection
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -51,7 +50,7 @@ class _DropCheck:
     def __init__(self, folder: Folder, inventory: Inventory, earlier_runs: list[dict[str, Any]]) -> None:
         self._folder, self._settings = folder, inventory.settings
         self._sources = set(map(os.path.realpath, inventory.sources.keys() - inventory.unreadable))
-        self._directories = {folder.path / run["directory"] for run in earlier_runs} or {Path()}
+        self._directories = {folder.path / run["directory"] for run in earlier_runs}
         self._changes = [change for run in earlier_runs for change in _changed_options(run, self._settings)]
         self._n_narrowed = any(_narrowed(parse_n(run["n"]), self._settings.n) for run in earlier_runs)
         self._plies_narrowed = any(
@@ -64,7 +63,8 @@ class _DropCheck:
         present = [
             source
             for source in sources
-            if all(os.path.realpath(directory / source) in self._sources for directory in self._directories)
+            if self._directories  # without the `runs` table, nothing can be put down to an edit
+            and all(os.path.realpath(directory / source) in self._sources for directory in self._directories)
         ]
         passed = {change: pa.repeat(False, rows.num_rows) for change in self._changes}
         passed["{source} is not among the readable inputs"] = pc.is_in(

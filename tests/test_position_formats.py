@@ -110,3 +110,16 @@ def test_a_bad_obf_line_does_not_touch_its_neighbours(read, line, cause):
 def test_a_bad_file_gets_one_error(read, content, cause):
     (fault,) = read(content)
     assert cause in fault
+
+
+@pytest.mark.parametrize("per_line", [1, 5, 16, 33])
+def test_one_puzzle_with_any_line_breaks(read, per_line):
+    words = PUZZLES[1].split()
+    text = "\n".join(" ".join(words[start : start + per_line]) for start in range(0, 65, per_line))
+    assert read(text) == [(B, "white", 2)]
+
+
+def test_a_cell_that_slipped_into_the_next_row_is_an_error(read):
+    text = PUZZLES[1]
+    (fault,) = read(f"{text[:15]}\n{text[16]} {text[18:]}")
+    assert "7 cells" in fault

@@ -306,3 +306,12 @@ def test_a_job_outlives_its_log():
     driver = subprocess.Popen([DISCMAX, "run", "in.obf", "-n", "1", "-o", "out"], stderr=subprocess.PIPE)
     driver.stderr.close()
     assert driver.wait(60) == 0
+
+
+def test_without_the_runs_table_nothing_passes_for_an_edit():
+    write_boards()
+    pipeline.run("in.obf", "out", 1)
+    shutil.rmtree("out/runs")
+    with pytest.raises(pipeline.Refused, match="would drop"):
+        pipeline.run("in.obf", "out", 1, passes=True)
+    assert pipeline.run("in.obf", "out", 1).searched == 0

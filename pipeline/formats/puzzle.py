@@ -1,7 +1,7 @@
 """The contest puzzle's format: N, then 8 rows of 8 digits (0 empty, 1 black, 2 white), White to move."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from pipeline.formats.records import Document, Fault, Position, Record, Unreadable, attempt, excerpt
 from pipeline.formats.rows import Row, cut_into_boards
@@ -13,7 +13,17 @@ _PLAIN = str.maketrans("012", "-XO")
 
 
 def recognises(line: str) -> bool:
-    return bool(re.fullmatch(r"[0-9]{0,4}[012]{6,}[0-9]{0,64}", _SEPARATORS.sub("", line)))
+    return bool(re.fullmatch(r"0|[0-9]{0,4}[012]{6,}[0-9]{0,64}", _SEPARATORS.sub("", line)))
+
+
+def _lines(document: Document) -> Iterable[tuple[int, str]]:
+    """The puzzle's judge reads 65 numbers whatever the line breaks, and so do we. Not so in 8 or 9 lines,
+    where an uneven row is more likely a slip."""
+    if len(document.text) < 1000 and re.fullmatch(r"\s*+(?:[0-9]++\s*+){65}", document.text):
+        lines = list(document.lines())
+        if len(lines) not in (8, 9):
+            return [(lines[0][0], " ".join(document.text.split()))]
+    return document.lines()
 
 
 def read(document: Document) -> Iterator[Record]:
@@ -22,7 +32,7 @@ def read(document: Document) -> Iterator[Record]:
             raise Unreadable("in the puzzle's format White is to move; write the boards with X and O", number)
     heading: Row | None = None  # the line with N
     rows: list[Row] = []
-    for number, line in document.lines():
+    for number, line in _lines(document):
         words = _SEPARATORS.split(line.strip('[],;"\t '))
         cells = "".join(words)
         if cells in ("01234567", "12345678"):  # the columns' names
