@@ -13,7 +13,8 @@ _PLAIN = str.maketrans("012", "-XO")
 
 
 def recognises(line: str) -> bool:
-    return bool(re.fullmatch(r"0|[0-9]{0,4}[012]{6,}[0-9]{0,64}", _SEPARATORS.sub("", line)))
+    short_row = re.fullmatch(r"0|[012](\s[012])+", line)
+    return bool(short_row or re.fullmatch(r"[0-9]{0,4}[012]{6,}[0-9]{0,64}", _SEPARATORS.sub("", line)))
 
 
 def _lines(document: Document) -> Iterable[tuple[int, str]]:
