@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from pipeline.reading import Entry, read_source
+from pipeline.inputs.reading import Entry, read_source
 from pipeline.settings import Settings, parse_n
 from solver.answer import ask, finish
 from solver.notation import SIDES

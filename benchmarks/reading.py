@@ -6,9 +6,9 @@ import time
 from pathlib import Path
 
 from benchmarks.harness import discmax_run, fresh_folder
-from pipeline.folder import Folder
-from pipeline.ingest import Inventory
+from pipeline.job.ingest import Inventory
 from pipeline.settings import ALL_PLIES, Settings
+from pipeline.store.folder import Folder
 
 
 def main() -> None:

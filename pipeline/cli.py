@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 import pipeline
-from pipeline.outcomes import Failed, Refused, Stopped
+from pipeline.errors import Failed, Refused, Stopped
 from pipeline.terminal import counted, note, printable
 
 app = typer.Typer(
@@ -66,7 +66,7 @@ def solve(
     ] = False,
 ) -> None:
     """Print the answer for each board in one file."""
-    from pipeline.answering import print_answers
+    from pipeline.commands.solve import print_answers
     from pipeline.settings import Settings, local_path, parse_n, parse_plies, parse_side
 
     settings = Settings(
@@ -130,8 +130,8 @@ def run(
 @app.command()
 def status(out: Out) -> None:
     """Say whether the run in OUT is running, interrupted or finished."""
-    from pipeline.folder import Folder
-    from pipeline.status import read_status
+    from pipeline.store.folder import Folder
+    from pipeline.store.status import read_status
 
     found = read_status(Folder.with_results(out))
     print(*found.lines(), sep="\n")
@@ -194,7 +194,7 @@ def generate(
     n: Annotated[int, Option("-n", metavar="N", help="The N to write above each board.")] = 3,
 ) -> None:
     """Write seeded boards in the puzzle's format. No file is ever overwritten."""
-    from pipeline.generate import generate
+    from pipeline.commands.generate import generate
 
     paths = generate(folder, count, seed, discs=discs, arbitrary=arbitrary, n=n)
     note(f"Wrote {counted(len(paths), 'board')} to {folder}.")

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from types import FrameType
 from typing import Self
 
-from pipeline.outcomes import Stopped
+from pipeline.errors import Stopped
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from numbers import Integral
 
-from pipeline.outcomes import Refused
+from pipeline.errors import Refused
 from solver.games import MAX_MOVES
 from solver.notation import SIDES, Side
 from solver.questions import MAX_N, Goal

@@ -5,7 +5,7 @@ import contextlib
 import psutil
 from ray.cluster_utils import Cluster
 
-from pipeline.embedded_ray import confined
+from pipeline.compute.embedded_ray import confined
 
 _NODE = {"num_gpus": 0, "resources": {"TPU": 0}, "object_store_memory": 100 * 2**20}
 

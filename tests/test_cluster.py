@@ -105,7 +105,7 @@ def test_an_unreachable_address(here, listening):
 
 def test_two_versions_never_mix(here, monkeypatch):
     write_boards()
-    monkeypatch.setattr("pipeline.ray_executor.SOURCE_DIGEST", "another")
+    monkeypatch.setattr("pipeline.compute.ray_executor.SOURCE_DIGEST", "another")
     with pytest.raises(pipeline.Failed, match="another version"):
         pipeline.run("in.obf", "out", 1, workers=1)
     assert table("out").empty
@@ -116,14 +116,14 @@ def test_a_question_that_kills_its_worker_becomes_an_error(here, monkeypatch):
     (here / "in.obf").write_text(boards.as_obf([*positions[:7], (boards.START, "black"), *positions[7:]]))
 
     def deadly_work(task, digest):
-        from pipeline.worker import work
+        from pipeline.compute.worker import work
 
         if any(int(discs).bit_count() == 4 for discs in task.questions["mine"] | task.questions["theirs"]):
             os._exit(1)
         return work(task, digest)
 
     with monkeypatch.context() as patch:
-        patch.setattr("pipeline.ray_executor.work", deadly_work)
+        patch.setattr("pipeline.compute.ray_executor.work", deadly_work)
         summary = pipeline.run("in.obf", "out", 2, workers=2)
     assert (summary.finished, len(table("out")), list(table("out", "errors").record)) == (True, 20, [8])
     assert "killed its worker" in summary.first_errors[0].message

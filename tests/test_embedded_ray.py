@@ -1,4 +1,4 @@
-"""These fail if an upgrade of Ray gets round pipeline/embedded_ray.py."""
+"""These fail if an upgrade of Ray gets round pipeline/compute/embedded_ray.py."""
 
 import os
 import re
@@ -65,7 +65,7 @@ def test_loopback_only_silent_and_tidy(here, command):
 def test_the_callers_ray_is_used_and_left_running(here):
     code = f"""
 import ray, pipeline
-from pipeline.embedded_ray import embedded_ray
+from pipeline.compute.embedded_ray import embedded_ray
 with embedded_ray(2):
     assert pipeline.run({EXAMPLE!r}, "out").workers == 2
     assert ray.get(ray.remote(lambda: 1).remote()) == 1

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 import pipeline
-from pipeline.formats import records
+from pipeline.inputs.formats import records
 from tests import boards, oracle, writers
 from tests.support import discmax, table, values
 

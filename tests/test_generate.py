@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import pipeline
-from pipeline.generate import generate
+from pipeline.commands.generate import generate
 from tests import boards, oracle
 from tests.support import discmax, table
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from pipeline.formats.records import Game
-from pipeline.reading import Problem, read_source
+from pipeline.inputs.formats.records import Game
+from pipeline.inputs.reading import Problem, read_source
 from pipeline.settings import ALL_PLIES, Settings
 from solver.notation import MOVE_NAMES
 from tests import boards, writers

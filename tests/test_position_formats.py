@@ -1,6 +1,6 @@
 import pytest
 
-from pipeline.reading import Entry, read_source
+from pipeline.inputs.reading import Entry, read_source
 from pipeline.settings import Settings
 from tests import boards
 

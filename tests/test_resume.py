@@ -13,8 +13,8 @@ import pyarrow.parquet as pq
 import pytest
 
 import pipeline
-from pipeline.folder import Folder
-from pipeline.journal import stored_answers
+from pipeline.job.journal import stored_answers
+from pipeline.store.folder import Folder
 from tests import boards
 from tests.faults import kill_with_its_ray
 from tests.local_cluster import busy_workers
@@ -209,7 +209,7 @@ def test_an_interrupted_overwrite_drops_nothing(monkeypatch):
     pipeline.run("in.obf", "out", 2)
     before = table("out")
     with monkeypatch.context() as patch, pytest.raises(pipeline.Stopped):
-        patch.setattr("pipeline.job.own_searcher", lambda: signal.raise_signal(signal.SIGINT))
+        patch.setattr("pipeline.job.course.own_searcher", lambda: signal.raise_signal(signal.SIGINT))
         pipeline.run("in.obf", "out", 1, overwrite=True)
     pd.testing.assert_frame_equal(table("out"), before)
     assert searched("in.obf", 2) == 0

@@ -6,7 +6,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import pipeline
-from pipeline.schema import SCHEMAS
+from pipeline.store.schema import SCHEMAS
 from solver.campaign import Campaign
 from tests import boards, oracle
 from tests.support import ANSWER_COLUMNS, ROOT, assert_lines_replay, discmax, table, values, write_boards
@@ -138,7 +138,7 @@ def test_overwrite_replaces_only_our_files_and_only_when_the_new_ones_are_whole(
         raise OSError(28, "No space left on device")
 
     with monkeypatch.context() as patch, pytest.raises(pipeline.Failed, match="No space"):
-        patch.setattr("pipeline.publish.move_rows", full_disk)
+        patch.setattr("pipeline.job.publish.move_rows", full_disk)
         pipeline.run("in.obf", "out", 1, overwrite=True)
     assert set(table("out").n) == set(table("out", "moves").n) == {2}
     assert discmax("status", "out").stdout.startswith("interrupted")

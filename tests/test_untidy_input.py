@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from pipeline.selection import select
+from pipeline.inputs.selection import select
 from pipeline.settings import ALL_PLIES, Settings
 from solver.notation import MOVE_NAMES, SIDES, format_boards
 from tests import boards, writers

@@ -7,7 +7,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import pipeline
-from pipeline.schema import SCHEMAS
+from pipeline.store.schema import SCHEMAS
 from pipeline.verify import verify
 from tests import boards, oracle
 from tests.support import ROOT, discmax, table, write_boards

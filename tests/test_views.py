@@ -99,7 +99,7 @@ def test_the_report_owns_up_to_bounded_rows_and_unfinished_runs(monkeypatch):
     def full_disk():
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr("pipeline.job.own_searcher", full_disk)
+    monkeypatch.setattr("pipeline.job.course.own_searcher", full_disk)
     with pytest.raises(pipeline.Failed):
         pipeline.run("hard.obf", "unfinished", 9)
     assert "This run is unfinished" in report("unfinished")

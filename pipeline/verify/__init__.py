@@ -4,10 +4,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pipeline.folder import Folder
-from pipeline.outcomes import Refused
-from pipeline.schema import SCHEMAS
+from pipeline.errors import Refused
 from pipeline.settings import PathLike
+from pipeline.store.folder import Folder
+from pipeline.store.schema import SCHEMAS
 from pipeline.verify.brute_force import check_sample
 from pipeline.verify.consistency import check_counts, check_tables, well_formed
 from pipeline.verify.findings import Findings

@@ -7,8 +7,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pipeline.folder import Folder
-from pipeline.schema import SCHEMAS
+from pipeline.store.folder import Folder
+from pipeline.store.schema import SCHEMAS
 
 SHOWN = 5
 _QUESTION = ["board", "to_move", "n"]

@@ -3,11 +3,11 @@
 import jinja2
 import pandas as pd
 
-from pipeline.folder import Folder
-from pipeline.reading import Problem
+from pipeline.inputs.reading import Problem
+from pipeline.job.tables import STATUSES
 from pipeline.settings import PathLike
-from pipeline.status import read_status
-from pipeline.tables import STATUSES
+from pipeline.store.folder import Folder
+from pipeline.store.status import read_status
 from pipeline.terminal import path_text, printable
 from pipeline.views.charts import charts_by_n, charts_by_ply
 from pipeline.views.figures import gather

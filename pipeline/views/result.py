@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from pipeline.outcomes import Failed
+from pipeline.errors import Failed
 from pipeline.plain_rules import OTHER, boards_along
 from pipeline.terminal import counted, printable
 

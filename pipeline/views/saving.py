@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from pipeline.folder import refuse_inside_a_table, replacing
-from pipeline.outcomes import Refused
+from pipeline.errors import Refused
 from pipeline.settings import local_path
+from pipeline.store.folder import refuse_inside_a_table, replacing
 
 
 def destination(name: str, *suffixes: str) -> Path:

@@ -9,10 +9,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pipeline.folder import Folder
-from pipeline.outcomes import Refused
-from pipeline.schema import SCHEMAS
+from pipeline.errors import Refused
 from pipeline.settings import PathLike
+from pipeline.store.folder import Folder
+from pipeline.store.schema import SCHEMAS
 from pipeline.views.result import Result
 from pipeline.views.svg import as_svg
 from pipeline.views.text import as_text

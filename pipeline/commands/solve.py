@@ -1,0 +1,53 @@
+"""`discmax solve`: answer one file's questions here and now, as plain text."""
+
+from pipeline.errors import Refused
+from pipeline.inputs.selection import select
+from pipeline.settings import Settings
+from pipeline.terminal import counted, note
+from solver.answer import finish, read_answer
+from solver.lines import OutOfTime, best_lines
+from solver.questions import MAX_LINES, Questions
+from solver.search import own_searcher
+
+_ERRORS_SHOWN = 20
+
+
+def print_answers(path: str | None, settings: Settings, with_line: bool, all_lines: bool) -> bool:
+    """Returns whether every answer was proved, and printed whole."""
+    selections = list(select([path], settings))
+    if problems := [problem for selection in selections for problem in selection.problems]:
+        note(*map(str, problems[:_ERRORS_SHOWN]))
+        raise Refused(f"nothing was solved: the input has {counted(len(problems), 'error')}")
+    if short_games := sum(selection.short_games for selection in selections):
+        note(f"{counted(short_games, 'game')} ended before a requested ply.")
+    all_proved = True
+    for selection in selections:
+        if settings.time_limit:
+            selection.questions["time_left"] = settings.time_limit
+        for question in selection.questions.reshape(-1, 1):
+            question = finish(question, settings.goal, own_searcher())
+            answer = read_answer(question)
+            if all_lines and answer.status == "exact":
+                all_proved &= _print_all_lines(question)
+                continue
+            value = str(answer.lower_bound or 0)  # the puzzle's judge expects 0 where there is no line
+            if answer.status == "bounded":
+                value, all_proved = f"{value}..{answer.upper_bound}", False
+            print(value, *(answer.line if with_line or all_lines else ()), flush=True)
+    return all_proved
+
+
+def _print_all_lines(question: Questions) -> bool:
+    printed = 0
+    try:
+        for printed, line in enumerate(best_lines(question, own_searcher()), 1):
+            if printed > MAX_LINES:
+                note(f"There are more lines than these {MAX_LINES:,}.")
+                return False
+            print(question["best"][0], " ".join(line))
+    except OutOfTime:
+        if not printed:
+            print(question["best"][0], *read_answer(question).line)
+        note("Time ran out before every best line was listed.")
+        return False
+    return True

@@ -1,0 +1,1 @@
+"""From the INPUT arguments to the rows that they ask for."""

@@ -1,0 +1,71 @@
+"""The WTHOR database of the French Othello federation: a header of 16 bytes, then 68 bytes a game."""
+
+import functools
+import struct
+from collections.abc import Iterator
+from pathlib import Path
+
+from pipeline.inputs.formats.records import Document, Fault, Game, Record, Unreadable
+
+_HEADER = struct.Struct("<4xI2xHBB2x")
+_GAME = struct.Struct("<HHH2x60s")
+_NOT_A_SQUARE = 255
+# A move is 10 x row + column, from 1.
+_SQUARES = bytes(
+    8 * (code // 10 - 1) + code % 10 - 1 if 1 <= code // 10 <= 8 and 1 <= code % 10 <= 8 else _NOT_A_SQUARE
+    for code in range(256)
+)
+
+
+def read(document: Document) -> Iterator[Record]:
+    data = document.data
+    if document.path.suffix.lower() != ".wtb":
+        raise Unreadable(
+            "this is a WTHOR list of names; it is used with the .wtb files beside it, so leave it out"
+        )
+    if len(data) < _HEADER.size:
+        raise Unreadable("the file is cut short: it lacks the WTHOR header" if data else "the file is empty")
+    games, year, size, kind = _HEADER.unpack_from(data)
+    if size not in (0, 8):
+        raise Unreadable(f"the header gives a {size}x{size} board, not 8x8")
+    if kind:
+        raise Unreadable("the header says that this file holds solitaire puzzles, not games")
+    if len(data) != (expected := _HEADER.size + games * _GAME.size):
+        fault = "cut short" if len(data) < expected else "too long"
+        raise Unreadable(
+            f"the file is {fault}: {games:,} games need {expected:,} bytes, and it has {len(data):,}"
+        )
+    players, events = _names(document.path, ".jou", 20), _names(document.path, ".trn", 26)
+    for event, black, white, codes in _GAME.iter_unpack(data[_HEADER.size :]):
+        moves = codes.rstrip(b"\0").translate(_SQUARES)
+        if (at := moves.find(_NOT_A_SQUARE)) >= 0:
+            yield Fault(None, f"move {at + 1} has the code {codes[at]}, which is not a square")
+        else:
+            names = players.get(black), players.get(white), events.get(event)
+            yield Game(None, moves, black=names[0], white=names[1], event=names[2], date=str(year))
+
+
+@functools.lru_cache(1)
+def _name_lists(folder: Path, _changed_at: int) -> list[Path]:
+    """Kept from one file to the next, or a large folder would be listed once for each."""
+    return [
+        path for path in folder.glob("[!.]*") if path.suffix.lower() in (".jou", ".trn") and path.is_file()
+    ]
+
+
+def _names(games: Path, suffix: str, width: int) -> dict[int, str]:
+    """From the list beside `games`. If there are several, the one that is named like it, or WTHOR."""
+    folder = games.parent.resolve()
+    lists = [path for path in _name_lists(folder, folder.stat().st_mtime_ns) if path.suffix.lower() == suffix]
+    if len(lists) > 1:
+        lists = [
+            path for stem in (games.stem, "wthor") for path in lists if path.stem.lower() == stem.lower()
+        ]
+    if not lists:
+        return {}
+    with lists[0].open("rb") as stream:
+        data = stream.read(_HEADER.size + (width << 16))[_HEADER.size :]
+    return {
+        index: data[index * width : (index + 1) * width].partition(b"\0")[0].decode("latin-1").strip()
+        for index in range(len(data) // width)
+    }
