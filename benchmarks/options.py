@@ -3,13 +3,14 @@
 import argparse
 from pathlib import Path
 
-from pipeline.inputs.reading import Entry, read_source
+from pipeline.inputs.reading import Entry, read_sources
 from pipeline.settings import Settings, parse_n
 from solver.answer import ask, finish
 from solver.notation import SIDES
 from solver.questions import Goal, solved
 from solver.search import Searcher
 from solver.workspace import ALL_SWITCHES, SWITCHES
+from tests.support import source
 
 VARIANTS = {
     "default": {},
@@ -39,7 +40,7 @@ def main() -> None:
     parser.add_argument("--time-limit", type=float, default=2)
     arguments = parser.parse_args()
     depths = parse_n(arguments.n)
-    items = read_source(str(arguments.positions), Settings(depths))
+    items = read_sources([source(str(arguments.positions))], Settings(depths))
     positions = [item.content for item in items if isinstance(item, Entry)]
     print("| |", " | ".join(f"N={n}" for n in depths), "|\n|---|" + "---|" * len(depths))
     for name, variant in VARIANTS.items():

@@ -5,8 +5,9 @@ import contextlib
 import time
 from pathlib import Path
 
-from benchmarks.harness import discmax_run, fresh_folder
 from pipeline.job.ingest import Inventory
+
+from benchmarks.harness import discmax_run, fresh_folder
 from pipeline.settings import ALL_PLIES, Settings
 from pipeline.store.folder import Folder
 

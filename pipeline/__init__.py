@@ -6,14 +6,19 @@ from typing import TYPE_CHECKING, Any
 from pipeline.errors import Failed, Refused, Stopped
 
 if TYPE_CHECKING:
-    from pipeline.commands.run import run
+    from pipeline.commands.run import estimate, run
     from pipeline.views.show import diagram, show
 
-__all__ = ["Failed", "Refused", "Stopped", "diagram", "run", "show"]
+__all__ = ["Failed", "Refused", "Stopped", "diagram", "estimate", "run", "show"]
 __version__ = "0.1.0"
 
 # Imported on first use: workers and `discmax solve` start faster without pandas.
-_HOMES = {"run": "pipeline.commands.run", "show": "pipeline.views.show", "diagram": "pipeline.views.show"}
+_HOMES = {
+    "estimate": "pipeline.commands.run",
+    "run": "pipeline.commands.run",
+    "show": "pipeline.views.show",
+    "diagram": "pipeline.views.show",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,13 +1,11 @@
-"""The `discmax` command: its arguments and exit statuses. Each command imports only what it needs."""
+"""The `discmax` command: its arguments and results. Each command imports only what it needs."""
 
-import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
 
 import pipeline
-from pipeline.errors import Failed, Refused, Stopped
 from pipeline.terminal import counted, note, printable
 
 app = typer.Typer(
@@ -67,19 +65,12 @@ def solve(
 ) -> None:
     """Print the answer for each board in one file."""
     from pipeline.commands.solve import print_answers
-    from pipeline.settings import Settings, local_path, parse_n, parse_plies, parse_side
+    from pipeline.settings import Settings
 
-    settings = Settings(
-        parse_n(n),
-        passes,
-        parse_side(player, "--player"),
-        time_limit=time_limit,
-        plies=parse_plies(plies),
-        to_move=parse_side(to_move, "--to-move"),
+    settings = Settings.of(
+        n, passes=passes, player=player, plies=plies, to_move=to_move, time_limit=time_limit
     )
-    all_proved = print_answers(
-        None if file is None or file == "-" else local_path(file), settings, line, all_lines
-    )
+    all_proved = print_answers(None if file == "-" else file, settings, line, all_lines)
     raise typer.Exit(0 if all_proved else 1)
 
 
@@ -102,28 +93,29 @@ def run(
     workers: Annotated[int | None, Option(metavar="K", help="Ray workers; by default one a core.")] = None,
     address: Annotated[str | None, Option(metavar="HOST:PORT", help="Join this Ray cluster.")] = None,
     overwrite: Annotated[
-        bool, Option("--overwrite", help="Allow dropping results that this run does not ask for.")
+        bool, Option("--overwrite", help="Allow dropping rows that this run does not ask for.")
+    ] = False,
+    estimate: Annotated[
+        bool, Option("--estimate", help="Only say what it would cost; write nothing.")
     ] = False,
 ) -> None:
     """Solve every board in the inputs, and write Parquet tables. Run it again to resume."""
-    try:
-        summary = pipeline.run(
-            inputs,
-            out,
-            n,
-            passes=passes,
-            player=player,
-            each_move=each_move,
-            count_lines=count_lines,
-            plies=plies,
-            to_move=to_move,
-            time_limit=time_limit,
-            workers=workers,
-            address=address,
-            overwrite=overwrite,
-        )
-    except Stopped as stop:  # Typer would turn it into 130, whatever the signal
-        raise typer.Exit(stop.exit_status) from None
+    options: dict[str, Any] = {
+        "passes": passes,
+        "player": player,
+        "each_move": each_move,
+        "count_lines": count_lines,
+        "plies": plies,
+        "to_move": to_move,
+        "time_limit": time_limit,
+        "workers": workers,
+        "address": address,
+        "overwrite": overwrite,
+    }
+    if estimate:
+        print(*pipeline.estimate(inputs, out, n, **options).lines(), sep="\n")
+        return
+    summary = pipeline.run(inputs, out, n, **options)
     raise typer.Exit(1 if summary.errors else 0)
 
 
@@ -134,7 +126,7 @@ def status(out: Out) -> None:
     from pipeline.store.status import read_status
 
     found = read_status(Folder.with_results(out))
-    print(*found.lines(), sep="\n")
+    print(*map(printable, found.lines()), sep="\n")
     raise typer.Exit(0 if found.state == "finished" else 1)
 
 
@@ -198,11 +190,3 @@ def generate(
 
     paths = generate(folder, count, seed, discs=discs, arbitrary=arbitrary, n=n)
     note(f"Wrote {counted(len(paths), 'board')} to {folder}.")
-
-
-def main() -> None:
-    try:
-        app(prog_name="discmax")
-    except (Refused, Failed, OSError) as error:
-        note(f"discmax: {error}")
-        sys.exit(2 if isinstance(error, Refused) else 1)

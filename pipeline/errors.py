@@ -12,7 +12,7 @@ class Failed(RuntimeError):
 
 
 class Stopped(KeyboardInterrupt):
-    """Ctrl-C or SIGTERM."""
+    """Ctrl-C, SIGTERM or SIGHUP."""
 
     def __init__(self, signal_number: int = signal.SIGINT) -> None:
         super().__init__(signal.Signals(signal_number).name)

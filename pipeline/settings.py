@@ -4,7 +4,9 @@ import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from numbers import Integral
+from numbers import Integral, Real
+
+import numpy as np
 
 from pipeline.errors import Refused
 from solver.games import MAX_MOVES
@@ -13,12 +15,12 @@ from solver.questions import MAX_N, Goal
 
 PathLike = str | os.PathLike[str]
 JOB_CONFIG = "RAY_JOB_CONFIG_JSON_ENV_VAR"  # set inside `ray job submit`
-Numbers = int | str | Iterable[int]
+NumberChoice = int | str | Iterable[int]
 
 
 @dataclass(frozen=True)
-class Plies:
-    """Which positions of a game are asked about, by the number of moves played."""
+class GamePositions:
+    """`--plies`: which positions of a game are asked about, by the number of moves played."""
 
     numbers: tuple[int, ...] = ()
     last: bool = False
@@ -32,7 +34,7 @@ class Plies:
         return "all" if self == ALL_PLIES else ",".join([*map(str, self.numbers), *["last"] * self.last])
 
 
-ALL_PLIES = Plies(tuple(range(MAX_MOVES + 1)), last=True)
+ALL_PLIES = GamePositions(tuple(range(MAX_MOVES + 1)), last=True)
 
 
 @dataclass(frozen=True)
@@ -44,25 +46,56 @@ class Settings:
     player: Side | None = None  # None: the side to move
     goal: Goal = Goal()  # noqa: RUF009 (frozen)
     time_limit: float | None = None
-    plies: Plies | None = None
+    plies: GamePositions | None = None
     to_move: Side | None = None  # for boards that do not say
 
-    def __post_init__(self) -> None:
-        if self.time_limit is not None and not self.time_limit > 0:
-            raise Refused(f"--time-limit is a number of seconds above 0, not {self.time_limit}")
+    @classmethod
+    def of(
+        cls,
+        n: NumberChoice | None = None,
+        *,
+        passes: bool = False,
+        player: str | None = None,
+        each_move: bool = False,
+        count_lines: bool = False,
+        plies: NumberChoice | None = None,
+        to_move: str | None = None,
+        time_limit: float | None = None,
+    ) -> "Settings":
+        """From options as a user gives them."""
+        return cls(
+            parse_n(n),
+            parse_flag(passes, "passes"),
+            parse_side(player, "--player"),
+            Goal(parse_flag(each_move, "each_move"), parse_flag(count_lines, "count_lines")),
+            parse_time_limit(time_limit),
+            parse_plies(plies),
+            parse_side(to_move, "--to-move"),
+        )
+
+    @property
+    def rows_per_position(self) -> int:
+        return len(self.n) if self.n else 1
+
+    @property
+    def rows_per_game(self) -> int:
+        """At most."""
+        return self.rows_per_position * (len(self.plies.numbers) + self.plies.last if self.plies else 1)
 
     @property
     def rules(self) -> str:
         return "passes" if self.passes else "strict"
 
 
-def parse_numbers(numbers: Numbers, opening: str, lowest: int, highest: int) -> tuple[int, ...]:
+def parse_numbers(numbers: NumberChoice, opening: str, lowest: int, highest: int) -> tuple[int, ...]:
     """Read 3, "2,4", "1-6" or any iterable of whole numbers."""
     if isinstance(numbers, str):
         items = numbers.split(",")
     else:
-        given = numbers if isinstance(numbers, Iterable) else [numbers]
-        items = [str(item) if isinstance(item, Integral) else "?" for item in given]
+        given = numbers if isinstance(numbers, Iterable) and getattr(numbers, "ndim", 1) > 0 else [numbers]
+        items = [
+            str(item) if isinstance(item, Integral) and not isinstance(item, bool) else "?" for item in given
+        ]
     chosen: set[int] = set()
     for item in items or [""]:
         span = re.fullmatch(r"\s*([0-9]{1,9})\s*(?:-\s*([0-9]{1,9})\s*)?", item)
@@ -74,20 +107,20 @@ def parse_numbers(numbers: Numbers, opening: str, lowest: int, highest: int) -> 
     return tuple(sorted(chosen))
 
 
-def parse_n(n: Numbers | None) -> tuple[int, ...] | None:
+def parse_n(n: NumberChoice | None) -> tuple[int, ...] | None:
     return None if n is None else parse_numbers(n, "-n takes", 1, MAX_N)
 
 
-def parse_plies(plies: Numbers | None) -> Plies | None:
+def parse_plies(plies: NumberChoice | None) -> GamePositions | None:
     if plies is None:
         return None
     words = [word.strip().lower() for word in plies.split(",")] if isinstance(plies, str) else []
     if words == ["all"]:
         return ALL_PLIES
     if words == ["last"]:
-        return Plies(last=True)
+        return GamePositions(last=True)
     numbers = ",".join(word for word in words if word != "last") if words else plies
-    return Plies(parse_numbers(numbers, "--plies is all, last, or", 0, MAX_MOVES), "last" in words)
+    return GamePositions(parse_numbers(numbers, "--plies is all, last, or", 0, MAX_MOVES), "last" in words)
 
 
 def parse_side(side: str | None, option: str) -> Side | None:
@@ -99,12 +132,28 @@ def parse_side(side: str | None, option: str) -> Side | None:
     raise Refused(f"{option} is black or white, not {side!r}")
 
 
-def local_path(path: PathLike) -> str:
-    """Arrow and pandas would follow a URL to the network, so none gets that far."""
-    text = os.fspath(path)
-    # pathlib folds the two slashes of a URL into one.
-    if re.match(r"[A-Za-z][A-Za-z0-9+.-]*://|(https?|s3a?|gs|gcs|hdfs|ftp|abfss?|file):/", text):
-        raise Refused(f"{text} is a URL; discmax reads and writes local files only")
-    if not text:
-        raise Refused("a path is empty")
-    return text
+def parse_flag(value: object, name: str) -> bool:
+    """Text such as "no" would be true."""
+    if isinstance(value, bool | np.bool_) or (isinstance(value, Integral) and value in (0, 1)):
+        return bool(value)
+    raise Refused(f"{name} is True or False, not {_shown(value)}")
+
+
+def parse_workers(workers: object) -> int | None:
+    if workers is not None and (
+        isinstance(workers, bool) or not isinstance(workers, Integral) or int(workers) < 1
+    ):
+        raise Refused(f"--workers is a whole number, at least 1, not {_shown(workers)}")
+    return None if workers is None else int(workers)
+
+
+def parse_time_limit(seconds: object) -> float | None:
+    if seconds is not None and (
+        isinstance(seconds, bool) or not isinstance(seconds, Real) or not float(seconds) > 0
+    ):
+        raise Refused(f"--time-limit is a number of seconds above 0, not {_shown(seconds)}")
+    return None if seconds is None else float(seconds)
+
+
+def _shown(value: object) -> str:
+    return repr(value) if isinstance(value, str | Real | None) else f"a {type(value).__name__}"

@@ -1,21 +1,21 @@
 """Answer one question in this process."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
 from solver.campaign import Campaign
+from solver.columns import EXACT, STATUSES, Status, facts_of, line_counts, statuses
 from solver.notation import MOVE_NAMES, SIDES, Side, parse_boards
-from solver.questions import MAX_LINES, MAX_N, NO_LINE, Goal, Questions, pose, solved, upper_bounds
-from solver.search import Searcher, Task, own_searcher
+from solver.questions import MAX_N, NO_LINE, Goal, Questions, pose
+from solver.search import Searcher, own_searcher
 
 _SLICE = 1.0
 
 
 @dataclass(frozen=True)
 class Answer:
-    status: Literal["exact", "no_line", "bounded"]
+    status: Status
     max_discs: int | None  # None unless the status is exact
     lower_bound: int | None  # the value of `line`
     upper_bound: int | None
@@ -37,34 +37,28 @@ def ask(board: str, to_move: Side, n: int, passes: bool = False, player: Side | 
 
 def finish(question: Questions, goal: Goal, searcher: Searcher, seconds: float = _SLICE) -> Questions:
     """Search one question, `seconds` at a time, until it is solved or has no time left."""
-    while not solved(question, goal)[0] and question["time_left"][0] > 0:
-        result = searcher.run(Task(question, goal, seconds))
-        question = result.questions
-        if result.pieces is not None:
-            campaign = Campaign(question, result.pieces, goal)
-            while not campaign.over:
-                loan = campaign.lend(seconds)
-                campaign.absorb(loan, searcher.run(loan.task))
-            question = campaign.question
-    return question
+    campaign = Campaign(question, None, goal)
+    while not campaign.over:
+        loan = campaign.lend(seconds)
+        campaign.absorb(loan, searcher.run(loan.task))
+    return campaign.question
 
 
 def read_answer(question: Questions) -> Answer:
-    record = question[0]
-    lower, upper = (
-        None if value == NO_LINE else int(value) for value in (record["best"], upper_bounds(question)[0])
-    )
-    line = () if lower is None else tuple(MOVE_NAMES[move] for move in record["line"][: record["plies"]])
+    facts = facts_of(question)
+    status = statuses(facts.lower, facts.upper)[0]
+    lower, upper = (None if bound == NO_LINE else int(bound) for bound in (*facts.lower, *facts.upper))
+    (best_lines,), (has_count,), (all_counted,) = line_counts(facts)
     return Answer(
-        "no_line" if upper is None else "exact" if lower == upper else "bounded",
-        lower if lower == upper else None,
+        STATUSES[status],
+        lower if status == EXACT else None,
         lower,
         upper,
-        line,
-        min(int(record["lines"]), MAX_LINES) if record["counted"] or record["lines"] else None,
-        bool(record["counted"] and record["lines"] <= MAX_LINES),
-        int(record["nodes"]),
-        float(record["seconds"]),
+        tuple(MOVE_NAMES[move] for move in facts.line.values),
+        int(best_lines) if has_count else None,
+        bool(all_counted),
+        int(facts.nodes[0]),
+        float(facts.seconds[0]),
     )
 
 

@@ -15,17 +15,19 @@ _SHORTEST_LOAN = 0.02
 @dataclass(frozen=True, eq=False)
 class Loan:
     task: Task
-    pieces: Pieces
     allowance: float  # the seconds set aside for it
     leads: bool  # it carries the question's credit, so that wide beams are not run twice
 
 
 class Campaign:
-    def __init__(self, question: Questions, pieces: Pieces, goal: Goal) -> None:
+    def __init__(self, question: Questions, pieces: Pieces | None, goal: Goal) -> None:
+        """`pieces` are all that is left of the question, or None if it has not been split."""
         self.question = question.copy()  # an array of one
         self._goal = goal
-        self._waiting = [pieces.copy()]
-        self._waiting[0]["question"] = 0
+        self._waiting: list[Pieces] = []
+        if pieces is not None:
+            self._waiting.append(pieces.copy())
+            self._waiting[0]["question"] = 0
         self._loans: list[Loan] = []
 
     @property
@@ -35,11 +37,12 @@ class Campaign:
     @property
     def can_lend(self) -> bool:
         unspoken_for = self._free_seconds() > (_SHORTEST_LOAN if self._loans else 0)
-        return bool(self._waiting) and unspoken_for and not solved(self.question, self._goal)[0]
+        has_work = bool(self._waiting) or not self._loans
+        return has_work and unspoken_for and not solved(self.question, self._goal)[0]
 
     @property
     def over(self) -> bool:
-        """The pieces are all searched, or no longer matter, or time has run out."""
+        """The question is solved, or time has run out."""
         return not self._loans and not self.can_lend
 
     def _free_seconds(self) -> float:
@@ -47,6 +50,9 @@ class Campaign:
 
     def lend(self, seconds: float, workers: int = 1) -> Loan:
         """A task for one of `workers` idle workers."""
+        if not self._waiting:  # at the start, and again when the lines are to be counted
+            self._loans.append(Loan(Task(self.question.copy(), self._goal, seconds), 0, True))
+            return self._loans[-1]
         if len(self._waiting) < workers:
             self._split_longest(workers - len(self._waiting) + 1)
         pieces = self._waiting.pop()
@@ -61,7 +67,7 @@ class Campaign:
             question["credit"] = self.question["credit"]
         question["time_left"] = allowance
         task = Task(question, self._goal, seconds, pieces)
-        self._loans.append(Loan(task, pieces, allowance if np.isfinite(allowance) else 0, leads))
+        self._loans.append(Loan(task, allowance if np.isfinite(allowance) else 0, leads))
         return self._loans[-1]
 
     def _split_longest(self, ways: int) -> None:
@@ -73,10 +79,16 @@ class Campaign:
     def take_back(self, loan: Loan) -> None:
         """The loan's worker was lost."""
         self._loans.remove(loan)
-        self._waiting.append(loan.pieces)
+        if loan.task.pieces is not None:
+            self._waiting.append(loan.task.pieces)
 
     def absorb(self, loan: Loan, result: Task) -> None:
         self._loans.remove(loan)
+        if result.pieces is not None and len(result.pieces):
+            self._waiting.append(result.pieces)
+        if loan.task.pieces is None:
+            self.question = result.questions
+            return
         question, news = self.question, result.questions
         totals = {field: question[field] + news[field] - loan.task.questions[field] for field in _SUMMED}
         merge(question, news)
@@ -85,7 +97,6 @@ class Campaign:
         question["time_left"] -= news["seconds"]
         for field in ("beams", "beam_cost"):
             np.maximum(question[field], news[field], out=question[field])
-        if result.pieces is not None and len(result.pieces):
-            self._waiting.append(result.pieces)
-        left = np.concatenate([loan.pieces[:0], *self._waiting, *(other.pieces for other in self._loans)])
+        lent = [other.task.pieces for other in self._loans if other.task.pieces is not None]
+        left = np.concatenate([loan.task.pieces[:0], *self._waiting, *lent])
         settle(question, self._goal, np.ones(1, bool), left)

@@ -3,8 +3,9 @@
 import contextlib
 import hashlib
 import pickle
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from importlib import resources
+from importlib.resources.abc import Traversable
 from typing import Any, TypeVar, cast
 
 import numba
@@ -12,13 +13,21 @@ from numba.core import caching
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-SOURCE_DIGEST = hashlib.sha256(
-    b"".join(
-        module.read_bytes()
-        for module in sorted(resources.files("solver").iterdir(), key=lambda module: module.name)
-        if module.name.endswith(".py")
-    )
-).hexdigest()[:16]
+
+def source_digest(package: str) -> str:
+    """Names one version of a package's code."""
+    return hashlib.sha256(b"".join(_sources(resources.files(package)))).hexdigest()[:16]
+
+
+def _sources(folder: Traversable) -> Iterator[bytes]:
+    for child in sorted(folder.iterdir(), key=lambda child: child.name):
+        if child.name.endswith(".py"):
+            yield child.read_bytes()
+        elif child.name != "__pycache__" and child.is_dir():
+            yield from _sources(child)
+
+
+SOURCE_DIGEST = source_digest("solver")
 
 # Compiled code allocates nothing, so it can do without reference counting.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -36,8 +45,15 @@ class _SourceCache(caching.FunctionCache):  # type: ignore[misc]
         try:
             return super().load_overload(signature, context)
         except (EOFError, pickle.UnpicklingError):  # cut short by a crash: compile again
-            self.flush()
-            return None
+            with contextlib.suppress(OSError):
+                self.flush()
+        except OSError:
+            pass
+        return None
+
+    def save_overload(self, signature: Any, data: Any) -> None:
+        with contextlib.suppress(OSError):  # a full disk: the next process compiles again
+            super().save_overload(signature, data)
 
 
 def entry(function: F) -> F:

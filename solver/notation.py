@@ -22,6 +22,11 @@ def parse_boards(boards: Sequence[str]) -> tuple[Boards, Boards]:
     cells = np.frombuffer("".join(boards).encode("ascii", "replace"), np.uint8)
     if any(len(board) != 64 for board in boards) or not np.isin(cells, _SYMBOLS).all():
         raise ValueError("a board is 64 of X (black), O (white) and - (empty)")
+    return parse_cells(cells)
+
+
+def parse_cells(cells: NDArray[np.uint8]) -> tuple[Boards, Boards]:
+    """The same for sound boards in ASCII, one after another."""
     black, white = (np.packbits(cells == symbol, bitorder="little").view("<u8") for symbol in _SYMBOLS[1:])
     return black, white
 
@@ -32,4 +37,5 @@ def format_boards(black: Boards, white: Boards) -> NDArray[np.bytes_]:
         np.unpackbits(np.ascontiguousarray(discs, "<u8").view(np.uint8), bitorder="little")
         for discs in (black, white)
     )
-    return np.asarray(_SYMBOLS[is_black + 2 * is_white]).view("S64")
+    empty, x, o = _SYMBOLS
+    return np.asarray(empty + is_black * (x - empty) + is_white * (o - empty)).view("S64")

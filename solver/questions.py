@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from solver.bitboard import PASS, bit, moves_at
-from solver.jit import entry
+from solver.intrinsics import Bits
+from solver.jit import entry, inlined
 from solver.notation import Boards
 
 MAX_N = 64
@@ -18,9 +19,9 @@ NO_LINE = -1  # the value of a dead end: below every real value, of which 0 is o
 ILLEGAL = -2  # in place of the bounds of a first move that cannot be made
 WHOLE = PASS + 1  # in place of a first move: the question as a whole
 
-# What a search has established. It stays true for ever, so it is worth storing.
-KNOWLEDGE = np.dtype(
+QUESTION = np.dtype(
     [
+        # The question, and what search has established, which stays true for ever.
         ("mine", "<u8"),  # the counted player's discs
         ("theirs", "<u8"),
         ("plies", "u1"),  # odd if the counted player is to move
@@ -35,11 +36,7 @@ KNOWLEDGE = np.dtype(
         ("timed_out", "?"),  # some search of this question ran out of time
         ("nodes", "<i8"),
         ("seconds", "<f8"),
-    ]
-)
-QUESTION = np.dtype(
-    [
-        *KNOWLEDGE.descr,
+        # The state of the present search.
         ("time_left", "<f8"),
         ("counting", "?"),  # the maximum is proved, and its lines are being counted
         ("beams", "u1", WHOLE + 1),  # beam searches run so far, for each first move and for WHOLE
@@ -79,12 +76,22 @@ def pose_discs(mine: Boards, theirs: Boards, plies: ArrayLike, passes: ArrayLike
     return questions
 
 
+@inlined
+def _is_among(legal: Bits, passes: bool, move: int) -> bool:
+    return (passes and not legal) if move == PASS else bool(legal & bit(move))
+
+
+@inlined
+def is_playable(mine: Bits, theirs: Bits, plies: int, passes: bool, move: int) -> bool:
+    return _is_among(moves_at(mine, theirs, plies), passes, move)
+
+
 @entry
 def _list_first_moves(questions: Any) -> None:
     for question in questions:
         legal = moves_at(question.mine, question.theirs, question.plies)
         for move in range(PASS + 1):
-            playable = question.passes and not legal if move == PASS else bool(legal & bit(move))
+            playable = _is_among(legal, question.passes, move)
             question.lower[move] = NO_LINE if playable else ILLEGAL
             question.upper[move] = 64 if playable else ILLEGAL
 
@@ -106,6 +113,14 @@ def solved(questions: Questions, goal: Goal) -> NDArray[np.bool_]:
     return proved & questions["counted"] if goal.count_lines else proved
 
 
+def conclude(questions: Questions, goal: Goal) -> NDArray[np.bool_]:
+    """Which questions need no more search in this run. Those that have no time left are marked so."""
+    done = solved(questions, goal)
+    out_of_time = ~done & (questions["time_left"] <= 0)
+    questions["timed_out"] |= out_of_time
+    return np.asarray(done | out_of_time)
+
+
 def merge(questions: Questions, news: Questions) -> None:
     """Add what another copy of the same questions knows. The order of merges does not matter."""
     better = news["best"] > questions["best"]
@@ -113,3 +128,11 @@ def merge(questions: Questions, news: Questions) -> None:
     np.minimum(questions["upper"], news["upper"], out=questions["upper"])
     for field in ("best", "lower", "lines", "counted", "timed_out", "nodes", "seconds"):
         np.maximum(questions[field], news[field], out=questions[field])
+
+
+def keep_what_both_know(questions: Questions, others: Questions) -> None:
+    """For two copies of the same questions, of which one may be wrong. The best line is left as it is."""
+    np.minimum(questions["lower"], others["lower"], out=questions["lower"])
+    np.maximum(questions["upper"], others["upper"], out=questions["upper"])
+    differ = (questions["lines"] != others["lines"]) | (questions["counted"] != others["counted"])
+    questions["lines"][differ], questions["counted"][differ] = 0, False

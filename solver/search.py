@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from solver.columns import facts_of, keys_of, questions_of
 from solver.edges import tabulate_edges
 from solver.kernel import advance
 from solver.pieces import PIECE, Pieces, plan, settle, unwind
@@ -45,6 +46,7 @@ class Searcher:
         self._rewind(0)
         boards = np.zeros(0, np.uint64)
         nothing = pose(boards, boards, 0, 0, 1, False)
+        questions_of(keys_of(nothing), facts_of(nothing))
         advance(self._workspace, nothing, plan(self._workspace, nothing, Goal()), False, 0)
         unwind(self._workspace, np.zeros(0, PIECE))
 

@@ -9,6 +9,8 @@ MUST_PASS = "-------------------X-------XX--O---XXXOO-----X-O-----X----------"  
 # With Black to move, N=9 takes seconds to prove.
 HARD = "OOOOO-X--XOO-XX-XXOOXO--XXOXOO--XXXOXO--XXXXXXO-XXXXXO---X-XO-O-"
 HARD_ANSWER = 57  # as the C program `pruned` finds too
+# With Black to move, N=9 takes over a minute.
+VERY_HARD = "OOOOO-X-OOO-OXX-OOXXXOO-OOXXX-O-OOOXOOOOX-XOXOO--O-OOX-O---OOO--"
 RULE_SETS = [(passes, waiting) for passes in (False, True) for waiting in (False, True)]
 
 

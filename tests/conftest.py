@@ -1,6 +1,10 @@
+from types import SimpleNamespace
+
 import pytest
 
-pytest.register_assert_rewrite("tests.support", "tests.oracle")
+from solver import search
+
+pytest.register_assert_rewrite("tests.support", "tests.oracle", "tests.steps", "tests.damage", "tests.faults")
 
 
 @pytest.fixture
@@ -8,3 +12,12 @@ def here(tmp_path, monkeypatch):
     """An empty working directory."""
     monkeypatch.chdir(tmp_path)
     return tmp_path
+
+
+@pytest.fixture
+def node_clock(monkeypatch):
+    """Each call of the search kernel takes 10 ms by its clock, on any machine, and Ray is never started."""
+    calls, advance = [], search.advance
+    monkeypatch.setattr(search, "advance", lambda *arguments: calls.append(advance(*arguments)))
+    monkeypatch.setattr(search, "time", SimpleNamespace(thread_time=lambda: len(calls) / 100))
+    monkeypatch.setattr("pipeline.job.course.SECONDS_BEFORE_RAY", 1e9)

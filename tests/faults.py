@@ -1,80 +1,148 @@
 """Harm a job at random moments, resume it, and compare it with a clean run."""
 
+import os
 import random
 import re
-import shutil
 import signal
 import subprocess
+import sys
+import tempfile
 import time
+from pathlib import Path
 
 import pandas as pd
 import psutil
 
 from benchmarks.harness import game_boards
-from tests.local_cluster import busy_workers, kill
-from tests.support import ANSWER_COLUMNS, DISCMAX, assert_lines_replay, assert_no_row_twice, discmax, table
+from pipeline.store.folder import BEING_REPLACED
+from tests.local_cluster import busy_workers, command_of, kill
+from tests.support import (
+    ANSWER_COLUMNS,
+    assert_lines_replay,
+    assert_no_row_twice,
+    discmax,
+    table,
+    wait_until,
+)
 
-FAULTS = ("kill the driver", "kill a worker", "remove a node", "kill the driver and its own Ray")
+STAGES = ("read", "match", "search", "gather", "write")
+FAULTS = (
+    "kill the driver",
+    "remove a node",
+    "kill the driver and its own Ray",
+    *(f"kill a task of the stage {stage}" for stage in STAGES),
+)
+# The command, but even a small job is cut up and read and written on Ray, and a dead run's lease is short.
+IN_PIECES = [
+    sys.executable,
+    "-P",
+    "-c",
+    """
+from pipeline.__main__ import main
+from pipeline.job import request, workspace
+from pipeline.storage import lease
+request.SIZES, lease.LEASE_SECONDS = workspace.Sizes(chunk=60, bucket=50, small_job=0), 4
+main()
+""",
+]
 
 
 def write_job(folder):
     """Cheap questions and some that outlast a slice: about 6 s of search. Returns the clean run's rows."""
-    (folder / "in.obf").write_bytes(b"".join(board + b" X\n" for board in game_boards(110, seed=3)))
+    found = game_boards(110, seed=3)
+    (folder / "in").mkdir()
+    for number in range(10):
+        (folder / "in" / f"{number}.obf").write_bytes(
+            b"".join(board + b" X\n" for board in found[number::10])
+        )
     assert (
-        discmax("run", folder / "in.obf", "-n", "2,4,6", "-o", folder / "clean", "--workers", 2).returncode
-        == 0
+        discmax("run", folder / "in", "-n", "2,4,6", "-o", folder / "clean", "--workers", 2).returncode == 0
     )
     return table(folder / "clean")
 
 
 def kill_with_its_ray(driver):
-    """After kill -9, some of an embedded Ray would linger for a minute and its folder for ever."""
+    """After kill -9 of the driver alone, its Ray must go, and Ray's folder too."""
     ours = psutil.Process(driver.pid).children(recursive=True)
-    commands = " ".join(
-        " ".join(process.as_dict(["cmdline"])["cmdline"] or []) for process in ours if process.is_running()
-    )
+    commands = " ".join(" ".join(command_of(process)) for process in ours)
     driver.send_signal(signal.SIGKILL)
     driver.wait()
-    kill(ours)
-    for folder in set(re.findall(r"/tmp/dm\w+", commands)):
-        shutil.rmtree(folder, ignore_errors=True)
-
-
-def harmed_round(seed, cluster, folder, clean):
-    """Returns what was done, and whether it hit the job before the job had finished."""
-    rng, fault, out = random.Random(seed), FAULTS[seed % len(FAULTS)], folder / f"round{seed}"
-    where = ["--workers", "2"] if "own Ray" in fault else ["--address", cluster.address]
-    command = ["run", str(folder / "in.obf"), "-n", "2,4,6", "-o", str(out), *where]
-    driver = subprocess.Popen([DISCMAX, *command], stderr=subprocess.PIPE, text=True)
     try:
-        if "driver" in fault and rng.random() < 0.25:  # while it starts, reads or connects
-            time.sleep(rng.uniform(0.3, 2))
-        else:
-            while driver.poll() is None and not (
-                busy_workers(psutil.Process(driver.pid)) or cluster.busy_workers()
-            ):
-                time.sleep(0.05)
-            time.sleep(rng.uniform(0, 3))
-        hit = driver.poll() is None
-        if hit and "own Ray" in fault:
-            kill_with_its_ray(driver)
-        elif fault == "kill the driver":
-            driver.kill()
-        elif fault == "kill a worker":
-            workers = cluster.busy_workers()
-            hit = bool(workers)
-            kill(rng.sample(workers, min(len(workers), 1)))
-        elif fault == "remove a node":
-            cluster.remove_node(rng.randrange(2))
-            cluster.add_node()
+        wait_until(lambda: not any(map(command_of, ours)), 40)
+        wait_until(lambda: not any(map(os.path.exists, re.findall(r"/tmp/dm\w+", commands))), 20)
+    finally:
+        kill(ours)
+
+
+def kill_a_task(driver, cluster, stage):
+    """Returns whether one was killed while it ran. It is frozen first, so that it cannot end meanwhile."""
+    title, workers, next_listing = f"ray::work:{stage}", [], 0
+    while driver.poll() is None:
+        if time.monotonic() > next_listing:
+            workers, next_listing = cluster.processes(), time.monotonic() + 0.2
+        for worker in workers:
+            if "".join(command_of(worker)).startswith(title):
+                worker.suspend()
+                if "".join(command_of(worker)).startswith(title):
+                    worker.kill()
+                    return True
+                worker.resume()
+        time.sleep(0.001)
+    return False
+
+
+def harm(fault, driver, cluster, rng):
+    """Returns whether the fault hit a running job."""
+    if "stage" in fault:
+        return kill_a_task(driver, cluster, fault.split()[-1])
+    if "driver" in fault and rng.random() < 0.25:  # while it starts, reads or connects
+        time.sleep(rng.uniform(0.3, 2))
+    else:
+        wait_until(
+            lambda: (
+                driver.poll() is not None
+                or busy_workers(psutil.Process(driver.pid))
+                or cluster.busy_workers()
+            )
+        )
+        time.sleep(rng.uniform(0, 3))
+    if driver.poll() is not None:
+        return False
+    if "own Ray" in fault:
+        kill_with_its_ray(driver)
+    elif fault == "kill the driver":
+        driver.kill()
+    else:
+        cluster.remove_node(rng.randrange(2))
+        cluster.add_node()
+    return True
+
+
+def harmed_round(seed, cluster, folder, clean, bucket=None):
+    """Returns what was done, and whether it hit. With a `bucket` of tests/fake_s3.py, all files are in S3."""
+    rng, fault, copy = random.Random(seed), FAULTS[seed % len(FAULTS)], Path(tempfile.mkdtemp(dir=folder))
+    source, out = (
+        (bucket.upload(folder / "in"), f"{bucket.address}/{copy.name}") if bucket else (folder / "in", copy)
+    )
+    where = ["--workers", "2"] if "own Ray" in fault else ["--address", cluster.address]
+    command = [*IN_PIECES, "run", source, "-n", "2,4,6", "-o", out, *where]
+    driver = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+    try:
+        hit = harm(fault, driver, cluster, rng)
         said = driver.communicate(timeout=300)[1]
     finally:
         driver.kill()
-    assert "driver" in fault or driver.returncode == 0, said
-    assert_no_row_twice(out)
-    resumed = discmax(*command)
-    assert resumed.returncode == 0, resumed.stderr
-    pd.testing.assert_frame_equal(table(out)[ANSWER_COLUMNS], clean[ANSWER_COLUMNS])
-    assert_lines_replay(table(out))
-    assert_no_row_twice(out)
+    if "driver" in fault:
+        if not bucket and not list(copy.glob(f"*/{BEING_REPLACED}")):
+            assert_no_row_twice(copy)
+        time.sleep(5 if bucket else 0)  # for the lease
+        driver = subprocess.run(command, capture_output=True, text=True, timeout=300)
+        said = driver.stderr
+    assert driver.returncode == 0, said
+    if bucket:
+        bucket.download(out, copy)
+    columns = ANSWER_COLUMNS[1:]  # but for `source`
+    pd.testing.assert_frame_equal(table(copy)[columns], clean[columns])
+    assert_lines_replay(table(copy))
+    assert_no_row_twice(copy)
     return fault, hit

@@ -1,13 +1,20 @@
 """Running the command, and checking its tables."""
 
+import os
+import shutil
 import subprocess
 import sys
 import time
 from pathlib import Path
+from unittest import mock
 
 import pandas as pd
 import pytest
 
+from pipeline.inputs.sources import Source
+from pipeline.job import request
+from pipeline.job.workspace import Sizes
+from pipeline.storage import Place
 from tests import boards, oracle
 
 ROOT = Path(__file__).parent.parent
@@ -15,6 +22,18 @@ SHARED = ROOT.parent / "shared"
 DISCMAX = str(Path(sys.executable).with_name("discmax"))
 ANSWER_COLUMNS = ["source", "record", "ply", "board", "to_move", "player", "n", "status", "max_discs"]
 
+# With only loopback there, even a Ray or an S3 client that misbehaves reaches nobody.
+ISOLATED = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "-"]
+
+
+def _can_isolate():
+    tools = all(map(shutil.which, ("unshare", "strace", "ip")))
+    return tools and not subprocess.run([*ISOLATED, "strace", "true"], capture_output=True).returncode
+
+
+needs_namespaces = pytest.mark.skipif(
+    not os.environ.get("CI") and not _can_isolate(), reason="needs strace and network namespaces"
+)
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the reference files are not here")
 
 
@@ -69,3 +88,24 @@ def assert_no_row_twice(out):
             rows = table(out, name)
             assert len(rows.columns)
             assert not rows.duplicated(keys.get(name)).any()
+
+
+def source(path):
+    return Source(str(path), Place.of(path))
+
+
+def in_small_pieces(chunk=6, bucket=16, small_job=10**6):
+    """Let a few boards take the path of millions: many chunks, buckets and parts."""
+    return mock.patch.object(request, "SIZES", Sizes(chunk, bucket, small_job))
+
+
+def assert_same_answers(out, clean):
+    pd.testing.assert_frame_equal(table(out)[ANSWER_COLUMNS], table(clean)[ANSWER_COLUMNS])
+    assert_lines_replay(table(out))
+    for name in ("games", "errors"):
+        pd.testing.assert_frame_equal(table(out, name), table(clean, name))
+    ours, theirs = table(out, "moves"), table(clean, "moves")
+    question = ["board", "to_move", "n", "move", "player", "rules"]
+    pd.testing.assert_frame_equal(ours[question], theirs[question])
+    for one, other in ((ours, theirs), (theirs, ours)):
+        assert (one.lower_bound.fillna(-1) <= other.upper_bound.fillna(-1)).all()

@@ -1,16 +1,24 @@
 import json
 import os
+import signal
 import socket
 import subprocess
+import sys
+from pathlib import Path
 
 import pandas as pd
 import pytest
+import ray
+from ray.autoscaler.v2.sdk import get_cluster_resource_state
 
 import pipeline
+from pipeline.job.search_lot import search_lot
+from pipeline.job.workspace import TO_SEARCH
+from pipeline.store.pack import Pack
 from tests import boards
 from tests.faults import FAULTS, harmed_round, write_job
 from tests.local_cluster import local_cluster
-from tests.support import ANSWER_COLUMNS, DISCMAX, discmax, table, wait_until, write_boards
+from tests.support import ANSWER_COLUMNS, DISCMAX, discmax, needs_namespaces, table, wait_until, write_boards
 
 
 @pytest.fixture(scope="module")
@@ -19,12 +27,54 @@ def job(tmp_path_factory):
     return folder, write_job(folder)
 
 
+@needs_namespaces
 class TestOnTwoNodes:
+    """Neither of which can see the job's files."""
+
     @pytest.fixture(scope="class")
     @staticmethod
     def cluster(job):
-        with local_cluster(2) as cluster:
+        with local_cluster(2, hidden=job[0]) as cluster:
             yield cluster
+
+    def test_the_nodes_cannot_see_the_files(self, cluster, job):
+        assert (job[0] / "in").exists()
+        for process in cluster.processes():
+            assert not Path(f"/proc/{process.pid}/root{job[0]}/in").exists()
+
+    @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+    def test_a_hard_job_shows_its_demand_and_withdraws_it(self, cluster, here, ending):
+        (here / "hard.obf").write_text(f"{boards.VERY_HARD} X")
+        command = [DISCMAX, "run", "hard.obf", "-n", "9", "-o", "out", "--address", cluster.address]
+        driver = subprocess.Popen([*command, "--workers", "100"], stderr=subprocess.DEVNULL)
+        try:
+            wait_until(lambda: requested_cpus(cluster) == 100)
+        finally:
+            driver.send_signal(ending)
+            driver.wait()
+        wait_until(lambda: requested_cpus(cluster) == 0, 0 if ending == signal.SIGINT else 60)
+
+    def test_a_run_refused_for_its_version_leaves_no_row(self, cluster, here):
+        write_boards()
+        pipeline.run("in.obf", "out", 1)
+        code = "import ray; ray.__version__ = '2.0.0'; from pipeline.__main__ import main; main()"
+        command = [
+            sys.executable,
+            "-c",
+            code,
+            "run",
+            "in.obf",
+            "-n",
+            "1-2",
+            "-o",
+            "out",
+            "--address",
+            cluster.address,
+        ]
+        done = subprocess.run(command, capture_output=True, text=True)
+        assert (done.returncode, "Version mismatch" in done.stderr) == (2, True)
+        assert len(table("out", "runs")) == 1
+        assert discmax("status", "out").returncode == 0
 
     def test_only_a_submitted_job_follows_ray_address(self, cluster, here):
         write_boards()
@@ -57,9 +107,39 @@ class TestOnTwoNodes:
         assert (done.returncode, "token" in done.stderr) == (2, True)
 
     # Last, because Ray goes on counting a removed node's CPU for a while.
-    @pytest.mark.parametrize("seed", range(len(FAULTS)), ids=FAULTS)
+    @pytest.mark.parametrize("seed", range(len(FAULTS))[::-1], ids=FAULTS[::-1])
     def test_a_harmed_job_ends_with_the_same_answers(self, cluster, job, seed):
-        harmed_round(seed, cluster, *job)
+        assert harmed_round(seed, cluster, *job) == (FAULTS[seed], True)
+
+
+def requested_cpus(cluster):
+    """What an autoscaler of either generation would be told."""
+    client = ray._raylet.GcsClient(address=cluster.address)
+    old = json.loads(client.internal_kv_get(b"autoscaler_resource_request", None) or "[]")
+    new = get_cluster_resource_state(client).cluster_resource_constraints
+    return len(old) + sum(request.count for each in new for request in each.resource_requests)
+
+
+@pytest.mark.parametrize("interrupted", [False, True], ids=["left alone", "Ctrl-C"])
+def test_when_the_head_dies_the_run_saves_and_says_how_to_resume(here, interrupted):
+    write_boards(empties=range(5, 12))
+    (here / "hard.obf").write_text(f"{boards.VERY_HARD} X")
+    with local_cluster(1) as cluster:
+        command = [DISCMAX, "run", "in.obf", "hard.obf", "-n", "9", "-o", "out", "--address", cluster.address]
+        driver = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+        try:
+            wait_until(lambda: list(Path("out/_work/answers").glob("*.segment"))[1:])
+            cluster.kill_head()
+            if interrupted:
+                driver.send_signal(signal.SIGINT)
+            said = driver.communicate(timeout=300)[1]
+        finally:
+            driver.kill()
+    assert driver.returncode == (130 if interrupted else 1), said
+    assert "Run the same command again to resume." in said
+    assert interrupted or said.endswith("head no longer answers\n")
+    assert len(said.splitlines()) < 9, said
+    assert discmax("status", "out").stdout.startswith("interrupted")
 
 
 def test_an_empty_cluster_is_reported_and_nodes_that_join_are_used(job, tmp_path):
@@ -68,7 +148,7 @@ def test_an_empty_cluster_is_reported_and_nodes_that_join_are_used(job, tmp_path
         command = [
             DISCMAX,
             "run",
-            folder / "in.obf",
+            folder / "in",
             "-n",
             "2,4,6",
             "-o",
@@ -105,27 +185,37 @@ def test_an_unreachable_address(here, listening):
 
 def test_two_versions_never_mix(here, monkeypatch):
     write_boards()
-    monkeypatch.setattr("pipeline.compute.ray_executor.SOURCE_DIGEST", "another")
+    monkeypatch.setattr("pipeline.compute.ray_executor.VERSION", "another")
     with pytest.raises(pipeline.Failed, match="another version"):
         pipeline.run("in.obf", "out", 1, workers=1)
     assert table("out").empty
+
+
+def deadly_search(workspace, lot, seconds):
+    rows = Pack(workspace.file("search", lot.file), TO_SEARCH).read(lot.rows).to_pylist()
+    if any((row["black"] | row["white"]).bit_count() == 4 for row in rows):
+        os._exit(1)
+    return search_lot(workspace, lot, seconds)
 
 
 def test_a_question_that_kills_its_worker_becomes_an_error(here, monkeypatch):
     positions = boards.mixed(1, 20, range(20, 40))
     (here / "in.obf").write_text(boards.as_obf([*positions[:7], (boards.START, "black"), *positions[7:]]))
 
-    def deadly_work(task, digest):
-        from pipeline.compute.worker import work
-
-        if any(int(discs).bit_count() == 4 for discs in task.questions["mine"] | task.questions["theirs"]):
-            os._exit(1)
-        return work(task, digest)
-
     with monkeypatch.context() as patch:
-        patch.setattr("pipeline.compute.ray_executor.work", deadly_work)
+        patch.setattr("pipeline.job.search.search_lot", deadly_search)
         summary = pipeline.run("in.obf", "out", 2, workers=2)
     assert (summary.finished, len(table("out")), list(table("out", "errors").record)) == (True, 20, [8])
     assert "killed its worker" in summary.first_errors[0].message
     summary = pipeline.run("in.obf", "out", 2)
     assert (summary.searched, summary.errors, len(table("out"))) == (1, 0, 21)
+
+
+def test_a_shortage_of_memory_is_not_blamed_on_a_question(here):
+    """Ray is told that the node is full whatever runs on it."""
+    (here / "hard.obf").write_text(f"{boards.VERY_HARD} X\n{boards.HARD} X")
+    environment = {**os.environ, "RAY_memory_usage_threshold": "0.001", "RAY_min_memory_free_bytes": "-1"}
+    done = discmax("run", "hard.obf", "-n", 9, "-o", "out", "--workers", 2, env=environment)
+    assert "for lack of memory. Going on with 1 worker" in done.stderr
+    assert (done.returncode, "a worker needs up to 1 GiB" in done.stderr) == (1, True)
+    assert table("out", "errors").empty

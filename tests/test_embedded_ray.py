@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -10,7 +9,10 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.support import DISCMAX, ROOT, table
+from tests import boards
+from tests.faults import kill_with_its_ray
+from tests.local_cluster import busy_workers
+from tests.support import DISCMAX, ISOLATED, ROOT, needs_namespaces, table, wait_until
 
 EXAMPLE = str(ROOT / "data" / "example.txt")
 IMPORTED_FIRST = f"""
@@ -19,18 +21,9 @@ for out in ("first", "out"):
     pipeline.run({EXAMPLE!r}, out, workers=2, quiet=True)
 assert not ray.is_initialized() and "RAY_AUTH_TOKEN" not in os.environ
 """
-# With only loopback there, even a Ray that misbehaves reaches nobody.
-ISOLATED = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "-"]
 
 
-def can_trace():
-    tools = all(map(shutil.which, ("unshare", "strace", "ip")))
-    return tools and not subprocess.run([*ISOLATED, "strace", "true"], capture_output=True).returncode
-
-
-@pytest.mark.skipif(
-    not os.environ.get("CI") and not can_trace(), reason="needs strace and network namespaces"
-)
+@needs_namespaces
 @pytest.mark.parametrize(
     "command",
     [[DISCMAX, "run", EXAMPLE, "-o", "out", "--workers", "2"], [sys.executable, "-c", IMPORTED_FIRST]],
@@ -72,3 +65,86 @@ with embedded_ray(2):
 """
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=300)
     assert done.returncode == 0, done.stderr
+
+
+def python(code):
+    done = subprocess.run(
+        [*ISOLATED, sys.executable, "-c", code], capture_output=True, text=True, timeout=300
+    )
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+@needs_namespaces
+def test_other_threads_keep_their_directory_and_their_variables(here):
+    python(f"""
+import os, threading, time, pipeline
+run = threading.Thread(target=pipeline.run, args=({EXAMPLE!r}, "out"), kwargs=dict(workers=1, quiet=True))
+run.start()
+saved = 0
+while run.is_alive():
+    open(f"{{saved}}.mine", "w").close()
+    os.environ[f"MINE_{{saved}}"] = "kept"
+    saved += 1
+    time.sleep(0.02)
+assert saved == sum(name.endswith(".mine") for name in os.listdir()) > 50
+assert saved == sum(name.startswith("MINE_") for name in os.environ)
+""")
+    assert list(table("out", "runs").workers) == [1]
+
+
+@needs_namespaces
+def test_runs_in_two_threads_share_one_ray_that_outlives_the_first(here):
+    Path("hard.obf").write_text(f"{boards.VERY_HARD} X")
+    python("""
+import threading, time, ray, pipeline
+starts, init = [], ray.init
+ray.init = lambda *arguments, **options: starts.append(options.get("address")) or init(*arguments, **options)
+def run(out, seconds):
+    pipeline.run("hard.obf", out, 9, workers=2, time_limit=seconds, quiet=True)
+first = threading.Thread(target=run, args=("first", 1))
+first.start()
+while not starts:
+    time.sleep(0.01)
+run("second", 8)
+first.join()
+assert (starts, ray.is_initialized()) == (["local"], False)
+""")
+    assert list(table("first").status) == list(table("second").status) == ["bounded"]
+
+
+@needs_namespaces
+def test_a_callers_ray_that_is_shut_down_under_a_run_is_not_started_again(here):
+    Path("hard.obf").write_text(f"{boards.VERY_HARD} X")
+    python("""
+import ray, pipeline, pipeline.job.search as job
+from pipeline.compute.embedded_ray import embedded_ray
+with embedded_ray(1):
+    ray._private.auto_init_hook.enable_auto_connect = True  # as it is for a caller's Ray
+    def init():
+        raise SystemExit("Ray was started with its defaults")
+    def step(search, *arguments, step=job.Search.step):
+        step(search, *arguments)
+        ray.shutdown()
+    ray.init, job.Search.step = init, step
+    try:
+        pipeline.run("hard.obf", "out", 9, quiet=True)
+    except pipeline.Failed as error:
+        assert "Ray was shut down" in str(error), error
+    else:
+        raise AssertionError
+""")
+
+
+def test_ray_goes_with_a_killed_driver_where_the_kernel_does_not_see_to_it(here):
+    Path("hard.obf").write_text(f"{boards.VERY_HARD} X")
+    code = """
+import ray._private.utils, pipeline
+ray._private.utils.detect_fate_sharing_support = lambda: False  # as off Linux
+pipeline.run("hard.obf", "out", 9, workers=1)
+"""
+    driver = psutil.Popen([sys.executable, "-c", code])
+    try:
+        wait_until(lambda: busy_workers(driver))
+        assert os.getpgid(driver.pid) == os.getpgrp()
+    finally:
+        kill_with_its_ray(driver)

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 import pipeline
-from pipeline.inputs.formats import records
+from pipeline.inputs.formats import document
 from tests import boards, oracle, writers
 from tests.support import discmax, table, values
 
@@ -164,5 +164,5 @@ def test_our_own_table_is_input_but_never_for_another_question(save):
 
 def test_a_file_past_the_size_limit_is_refused_unread():
     with Path("huge.obf").open("wb") as file:
-        file.truncate(records.MAX_FILE_BYTES + 1)
+        file.truncate(document.MAX_FILE_BYTES + 1)
     assert "larger than 256 MiB" in pipeline.run("huge.obf", "out", 1).first_errors[0].message

@@ -5,10 +5,11 @@ from pathlib import Path
 import pytest
 
 from pipeline.inputs.formats.records import Game
-from pipeline.inputs.reading import Problem, read_source
+from pipeline.inputs.reading import Problem, read_sources
 from pipeline.settings import ALL_PLIES, Settings
 from solver.notation import MOVE_NAMES
 from tests import boards, writers
+from tests.support import source
 
 S, T = boards.START, "------------------X--------XX------OXX-----O--------------------"
 GRID_S, GRID_T = ("\n".join(" ".join(row) for row in writers.rows(board)) for board in (S, T))
@@ -52,7 +53,7 @@ CASES = [
 @pytest.mark.parametrize(("text", "expected"), CASES, ids=range(len(CASES)))
 def test_nothing_is_misread(here, text, expected):
     Path("input.txt").write_text(text)
-    items = list(read_source("input.txt", Settings((1,), plies=ALL_PLIES, to_move="black")))
+    items = list(read_sources([source("input.txt")], Settings((1,), plies=ALL_PLIES, to_move="black")))
     assert len(items) == len(expected), items
     for item, wanted in zip(items, expected, strict=True):
         if isinstance(item, Problem):

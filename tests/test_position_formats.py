@@ -1,8 +1,9 @@
 import pytest
 
-from pipeline.inputs.reading import Entry, read_source
+from pipeline.inputs.reading import Entry, read_sources
 from pipeline.settings import Settings
 from tests import boards
+from tests.support import source
 
 POSITIONS = boards.mixed(1, 3, range(20, 40))
 A, B, C = (board for board, _ in POSITIONS)
@@ -16,7 +17,7 @@ def read(tmp_path):
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         return [
             (item.content.board, item.content.to_move, item.n) if isinstance(item, Entry) else item.message
-            for item in read_source(str(path), Settings(n))
+            for item in read_sources([source(str(path))], Settings(n))
         ]
 
     return read

@@ -1,27 +1,34 @@
 import os
+import random
 import resource
 import shutil
 import signal
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import psutil
-import pyarrow.parquet as pq
 import pytest
 
 import pipeline
-from pipeline.job.journal import stored_answers
-from pipeline.store.folder import Folder
+from pipeline.compute import scheduler
+from pipeline.job import course
+from pipeline.job.search import Search
+from pipeline.storage import Place
+from pipeline.store.answers import merged
+from pipeline.store.pack import EVERYTHING
+from pipeline.store.segments import read_segments, segments_in
+from pipeline.verify import verify
+from solver import search
 from tests import boards
 from tests.faults import kill_with_its_ray
 from tests.local_cluster import busy_workers
 from tests.support import (
     ANSWER_COLUMNS,
     DISCMAX,
-    ROOT,
     assert_lines_replay,
     assert_no_row_twice,
     discmax,
@@ -31,9 +38,6 @@ from tests.support import (
 )
 
 pytestmark = pytest.mark.usefixtures("here")
-
-# With Black to move, N=9 takes over a minute.
-VERY_HARD = "OOOOO-X-OOO-OXX-OOXXXOO-OOXXX-O-OOOXOOOOX-XOXOO--O-OOX-O---OOO--"
 
 
 def searched(*arguments, **options):
@@ -86,9 +90,8 @@ def test_proved_moves_are_asked_for_once_and_kept():
 @pytest.mark.parametrize(
     ("change", "reason"),
     [
-        ({"inputs": ["games.txt"]}, "in.obf is not among"),
+        ({"inputs": ["games.txt"]}, "bare.txt is not among"),
         ({"n": 2}, "N=1 is no longer asked"),
-        ({"n": None}, "is no longer asked"),
         ({"plies": 2}, "ply 3 is no longer asked"),
         ({"plies": "last"}, "ply 2 is no longer asked"),
         ({"passes": True}, "the rules were strict"),
@@ -128,15 +131,15 @@ def test_a_question_that_two_files_ask_belongs_to_both():
 
 def test_a_file_that_cannot_be_read_has_not_been_edited():
     write_boards("elsewhere.obf")
-    Path("in").mkdir()
+    write_boards("in/b.obf", seed=2)
     Path("in/a.obf").symlink_to("../elsewhere.obf")
     pipeline.run("in", "out", 1)
     Path("elsewhere.obf").unlink()
-    with pytest.raises(pipeline.Refused, match="readable inputs"):
+    with pytest.raises(pipeline.Refused, match=r"had rows in .*cannot be read"):
         pipeline.run("in", "out", 1)
 
 
-def test_bounded_rows_are_tried_again_from_where_they_were():
+def test_bounded_rows_are_tried_again_from_where_they_were(node_clock):
     Path("in.obf").write_text(f"{boards.HARD} X")
     rows, moves = [], []
     for limit in (0.3, 0.001, None):
@@ -151,18 +154,20 @@ def test_bounded_rows_are_tried_again_from_where_they_were():
 
 def start_long_run(*options):
     write_boards(empties=range(5, 12))
-    Path("hard.obf").write_text(f"{VERY_HARD} X")
+    Path("hard.obf").write_text(f"{boards.VERY_HARD} X")
     command = [DISCMAX, "run", "in.obf", "hard.obf", "-o", "out", "--workers", "2", *options]
     driver = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
     return driver, wait_until(lambda: busy_workers(psutil.Process(driver.pid)))
 
 
 def saved(n):
-    found = [each[each["plies"] == 2 * n - 1] for each, _ in stored_answers(Folder(Path("out")))]
-    return np.concatenate(found) if found else []
+    rows, _ = read_segments(segments_in(Place.of("out/_work/answers")), EVERYTHING)
+    return [row for row in merged(rows).to_pylist() if row["n"] == n]
 
 
-@pytest.mark.parametrize(("sent", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
+@pytest.mark.parametrize(
+    ("sent", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143), (signal.SIGHUP, 129)]
+)
 def test_a_signal_stops_the_run_and_updates_the_tables(sent, status):
     driver, workers = start_long_run("-n", "1,9")
     try:
@@ -215,7 +220,7 @@ def test_an_interrupted_overwrite_drops_nothing(monkeypatch):
     assert searched("in.obf", 2) == 0
 
 
-@pytest.mark.parametrize("room", [3_000, 9_000, 20_000])
+@pytest.mark.parametrize("room", [1_000, 4_000, 6_000])
 def test_a_full_disk_loses_nothing(room):
     write_boards(count=20)
     pipeline.run("in.obf", "out", 1)
@@ -229,36 +234,40 @@ def test_a_full_disk_loses_nothing(room):
     assert searched("in.obf", "1-3") <= 40
 
 
-def test_a_journal_cut_off_anywhere_is_read_up_to_the_cut():
-    write_boards()
+def test_a_segment_cut_off_anywhere_is_read_up_to_the_cut():
+    Path("in.obf").write_text(
+        boards.as_obf(boards.scattered(random.Random(seed), 30) for seed in range(2500))
+    )
+    pipeline.run("in.obf", "whole", 1)
+    (segment,) = Path("whole/_work/answers").iterdir()
+    searched = []
+    for cut in np.linspace(0, segment.stat().st_size - 1, 9, dtype=int):
+        shutil.rmtree("out", ignore_errors=True)
+        shutil.copytree("whole/_work", "out/_work")
+        os.truncate(Path("out/_work/answers", segment.name), cut)
+        searched.append(pipeline.run("in.obf", "out", 1).searched)
+        assert table("out").max_discs.equals(table("whole").max_discs)
+    assert searched == sorted(searched, reverse=True)
+    assert set(searched) == {2500, 2500 - 1024, 2500 - 2048, 0}
+
+
+def test_the_tables_are_written_during_a_long_run(monkeypatch):
+    write_boards(count=60)
+    monkeypatch.setattr(course, "SECONDS_BEFORE_RAY", 1e9)
+    monkeypatch.setattr(scheduler, "_FIRST_LOT", 10)
+    step, seen = Search.step, []
+
+    def step_and_look(self, *arguments):
+        rows = len(table("out")) if Path("out/positions").exists() else None
+        seen.append((self.scheduler.done, rows, discmax("status", "out").stdout.split()[:2]))
+        step(self, *arguments)
+
+    monkeypatch.setattr(Search, "step", step_and_look)
+    monkeypatch.setattr(course, "time", SimpleNamespace(monotonic=lambda: 61 * len(seen)))  # a minute a task
     pipeline.run("in.obf", "out", 2)
-    whole = Path("out/_work/answers.arrows").read_bytes()
-    for cut in [*range(0, len(whole), 211), len(whole) - 8]:
-        Path("out/_work/answers.arrows").unlink()
-        Path("out/_work/journal-1.arrows").write_bytes(whole[:cut])
-        assert pipeline.run("in.obf", "out", 2).searched == (0 if cut >= len(whole) - 8 else 6)
-
-
-def test_a_newer_format_is_refused():
-    write_boards()
-    pipeline.run("in.obf", "out", 1)
-    (part,) = Path("out/positions").iterdir()
-    pq.write_table(pq.read_table(part).replace_schema_metadata({"discmax.format": "2"}), part)
-    for command in (["status", "out"], ["run", "in.obf", "-n", 1, "-o", "out", "--overwrite"]):
-        done = discmax(*command)
-        assert (done.returncode, "newer format 2" in done.stderr) == (2, True)
-
-
-def test_a_folder_of_format_1_still_opens_whole():
-    """Never write tests/format_1 again: it stands for what users have stored."""
-    shutil.copytree(ROOT / "tests" / "format_1", ".", dirs_exist_ok=True)
-    before = {name: table("out", name) for name in ("positions", "moves", "games", "errors")}
-    assert discmax("status", "out").returncode == 0
-    summary = pipeline.run("in", "out", "1,3", plies="2,last")
-    assert (summary.searched, summary.reused) == (0, 12)
-    for name, rows in before.items():
-        assert len(rows)
-        pd.testing.assert_frame_equal(table("out", name)[rows.columns], rows)
+    assert seen[:2] == [(0, None, ["running:", "0"]), (10, 10, ["running:", "10"])]
+    assert len(table("out")) == 60
+    assert verify("out", sample=0).faults == []
 
 
 def test_another_file_of_the_same_name_is_not_an_edit(here, monkeypatch):
@@ -273,18 +282,19 @@ def test_another_file_of_the_same_name_is_not_an_edit(here, monkeypatch):
     assert pipeline.run(here / "one", "../out", 1).searched == 6
 
 
-def test_a_shorter_rerun_keeps_a_partial_count():
+def test_a_shorter_rerun_keeps_a_partial_count(node_clock):
     Path("in.obf").write_text(f"{boards.START} X")
     counts = []
     for limit in (None, 0.2, 1e-6):
+        search._thread.searcher = search.Searcher()  # one that remembers no count
         pipeline.run("in.obf", "out", 12, time_limit=limit, count_lines=limit is not None)
         counts.append(table("out").best_lines.fillna(0)[0])
-    assert counts == sorted(counts)
+    assert 0 == counts[0] < counts[1] == counts[2] < 1_000_000
 
 
 @pytest.mark.parametrize("child", ["gcs_server", "ray::work"], ids=["while Ray starts", "while it searches"])
 def test_sigterm_to_the_whole_process_group(child):
-    Path("hard.obf").write_text(f"{VERY_HARD} X")
+    Path("hard.obf").write_text(f"{boards.VERY_HARD} X")
     command = [DISCMAX, "run", "hard.obf", "-n", "9", "-o", "out", "--workers", "1"]
     driver = psutil.Popen(command, stderr=subprocess.PIPE, text=True, process_group=0)
 

@@ -67,7 +67,7 @@ def test_types_do_not_depend_on_the_data():
     for name in SCHEMAS:
         assert table("clean", name).dtypes.to_dict() == table("empty", name).dtypes.to_dict()
         (part,) = Path("clean", name).iterdir()
-        assert pq.read_schema(part).metadata[b"discmax.format"] == b"1"
+        assert pq.read_schema(part).metadata[b"discmax.format"] == b"2"
     assert table("clean").max_discs.dtype == "Int64"
     assert table("empty").empty
 
@@ -112,8 +112,8 @@ def test_bad_records_become_rows_and_the_rest_is_solved():
         (["in.obf", "--player", "red"], "black or white"),
         (["missing.obf"], "does not exist"),
         (["nothing"], "no input files"),
-        (["s3://bucket/boards"], "URL"),
-        (["in.obf", "-o", "s3://bucket/out"], "URL"),
+        (["gs://bucket/boards"], "URL"),
+        (["in.obf", "-o", "https://host/out"], "URL"),
         (["in.obf", "-o", "in.obf"], "cannot use"),
         (["in.obf", "-o", ".", "--overwrite"], "did not write it"),
     ],
@@ -138,7 +138,7 @@ def test_overwrite_replaces_only_our_files_and_only_when_the_new_ones_are_whole(
         raise OSError(28, "No space left on device")
 
     with monkeypatch.context() as patch, pytest.raises(pipeline.Failed, match="No space"):
-        patch.setattr("pipeline.job.publish.move_rows", full_disk)
+        patch.setattr("pipeline.job.write.move_rows", full_disk)
         pipeline.run("in.obf", "out", 1, overwrite=True)
     assert set(table("out").n) == set(table("out", "moves").n) == {2}
     assert discmax("status", "out").stdout.startswith("interrupted")

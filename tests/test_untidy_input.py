@@ -10,6 +10,7 @@ from pipeline.inputs.selection import select
 from pipeline.settings import ALL_PLIES, Settings
 from solver.notation import MOVE_NAMES, SIDES, format_boards
 from tests import boards, writers
+from tests.support import source
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -47,7 +48,7 @@ UNTIDY = {
 def read(name, data):
     """(board, side, move played) for each position but the last of a game, and the problems."""
     Path(name).write_bytes(data)
-    (selection,) = select([name], Settings((1,), plies=ALL_PLIES))
+    (selection,) = select([source(name)], Settings((1,), plies=ALL_PLIES))
     rows = selection.rows[(selection.rows["ply"] < 0) | (selection.rows["played"] >= 0)]
     found = [
         (board.decode(), SIDES[row["to_move"]], MOVE_NAMES[row["played"]] if row["played"] >= 0 else None)

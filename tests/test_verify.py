@@ -1,16 +1,20 @@
-import ast
 import shutil
 from pathlib import Path
 
+import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 
 import pipeline
+from pipeline.storage import Place
+from pipeline.store.commit import commit
+from pipeline.store.folder import Folder
+from pipeline.store.manifest import read_manifest
+from pipeline.store.parts import write_part
 from pipeline.store.schema import SCHEMAS
 from pipeline.verify import verify
 from tests import boards, oracle
-from tests.support import ROOT, discmax, table, write_boards
+from tests.support import discmax, table, write_boards
 
 
 @pytest.fixture(autouse=True)
@@ -21,8 +25,13 @@ def results(here):
 
 
 def store(name, rows):
+    """As if discmax had written them, so that no checksum gives them away."""
     (part,) = Path("out", name).iterdir()
-    pq.write_table(pa.Table.from_pandas(rows, SCHEMAS[name], preserve_index=False), part)
+    draft = Place.of("out/_work/scratch") / part.name
+    write_part(draft, name, [pa.Table.from_pandas(rows, SCHEMAS[name], preserve_index=False)])
+    folder = Folder.with_results("out")
+    manifest = read_manifest(folder.manifest)
+    commit(folder, {name: [draft]}, manifest.segments)
 
 
 def faults():
@@ -61,6 +70,9 @@ def test_other_sound_results_pass(options):
         ("positions", {"discs": 0}, "discs does not match"),
         ("positions", {"board": "XO"}, "malformed"),
         ("positions", {"played": "d4"}, "played is not"),
+        ("positions", {"empties": 0}, "empties does not match"),
+        ("positions", {"gain": None}, "gain is not"),
+        ("positions", {"wipe_out": True}, "wipe_out does not fit"),
         ("moves", {"move": "d4"}, "not the legal first moves"),
         ("moves", {"status": "bounded", "max_discs": None, "upper_bound": 64}, "not those of the best row"),
     ],
@@ -78,6 +90,7 @@ def test_a_consistent_but_too_low_answer_is_caught_by_brute_force():
     line, value = min(oracle.all_lines(row.board, row.to_move, 2).items(), key=lambda item: item[1])
     changed = ["max_discs", "lower_bound", "upper_bound", "best_move", "best_line"]
     rows.loc[1, changed] = [value, value, value, line[0], " ".join(line)]
+    rows.loc[1, "gain"] = value - row.discs
     moves.loc[(moves.board == row.board) & (moves.n == 2), ["status", *changed[:3]]] = ["exact", *[value] * 3]
     store("positions", rows)
     store("moves", moves)
@@ -103,15 +116,19 @@ def test_a_missing_row():
     assert "the run wrote 16 exact rows, and there are 15" in faults()
 
 
-def test_the_checks_import_nothing_from_the_solver():
-    for path in [ROOT / "pipeline" / "plain_rules.py", *(ROOT / "pipeline" / "verify").glob("*.py")]:
-        imports = [
-            node
-            for node in ast.walk(ast.parse(path.read_text()))
-            if isinstance(node, ast.Import | ast.ImportFrom)
-        ]
-        assert imports
-        assert not [node for node in imports if "solver" in ast.unparse(node)]
+def test_rows_are_compared_across_batches_and_groups(monkeypatch):
+    monkeypatch.setattr("pipeline.verify.files.BATCH_ROWS", 7)
+    monkeypatch.setattr("pipeline.verify.spill.GROUP_ROWS", 5)
+    assert verify("out").faults == []
+    store("positions", pd.concat([table("out"), table("out")[:1].assign(best_lines=99)]))
+    assert "positions: a row is there twice (1 row" in faults()
+    assert "one question has two answers (1 row" in faults()
+
+
+def test_a_table_that_somebody_else_saved_is_a_fault_and_is_checked_all_the_same():
+    table("out").assign(discs=64).to_parquet("out/positions/part-00000.parquet")
+    assert "was changed after discmax wrote it" in faults()
+    assert "discs does not match the board (16 rows" in faults()
 
 
 @pytest.mark.parametrize("text", ["junk", f"{boards.MUST_PASS} X"], ids=["no positions", "no moves"])

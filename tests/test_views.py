@@ -83,7 +83,7 @@ def test_users_text_stays_text():
     )
 
 
-@pytest.mark.parametrize("name", ["in/boards.obf", "out/positions/report.html", "s3://bucket/report.html"])
+@pytest.mark.parametrize("name", ["in/boards.obf", "out/positions/report.html", "gs://bucket/report.html"])
 def test_a_report_never_lands_where_it_would_do_harm(name):
     assert discmax("report", "out", "-o", name).returncode == 2
     assert Path("in/boards.obf").read_text().startswith(boards.START)

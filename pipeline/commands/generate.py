@@ -1,12 +1,10 @@
 """Seeded boards in the puzzle's format, one a file."""
 
-import os
-from pathlib import Path
-
 import numpy as np
 
 from pipeline.errors import Failed, Refused
-from pipeline.settings import PathLike, local_path
+from pipeline.settings import PathLike
+from pipeline.storage import Place, at_once
 from pipeline.store.folder import refuse_inside_a_table
 from solver.notation import format_boards
 from solver.questions import MAX_N
@@ -18,7 +16,7 @@ _DIGITS = bytes.maketrans(b"-XO", b"012")
 
 def generate(
     folder: PathLike, count: int, seed: int, *, discs: int = 20, arbitrary: bool = False, n: int = 3
-) -> list[Path]:
+) -> list[Place]:
     """Write `count` boards with White to move. The same arguments give the same bytes."""
     ranges = {
         "--count": (count, 1, MAX_COUNT),
@@ -29,22 +27,23 @@ def generate(
     for option, (value, lowest, highest) in ranges.items():
         if not lowest <= value <= highest:
             raise Refused(f"{option} is from {lowest} to {highest:,}, not {value}")
-    root, width = Path(local_path(folder)), max(4, len(str(count)))
-    paths = [root / f"board-{number:0{width}}.txt" for number in range(1, count + 1)]
-    refuse_inside_a_table(paths[0])
-    if taken := next(filter(os.path.lexists, paths), None):
-        raise Refused(f"{taken} exists already; nothing was written")
-    try:
-        root.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise Refused(f"cannot use {root} as the output folder: {error.strerror}") from error
+    root, width = Place.of(folder), max(4, len(str(count)))
+    names = [f"board-{number:0{width}}.txt" for number in range(1, count + 1)]
+    root.check_access()
+    refuse_inside_a_table(root / names[0])
+    if (entry := root.examine()) and entry.kind != "folder":
+        raise Refused(f"cannot use {root} as the output folder: it is a file")
+    if taken := {entry.name for entry in root.entries()}.intersection(names):
+        raise Refused(f"{root / min(taken)} exists already; nothing was written")
     white, black = random_boards(seed, np.full(count, discs), arbitrary)
-    for path, board in zip(paths, format_boards(black, white).tolist(), strict=True):
-        digits = board.translate(_DIGITS).decode()
-        rows = [" ".join(digits[start : start + 8]) for start in range(0, 64, 8)]
+
+    def write(item: tuple[str, bytes]) -> Place:
+        place, digits = root / item[0], item[1].translate(_DIGITS).decode()
+        rows = "".join(" ".join(digits[start : start + 8]) + "\n" for start in range(0, 64, 8))
         try:
-            with path.open("x", newline="\n") as file:
-                print(n, *rows, sep="\n", file=file)
+            place.write(f"{n}\n{rows}".encode(), durable=False)
         except OSError as error:
-            raise Failed(f"cannot write {path}: {error.strerror}") from error
-    return paths
+            raise Failed(f"cannot write {place}: {error.strerror}") from error
+        return place
+
+    return at_once(write, list(zip(names, format_boards(black, white).tolist(), strict=True)), root)

@@ -1,43 +1,36 @@
-"""`pipeline.run`: the same job as `discmax run`."""
+"""`discmax run`, which is also `pipeline.run` and `pipeline.estimate`."""
 
 import contextlib
 import os
-from collections.abc import Iterable
+import time
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
+from pipeline.compute.session import caller_has_ray
 from pipeline.errors import Failed, Refused
 from pipeline.inputs.sources import find_sources
-from pipeline.interrupts import Interrupts
-from pipeline.job.course import Job, ray_is_running
-from pipeline.job.ingest import Inventory
-from pipeline.job.resume import resume
-from pipeline.job.run_log import RunLog
+from pipeline.interrupts import Interrupts, listening
+from pipeline.job.course import complete
+from pipeline.job.estimate import Estimate, estimated
+from pipeline.job.request import Request
 from pipeline.job.summary import Summary
-from pipeline.settings import (
-    JOB_CONFIG,
-    Numbers,
-    PathLike,
-    Settings,
-    local_path,
-    parse_n,
-    parse_plies,
-    parse_side,
-)
+from pipeline.settings import JOB_CONFIG, NumberChoice, PathLike, Settings, parse_flag, parse_workers
+from pipeline.storage import Place, path_argument
 from pipeline.store.folder import Folder, is_result_folder
 from pipeline.terminal import note
-from solver.questions import Goal
 
 
 def run(
     inputs: PathLike | Iterable[PathLike],
     out: PathLike,
-    n: Numbers | None = None,
+    n: NumberChoice | None = None,
     *,
     passes: bool = False,
     player: str | None = None,
     each_move: bool = False,
     count_lines: bool = False,
-    plies: Numbers | None = None,
+    plies: NumberChoice | None = None,
     to_move: str | None = None,
     time_limit: float | None = None,
     workers: int | None = None,
@@ -49,41 +42,91 @@ def run(
 
     Raises Refused if nothing could be begun, Failed if the work could not go on, and Stopped on a signal.
     """
-    settings = Settings(
-        parse_n(n),
-        passes,
-        parse_side(player, "--player"),
-        Goal(each_move, count_lines),
-        time_limit,
-        parse_plies(plies),
-        parse_side(to_move, "--to-move"),
+    settings = Settings.of(
+        n,
+        passes=passes,
+        player=player,
+        each_move=each_move,
+        count_lines=count_lines,
+        plies=plies,
+        to_move=to_move,
+        time_limit=time_limit,
     )
-    typed = [local_path(path) for path in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)]
-    summary = Summary(Path(local_path(out)))
-    folder = Folder(summary.out)
-    try:
-        with Interrupts() as interrupts, contextlib.ExitStack() as stack:
-            sources = find_sources(typed, is_result_folder)
-            summary.files, summary.skipped_files = len(sources.files), sources.skipped
-            address = _checked_cluster(address, workers)
-            stack.enter_context(folder.claimed())
-            log, inventory = RunLog(folder, typed, settings, address), Inventory(folder, settings, stack)
-            inventory.read(sources.files)
-            job = Job(folder, inventory, log, summary, may_publish_early=resume(folder, inventory, overwrite))
-            job.complete(workers, address, interrupts, quiet)
-    except OSError as error:
-        cause = error.strerror or error
-        raise Failed(f"cannot go on in {out}: {cause}. Mend that, and run the same command again") from error
+    with _attending(out) as interrupts:
+        summary = complete(
+            checked_request(inputs, out, settings, workers, address, overwrite, quiet), interrupts
+        )
     if not quiet:
         note(*summary.lines())
     return summary
 
 
-def _checked_cluster(address: str | None, workers: int | None) -> str | None:
+def estimate(
+    inputs: PathLike | Iterable[PathLike],
+    out: PathLike,
+    n: NumberChoice | None = None,
+    *,
+    workers: int | None = None,
+    address: str | None = None,
+    overwrite: bool = False,
+    quiet: bool = False,
+    **options: Any,
+) -> Estimate:
+    """What `run` would cost with the same arguments. It writes nothing in `out`."""
+    settings = Settings.of(n, **options)
+    with _attending(out) as interrupts:
+        return estimated(
+            checked_request(inputs, out, settings, workers, address, overwrite, quiet), interrupts
+        )
+
+
+@contextlib.contextmanager
+def _attending(out: PathLike) -> Iterator[Interrupts]:
+    try:
+        with listening() as interrupts:
+            yield interrupts
+    except OSError as error:
+        cause = error.strerror or error
+        raise Failed(f"cannot go on in {out}: {cause}. Mend that, and run the same command again") from error
+
+
+def checked_request(
+    inputs: Any,
+    out: PathLike,
+    settings: Settings,
+    workers: int | None,
+    address: str | None,
+    overwrite: bool = False,
+    quiet: bool = False,
+) -> Request:
+    started, typed, place = time.monotonic(), _paths(inputs), Place.of(out)
+    workers, overwrite, quiet = (
+        parse_workers(workers),
+        parse_flag(overwrite, "overwrite"),
+        parse_flag(quiet, "quiet"),
+    )
+    sources = find_sources(typed, is_result_folder)
+    place.check_access()
+    shown = place.path if place.in_s3 else Path(out)
+    address = checked_cluster(address, workers)
+    return Request(
+        typed, sources, shown, Folder(place), settings, workers, address, overwrite, quiet, started
+    )
+
+
+def _paths(inputs: Any) -> list[str]:
+    # Going through a DataFrame, or a dict, would give its columns' names.
+    if isinstance(inputs, Mapping | bytes) or getattr(inputs, "ndim", 1) != 1:
+        raise Refused(f"the inputs are paths, not a {type(inputs).__name__}; save it as a file first")
+    is_one = isinstance(inputs, str) or not isinstance(inputs, Iterable)
+    return [path_argument(path) for path in ([inputs] if is_one else inputs)]
+
+
+def checked_cluster(address: str | None, workers: int | None) -> str | None:
     """The address of the cluster to join, if any."""
-    if workers is not None and workers < 1:
-        raise Refused(f"--workers is at least 1, not {workers}")
-    if ray_is_running():
+    if not isinstance(address, str | None):
+        raise Refused(f"the address is text, such as head:6379, not a {type(address).__name__}")
+    if caller_has_ray():
         if address:
             raise Refused("Ray is running in this process already, so no address can be given")
         return None

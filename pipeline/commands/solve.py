@@ -1,10 +1,15 @@
 """`discmax solve`: answer one file's questions here and now, as plain text."""
 
+import math
+
 from pipeline.errors import Refused
 from pipeline.inputs.selection import select
+from pipeline.inputs.sources import STANDARD_INPUT, Source
 from pipeline.settings import Settings
+from pipeline.storage import Place
 from pipeline.terminal import counted, note
 from solver.answer import finish, read_answer
+from solver.columns import Facts, questions_of
 from solver.lines import OutOfTime, best_lines
 from solver.questions import MAX_LINES, Questions
 from solver.search import own_searcher
@@ -14,7 +19,9 @@ _ERRORS_SHOWN = 20
 
 def print_answers(path: str | None, settings: Settings, with_line: bool, all_lines: bool) -> bool:
     """Returns whether every answer was proved, and printed whole."""
-    selections = list(select([path], settings))
+    source = STANDARD_INPUT if path is None else Source(path, Place.of(path))
+    source.place.check_access()
+    selections = list(select([source], settings))
     if problems := [problem for selection in selections for problem in selection.problems]:
         note(*map(str, problems[:_ERRORS_SHOWN]))
         raise Refused(f"nothing was solved: the input has {counted(len(problems), 'error')}")
@@ -22,9 +29,8 @@ def print_answers(path: str | None, settings: Settings, with_line: bool, all_lin
         note(f"{counted(short_games, 'game')} ended before a requested ply.")
     all_proved = True
     for selection in selections:
-        if settings.time_limit:
-            selection.questions["time_left"] = settings.time_limit
-        for question in selection.questions.reshape(-1, 1):
+        blank = Facts.blank(len(selection.rows))
+        for question in questions_of(selection.keys, blank, settings.time_limit or math.inf).reshape(-1, 1):
             question = finish(question, settings.goal, own_searcher())
             answer = read_answer(question)
             if all_lines and answer.status == "exact":
@@ -38,16 +44,16 @@ def print_answers(path: str | None, settings: Settings, with_line: bool, all_lin
 
 
 def _print_all_lines(question: Questions) -> bool:
-    printed = 0
+    printed, maximum = 0, read_answer(question).max_discs
     try:
         for printed, line in enumerate(best_lines(question, own_searcher()), 1):
             if printed > MAX_LINES:
                 note(f"There are more lines than these {MAX_LINES:,}.")
                 return False
-            print(question["best"][0], " ".join(line))
+            print(maximum, " ".join(line))
     except OutOfTime:
         if not printed:
-            print(question["best"][0], *read_answer(question).line)
+            print(maximum, *read_answer(question).line)
         note("Time ran out before every best line was listed.")
         return False
     return True

@@ -7,7 +7,6 @@ import os
 import socket
 import subprocess
 import sys
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -17,7 +16,7 @@ from ray._private import services
 
 import pipeline
 import solver
-from pipeline.compute.embedded_ray import well_behaved
+from pipeline.compute.embedded_ray import OUTLIVING_THE_HEAD, WithoutWorkingDirectory, environment, well_behaved
 from pipeline.errors import Refused
 from pipeline.settings import JOB_CONFIG
 
@@ -68,14 +67,17 @@ def joined(address: str) -> Iterator[None]:
     packages = [str(Path(package.__path__[0])) for package in (pipeline, solver)]
     job_environment = json.loads(os.environ.get(JOB_CONFIG, "{}")).get("runtime_env") or {}
     # Ray refuses two lists of modules. If the job has its own, each task's check of the version has to do.
-    environment = {} if job_environment.get("py_modules") else {"py_modules": packages}
-    with well_behaved(), tempfile.TemporaryDirectory() as empty:
+    runtime = {} if job_environment.get("py_modules") else {"py_modules": packages}
+    with well_behaved(), environment(OUTLIVING_THE_HEAD):
         try:
             try:
-                with contextlib.chdir(empty):  # or a pipeline.py in the user's folder would shadow ours
-                    ray.init(
-                        address, runtime_env=environment, log_to_driver=False, logging_level=logging.ERROR
-                    )
+                ray.init(
+                    address,
+                    job_config=WithoutWorkingDirectory(),
+                    runtime_env=runtime,
+                    log_to_driver=False,
+                    logging_level=logging.ERROR,
+                )
             except (OSError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
                 raise Refused(
                     f"cannot join the Ray cluster at {address}: {' '.join(str(error).split())}"

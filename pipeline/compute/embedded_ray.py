@@ -6,20 +6,41 @@ system calls, to catch an upgrade that gets round them.
 """
 
 import contextlib
-import functools
 import logging
 import os
 import secrets
+import subprocess
 import tempfile
-from collections.abc import Iterator
+import threading
+from collections.abc import Iterator, Mapping
+from typing import Any
 from unittest import mock
 
 import ray
 import ray._private.node
-from ray._private import ray_constants, services, utils
+from ray._private import auto_init_hook, ray_constants, services, utils
 from ray._raylet import AuthenticationTokenLoader, Config
+from ray.job_config import JobConfig
 
 _MIB = 2**20
+# It leads the process group of Ray's processes. When our end of its pipe closes, it clears up after us.
+_REAPER = 'read -r word || { trap "" TERM; kill 0; sleep 1; rm -rf "$0"; kill -9 0; }'
+
+# A minute after the head falls silent, Ray would end the caller's process. We notice sooner, and go on.
+OUTLIVING_THE_HEAD = {"RAY_gcs_rpc_server_reconnect_timeout_s": str(10**8)}
+
+_borrowers_lock = threading.Lock()
+_borrowers = 0
+_would_start_by_itself = auto_init_hook.enable_auto_connect
+
+
+class WithoutWorkingDirectory(JobConfig):
+    """Ray would put the working directory first on the workers' path, where a pipeline.py shadows ours."""
+
+    def _serialize(self) -> Any:
+        if not self._runtime_env_has_working_dir():  # type: ignore[no-untyped-call]
+            del self._py_driver_sys_path[-1:]
+        return super()._serialize()
 
 
 def usable_cpus() -> int:
@@ -39,9 +60,70 @@ def _reload_settings() -> None:
 
 
 @contextlib.contextmanager
+def environment(variables: Mapping[str, str | None]) -> Iterator[None]:
+    """Set or unset these for Ray. What other threads do to other variables meanwhile is kept."""
+
+    def assign(values: Mapping[str, str | None]) -> None:
+        for name, value in values.items():
+            if value is None:
+                os.environ.pop(name, None)
+            else:
+                os.environ[name] = value
+        _reload_settings()
+
+    before = {name: os.environ.get(name) for name in variables}
+    assign(variables)
+    try:
+        yield
+    finally:
+        assign(before)
+
+
+@contextlib.contextmanager
+def never_starting_by_itself() -> Iterator[None]:
+    """Once Ray is shut down, by anyone, most of its calls would start a new one with its defaults."""
+    global _borrowers
+    with _borrowers_lock:
+        _borrowers += 1
+        auto_init_hook.enable_auto_connect = False
+    try:
+        yield
+    finally:
+        with _borrowers_lock:
+            _borrowers -= 1
+            auto_init_hook.enable_auto_connect = _would_start_by_itself and not _borrowers
+
+
+@contextlib.contextmanager
+def _in_a_group_of_their_own(home: str) -> Iterator[None]:
+    """A signal to our process group, as `timeout` sends, is for us: we stop Ray in good order.
+
+    Ray's own reaper, which it needs off Linux, would move the caller to a new group and reap only that.
+    """
+    silent: dict[str, Any] = dict.fromkeys(("stdout", "stderr"), subprocess.DEVNULL)
+    reaper = subprocess.Popen(
+        ["/bin/sh", "-c", _REAPER, home], stdin=subprocess.PIPE, process_group=0, **silent
+    )
+
+    class Popen(services.ConsolePopen):
+        def __init__(self, *arguments: Any, **options: Any) -> None:
+            super().__init__(*arguments, **options, process_group=reaper.pid)
+
+    try:
+        with (
+            mock.patch.object(services, "ConsolePopen", Popen),
+            mock.patch.object(ray._private.node.Node, "start_reaper_process", _ignore),
+        ):
+            yield
+    finally:
+        reaper.communicate(b"done\n")
+
+
+@contextlib.contextmanager
 def well_behaved() -> Iterator[None]:
     """For any Ray that we start or join: no noise, no upload of the working folder, no grab at SIGTERM."""
     with (
+        never_starting_by_itself(),
         mock.patch.object(ray._private.worker, "print_to_stdstream", _ignore),
         mock.patch.object(ray_constants, "RAY_ENABLE_UV_RUN_RUNTIME_ENV", False),
         mock.patch.object(utils, "set_sigterm_handler", _ignore),
@@ -58,44 +140,40 @@ def confined() -> Iterator[str]:
         home = stack.enter_context(
             tempfile.TemporaryDirectory(prefix="dm", dir="/tmp", ignore_cleanup_errors=True)
         )
-        environment = {
+        variables = {
             "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # despite its name, the loopback switch on Linux too
             "RAY_USAGE_STATS_ENABLED": "0",
             "RAY_AUTH_MODE": "token",  # other users of this machine can reach loopback too
             "RAY_AUTH_TOKEN": secrets.token_hex(32),
             "RAY_TMPDIR": home,
+            "RAY_ADDRESS": None,
+            "RAY_REDIS_ADDRESS": None,
         }
-        stack.callback(_reload_settings)
-        stack.enter_context(mock.patch.dict(os.environ, environment))
-        for name in ("RAY_ADDRESS", "RAY_REDIS_ADDRESS"):
-            os.environ.pop(name, None)
-        _reload_settings()
+        stack.enter_context(environment(variables))
         stack.enter_context(mock.patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False))  # read at import
         # Even with the dashboard off, its process would start and probe the metadata addresses.
         stack.enter_context(mock.patch.object(ray._private.node.Node, "start_api_server", _ignore))
-        # A signal to our process group, as `timeout` sends, is for us: we stop Ray in good order.
-        popen = functools.partial(services.ConsolePopen, process_group=0)
-        stack.enter_context(mock.patch.object(services, "ConsolePopen", popen))
+        stack.enter_context(_in_a_group_of_their_own(home))
         stack.enter_context(well_behaved())
         yield home
 
 
 @contextlib.contextmanager
 def embedded_ray(workers: int) -> Iterator[None]:
-    with confined() as home:
+    with confined() as home, environment(OUTLIVING_THE_HEAD):
         try:
-            with contextlib.chdir(home):  # or a pipeline.py in the user's folder would shadow ours
-                ray.init(
-                    address="local",  # never a cluster that happens to be running
-                    num_cpus=workers,
-                    num_gpus=0,
-                    resources={"TPU": 0},  # looking for one is another probe
-                    include_dashboard=False,
-                    object_store_memory=(80 + 16 * workers) * _MIB,
-                    _temp_dir=f"{home}/ray",
-                    log_to_driver=False,
-                    logging_level=logging.ERROR,
-                )
+            ray.init(
+                address="local",  # never a cluster that happens to be running
+                job_config=WithoutWorkingDirectory(),
+                num_cpus=workers,
+                num_gpus=0,
+                resources={"TPU": 0},  # looking for one is another probe
+                include_dashboard=False,
+                object_store_memory=(80 + 16 * workers) * _MIB,
+                _temp_dir=f"{home}/ray",
+                log_to_driver=False,
+                logging_level=logging.ERROR,
+            )
             yield
         finally:
             ray.shutdown(wait_for_processes=True)

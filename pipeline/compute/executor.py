@@ -1,42 +1,58 @@
 """Where tasks run."""
 
-from typing import Protocol
+import enum
+from collections.abc import Callable
+from typing import Any, Protocol
 
-from pipeline.compute.scheduler import Assignment
-from pipeline.compute.worker import work
-from solver.jit import SOURCE_DIGEST
-from solver.search import Task
+
+class Lost(enum.Enum):
+    """In place of a task's result."""
+
+    WORKER = enum.auto()  # it died, or its node did
+    MEMORY = enum.auto()  # Ray killed it to free memory, which says nothing about the task
 
 
 class Executor(Protocol):
     @property
-    def workers(self) -> int: ...
+    def workers(self) -> int:
+        """How many tasks should be out at once."""
 
     @property
     def busy(self) -> int:
         """Tasks submitted and not yet collected."""
 
-    def submit(self, assignment: Assignment) -> None: ...
+    def submit(self, tag: Any, stage: str, function: Callable[..., Any], *arguments: Any) -> None: ...
 
-    def collect(self) -> list[tuple[Assignment, Task | None]]:
-        """The tasks that have ended, after a short wait at most; None for one whose worker was lost."""
+    def collect(self, wait: bool = True) -> list[tuple[Any, Any]]:
+        """The tag and the result of each task that has ended, after a short wait at most."""
+
+    def want(self, cpus: int) -> None:
+        """Say how many CPUs the work that is left could use."""
+
+    def cancel(self) -> None: ...
 
 
 class InProcess:
-    """For a job that is over sooner than Ray could start."""
+    """For work that is over sooner than Ray could start."""
 
     workers = 1
 
     def __init__(self) -> None:
-        self._waiting: list[Assignment] = []
+        self._waiting: list[tuple[Any, Callable[..., Any], tuple[Any, ...]]] = []
 
     @property
     def busy(self) -> int:
         return len(self._waiting)
 
-    def submit(self, assignment: Assignment) -> None:
-        self._waiting.append(assignment)
+    def submit(self, tag: Any, stage: str, function: Callable[..., Any], *arguments: Any) -> None:
+        self._waiting.append((tag, function, arguments))
 
-    def collect(self) -> list[tuple[Assignment, Task | None]]:
-        assignment = self._waiting.pop(0)
-        return [(assignment, work(assignment.task, SOURCE_DIGEST))]
+    def collect(self, wait: bool = True) -> list[tuple[Any, Any]]:
+        tag, function, arguments = self._waiting.pop(0)
+        return [(tag, function(*arguments))]
+
+    def want(self, cpus: int) -> None:
+        pass
+
+    def cancel(self) -> None:
+        self._waiting.clear()

@@ -1,99 +1,144 @@
 """Run tasks on Ray."""
 
 import contextlib
+import functools
+import pickle
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import ray
 from ray import exceptions
 
-from pipeline.compute.cluster import joined
-from pipeline.compute.embedded_ray import embedded_ray, usable_cpus
-from pipeline.compute.scheduler import Assignment
-from pipeline.compute.worker import work
+from pipeline.compute.embedded_ray import never_starting_by_itself
+from pipeline.compute.executor import Lost
+from pipeline.compute.relay import start_relay
+from pipeline.compute.throttle import Throttle
+from pipeline.compute.watch import Watch
+from pipeline.compute.worker import VERSION, work
 from pipeline.errors import Failed
+from pipeline.storage.place import aws_variables
 from pipeline.terminal import note
-from solver.jit import SOURCE_DIGEST
-from solver.search import Task
 
 _WORKER_LOST = (
     exceptions.WorkerCrashedError,
     exceptions.NodeDiedError,
     exceptions.LocalRayletDiedError,
     exceptions.ObjectLostError,
-    exceptions.OutOfMemoryError,
 )
 _PATIENCE = 30  # seconds without a result, after which we say why
+_SECONDS_TO_WAIT = 0.1
 
 
 class OnRay:
-    def __init__(self, most_workers: int | None, shared: bool) -> None:
-        self._most_workers, self._shared = most_workers, shared
-        self._work = ray.remote(num_cpus=1, max_retries=0)(work)  # the scheduler retries, and counts
-        self._running: dict[Any, Assignment] = {}
-        self.workers = most_workers or 1
-        self._next_look = self._next_complaint = 0.0
-        self._look_at_cluster()
+    def __init__(self, most_workers: int | None, shared: bool, relay: Any, watch: Watch) -> None:
+        self._most_workers, self._shared, self._relay, self._watch = most_workers, shared, relay, watch
+        self._aws_variables = aws_variables()
+        self._throttle = Throttle()
+        self._running: dict[Any, Any] = {}  # tags, by reference
+        self._next_complaint = 0.0
+        self._task = functools.cache(_remote_work)
+        self._complain_if_full()
+
+    @property
+    def workers(self) -> int:
+        cpus = self._watch.cpus
+        return max(1, min(cpus, self._most_workers or cpus, self._throttle.most))
 
     @property
     def busy(self) -> int:
         return len(self._running)
 
-    def submit(self, assignment: Assignment) -> None:
-        self._running[self._work.remote(assignment.task, SOURCE_DIGEST)] = assignment
+    def submit(self, tag: Any, stage: str, function: Callable[..., Any], *arguments: Any) -> None:
+        call = pickle.dumps((function, arguments), pickle.HIGHEST_PROTOCOL)
+        with _while_ray_runs():
+            self._running[self._task(stage).remote(VERSION, self._relay, self._aws_variables, call)] = tag
 
-    def collect(self) -> list[tuple[Assignment, Task | None]]:
-        ready, _ = ray.wait(list(self._running), timeout=0.1)
+    def collect(self, wait: bool = True) -> list[tuple[Any, Any]]:
+        self._watch.check()
+        references = list(self._running)
+        with _while_ray_runs():
+            ready, _ = ray.wait(references, timeout=_SECONDS_TO_WAIT * wait)
+            if ready and len(references) > 1:
+                ready, _ = ray.wait(references, num_returns=len(references), timeout=0)
         if ready:
             self._next_complaint = time.monotonic() + _PATIENCE
-        self._look_at_cluster()
-        return [(self._running.pop(reference), _result(reference)) for reference in ready]
+        self._complain_if_full()
+        return [(self._running.pop(reference), self._result(reference)) for reference in ready]
+
+    def want(self, cpus: int) -> None:
+        """Without a stated number of workers, a cluster is asked to double, and then to double again."""
+        if self._shared:
+            most = self._most_workers or 2 * max(self._watch.cpus, 1)
+            self._watch.wanted_cpus = min(cpus, most, self._throttle.most)
 
     def cancel(self) -> None:
-        for reference in self._running:
-            ray.cancel(reference)
+        with contextlib.suppress(exceptions.RayError):
+            for reference in () if self._watch.head_is_lost else self._running:
+                ray.cancel(reference)
+        self._running.clear()
 
-    def _look_at_cluster(self) -> None:
-        """Nodes come and go, and Ray lets a task that no node can run wait in silence."""
-        now = time.monotonic()
-        if not self._shared or now < self._next_look:
-            return
-        self._next_look = now + 1
-        cpus = int(ray.cluster_resources().get("CPU", 0))
-        self.workers = max(1, min(cpus, self._most_workers or cpus))  # one waiting task wakes an autoscaler
-        if now >= self._next_complaint:
-            self._next_complaint = now + _PATIENCE
-            if ray.available_resources().get("CPU", 0) < 1:
-                note(f"The Ray cluster has no free CPU ({cpus} in all). Waiting for one.")
+    def _complain_if_full(self) -> None:
+        """Ray lets a task that no node can run wait in silence."""
+        if self._shared and time.monotonic() >= self._next_complaint:
+            self._next_complaint = time.monotonic() + _PATIENCE
+            if self._watch.free_cpus < 1:
+                note(f"The Ray cluster has no free CPU ({self._watch.cpus} in all). Waiting for one.")
+
+    def _result(self, reference: Any) -> Any:
+        try:
+            result = pickle.loads(ray.get(reference))
+        except exceptions.RayTaskError as error:
+            if missing := re.search(r"No module named '(\w+)", str(error)):
+                raise Failed(
+                    f"a worker lacks the module {missing[1]}; install discmax on every node"
+                ) from error
+            raise Failed(f"a worker failed: {_last_line(error)}") from error
+        except exceptions.OutOfMemoryError:
+            self._throttle.after_memory_ran_out(self.workers)
+            return Lost.MEMORY
+        except _WORKER_LOST:
+            return Lost.WORKER
+        except exceptions.RayError as error:
+            raise Failed(f"a worker failed: {_last_line(error)}") from error
+        if isinstance(result, Exception):
+            raise result
+        self._throttle.after_success()
+        return result
 
 
-def _result(reference: Any) -> Task | None:
-    try:
-        result: Task = ray.get(reference)
-    except exceptions.RayError as error:
-        if isinstance(error, _WORKER_LOST) and not isinstance(error, exceptions.RayTaskError):
-            return None
-        if missing := re.search(r"No module named '(\w+)", str(error)):
-            raise Failed(f"a worker lacks the module {missing[1]}; install discmax on every node") from error
-        raise Failed(f"a worker failed: {str(error).strip().splitlines()[-1]}") from error
-    return result
+def _remote_work(stage: str) -> Any:
+    """We retry, and count. Ray names a worker's process after its task."""
+    options: Any = {"num_cpus": 1, "max_retries": 0, "name": f"work:{stage}"}
+    return ray.remote(**options)(work)
+
+
+def _last_line(error: Exception) -> str:
+    return str(error).strip().rpartition("\n")[2]
 
 
 @contextlib.contextmanager
-def on_ray(workers: int | None, address: str | None) -> Iterator[OnRay]:
-    """The caller's Ray if it has started one, else the cluster at `address`, else our own."""
-    with contextlib.ExitStack() as stack:
-        shared = bool(ray.is_initialized() or address)
-        if not shared:
-            workers = workers or usable_cpus()
-            try:
-                stack.enter_context(embedded_ray(workers))
-            except Exception as error:  # Ray raises even the bare class
-                raise Failed(f"Ray did not start: {' '.join(str(error).split())[:300]}") from error
-        elif address and not ray.is_initialized():
-            stack.enter_context(joined(address))
-        executor = OnRay(workers, shared)
-        stack.callback(executor.cancel)
-        yield executor
+def _while_ray_runs() -> Iterator[None]:
+    try:
+        yield
+    except exceptions.RaySystemError as error:
+        raise Failed("Ray was shut down while the job used it") from error
+
+
+@contextlib.contextmanager
+def on_ray(workers: int | None, shared: bool, uses_disk: bool) -> Iterator[OnRay]:
+    """Ray is running. If it is `shared`, somebody else runs it, and its workers may be on other machines."""
+    watch = Watch()
+    with never_starting_by_itself(), watch.looking():
+        while not watch.has_looked.wait(_SECONDS_TO_WAIT):
+            watch.check()
+        relay = start_relay() if shared and uses_disk else None
+        executor = OnRay(workers, shared, relay, watch)
+        try:
+            yield executor
+        finally:
+            executor.cancel()
+            if relay and not watch.head_is_lost:
+                with contextlib.suppress(exceptions.RayError):
+                    ray.kill(relay)

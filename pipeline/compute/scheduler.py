@@ -1,164 +1,182 @@
-"""Decide what each worker does next, and merge what comes back.
+"""Decide what each worker searches next, and take account of what comes back.
 
-Questions go out in batches that take about one slice of time. A question that outlasts its slice becomes a
-campaign, whose pieces are shared among whichever workers are idle.
+Questions wait in files, and go out as lots: ranges of those files. A worker stores the answers itself. A
+question that it could not finish comes back as a campaign, whose pieces are shared among the idle workers.
 """
 
-from collections.abc import Callable
+import math
+from collections import deque
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
 
-import numpy as np
-
-from pipeline.compute.ledger import Ledger, Numbers
+from pipeline.compute.executor import Lost
+from pipeline.compute.spread import MAX_STRIKES
 from pipeline.errors import Failed
 from solver.campaign import Campaign, Loan
-from solver.questions import Goal, Questions, solved
 from solver.search import Task
 
-SLICE = 0.15  # CPU seconds; also how soon a better line reaches the workers that share a question
-LONG_SLICE = 1.0  # for a question that has one worker while the others have work of their own
-MAX_STRIKES = 4  # workers that one question may cost in a row
-_SMALLEST_BATCH, _LARGEST_BATCH = 16, 8192
+SLICE = 0.15  # seconds; also how soon a better line reaches the workers that share a question
+LONG_SLICE = 1.0  # while every worker has work of its own; also what a crash can cost each
+# On a large cluster, slices grow so that the driver gets this long for each task.
+_DRIVER_SECONDS, _DRIVER_SECONDS_WHEN_LONG = 0.003, 0.008
+_FIRST_LOT, _SMALLEST_LOT = 256, 16
+_SUSPECTS = 8  # the parts into which a lot is cut when its worker dies
+_MEMORY_OF_PACE = 0.98  # the weight of the past in the estimate of questions a second
+_WORTH_A_CPU = 10.0  # seconds of work
+
+
+class Lot(NamedTuple):
+    file: str
+    rows: range
+
+
+class Searched(NamedTuple):
+    """What became of a lot."""
+
+    taken: int  # its first rows; the others were not touched
+    done: int  # of those taken
+    seconds: float
+    unfinished: Lot | None = None  # the rest of those taken, but for `campaign`
+    campaign: Campaign | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Assignment:
-    task: Task
-    numbers: Numbers
+    seconds: float
+    work: Lot | Campaign
     loan: Loan | None = None
-    strikes: int = 0  # of its first question, when it went out
+    strikes: int = 0  # when it went out
 
 
 class Scheduler:
-    def __init__(
-        self,
-        ledger: Ledger,
-        goal: Goal,
-        time_limit: float | None,
-        on_news: Callable[[Numbers, Questions], None],
-    ) -> None:
-        self._ledger, self._goal, self._time_limit, self._on_news = (
-            ledger,
-            goal,
-            time_limit or np.inf,
-            on_news,
-        )
-        self._returned: Numbers = np.zeros(0, np.int64)
-        unsolved = (numbers[~solved(questions, goal)] for numbers, questions in ledger.chunks())
-        self._fresh = self.to_search = np.concatenate([self._returned, *unsolved])
-        self._suspects: list[Numbers] = []  # parts of batches whose worker died
-        self._campaigns: dict[int, Campaign] = {}
-        self._strikes: dict[int, int] = {}
+    def __init__(self, lots: Iterable[Lot]) -> None:
+        self._queue = deque(lot for lot in lots if lot.rows)
+        self._queued = self.total = sum(len(lot.rows) for lot in self._queue)
+        self._suspects: list[Lot] = []
+        self._ready: dict[Campaign, None] = {}  # those that can lend, oldest first
+        self._strikes: dict[Lot | Campaign, int] = {}
         self._losses_in_a_row = 0
-        self._batch_size = 256
-        self.total = len(self._fresh)
+        self._questions = self._seconds = 0.0  # recently
+        self.campaigns: set[Campaign] = set()
+        self.changed: set[Campaign] = set()  # for the caller to save, and clear
+        self.given_up: list[Lot | Campaign] = []  # single questions that kept killing their workers
         self.done = self.tasks = 0
-        self.given_up: list[int] = []  # the questions that kept killing their workers
 
     @property
     def finished(self) -> bool:
         return self.done == self.total
 
-    def assign(self, workers: int, busy: int) -> Assignment | None:
+    @property
+    def useful_cpus(self) -> float:
+        """How many would be worth starting. There is no telling where a hard question ends."""
+        if any(campaign.question["seconds"][0] > 2 * LONG_SLICE for campaign in self.campaigns):
+            return math.inf
+        left = self.total - self.done
+        return min(left, left / (self._pace * _WORTH_A_CPU)) if self._pace else 1
+
+    @property
+    def _pace(self) -> float:
+        """Questions a second on one worker; 0 until that is known."""
+        return self._questions / self._seconds if self._seconds else 0
+
+    def assign(self, workers: int, busy: int, longest: float = math.inf) -> Assignment | None:
         """The next task, given that `busy` tasks are out already; None if it is better to wait."""
-        queued, idle = len(self._returned) + len(self._fresh), workers - busy
-        ready = (
-            [number for number, campaign in self._campaigns.items() if campaign.can_lend] if idle > 0 else []
-        )
-        number = min(ready, key=lambda number: self._campaigns[number].loans, default=None)
-        if number is not None and not (queued and self._campaigns[number].loans):
-            sharing = 1 if queued else -(-idle // len(ready))
-            loan = self._campaigns[number].lend(LONG_SLICE if queued >= workers else SLICE, sharing)
-            return Assignment(loan.task, np.array([number]), loan, self._strikes.get(number, 0))
-        if self._suspects and idle > 0:
-            return self._batch(self._suspects.pop())
-        # While batches are quick, one more waits behind each worker, to hide the round trip.
-        if queued and busy < workers * (1 if self._campaigns else 2):
-            return self._batch(self._take(min(self._batch_size, -(-queued // max(idle, 1)))))
-        return None
+        if (idle := workers - busy) <= 0:
+            return None
+        short = max(SLICE, _DRIVER_SECONDS * busy)
+        long = max(LONG_SLICE, _DRIVER_SECONDS_WHEN_LONG * workers) if self._queued >= workers else short
+        long = min(long, longest)
+        campaign = min(self._ready, key=lambda campaign: campaign.loans, default=None)
+        if campaign and not (self._queued and campaign.loans):
+            loan = campaign.lend(long, 1 if self._queued else -(-idle // len(self._ready)))
+            self._review(campaign)
+            return Assignment(long, campaign, loan, self._strikes.get(campaign, 0))
+        if self._suspects:
+            lot = self._suspects.pop()
+            return Assignment(short, lot, None, self._strikes.get(lot, 0))
+        if not self._queued:
+            return None
+        if not self._pace:
+            return Assignment(short, self._take(min(_FIRST_LOT, -(-self._queued // idle))))
+        # Lots shrink towards the end, so that the workers finish together.
+        seconds = min(max(self._queued / (self._pace * workers), short / 2), long)
+        size = min(max(int(self._pace * seconds), _SMALLEST_LOT), -(-self._queued // idle))
+        return Assignment(max(1.25 * seconds, SLICE), self._take(size))
 
-    def _take(self, size: int) -> Numbers:
-        returned, self._returned = self._returned[:size], self._returned[size:]
-        fresh, self._fresh = np.split(self._fresh, [size - len(returned)])
-        return np.concatenate([returned, fresh])
+    def _take(self, size: int) -> Lot:
+        file, rows = self._queue.popleft()
+        if rows[size:]:
+            self._queue.appendleft(Lot(file, rows[size:]))
+        self._queued -= len(rows[:size])
+        return Lot(file, rows[:size])
 
-    def _batch(self, numbers: Numbers) -> Assignment:
-        questions = self._ledger.read(numbers)
-        np.minimum(questions["time_left"], self._time_limit, out=questions["time_left"])
-        return Assignment(
-            Task(questions, self._goal, SLICE), numbers, None, self._strikes.get(int(numbers[0]), 0)
-        )
+    def _put_back(self, lot: Lot | None) -> None:
+        if lot and lot.rows:
+            self._queue.appendleft(lot)
+            self._queued += len(lot.rows)
 
-    def absorb(self, assignment: Assignment, result: Task | None) -> None:
-        """`result` is None if the worker was lost."""
+    def absorb(self, assignment: Assignment, result: Searched | Task | Lost) -> None:
         self.tasks += 1
-        number = int(assignment.numbers[0])
-        if number in self.given_up:
+        work = assignment.work
+        if isinstance(work, Campaign) and work not in self.campaigns:  # given up meanwhile
             return
-        if result is None:
-            self._absorb_loss(assignment)
+        if isinstance(result, Lost):
+            self._absorb_loss(assignment, result)
             return
         self._losses_in_a_row = 0
-        self._strikes.pop(number, None)
-        if assignment.loan:
-            self._campaigns[number].absorb(assignment.loan, result)
-            self._review_campaign(number)
-        else:
-            self._absorb_batch(assignment, result)
+        self._strikes.pop(work, None)
+        if isinstance(work, Lot) and isinstance(result, Searched):
+            self._absorb_lot(work, result)
+        elif isinstance(work, Campaign) and isinstance(result, Task) and assignment.loan:
+            work.absorb(assignment.loan, result)
+            self.changed.add(work)
+            self._review(work)
 
-    def _absorb_batch(self, assignment: Assignment, result: Task) -> None:
-        numbers, before, after = assignment.numbers, assignment.task.questions, result.questions
-        started = np.count_nonzero(after["nodes"] != before["nodes"]) + 1
-        seconds = max(after["seconds"].sum() - before["seconds"].sum(), 1e-4)
-        # Too large a batch costs little, because the worker hands back what it does not get to.
-        self._batch_size = int(np.clip(1.5 * SLICE * started / seconds, _SMALLEST_BATCH, _LARGEST_BATCH))
-        whole = np.ones(len(numbers), bool)
-        if result.pieces is not None:
-            split = result.pieces["question"][0]
-            whole[split] = False
-            self._campaigns[int(numbers[split])] = Campaign(after[~whole], result.pieces, self._goal)
-            self._review_campaign(int(numbers[split]))
-        self._file(numbers[whole], after[whole])
+    def _absorb_lot(self, lot: Lot, result: Searched) -> None:
+        self._questions = _MEMORY_OF_PACE * self._questions + result.taken
+        self._seconds = _MEMORY_OF_PACE * self._seconds + result.seconds
+        self.done += result.done
+        self._put_back(Lot(lot.file, lot.rows[result.taken :]))
+        self._put_back(result.unfinished)
+        if result.campaign:
+            self.campaigns.add(result.campaign)
+            self._review(result.campaign)
 
-    def _absorb_loss(self, assignment: Assignment) -> None:
-        numbers, number = assignment.numbers, int(assignment.numbers[0])
-        self._losses_in_a_row += 1
-        if len(numbers) > 1:  # narrow down which question is to blame, if any is
-            self._suspects += [part for part in np.array_split(numbers, 8) if len(part)]
-            return
-        # Tasks that were out together count once: a lost node takes many at a stroke.
-        self._strikes[number] = max(self._strikes.get(number, 0), assignment.strikes + 1)
-        if self._strikes[number] >= MAX_STRIKES:
-            if self._losses_in_a_row > 20 * MAX_STRIKES and len(self.given_up) >= 5:
-                raise Failed("the workers keep dying, whatever they are given; check the nodes' memory")
-            self._campaigns.pop(number, None)
-            self.given_up.append(number)
-            self.done += 1
+    def _absorb_loss(self, assignment: Assignment, cause: Lost) -> None:
+        work = assignment.work
+        if cause is Lost.WORKER:
+            self._losses_in_a_row += 1
+            if isinstance(work, Lot) and len(work.rows) > 1:  # narrow down which question is to blame, if any
+                cuts = [len(work.rows) * part // _SUSPECTS for part in range(_SUSPECTS + 1)]
+                self._suspects += [Lot(work.file, work.rows[a:b]) for a, b in pairwise(cuts) if a < b]
+                return
+            # Tasks that were out together count once: a lost node takes many at a stroke.
+            self._strikes[work] = max(self._strikes.get(work, 0), assignment.strikes + 1)
+        if self._strikes.get(work, 0) >= MAX_STRIKES:
+            self._give_up(work)
+        elif isinstance(work, Lot):
+            self._suspects.append(work)
         elif assignment.loan:
-            self._campaigns[number].take_back(assignment.loan)
-            self._review_campaign(number)
-        else:
-            self._suspects.append(numbers)
+            work.take_back(assignment.loan)
+            self._review(work)
 
-    def _review_campaign(self, number: int) -> None:
-        campaign = self._campaigns[number]
-        if campaign.over:
-            self._file(np.array([number]), self._campaigns.pop(number).question)
-        else:
-            self._store(np.array([number]), campaign.question.copy())
+    def _give_up(self, work: Lot | Campaign) -> None:
+        if self._losses_in_a_row > 20 * MAX_STRIKES and len(self.given_up) >= 5:
+            raise Failed("the workers keep dying, whatever they are given; check the nodes' memory")
+        if isinstance(work, Campaign):
+            self.campaigns.remove(work)
+            self._ready.pop(work, None)
+        self.given_up.append(work)
+        self.done += 1
 
-    def _store(self, numbers: Numbers, questions: Questions) -> None:
-        if self._goal.count_lines:  # a count starts again from 0, and may not get as far as the last
-            np.maximum(questions["lines"], self._ledger.read(numbers)["lines"], out=questions["lines"])
-        self._ledger.write(numbers, questions)
-        has_news = (questions["nodes"] > 0) | solved(questions, self._goal)
-        self._on_news(numbers[has_news], questions[has_news])
-
-    def _file(self, numbers: Numbers, questions: Questions) -> None:
-        done = solved(questions, self._goal)
-        out_of_time = ~done & (questions["time_left"] <= 0)
-        questions["timed_out"] |= out_of_time
-        done |= out_of_time
-        self._store(numbers, questions)
-        self._returned = np.concatenate([numbers[~done], self._returned])
-        self.done += int(done.sum())
+    def _review(self, campaign: Campaign) -> None:
+        if campaign.can_lend:
+            self._ready[campaign] = None
+            return
+        self._ready.pop(campaign, None)
+        if not campaign.loans:
+            self.campaigns.remove(campaign)
+            self.changed.add(campaign)
+            self.done += 1

@@ -1,12 +1,27 @@
-"""What a worker does with a task, with or without Ray."""
+"""What a Ray worker does with a task."""
 
-from solver.jit import SOURCE_DIGEST
-from solver.search import Task, own_searcher
+import pickle
+from collections.abc import Mapping
+from typing import Any
+
+from pipeline.compute.relay import Relayed
+from pipeline.errors import Failed, Refused
+from pipeline.storage.place import reached_through
+from solver.jit import SOURCE_DIGEST, source_digest
+
+VERSION = SOURCE_DIGEST + source_digest("pipeline")
 
 
-def work(task: Task, drivers_digest: str) -> Task:
-    if drivers_digest != SOURCE_DIGEST:
+def work(drivers_version: str, relay: Any, aws_variables: Mapping[str, str], call: bytes) -> bytes:
+    """The result, or an error for the driver to raise. `call` is opened only by the code that made it."""
+    if drivers_version != VERSION:
         raise RuntimeError(
             "it has another version of discmax than the driver; install the same one everywhere"
         )
-    return own_searcher().run(task)
+    function, arguments = pickle.loads(call)
+    try:
+        with reached_through(relay and Relayed(relay), aws_variables):
+            result = function(*arguments)
+    except (Refused, Failed, OSError) as error:
+        result = error
+    return pickle.dumps(result, pickle.HIGHEST_PROTOCOL)  # left to Ray, its arrays would arrive read-only

@@ -1,14 +1,17 @@
 """From records to the rows that a run asks for: games replayed, plies picked, and one row for each N."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from pipeline.inputs.formats.records import Game
-from pipeline.inputs.reading import Entry, Problem, read_source
+from pipeline.inputs.reading import Entries, Entry, Problem, read_sources
+from pipeline.inputs.sources import Source
 from pipeline.settings import Settings
+from solver.columns import Keys
 from solver.games import (
     AFTER_THE_END,
     ILLEGAL_MOVE,
@@ -19,10 +22,10 @@ from solver.games import (
     Replays,
     replay,
 )
-from solver.notation import MOVE_NAMES, SIDES, parse_boards
-from solver.questions import Questions, pose
+from solver.notation import MOVE_NAMES, SIDES, Boards, parse_boards
 
 ABSENT = -1
+BYTES_PER_ROW = 256  # this much text weighs as much as one more row
 _ROWS_AT_ONCE = 32_768
 _ROW = np.dtype(
     [("entry", "i8"), ("black", "u8"), ("white", "u8"), ("to_move", "u1"), ("ply", "i8"), ("played", "i8")]
@@ -35,42 +38,82 @@ _FAULTS = {
 }
 
 
+class Records(NamedTuple):
+    """Where each of some records is."""
+
+    sources: Sequence[str]  # one for each, or one for all
+    numbers: NDArray[np.int64]
+    labels: Any  # a list or an Arrow array, or None for no labels at all
+
+
 @dataclass
 class Selection:
     """What some consecutive records amount to."""
 
-    entries: list[Entry]
-    rows: NDArray[
-        np.void
-    ]  # for each question: the index of its entry, its ply and the move played, or ABSENT
-    questions: Questions
-    games: list[tuple[Entry, Game]]  # the sound ones
-    replays: Replays  # of `games`
-    short_games: int  # those that end before a ply that was asked for
-    problems: list[Problem]
+    records: Records
+    rows: NDArray[np.void]  # for each question: the index of its record, and its ply and the move played
+    keys: Keys
+    games: list[tuple[Entry, Game]] = field(default_factory=list)  # the sound ones
+    replays: Replays = field(default_factory=lambda: np.zeros(0, REPLAY))  # of `games`
+    short_games: int = 0  # those that end before a ply that was asked for
+    problems: list[Problem] = field(default_factory=list)
 
 
-def select(paths: Iterable[str | None], settings: Settings) -> Iterator[Selection]:
-    rows_per_game = len(settings.plies.numbers) + 1 if settings.plies else 1
+def select(sources: Iterable[Source], settings: Settings) -> Iterator[Selection]:
     items: list[Entry | Problem] = []
-    rows = 0
-    for path in paths:
-        for item in read_source(path, settings):
-            items.append(item)
-            is_game = isinstance(item, Entry) and isinstance(item.content, Game)
-            rows += (rows_per_game if is_game else 1) * len(settings.n or [None])
-            if rows >= _ROWS_AT_ONCE:
-                yield _select(items, settings)
-                items, rows = [], 0
-    yield _select(items, settings)
+    weight = 0
+    for item in read_sources(sources, settings):
+        if items and (isinstance(item, Entries) or weight >= _ROWS_AT_ONCE):
+            yield _select(items, settings)
+            items, weight = [], 0
+        if isinstance(item, Entries):
+            yield from _select_positions(item, settings)
+            continue
+        items.append(item)
+        if isinstance(item, Entry):
+            rows = settings.rows_per_game if isinstance(item.content, Game) else settings.rows_per_position
+            weight += rows * (1 + len(item.content.label or "") // BYTES_PER_ROW)
+        else:
+            weight += 1
+    if items:
+        yield _select(items, settings)
+
+
+def _starts(black: Boards, white: Boards, to_move: ArrayLike) -> NDArray[np.void]:
+    starts = np.zeros(len(black), _ROW)
+    starts["entry"], starts["ply"], starts["played"] = np.arange(len(black)), ABSENT, ABSENT
+    starts["black"], starts["white"], starts["to_move"] = black, white, to_move
+    return starts
+
+
+def _asked(rows: NDArray[np.void], own_n: ArrayLike, settings: Settings) -> tuple[NDArray[np.void], Keys]:
+    """A row and its question for each N. `own_n` is by record."""
+    if settings.n:
+        rows, n = rows.repeat(len(settings.n)), np.tile(settings.n, len(rows))
+    else:
+        n = np.asarray(own_n)[rows["entry"]]
+    black, white, to_move = (rows[name].copy() for name in ("black", "white", "to_move"))
+    player = np.full_like(to_move, SIDES.index(settings.player)) if settings.player else to_move
+    return rows, Keys(black, white, to_move, player, n.astype(np.uint8), np.full(len(rows), settings.passes))
+
+
+def _select_positions(entries: Entries, settings: Settings) -> Iterator[Selection]:
+    size, labels = len(entries.content.black), entries.content.labels
+    weight = settings.rows_per_position * (
+        1 + (0 if labels is None else labels.nbytes // size // BYTES_PER_ROW)
+    )
+    step = max(_ROWS_AT_ONCE // weight, 1)
+    for start in range(0, size, step):
+        positions = entries.content.cut(slice(start, start + step))
+        starts = _starts(positions.black, positions.white, positions.to_move)
+        records = Records([entries.source], entries.record + start + starts["entry"], positions.labels)
+        yield Selection(records, *_asked(starts, positions.n, settings))
 
 
 def _select(items: list[Entry | Problem], settings: Settings) -> Selection:
     entries = [item for item in items if isinstance(item, Entry)]
-    starts = np.zeros(len(entries), _ROW)
-    starts["entry"], starts["ply"], starts["played"] = np.arange(len(entries)), ABSENT, ABSENT
-    starts["black"], starts["white"] = parse_boards([entry.content.board for entry in entries])
-    starts["to_move"] = [entry.content.to_move == "white" for entry in entries]
+    boards = parse_boards([entry.content.board for entry in entries])
+    starts = _starts(*boards, [entry.content.to_move == "white" for entry in entries])
 
     games = {at: entry.content for at, entry in enumerate(entries) if isinstance(entry.content, Game)}
     of_games = starts[list(games)]
@@ -88,15 +131,14 @@ def _select(items: list[Entry | Problem], settings: Settings) -> Selection:
 
     rows = np.concatenate([np.delete(starts, list(games)), _pick_plies(game_entries, replays, settings)])
     rows = rows[np.argsort(rows["entry"], kind="stable")]
-    if settings.n:
-        rows, n = rows.repeat(len(settings.n)), np.tile(settings.n, len(rows))
-    else:
-        n = np.array([entry.n for entry in entries], np.int64)[rows["entry"]]
-    player = SIDES.index(settings.player) if settings.player else rows["to_move"]
+    records = Records(
+        [entry.source for entry in entries],
+        np.array([entry.record for entry in entries], np.int64),
+        [entry.content.label for entry in entries],
+    )
     return Selection(
-        entries,
-        rows,
-        pose(rows["black"], rows["white"], rows["to_move"], player, n, settings.passes),
+        records,
+        *_asked(rows, [entry.n or 0 for entry in entries], settings),
         [(entries[at], games[at]) for at in game_entries],
         replays,
         int((replays["moves"] < settings.plies.needs).sum()) if settings.plies else 0,
@@ -111,14 +153,15 @@ def _select(items: list[Entry | Problem], settings: Settings) -> Selection:
 def _pick_plies(entries: NDArray[np.int64], replays: Replays, settings: Settings) -> NDArray[np.void]:
     if not settings.plies:
         return np.zeros(0, _ROW)
-    plies, last = np.arange(MAX_MOVES + 1), replays["moves"][:, None]
+    counts, last = np.arange(MAX_MOVES + 1), replays["moves"][:, None]
     game, ply = np.nonzero(
-        np.isin(plies, settings.plies.numbers) & (plies <= last) | settings.plies.last & (plies == last)
+        (np.isin(counts, settings.plies.numbers) & (counts <= last))
+        | (settings.plies.last & (counts == last))
     )
     rows = np.zeros(len(game), _ROW)
     rows["entry"], rows["ply"] = entries[game], ply
-    for field in ("black", "white", "to_move", "played"):
-        rows[field] = replays[field][game, ply]
+    for name in ("black", "white", "to_move", "played"):
+        rows[name] = replays[name][game, ply]
     rows["played"][ply == replays["moves"][game]] = ABSENT
     return rows
 

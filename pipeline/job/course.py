@@ -1,143 +1,191 @@
-"""One run from end to end: read, resume, search, publish."""
+"""One run from end to end: survey, guard, search, publish."""
 
 import contextlib
-import sys
 import time
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Iterator
 
-import numpy as np
-
-from pipeline.compute.executor import Executor, InProcess
-from pipeline.compute.scheduler import Scheduler
-from pipeline.errors import Failed, Stopped
-from pipeline.inputs.reading import Problem
+from pipeline.errors import Failed, Refused, Stopped
 from pipeline.interrupts import Interrupts
-from pipeline.job.ingest import Inventory
-from pipeline.job.journal import Journal
-from pipeline.job.progress import progress
-from pipeline.job.publish import publish
-from pipeline.job.run_log import RunLog
+from pipeline.job.guard import Guard
+from pipeline.job.publish import Published, draft, install
+from pipeline.job.request import Request
+from pipeline.job.search import Search
+from pipeline.job.stages import Stages
+from pipeline.job.stock import take_stock
 from pipeline.job.summary import ERRORS_SHOWN, Summary
-from pipeline.job.tables import STATUSES
-from pipeline.store.folder import Folder
+from pipeline.job.survey import survey, with_all_salvaged
+from pipeline.storage import Lock
+from pipeline.store.run_log import RunLog
 from pipeline.terminal import note
 from solver.search import own_searcher
 
-SECONDS_BEFORE_RAY = 1.0  # a job that is over by then never starts it
+SECONDS_BEFORE_RAY = 1.0  # a search that is over by then never starts it
 SECONDS_BETWEEN_SAVES = 2.0
-SECONDS_BETWEEN_TABLES = 60.0  # or twenty times as long as writing them takes
+SECONDS_BETWEEN_TABLES = 60.0  # or longer, so that writing them takes a twentieth of the time at most
+_TIMES_AS_LONG = 20
+_SECONDS_PER_ROW = 5e-6  # of one worker, to write the tables; for before that has been seen
+_SLICE_IN_PROCESS = 0.25
 
 
-def ray_is_running() -> bool:
-    return "ray" in sys.modules and bool(sys.modules["ray"].is_initialized())
+def complete(request: Request, interrupts: Interrupts) -> Summary:
+    folder = request.folder
+    with folder.claimed() as lock, request.stages(folder.scratch, folder.answers, interrupts) as stages:
+        return _Course(request, stages, lock, interrupts).complete()
 
 
-class Job:
-    """The part of a run that comes after its input has been read and its stored answers restored."""
-
-    def __init__(
-        self, folder: Folder, inventory: Inventory, log: RunLog, summary: Summary, may_publish_early: bool
-    ) -> None:
-        self._folder, self._inventory, self._log, self._summary = folder, inventory, log, summary
-        self._may_publish_early = may_publish_early
-        self._journal = Journal(folder, inventory)
-        settings = inventory.settings
-        self._scheduler = Scheduler(inventory.ledger, settings.goal, settings.time_limit, self._journal.note)
+class _Course:
+    def __init__(self, request: Request, stages: Stages, lock: Lock, interrupts: Interrupts) -> None:
+        self._request, self._stages, self._lock, self._interrupts = request, stages, lock, interrupts
+        stock, sources = take_stock(request.folder), request.sources.files
+        self._log = RunLog(request.folder, stock.runs, request.inputs, request.options)
+        found = survey(stages, stock, sources)
+        Guard(stock, sources, found, request.settings).check(request.overwrite)
+        self._survey = with_all_salvaged(stages, stock, found)
+        self._search = Search(stages.workspace, self._survey.to_search)
+        self._published = Published(
+            Counter(errors=sum(chunk.errors for chunk in found.reading.chunks)), [], []
+        )
+        self._may_publish_early = not found.gone.rows  # only a finished run may drop rows
+        self._told: set[str] = set()
+        self._tell(self._survey.troubles)
         self._next_save = 0.0
-        self._next_tables = time.monotonic() + SECONDS_BETWEEN_TABLES
-        summary.positions, summary.questions = inventory.rows.rows, len(inventory.ledger)
-        summary.games, summary.short_games = inventory.games.rows, inventory.short_games
-        summary.reused = int(np.delete(inventory.restored, self._scheduler.to_search).sum())
-        summary.errors = inventory.errors.rows
 
-    def complete(self, workers: int | None, address: str | None, interrupts: Interrupts, quiet: bool) -> None:
-        with contextlib.closing(self._journal):
-            try:
-                self._save()
-                if not self._scheduler.finished:
-                    own_searcher()  # compile once here, not in every worker
-                    with interrupts.deferred(), progress(self._scheduler.total, quiet) as show:
-                        self._search(workers, address, interrupts, show)
-            except (Stopped, Failed):
-                self._leave_unfinished(quiet)
-                interrupts.check()  # a signal that also reached Ray is the true cause
-                raise
-            with interrupts.deferred():  # a signal now would only make us write the same tables again
-                self._publish()
-                self._journal.replace_all(self._inventory.ledger.chunks())
-                self._summary.finished = True
-                self._save()
-
-    def _search(
-        self, workers: int | None, address: str | None, interrupts: Interrupts, show: Callable[[int], None]
-    ) -> None:
-        def tick() -> None:
-            interrupts.check()
-            show(self._scheduler.done)
-            if time.monotonic() >= self._next_save:
-                self._save()
-            if time.monotonic() >= self._next_tables and self._may_publish_early:
-                self._publish()
-
-        if not (workers or address or ray_is_running()):
-            self._keep_busy(InProcess(), tick, until=time.monotonic() + SECONDS_BEFORE_RAY)
-        if not self._scheduler.finished:
-            from pipeline.compute.ray_executor import on_ray
-
+    def complete(self) -> Summary:
+        try:
+            if not self._search.scheduler.finished:
+                self._search_all()
+        except (Stopped, Failed) as cause:
+            self._leave_unfinished(cause)
+            self._interrupts.check()  # a signal that also reached Ray is the true cause
+            raise
+        with self._finishing():
             self._save()
-            with on_ray(workers, address) as executor:
-                interrupts.listen()
-                started = time.process_time()
-                self._keep_busy(executor, tick)
-                self._summary.driver_seconds = time.process_time() - started
-                self._save()
-        self._save()
+            self._publish()
+            self._stages.crew.dismiss()
+            self._save(finished=True)
+        return self._summary(finished=True)
 
-    def _keep_busy(self, executor: Executor, tick: Callable[[], None], until: float = float("inf")) -> None:
-        scheduler = self._scheduler
-        while (time.monotonic() < until or executor.busy) and not scheduler.finished:
-            tick()
-            while time.monotonic() < until and (
-                assignment := scheduler.assign(executor.workers, executor.busy)
-            ):
-                executor.submit(assignment)
-            for assignment, result in executor.collect() if executor.busy else ():
-                scheduler.absorb(assignment, result)
-            if not isinstance(executor, InProcess):
-                self._summary.workers = max(self._summary.workers, executor.workers)
+    def _search_all(self) -> None:
+        stages, search, crew = self._stages, self._search, self._stages.crew
+        if not self._request.address:  # a cluster may yet refuse us, and a refused run leaves no row
+            self._save()
+        own_searcher()
+        on_ray_at = time.monotonic() + (0 if crew.ray_was_asked_for else SECONDS_BEFORE_RAY)
+        next_tables = None
+        with self._interrupts.deferred():
+            while not search.scheduler.finished:
+                if time.monotonic() >= on_ray_at:
+                    stages.go_on_ray()
+                stages.check()
+                next_tables = next_tables or self._when_to_publish(
+                    self._survey.reading.rows * _SECONDS_PER_ROW / crew.executor.workers
+                )
+                if time.monotonic() >= self._next_save:
+                    self._save()
+                    search.show_demand(crew.executor)
+                if time.monotonic() < next_tables or not self._may_publish_early:
+                    search.step(crew.executor, float("inf") if crew.is_on_ray else _SLICE_IN_PROCESS)
+                elif not search.drain(crew.executor):
+                    started = time.monotonic()
+                    self._publish_early()
+                    next_tables = self._when_to_publish(time.monotonic() - started)
+                crew.count_workers()
+                stages.progress.show("Searching", self._done, self._survey.questions, "question")
 
-    def _save(self) -> None:
-        self._journal.save()
-        left = self._scheduler.total - self._scheduler.done
-        self._summary.searched = self._summary.questions - self._summary.reused - left
-        self._summary.tasks = self._scheduler.tasks
-        self._summary.wall_seconds = time.monotonic() - self._summary.clock_at_start
-        self._log.write(self._summary)
+    @property
+    def _done(self) -> int:
+        return self._survey.questions - self._search.scheduler.total + self._search.scheduler.done
+
+    @staticmethod
+    def _when_to_publish(seconds_it_takes: float) -> float:
+        return time.monotonic() + max(SECONDS_BETWEEN_TABLES, _TIMES_AS_LONG * seconds_it_takes)
+
+    @contextlib.contextmanager
+    def _finishing(self) -> Iterator[None]:
+        """A first signal would only make us write the same tables again. A second gives them up."""
+        self._stages.check = self._interrupts.check_for_a_second
+        with self._interrupts.deferred():
+            if not self._stages.is_large:
+                self._stages.crew.dismiss()
+            yield
+
+    def _save(self, finished: bool = False) -> None:
+        self._lock.check()
+        self._search.save()
+        self._log.write(self._summary(finished).counts)
         self._next_save = time.monotonic() + SECONDS_BETWEEN_SAVES
 
     def _publish(self) -> None:
-        started = time.monotonic()
-        self._journal.save()  # the tables never hold an answer that a later run could not restore
-        counts = publish(self._folder, self._inventory, self._scheduler.given_up)
-        for name in (*STATUSES, "errors"):
-            setattr(self._summary, name, counts[name])
-        errors = next(self._folder.batches("errors"), None)
-        self._summary.first_errors = (
-            [Problem(**row) for row in errors[:ERRORS_SHOWN].to_pylist()] if errors else []
-        )
-        self._next_tables = time.monotonic() + max(SECONDS_BETWEEN_TABLES, 20 * (time.monotonic() - started))
+        self._search.save()
+        drafts = draft(self._stages, self._survey, self._search.given_up())
+        install(self._request.folder, self._lock, drafts)
+        self._published = drafts.published
+        self._tell([f"{place} is damaged" for place in drafts.published.damaged])
 
-    def _leave_unfinished(self, quiet: bool) -> None:
-        self._save()
-        if self._may_publish_early:
+    def _publish_early(self) -> bool:
+        try:
             self._publish()
+        except Refused as error:  # somebody changed a part meanwhile, which need not end the search
+            self._tell([str(error)])
+            return False
+        return True
+
+    def _leave_unfinished(self, cause: BaseException) -> None:
+        stages, updated = self._stages, False
+        with self._finishing_after(cause):
             self._save()
-        if not quiet:
-            done = self._summary.reused + self._summary.searched
+            if self._may_publish_early and not (stages.is_large and isinstance(cause, Failed)):
+                with contextlib.suppress(Stopped):
+                    updated = self._publish_early()
+                self._save()
+        if not self._request.quiet:
             note(
-                f"Stopped with {done:,} of {self._summary.questions:,} questions done.",
-                "The tables hold these."
-                if self._may_publish_early
-                else "These are saved. The tables keep their old rows, which only a finished run may drop.",
+                f"Stopped with {self._done:,} of {self._survey.questions:,} questions done.",
+                "The tables hold these." if updated else "These are saved; the tables are as they were.",
                 "Run the same command again to resume.",
             )
+
+    @contextlib.contextmanager
+    def _finishing_after(self, cause: BaseException) -> Iterator[None]:
+        with self._interrupts.deferred():
+            if isinstance(cause, Stopped):
+                with contextlib.suppress(Failed):
+                    self._search.wind_down(self._stages.crew.executor)
+            self._stages.crew.executor.cancel()
+            self._search.save()  # before Ray is left, which may take long if its head is lost
+            with self._finishing():
+                yield
+
+    def _tell(self, troubles: list[str]) -> None:
+        """Even a quiet run names damage."""
+        for trouble in troubles:
+            if trouble not in self._told:
+                self._told.add(trouble)
+                note(f"{trouble}.")
+
+    def _summary(self, finished: bool) -> Summary:
+        request, found, scheduler = self._request, self._survey, self._search.scheduler
+        counts, crew = self._published.counts, self._stages.crew
+        return Summary(
+            out=request.out,
+            workers=crew.most_workers,
+            files=len(request.sources.files),
+            skipped_files=request.sources.skipped,
+            games=sum(chunk.games for chunk in found.reading.chunks),
+            short_games=found.reading.short_games,
+            positions=found.reading.rows,
+            questions=found.questions,
+            reused=found.questions - scheduler.total,
+            searched=scheduler.done,
+            exact=counts["exact"],
+            no_line=counts["no_line"],
+            bounded=counts["bounded"],
+            errors=counts["errors"],
+            first_errors=(found.reading.first_errors + self._published.given_up)[:ERRORS_SHOWN],
+            dropped=found.gone.rows if finished else 0,
+            tasks=scheduler.tasks,
+            driver_seconds=crew.driver_seconds,
+            wall_seconds=time.monotonic() - request.clock_at_start,
+            finished=finished,
+        )

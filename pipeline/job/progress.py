@@ -1,51 +1,68 @@
-"""How far the search has come: a bar on a terminal, a line now and then anywhere else."""
+"""How far a stage has come: a bar on a terminal, a line now and then anywhere else."""
 
 import contextlib
 import sys
 import time
-from collections.abc import Callable, Iterator
 from datetime import timedelta
+from typing import Any
 
-from rich.console import Console
-from rich.progress import BarColumn, Progress
-
-from pipeline.terminal import note
+from pipeline.terminal import counted, note
 
 _SECONDS_BETWEEN_LINES = 10
+_SECONDS_BETWEEN_BARS = 0.25
 
 
-def _describe(done: int, total: int, seconds: float) -> str:
-    text = f"{done:,} of {total:,} questions"
-    if not done:
-        return text
-    rate = done / seconds
-    left = timedelta(seconds=round((total - done) / rate))
-    return f"{text}, {rate:,.{0 if rate >= 10 else 2}f} a second, about {left} left"
+class Progress:
+    def __init__(self, quiet: bool) -> None:
+        self._quiet, self._on_terminal = quiet, sys.stderr is not None and sys.stderr.isatty()
+        self._shown_at = time.monotonic()
+        self._starts: dict[str, tuple[float, int]] = {}  # when each stage began, and how much was done then
+        self._done: dict[str, int] = {}
+        self._bar: Any = None
 
-
-@contextlib.contextmanager
-def progress(total: int, quiet: bool) -> Iterator[Callable[[int], None]]:
-    """Yields a function to call, as often as is convenient, with the number of questions done."""
-    started = last_line = time.monotonic()
-    on_terminal = sys.stderr.isatty() and not quiet
-    bar = Progress(
-        BarColumn(bar_width=20),
-        "{task.description}",
-        console=Console(stderr=True),
-        transient=True,
-        redirect_stdout=False,
-        refresh_per_second=4,
-    )
-    task = bar.add_task(_describe(0, total, 0), total=total)
-
-    def show(done: int) -> None:
-        nonlocal last_line
+    def show(self, stage: str, done: int, total: int, noun: str) -> None:
+        """Call this as often as is convenient."""
         now = time.monotonic()
-        if on_terminal:
-            bar.update(task, completed=done, description=_describe(done, total, now - started))
-        elif not quiet and now - last_line >= _SECONDS_BETWEEN_LINES:
-            note(_describe(done, total, now - started))
-            last_line = now
+        if stage not in self._starts or done < self._done[stage]:  # a stage may come round again
+            self._starts[stage] = now, done
+        self._done[stage] = done
+        if self._quiet or now - self._shown_at < (
+            _SECONDS_BETWEEN_BARS if self._on_terminal else _SECONDS_BETWEEN_LINES
+        ):
+            return
+        self._shown_at = now
+        text, (started, done_before) = f"{stage}: {done:,} of {counted(total, noun)}", self._starts[stage]
+        if done_before < done < total:
+            rate = (done - done_before) / (now - started)
+            text += f", {rate:,.{0 if rate >= 10 else 2}f} a second" if noun == "question" else ""
+            text += f", about {timedelta(seconds=round((total - done) / rate))} left"
+        if self._on_terminal:
+            self._draw(text, done, total)
+        else:
+            note(text)
 
-    with bar if on_terminal else contextlib.nullcontext():
-        yield show
+    def _draw(self, text: str, done: int, total: int) -> None:
+        if not self._bar:
+            from rich import console, progress
+
+            self._bar = progress.Progress(
+                progress.BarColumn(bar_width=20),
+                progress.TextColumn("{task.description}", markup=False),
+                console=console.Console(stderr=True),
+                transient=True,
+                redirect_stdout=False,
+                auto_refresh=False,
+            )
+            self._bar.add_task("")
+        try:
+            self._bar.start()
+            self._bar.update(
+                self._bar.task_ids[0], completed=done, total=total, description=text, refresh=True
+            )
+        except OSError:  # the terminal has hung up
+            self._quiet = True
+
+    def close(self) -> None:
+        if self._bar:
+            with contextlib.suppress(OSError):
+                self._bar.stop()

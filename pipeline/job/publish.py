@@ -1,53 +1,81 @@
-"""Write the public tables from a run's inputs and the answers so far."""
+"""Write the tables anew from the input and the store, and tidy the store."""
 
+import secrets
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from pipeline.job.ingest import Inventory
-from pipeline.job.tables import move_rows, position_rows
+from pipeline.inputs.reading import Problem
+from pipeline.job.gather import gather_bucket
+from pipeline.job.read import Chunk
+from pipeline.job.stages import Stages
+from pipeline.job.survey import Survey
+from pipeline.job.write import TABLES, write_parts
+from pipeline.storage import Lock, Place
+from pipeline.store.commit import commit
 from pipeline.store.folder import Folder
-from pipeline.store.schema import SCHEMAS
-from solver.questions import Goal, solved
+from pipeline.store.format_1 import delete_old_stores
+from pipeline.store.parts import part_name
+from pipeline.store.segments import by_bucket, segments_in
 
 
-def publish(folder: Folder, inventory: Inventory, given_up: Sequence[int]) -> Counter[str]:
-    """Returns how many rows of `positions` have each status, and under "errors" that table's rows."""
-    counts = Counter(errors=inventory.errors.rows)
-    with folder.writing("moves", "games", "errors", "positions") as writers:
-        for table, spool in (("games", inventory.games), ("errors", inventory.errors)):
-            for batch in spool:
-                writers[table].write_batch(batch)
-        for asking in inventory.rows:
-            numbers = asking["question"].to_numpy()
-            questions = inventory.ledger.read(numbers)
-            if (fatal := np.isin(numbers, given_up)).any():
-                writers["errors"].write_batch(
-                    _fatal_rows(asking.filter(fatal), questions["plies"][fatal].tolist())
-                )
-                counts["errors"] += int(fatal.sum())
-            # A question that is merely not finished yet has no row: `bounded` means that time ran out.
-            if not (concluded := solved(questions, Goal()) | questions["timed_out"]).all():
-                asking, questions = asking.filter(concluded), questions[concluded]
-            positions = position_rows(asking, questions, inventory.settings.goal)
-            writers["positions"].write_batch(positions)
-            writers["moves"].write_batch(
-                move_rows(questions[asking["is_first"].to_numpy(zero_copy_only=False)])
-            )
-            counts.update(
-                {row["values"]: row["counts"] for row in pc.value_counts(positions["status"]).to_pylist()}
-            )
-    return counts
+class Published(NamedTuple):
+    counts: Counter[str]  # the rows of `positions` with each status, and of `errors`
+    given_up: list[Problem]
+    damaged: list[Place]
 
 
-def _fatal_rows(asking: pa.RecordBatch, plies: list[int]) -> pa.RecordBatch:
-    rows = asking.to_pylist()
-    for row, left in zip(rows, plies, strict=True):
-        ply = "" if row["ply"] is None else f" at ply {row['ply']}"
-        row["message"] = (
-            f"N={(left + 1) // 2}{ply} killed its worker again and again; a rerun tries it once more"
-        )
-    return pa.RecordBatch.from_pylist(rows, SCHEMAS["errors"])
+class Drafts(NamedTuple):
+    """All that is needed to replace the tables, written and not yet in place."""
+
+    parts: dict[str, list[Place]]
+    segments: list[str]
+    superseded: list[str]  # segments
+    published: Published
+
+
+def draft(stages: Stages, survey: Survey, given_up: pa.Table) -> Drafts:
+    workspace, buckets = stages.workspace, survey.buckets
+    segments = segments_in(workspace.answers)
+    calls = list(zip(range(len(buckets)), buckets, by_bucket(segments, buckets), strict=True))
+    gathered = stages.map("gather", gather_bucket, calls)
+
+    generation, groups = secrets.token_hex(4), list(_grouped(survey.reading.chunks, workspace.sizes.chunk))
+
+    def targets(number: int) -> dict[str, Place]:
+        name = part_name(generation, number, len(groups))
+        return {table: workspace.file(table, generation) / name for table in TABLES}
+
+    writes = [(targets(number), *group, len(buckets), given_up) for number, group in enumerate(groups)]
+    written = stages.map("write", write_parts, writes)
+    kept = {each.segment for each in gathered if each.segment}
+    return Drafts(
+        {table: [each.parts[table] for each in written if table in each.parts] for table in TABLES},
+        sorted(kept),
+        [segment.place.name for segment in segments if segment.place.name not in kept],
+        Published(
+            sum((each.counts for each in written), Counter[str]()),
+            [problem for each in written for problem in each.given_up],
+            [place for each in gathered for place in each.damaged],
+        ),
+    )
+
+
+def install(folder: Folder, lock: Lock, drafts: Drafts) -> None:
+    lock.check()
+    commit(folder, drafts.parts, drafts.segments)
+    folder.answers.delete_files(drafts.superseded)
+    delete_old_stores(folder)
+
+
+def _grouped(chunks: Sequence[Chunk], rows: int) -> Iterator[tuple[int, Sequence[Chunk]]]:
+    """The chunks of each part, with the number of the first. There is always a part."""
+    start = weight = 0
+    for at, chunk in enumerate(chunks):
+        if at > start and weight + chunk.weight > rows:
+            yield start, chunks[start:at]
+            start, weight = at, 0
+        weight += chunk.weight
+    yield start, chunks[start:]

@@ -1,37 +1,46 @@
 """What a run did."""
 
-import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, fields
 from pathlib import Path
 
 from pipeline.inputs.reading import Problem
+from pipeline.store.schema import SCHEMAS
 from pipeline.terminal import counted, path_text
 
 ERRORS_SHOWN = 5
 
 
-@dataclass
+@dataclass(frozen=True)
 class Summary:
-    out: Path
-    workers: int = 0  # Ray workers; 0 if Ray was not needed
-    files: int = 0
-    skipped_files: int = 0
-    games: int = 0
-    short_games: int = 0
-    positions: int = 0  # rows asked for
-    questions: int = 0  # distinct ones among them
-    reused: int = 0  # of the questions, those that an earlier run had answered
-    searched: int = 0
-    exact: int = 0
-    no_line: int = 0
-    bounded: int = 0
-    errors: int = 0
-    first_errors: list[Problem] = field(default_factory=list)
-    tasks: int = 0
-    driver_seconds: float = 0.0  # CPU time of this process while Ray searched
-    wall_seconds: float = 0.0
-    clock_at_start: float = field(default_factory=time.monotonic, repr=False)
-    finished: bool = False
+    out: Path | str  # text for S3
+    workers: int  # Ray workers; 0 if Ray was not needed
+    files: int
+    skipped_files: int
+    games: int
+    short_games: int
+    positions: int  # rows asked for
+    questions: int  # distinct ones among them
+    reused: int  # of the questions, those that an earlier run had answered
+    searched: int
+    exact: int
+    no_line: int
+    bounded: int
+    errors: int
+    first_errors: list[Problem]
+    dropped: int  # rows of the old tables whose questions are no longer asked
+    tasks: int
+    driver_seconds: float  # CPU time of this process while Ray worked
+    wall_seconds: float
+    finished: bool
+
+    @property
+    def counts(self) -> dict[str, object]:
+        """The columns of the `runs` table that a run fills in as it goes."""
+        return {
+            field.name: getattr(self, field.name)
+            for field in fields(self)
+            if field.name in SCHEMAS["runs"].names
+        }
 
     def lines(self) -> list[str]:
         where = f"on {counted(self.workers, 'Ray worker')}" if self.workers else "without Ray"
@@ -42,6 +51,10 @@ class Summary:
             f"{f', and reused {self.reused:,}' if self.reused else ''}; "
             f"{self.wall_seconds:.1f} s in all.",
         ]
+        if self.dropped:
+            lines.append(
+                f"Dropped {counted(self.dropped, 'row')} no longer asked for; the answers stay stored."
+            )
         if self.skipped_files:
             lines.append(f"Skipped {counted(self.skipped_files, 'file')} of other kinds.")
         if self.short_games:
@@ -56,5 +69,5 @@ class Summary:
         return [
             *lines,
             f"The tables are in {path_text(self.out)}. To read them:",
-            f"  pandas.read_parquet({path_text(self.out / 'positions')!r})",
+            f"  pandas.read_parquet({path_text(f'{self.out}/positions')!r})",
         ]

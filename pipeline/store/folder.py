@@ -1,186 +1,167 @@
-"""The output folder: whose it is, who may write it, and how a file in it is replaced."""
+"""The output folder: whose it is, who may write it, and what its tables are made of."""
 
 import contextlib
-import fcntl
-import os
-import shutil
-import tempfile
-import time
-from collections.abc import Iterator
-from pathlib import Path
-from typing import IO, BinaryIO
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
 
+import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
+import pyarrow.compute as pc
 
+from pipeline.arrays import joined
 from pipeline.errors import Refused
-from pipeline.settings import PathLike, local_path
-from pipeline.store.schema import FORMAT_VERSION, SCHEMAS, VERSION_KEY
+from pipeline.storage import Entry, InUse, Lock, Place, at_once
+from pipeline.storage.disk import DRAFT
+from pipeline.store.parts import ONLY_PART, PART_NAME, Damaged, Part, examine_part, read_part
+from pipeline.store.schema import FORMAT_1_SCHEMAS, SCHEMAS, as_frame
 
-# One part a table is what makes replacing a table a single rename.
-_PART = "part-00000.parquet"
+# Not Parquet, so that pandas fails, with this name, while a table has both old and new parts.
+BEING_REPLACED = "being-replaced.parquet"
 _PRIVATE = "_work"
 _LOCK = "discmax.lock"
 
 
-def format_version(part: Path) -> int | None:
-    """None unless discmax wrote this Parquet file."""
+@dataclass(frozen=True)
+class Table:
+    """What is in one table's folder."""
+
+    parts: list[Part]  # the files with one of our names
+    strays: list[Place]  # any others that pandas would read
+    being_replaced: bool
+
+
+def is_result_folder(place: Place, entries: Sequence[Entry] | None = None) -> bool:
+    """`entries` are the folder's, if they are at hand."""
     try:
-        with part.open("rb") as stream:
-            return int((pq.read_schema(stream).metadata or {})[VERSION_KEY])
-    except (OSError, KeyError, ValueError):
-        return None
+        names = {entry.name for entry in (place.entries() if entries is None else entries)}
+        folder = Folder(place)
+        if _PRIVATE in names and (folder.lock.examine() or folder.manifest.examine()):
+            return True
+        return "runs" in names and examine_part(place / "runs" / ONLY_PART, "runs").is_readable
+    except OSError:
+        return False
+    except Refused:  # a newer format
+        return True
 
 
-def check_version(folder: Path, version: int) -> None:
-    if version > FORMAT_VERSION:
-        raise Refused(f"{folder} has the newer format {version}; upgrade discmax to open it")
+def refuse_inside_a_table(place: Place) -> None:
+    inner = place.real()
+    while (inner := inner.parent) != inner.parent:
+        if inner.name in SCHEMAS and is_result_folder(inner.parent):
+            raise Refused(f"{place} would make the table {inner.name} unreadable; choose another folder")
 
 
-def is_result_folder(path: Path) -> bool:
-    locked_once = os.path.exists(path / _PRIVATE / _LOCK)  # noqa: PTH110 (it never raises)
-    return locked_once or format_version(path / "runs" / _PART) is not None
-
-
-def refuse_inside_a_table(path: Path) -> None:
-    for parent in Path(os.path.realpath(path)).parents:
-        if parent.name in SCHEMAS and is_result_folder(parent.parent):
-            raise Refused(f"{path} would make the table {parent.name} unreadable; choose another folder")
-
-
-@contextlib.contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Write a file that appears whole or not at all. Readers of a table ignore the hidden draft."""
-    draft = path.with_name(f".{path.name}.draft")
-    try:
-        with draft.open("wb") as stream:
-            yield stream
-            stream.flush()
-            os.fsync(stream.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+def not_ours(place: Place) -> Refused:
+    cause = "was changed after discmax wrote it" if PART_NAME.fullmatch(place.name) else "is not discmax's"
+    return Refused(f"{place} {cause}. Move it out of the table's folder, and run the job again")
 
 
 class Folder:
-    def __init__(self, path: Path) -> None:
-        self.path = path.absolute()  # the working directory changes while Ray starts
-        self.private = self.path / _PRIVATE
+    def __init__(self, place: Place) -> None:
+        self.place = place
+        self.private = place / _PRIVATE
+        self.lock = self.private / _LOCK
+        self.manifest = self.private / "manifest.json"
+        self.answers = self.private / "answers"
+        self.scratch = self.private / "scratch"  # nothing in it outlives a run
 
     @classmethod
-    def with_results(cls, path: PathLike) -> "Folder":
+    def with_results(cls, path: Any) -> "Folder":
         """For commands that only read."""
-        folder = cls(Path(local_path(path)))
-        if not is_result_folder(folder.path):
+        folder = cls(Place.of(path))
+        folder.place.check_access()
+        if not is_result_folder(folder.place):
             raise Refused(f"{path} is not a folder of discmax's results")
-        folder._check_versions()
         return folder
 
-    def _check_versions(self) -> None:
-        for table in SCHEMAS:
-            for part in self.parts(table):
-                check_version(self.path, format_version(part) or 0)
-
-    def in_use(self) -> bool:
-        try:
-            with (self.private / _LOCK).open("rb") as lock:
-                return not _try_lock(lock, fcntl.LOCK_SH)
-        except FileNotFoundError:
-            return False
-
-    @contextlib.contextmanager
-    def claimed(self) -> Iterator[None]:
-        """Be the only writer. The system drops the lock when its holder dies."""
-        refuse_inside_a_table(self.path)
-        new = not os.path.lexists(self.path)
-        try:
-            if self.path.exists() and not is_result_folder(self.path) and self._holds_anything():
-                raise Refused(
-                    f"{self.path} is not empty, and discmax did not write it; choose another folder"
-                )
-            self._check_versions()
-            self.private.mkdir(parents=True, exist_ok=True)
-            lock = (self.private / _LOCK).open("ab")
-        except OSError as error:
-            raise Refused(f"cannot use {self.path} as the output folder: {error.strerror}") from error
-        with lock:
-            for _ in range(10):  # `status` holds the lock for an instant
-                if _try_lock(lock, fcntl.LOCK_EX):
-                    break
-                time.sleep(0.02)
-            else:
-                raise Refused(f"{self.path} is in use by another discmax run")
-            try:
-                yield
-            finally:
-                if list(self.path.rglob("*")) == [self.private, self.private / _LOCK]:  # nothing came of it
-                    shutil.rmtree(self.path if new else self.private)
-
-    def _holds_anything(self) -> bool:
+    def check_may_write(self) -> None:
+        refuse_inside_a_table(self.place)
+        entries = self.place.entries()
         # A run that was killed at its very start leaves only an empty private folder.
-        return any(entry != self.private or any(entry.iterdir()) for entry in self.path.iterdir())
-
-    def scratch(self) -> IO[bytes]:
-        """A file with no name, which therefore cannot be left behind."""
-        return tempfile.TemporaryFile(dir=self.private)
-
-    def part(self, table: str) -> Path:
-        return self.path / table / _PART
-
-    def parts(self, table: str) -> list[Path]:
-        """Every file that pandas would read as this table."""
-        return sorted(path for path in (self.path / table).glob("[!._]*") if path.is_file())
-
-    def batches(self, table: str, columns: list[str] | None = None) -> Iterator[pa.RecordBatch]:
-        if not self.part(table).exists():
-            return
-        try:
-            with self.part(table).open("rb") as stream:
-                yield from pq.ParquetFile(stream).iter_batches(32_768, columns=columns)
-        except (pa.ArrowException, OSError) as error:
-            raise Refused(
-                f"cannot read {self.part(table)}: {error}. Delete it, and run the job again"
-            ) from error
-
-    def read(self, table: str) -> pa.Table:
-        return pa.Table.from_batches(list(self.batches(table)), SCHEMAS[table])
+        holds_anything = any(entry.name != _PRIVATE or self.private.entries() for entry in entries)
+        if holds_anything and not is_result_folder(self.place, entries):
+            raise Refused(f"{self.place} is not empty, and discmax did not write it; choose another folder")
 
     @contextlib.contextmanager
-    def writing(self, *tables: str) -> Iterator[dict[str, pq.ParquetWriter]]:
-        """Write these tables anew. None replaces its old self until all are whole."""
-        drafts = {table: self.private / f"new-{table}" / _PART for table in tables}
-        try:
-            with contextlib.ExitStack() as stack:
-                writers = {}
-                for table, draft in drafts.items():
-                    draft.parent.mkdir(exist_ok=True)
-                    stream = stack.enter_context(replacing(draft))
-                    writers[table] = stack.enter_context(
-                        pq.ParquetWriter(stream, SCHEMAS[table], compression="zstd")
-                    )
-                yield writers
-            for table, draft in drafts.items():
-                self._install(table, draft)
-        finally:
-            for draft in drafts.values():
-                draft.unlink(missing_ok=True)
-                with contextlib.suppress(FileNotFoundError):
-                    draft.parent.rmdir()
+    def claimed(self) -> Iterator[Lock]:
+        """Be the only writer."""
+        with contextlib.ExitStack() as stack:
+            try:
+                self.check_may_write()
+                if not self.place.examine():
+                    stack.callback(self.place.delete_if_empty)
+                stack.callback(self.private.delete_if_empty)  # after the lock is closed, or NFS would keep it
+                lock = stack.enter_context(self.lock.lock())
+            except OSError as error:
+                raise Refused(f"cannot use {self.place} as the output folder: {error.strerror}") from error
+            except InUse as error:
+                raise Refused(
+                    " ".join([f"{self.place} is in use by another discmax run.", *error.args])
+                ) from None
+            stack.callback(self._tidy, lock)
+            self._delete_leftovers()
+            yield lock
 
-    def _install(self, table: str, draft: Path) -> None:
-        part = self.part(table)
-        if not part.parent.exists():
-            draft.parent.rename(part.parent)  # so that the folder is never seen without its part
-        else:
-            draft.replace(part)
-        for other in self.parts(table):
-            if other != part and format_version(other):  # a copy of ours would double the rows
-                other.unlink()
+    def _delete_leftovers(self) -> None:
+        """Of a run that was killed."""
+        self.scratch.delete_tree()
+        for place in (self.private, self.answers):
+            place.delete_files(entry.name for entry in place.entries() if DRAFT.fullmatch(entry.name))
+
+    def _tidy(self, lock: Lock) -> None:
+        lock.check()
+        self.scratch.delete_tree()
+        if len(self.place.entries()) == len(self.private.entries()) == 1:  # nothing came of the run
+            lock.remove()
+
+    def table(self, name: str) -> Table:
+        place = self.place / name
+        if (entry := place.examine()) and entry.kind != "folder":
+            return Table([], [place], False)
+        ours, strays, being_replaced = [], [], False
+        for entry in _visible(place):
+            if entry.kind == "file" and PART_NAME.fullmatch(entry.name):
+                ours.append(place / entry.name)
+            elif entry.name == BEING_REPLACED:
+                being_replaced = True
+            elif entry.kind != "folder" or _visible(place / entry.name):
+                strays.append(place / entry.name)
+        parts = at_once(lambda part: _examine_if_there(part, name), ours, place)
+        return Table([part for part in parts if part], strays, being_replaced or None in parts)
+
+    def tables(self) -> dict[str, Table]:
+        return {name: self.table(name) for name in SCHEMAS}
+
+    def batches(self, name: str, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
+        """The rows of a table, in order. In format 1 they lack the later columns."""
+        table = self.table(name)
+        replaced = Refused(
+            f"{self.place / name} is being replaced. If no run is under way, run the job again"
+        )
+        if table.being_replaced:
+            raise replaced
+        for part in table.parts:
+            if not part.is_readable:
+                raise Damaged(part.place) if part.state == "damaged" else not_ours(part.place)
+            try:
+                yield from read_part(part, columns)
+            except FileNotFoundError:
+                raise replaced from None
+
+    def moves_of(self, boards: Sequence[str]) -> pd.DataFrame:
+        """The rows of `moves` for these boards."""
+        schema, wanted = FORMAT_1_SCHEMAS["moves"], pa.array(boards, pa.string())
+        found = (rows.filter(pc.is_in(rows["board"], wanted)) for rows in self.batches("moves", schema.names))
+        return as_frame(joined([rows for rows in found if len(rows)], schema), "moves")
 
 
-def _try_lock(file: IO[bytes], kind: int) -> bool:
+def _visible(folder: Place) -> list[Entry]:
+    return [entry for entry in folder.entries() if not entry.name.startswith((".", "_"))]
+
+
+def _examine_if_there(place: Place, table: str) -> Part | None:
     try:
-        fcntl.flock(file, kind | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
+        return examine_part(place, table)
+    except FileNotFoundError:
+        return None

@@ -1,9 +1,9 @@
-"""The columns and types of every table."""
+"""The columns and types of all that is stored. Changing any of them makes a new format."""
 
 import pandas as pd
 import pyarrow as pa
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 VERSION_KEY = b"discmax.format"
 
 # Everything is 64 bits wide, so that arithmetic in pandas does not wrap.
@@ -51,8 +51,11 @@ SCHEMAS = {
         played=_TEXT,
         nodes=_INTEGER,
         seconds=_REAL,
+        empties=_INTEGER,
+        gain=_INTEGER_OR_NULL,
+        wipe_out=_FLAG_OR_NULL,
     ),
-    "moves": _schema(board=_TEXT, to_move=_TEXT, n=_INTEGER, move=_TEXT, **_VALUE),
+    "moves": _schema(board=_TEXT, to_move=_TEXT, n=_INTEGER, move=_TEXT, **_VALUE, player=_TEXT, rules=_TEXT),
     "games": _schema(
         source=_TEXT,
         record=_INTEGER,
@@ -97,5 +100,47 @@ SCHEMAS = {
         driver_seconds=_REAL,
         wall_seconds=_REAL,
         finished=_FLAG,
+        search=_TEXT,
     ),
 }
+_NEW_IN_FORMAT_2 = {"positions": 3, "moves": 2, "runs": 1}  # columns, which come last
+FORMAT_1_SCHEMAS = {
+    name: pa.schema(list(schema)[: len(schema) - _NEW_IN_FORMAT_2.get(name, 0)])
+    for name, schema in SCHEMAS.items()
+}
+
+
+def as_frame(rows: pa.Table, table: str) -> pd.DataFrame:
+    """Some rows and columns of a table, with the types that pandas gives the whole."""
+    frame: pd.DataFrame = rows.replace_schema_metadata(SCHEMAS[table].metadata).to_pandas(use_threads=False)
+    return frame
+
+
+# A question. Bit 0 of a board is a1, and a side is 0 for black and 1 for white.
+KEY = pa.schema(
+    {
+        "hash": pa.uint64(),
+        "black": pa.uint64(),
+        "white": pa.uint64(),
+        "to_move": pa.uint8(),
+        "player": pa.uint8(),
+        "n": pa.uint8(),
+        "passes": pa.bool_(),
+    }
+)
+# What is known of it. A move is its square's bit, or 64 for a pass. A bound of -1 is "no line".
+ANSWER = pa.schema(
+    [
+        *KEY,
+        ("lower", pa.int8()),
+        ("upper", pa.int8()),
+        ("line", pa.binary()),  # a byte for each ply
+        ("moves", pa.binary()),  # three signed bytes for each first move: it, its lower and its upper bound
+        ("moves_proved", pa.bool_()),
+        ("lines", pa.int64()),
+        ("counted", pa.bool_()),
+        ("timed_out", pa.bool_()),
+        ("nodes", pa.int64()),
+        ("seconds", pa.float64()),
+    ]
+)

@@ -1,18 +1,24 @@
 """Whether the last run in a folder is running, was interrupted, or finished."""
 
-from dataclasses import dataclass
-from typing import Any, Literal
+from dataclasses import dataclass, field
+from typing import Literal
 
+from pipeline.store.audit import discrepancies
 from pipeline.store.folder import Folder
+from pipeline.store.run_log import Run, read_runs
 from pipeline.terminal import counted
 
 
 @dataclass(frozen=True)
 class Status:
     state: Literal["running", "interrupted", "finished"]
-    run: dict[str, Any] | None  # the last row of `runs`; None if no run has got as far as searching
+    run: Run | None  # the last row of `runs`; None if no run has got as far as searching
+    troubles: list[str] = field(default_factory=list)
 
     def lines(self) -> list[str]:
+        return [*self._counts(), *(f"{trouble}." for trouble in self.troubles)]
+
+    def _counts(self) -> list[str]:
         if not (run := self.run):
             return [f"{self.state}: no question has been searched yet"]
         done = run["reused"] + run["searched"]
@@ -26,8 +32,10 @@ class Status:
 
 
 def read_status(folder: Folder) -> Status:
-    running = folder.in_use()
-    run = next(reversed(folder.read("runs").to_pylist()), None)
+    running = folder.lock.is_locked()
+    run = next(reversed(read_runs(folder)), None)
     if running:  # a finished row is then the run before, and this one is still reading its input
         return Status("running", None if run and run["finished"] else run)
-    return Status("finished" if run and run["finished"] else "interrupted", run)
+    of_tables, of_store = discrepancies(folder, folder.tables())
+    finished = run and run["finished"] and not of_tables
+    return Status("finished" if finished else "interrupted", run, of_tables + of_store)

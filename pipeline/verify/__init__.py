@@ -1,55 +1,60 @@
 """`discmax verify`: check a result folder without trusting the search."""
 
-import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet as pq
+import os
+import tempfile
+from collections import Counter
 
 from pipeline.errors import Refused
-from pipeline.settings import PathLike
+from pipeline.storage import Place
 from pipeline.store.folder import Folder
-from pipeline.store.schema import SCHEMAS
-from pipeline.verify.brute_force import check_sample
-from pipeline.verify.consistency import check_counts, check_tables, well_formed
+from pipeline.terminal import counted
+from pipeline.verify.brute_force import Sample
+from pipeline.verify.consistency import check_counts, check_rows, check_values, well_formed
+from pipeline.verify.cross_checks import CrossChecks
+from pipeline.verify.files import Files
 from pipeline.verify.findings import Findings
 from pipeline.verify.replay import check_lines
 
 
-def verify(out: PathLike, sample: int = 50, seed: int = 0) -> Findings:
+def verify(out: str | os.PathLike[str], sample: int = 50, seed: int = 0) -> Findings:
     folder, findings = Folder.with_results(out), Findings()
     if sample < 0 or not 0 <= seed < 2**32:
         raise Refused("--sample and --seed are whole numbers from 0 to 4 billion")
-    if folder.in_use():
+    if folder.lock.is_locked():
         raise Refused(f"a run is writing {out}; verify it when that has ended")
-    tables = {name: rows for name in SCHEMAS if (rows := _read(folder, name, findings)) is not None}
-    if findings.faults:
+    files = Files(folder, findings)
+    if not files.check():
         findings.not_checked.append("any row, since the tables are not all there")
         return findings
-    findings.checked.append(f"all {len(tables)} tables open, and have their columns")
-    last_run = tables["runs"].iloc[-1] if len(tables["runs"]) else None
-    if last_run is not None and last_run.finished:
-        check_counts(tables, {str(name): value for name, value in last_run.items()}, findings)
-    else:
-        findings.not_checked.append("that every row is there: the last run did not finish")
-    check_tables(tables, findings)
-    positions = tables["positions"][well_formed(tables["positions"])]
-    check_lines(positions, tables["moves"], findings)
-    check_sample(positions, tables["moves"], sample, seed, findings)
+    with tempfile.TemporaryDirectory(prefix="discmax-verify-") as scratch:
+        cross_checks, chosen = CrossChecks(Place(scratch), findings), Sample(sample, seed)
+        _check_each_row(files, cross_checks, findings)
+        for questions in cross_checks.run():
+            chosen.offer(questions)
+    chosen.check(files.frames("moves"), findings)
     findings.not_checked.append("that the boards are those in the input files, which are not read")
     return findings
 
 
-def _read(folder: Folder, name: str, findings: Findings) -> pd.DataFrame | None:
-    """Every part, as pandas would take them, with the types that they ought to have."""
-    schema, parts = SCHEMAS[name], []
-    for path in folder.parts(name):
-        try:
-            with path.open("rb") as stream:
-                parts.append(pq.ParquetFile(stream).read().select(schema.names).cast(schema))
-        except (pa.ArrowException, OSError, KeyError) as error:
-            findings.faults.append(f"{name}: {path.name} is not a sound part of this table: {error}")
-            return None
-    if not parts:
-        findings.faults.append(f"{name}: the table has no part; running the job again writes it")
-        return None
-    rows: pd.DataFrame = pa.concat_tables(parts).replace_schema_metadata(schema.metadata).to_pandas()
-    return rows
+def _check_each_row(files: Files, cross_checks: CrossChecks, findings: Findings) -> None:
+    counts, lines, last_run = Counter[str](), 0, None
+    for rows in files.frames("positions"):
+        counts.update({str(status): size for status, size in rows.status.value_counts().items()})
+        check_rows(rows, findings)
+        cross_checks.add("positions", rows)
+        rows = rows[well_formed(rows)]
+        check_lines(rows, findings)
+        lines += int(rows.best_line.count())
+    for name in ("moves", "games", "errors", "runs"):
+        for rows in files.frames(name):
+            counts[name] += len(rows)
+            cross_checks.add(name, rows)
+            if name == "moves":
+                check_values(rows, name, findings)
+            elif name == "runs" and len(rows):
+                last_run = rows.iloc[-1]
+    findings.checked.append(f"{counted(lines, 'line')}, all there are, replayed to their values")
+    if last_run is not None and last_run.finished:
+        check_counts(counts, last_run, findings)
+    else:
+        findings.not_checked.append("that every row is there: the last run did not finish")

@@ -1,6 +1,8 @@
 """Solve a sample of the shallow questions again, by visiting every line."""
 
-from collections import Counter
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
@@ -34,7 +36,7 @@ def _within(value: int, row: Any) -> bool:
     return lower <= value <= upper
 
 
-def _is_right(row: Any, first_moves: pd.DataFrame) -> bool:
+def _is_right(row: Any, first_moves: Iterable[Any]) -> bool:
     passes = row.rules == "passes"
     after = {
         move: _values(play(row.board, row.to_move, move, passes), OTHER[row.to_move], plies_of(row) - 1, row)
@@ -46,35 +48,46 @@ def _is_right(row: Any, first_moves: pd.DataFrame) -> bool:
         row.best_lines > values[best] or (row.all_counted is True and row.best_lines < values[best])
     ):
         return False
-    moves_right = all(
-        _within(max(after.get(str(each.move), ()), default=-1), each) for each in first_moves.itertuples()
-    )
+    moves_right = all(_within(max(after.get(str(each.move), ()), default=-1), each) for each in first_moves)
     return moves_right and _within(best, row)
 
 
-def check_sample(
-    positions: pd.DataFrame, moves: pd.DataFrame, size: int, seed: int, findings: Findings
-) -> None:
-    questions = (
-        positions.drop_duplicates(QUESTION).sample(frac=1, random_state=seed).astype({"all_counted": object})
-    )
-    plies = 2 * questions.n - (questions.player == questions.to_move)
-    quick = (plies < MAX_PLIES) | (questions.board.str.count("-") <= MAX_EMPTIES)
-    slow = questions[~quick & (plies == MAX_PLIES)][: int(size * _DEEP_FOR_EACH_SAMPLED + 0.99)]
-    sample = pd.concat([questions[quick][: size - len(slow)], slow])
-    their_moves = dict(iter(moves.merge(sample[QUESTION]).groupby(QUESTION)))
-    right = [
-        _is_right(row, their_moves.get((row.board, row.to_move, row.n), moves[:0]))
-        for row in sample.itertuples()
-    ]
-    findings.blame(sample[~pd.Series(right, sample.index, bool)], "brute force gives another answer")
-    if len(sample):
-        findings.checked.append(
-            f"{counted(len(sample), 'question')} solved again by brute force (seed {seed})"
-        )
-    if left := len(questions) - len(sample):
-        deep = int((~quick & (plies > MAX_PLIES)).sum())
-        findings.not_checked.append(
-            f"that no better line exists, and any count of lines, for {counted(left, 'question')}: "
-            f"{deep:,} too deep for brute force, {left - deep:,} outside the sample"
-        )
+class Sample:
+    """Questions drawn by a seeded hash, so that the order in which they are offered does not matter."""
+
+    def __init__(self, size: int, seed: int) -> None:
+        self._size, self._seed = size, seed
+        self._quick: list[pd.DataFrame] = []
+        self._slow: list[pd.DataFrame] = []
+        self._questions = self._too_deep = 0
+
+    def offer(self, questions: pd.DataFrame) -> None:
+        lots = pd.util.hash_pandas_object(questions[QUESTION], index=False, hash_key=f"{self._seed:016}")
+        questions = questions.assign(lot=lots)
+        plies = 2 * questions.n - (questions.player == questions.to_move)
+        quick = (plies < MAX_PLIES) | (questions.board.str.count("-") <= MAX_EMPTIES)
+        self._questions += len(questions)
+        self._too_deep += int((~quick & (plies > MAX_PLIES)).sum())
+        slow, most_slow = ~quick & (plies == MAX_PLIES), math.ceil(self._size * _DEEP_FOR_EACH_SAMPLED)
+        self._quick = [pd.concat([*self._quick, questions[quick]]).sort_values("lot")[: self._size]]
+        self._slow = [pd.concat([*self._slow, questions[slow]]).sort_values("lot")[:most_slow]]
+
+    def check(self, moves: Iterable[pd.DataFrame], findings: Findings) -> None:
+        (quick,), (slow,) = self._quick, self._slow
+        sample = pd.concat([quick[: self._size - len(slow)], slow], ignore_index=True)
+        their_moves = defaultdict(list)
+        for rows in moves if len(sample) else ():
+            for move in rows[rows.board.isin(sample.board)].itertuples():
+                their_moves[move.board, move.to_move, move.n].append(move)
+        asked = sample.astype({"all_counted": object}).itertuples()
+        wrong = [not _is_right(row, their_moves[row.board, row.to_move, row.n]) for row in asked]
+        findings.blame(sample.loc[wrong], "brute force gives another answer")
+        if len(sample):
+            findings.checked.append(
+                f"{counted(len(sample), 'question')} solved again by brute force (seed {self._seed})"
+            )
+        if left := self._questions - len(sample):
+            findings.not_checked.append(
+                f"that no better line exists, and any count of lines, for {counted(left, 'question')}: "
+                f"{self._too_deep:,} too deep for brute force, {left - self._too_deep:,} outside the sample"
+            )

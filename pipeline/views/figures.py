@@ -4,11 +4,9 @@ from dataclasses import dataclass
 from itertools import chain
 
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from pipeline.store.folder import Folder
-from pipeline.store.schema import SCHEMAS
+from pipeline.store.schema import FORMAT_1_SCHEMAS, as_frame
 
 SHOWN = 5
 _QUESTION = ["board", "to_move", "n"]
@@ -39,11 +37,6 @@ class Figures:
         return summary.reset_index()
 
 
-def _frame(batches: list[pa.RecordBatch], table: str) -> pd.DataFrame:
-    frame: pd.DataFrame = pa.Table.from_batches(batches, SCHEMAS[table]).to_pandas()
-    return frame
-
-
 def _with_measures(rows: pd.DataFrame) -> pd.DataFrame:
     placed = rows.best_line.str.count("[1-8]")
     discs_at_the_end = 64 - rows.board.str.count("-") + placed
@@ -57,15 +50,20 @@ def _top(rows: pd.DataFrame, column: str) -> pd.DataFrame:
 
 
 def gather(folder: Folder) -> Figures:
-    tallies, leaders, seconds = [], [], 0.0
+    schema = FORMAT_1_SCHEMAS["positions"]
+    tallies, largest_gains, slowest, seconds = (
+        list[pd.DataFrame](),
+        list[pd.DataFrame](),
+        list[pd.DataFrame](),
+        0.0,
+    )
     # An empty batch comes first, so that a folder with no rows needs no special case.
-    for batch in chain([pa.RecordBatch.from_pylist([], SCHEMAS["positions"])], folder.batches("positions")):
-        rows = _with_measures(_frame([batch], "positions"))
-        tallies.append(rows.groupby(_TALLIED, dropna=False).size().rename("rows").reset_index())
-        leaders += [_top(rows, "gain"), _top(rows, "seconds")]
+    for batch in chain([schema.empty_table()], folder.batches("positions", schema.names)):
+        rows = _with_measures(as_frame(batch, "positions"))
+        tally = pd.concat([*tallies, rows[_TALLIED].assign(rows=1)])
+        tallies = [tally.groupby(_TALLIED, dropna=False).rows.sum().reset_index()]
+        largest_gains = [_top(pd.concat([*largest_gains, _top(rows, "gain")]), "gain")]
+        slowest = [_top(pd.concat([*slowest, _top(rows, "seconds")]), "seconds")]
         seconds += rows.seconds.sum()
-    tally = pd.concat(tallies).groupby(_TALLIED, dropna=False).rows.sum().reset_index()
-    largest_gains, slowest = (_top(pd.concat(leaders), column) for column in ("gain", "seconds"))
-    boards = pa.array([*largest_gains.board, *slowest.board], pa.string())
-    moves = [rows.filter(pc.is_in(rows["board"], boards)) for rows in folder.batches("moves")]
-    return Figures(tally, largest_gains, slowest[slowest.seconds > 0], _frame(moves, "moves"), seconds)
+    moves = folder.moves_of([*largest_gains[0].board, *slowest[0].board])
+    return Figures(tallies[0], largest_gains[0], slowest[0][slowest[0].seconds > 0], moves, seconds)

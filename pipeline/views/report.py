@@ -4,7 +4,6 @@ import jinja2
 import pandas as pd
 
 from pipeline.inputs.reading import Problem
-from pipeline.job.tables import STATUSES
 from pipeline.settings import PathLike
 from pipeline.store.folder import Folder
 from pipeline.store.status import read_status
@@ -13,6 +12,7 @@ from pipeline.views.charts import charts_by_n, charts_by_ply
 from pipeline.views.figures import gather
 from pipeline.views.result import Result
 from pipeline.views.svg import framed, panels
+from solver.columns import STATUSES
 
 _ERRORS_SHOWN = 50
 
@@ -40,7 +40,7 @@ def report(out: PathLike) -> str:
     environment.filters["number"] = lambda value, digits=0: "" if pd.isna(value) else f"{value:,.{digits}f}"
     environment.filters["printable"] = lambda value: printable(str(value))
     return environment.get_template("report.html").render(
-        name=path_text(folder.path.resolve().name),
+        name=path_text(folder.place.real().name),
         state=status.state,
         run=status.run,
         totals=counts.sum().to_dict(),

@@ -12,7 +12,6 @@ import pyarrow.compute as pc
 from pipeline.errors import Refused
 from pipeline.settings import PathLike
 from pipeline.store.folder import Folder
-from pipeline.store.schema import SCHEMAS
 from pipeline.views.result import Result
 from pipeline.views.svg import as_svg
 from pipeline.views.text import as_text
@@ -64,13 +63,14 @@ def show(
         first, matches = first or next(iter(rows[:1].to_pylist()), None), matches + rows.num_rows
     if first is None:
         raise Refused(f"no row of {out} fits")
-    moves = [rows.filter(pc.equal(rows["board"], first["board"])) for rows in folder.batches("moves")]
-    return Diagram(Result.of(first, pa.Table.from_batches(moves, SCHEMAS["moves"]).to_pandas()), matches)
+    return Diagram(Result.of(first, folder.moves_of([first["board"]])), matches)
 
 
 def _sources_named(folder: Folder, name: str) -> list[str]:
     sources = {
-        source for rows in folder.batches("positions", ["source"]) for source in rows[0].unique().to_pylist()
+        source
+        for rows in folder.batches("positions", ["source"])
+        for source in rows["source"].unique().to_pylist()
     }
     parts = PurePath(name).parts
     return (

@@ -7,10 +7,12 @@ A reader is a module with `read(document)`, which yields records. One for a text
 from collections.abc import Iterator
 from itertools import islice
 
-from pipeline.inputs.formats import delimited, ggf, grid, oneline, parquet, pgn, puzzle, transcript, wthor
-from pipeline.inputs.formats.records import Document, Record, Unreadable
+from pipeline.inputs.formats import delimited, ggf, grid, oneline, pgn, puzzle, transcript, wthor
+from pipeline.inputs.formats.document import Document
+from pipeline.inputs.formats.records import Record, Unreadable
 
-_BY_SUFFIX = {".wtb": wthor, ".jou": wthor, ".trn": wthor, ".parquet": parquet, ".pq": parquet}
+PARQUET_SUFFIXES = (".parquet", ".pq")
+
 _UNMISTAKABLE = (pgn, ggf)  # one line decides
 _BY_MAJORITY = (puzzle, oneline, transcript, grid)
 _LINES_TO_LOOK_AT = 200
@@ -19,15 +21,23 @@ _PACKED |= dict.fromkeys((".zip", ".gz", ".bz2", ".xz", ".7z", ".tar"), "unpack 
 
 
 def read(document: Document) -> Iterator[Record]:
-    suffix = document.path.suffix.lower()
+    suffix = document.suffix
     if suffix in _PACKED:
         raise Unreadable(f"{suffix} files are not read; {_PACKED[suffix]} first")
     empty = True
-    for record in _BY_SUFFIX[suffix].read(document) if suffix in _BY_SUFFIX else _read_text(document):
+    for record in _read_by_kind(document):
         empty = False
         yield record
-    if empty:
+    if empty and document.row_groups is None:
         raise Unreadable("the file holds no board and no game")
+
+
+def _read_by_kind(document: Document) -> Iterator[Record]:
+    if document.suffix in PARQUET_SUFFIXES:
+        from pipeline.inputs.formats import parquet  # here, so that `discmax solve` starts quickly
+
+        return parquet.read(document)
+    return wthor.read(document) if document.suffix in (".wtb", *wthor.NAME_LISTS) else _read_text(document)
 
 
 def _read_text(document: Document) -> Iterator[Record]:

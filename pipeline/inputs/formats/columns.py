@@ -4,8 +4,10 @@ import re
 from collections.abc import Mapping, Sequence
 
 from pipeline.inputs.formats import oneline, transcript
-from pipeline.inputs.formats.records import Record, Unreadable, excerpt
+from pipeline.inputs.formats.records import RULES, Record, Unreadable, excerpt
 from pipeline.inputs.formats.squares import read_side, side_named
+
+SAMPLE_ROWS = 50  # by which a column is judged
 
 # Names without case or punctuation, the most telling first.
 _NAMES = {
@@ -111,6 +113,6 @@ def read_row(line: int | None, cells: Mapping[str, str]) -> Record:
         to_move=to_move,
         n=n,
         label=label,
-        rules=rules if rules in ("strict", "passes") else None,
+        rules=rules if rules in RULES else None,
         player=side_named(cells.get("player", "")),
     )

@@ -1,18 +1,19 @@
 """CSV and TSV, with a header."""
 
-import io
+import contextlib
+import csv
 import re
-from collections.abc import Iterator
-from itertools import chain, islice
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
-from pipeline.inputs.formats.columns import find_columns, holds_data, names_data, read_row
-from pipeline.inputs.formats.records import Document, Fault, Record, Unreadable, attempt
+from pipeline.inputs.formats.columns import SAMPLE_ROWS, find_columns, holds_data, names_data, read_row
+from pipeline.inputs.formats.document import MAX_LINE_LENGTH, WORTH_ARRAYS, Document
+from pipeline.inputs.formats.records import Fault, Positions, Record, Run, Unreadable, attempt
 from pipeline.inputs.formats.squares import is_prose
 
 MAX_COLUMNS = 1000
 _DELIMITERS = ",;\t|"
-_SAMPLE = 50
-_SPARE_COLUMNS = 8  # a row that runs over several lines can be wider than any of them
 
 
 def find_header(lines: list[tuple[int, str]]) -> tuple[int, str] | None:
@@ -34,41 +35,63 @@ def find_header(lines: list[tuple[int, str]]) -> tuple[int, str] | None:
     return named if named and named[1] in dict(lines)[named[0]] else None
 
 
-def _rows(text: str, first_line: int, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    import pandas as pd  # here, so that `discmax solve` starts quickly
+def _rows(
+    items: Iterable[tuple[int, str] | Run], header_line: int, delimiter: str
+) -> Iterator[tuple[int, list[str]] | Positions]:
+    """Each row that is not blank, from the header on, with its first line and its trimmed cells."""
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
+    items, lines = iter(items), deque[tuple[int, str]]()
 
-    width = 1 + max(line[0].count(delimiter) for line in re.finditer(".+", text))
-    if width > MAX_COLUMNS:
-        raise Unreadable(f"the table has more than {MAX_COLUMNS:,} columns")
-    try:
-        for chunk in pd.read_csv(
-            io.BytesIO(text.encode()),
-            sep=delimiter,
-            header=None,
-            names=range(width + _SPARE_COLUMNS),
-            index_col=False,
-            dtype=object,
-            na_filter=False,
-            skip_blank_lines=False,
-            skipinitialspace=True,
-            chunksize=100_000 // width,
-        ):
-            for cells in chunk.to_numpy().tolist():
-                yield first_line, [cell.strip() for cell in cells]
-                first_line += 1 + "".join(cells).count("\n")
-    except pd.errors.ParserError as error:
-        cause = "a quotation mark is never closed" if "EOF inside" in str(error) else str(error).strip()
-        raise Unreadable(f"the table cannot be read past this line: {cause}", first_line) from error
+    def feed() -> Iterator[str]:
+        while True:
+            if not lines:  # a quoted cell goes on, even into lines that look like rows
+                if (more := next(items, None)) is None:
+                    raise csv.Error
+                lines.extend(more.lines() if isinstance(more, Run) else [more])
+            yield lines.popleft()[1] + "\n"
+
+    reader = csv.reader(feed(), delimiter=delimiter, skipinitialspace=True)
+    while item := (lines.popleft() if lines else next(items, None)):
+        if isinstance(item, Run):
+            yield item.positions
+        elif item[0] >= header_line:
+            lines.appendleft(item)
+            try:
+                cells = next(reader)
+            except csv.Error:
+                cause = "the table cannot be read past this line: a quotation mark is never closed"
+                raise Unreadable(cause, item[0]) from None
+            while cells and not cells[-1].strip():
+                cells.pop()
+            if cells:
+                yield item[0], [cell.strip() for cell in cells]
 
 
 def read(document: Document, header_line: int, delimiter: str) -> Iterator[Record]:
-    text = document.text.split("\n", header_line - 1)[-1]
-    rows = (row for row in _rows(text, header_line, delimiter) if any(row[1]))
-    _, header = next(rows)
-    sample = list(islice(rows, _SAMPLE))
-    columns = find_columns(header, [cells for _, cells in sample])
-    named = max(at for at, name in enumerate(header) if name) + 1
-    for line, cells in chain(sample, rows):
+    first_rows = (
+        row[1]
+        for row in _rows(document.raw_lines(), header_line, delimiter)
+        if not isinstance(row, Positions)
+    )
+    header, sample = next(first_rows), list[list[str]]()
+    with contextlib.suppress(Unreadable):  # the rows before it are still read
+        sample.extend(islice(first_rows, SAMPLE_ROWS))
+    named, width = len(header), max(map(len, [header, *sample]))
+    if width > MAX_COLUMNS:
+        raise Unreadable(f"the table has more than {MAX_COLUMNS:,} columns")
+    columns = find_columns(_padded(header, width), [_padded(cells, width) for cells in sample])
+    items: Iterable[tuple[int, str] | Run] = document.raw_lines()
+    if document.length >= WORTH_ARRAYS and "board" in columns and width == named:
+        from pipeline.inputs.formats import bulk
+
+        items = bulk.lines_and_runs(
+            document, lambda texts: bulk.read_delimited(texts, delimiter, named, columns)
+        )
+    for row in _rows(items, header_line, delimiter):
+        if isinstance(row, Positions):
+            yield row
+            continue
+        line, cells = row
         is_comment = cells[0].startswith(("# ", "%")) and not any(map(holds_data, cells[1:]))
         if is_comment or cells == header:  # tables joined end to end repeat it
             continue
@@ -81,4 +104,10 @@ def read(document: Document, header_line: int, delimiter: str) -> Iterator[Recor
         elif named == 1:  # what looked like a delimiter is part of the only cell
             yield attempt(line, read_row, line, dict.fromkeys(columns, " ".join(cells).strip()))
         else:
-            yield attempt(line, read_row, line, {role: cells[at] for role, at in columns.items()})
+            yield attempt(
+                line, read_row, line, {role: _padded(cells, width)[at] for role, at in columns.items()}
+            )
+
+
+def _padded(cells: list[str], width: int) -> list[str]:
+    return cells + [""] * (width - len(cells))

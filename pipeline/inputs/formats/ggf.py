@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
-from pipeline.inputs.formats.records import Document, Fault, Game, Record, Unreadable, attempt, excerpt
+from pipeline.inputs.formats.document import Document
+from pipeline.inputs.formats.records import Fault, Game, Record, Unreadable, attempt, excerpt
 from pipeline.inputs.formats.squares import MOVE, MOVE_FLAGS, is_prose, read_board, read_moves, read_side
 from solver.bitboard import PASS
 from solver.games import BY_BLACK, BY_WHITE

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-from pipeline.inputs.formats.records import Document, Fault, Position, Record, Unreadable, attempt, excerpt
+from pipeline.inputs.formats.document import Document
+from pipeline.inputs.formats.records import Fault, Position, Record, Unreadable, attempt, excerpt
 from pipeline.inputs.formats.remarks import Remark, with_sides
 from pipeline.inputs.formats.rows import Row, cut_into_boards
 from pipeline.inputs.formats.squares import SYMBOLS, is_prose, is_ruler, read_board, side_stated

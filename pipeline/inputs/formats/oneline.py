@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import chain, pairwise
 
-from pipeline.inputs.formats.records import Document, Fault, Position, Record, Unreadable, attempt
+from pipeline.inputs.formats.document import WORTH_ARRAYS, Document, has_content
+from pipeline.inputs.formats.records import Fault, Position, Positions, Record, Run, Unreadable, attempt
 from pipeline.inputs.formats.remarks import Remark, with_sides
 from pipeline.inputs.formats.squares import (
     SYMBOLS,
@@ -30,9 +31,26 @@ def read(document: Document) -> Iterator[Record]:
     return with_sides(_boards_and_remarks(document))
 
 
-def _boards_and_remarks(document: Document) -> Iterator[Position | Fault | Remark]:
+def _lines_and_positions(document: Document) -> Iterator[tuple[int, str] | Positions]:
+    if document.length < WORTH_ARRAYS:
+        yield from document.lines()
+        return
+    from pipeline.inputs.formats import bulk
+
+    for item in bulk.lines_and_runs(document, bulk.read_lines):
+        if isinstance(item, Run):
+            yield item.positions
+        elif has_content(line := item[1].strip()):
+            yield item[0], line
+
+
+def _boards_and_remarks(document: Document) -> Iterator[Position | Positions | Fault | Remark]:
     prose_allowed = True  # as a title, and after a remark
-    for (number, line), (_, next_line) in pairwise(chain(document.lines(), [(0, "")])):
+    for item, after in pairwise(chain(_lines_and_positions(document), [(0, "")])):
+        if isinstance(item, Positions):
+            yield item
+            continue
+        (number, line), next_line = item, "" if isinstance(after, Positions) else after[1]
         if (plain := _PLAIN.match(line)) and not _WHOLE_BOARD.search(line, 66):
             prose_allowed = False
             yield Position(number, plain[1], read_side(plain[2]))

@@ -1,33 +1,120 @@
-"""A table in Parquet."""
+"""A table in Parquet, read by row group and by the columns that matter. Its size has no limit."""
 
-from collections.abc import Iterator
-from typing import Any
+import contextlib
+from collections.abc import Iterator, Mapping
+from typing import Any, BinaryIO
 
-from pipeline.inputs.formats.columns import find_columns, read_row
-from pipeline.inputs.formats.records import Document, Record, Unreadable, attempt
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
-_SAMPLE = 50
+from pipeline.inputs.formats import bulk
+from pipeline.inputs.formats.columns import SAMPLE_ROWS, find_columns
+from pipeline.inputs.formats.document import MAX_LINE_LENGTH, Document
+from pipeline.inputs.formats.records import Record, Unreadable
+from pipeline.storage import Place
+
+_BATCH_ROWS = 65_536
+_BATCH_BYTES = 2**24
+_SAMPLED_LENGTH = 400
+
+
+@contextlib.contextmanager
+def _opened(stream: BinaryIO) -> Iterator[pq.ParquetFile]:
+    """Text comes as dictionaries: a few bytes of Parquet can repeat a long value without end."""
+
+    try:
+        metadata = pq.read_metadata(stream)
+        texts = [column.path for column in metadata.schema if column.physical_type == "BYTE_ARRAY"]
+        yield pq.ParquetFile(
+            stream, metadata=metadata, read_dictionary=texts, buffer_size=2**20, pre_buffer=False
+        )
+    except (pa.ArrowException, OSError, UnicodeDecodeError, OverflowError) as error:
+        if getattr(error, "errno", None):
+            raise
+        raise Unreadable(f"this is not a sound Parquet file: {str(error)[:200]}") from error
+
+
+def row_group_sizes(place: Place) -> list[int]:
+    """None at all if the file is unsound: reading it will say why."""
+    try:
+        with place.open() as stream, _opened(stream) as file:
+            _columns(file)
+            return [file.metadata.row_group(at).num_rows for at in range(file.num_row_groups)]
+    except (Unreadable, OSError):
+        return []
+
+
+def _columns(file: pq.ParquetFile) -> dict[str, str]:
+    """The name of the column for each role."""
+    if not file.metadata.num_rows:
+        raise Unreadable("the file holds no board and no game")
+    names, samples = file.schema_arrow.names, [_sample(file, field) for field in file.schema_arrow]
+    return {role: names[at] for role, at in find_columns(names, list(zip(*samples, strict=True))).items()}
+
+
+def read(document: Document) -> Iterator[Record]:
+    with document.open() as stream, _opened(stream) as file:
+        columns = _columns(file)
+        for group in document.row_groups or range(file.num_row_groups):
+            for batch in file.iter_batches(
+                _BATCH_ROWS, [group], sorted({*columns.values()}), use_threads=False
+            ):
+                for cells in _in_slices({role: batch[name] for role, name in columns.items()}):
+                    yield from bulk.read_batch(cells)
+
+
+def _sample(file: pq.ParquetFile, field: pa.Field) -> list[str]:
+    """The start of the first cells. They are blank where the type rules out a board, a game and a side."""
+
+    cells: list[str] = []
+    if _is_flat(field.type):
+        column = next(file.iter_batches(SAMPLE_ROWS, columns=[field.name], use_threads=False)).column(0)
+        cells = [_text(cell.as_py())[:_SAMPLED_LENGTH] for cell in _as_bytes(column)]
+    return cells + [""] * (SAMPLE_ROWS - len(cells))
+
+
+def _as_bytes(column: pa.Array) -> pa.Array:
+    """Text that is not UTF-8 must not spoil the file."""
+
+    if pa.types.is_dictionary(column.type) and pa.types.is_string(column.type.value_type):
+        return pa.DictionaryArray.from_arrays(column.indices, column.dictionary.cast(pa.binary()))
+    return column
+
+
+def _in_slices(columns: Mapping[str, pa.Array]) -> Iterator[dict[str, pa.Array]]:
+    """As trimmed text, in slices that are small enough however long the cells are."""
+
+    coded = {
+        role: pc.dictionary_encode(_as_bytes(each) if _is_flat(each.type) else _texts(each))
+        for role, each in columns.items()
+    }
+    texts = {role: _texts(column.dictionary) for role, column in coded.items()}
+    longest = max(pc.max(pc.binary_length(each)).as_py() or 1 for each in texts.values())
+    if longest > MAX_LINE_LENGTH:
+        raise Unreadable(f"a cell is longer than {MAX_LINE_LENGTH:,} characters")
+    step = _BATCH_BYTES // longest
+    for start in range(0, len(next(iter(coded.values()))), step):
+        yield {
+            role: texts[role].take(column.indices[start : start + step]).fill_null(pa.scalar(""))
+            for role, column in coded.items()
+        }
+
+
+def _is_flat(kind: pa.DataType) -> bool:
+    tests = pa.types.is_dictionary, pa.types.is_integer, pa.types.is_boolean, pa.types.is_floating
+    return any(test(kind) for test in tests)
+
+
+def _texts(values: pa.Array) -> pa.Array:
+
+    if pa.types.is_integer(values.type) or pa.types.is_binary(values.type) or pa.types.is_string(values.type):
+        with contextlib.suppress(pa.ArrowInvalid):
+            return pc.utf8_trim_whitespace(values.cast(pa.string()))
+    return pa.array(map(_text, values.to_pylist()), pa.string())
 
 
 def _text(value: Any) -> str:
     if isinstance(value, bytes):
         return value.decode("utf-8", "replace").strip()
     return "" if value is None else str(value).strip()
-
-
-def read(document: Document) -> Iterator[Record]:
-    import pyarrow as pa  # here, so that `discmax solve` starts quickly
-    import pyarrow.parquet as pq
-
-    columns = None
-    try:
-        for batch in pq.ParquetFile(pa.BufferReader(document.data)).iter_batches(8192):
-            if columns is None:
-                sample = zip(
-                    *(map(_text, column[:_SAMPLE].to_pylist()) for column in batch.columns), strict=True
-                )
-                columns = find_columns(batch.schema.names, list(sample))
-            for cells in zip(*(map(_text, batch[at].to_pylist()) for at in columns.values()), strict=True):
-                yield attempt(None, read_row, None, dict(zip(columns, cells, strict=True)))
-    except (pa.ArrowException, OSError, UnicodeDecodeError, OverflowError) as error:
-        raise Unreadable(f"this is not a sound Parquet file: {str(error)[:200]}") from error

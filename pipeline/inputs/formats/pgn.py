@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from pipeline.inputs.formats.records import Document, Game, Record, Unreadable, attempt, excerpt, is_comment
+from pipeline.inputs.formats.document import Document, is_comment
+from pipeline.inputs.formats.records import Game, Record, Unreadable, attempt, excerpt
 from pipeline.inputs.formats.squares import MOVE, MOVE_FLAGS, is_prose, read_moves, read_side
 from solver.bitboard import PASS
 from solver.notation import START, Side

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from pipeline.inputs.formats.records import Document, Fault, Position, Record, Unreadable, attempt, excerpt
+from pipeline.inputs.formats.document import Document
+from pipeline.inputs.formats.records import Fault, Position, Record, Unreadable, attempt, excerpt
 from pipeline.inputs.formats.rows import Row, cut_into_boards
 from pipeline.inputs.formats.squares import is_prose, side_stated
 
@@ -20,7 +21,7 @@ def recognises(line: str) -> bool:
 def _lines(document: Document) -> Iterable[tuple[int, str]]:
     """The puzzle's judge reads 65 numbers whatever the line breaks, and so do we. Not so in 8 or 9 lines,
     where an uneven row is more likely a slip."""
-    if len(document.text) < 1000 and re.fullmatch(r"\s*+(?:[0-9]++\s*+){65}", document.text):
+    if document.length < 1000 and re.fullmatch(r"\s*+(?:[0-9]++\s*+){65}", document.text):
         lines = list(document.lines())
         if len(lines) not in (8, 9):
             return [(lines[0][0], " ".join(document.text.split()))]

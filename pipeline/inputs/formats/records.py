@@ -2,19 +2,16 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import cached_property
-from pathlib import Path
-from typing import BinaryIO, NamedTuple, ParamSpec, TypeVar
+from typing import Any, NamedTuple, ParamSpec, TypeVar
 
-import webencodings
+import numpy as np
+from numpy.typing import NDArray
 
-from solver.notation import START, Side
+from solver.notation import SIDES, START, Boards, Side, format_boards
 from solver.questions import MAX_N
 
-MAX_FILE_BYTES = 256 * 2**20
-MAX_LINE_LENGTH = 1_000_000
-_LONG_LINE = re.compile(f"^.{{{MAX_LINE_LENGTH + 1}}}", re.MULTILINE)
+RULES = ("strict", "passes")
+UNSTATED = -1
 
 
 class Position(NamedTuple):
@@ -26,6 +23,46 @@ class Position(NamedTuple):
     # Only discmax's own tables say these.
     rules: str | None = None
     player: Side | None = None
+
+
+class Positions(NamedTuple):
+    """Consecutive positions, as arrays. A side indexes SIDES and rules RULES, unless they are UNSTATED."""
+
+    line: int | None  # of the first; each has one line
+    black: Boards
+    white: Boards
+    to_move: NDArray[np.int8]
+    n: NDArray[np.int8]
+    rules: NDArray[np.int8]
+    player: NDArray[np.int8]
+    labels: Any = None  # an Arrow array of text
+
+    def cut(self, span: slice) -> "Positions":
+        columns: list[Any] = [None if column is None else column[span] for column in self[1:]]
+        return Positions(self.line and self.line + span.start, *columns)
+
+    def singly(self) -> Iterator[Position]:
+        sides, rules = (*SIDES, None), (*RULES, None)  # UNSTATED picks the last
+        for at, board in enumerate(format_boards(self.black, self.white).tolist()):
+            yield Position(
+                self.line and self.line + at,
+                board.decode(),
+                sides[self.to_move[at]],
+                None if self.n[at] == UNSTATED else str(self.n[at]),
+                None if self.labels is None else self.labels[at].as_py(),
+                rules[self.rules[at]],
+                sides[self.player[at]],
+            )
+
+
+class Run(NamedTuple):
+    """Consecutive lines of a text, and the positions that they hold if each is a record."""
+
+    positions: Positions
+    texts: Any  # an Arrow array
+
+    def lines(self) -> Iterator[tuple[int, str]]:
+        return enumerate(self.texts.to_pylist(), self.positions.line or 0)
 
 
 class Game(NamedTuple):
@@ -48,7 +85,7 @@ class Fault(NamedTuple):
     message: str
 
 
-Record = Position | Game | Fault
+Record = Position | Positions | Game | Fault
 
 
 class Unreadable(ValueError):
@@ -69,49 +106,6 @@ def attempt(line: int | None, read: Callable[P, R], *args: P.args, **options: P.
         return read(*args, **options)
     except Unreadable as error:
         return Fault(error.line or line, str(error))
-
-
-@dataclass
-class Document:
-    """One input file."""
-
-    path: Path
-    data: bytes
-
-    @classmethod
-    def read(cls, path: Path, stream: BinaryIO) -> "Document":
-        too_large = Unreadable(f"the file is larger than {MAX_FILE_BYTES >> 20} MiB; split it")
-        if path.is_file() and path.stat().st_size > MAX_FILE_BYTES:
-            raise too_large
-        data = stream.read(MAX_FILE_BYTES + 1)
-        if len(data) > MAX_FILE_BYTES:
-            raise too_large
-        return cls(path, data)
-
-    @cached_property
-    def text(self) -> str:
-        """With plain newlines."""
-        text: str = webencodings.decode(self.data, "utf-8")[0]
-        if "\0" in text:
-            raise Unreadable("this is a binary file, or UTF-16 text without a byte-order mark")
-        # Files joined end to end have byte-order marks in the middle.
-        text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", "").rstrip("\x1a")
-        if len(text) > MAX_LINE_LENGTH and (long := _LONG_LINE.search(text)):
-            number = text.count("\n", 0, long.start()) + 1
-            raise Unreadable(f"this line is longer than {MAX_LINE_LENGTH:,} characters", number)
-        return text
-
-    def lines(self, comments: bool = False) -> Iterator[tuple[int, str]]:
-        """The number and the trimmed text of each line that is not blank."""
-        for number, match in enumerate(re.finditer(r"^.*", self.text, re.MULTILINE), 1):
-            line = match[0].strip()
-            if line.strip('",; \t') and (comments or not is_comment(line)):
-                yield number, line
-
-
-def is_comment(line: str) -> bool:
-    """Not so a first column named #, nor a spreadsheet's #NAME?."""
-    return line[0] in "%#" and not re.match(r"#([,;]|\t.*\t|[A-Z/0]+[?!])", line)
 
 
 def excerpt(text: str) -> str:

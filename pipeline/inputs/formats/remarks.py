@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from pipeline.inputs.formats.records import Fault, Position, Record, Unreadable
+from pipeline.inputs.formats.records import Fault, Position, Positions, Record, Unreadable
 from solver.notation import Side
 
 
@@ -12,8 +12,9 @@ class Remark(NamedTuple):
     side: Side
 
 
-def with_sides(items: Iterable[Position | Fault | Remark]) -> Iterator[Record]:
-    boards: list[Position | Fault] = []
+def with_sides(items: Iterable[Position | Positions | Fault | Remark]) -> Iterator[Record]:
+    """No remark stands next to `Positions`, and the boards at its two ends are like those within."""
+    boards: list[Position | Positions | Fault] = []
     gaps: list[list[Remark]] = [[]]  # the remarks before each board, and after the last
     for item in items:
         if isinstance(item, Remark):
@@ -37,7 +38,7 @@ def with_sides(items: Iterable[Position | Fault | Remark]) -> Iterator[Record]:
         )
     for at, board in enumerate(boards):
         sides = {remark.side for remark in gaps[at] * above + gaps[at + 1] * below}
-        if isinstance(board, Fault) or board.to_move:
+        if not isinstance(board, Position) or board.to_move:
             yield board
         elif len(sides) > 1:
             yield Fault(board.line, "both sides are said to be to move")

@@ -9,8 +9,8 @@ from solver.notation import MOVE_NAMES, Side
 SYMBOLS = "XxBb*OoWw0.-"
 _PLAIN = str.maketrans(SYMBOLS, "XXXXXOOOOO--")
 _UNKNOWN = re.compile(f"[^{re.escape(SYMBOLS)}]")
-_SIDES: dict[str, Side] = dict.fromkeys(("x", "b", "*", "black"), "black")
-_SIDES |= dict.fromkeys(("o", "w", "white"), "white")
+SIDE_NAMES: dict[str, Side] = dict.fromkeys(("x", "b", "*", "black"), "black")
+SIDE_NAMES |= dict.fromkeys(("o", "w", "white"), "white")
 _SIDE = r"(black|white|[xobw*])"
 _SIDE_STATED = re.compile(
     rf"(?<![\w*]){_SIDE}(?:['\u2019]?s)?\s++(?:is\s++)?(?:to\s++(?:move|play)|turn|moves?|plays)\b(?!\s*+[:=])"
@@ -50,7 +50,7 @@ def read_board(cells: str) -> str:
 
 
 def side_named(word: str) -> Side | None:
-    return _SIDES.get(word.lower())
+    return SIDE_NAMES.get(word.lower())
 
 
 def read_side(word: str) -> Side:

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from pipeline.inputs.formats.records import Document, Game, Record, Unreadable, attempt, excerpt
+from pipeline.inputs.formats.document import Document
+from pipeline.inputs.formats.records import Game, Record, Unreadable, attempt, excerpt
 from pipeline.inputs.formats.squares import MOVE, MOVE_FLAGS, is_prose, is_ruler, read_moves
 from solver.bitboard import PASS
 

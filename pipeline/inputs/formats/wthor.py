@@ -1,11 +1,13 @@
 """The WTHOR database of the French Othello federation: a header of 16 bytes, then 68 bytes a game."""
 
-import functools
 import struct
 from collections.abc import Iterator
-from pathlib import Path
+from pathlib import PurePath
 
-from pipeline.inputs.formats.records import Document, Fault, Game, Record, Unreadable
+from pipeline.inputs.formats.document import Document
+from pipeline.inputs.formats.records import Fault, Game, Record, Unreadable
+
+NAME_LISTS = (".jou", ".trn")
 
 _HEADER = struct.Struct("<4xI2xHBB2x")
 _GAME = struct.Struct("<HHH2x60s")
@@ -19,7 +21,7 @@ _SQUARES = bytes(
 
 def read(document: Document) -> Iterator[Record]:
     data = document.data
-    if document.path.suffix.lower() != ".wtb":
+    if document.suffix != ".wtb":
         raise Unreadable(
             "this is a WTHOR list of names; it is used with the .wtb files beside it, so leave it out"
         )
@@ -35,7 +37,7 @@ def read(document: Document) -> Iterator[Record]:
         raise Unreadable(
             f"the file is {fault}: {games:,} games need {expected:,} bytes, and it has {len(data):,}"
         )
-    players, events = _names(document.path, ".jou", 20), _names(document.path, ".trn", 26)
+    players, events = _names(document, ".jou", 20), _names(document, ".trn", 26)
     for event, black, white, codes in _GAME.iter_unpack(data[_HEADER.size :]):
         moves = codes.rstrip(b"\0").translate(_SQUARES)
         if (at := moves.find(_NOT_A_SQUARE)) >= 0:
@@ -45,25 +47,15 @@ def read(document: Document) -> Iterator[Record]:
             yield Game(None, moves, black=names[0], white=names[1], event=names[2], date=str(year))
 
 
-@functools.lru_cache(1)
-def _name_lists(folder: Path, _changed_at: int) -> list[Path]:
-    """Kept from one file to the next, or a large folder would be listed once for each."""
-    return [
-        path for path in folder.glob("[!.]*") if path.suffix.lower() in (".jou", ".trn") and path.is_file()
-    ]
-
-
-def _names(games: Path, suffix: str, width: int) -> dict[int, str]:
+def _names(games: Document, suffix: str, width: int) -> dict[int, str]:
     """From the list beside `games`. If there are several, the one that is named like it, or WTHOR."""
-    folder = games.parent.resolve()
-    lists = [path for path in _name_lists(folder, folder.stat().st_mtime_ns) if path.suffix.lower() == suffix]
+    lists = [name for name in games.beside if name.lower().endswith(suffix)]
     if len(lists) > 1:
-        lists = [
-            path for stem in (games.stem, "wthor") for path in lists if path.stem.lower() == stem.lower()
-        ]
+        stems = (PurePath(games.name).stem.lower(), "wthor")
+        lists = [name for stem in stems for name in lists if name.lower() == stem + suffix]
     if not lists:
         return {}
-    with lists[0].open("rb") as stream:
+    with games.beside[lists[0]]() as stream:
         data = stream.read(_HEADER.size + (width << 16))[_HEADER.size :]
     return {
         index: data[index * width : (index + 1) * width].partition(b"\0")[0].decode("latin-1").strip()

@@ -1,0 +1,34 @@
+"""The start and the end of the `discmax` process: signals, the terminal's encoding, and exit statuses."""
+
+import io
+import signal
+import sys
+
+from pipeline.errors import Failed, Refused, Stopped
+from pipeline.interrupts import listening
+from pipeline.terminal import note
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a label may have letters that the terminal lacks
+        sys.stdout.reconfigure(errors="backslashreplace")
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # no traceback for a Ctrl-C while Python shuts down
+    try:
+        with listening() as interrupts:
+            from pipeline.cli import app  # only now, so that a signal during imports is caught too
+
+            try:
+                app(prog_name="discmax")
+            except SystemExit as ending:
+                if ending.code == Stopped().exit_status:  # Typer gives that, whatever the signal
+                    interrupts.check()
+                raise
+    except Stopped as stop:
+        sys.exit(stop.exit_status)
+    except (Refused, Failed, OSError) as error:
+        note(f"discmax: {error}")
+        sys.exit(2 if isinstance(error, Refused) else 1)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,35 @@
+"""Between NumPy and Arrow."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+
+def values(rows: pa.Table, name: str) -> NDArray[Any]:
+    column: NDArray[Any] = rows[name].to_numpy()
+    return column
+
+
+def joined(tables: Sequence[pa.Table], schema: pa.Schema) -> pa.Table:
+    """One table in one piece, also of no tables."""
+    return pa.concat_tables(tables).combine_chunks() if tables else schema.empty_table()
+
+
+def with_columns(rows: pa.Table, **columns: Any) -> pa.Table:
+    for name, column in columns.items():
+        rows = rows.append_column(name, pa.array(column))
+    return rows
+
+
+def extended(schema: pa.Schema, **types: pa.DataType) -> pa.Schema:
+    return pa.schema([*schema, *types.items()])
+
+
+def run_starts(ordered: NDArray[Any]) -> NDArray[np.bool_]:
+    """Where a value differs from the one before it."""
+    starts = np.ones(len(ordered), bool)
+    starts[1:] = ordered[1:] != ordered[:-1]
+    return starts

@@ -1,0 +1,88 @@
+"""A run's workers: this process at first, and Ray once that is worth it."""
+
+import contextlib
+import time
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from pipeline.compute.executor import Executor, InProcess
+from pipeline.compute.session import caller_has_ray, our_ray
+from pipeline.compute.spread import Spread
+from pipeline.interrupts import Interrupts
+
+R = TypeVar("R")
+
+
+class Crew:
+    def __init__(
+        self, workers: int | None, address: str | None, uses_disk: bool, interrupts: Interrupts
+    ) -> None:
+        self._workers, self._address, self._uses_disk = workers, address, uses_disk
+        self._interrupts = interrupts
+        self._on_ray = contextlib.ExitStack()
+        self._cpu_at_start = 0.0
+        self._cpu_before = 0.0
+        self.executor: Executor = InProcess()
+        self.most_workers = 0  # on Ray, at any time
+
+    @property
+    def is_on_ray(self) -> bool:
+        return not isinstance(self.executor, InProcess)
+
+    @property
+    def ray_was_asked_for(self) -> bool:
+        return bool(self._workers or self._address or caller_has_ray())
+
+    @property
+    def driver_seconds(self) -> float:
+        """This process's CPU time while Ray worked."""
+        return self._cpu_before + (time.process_time() - self._cpu_at_start if self.is_on_ray else 0)
+
+    def go_on_ray(self) -> None:
+        """The caller's Ray if it has started one, else the cluster at the address, else our own.
+
+        From now until `dismiss`, signals wait for a check.
+        """
+        if self.is_on_ray:
+            return
+        self._on_ray.enter_context(self._interrupts.deferred())
+        from pipeline.compute.ray_executor import on_ray
+
+        borrowed = caller_has_ray()
+        while not borrowed and not self._on_ray.enter_context(our_ray(self._workers, self._address)):
+            self._interrupts.check()
+            time.sleep(0.2)
+        shared = borrowed or bool(self._address)
+        self.executor = self._on_ray.enter_context(on_ray(self._workers, shared, self._uses_disk))
+        self._cpu_at_start = time.process_time()
+
+    def dismiss(self) -> None:
+        """Stop every task, and go on in this process."""
+        self._cpu_before, self.executor = self.driver_seconds, InProcess()
+        self._on_ray.close()
+
+    def count_workers(self) -> None:
+        if self.is_on_ray:
+            self.most_workers = max(self.most_workers, self.executor.workers)
+
+    def map(
+        self,
+        stage: str,
+        function: Callable[..., R],
+        calls: Sequence[tuple[Any, ...]],
+        tick: Callable[[list[R]], bool],
+    ) -> list[R]:
+        """The results in order.
+
+        `tick` is called often, with any new results. It says whether to use Ray, if that is running.
+        """
+        spread = Spread(stage, function, calls)
+        try:
+            use_ray = tick([])
+            while not spread.finished:
+                use_ray = tick(list(spread.step(self.executor if use_ray else InProcess())))
+                self.count_workers()
+        except BaseException:
+            self.executor.cancel()
+            raise
+        return [spread.results[number] for number in range(len(calls))]

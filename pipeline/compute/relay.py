@@ -1,0 +1,42 @@
+"""The driver's disk, for workers on other nodes: an actor on the driver's node reads and writes for them."""
+
+import functools
+from typing import Any
+
+import ray
+from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
+
+from pipeline.storage.disk import Disk
+
+_THREADS = 32
+
+
+class Relay:
+    def call(self, method: str, *arguments: Any) -> Any:
+        try:
+            return getattr(Disk(), method)(*arguments)
+        except OSError as error:  # raised, it would arrive wrapped, and without its number
+            return error
+
+
+def start_relay() -> Any:
+    """It asks for no CPU, since the driver's node may offer none. Every call is safe to repeat."""
+    here = NodeAffinitySchedulingStrategy(ray.get_runtime_context().get_node_id(), soft=False)
+    options: Any = {"num_cpus": 0, "max_concurrency": _THREADS, "max_restarts": -1, "max_task_retries": -1}
+    return ray.remote(**options | {"scheduling_strategy": here})(Relay).remote()
+
+
+class Relayed:
+    """A storage backend that hands every call to the relay."""
+
+    def __init__(self, relay: Any) -> None:
+        self._relay = relay
+
+    def __getattr__(self, method: str) -> Any:
+        return functools.partial(self._call, method)
+
+    def _call(self, method: str, *arguments: Any) -> Any:
+        result = ray.get(self._relay.call.remote(method, *arguments))
+        if isinstance(result, OSError):
+            raise result
+        return result

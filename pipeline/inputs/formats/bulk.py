@@ -1,0 +1,150 @@
+"""Read long runs of plainly written positions as arrays, with no Python object for each.
+
+This is only a short cut. Whatever is not plain beyond doubt is left to the reader of single records, which
+would give the same for the rest too.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from pipeline.inputs.formats.columns import read_row
+from pipeline.inputs.formats.document import Document
+from pipeline.inputs.formats.records import RULES, UNSTATED, Positions, Record, Run, attempt
+from pipeline.inputs.formats.squares import SIDE_NAMES
+from solver.notation import SIDES, Boards
+from solver.questions import MAX_N
+
+Flags = NDArray[np.bool_]
+Plain = tuple[Flags, Positions]  # which items are plain, and all of them read as if they were
+
+_SHORTEST_RUN = 64
+_BOARD = r"(?:[-.XO]{64}|[-.xo]{64}|[-.BW]{64}|[-.bw]{64})"
+_SIDE = "[XOBWxobw]"
+_SCORE = r"(?:[-+][0-9]{1,2}|[1-9][0-9]?)"
+_WITH_SIDE = rf"^{_BOARD} {_SIDE}(?: {_SCORE})?(?:;(?: ?[A-Ha-h][1-8]: ?[-+]?[0-9]{{1,2}};)*)?$"
+_WITHOUT_SIDE = rf"^{_BOARD}(?: {_SCORE})?;?$"
+_SIDE_AT = 65
+_NOT_PLAIN = -2
+_SIDE_CODES = {name: SIDES.index(side) for name, side in SIDE_NAMES.items()}
+_N_CODES = {written: n for n in range(1, MAX_N + 1) for written in (f"{n}", f"{n}.0")}
+
+
+def _flags(array: pa.Array) -> Flags:
+    flags: Flags = array.to_numpy(zero_copy_only=False)
+    return flags
+
+
+def matches(texts: pa.Array, pattern: str) -> Flags:
+    return _flags(pc.match_substring_regex(texts, pattern))
+
+
+def _discs(letters: NDArray[Any], symbols: bytes) -> Boards:
+    found = (letters == symbols[0]) | (letters == symbols[1])
+    return np.packbits(found, axis=1, bitorder="little").view("<u8").ravel()
+
+
+def read_boards(texts: pa.Array) -> Plain:
+    """Boards, each perhaps followed by the side to move and scores."""
+    has_side = matches(texts, _WITH_SIDE)
+    plain = has_side if has_side.all() else has_side | matches(texts, _WITHOUT_SIDE)
+    _, offsets, data = texts.buffers()
+    starts = np.frombuffer(offsets, np.int32, len(texts), 4 * texts.offset)
+    padded = np.append(np.frombuffer(data or b"", np.uint8), np.zeros(_SIDE_AT + 1, np.uint8))
+    letters = np.lib.stride_tricks.sliding_window_view(padded, _SIDE_AT + 1)[starts] | ord(" ")  # lower case
+    black, white = (_discs(letters[:, :64], symbols) for symbols in (b"xb", b"ow"))
+    to_move = np.where(has_side, np.isin(letters[:, _SIDE_AT], list(b"ow")), np.int8(UNSTATED))
+    unstated = np.full(len(texts), UNSTATED, np.int8)
+    # A line of dashes may be a ruler.
+    return plain & ((black | white) != 0), Positions(
+        None, black, white, to_move, unstated, unstated, unstated
+    )
+
+
+def _coded(
+    cells: Mapping[str, pa.Array], role: str, codes: Mapping[str, int], other: int
+) -> NDArray[np.int8]:
+    if role not in cells:
+        return np.full(len(cells["board"]), UNSTATED, np.int8)
+    found = pc.index_in(pc.ascii_lower(cells[role]), pa.array(["", *codes])).fill_null(-1)
+    return np.asarray(np.array([UNSTATED, *codes.values(), other], np.int8)[found.to_numpy()])
+
+
+def read_columns(cells: Mapping[str, pa.Array]) -> Plain:
+    """The twin of `columns.read_row`: `cells` has a column of trimmed text for each role."""
+    plain, positions = read_boards(cells["board"])
+    side, n = _coded(cells, "to_move", _SIDE_CODES, _NOT_PLAIN), _coded(cells, "n", _N_CODES, _NOT_PLAIN)
+    to_move = np.where(side == UNSTATED, positions.to_move, side)
+    sides_agree = (positions.to_move == UNSTATED) | (positions.to_move == to_move)
+    labels = cells.get("label")
+    return plain & sides_agree & (side != _NOT_PLAIN) & (n != _NOT_PLAIN), positions._replace(
+        to_move=to_move,
+        n=n,
+        rules=_coded(cells, "rules", {name: code for code, name in enumerate(RULES)}, UNSTATED),
+        player=_coded(cells, "player", _SIDE_CODES, UNSTATED),
+        labels=None if labels is None else pc.if_else(pc.equal(labels, ""), None, labels),
+    )
+
+
+def stretches(plain: Flags, kinds: NDArray[Any] | None = None) -> Iterator[tuple[slice, bool]]:
+    """Cut items into runs that are plain and of one kind, and what lies between.
+
+    The ends of a run are left out of it, because a remark beside them may concern them.
+    """
+    codes = np.where(plain, 1 if kinds is None else 1 + kinds, 0)
+    edges = np.flatnonzero(np.diff(codes, prepend=-1, append=-1))
+    is_run = plain[edges[:-1]] & (np.diff(edges) >= _SHORTEST_RUN)
+    done = 0
+    for start, stop in zip(edges[:-1][is_run].tolist(), edges[1:][is_run].tolist(), strict=True):
+        yield slice(done, start + 1), False
+        yield slice(start + 1, stop - 1), True
+        done = stop - 1
+    yield slice(done, len(plain)), False
+
+
+def lines_and_runs(document: Document, read: Callable[[pa.Array], Plain]) -> Iterator[tuple[int, str] | Run]:
+    """Like `document.raw_lines`, but with runs of plain lines already read."""
+    for first, piece in document.pieces:
+        texts = pc.split_pattern(pa.array([piece]), "\n").flatten()
+        plain, positions = read(texts)
+        for span, is_run in stretches(plain, positions.to_move == UNSTATED):
+            if is_run:
+                yield Run(positions.cut(span)._replace(line=first + span.start), texts[span])
+            else:
+                yield from enumerate(texts[span].to_pylist(), first + span.start)
+
+
+def read_lines(texts: pa.Array) -> Plain:
+    return read_boards(pc.ascii_trim_whitespace(texts))
+
+
+def read_delimited(texts: pa.Array, delimiter: str, width: int, columns: Mapping[str, int]) -> Plain:
+    """Rows of `width` cells, where no quotation marks hide a delimiter, a quotation mark or a line break."""
+    mark = f"\\x{ord(delimiter):02x}"
+    cell = rf'(?:[^"{mark}]*|"[^"{mark}]*")'
+    regular = matches(texts, rf"^{cell}(?:{mark}{cell})*$") & ~matches(texts, r'^[\s"]*[#%]')
+    regular &= pc.count_substring(texts, delimiter).to_numpy() == width - 1
+    rows = pc.split_pattern(pc.if_else(regular, texts, delimiter * (width - 1)), delimiter)
+    cells = {role: pc.list_element(rows, at) for role, at in columns.items()}
+    return read_columns(
+        {role: pc.utf8_trim_whitespace(pc.ascii_trim(each, '"')) for role, each in cells.items()}
+    )
+
+
+def read_batch(cells: Mapping[str, pa.Array]) -> Iterator[Record]:
+    """The rows of a table that has no lines, from a column of trimmed text for each role."""
+
+    def singly(span: slice) -> Iterator[Record]:
+        for row in zip(*(column[span].to_pylist() for column in cells.values()), strict=True):
+            yield attempt(None, read_row, None, dict(zip(cells, row, strict=True)))
+
+    if "board" not in cells:
+        yield from singly(slice(None))
+        return
+    plain, positions = read_columns(cells)
+    for span, is_run in stretches(plain):
+        yield from [positions.cut(span)] if is_run else singly(span)

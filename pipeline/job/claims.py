@@ -1,0 +1,84 @@
+"""The reverse of `rows`: what the rows of a table claim to know. Malformed rows are left out."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from pipeline.arrays import run_starts, values
+from pipeline.inputs.formats.records import RULES
+from pipeline.store.answers import answer_table
+from pipeline.store.keys import key_table
+from solver.columns import BOUNDED, EXACT, MOVE_FIELDS, STATUSES, Facts, Keys, Ragged, Values, statuses
+from solver.notation import MOVE_NAMES, SIDES, parse_cells
+from solver.questions import MAX_LINES, MAX_N, NO_LINE
+
+_NAMES = {"to_move": SIDES, "player": SIDES, "rules": RULES}
+
+
+def _codes(texts: pa.ChunkedArray | pa.Array, names: Sequence[str]) -> NDArray[np.int32]:
+    """-1 for any other text."""
+    codes: NDArray[np.int32] = pc.index_in(texts, pa.array(names)).fill_null(-1).to_numpy()
+    return codes
+
+
+def _numbers(rows: pa.Table, name: str, missing: int = NO_LINE) -> NDArray[np.int64]:
+    numbers: NDArray[np.int64] = rows[name].fill_null(missing).to_numpy()
+    return numbers
+
+
+def asked_by(rows: pa.Table) -> tuple[pa.Table, pa.Table]:
+    """The rows that ask a well-formed question, and their keys."""
+    codes, n = {name: _codes(rows[name], names) for name, names in _NAMES.items()}, _numbers(rows, "n")
+    is_board = pc.match_substring_regex(rows["board"], "^[-XO]{64}$").fill_null(False).to_numpy()
+    sound = is_board & (np.min([*codes.values()], axis=0) >= 0) & (n >= 1) & (n <= MAX_N)
+    rows = rows if sound.all() else rows.filter(sound)
+    boards = rows["board"].combine_chunks().cast(pa.binary(64))
+    cells = np.frombuffer(boards.buffers()[1] or b"", np.uint8)[64 * boards.offset :][: 64 * len(rows)]
+    to_move, player, passes = (column[sound].astype(np.uint8) for column in codes.values())
+    return rows, key_table(
+        Keys(*parse_cells(cells), to_move, player, n[sound].astype(np.uint8), passes.astype(bool))._asdict()
+    )
+
+
+def _with_sound_values(rows: pa.Table) -> pa.Table:
+    """A value is written up to four times, which shows most damage."""
+    value, lower, upper = (_numbers(rows, name) for name in ("max_discs", "lower_bound", "upper_bound"))
+    status = statuses(lower.astype(np.int8), upper.astype(np.int8))
+    in_range = (lower >= NO_LINE) & (lower <= upper) & (upper <= 64)
+    fits = (_codes(rows["status"], STATUSES) == status) & (value == np.where(status == EXACT, lower, NO_LINE))
+    return rows.filter(in_range & fits)
+
+
+def _bounds(rows: pa.Table) -> tuple[Values, Values]:
+    return _numbers(rows, "lower_bound").astype(np.int8), _numbers(rows, "upper_bound").astype(np.int8)
+
+
+def claims_of_positions(rows: pa.Table) -> pa.Table:
+    rows, keys = asked_by(_with_sound_values(rows))
+    lower, upper = _bounds(rows)
+    words = pc.split_pattern(rows["best_line"].combine_chunks(), " ")
+    lines = _numbers(rows, "best_lines", 0)
+    all_counted = rows["all_counted"].fill_null(False).to_numpy()
+    overflowed = (lines == MAX_LINES) & ~all_counted
+    facts = Facts.blank(len(rows))._replace(
+        lower=lower,
+        upper=upper,
+        line=Ragged.of(pc.list_value_length(words).fill_null(0), _codes(words.flatten(), MOVE_NAMES)),
+        lines=lines + overflowed,
+        counted=all_counted | overflowed,
+        timed_out=statuses(lower, upper) == BOUNDED,
+        nodes=_numbers(rows, "nodes", 0),
+        seconds=values(rows, "seconds"),
+    )
+    return answer_table(keys, facts)
+
+
+def claims_of_moves(rows: pa.Table) -> pa.Table:
+    rows, keys = asked_by(_with_sound_values(rows.filter(_codes(rows["move"], MOVE_NAMES) >= 0)))
+    starts = np.flatnonzero(np.any([run_starts(values(keys, name)) for name in keys.column_names], axis=0))
+    triples = np.column_stack([_codes(rows["move"], MOVE_NAMES), *_bounds(rows)])
+    moves = Ragged.of(MOVE_FIELDS * np.diff(starts, append=len(rows)), triples.ravel())
+    return answer_table(keys.take(starts), Facts.blank(len(starts))._replace(moves=moves))

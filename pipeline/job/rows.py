@@ -1,0 +1,122 @@
+"""From answers to the rows that users read."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from pipeline.inputs.formats.records import RULES
+from pipeline.inputs.selection import Selection
+from pipeline.store.answers import facts_in, keys_in
+from pipeline.store.schema import SCHEMAS
+from solver.columns import EXACT, MOVE_FIELDS, STATUSES, Flags, Keys, Values, line_counts, statuses, wipe_outs
+from solver.notation import MOVE_NAMES, SIDES, format_boards
+from solver.questions import NO_LINE, Goal
+
+
+def named(names: Sequence[str], indices: NDArray[Any], missing: Flags | None = None) -> pa.DictionaryArray:
+    """Parquet takes a dictionary as it is, which is much quicker than finding one."""
+    return pa.DictionaryArray.from_arrays(
+        pa.array(indices.astype(np.int32), mask=missing), pa.array(names), safe=False
+    )
+
+
+def _integers(numbers: NDArray[Any], missing: Flags | None = None) -> pa.Array:
+    validity = None if missing is None else pa.py_buffer(np.packbits(~missing, bitorder="little"))
+    return pa.Array.from_buffers(pa.int64(), len(numbers), [validity, pa.py_buffer(numbers.astype(np.int64))])
+
+
+def _value_columns(lower: Values, upper: Values) -> dict[str, pa.Array]:
+    status = statuses(lower, upper)
+    return {
+        "status": named(STATUSES, status),
+        "max_discs": _integers(lower, status != EXACT),
+        "lower_bound": _integers(lower, lower == NO_LINE),
+        "upper_bound": _integers(upper, upper == NO_LINE),
+    }
+
+
+def _boards(keys: Keys) -> pa.Array:
+    size, cells = len(keys.n), format_boards(keys.black, keys.white)
+    offsets = np.arange(size + 1, dtype=np.int32) * cells.itemsize
+    return pa.StringArray.from_buffers(size, pa.py_buffer(offsets), pa.py_buffer(cells))
+
+
+def _setting_columns(
+    to_move: NDArray[Any], player: NDArray[Any], n: NDArray[Any], passes: NDArray[Any]
+) -> dict[str, pa.Array]:
+    return {
+        "to_move": named(SIDES, to_move),
+        "player": named(SIDES, player),
+        "n": _integers(n),
+        "rules": named(RULES, passes),
+    }
+
+
+def _table(name: str, columns: dict[str, Any]) -> pa.Table:
+    return pa.table({column: columns[column] for column in SCHEMAS[name].names})
+
+
+def position_rows(asking: pa.Table, answers: pa.Table, is_first: Flags, goal: Goal) -> pa.Table:
+    keys, facts = keys_in(answers), facts_in(answers)
+    has_line, discs = facts.lower != NO_LINE, keys.discs
+    words = named(MOVE_NAMES, facts.line.values).dictionary_decode()
+    first_moves = np.append(facts.line.values, 0)[facts.line.offsets[:-1]]
+    best_lines, has_count, all_counted = line_counts(facts)
+    wipe_out, wipe_out_is_known = wipe_outs(keys, facts)
+    columns = {
+        **{name: asking[name] for name in ("source", "record", "ply", "label", "played")},
+        "board": _boards(keys),
+        **_setting_columns(keys.to_move, keys.player, keys.n, keys.passes),
+        "discs": discs,
+        **_value_columns(facts.lower, facts.upper),
+        "best_move": named(MOVE_NAMES, first_moves, ~has_line),
+        "best_line": pc.binary_join(
+            pa.ListArray.from_arrays(facts.line.offsets, words, mask=pa.array(~has_line)), " "
+        ),
+        "best_lines": _integers(best_lines, ~has_count),
+        "all_counted": pa.array(all_counted, mask=~(has_count | goal.count_lines)),
+        "nodes": facts.nodes * is_first,
+        "seconds": facts.seconds * is_first,
+        "empties": _integers(np.bitwise_count(~(keys.black | keys.white))),
+        "gain": _integers(facts.lower - discs, statuses(facts.lower, facts.upper) != EXACT),
+        "wipe_out": pa.array(wipe_out, mask=~wipe_out_is_known),
+    }
+    return _table("positions", columns)
+
+
+def move_rows(answers: pa.Table) -> pa.Table:
+    keys, (offsets, triples) = keys_in(answers), facts_in(answers).moves
+    counts = np.diff(offsets) // MOVE_FIELDS
+    move, lower, upper = triples.reshape(-1, MOVE_FIELDS).T.copy()
+    # A dictionary's values must be distinct, and one board comes once for each N.
+    boards = _boards(keys).dictionary_encode()
+    columns = {
+        "board": pa.DictionaryArray.from_arrays(
+            boards.indices.to_numpy().repeat(counts), boards.dictionary, safe=False
+        ),
+        **_setting_columns(
+            *(column.repeat(counts) for column in (keys.to_move, keys.player, keys.n, keys.passes))
+        ),
+        "move": named(MOVE_NAMES, move),
+        **_value_columns(lower, upper),
+    }
+    return _table("moves", columns)
+
+
+def game_rows(selection: Selection) -> pa.Table:
+    games, replays = selection.games, selection.replays
+    at_the_end = np.arange(len(games)), replays["moves"]
+    columns = {
+        "source": [entry.source for entry, _ in games],
+        "record": [entry.record for entry, _ in games],
+        **{name: [getattr(game, name) for _, game in games] for name in ("black", "white", "event", "date")},
+        "moves": replays["moves"],
+        "black_discs": np.bitwise_count(replays["black"][at_the_end]).astype(np.int64),
+        "white_discs": np.bitwise_count(replays["white"][at_the_end]).astype(np.int64),
+        "finished": replays["finished"],
+    }
+    return pa.Table.from_pydict(columns, SCHEMAS["games"])

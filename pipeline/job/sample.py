@@ -1,0 +1,59 @@
+"""Draw a sample of the questions that wait for search, stratified by N and by empty squares."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from pipeline.arrays import joined, run_starts, values
+from pipeline.compute.scheduler import Lot
+from pipeline.job.stages import Stages
+from pipeline.job.workspace import TO_SEARCH, Workspace
+from pipeline.store.pack import Pack
+
+BANDS = 32  # for each N
+_EMPTIES_PER_BAND = 3
+_MOST_DRAWN = 200_000
+
+
+class Sample(NamedTuple):
+    rows: pa.Table  # in such an order that every prefix is a fair sample
+    sizes: Counter[int]  # how many questions each stratum has in all
+
+
+def strata(rows: pa.Table) -> NDArray[np.int64]:
+    empties = np.bitwise_count(~(values(rows, "black") | values(rows, "white")))
+    return np.asarray(values(rows, "n").astype(np.int64) * BANDS + empties // _EMPTIES_PER_BAND, np.int64)
+
+
+def _ranks(groups: NDArray[np.int64]) -> NDArray[np.int64]:
+    """How many of its group come before each item."""
+    order, ranks = np.argsort(groups, kind="stable"), np.empty(len(groups), np.int64)
+    places = np.arange(len(groups))
+    ranks[order] = places - np.maximum.accumulate(places * run_starts(groups[order]))
+    return ranks
+
+
+def _draw_from(workspace: Workspace, lot: Lot, share: float) -> Sample:
+    """The questions are in the order of their hashes, which is a shuffle with a fixed seed."""
+    rows = Pack(workspace.file("search", lot.file), TO_SEARCH).read_whole()
+    groups = strata(rows)
+    sizes = np.bincount(groups)
+    counts = Counter({group: size for group, size in enumerate(sizes.tolist()) if size})
+    return Sample(rows.filter(_ranks(groups) < share * sizes[groups]), counts)
+
+
+def draw(stages: Stages, lots: Sequence[Lot]) -> Sample:
+    share = _MOST_DRAWN / max(sum(len(lot.rows) for lot in lots), 1)
+    draws = stages.map("sample", _draw_from, [(lot, share) for lot in lots if lot.rows])
+    rows, sizes = (
+        joined([each.rows for each in draws], TO_SEARCH),
+        sum((each.sizes for each in draws), Counter[int]()),
+    )
+    groups = strata(rows)
+    # One of each stratum, the shallow ones first; then from each in proportion to its size.
+    turns = _ranks(groups) / np.array([sizes[group] for group in groups.tolist()])
+    return Sample(rows.take(np.lexsort((groups, turns))), sizes)

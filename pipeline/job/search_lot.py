@@ -1,0 +1,96 @@
+"""Stage 3, on a worker: search a lot of questions for a while, and store what is found."""
+
+import secrets
+import time
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import pyarrow as pa
+
+from pipeline.arrays import joined, values, with_columns
+from pipeline.compute.scheduler import SLICE, Lot, Searched
+from pipeline.job.workspace import TO_SEARCH, Workspace
+from pipeline.store.answers import answer_table, questions_in
+from pipeline.store.pack import Pack, packed
+from pipeline.store.schema import ANSWER
+from pipeline.store.segments import add_segment
+from solver.campaign import Campaign
+from solver.columns import facts_of
+from solver.questions import Goal, Questions, conclude
+from solver.search import Task, own_searcher
+
+_FIRST_BATCH, _SMALLEST_BATCH, _LARGEST_BATCH = 256, 16, 4096
+_ROWS_AT_ONCE = 65_536
+
+
+def search_pieces(task: Task) -> Task:
+    return own_searcher().run(task)
+
+
+def search_lot(workspace: Workspace, lot: Lot, seconds: float) -> Searched:
+    own_searcher()  # a worker's first task loads the compiled search
+    started = time.monotonic()
+    deadline, goal = started + seconds, workspace.settings.goal
+    found, done, unfinished, campaign = list[pa.Table](), 0, None, None
+    for rows in paced(_windows(workspace, lot)):
+        questions = questions_in(rows, values(rows, "until") - values(rows, "seconds"))
+        questions, campaign, in_hand = search_batch(questions, goal, deadline)
+        concluded = conclude(questions, goal)
+        left = ~concluded
+        left[in_hand] &= campaign is None
+        # Those after the last that was touched can stay where they are.
+        touched = np.flatnonzero(questions["nodes"] != values(rows, "nodes"))
+        taken = max(in_hand + 1, int(touched.max(initial=0)) + 1) if not concluded.all() else len(rows)
+        found.append(answer_table(rows[:taken], facts_of(questions[:taken])))
+        done += int(concluded[:taken].sum())
+        if left[:taken].any():
+            unfinished = _set_aside(
+                workspace, with_columns(found[-1], until=values(rows, "until")[:taken]).filter(left[:taken])
+            )
+        if not concluded.all() or time.monotonic() >= deadline:
+            break
+    answers = joined(found, ANSWER)
+    add_segment(workspace.answers, answers)
+    return Searched(len(answers), done, time.monotonic() - started, unfinished, campaign)
+
+
+def _windows(workspace: Workspace, lot: Lot) -> Iterator[pa.Table]:
+    pack = Pack(workspace.file("search", lot.file), TO_SEARCH)
+    for start in range(0, len(lot.rows), _ROWS_AT_ONCE):
+        yield pack.read_whole(lot.rows[start : start + _ROWS_AT_ONCE]).combine_chunks()
+
+
+def paced(tables: Iterable[pa.Table], first: int = _FIRST_BATCH) -> Iterator[pa.Table]:
+    """Batches sized by how long the caller took over the last, so that each takes about half a slice."""
+    size = first
+    for rows in tables:
+        while len(rows):
+            batch, rows, started = rows[:size], rows[size:], time.monotonic()
+            yield batch
+            pace = len(batch) / (time.monotonic() - started)
+            size = int(np.clip(pace * SLICE / 2, _SMALLEST_BATCH, _LARGEST_BATCH))
+
+
+def search_batch(questions: Questions, goal: Goal, deadline: float) -> tuple[Questions, Campaign | None, int]:
+    """Until all are concluded or time is up. One may be left in pieces: its campaign and index follow."""
+    searcher = own_searcher()
+    while True:
+        result = searcher.run(Task(questions, goal, SLICE))
+        questions = result.questions
+        if result.pieces is not None:
+            at = int(result.pieces["question"][0])
+            campaign = Campaign(questions[at : at + 1], result.pieces, goal)
+            while not campaign.over and (seconds := deadline - time.monotonic()) > 0:
+                loan = campaign.lend(seconds)
+                campaign.absorb(loan, searcher.run(loan.task))
+            questions[at] = campaign.question[0]
+            if not campaign.over:
+                return questions, campaign, at
+        if time.monotonic() >= deadline or conclude(questions, goal).all():
+            return questions, None, 0
+
+
+def _set_aside(workspace: Workspace, rows: pa.Table) -> Lot:
+    lot = Lot(secrets.token_hex(8), range(len(rows)))
+    workspace.file("search", lot.file).write(packed(rows), durable=False)
+    return lot

@@ -1,0 +1,102 @@
+"""A lock for storage that cannot tell when a process dies: its holder must keep renewing it.
+
+Every write is conditional on the version last seen, so two runs never both succeed, whatever their clocks.
+"""
+
+import contextlib
+import math
+import secrets
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, Protocol
+
+from pipeline.errors import Failed
+from pipeline.storage.backend import InUse, Unreachable
+
+LEASE_SECONDS = 30
+_RENEWALS_PER_LEASE = 6
+_FREE = b"free"
+
+
+class Stamp(NamedTuple):
+    version: str
+    age: float  # seconds
+    content: bytes
+
+
+class ConditionalStorage(Protocol):
+    def stamp(self, path: str) -> Stamp | None: ...
+
+    def write_if(self, path: str, data: bytes, version: str | None) -> str | None: ...
+
+    def delete(self, paths: Sequence[str]) -> None: ...
+
+
+def is_held(stamp: Stamp | None) -> bool:
+    return stamp is not None and stamp.content.startswith(b"held") and stamp.age < LEASE_SECONDS
+
+
+class Lease:
+    def __init__(self, storage: ConditionalStorage, path: str) -> None:
+        self._storage, self._path = storage, path
+        self._ours = f"held by {secrets.token_hex(8)}".encode()
+        self._writing = threading.Lock()
+        self._version: str | None = None
+        self._is_lost = False
+
+    def _write(self, content: bytes) -> bool:
+        version = self._storage.write_if(self._path, content, self._version)
+        # If the answer to a write was lost, repeating it fails although the lease is ours.
+        if (
+            not version
+            and (stamp := self._storage.stamp(self._path))
+            and stamp.content.startswith(self._ours)
+        ):
+            version = self._storage.write_if(self._path, content, stamp.version)
+        if version:
+            self._version = version
+        return bool(version)
+
+    def _renew(self) -> None:
+        with self._writing:
+            # The content must change, since a version may be its hash.
+            self._is_lost = self._is_lost or not self._write(b"%s, %d" % (self._ours, time.time_ns()))
+
+    def check(self) -> None:
+        self._renew()
+        if self._is_lost:
+            raise Failed(
+                f"another run has taken over {self._path}, since this one could not renew it in time"
+            )
+
+    def remove(self) -> None:
+        with self._writing:
+            self._is_lost = True
+            self._storage.delete([self._path])
+
+    @contextlib.contextmanager
+    def held(self) -> Iterator["Lease"]:
+        stamp = self._storage.stamp(self._path)
+        if stamp and is_held(stamp):
+            raise InUse(f"If that one has died, its lease ends in {math.ceil(LEASE_SECONDS - stamp.age)} s")
+        self._version = stamp.version if stamp else None
+        self._renew()
+        if self._is_lost:
+            raise InUse
+        ending = threading.Event()
+
+        def keep_renewing() -> None:
+            while not ending.wait(LEASE_SECONDS / _RENEWALS_PER_LEASE):
+                with contextlib.suppress(Unreachable):
+                    self._renew()
+
+        threading.Thread(target=keep_renewing, name="discmax-lease", daemon=True).start()
+        try:
+            yield self
+        finally:
+            ending.set()
+            with self._writing, contextlib.suppress(Unreachable):
+                if not self._is_lost:
+                    self._is_lost = True
+                    self._write(_FREE)

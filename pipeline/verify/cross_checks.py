@@ -1,0 +1,99 @@
+"""The checks that compare rows, within a table and between tables."""
+
+import functools
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+import pyarrow as pa
+
+from pipeline.plain_rules import legal_moves
+from pipeline.storage import Place
+from pipeline.store.schema import SCHEMAS
+from pipeline.verify.consistency import BOUNDS, QUESTION, well_formed
+from pipeline.verify.findings import Findings
+from pipeline.verify.spill import Spill, in_groups
+
+_RECORD = ["source", "record"]
+_ROW = [*_RECORD, "ply", "n"]
+_ANSWER = [*QUESTION, *BOUNDS, "best_lines"]
+_ASKED = [*_RECORD, "ply", *_ANSWER, "player", "rules", "status", "best_line", "all_counted"]
+_KEYS = {"games": _RECORD, "errors": SCHEMAS["errors"].names, "runs": ["started"]}
+
+_legal_moves = functools.lru_cache(64)(legal_moves)
+
+
+class CrossChecks:
+    def __init__(self, scratch: Place, findings: Findings) -> None:
+        def spill(name: str, table: str, columns: Sequence[str], key: Sequence[str]) -> Spill:
+            return Spill(scratch / name, pa.schema([SCHEMAS[table].field(each) for each in columns]), key)
+
+        self._findings = findings
+        self._rows = spill("rows", "positions", _ROW, _RECORD)
+        self._answers = spill("answers", "positions", _ASKED, QUESTION)
+        self._moves = spill("moves", "moves", [*QUESTION, "move", *BOUNDS, "player", "rules"], QUESTION)
+        self._others = {
+            name: spill(name, name, [*key, *["moves"] * (name == "games")], key)
+            for name, key in _KEYS.items()
+        }
+
+    def add(self, table: str, rows: pd.DataFrame) -> None:
+        if table == "positions":
+            self._rows.add(rows)
+            self._answers.add(rows.drop_duplicates(_ANSWER))
+        elif table == "moves":
+            self._moves.add(_by_question(rows.assign(move=rows.move + " ")))
+        else:
+            self._others[table].add(rows)
+
+    def run(self) -> Iterator[pd.DataFrame]:
+        """Yields one well-formed row of `positions` for each question."""
+        blame = self._findings.blame
+        for name, spill in self._others.items():
+            for (rows,) in in_groups(spill):
+                blame(rows[rows.duplicated(_KEYS[name])], f"{name}: a row is there twice")
+        for rows, games in in_groups(self._rows, self._others["games"]):
+            blame(rows[rows.duplicated()], "positions: a row is there twice")
+            rows = rows.dropna(subset="ply").merge(games, "left", _RECORD)
+            blame(rows[~(rows.ply <= rows.moves).fillna(False)], "positions: games has no such game or ply")
+        for answers, moves in in_groups(self._answers, self._moves):
+            answers = answers.drop_duplicates(_ANSWER)
+            self._compare(answers, _by_question(moves))
+            yield answers[well_formed(answers)].drop_duplicates(QUESTION)
+        self._findings.checked += [
+            "no row is there twice; statuses, values and bounds agree within and between the tables",
+            "moves lists exactly the legal first moves of each question",
+        ]
+
+    def _compare(self, answers: pd.DataFrame, moves: pd.DataFrame) -> None:
+        blame = self._findings.blame
+        blame(answers[answers.duplicated(QUESTION)], "positions: one question has two answers")
+        orphans = moves.merge(answers[[*QUESTION, "status"]], "left", QUESTION)
+        blame(orphans[orphans.status.isna()].drop(columns="move"), "moves: the question is not in positions")
+        both = answers.merge(
+            moves.rename(columns={"move": "listed"}), "left", QUESTION, suffixes=("", "_of_moves")
+        )
+        ours, theirs = (
+            both[[f"{name}{end}" for name in BOUNDS]].fillna(-1).to_numpy() for end in ("", "_of_moves")
+        )
+        blame(
+            both[(ours != theirs).any(axis=1)], "positions: the bounds are not those of the best row in moves"
+        )
+        for name in ("player", "rules"):
+            stated = both[both[f"{name}_of_moves"].notna()]
+            blame(stated[stated[name] != stated[f"{name}_of_moves"]], f"moves: {name} is not as in positions")
+        both = both[well_formed(both)]
+        listed = [words.split() for words in both.listed.fillna("")]
+        blame(both.loc[[len(set(each)) < len(each) for each in listed]], "moves: a row is there twice")
+        legal = map(_legal_moves, both.board, both.to_move, both.rules == "passes")
+        wrong = [set(each) != set(moves) for each, moves in zip(listed, legal, strict=True)]
+        blame(both.loc[wrong], "moves: the rows are not the legal first moves")
+
+
+def _by_question(moves: pd.DataFrame) -> pd.DataFrame:
+    """A row for each question: its moves in one text, and its best bounds. Format 1 lacks two columns."""
+    stated = {
+        name: moves[name] if name in moves else pd.Series(index=moves.index, dtype="str")
+        for name in ("player", "rules")
+    }
+    summaries = {"move": "sum", "player": "first", "rules": "first"} | dict.fromkeys(BOUNDS, "max")
+    return moves.assign(**stated).groupby(QUESTION, as_index=False, sort=False).agg(summaries)

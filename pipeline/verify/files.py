@@ -1,0 +1,80 @@
+"""Check a folder's files, and read its tables as pandas would: from every part, whoever wrote it."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from pipeline.storage import Place
+from pipeline.store.audit import discrepancies
+from pipeline.store.folder import Folder
+from pipeline.store.pack import EVERYTHING
+from pipeline.store.parts import BATCH_ROWS, UNSOUND, is_intact
+from pipeline.store.schema import FORMAT_1_SCHEMAS, SCHEMAS, as_frame
+from pipeline.store.segments import read_segments, segments_in
+from pipeline.terminal import counted
+from pipeline.verify.findings import Findings
+
+
+class Files:
+    def __init__(self, folder: Folder, findings: Findings) -> None:
+        self._folder, self._findings = folder, findings
+        self._tables = folder.tables()
+        self._unsound: set[Place] = set()
+
+    def _places(self, name: str) -> list[Place]:
+        return [*(part.place for part in self._tables[name].parts), *self._tables[name].strays]
+
+    def check(self) -> bool:
+        """Returns whether the rows are there to be checked."""
+        folder, findings = self._folder, self._findings
+        of_tables, of_store = discrepancies(folder, self._tables)
+        sealed = [part for table in self._tables.values() for part in table.parts if part.state == "sealed"]
+        damaged = [part.place for part in sealed if not is_intact(part)]
+        self._unsound.update(damaged)
+        segments = segments_in(folder.answers)
+        damaged += [place for segment in segments for place in read_segments([segment], EVERYTHING)[1]]
+        has_store = bool(folder.private.entries())
+        for trouble in (
+            *of_tables,
+            *(of_store if has_store else ()),
+            *(f"{each} is damaged" for each in damaged),
+        ):
+            findings.note_fault(trouble)
+        if sealed:
+            findings.checked.append(f"the checksums of {counted(len(sealed) + len(segments), 'file')}")
+        if not (has_store and sealed):
+            findings.not_checked.append(
+                "the stored answers: they are missing, or in format 1, which has no checksums"
+            )
+        for name in SCHEMAS:
+            if not self._places(name):
+                findings.note_fault(f"{name}: the table has no part; running the job again writes it")
+            for place in self._places(name):
+                next(self._frames_of(name, place), None)
+        is_whole = not self._unsound and all(self._places(name) for name in SCHEMAS)
+        if is_whole := is_whole and not any(table.being_replaced for table in self._tables.values()):
+            findings.checked.append(f"all {len(SCHEMAS)} tables open, and have their columns")
+        return is_whole
+
+    def frames(self, name: str) -> Iterator[pd.DataFrame]:
+        """A batch at a time, with the types that the columns ought to have."""
+        for place in self._places(name):
+            yield from self._frames_of(name, place)
+
+    def _frames_of(self, name: str, place: Place) -> Iterator[pd.DataFrame]:
+        if place in self._unsound:
+            return
+        try:
+            with place.open() as stream:
+                file = pq.ParquetFile(stream, buffer_size=2**20, pre_buffer=False)
+                is_new = set(SCHEMAS[name].names) <= set(file.schema_arrow.names)
+                schema = (SCHEMAS if is_new else FORMAT_1_SCHEMAS)[name]
+                for batch in file.iter_batches(BATCH_ROWS, use_threads=False):
+                    rows = pa.Table.from_batches([batch]).select(schema.names).cast(schema)
+                    rows.validate(full=True)
+                    yield as_frame(rows, name)
+        except UNSOUND as error:
+            self._unsound.add(place)
+            self._findings.note_fault(f"{name}: {place.name} is not a sound part of this table: {error}")

@@ -1,0 +1,56 @@
+"""Rows that wait on disk, and come back in groups small enough for memory, with equal keys together."""
+
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+import pyarrow as pa
+
+from pipeline.arrays import extended, joined, with_columns
+from pipeline.storage import Place
+from pipeline.store.keys import buckets
+from pipeline.store.pack import packed, read_each
+
+GROUP_ROWS = 2**17
+_HASH = "hash"
+
+
+class Spill:
+    def __init__(self, place: Place, schema: pa.Schema, key: Sequence[str]) -> None:
+        self._place, self._schema, self._key = place, schema, list(key)
+        self._waiting: list[pa.Table] = []
+        self._files: list[Place] = []
+        self.rows = 0
+
+    def add(self, frame: pd.DataFrame) -> None:
+        rows = pa.Table.from_pandas(frame, self._schema, preserve_index=False).replace_schema_metadata()
+        hashes = pd.util.hash_pandas_object(_frame(rows.select(self._key)), index=False).to_numpy()
+        self._waiting.append(with_columns(rows, **{_HASH: hashes}))
+        self.rows += len(rows)
+        if sum(map(len, self._waiting)) >= GROUP_ROWS:
+            self._write()
+
+    def _write(self) -> None:
+        if self._waiting:
+            self._files.append(self._place / str(len(self._files)))
+            self._files[-1].write(
+                packed(joined(self._waiting, self._schema).sort_by(_HASH), _HASH), durable=False
+            )
+            self._waiting = []
+
+    def group(self, bucket: range) -> pd.DataFrame:
+        self._write()
+        rows, _ = read_each(self._files, extended(self._schema, **{_HASH: pa.uint64()}), _HASH, bucket)
+        return _frame(rows.drop_columns(_HASH))
+
+
+def _frame(rows: pa.Table) -> pd.DataFrame:
+    frame: pd.DataFrame = rows.to_pandas(
+        types_mapper={pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}.get
+    )
+    return frame
+
+
+def in_groups(*spills: Spill) -> Iterator[list[pd.DataFrame]]:
+    """The rows of each spill for one share of the keys after another."""
+    for bucket in buckets(max(spill.rows for spill in spills), GROUP_ROWS):
+        yield [spill.group(bucket) for spill in spills]

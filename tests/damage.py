@@ -1,0 +1,78 @@
+"""Damage one stored file, and check that no command crashes and no row changes."""
+
+import contextlib
+import io
+import random
+from pathlib import Path
+
+import pandas as pd
+
+import pipeline
+from pipeline.store.folder import Folder
+from pipeline.store.status import read_status
+from pipeline.verify import verify
+from pipeline.views.figures import gather
+from tests.steps import SCENARIOS, TABLES, restore
+from tests.support import assert_same_answers, table
+
+KINDS = ("a flipped bit", "a cut", "zeros", "a missing file")
+FOLDERS = ("a wider run", "many parts to many", "a migration", "a migration of journals")
+
+
+def damaged(data, kind, rng):
+    at = rng.randrange(len(data))
+    if kind == "a flipped bit":
+        return data[:at] + bytes([data[at] ^ (1 << rng.randrange(8))]) + data[at + 1 :]
+    zeros = min(rng.choice([8, 512, len(data)]), len(data) - at)
+    return data[:at] if kind == "a cut" else data[:at] + bytes(zeros) + data[at + zeros :]
+
+
+def prepare(name):
+    """In an empty working directory. `before` is then the folder to damage."""
+    scenario = SCENARIOS[name]
+    scenario.prepare()
+    scenario.run("clean", **scenario.then)
+    if not scenario.stored:
+        scenario.run("out", **scenario.then)
+    Path("out").rename("before")
+
+
+def damage_round(name, seed):
+    """Returns the kind of damage, and what the rerun did about it."""
+    scenario, rng = SCENARIOS[name], random.Random(seed)
+    restore("before")
+    # Half of the time it is the store, which is one file among many.
+    files = sorted(path for path in Path("out").rglob("*") if path.is_file() and path.stat().st_size)
+    victim = rng.choice([path for path in files if "_work" in path.parts] if seed % 2 else files)
+    kind, whole = rng.choice(KINDS), victim.read_bytes()
+    if kind == "a missing file":
+        victim.unlink()
+    elif (changed := damaged(whole, kind, rng)) == whole:  # zeros upon zeros
+        return damage_round(name, seed + 1_000_000)
+    else:
+        victim.write_bytes(changed)
+
+    faults = ["refused"]
+    for look in (read_status, gather, lambda _: pipeline.show("out")):
+        with contextlib.suppress(pipeline.Refused, pipeline.Failed):
+            look(Folder.with_results("out"))
+    with contextlib.suppress(pipeline.Refused):
+        faults = verify("out", sample=0).faults
+    outcome, said = "mended", io.StringIO()
+    with contextlib.redirect_stderr(said):
+        try:
+            summary = scenario.run("out", **scenario.then)
+        except pipeline.Refused as refusal:  # so damaged that it looks like somebody else's
+            outcome = "refused"
+            assert str(victim) in str(refusal)
+            victim.unlink()
+            summary = scenario.run("out", **scenario.then)
+    assert_same_answers("out", "clean")
+    assert verify("out", sample=0).faults == []
+    if not scenario.stored:
+        assert summary.searched == 0
+        for each in TABLES:
+            pd.testing.assert_frame_equal(table("out", each), table("before", each))
+        assert faults
+        assert outcome == "refused" or str(victim) in said.getvalue()
+    return kind, "searched again" if summary.searched else outcome

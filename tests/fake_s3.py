@@ -1,0 +1,130 @@
+"""Our own S3 server, behind a proxy that checks keys and injects faults. Only for a network namespace."""
+
+import contextlib
+import http.client
+import http.server
+import logging
+import os
+import random
+import socket
+import threading
+from collections import Counter
+from pathlib import Path
+from unittest import mock
+
+import boto3
+from moto.server import ThreadedMotoServer
+
+KEY, SECRET = "MADEUPKEYID", "made-up-secret-0123456789"
+FAULTS = ("slow down", "drop before", "drop after", "cut the body")
+
+
+class Proxy(http.server.BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def log_message(self, *_):
+        pass
+
+    def answer(self, status, headers, body, sent=None):
+        self.send_response_only(status)
+        for name, value in headers:
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body[:sent])
+
+    def refuse(self, status, code):
+        # Some stores echo what they were sent.
+        body = f"<Error><Code>{code}</Code><Message>{self.headers}</Message></Error>".encode()
+        self.answer(status, [("Content-Length", len(body))], b"" if self.command == "HEAD" else body)
+
+    def forward(self):
+        server = self.server
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        if f"Credential={KEY}/" not in self.headers.get("Authorization", ""):
+            return self.refuse(403, "InvalidAccessKeyId")
+        fault = server.rng.choice(FAULTS) if server.rng.random() < server.fault_rate else None
+        server.faults[fault] += 1
+        if fault == "slow down":
+            return self.refuse(503, "SlowDown")
+        self.close_connection = fault is not None
+        if fault == "drop before":
+            return None
+        # One at a time, as moto's conditional writes are not atomic.
+        with server.turn, contextlib.closing(http.client.HTTPConnection(*server.moto)) as connection:
+            connection.request(self.command, self.path, body, dict(self.headers))
+            response = connection.getresponse()
+            content = response.read()
+        headers = [each for each in response.getheaders() if each[0].lower() != "connection"]
+        if fault != "drop after":
+            self.answer(response.status, headers, content, len(content) // 2 if fault else None)
+        return None
+
+    do_GET = do_PUT = do_POST = do_HEAD = do_DELETE = forward
+
+
+class Server(http.server.ThreadingHTTPServer):
+    request_queue_size = 256
+
+    def handle_error(self, *_):
+        """Clients are killed on purpose."""
+
+
+class Bucket:
+    address = "s3://boards"
+
+    def __init__(self, proxy, client):
+        self.proxy, self._client = proxy, client
+        client.create_bucket(Bucket="boards")
+
+    def put(self, key, data):
+        self._client.put_object(Bucket="boards", Key=key, Body=data)
+
+    def objects(self, address):
+        prefix = address.removeprefix(f"{self.address}/") + "/"
+        pages = self._client.get_paginator("list_objects_v2").paginate(Bucket="boards", Prefix=prefix)
+        keys = [each["Key"] for page in pages for each in page.get("Contents", ())]
+        return {
+            key.removeprefix(prefix): self._client.get_object(Bucket="boards", Key=key)["Body"].read()
+            for key in keys
+        }
+
+    def upload(self, folder, prefix="in"):
+        for path in filter(Path.is_file, Path(folder).rglob("*")):
+            self.put(f"{prefix}/{path.relative_to(folder)}", path.read_bytes())
+        return f"{self.address}/{prefix}"
+
+    def download(self, address, folder):
+        for name, data in self.objects(address).items():
+            Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+            Path(folder, name).write_bytes(data)
+        return folder
+
+
+@contextlib.contextmanager
+def fake_s3():
+    """Commands started meanwhile inherit the variables that lead to it."""
+    assert [name for _, name in socket.if_nameindex()] == ["lo"], "run this where there is only loopback"
+    logging.getLogger("werkzeug").setLevel(logging.ERROR)
+    moto = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
+    moto.start()
+    with Server(("127.0.0.1", 0), Proxy) as proxy:
+        proxy.moto, proxy.turn = moto.get_host_and_port(), threading.Lock()
+        proxy.rng, proxy.fault_rate, proxy.faults = random.Random(1), 0, Counter()
+        threading.Thread(target=proxy.serve_forever, daemon=True).start()
+        variables = {
+            name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")
+        } | {
+            "AWS_ENDPOINT_URL": f"http://127.0.0.1:{proxy.server_port}",
+            "AWS_ALLOW_HTTP": "true",
+            "AWS_REGION": "us-east-1",
+            "AWS_ACCESS_KEY_ID": KEY,
+            "AWS_SECRET_ACCESS_KEY": SECRET,
+            "AWS_EC2_METADATA_DISABLED": "true",
+        }
+        try:
+            with mock.patch.dict(os.environ, variables, clear=True):
+                yield Bucket(proxy, boto3.client("s3", endpoint_url="http://{}:{}".format(*proxy.moto)))
+        finally:
+            proxy.shutdown()
+            moto.stop()

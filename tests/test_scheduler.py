@@ -1,0 +1,105 @@
+"""The scheduler alone, with made-up results."""
+
+import random
+from collections import Counter
+
+import pytest
+
+import pipeline
+from pipeline.compute.executor import Lost
+from pipeline.compute.scheduler import Lot, Scheduler, Searched
+from pipeline.compute.spread import MAX_STRIKES
+from pipeline.compute.throttle import Throttle
+from solver.answer import ask, read_answer
+from solver.campaign import Campaign
+from solver.questions import Goal
+from solver.search import Searcher
+from tests import boards, oracle
+
+
+def drive(scheduler, workers, respond, seed=0):
+    """Tasks end in a random order. Returns the most that were out at once."""
+    rng, out, most = random.Random(seed), [], 0
+    while not scheduler.finished:
+        while assignment := scheduler.assign(workers, len(out)):
+            out.append(assignment)
+        most = max(most, len(out))
+        assignment = out.pop(rng.randrange(len(out)))
+        scheduler.absorb(assignment, respond(assignment))
+    return most
+
+
+def whole(lot):
+    return Searched(len(lot.rows), len(lot.rows), 0.001 * len(lot.rows))
+
+
+@pytest.mark.parametrize("workers", [1, 3, 50])
+def test_every_question_is_searched_once_whatever_is_lost_or_handed_back(workers):
+    rng, searched = random.Random(workers), Counter()
+
+    def respond(assignment):
+        file, rows = assignment.work
+        if len(rows) > 1 and rng.random() < 0.1:
+            return rng.choice(list(Lost))
+        taken = rng.randint(1, len(rows))
+        searched.update((file, row) for row in rows[:taken])
+        return whole(Lot(file, rows[:taken]))
+
+    sizes = {"a": 5000, "b": 0, "c": 1, "d": 700}
+    scheduler = Scheduler(Lot(file, range(size)) for file, size in sizes.items())
+    assert drive(scheduler, workers, respond) == workers
+    assert searched == Counter((file, row) for file, size in sizes.items() for row in range(size))
+    assert scheduler.given_up == []
+
+
+def test_a_deadly_question_is_singled_out():
+    alone = []
+
+    def respond(assignment):
+        rows = assignment.work.rows
+        alone.append(rows == range(77, 78))
+        return Lost.WORKER if 77 in rows else whole(assignment.work)
+
+    scheduler = Scheduler([Lot("a", range(1000))])
+    drive(scheduler, 4, respond)
+    assert (scheduler.given_up, sum(alone)) == ([Lot("a", range(77, 78))], MAX_STRIKES)
+
+
+def test_a_shortage_of_memory_is_no_strike():
+    results = iter([Lost.MEMORY] * 20)
+    scheduler = Scheduler([Lot("a", range(1))])
+    drive(scheduler, 2, lambda assignment: next(results, None) or whole(assignment.work))
+    assert (scheduler.given_up, scheduler.tasks) == ([], 21)
+
+
+def test_workers_that_die_whatever_they_get_end_the_run():
+    with pytest.raises(pipeline.Failed, match="keep dying"):
+        drive(Scheduler([Lot("a", range(1000))]), 4, lambda _: Lost.WORKER)
+
+
+def test_one_question_is_spread_over_all_idle_workers(node_clock):
+    board, side = boards.played(random.Random(3), 20)
+    searcher, rng = Searcher(nodes_per_call=2), random.Random(1)
+    campaign = Campaign(ask(board, side, 3), None, Goal(count_lines=True))
+
+    def respond(assignment):
+        if not assignment.loan:
+            return Searched(1, 0, 0.2, campaign=campaign)
+        return Lost.MEMORY if rng.random() < 0.1 else searcher.run(assignment.loan.task)
+
+    scheduler = Scheduler([Lot("a", range(1))])
+    assert drive(scheduler, 6, respond) == 6
+    values, answer = list(oracle.all_lines(board, side, 3).values()), read_answer(campaign.question)
+    assert (answer.max_discs, answer.best_lines) == (max(values), values.count(max(values)))
+    assert scheduler.changed == {campaign}
+
+
+def test_fewer_workers_are_used_while_memory_is_short_and_more_again_later(monkeypatch):
+    now, throttle = [100.0], Throttle()
+    monkeypatch.setattr("pipeline.compute.throttle.time.monotonic", lambda: now[0])
+    seen = []
+    for seconds, killed in ((0, True), (1, True), (5, True), (5, False), (60, False)):
+        now[0] += seconds
+        throttle.after_memory_ran_out(min(throttle.most, 90)) if killed else throttle.after_success()
+        seen.append(throttle.most)
+    assert seen == [60, 60, 40, 40, 46]

@@ -1,0 +1,120 @@
+"""tests/format_1 and tests/format_2 stand for what users have stored. Never write a released one again."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+import pipeline
+from pipeline.verify import verify
+from pipeline.views.report import report
+from tests.steps import TABLES
+from tests.support import ROOT, assert_same_answers, discmax, table, write_boards
+
+pytestmark = pytest.mark.usefixtures("here")
+
+BOUNDED = {"n": "2,9", "passes": True, "player": "white", "count_lines": True, "time_limit": 1e-9}
+
+
+def stored(version):
+    shutil.copytree(ROOT / "tests" / f"format_{version}", ".", dirs_exist_ok=True)
+
+
+@pytest.mark.parametrize(
+    ("version", "out"), [(1, "out"), (1, "bounded"), (1, "killed"), (2, "out"), (2, "parts")]
+)
+def test_a_stored_folder_is_read_as_it_is(version, out):
+    stored(version)
+    before = {path: path.read_bytes() for path in Path(out).rglob("*") if path.is_file()}
+    assert discmax("status", out).stdout.startswith("interrupted" if out == "killed" else "finished")
+    assert "Start" in str(pipeline.show(out))
+    assert "Largest gains" in report(out)
+    assert verify(out, sample=5).faults == []
+    assert {path: path.read_bytes() for path in Path(out).rglob("*") if path.is_file()} == before
+
+
+@pytest.mark.parametrize(
+    "lost", [(), ("_work",), ("positions", "moves")], ids=["whole", "no store", "no tables"]
+)
+@pytest.mark.parametrize(("version", "out"), [(1, "out"), (2, "out"), (2, "parts")])
+def test_a_finished_folder_resumes_whole(version, out, lost):
+    stored(version)
+    before = {name: table(out, name) for name in (*TABLES, "runs")}
+    for name in lost:
+        shutil.rmtree(Path(out, name))
+    summary = pipeline.run("in", out, "1,3", plies="2,last")
+    assert (summary.searched, summary.reused) == (0, 12)
+    for name, rows in before.items():
+        assert len(rows)
+        pd.testing.assert_frame_equal(table(out, name)[rows.columns][: -1 if name == "runs" else None], rows)
+    assert not list(Path(out).rglob("*.arrows"))
+    assert verify(out, sample=5).faults == []
+
+
+def test_bounded_rows_of_format_1_go_on_from_where_they_were(capsys):
+    stored(1)
+    before = table("bounded")
+    open_rows = ~before.all_counted & (before.best_lines != 1_000_000).fillna(True)
+    assert (before.status == "bounded").any()
+    summary = pipeline.run(["in", "hard.obf"], "bounded", plies="2,last", quiet=True, **BOUNDED)
+    after = table("bounded")[before.columns]
+    assert (summary.searched, capsys.readouterr().err) == (open_rows.sum(), "")
+    pd.testing.assert_frame_equal(after[~open_rows], before[~open_rows])
+    assert (after.nodes > before.nodes)[open_rows].all()
+    assert (after.upper_bound <= before.upper_bound).all()
+    assert (after.lower_bound.fillna(-1) >= before.lower_bound.fillna(-1)).all()
+
+
+def test_the_journals_of_a_killed_run_are_not_searched_again():
+    stored(1)
+    assert set(table("killed").n) == {1}
+    for out, searched in (("killed", 2), ("clean", 18)):  # two have no first move, and so had no journal
+        assert pipeline.run("in", out, "1,3,4", plies="2,last", each_move=True).searched == searched
+    assert_same_answers("killed", "clean")
+
+
+def rewrite_answers(path, column, change):
+    rows = pa.ipc.open_stream(Path(path).read_bytes()).read_all()
+    changed = pa.array(map(change, rows[column].to_pylist()), rows[column].type)
+    with pa.ipc.new_stream(path, rows.schema) as writer:
+        writer.write_table(rows.set_column(rows.schema.get_field_index(column), rows.field(column), changed))
+
+
+def one_less(bounds):
+    values = np.frombuffer(bounds, np.int8)
+    return (values - (values > 0)).astype(np.int8).tobytes()
+
+
+@pytest.mark.parametrize(
+    ("column", "change"),
+    [
+        ("best", lambda _: -1),
+        ("best", lambda best: best + 1),
+        ("upper", one_less),
+        ("line", lambda line: line[::-1]),
+    ],
+    ids=["no line", "too high", "bounds too low", "another line"],
+)
+@pytest.mark.parametrize(("out", "file"), [("out", "answers"), ("killed", "journal-1")])
+def test_what_format_1_stored_is_checked(out, file, column, change, capsys):
+    stored(1)
+    rewrite_answers(f"{out}/_work/{file}.arrows", column, change)
+    for each in (out, "clean"):
+        pipeline.run("in", each, "1,3", plies="2,last", each_move=True)
+    assert "is damaged" in capsys.readouterr().err
+    assert_same_answers(out, "clean")
+    assert table(out, "moves").equals(table("clean", "moves"))
+
+
+def test_a_newer_format_is_refused():
+    write_boards()
+    pipeline.run("in.obf", "out", 1)
+    (part,) = Path("out/positions").iterdir()
+    pq.write_table(pq.read_table(part).replace_schema_metadata({"discmax.format": "3"}), part)
+    for command in (["status", "out"], ["run", "in.obf", "-n", 1, "-o", "out", "--overwrite"]):
+        done = discmax(*command)
+        assert (done.returncode, "newer format 3" in done.stderr) == (2, True)
