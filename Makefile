@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+OLDEST_RAY := $(shell sed -n 's/.*"ray>=\([0-9.]*\),.*/\1/p' pyproject.toml)
+
+.PHONY: demo test test-oldest-ray lint
 
 demo: .venv/installed
 	$(BIN)/discmax run data -n 1-6 -o out/demo --workers 2
@@ -9,6 +11,12 @@ demo: .venv/installed
 
 test: .venv/installed
 	$(BIN)/pytest
+
+test-oldest-ray: .venv/installed .venv/ray-$(OLDEST_RAY)
+	PYTHONPATH=$(CURDIR)/.venv/ray-$(OLDEST_RAY) $(BIN)/pytest tests/test_embedded_ray.py
+
+.venv/ray-%: | .venv/installed
+	$(BIN)/pip install --quiet --disable-pip-version-check --no-deps --target $@ ray==$*
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -1,53 +1,114 @@
-"""Large jobs: time, the largest process, a rerun, and the driver's share of the work."""
+"""Large and small jobs on 2 workers: time, the driver's CPU time, and the largest process."""
 
+import argparse
 import contextlib
+import re
+import shutil
 import subprocess
 import time
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 import psutil
 
 from benchmarks.harness import DISCMAX, fresh_folder, game_boards, write_obf
-from solver.search import own_searcher
 
 
-def measure(title: str, positions: Path, n: int, out: Path | None = None) -> Path:
-    out, started, largest = out or fresh_folder(), time.monotonic(), 0
-    command = [DISCMAX, "run", positions, "-n", str(n), "-o", out, "--workers", "2"]
-    driver = psutil.Popen(command, stderr=subprocess.DEVNULL)
-    while driver.poll() is None:
-        with contextlib.suppress(psutil.NoSuchProcess):
-            largest = max(
-                largest, *(each.memory_info().rss for each in [driver, *driver.children(recursive=True)])
-            )
-        time.sleep(0.05)
-    seconds, run = time.monotonic() - started, pd.read_parquet(out / "runs").iloc[-1]
-    if driver.returncode:
-        raise SystemExit(f"{title}: exit status {driver.returncode}")
-    print(f"{title}, N={n}: {seconds:.1f} s, largest process {largest >> 20} MiB, {run.searched:,} searched")
-    if run.workers:
-        search = pd.read_parquet(out / "positions", columns=["seconds"]).seconds.sum()
-        print(
-            f"  {run.tasks} tasks; the driver spent {1000 * run.driver_seconds / run.tasks:.1f} ms on each, "
-            f"a worker {1000 * search / run.tasks:.0f} ms: fit for {search / run.driver_seconds:.0f} cores"
-        )
-    return out
+class Cost(NamedTuple):
+    seconds: float
+    driver_seconds: float
+    mebibytes: int
+
+    def __str__(self) -> str:
+        return "{:.2f} s, driver {:.1f} CPU s, largest process {} MiB".format(*self)
+
+
+def measure(*command: object) -> Cost:
+    started, peak, cpu = time.monotonic(), 0, 0.0
+    driver = psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    while True:
+        with contextlib.suppress(psutil.NoSuchProcess, OSError):
+            cpu = sum(driver.cpu_times()[:2])
+            for process in [driver, *driver.children(recursive=True)]:
+                found = re.search(r"VmHWM:\s*([0-9]+)", Path(f"/proc/{process.pid}/status").read_text())
+                peak = max(peak, int(found[1]) >> 10 if found else 0)
+        with contextlib.suppress(psutil.TimeoutExpired):
+            if status := driver.wait(0.25):
+                raise SystemExit(f"{command}: exit status {status}")
+            return Cost(time.monotonic() - started, cpu, peak)
+
+
+def compare(title: str, programs: Sequence[str], *arguments: object, repeats: int = 1) -> list[Path]:
+    outs, best = [], []
+    for program in programs:
+        runs = [
+            (measure(program, "run", *arguments, "-o", out := fresh_folder()), out) for _ in range(repeats)
+        ]
+        best.append(min(runs)[0])
+        outs.append(out)
+    print(f"{title}: {best[0]}", flush=True)
+    if best[1:]:
+        print(f"  the other discmax: {best[1]}; ratio of times {best[0].seconds / best[1].seconds:.2f}")
+    return outs
+
+
+def write_files(boards: list[bytes], images: int) -> Path:
+    """16 files for each image of the boards: turned, mirrored, or with the colours exchanged."""
+    folder, cells = fresh_folder(), np.frombuffer(b"".join(boards), np.uint8).reshape(-1, 8, 8)
+    for image in range(images):
+        turned = np.rot90(cells[:, ::-1] if image & 4 else cells, image % 4, (1, 2)).reshape(-1, 64)
+        lines = np.column_stack([turned, np.tile(np.frombuffer(b" X;\n", np.uint8), (len(cells), 1))])
+        for number, share in enumerate(np.array_split(lines, 16)):
+            text = share.tobytes().translate(bytes.maketrans(b"XO", b"OX") if image & 8 else None)
+            (folder / f"{image:02}-{number:02}.obf").write_bytes(text)
+    return folder
 
 
 def main() -> None:
-    own_searcher()
-    boards = game_boards(1_000_000)
-    tenth = write_obf(boards[:100_000])
-    out = measure("100,000 positions", tenth, 2)
-    measure("the same again", tenth, 2, out)
-    measure("1,000,000 positions", write_obf(boards), 2)
-    files = fresh_folder()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--beside", help="the command of another discmax, to compare with")
+    parser.add_argument("--count", type=int, default=4_000_000)
+    parser.add_argument(
+        "--times", type=int, default=10, help="how much larger the largest job is; 16 at most"
+    )
+    parser.add_argument("--verify", action="store_true", help="measure `verify` too, which takes long")
+    options = parser.parse_args()
+    programs, boards = [DISCMAX, *filter(None, [options.beside])], game_boards(options.count)
+    ten, files = write_obf(boards[:10]), fresh_folder()
     for number, board in enumerate(boards[:50_000]):
         (files / f"{number}.obf").write_bytes(board + b" X;\n")
-    measure("50,000 files", files, 2)
-    measure("100,000 positions", tenth, 3)
-    measure("300 positions", write_obf(boards[:300]), 6)
+    compare("10 boards", programs, ten, "-n", 2, repeats=5)
+    compare("10 boards on Ray", programs, ten, "-n", 2, "--workers", 2, repeats=5)
+    compare("50,000 files", programs, files, "-n", 2, "--workers", 2, repeats=3)
+
+    job = [write_files(boards, 1), "-n", 2, "--workers", 2]
+    outs = compare(f"{len(boards):,} boards", programs, *job)
+    rows = [
+        pd.read_parquet(out / "positions", columns=["source", "record", "board", "status", "max_discs"])
+        for out in outs
+    ]
+    if not rows[0].equals(rows[-1]):
+        raise SystemExit("the rows differ")
+    del rows
+    print(f"  the same again: {measure(DISCMAX, 'run', *job, '-o', outs[0])}", flush=True)
+    for command in (
+        ["status"],
+        ["show"],
+        ["report", "-o", fresh_folder() / "report.html"],
+        *[["verify"]] * options.verify,
+    ):
+        print(f"  {command[0]}: {measure(DISCMAX, command[0], outs[0], *command[1:])}", flush=True)
+    for folder in (job[0], *outs):
+        shutil.rmtree(folder)
+
+    (out,) = compare(
+        f"{options.times} times as many", [DISCMAX], write_files(boards, options.times), *job[1:]
+    )
+    size = sum(path.stat().st_size for path in out.rglob("*"))
+    print(f"  {pd.read_parquet(out / 'runs').questions[0]:,} distinct questions, {size / 1e9:.1f} GB stored")
 
 
 if __name__ == "__main__":

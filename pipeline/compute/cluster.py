@@ -16,7 +16,12 @@ from ray._private import services
 
 import pipeline
 import solver
-from pipeline.compute.embedded_ray import OUTLIVING_THE_HEAD, WithoutWorkingDirectory, environment, well_behaved
+from pipeline.compute.embedded_ray import (
+    OUTLIVING_THE_HEAD,
+    WithoutWorkingDirectory,
+    environment,
+    well_behaved,
+)
 from pipeline.errors import Refused
 from pipeline.settings import JOB_CONFIG
 
