@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from pipeline.views.show import diagram, show
 
 __all__ = ["Failed", "Refused", "Stopped", "diagram", "estimate", "run", "show"]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Imported on first use: workers and `discmax solve` start faster without pandas.
 _HOMES = {
