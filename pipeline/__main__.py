@@ -1,5 +1,6 @@
 """The start and the end of the `discmax` process: signals, the terminal's encoding, and exit statuses."""
 
+import gc
 import io
 import signal
 import sys
@@ -8,10 +9,13 @@ from pipeline.errors import Failed, Refused, Stopped
 from pipeline.interrupts import listening
 from pipeline.terminal import note
 
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # Python's 700 make imports a tenth slower
+
 
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a label may have letters that the terminal lacks
         sys.stdout.reconfigure(errors="backslashreplace")
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # no traceback for a Ctrl-C while Python shuts down
     try:
         with listening() as interrupts:
@@ -28,6 +32,8 @@ def main() -> None:
     except (Refused, Failed, OSError) as error:
         note(f"discmax: {error}")
         sys.exit(2 if isinstance(error, Refused) else 1)
+    finally:
+        gc.freeze()  # or Python would look through all its libraries' objects once more as it ends
 
 
 if __name__ == "__main__":

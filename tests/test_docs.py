@@ -15,7 +15,7 @@ from tests.support import ROOT, discmax
 INPUT_EXAMPLES = dict(
     re.findall(r"```text (\S+)\n(.*?)```", (ROOT / "docs" / "input.md").read_text(), re.DOTALL)
 )
-SEVERAL_RECORDS = {"lines.obf": 3, "transcripts.txt": 3}
+SEVERAL_RECORDS = {"lines.obf": 5, "transcripts.txt": 4}
 
 
 @pytest.mark.parametrize("name", INPUT_EXAMPLES)

@@ -4,7 +4,8 @@ import math
 
 from pipeline.errors import Refused
 from pipeline.inputs.selection import select
-from pipeline.inputs.sources import STANDARD_INPUT, Source
+from pipeline.inputs.sifting import Verdict
+from pipeline.inputs.sources import STANDARD_INPUT, Source, no_input_files, with_members
 from pipeline.settings import Settings
 from pipeline.storage import Place
 from pipeline.terminal import counted, note
@@ -21,7 +22,10 @@ def print_answers(path: str | None, settings: Settings, with_line: bool, all_lin
     """Returns whether every answer was proved, and printed whole."""
     source = STANDARD_INPUT if path is None else Source(path, Place.of(path))
     source.place.check_access()
-    selections = list(select([source], settings))
+    members = [each for each in with_members(source) if each.verdict is not Verdict.SKIP]
+    selections = list(select(members, settings))
+    if not selections:
+        raise no_input_files([source.name])
     if problems := [problem for selection in selections for problem in selection.problems]:
         note(*map(str, problems[:_ERRORS_SHOWN]))
         raise Refused(f"nothing was solved: the input has {counted(len(problems), 'error')}")

@@ -1,27 +1,31 @@
 """One file's records, checked against the settings."""
 
-from collections.abc import Callable, Iterable, Iterator
-from typing import BinaryIO, NamedTuple
+import contextlib
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from pipeline.errors import Refused
 from pipeline.inputs import formats
-from pipeline.inputs.formats.document import Document
 from pipeline.inputs.formats.records import (
     UNSTATED,
     Fault,
     Game,
+    OfAnotherKind,
     Position,
     Positions,
     Record,
     Unreadable,
     read_n,
 )
-from pipeline.inputs.formats.wthor import NAME_LISTS
+from pipeline.inputs.formats.remarks import with_notes
+from pipeline.inputs.opening import Documents
+from pipeline.inputs.partitions import notes_in
+from pipeline.inputs.sifting import Verdict
 from pipeline.inputs.sources import Source
+from pipeline.inputs.tally import Tally
 from pipeline.settings import Settings
-from pipeline.storage import Place
 from pipeline.terminal import path_text
 from solver.notation import SIDES
 
@@ -63,82 +67,98 @@ class Entries(NamedTuple):
     content: Positions
 
 
-def read_sources(sources: Iterable[Source], settings: Settings) -> Iterator[Entry | Entries | Problem]:
-    name_lists: dict[
-        Place, dict[str, Callable[[], BinaryIO]]
-    ] = {}  # or a folder would be listed for each file
-    for source in sources:
-        name = path_text(source.name)
-        document = Document(name, source.open, source.size, row_groups=source.row_groups)
-        try:
-            if document.suffix == ".wtb":
-                folder = source.place.parent
-                if folder not in name_lists:
-                    name_lists[folder] = _name_lists(folder)
-                document.beside = name_lists[folder]
-            yield from _checked(formats.read(document), name, source.first_record, settings, set())
-        except Unreadable as error:
-            part = f" (in the rows from {source.first_record:,} on)" if source.row_groups else ""
-            yield Problem(name, None, error.line, f"{error}{part}")
-        except OSError as error:
-            yield Problem(name, None, None, f"cannot be read: {error.strerror}")
-
-
-def _name_lists(folder: Place) -> dict[str, Callable[[], BinaryIO]]:
-    names = (entry.name for entry in folder.entries() if entry.kind == "file" and entry.name[0] != ".")
-    return {name: (folder / name).open for name in names if name.lower().endswith(NAME_LISTS)}
-
-
-def _checked(
-    records: Iterable[Record], source: str, number: int, settings: Settings, told: set[tuple[str, ...]]
+def read_sources(
+    sources: Iterable[Source], settings: Settings, tally: Tally | None = None
 ) -> Iterator[Entry | Entries | Problem]:
-    for record in records:
-        if isinstance(record, Positions):
-            if complete := _completed(record, settings):
-                yield Entries(source, number, complete)
+    with contextlib.closing(Documents()) as documents:
+        for source in sources:
+            yield from _File(source, settings, tally or Tally()).read(documents)
+
+
+class _File:
+    def __init__(self, source: Source, settings: Settings, tally: Tally) -> None:
+        self._source, self._settings, self._tally = source, settings, tally
+        self._name, self._number = path_text(source.name), source.first_record
+        self._told: set[tuple[str, ...]] = set()
+
+    def read(self, documents: Documents) -> Iterator[Entry | Entries | Problem]:
+        source, document = self._source, None
+        try:
+            document = documents.of(source)
+            if source.verdict is Verdict.TRY and document.pieces and not document.is_json:
+                raise OfAnotherKind("this is not a table in JSON")
+            notes = notes_in(self._name.rpartition("/")[0])
+            yield from self._checked(with_notes(formats.read(document), notes, "its folder's name"))
+        except Unreadable as error:
+            if source.verdict is Verdict.TRY and (
+                isinstance(error, OfAnotherKind) or not (document and document.is_json)
+            ):
+                self._tally.skipped.add(self._name)
+                return
+            part = f" (in the rows from {source.first_record:,} on)" if source.row_groups else ""
+            yield Problem(self._name, None, error.line, f"{error}{part}")
+        except OSError as error:
+            yield Problem(self._name, None, None, f"cannot be read: {error.strerror}")
+        if document and document.format and source.first_record == 1 < self._number:
+            self._tally.formats[document.format] += 1
+            self._tally.columns.update(filter(None, [document.columns]))
+
+    def _checked(self, records: Iterable[Record]) -> Iterator[Entry | Entries | Problem]:
+        for record in records:
+            if not isinstance(record, Positions):
+                item = self._checked_record(record)
+                self._number += 1
+                # The same options mend every such record, so one error is enough.
+                if not (isinstance(item, Problem) and item.options in self._told):
+                    self._told.update([item.options] if isinstance(item, Problem) and item.options else [])
+                    yield item
+            elif complete := self._completed(record):
+                yield Entries(self._name, self._number, complete)
+                self._number += len(record.black)
             else:
-                yield from _checked(record.singly(), source, number, settings, told)
-            number += len(record.black)
-            continue
-        item = _checked_record(record, source, number, settings)
-        number += 1
-        if isinstance(item, Problem) and item.options:
-            if item.options in told:  # the same options mend every such record, so one error is enough
-                continue
-            told.add(item.options)
-        yield item
+                yield from self._checked(record.singly())
 
+    def _checked_record(self, record: Position | Game | Fault) -> Entry | Problem:
+        settings, place = self._settings, (self._name, self._number, record.line)
+        if isinstance(record, Fault):
+            return Problem(*place, record.message)
+        own_side = record.to_move
+        if isinstance(record, Position) and own_side is None:
+            side = settings.to_move or record.usual_side
+            if record.unsure and (side is None or side != record.unsure.side):
+                return Problem(*place, record.unsure.message)
+            record = record._replace(to_move=side)
+        if options := _options_lacking(record, settings):
+            advice = "; ".join(_LACKS[option] for option in options)
+            return Problem(*place, f"{advice}. This goes for every such record in the file", options)
+        if option := _option_needed(record, settings):
+            raise Refused(
+                f"{self._name}, record {self._number}, is a different question from this run's: {option}"
+            )
+        try:
+            n = None if settings.n else read_n(record.n or "")
+        except Unreadable as error:
+            return Problem(*place, str(error))
+        if isinstance(record, Position) and settings.to_move:
+            self._tally.took_side += own_side is None
+            self._tally.kept_side += record.to_move != settings.to_move
+        return Entry(self._name, self._number, record, n)
 
-def _checked_record(
-    record: Position | Game | Fault, source: str, number: int, settings: Settings
-) -> Entry | Problem:
-    if isinstance(record, Fault):
-        return Problem(source, number, record.line, record.message)
-    if isinstance(record, Position) and record.to_move is None:
-        record = record._replace(to_move=settings.to_move)
-    if options := _options_lacking(record, settings):
-        advice = "; ".join(_LACKS[option] for option in options)
-        return Problem(
-            source, number, record.line, f"{advice}. This goes for every such record in the file", options
-        )
-    if isinstance(record, Position) and (option := _option_needed(record, settings)):
-        raise Refused(f"{source}, record {number}, is a different question from this run's: {option}")
-    try:
-        return Entry(source, number, record, None if settings.n else read_n(record.n or ""))
-    except Unreadable as error:
-        return Problem(source, number, record.line, str(error))
-
-
-def _completed(positions: Positions, settings: Settings) -> Positions | None:
-    """With their sides filled in, if `_checked_record` would object to none of them."""
-    to_move = positions.to_move
-    if settings.to_move:
-        to_move = np.where(to_move == UNSTATED, np.int8(SIDES.index(settings.to_move)), to_move)
-    player = SIDES.index(settings.player) if settings.player else to_move
-    sound = (to_move != UNSTATED) & ((positions.n != UNSTATED) | bool(settings.n))
-    sound &= (positions.rules == UNSTATED) | (positions.rules == settings.passes)
-    sound &= (positions.player == UNSTATED) | (positions.player == player)
-    return positions._replace(to_move=to_move) if sound.all() else None
+    def _completed(self, positions: Positions) -> Positions | None:
+        """With their sides filled in, if `_checked_record` would object to none of them."""
+        settings, to_move = self._settings, positions.to_move
+        if settings.to_move:
+            to_move = np.where(to_move == UNSTATED, np.int8(SIDES.index(settings.to_move)), to_move)
+        player = SIDES.index(settings.player) if settings.player else to_move
+        sound = (to_move != UNSTATED) & ((positions.n != UNSTATED) | bool(settings.n))
+        sound &= (positions.rules == UNSTATED) | (positions.rules == settings.passes)
+        sound &= (positions.player == UNSTATED) | (positions.player == player)
+        if not sound.all():
+            return None
+        if settings.to_move:
+            self._tally.took_side += int((positions.to_move == UNSTATED).sum())
+            self._tally.kept_side += int((to_move != SIDES.index(settings.to_move)).sum())
+        return positions._replace(to_move=to_move)
 
 
 def _options_lacking(record: Position | Game, settings: Settings) -> tuple[str, ...]:
@@ -150,14 +170,11 @@ def _options_lacking(record: Position | Game, settings: Settings) -> tuple[str, 
     return tuple(option for option in lacking if lacking[option])
 
 
-def _option_needed(position: Position, settings: Settings) -> str | None:
-    if position.rules not in (None, settings.rules):
-        return f"its rules are {position.rules}, so {'leave out' if settings.passes else 'pass'} --passes"
-    if position.player not in (None, settings.player or position.to_move):
-        option = (
-            "leave out --player"
-            if position.player == position.to_move
-            else f"pass --player {position.player}"
-        )
-        return f"its player is {position.player}, so {option}"
+def _option_needed(record: Position | Game, settings: Settings) -> str | None:
+    if record.rules not in (None, settings.rules):
+        return f"its rules are {record.rules}, so {'leave out' if settings.passes else 'pass'} --passes"
+    mover = record.to_move if isinstance(record, Position) else None
+    if record.player not in (None, settings.player or mover):
+        option = "leave out --player" if record.player == mover else f"pass --player {record.player}"
+        return f"its player is {record.player}, so {option}"
     return None

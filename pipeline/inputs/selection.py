@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from pipeline.inputs.formats.records import Game
 from pipeline.inputs.reading import Entries, Entry, Problem, read_sources
 from pipeline.inputs.sources import Source
+from pipeline.inputs.tally import Tally
 from pipeline.settings import Settings
 from solver.columns import Keys
 from solver.games import (
@@ -59,10 +60,10 @@ class Selection:
     problems: list[Problem] = field(default_factory=list)
 
 
-def select(sources: Iterable[Source], settings: Settings) -> Iterator[Selection]:
+def select(sources: Iterable[Source], settings: Settings, tally: Tally | None = None) -> Iterator[Selection]:
     items: list[Entry | Problem] = []
     weight = 0
-    for item in read_sources(sources, settings):
+    for item in read_sources(sources, settings, tally):
         if items and (isinstance(item, Entries) or weight >= _ROWS_AT_ONCE):
             yield _select(items, settings)
             items, weight = [], 0

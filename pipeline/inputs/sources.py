@@ -1,19 +1,17 @@
 """From the INPUT arguments to the files that will be read, in order."""
 
+import contextlib
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
-from pathlib import PurePath
+from dataclasses import dataclass
 from typing import BinaryIO, NamedTuple
 
 from pipeline.errors import Refused
+from pipeline.inputs import archives
+from pipeline.inputs.formats.records import Unreadable
+from pipeline.inputs.formats.wthor import NAME_LISTS
+from pipeline.inputs.sifting import Verdict, sift
 from pipeline.storage import Entry, Place
-
-_OTHER_SUFFIXES = set(
-    ".md .rst .html .htm .pdf .doc .docx .odt .rtf .tex .png .jpg .jpeg .gif .svg .webp .bmp .ico .tif .tiff "  # noqa: SIM905
-    ".heic .mp3 .mp4 .mov .py .pyc .ipynb .c .h .cpp .java .js .css .sh .bat .ps1 .exe .toml .yaml .yml .ini "
-    ".cfg .json .log .lock .out .ans .bak .tmp .jou .trn".split()
-)
-_OTHER_NAMES = {"readme", "license", "licence", "copying", "changelog", "notes", "makefile", "thumbs"}
 
 IsResultFolder = Callable[[Place, Sequence[Entry]], bool]
 
@@ -24,6 +22,8 @@ class Source(NamedTuple):
     size: int = 0
     real: str = ""  # the same for every spelling of the path
     is_stream: bool = False  # a pipe, say, which only this process can read, and only once
+    member: str | None = None  # of the .zip at `place`
+    verdict: Verdict = Verdict.READ
     row_groups: range | None = None  # if only these are to be read
     first_record: int = 1
 
@@ -34,39 +34,53 @@ class Source(NamedTuple):
 STANDARD_INPUT = Source("standard input", Place("/dev/stdin"), is_stream=True)
 
 
-@dataclass
+@dataclass(frozen=True)
 class Sources:
-    files: list[Source] = field(default_factory=list)
-    skipped: int = 0
+    files: list[Source]
+    skipped: int
 
 
 def find_sources(inputs: Sequence[str], is_result_folder: IsResultFolder) -> Sources:
-    sources = Sources()
-    seen: set[str] = set()
-    passed_over: set[str] = set()
-    for typed in inputs:
-        place = Place.of(typed)
-        place.check_access()
-        if not (entry := place.examine()) or entry.kind == "broken":
-            raise Refused(f"{typed} does not exist")
-        named = entry.kind != "folder"
-        if named:
-            is_stream = entry.kind == "special" or place.path.startswith(("/dev/std", "/dev/fd/", "/proc/"))
-            found = [Source(typed, place, entry.size, place.real().path, is_stream)]
-        elif is_result_folder(place, _entries(place) or []):
-            raise Refused(f"{typed} holds discmax's results, not its input")
+    found = [
+        member
+        for typed in inputs
+        for file in _named(typed, is_result_folder)
+        for member in with_members(file)
+    ]
+    # A list of names is used by the games beside it. It is not read by itself, but neither is it skipped.
+    games = [source for source in found if archives.inner_name(source.name).lower().endswith(".wtb")]
+    with_games = {source.name.rpartition("/")[0] for source in games}
+    with_games |= {source.name.removesuffix(f"/{source.member}").rpartition("/")[0] for source in games}
+    files: dict[str, Source] = {}
+    passed_over = set()
+    for source in found:
+        is_name_list = archives.inner_name(source.name).lower().endswith(NAME_LISTS)
+        if is_name_list and source.name.rpartition("/")[0] in with_games:
+            continue
+        if source.verdict is Verdict.SKIP:
+            passed_over.add(source.real)
         else:
-            found = sorted(_walk(typed, place, set(), is_result_folder), key=lambda source: source.name)
-        for source in found:
-            if not named and (source.is_stream or _plainly_something_else(source.place.name)):
-                passed_over.add(source.real)
-            elif source.real not in seen:
-                seen.add(source.real)
-                sources.files.append(source)
-    sources.skipped = len(passed_over - seen)
-    if not sources.files:
-        raise Refused(f"there are no input files in {', '.join(inputs)}" if inputs else "no input was given")
-    return sources
+            files.setdefault(source.real, source)
+    if not files:
+        raise no_input_files(inputs)
+    return Sources(list(files.values()), len(passed_over - files.keys()))
+
+
+def no_input_files(inputs: Sequence[str]) -> Refused:
+    return Refused(f"there are no input files in {', '.join(inputs)}" if inputs else "no input was given")
+
+
+def _named(typed: str, is_result_folder: IsResultFolder) -> list[Source]:
+    place = Place.of(typed)
+    place.check_access()
+    if not (entry := place.examine()) or entry.kind == "broken":
+        raise Refused(f"{typed} does not exist")
+    if entry.kind != "folder":
+        is_stream = entry.kind == "special" or place.path.startswith(("/dev/std", "/dev/fd/", "/proc/"))
+        return [Source(typed, place, entry.size, place.real().path, is_stream)]
+    if is_result_folder(place, _entries(place) or []):
+        raise Refused(f"{typed} holds discmax's results, not its input")
+    return sorted(_walk(typed, place, set(), is_result_folder), key=lambda source: source.name)
 
 
 def _entries(folder: Place) -> list[Entry] | None:
@@ -87,19 +101,41 @@ def _walk(
         return
     if is_result_folder(folder, entries):
         return
-    for entry in entries:
-        if entry.name.startswith(".") or entry.name in ("__MACOSX", "__pycache__"):
-            continue
+    for entry, verdict in sift(name, entries):
         below, place = f"{name}{'' if name.endswith('/') else '/'}{entry.name}", folder / entry.name
         if entry.kind == "folder":
             yield from _walk(below, place, visited, is_result_folder)
         else:
             identity = place.real() if entry.is_link else real / entry.name
-            yield Source(below, place, entry.size, identity.path, entry.kind == "special")
+            yield Source(below, place, entry.size, identity.path, verdict=verdict)
 
 
-def _plainly_something_else(name: str) -> bool:
-    path = PurePath(name.lower())
-    if path.suffix in _OTHER_SUFFIXES or name.endswith("~") or name.startswith("~$"):
-        return True
-    return path.suffix in ("", ".txt", ".db") and path.stem in _OTHER_NAMES
+def with_members(source: Source) -> list[Source]:
+    """In place of a .zip, what it holds. If it is unsound or empty, reading it will say so."""
+    if source.verdict is Verdict.SKIP or not source.name.lower().endswith(archives.ZIP):
+        return [source]
+    try:
+        with contextlib.closing(archives.Zip(source.place)) as archive:
+            sizes = {name: member.file_size for name, member in archive.members.items()}
+    except (Unreadable, OSError):
+        return [source]
+    folders: defaultdict[str, set[Entry]] = defaultdict(set)
+    for name, size in sizes.items():
+        steps = name.split("/")
+        for depth, step in enumerate(steps):
+            is_file = depth == len(steps) - 1
+            folders["".join(f"{each}/" for each in steps[:depth])].add(
+                Entry(step, "file" if is_file else "folder", size * is_file)
+            )
+    members, waiting = [], [""]
+    while waiting:
+        folder = waiting.pop()
+        for entry, verdict in sift(f"{source.name}/{folder}", list(folders[folder])):
+            if entry.kind == "folder":
+                waiting.append(f"{folder}{entry.name}/")
+            else:
+                name, real = (f"{each}/{folder}{entry.name}" for each in (source.name, source.real))
+                members.append(
+                    Source(name, source.place, entry.size, real, False, folder + entry.name, verdict)
+                )
+    return sorted(members, key=lambda member: member.name) or [source]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from pipeline.inputs.archives import LIKELY_RATIO, is_compressed
 from pipeline.inputs.formats import PARQUET_SUFFIXES, parquet
 from pipeline.inputs.sources import Source
 from pipeline.settings import Settings
@@ -11,9 +12,13 @@ _RECORDS_PER_OPENING = 16  # opening a file costs about as much as reading these
 _WORTH_SPLITTING = 2**22  # bytes of Parquet
 
 
+def _likely_size(source: Source) -> int:
+    return source.size * (LIKELY_RATIO if is_compressed(source.name) else 1)
+
+
 def likely_rows(sources: Sequence[Source], settings: Settings) -> int:
     """A guess from sizes, which takes every record for a position."""
-    return sum(source.size for source in sources) // _BYTES_PER_RECORD * settings.rows_per_position
+    return sum(map(_likely_size, sources)) // _BYTES_PER_RECORD * settings.rows_per_position
 
 
 def units_of(sources: Sequence[Source], settings: Settings, rows: int) -> list[list[Source]]:
@@ -32,9 +37,13 @@ def units_of(sources: Sequence[Source], settings: Settings, rows: int) -> list[l
 
 def _pieces(source: Source, most: int) -> Iterator[tuple[Source, int]]:
     """Each with its number of records, known or guessed."""
-    is_large_table = source.size > _WORTH_SPLITTING and source.name.lower().endswith(PARQUET_SUFFIXES)
+    is_large_table = (
+        source.size > _WORTH_SPLITTING
+        and not source.member
+        and source.name.lower().endswith(PARQUET_SUFFIXES)
+    )
     if not is_large_table or not (sizes := parquet.row_group_sizes(source.place)):
-        yield source, source.size // _BYTES_PER_RECORD + _RECORDS_PER_OPENING
+        yield source, _likely_size(source) // _BYTES_PER_RECORD + _RECORDS_PER_OPENING
         return
     start, first_record, records = 0, 1, 0
     for stop, size in enumerate(sizes, 1):

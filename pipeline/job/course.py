@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from pipeline.errors import Failed, Refused, Stopped
+from pipeline.inputs.sources import no_input_files
 from pipeline.interrupts import Interrupts
 from pipeline.job.guard import Guard
 from pipeline.job.publish import Published, draft, install
@@ -40,6 +41,8 @@ class _Course:
         stock, sources = take_stock(request.folder), request.sources.files
         self._log = RunLog(request.folder, stock.runs, request.inputs, request.options)
         found = survey(stages, stock, sources)
+        if len(found.reading.tally.skipped) == len(sources):
+            raise no_input_files(request.inputs)
         Guard(stock, sources, found, request.settings).check(request.overwrite)
         self._survey = with_all_salvaged(stages, stock, found)
         self._search = Search(stages.workspace, self._survey.to_search)
@@ -170,8 +173,9 @@ class _Course:
         return Summary(
             out=request.out,
             workers=crew.most_workers,
-            files=len(request.sources.files),
-            skipped_files=request.sources.skipped,
+            files=len(request.sources.files) - len(found.reading.tally.skipped),
+            skipped_files=request.sources.skipped + len(found.reading.tally.skipped),
+            how_read=found.reading.tally.lines(request.settings.to_move),
             games=sum(chunk.games for chunk in found.reading.chunks),
             short_games=found.reading.short_games,
             positions=found.reading.rows,

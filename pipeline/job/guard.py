@@ -91,7 +91,7 @@ class Guard:
         gone, settings = self._survey.gone, self._settings
         for run in self._runs:
             yield from _changed_options(run, settings)
-        inputs = set(self._real.values())
+        inputs = {real for name, real in self._real.items() if name not in self._survey.reading.tally.skipped}
         for source in sorted(gone.sources):
             # Without the `runs` table, nothing can be put down to an edit.
             if not self._runs or not self._meanings(source) <= inputs:

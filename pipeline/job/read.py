@@ -11,6 +11,7 @@ from pipeline.arrays import joined, with_columns
 from pipeline.inputs.reading import Problem
 from pipeline.inputs.selection import ABSENT, BYTES_PER_ROW, Selection, select
 from pipeline.inputs.sources import Source
+from pipeline.inputs.tally import Tally
 from pipeline.job.rows import game_rows, named
 from pipeline.job.summary import ERRORS_SHOWN
 from pipeline.job.workspace import ASKING_ROW, Workspace
@@ -47,6 +48,7 @@ class Reading:
         default_factory=dict
     )  # the gravest problem of each source that has any
     with_rows: set[str] = field(default_factory=set)  # sources
+    tally: Tally = field(default_factory=Tally)
 
     @property
     def rows(self) -> int:
@@ -62,6 +64,7 @@ class Reading:
         self.first_errors = (self.first_errors + later.first_errors)[:ERRORS_SHOWN]
         self.note(list(later.faulty.values()))
         self.with_rows |= later.with_rows
+        self.tally.add(later.tally)
 
 
 def _gravity(problem: Problem) -> tuple[bool, bool]:
@@ -70,7 +73,7 @@ def _gravity(problem: Problem) -> tuple[bool, bool]:
 
 def read_unit(workspace: Workspace, unit: int, sources: Sequence[Source]) -> Reading:
     reading, waiting, weight = Reading(), list[dict[str, pa.Table]](), 0
-    for selection in select(sources, workspace.settings):
+    for selection in select(sources, workspace.settings, reading.tally):
         tables = _tables(selection)
         more = sum(
             max(len(rows), rows.nbytes // BYTES_PER_ROW) for name, rows in tables.items() if name != "keys"

@@ -16,6 +16,7 @@ class Summary:
     workers: int  # Ray workers; 0 if Ray was not needed
     files: int
     skipped_files: int
+    how_read: list[str]  # sentences
     games: int
     short_games: int
     positions: int  # rows asked for
@@ -51,6 +52,7 @@ class Summary:
             f"{f', and reused {self.reused:,}' if self.reused else ''}; "
             f"{self.wall_seconds:.1f} s in all.",
         ]
+        lines += self.how_read
         if self.dropped:
             lines.append(
                 f"Dropped {counted(self.dropped, 'row')} no longer asked for; the answers stay stored."

@@ -1,29 +1,46 @@
 """Readers of input files.
 
-A reader is a module with `read(document)`, which yields records. One for a text format also has
-`recognises(line)`. To add a format, write such a module and list it below.
+A reader is a module with a `NAME` and `read(document)`, which yields records. One for a text format also has
+`recognises(line)`, and passes whatever text it does not use through `leftovers`. To add a format, write such
+a module and list it below.
 """
 
 from collections.abc import Iterator
 from itertools import islice
+from types import ModuleType
 
-from pipeline.inputs.formats import delimited, ggf, grid, oneline, pgn, puzzle, transcript, wthor
+from pipeline.inputs.formats import (
+    delimited,
+    ggf,
+    grid,
+    json_table,
+    oneline,
+    pgn,
+    puzzle,
+    sgf,
+    transcript,
+    wthor,
+)
 from pipeline.inputs.formats.document import Document
-from pipeline.inputs.formats.records import Record, Unreadable
+from pipeline.inputs.formats.leftovers import remark_in
+from pipeline.inputs.formats.records import Fault, OfAnotherKind, Record, Unreadable
+from pipeline.inputs.formats.remarks import notes_of, with_notes
+from pipeline.inputs.formats.squares import explain_symbols
 
 PARQUET_SUFFIXES = (".parquet", ".pq")
 
 _UNMISTAKABLE = (pgn, ggf)  # one line decides
+# The one that knows most lines reads the file. Each makes an error of a line that is another's.
 _BY_MAJORITY = (puzzle, oneline, transcript, grid)
-_LINES_TO_LOOK_AT = 200
-_PACKED = {".xlsx": "save it as CSV", ".xls": "save it as CSV", ".ods": "save it as CSV"}
-_PACKED |= dict.fromkeys((".zip", ".gz", ".bz2", ".xz", ".7z", ".tar"), "unpack it")
+_LINES_TO_LOOK_AT = 400  # a title of 200, and enough after it
+_CHARACTERS_TO_LOOK_AT = 4000
+_NOT_READ = dict.fromkeys((".xls", ".ods", ".xlsb"), "save it as .xlsx or CSV")
+_NOT_READ |= dict.fromkeys((".7z", ".rar", ".tar", ".tgz"), "unpack it")
 
 
 def read(document: Document) -> Iterator[Record]:
-    suffix = document.suffix
-    if suffix in _PACKED:
-        raise Unreadable(f"{suffix} files are not read; {_PACKED[suffix]} first")
+    if document.suffix in _NOT_READ:
+        raise Unreadable(f"{document.suffix} files are not read; {_NOT_READ[document.suffix]} first")
     empty = True
     for record in _read_by_kind(document):
         empty = False
@@ -33,24 +50,71 @@ def read(document: Document) -> Iterator[Record]:
 
 
 def _read_by_kind(document: Document) -> Iterator[Record]:
+    """The readers that need large libraries are imported here, so that `discmax solve` starts quickly."""
     if document.suffix in PARQUET_SUFFIXES:
-        from pipeline.inputs.formats import parquet  # here, so that `discmax solve` starts quickly
+        from pipeline.inputs.formats import parquet
 
-        return parquet.read(document)
-    return wthor.read(document) if document.suffix in (".wtb", *wthor.NAME_LISTS) else _read_text(document)
+        return _read_with(parquet, document)
+    if document.suffix in (".xlsx", ".xlsm"):
+        return _read_workbook(document)
+    return (
+        _read_with(wthor, document)
+        if document.suffix in (".wtb", *wthor.NAME_LISTS)
+        else _read_text(document)
+    )
+
+
+def _read_with(reader: ModuleType, document: Document, *arguments: object) -> Iterator[Record]:
+    document.format = reader.NAME
+    records: Iterator[Record] = reader.read(document, *arguments)
+    return records
 
 
 def _read_text(document: Document) -> Iterator[Record]:
     lines = list(islice(document.lines(), _LINES_TO_LOOK_AT))
     if not lines:
-        raise Unreadable("the file is empty" if not document.text.strip() else "the file has only comments")
-    reader = next((each for _, line in lines for each in _UNMISTAKABLE if each.recognises(line)), None)
-    if not reader and (header := delimited.find_header(lines)):
-        return delimited.read(document, *header)
-    if not reader:
-        votes = {each: sum(each.recognises(line) for _, line in lines) for each in _BY_MAJORITY}
-        reader = max(votes, key=votes.__getitem__)
-        if not votes[reader]:
-            raise Unreadable("found no board and no game in a format that discmax reads", lines[0][0])
-    records: Iterator[Record] = reader.read(document)
-    return records
+        raise OfAnotherKind(
+            "the file is empty" if not document.text.strip() else "the file has only comments"
+        )
+    if document.is_json:
+        return _read_with(json_table, document)
+    if sgf.recognises_start(document.pieces[0][1][:_CHARACTERS_TO_LOOK_AT]):
+        return _read_with(sgf, document)
+    if reader := next((each for _, line in lines for each in _UNMISTAKABLE if each.recognises(line)), None):
+        return _read_with(reader, document)
+    if header := delimited.find_header(lines):
+        return _read_with(delimited, document, *header)
+    votes = {each: sum(each.recognises(line) for _, line in lines) for each in _BY_MAJORITY}
+    if votes[reader := max(votes, key=votes.__getitem__)]:
+        return _read_with(reader, document)
+    if document.suffix == ".json":
+        return _read_with(json_table, document)
+    cause = explain_symbols([line for _, line in lines])
+    if cause:
+        raise Unreadable(cause, lines[0][0])
+    raise OfAnotherKind("found no board and no game in a format that discmax reads", lines[0][0])
+
+
+def _read_workbook(document: Document) -> Iterator[Record]:
+    from pipeline.inputs.formats import xlsx
+
+    found, remarks = [], []
+    for sheet in xlsx.sheets(document):
+        remarks_in_title = remark_in(1, sheet.name, is_comment=True)
+        try:
+            found.append((sheet, _read_text(sheet), remarks_in_title))
+        except OfAnotherKind:  # a sheet of notes, which may speak of the others
+            remarks += [
+                each for number, line in sheet.lines() for each in remark_in(number, line, is_comment=True)
+            ]
+    document.format = "Excel"
+    for sheet, records, own in found:
+        where = f"sheet {sheet.name!r}: " if len(found) > 1 else ""
+        try:
+            for record in with_notes(records, notes_of([*own, *remarks])):
+                yield Fault(record.line, where + record.message) if isinstance(record, Fault) else record
+        except Unreadable as error:
+            if len(found) == 1:
+                raise
+            yield Fault(error.line, f"{where}{error}")
+        document.columns = document.columns or sheet.columns

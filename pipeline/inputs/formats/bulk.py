@@ -26,12 +26,11 @@ _SHORTEST_RUN = 64
 _BOARD = r"(?:[-.XO]{64}|[-.xo]{64}|[-.BW]{64}|[-.bw]{64})"
 _SIDE = "[XOBWxobw]"
 _SCORE = r"(?:[-+][0-9]{1,2}|[1-9][0-9]?)"
-_WITH_SIDE = rf"^{_BOARD} {_SIDE}(?: {_SCORE})?(?:;(?: ?[A-Ha-h][1-8]: ?[-+]?[0-9]{{1,2}};)*)?$"
-_WITHOUT_SIDE = rf"^{_BOARD}(?: {_SCORE})?;?$"
+_AFTER_SIDE = rf"(?: {_SCORE}| 0)?(?:;(?: ?[A-Ha-h][1-8]: ?[-+]?[0-9]{{1,2}};)*)?$"
 _SIDE_AT = 65
 _NOT_PLAIN = -2
 _SIDE_CODES = {name: SIDES.index(side) for name, side in SIDE_NAMES.items()}
-_N_CODES = {written: n for n in range(1, MAX_N + 1) for written in (f"{n}", f"{n}.0")}
+_N_CODES = {written: n for n in range(1, MAX_N + 1) for written in (f"{n}", f"{n}.0", f"{n}.00", f"{n}.000")}
 
 
 def _flags(array: pa.Array) -> Flags:
@@ -48,16 +47,23 @@ def _discs(letters: NDArray[Any], symbols: bytes) -> Boards:
     return np.packbits(found, axis=1, bitorder="little").view("<u8").ravel()
 
 
-def read_boards(texts: pa.Array) -> Plain:
-    """Boards, each perhaps followed by the side to move and scores."""
-    has_side = matches(texts, _WITH_SIDE)
-    plain = has_side if has_side.all() else has_side | matches(texts, _WITHOUT_SIDE)
+def read_boards(
+    texts: pa.Array,
+    side_may_touch: bool = True,
+    zero_is_score: bool = True,
+    numbers_may_be_sides: bool = False,
+) -> Plain:
+    """Boards, each perhaps followed by the side to move and scores. The options are `oneline.Habits`."""
+    plain = has_side = matches(texts, f"^{_BOARD} {'?' * side_may_touch}{_SIDE}{_AFTER_SIDE}")
+    if not has_side.all() and not numbers_may_be_sides:
+        plain = has_side | matches(texts, f"^{_BOARD}(?: {_SCORE}{'| 0' * zero_is_score})?;?$")
     _, offsets, data = texts.buffers()
     starts = np.frombuffer(offsets, np.int32, len(texts), 4 * texts.offset)
     padded = np.append(np.frombuffer(data or b"", np.uint8), np.zeros(_SIDE_AT + 1, np.uint8))
     letters = np.lib.stride_tricks.sliding_window_view(padded, _SIDE_AT + 1)[starts] | ord(" ")  # lower case
     black, white = (_discs(letters[:, :64], symbols) for symbols in (b"xb", b"ow"))
-    to_move = np.where(has_side, np.isin(letters[:, _SIDE_AT], list(b"ow")), np.int8(UNSTATED))
+    side = np.where(letters[:, 64] == ord(" "), letters[:, _SIDE_AT], letters[:, 64])
+    to_move = np.where(has_side, np.isin(side, list(b"ow")), np.int8(UNSTATED))
     unstated = np.full(len(texts), UNSTATED, np.int8)
     # A line of dashes may be a ruler.
     return plain & ((black | white) != 0), Positions(
@@ -69,14 +75,33 @@ def _coded(
     cells: Mapping[str, pa.Array], role: str, codes: Mapping[str, int], other: int
 ) -> NDArray[np.int8]:
     if role not in cells:
-        return np.full(len(cells["board"]), UNSTATED, np.int8)
+        return np.full(len(next(iter(cells.values()))), UNSTATED, np.int8)
     found = pc.index_in(pc.ascii_lower(cells[role]), pa.array(["", *codes])).fill_null(-1)
     return np.asarray(np.array([UNSTATED, *codes.values(), other], np.int8)[found.to_numpy()])
 
 
+def _read_bits(cells: Mapping[str, pa.Array]) -> Plain:
+    plain, discs = np.ones(len(cells["black_bits"]), bool), []
+    for texts in (cells["black_bits"], cells["white_bits"]):
+        # Of numbers with as many digits, the order is that of their texts.
+        unsigned = matches(texts, "^[0-9]{1,19}$") | (
+            matches(texts, "^[0-9]{20}$") & _flags(pc.less(texts, str(2**64)))
+        )
+        negative = matches(texts, "^-[0-9]{1,18}$") | (
+            matches(texts, "^-[0-9]{19}$") & _flags(pc.less_equal(texts, str(-(2**63))))
+        )
+        sizes = pc.if_else(unsigned | negative, pc.ascii_ltrim(texts, "-"), "0").cast(pa.uint64()).to_numpy()
+        discs.append(np.where(negative, -sizes, sizes))
+        plain &= unsigned | negative
+    (black, white), unstated = discs, np.full(len(plain), UNSTATED, np.int8)
+    return plain & ((black & white) == 0), Positions(
+        None, black, white, unstated, unstated, unstated, unstated
+    )
+
+
 def read_columns(cells: Mapping[str, pa.Array]) -> Plain:
     """The twin of `columns.read_row`: `cells` has a column of trimmed text for each role."""
-    plain, positions = read_boards(cells["board"])
+    plain, positions = read_boards(cells["board"]) if "board" in cells else _read_bits(cells)
     side, n = _coded(cells, "to_move", _SIDE_CODES, _NOT_PLAIN), _coded(cells, "n", _N_CODES, _NOT_PLAIN)
     to_move = np.where(side == UNSTATED, positions.to_move, side)
     sides_agree = (positions.to_move == UNSTATED) | (positions.to_move == to_move)
@@ -118,8 +143,8 @@ def lines_and_runs(document: Document, read: Callable[[pa.Array], Plain]) -> Ite
                 yield from enumerate(texts[span].to_pylist(), first + span.start)
 
 
-def read_lines(texts: pa.Array) -> Plain:
-    return read_boards(pc.ascii_trim_whitespace(texts))
+def read_lines(texts: pa.Array, *habits: bool) -> Plain:
+    return read_boards(pc.ascii_trim_whitespace(texts), *habits)
 
 
 def read_delimited(texts: pa.Array, delimiter: str, width: int, columns: Mapping[str, int]) -> Plain:
@@ -142,7 +167,7 @@ def read_batch(cells: Mapping[str, pa.Array]) -> Iterator[Record]:
         for row in zip(*(column[span].to_pylist() for column in cells.values()), strict=True):
             yield attempt(None, read_row, None, dict(zip(cells, row, strict=True)))
 
-    if "board" not in cells:
+    if "transcript" in cells:
         yield from singly(slice(None))
         return
     plain, positions = read_columns(cells)

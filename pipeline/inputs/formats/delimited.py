@@ -5,14 +5,19 @@ import csv
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import islice, takewhile
 
 from pipeline.inputs.formats.columns import SAMPLE_ROWS, find_columns, holds_data, names_data, read_row
 from pipeline.inputs.formats.document import MAX_LINE_LENGTH, WORTH_ARRAYS, Document
+from pipeline.inputs.formats.leftovers import remark_in
 from pipeline.inputs.formats.records import Fault, Positions, Record, Run, Unreadable, attempt
+from pipeline.inputs.formats.remarks import notes_of, with_notes
 from pipeline.inputs.formats.squares import is_prose
 
+NAME = "CSV"
 MAX_COLUMNS = 1000
+_QUOTED = re.compile(r'"([^"]*)"')
+_FIRST_MOVES = ("d3", "c4", "f5", "e6")
 _DELIMITERS = ",;\t|"
 
 
@@ -21,12 +26,16 @@ def find_header(lines: list[tuple[int, str]]) -> tuple[int, str] | None:
     named = None
     unnamed: dict[tuple[str, int], tuple[int, str]] = {}  # the first line of plain words of each shape
     for number, line in lines:
-        delimiter = max(_DELIMITERS, key=line.count)
+        delimiter = max(_DELIMITERS, key=_QUOTED.sub("", line).count)
         cells = [cell.strip(' "') for cell in line.split(delimiter)]
-        if any(map(holds_data, cells)):
+        # A column may be named like a square. It is a move only if a game could begin with it.
+        squares = [cell for cell in cells if len(cell) == 2 and holds_data(cell)]
+        if not named and len(cells) > 1 and squares and squares[0].lower() not in _FIRST_MOVES:
+            cells = ["square" if cell in squares else cell for cell in cells]
+        if any(map(holds_data, [*cells, *_QUOTED.findall(line), line] if named else cells)):
             shapes = [(each, line.count(each)) for each in _DELIMITERS]
             return named or next((unnamed[shape] for shape in shapes if shape in unnamed), None)
-        if not is_prose(line) and not named:
+        if not named and not is_prose(" ".join(cells) if squares else line):
             return None
         if any(map(names_data, cells)) and (delimiter in line or not named):
             named = (number, delimiter)
@@ -68,6 +77,13 @@ def _rows(
 
 
 def read(document: Document, header_line: int, delimiter: str) -> Iterator[Record]:
+    title = takewhile(lambda each: each[0] < header_line, document.lines(comments=True))
+    # Its moves are not to be played on every row.
+    remarks = [remark for number, line in title for remark in remark_in(number, line, is_comment=True)]
+    return with_notes(_records(document, header_line, delimiter), notes_of(remarks))
+
+
+def _records(document: Document, header_line: int, delimiter: str) -> Iterator[Record]:
     first_rows = (
         row[1]
         for row in _rows(document.raw_lines(), header_line, delimiter)
@@ -80,8 +96,9 @@ def read(document: Document, header_line: int, delimiter: str) -> Iterator[Recor
     if width > MAX_COLUMNS:
         raise Unreadable(f"the table has more than {MAX_COLUMNS:,} columns")
     columns = find_columns(_padded(header, width), [_padded(cells, width) for cells in sample])
+    document.note_columns(_padded(header, width), columns)
     items: Iterable[tuple[int, str] | Run] = document.raw_lines()
-    if document.length >= WORTH_ARRAYS and "board" in columns and width == named:
+    if document.length >= WORTH_ARRAYS and "transcript" not in columns and width == named:
         from pipeline.inputs.formats import bulk
 
         items = bulk.lines_and_runs(
@@ -93,6 +110,14 @@ def read(document: Document, header_line: int, delimiter: str) -> Iterator[Recor
             continue
         line, cells = row
         is_comment = cells[0].startswith(("# ", "%")) and not any(map(holds_data, cells[1:]))
+        if (
+            is_comment
+            and "to_move" not in columns
+            and any(each.notes.to_move for each in remark_in(line, cells[0], True))
+        ):
+            raise Unreadable(
+                "a comment among the rows names a side to move; give the table a column to_move", line
+            )
         if is_comment or cells == header:  # tables joined end to end repeat it
             continue
         if any(

@@ -1,30 +1,53 @@
 """One input file, as bytes or as lines of text."""
 
+import io
 import re
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
 from functools import cached_property
 from typing import BinaryIO
 
 import webencodings
 
 from pipeline.inputs.formats.records import Unreadable
+from pipeline.inputs.formats.squares import SPREADSHEET_ERROR
 
 MAX_FILE_BYTES = 256 * 2**20
 MAX_LINE_LENGTH = 1_000_000
 WORTH_ARRAYS = 100_000  # characters; a shorter text is read sooner than Arrow is imported
 _PIECE_BYTES = 2**22
+_START_OF_JSON = re.compile(r'\s*(?:\{\s*["}]|\[\s*[{"\]])')
+
+Opener = Callable[[], AbstractContextManager[BinaryIO]]
+
+
+def too_large(unpacked: bool) -> Unreadable:
+    return Unreadable(
+        f"the file is larger than {MAX_FILE_BYTES >> 20} MiB{' when unpacked' * unpacked}; split it"
+    )
 
 
 @dataclass
 class Document:
     name: str
-    open: Callable[[], BinaryIO]
+    open: Opener
     size: int = 0  # if it is known
-    beside: Mapping[str, Callable[[], BinaryIO]] = field(
-        default_factory=dict
-    )  # files that may belong with it
+    is_packed: bool = False
+    beside: Sequence[Mapping[str, Opener]] = ()  # files that may belong with it, the nearest first
     row_groups: range | None = None
+    # What reading it has shown.
+    is_json: bool = False
+    format: str | None = None
+    columns: str | None = None
+
+    @classmethod
+    def of_text(cls, name: str, text: str) -> "Document":
+        return cls(name, lambda: io.BytesIO(text.encode(errors="replace")))
+
+    def note_columns(self, names: Sequence[str], columns: Mapping[str, int]) -> None:
+        chosen = ((role, names[at][:40]) for role, at in columns.items())
+        self.columns = ", ".join(role if name == role else f"{name!r} as {role}" for role, name in chosen)
 
     @property
     def suffix(self) -> str:
@@ -39,7 +62,7 @@ class Document:
                     return
                 size += len(chunk)
                 yield chunk
-        raise Unreadable(f"the file is larger than {MAX_FILE_BYTES >> 20} MiB; split it")
+        raise too_large(self.is_packed)
 
     @cached_property
     def data(self) -> bytes:
@@ -48,14 +71,17 @@ class Document:
     @cached_property
     def pieces(self) -> list[tuple[int, str]]:
         """The text, with plain newlines, cut between lines. Each piece comes with its first line's number."""
-        pieces, number, rest = [], 1, ""
+        pieces, number, rest = list[tuple[int, str]](), 1, ""
         for text in webencodings.iter_decode(self._chunks(), "utf-8")[0]:
             if "\0" in text:
                 raise Unreadable("this is a binary file, or UTF-16 text without a byte-order mark")
             text = rest + text
             carriage_return = "\r" * text.endswith("\r")  # its newline may be in the next chunk
             text = _with_plain_newlines(text.removesuffix("\r"))
-            _check_line_lengths(text, number)
+            if not pieces and not rest:
+                self.is_json = bool(_START_OF_JSON.match(text))
+            if not self.is_json:  # which is often one long line
+                _check_line_lengths(text, number)
             whole, newline, rest = text.rpartition("\n")
             if newline:
                 pieces.append((number, whole))
@@ -103,4 +129,4 @@ def has_content(line: str, comments: bool = False) -> bool:
 
 def is_comment(line: str) -> bool:
     """Not so a first column named #, nor a spreadsheet's #NAME?."""
-    return line[0] in "%#" and not re.match(r"#([,;]|\t.*\t|[A-Z/0]+[?!])", line)
+    return line[0] in "%#" and not (re.match(r"#([,;]|\t.*\t)", line) or SPREADSHEET_ERROR.match(line))

@@ -10,6 +10,8 @@ from pipeline.inputs.formats.squares import MOVE, MOVE_FLAGS, is_prose, read_boa
 from solver.bitboard import PASS
 from solver.games import BY_BLACK, BY_WHITE
 
+NAME = "GGF"
+
 _PROPERTY = re.compile(r"\s*+([A-Za-z]{1,8})\[([^\]]*+)\]")
 _MOVE = re.compile(rf"\s*({MOVE})\s*(?:/|$)", MOVE_FLAGS)
 _OPENING = re.compile(r"\(;\s*[A-Za-z]{1,8}\[")
@@ -42,6 +44,9 @@ def _read_game(line: int, body: str) -> Game:
     moves, position = bytearray(), 0
     while found := _PROPERTY.match(body, position):
         name, value, position = found[1].upper(), found[2], found.end()
+        if name in ("AB", "AW", "AE", "PL") or (name == "BO" and name in properties):
+            _check_kind(properties)
+            raise Unreadable(f"{name} may change the start, which in GGF is one BO[...]")
         if name not in ("B", "W"):
             properties[name] = value.strip()
         elif move := _MOVE.match(value):
@@ -66,7 +71,7 @@ def _read_game(line: int, body: str) -> Game:
 
 def _check_kind(properties: dict[str, str]) -> None:
     if properties.get("GM", "othello").lower() not in ("othello", "reversi"):
-        raise Unreadable(f"GM is {excerpt(properties['GM'])}, not Othello; SGF and other games are not read")
+        raise Unreadable(f"GM is {excerpt(properties['GM'])}, not Othello")
     for name in ("BO", "TY"):
         if (size := re.search("[0-9]{1,9}", properties.get(name, "")[:9])) and size[0] != "8":
             raise Unreadable(f"the board is {size[0]}x{size[0]}, not 8x8")

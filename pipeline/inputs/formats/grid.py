@@ -1,36 +1,87 @@
-"""Boards drawn as 8 rows of symbols, with or without coordinates."""
+"""Boards drawn as 8 rows of symbols. One tokenizer cuts every row into its label, its cells and a note."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, pairwise
+from statistics import median
 
-from pipeline.inputs.formats.document import Document
+from pipeline.inputs.formats.document import Document, is_comment
+from pipeline.inputs.formats.leftovers import Remark, read_notes, remark_in, starts_with_side
 from pipeline.inputs.formats.records import Fault, Position, Record, Unreadable, attempt, excerpt
-from pipeline.inputs.formats.remarks import Remark, with_sides
+from pipeline.inputs.formats.remarks import notes_of, with_remarks
 from pipeline.inputs.formats.rows import Row, cut_into_boards
-from pipeline.inputs.formats.squares import SYMBOLS, is_prose, is_ruler, read_board, side_stated
-from solver.notation import Side
+from pipeline.inputs.formats.squares import DRAWN_SYMBOLS, is_prose, is_ruler, read_drawn_board
 
-_ALIASES = str.maketrans("@●○_·", "XXO--", '|,;" \t\xa0')
-_ROW = re.compile(r"(?P<label>[1-8](?![0-9]))?[:)]?(?P<cells>.*?)(?:(?<![0-9])[1-8](?:\s.*)?)?")
-_SYMBOL = re.compile(f"[{re.escape(SYMBOLS)}]")
+NAME = "grids"
+
+_WALLS = "|│┃║"
+_TOKEN = re.compile(rf"[^\s,;\"'\[\]{_WALLS}\ufe0e\ufe0f]+")
+_LABEL = re.compile(r"\W*?([0-8])(?![0-9])[:)]?(?:\.(?=\s+\S\S|\s\s))?")
+_BOX_LINE = re.compile(r"\+(?:[-=]+\+)+|[\s\u2500\u2501\u2504-\u2550\u2552-\u257f]+")
+_BACKWARDS = {"hgfedcba": "h to a", "87654321": "8 to 1", "76543210": "7 to 0"}
+_NUMBERINGS = ("", "12345678", "87654321", "01234567", "76543210")
+_FEWEST, _MOST = 6, 10  # cells in what is meant as a row
+
+
+def _is_cells(token: str) -> bool:
+    """Perhaps with one symbol that we do not know, which then gets its own error."""
+    unknown = sum(symbol not in DRAWN_SYMBOLS for symbol in token)
+    return unknown == 0 or (unknown == 1 and (len(token) == 1 or len(token) >= _FEWEST))
+
+
+def _fill_boxes(text: str) -> str:
+    """An empty box may be blank. But a narrow one has lost its disc."""
+    before, *boxes = re.split(f"[{_WALLS}]", text)
+    if len(boxes) != 9 or len(set(map(len, boxes[:-1]))) > 1:
+        return text
+    after = boxes.pop()
+    return "|".join([before, *(box if box.strip() else "-".center(len(box)) for box in boxes), after])
 
 
 def _row(number: int, line: str) -> Row | None:
     """A line that is meant as a row, though it may be a faulty one."""
-    parts = _ROW.fullmatch(line[:200])
-    assert parts
-    cells = parts["cells"].strip()
-    if cells.count("|") == 9:  # boxes, of which the empty ones may be blank
-        boxes = cells.split("|")[1:-1]
-        blank = "-" if len(set(map(len, boxes))) == 1 else ""  # a narrow box has lost its disc
-        cells = "".join(box.strip() or blank for box in boxes)
-    elif remark := re.search(r"\s+(\S+\s+to\s+(move|play)\b.*)", cells, re.IGNORECASE):
-        cells = cells[: remark.start()]
-    cells = cells.translate(_ALIASES)
-    if 6 <= len(cells) <= 10 and len(_SYMBOL.findall(cells)) >= len(cells) - 1 and not cells.isdigit():
-        return Row(number, cells, parts["label"] or "")
-    return None
+    text = unicodedata.normalize("NFKC", line[:200])
+    if _BOX_LINE.fullmatch(text):
+        return None
+    text, found = _fill_boxes(text), None
+    if label := _LABEL.match(text):
+        found = _cells_and_note(number, text[label.end() :], label[1])
+    # 0 is also Zebra's white.
+    if not label or (label[1] == "0" and (not found or len(found.cells) < 8)):
+        found = _cells_and_note(number, text, "")
+    if found and len(found.cells) == 9 and not found.label and re.match(r"\W*[A-Ha-h]\b", text):
+        return found._replace(cells=found.cells[1:], label=found.cells[0])
+    return found
+
+
+def _cells_and_note(number: int, text: str, label: str) -> Row | None:
+    tokens = []
+    for token in _TOKEN.finditer(text):
+        if not _is_cells(token[0]):
+            break
+        tokens.append(token)
+    gaps = [after.start() - before.end() for before, after in pairwise(tokens)]
+    # A note may begin with what looks like a cell. It follows the row's number, or stands apart.
+    has_note = bool(tokens and _TOKEN.search(text, tokens[-1].end()))
+    for at, token in enumerate(tokens[1:], 1):
+        is_number = token[0] == label or (
+            token[0] in "12345678" and sum(len(each[0]) for each in tokens[:at]) >= 8
+        )
+        stands_apart = gaps[at - 1] > median(gaps) + 1 or len(tokens[0][0]) >= _FEWEST
+        begins_a_remark = text[token.end() : token.end() + 2] != "  " and starts_with_side(
+            text[token.start() :]
+        )
+        if is_number or (has_note and (stands_apart or begins_a_remark)):
+            del tokens[at:]
+            break
+    cells, note = "".join(token[0] for token in tokens), text[tokens[-1].end() :] if tokens else ""
+    cells = cells[:-1] if len(cells) == 9 and cells[-1] in (label or "12345678") else cells
+    unknown = sum(symbol not in DRAWN_SYMBOLS for symbol in cells)
+    is_lettered = len(cells) == 9 and not label and cells[0].isalpha()
+    if not _FEWEST <= len(cells) <= _MOST or unknown > 1 + is_lettered or cells.isdigit():
+        return None
+    return Row(number, cells, label, re.sub(rf"^[\s\]{_WALLS}]*(?:[0-8](?![0-9]))?", "", note).strip())
 
 
 def recognises(line: str) -> bool:
@@ -38,30 +89,35 @@ def recognises(line: str) -> bool:
 
 
 def read(document: Document) -> Iterator[Record]:
-    return with_sides(_boards_and_remarks(document))
+    return with_remarks(_boards_and_remarks(document))
 
 
 def _boards_and_remarks(document: Document) -> Iterator[Position | Fault | Remark]:
     rows: list[Row] = []
     texts: dict[int, str] = {}
-    for number, line in chain(document.lines(), [(0, "end")]):
-        if row := _row(number, line):
+    for number, written in chain(document.lines(comments=True), [(0, "end")]):
+        line = unicodedata.normalize("NFKC", written).strip()
+        if is_comment(written):
+            if not is_prose(line) or not (remarks := remark_in(number, line, is_comment=True)):
+                continue
+        elif row := _row(number, line):
             rows.append(row)
             texts[number] = line
             continue
-        if re.fullmatch(r"[-+=|\s]*\+[-+=|\s]*", line[:200]):  # the lines of a box
+        elif _BOX_LINE.fullmatch(line[:200]) or re.fullmatch(r"[-=|\s]*\+[-+=|\s]*", line[:200]):
             continue
-        if rows := _without_rulers(rows, texts):
-            for board in cut_into_boards(rows):
-                sides = {side for row in board if (side := side_stated(texts[row.line]))}
-                yield attempt(board[0].line, _read_board, board, sides)
+        for board in cut_into_boards(rows) if (rows := _without_rulers(rows, texts)) else ():
+            yield attempt(board[0].line, _read_board, board)
         rows, texts = [], {}
-        if side := side_stated(line):
-            yield Remark(number, side)
-        elif re.sub(r"\W", "", line).lower() == "hgfedcba":
-            raise Unreadable("the columns run from h to a; write them from a to h", number)
+        if backwards := _BACKWARDS.get(re.sub(r"\W", "", line).lower()):
+            raise Unreadable(f"the columns run from {backwards}; write them the other way round", number)
+        if is_comment(written):
+            yield from remarks
         elif not is_prose(line):
             yield Fault(number, f"{excerpt(line)} is not a row of a grid, as the rest of the file is")
+        else:
+            found = attempt(number, remark_in, number, line)
+            yield from [found] if isinstance(found, Fault) else found
 
 
 def _without_rulers(rows: list[Row], texts: dict[int, str]) -> list[Row]:
@@ -72,18 +128,19 @@ def _without_rulers(rows: list[Row], texts: dict[int, str]) -> list[Row]:
     return [row for row in rows if row.line not in dashes or (touching and len(row.cells) == 8)]
 
 
-def _read_board(rows: list[Row], sides: set[Side]) -> Position:
+def _read_board(rows: list[Row]) -> Position:
     for row in rows:
         if len(row.cells) != 8:
             raise Unreadable(f"this row has {len(row.cells)} squares, not 8", row.line)
     if len(rows) != 8:
         raise Unreadable(f"the board has {len(rows)} rows, not 8")
     labels = "".join(row.label for row in rows)
-    if labels not in ("", "12345678", "87654321"):
+    if labels.isalpha():
+        raise Unreadable(f"the rows have the labels {labels}, which name columns; number them 1 to 8")
+    if labels not in _NUMBERINGS:
         raise Unreadable(f"the rows are numbered {labels}, not 1 to 8")
-    if len(sides) > 1:
-        raise Unreadable("both sides are said to be to move")
-    cells = "".join(row.cells for row in sorted(rows, key=lambda row: row.label))
-    if not set(cells).isdisjoint("XxBb") and set(cells).isdisjoint("-."):
-        cells = cells.replace("*", "-")  # beside another symbol for black and no other for empty
-    return Position(rows[0].line, read_board(cells), next(iter(sides), None))
+    board = read_drawn_board("".join(row.cells for row in sorted(rows, key=lambda row: row.label)))
+    notes = notes_of([Remark(row.line, read_notes(row.note, board)) for row in rows if row.note])
+    # Counts of discs stand on two rows, each of which names one colour.
+    unsure = notes.unsure and read_notes("; ".join(row.note for row in rows), board).unsure
+    return Position(rows[0].line, board, notes.to_move, notes.n, unsure=unsure)

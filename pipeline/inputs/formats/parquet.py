@@ -1,18 +1,21 @@
 """A table in Parquet, read by row group and by the columns that matter. Its size has no limit."""
 
 import contextlib
+import io
 from collections.abc import Iterator, Mapping
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from pipeline.inputs.formats import bulk
-from pipeline.inputs.formats.columns import SAMPLE_ROWS, find_columns
+from pipeline.inputs.formats.columns import SAMPLE_ROWS, cell_text, find_columns, role_of
 from pipeline.inputs.formats.document import MAX_LINE_LENGTH, Document
 from pipeline.inputs.formats.records import Record, Unreadable
 from pipeline.storage import Place
+
+NAME = "Parquet"
 
 _BATCH_ROWS = 65_536
 _BATCH_BYTES = 2**24
@@ -45,17 +48,22 @@ def row_group_sizes(place: Place) -> list[int]:
         return []
 
 
-def _columns(file: pq.ParquetFile) -> dict[str, str]:
-    """The name of the column for each role."""
+def _columns(file: pq.ParquetFile) -> dict[str, int]:
     if not file.metadata.num_rows:
         raise Unreadable("the file holds no board and no game")
     names, samples = file.schema_arrow.names, [_sample(file, field) for field in file.schema_arrow]
-    return {role: names[at] for role, at in find_columns(names, list(zip(*samples, strict=True))).items()}
+    return find_columns(names, list(zip(*samples, strict=True)))
 
 
 def read(document: Document) -> Iterator[Record]:
-    with document.open() as stream, _opened(stream) as file:
-        columns = _columns(file)
+    # What is packed cannot be read from its end.
+    with (
+        io.BytesIO(document.data) if document.is_packed else document.open() as stream,
+        _opened(stream) as file,
+    ):
+        chosen, names = _columns(file), file.schema_arrow.names
+        document.note_columns(names, chosen)
+        columns = {role: names[at] for role, at in chosen.items()}
         for group in document.row_groups or range(file.num_row_groups):
             for batch in file.iter_batches(
                 _BATCH_ROWS, [group], sorted({*columns.values()}), use_threads=False
@@ -68,9 +76,11 @@ def _sample(file: pq.ParquetFile, field: pa.Field) -> list[str]:
     """The start of the first cells. They are blank where the type rules out a board, a game and a side."""
 
     cells: list[str] = []
-    if _is_flat(field.type):
+    is_list = isinstance(field.type, pa.ListType | pa.LargeListType) and role_of(field.name) == "transcript"
+    if is_list or _is_flat(field.type):
         column = next(file.iter_batches(SAMPLE_ROWS, columns=[field.name], use_threads=False)).column(0)
-        cells = [_text(cell.as_py())[:_SAMPLED_LENGTH] for cell in _as_bytes(column)]
+        with contextlib.suppress(OverflowError, ValueError):  # then it is not what we look for
+            cells = [cell_text(cell.as_py())[:_SAMPLED_LENGTH] for cell in _as_bytes(column)]
     return cells + [""] * (SAMPLE_ROWS - len(cells))
 
 
@@ -111,10 +121,7 @@ def _texts(values: pa.Array) -> pa.Array:
     if pa.types.is_integer(values.type) or pa.types.is_binary(values.type) or pa.types.is_string(values.type):
         with contextlib.suppress(pa.ArrowInvalid):
             return pc.utf8_trim_whitespace(values.cast(pa.string()))
-    return pa.array(map(_text, values.to_pylist()), pa.string())
-
-
-def _text(value: Any) -> str:
-    if isinstance(value, bytes):
-        return value.decode("utf-8", "replace").strip()
-    return "" if value is None else str(value).strip()
+    try:
+        return pa.array(map(cell_text, values.to_pylist()), pa.string())
+    except (OverflowError, ValueError):  # a date in the year 10,000, say
+        return values.cast(pa.string())

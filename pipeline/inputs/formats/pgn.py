@@ -4,22 +4,25 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from pipeline.inputs.formats import fen, oneline, transcript
 from pipeline.inputs.formats.document import Document, is_comment
+from pipeline.inputs.formats.fen import CHESS
 from pipeline.inputs.formats.records import Game, Record, Unreadable, attempt, excerpt
 from pipeline.inputs.formats.squares import MOVE, MOVE_FLAGS, is_prose, read_moves, read_side
 from solver.bitboard import PASS
 from solver.notation import START, Side
 
-_TAG = re.compile(r'\[\s*(\w{1,40})\s+"((?:[^"\\]|\\.|"(?!\s*\]))*+)"\s*\]\s*')
-_TAGS_ONLY = re.compile(f"(?:{_TAG.pattern})++")
-_ONLY_MOVES = re.compile(r"(?:[0-9]{1,2}\.|[a-hA-H][1-8]|\s)++")
+NAME = "PGN"
+
+_TAG = re.compile(r'\[\s*(\w{1,40})\s+"((?>(?:[^"\\]|\\.|"(?!\s*\]))*))"\s*\]\s*')
+_TAGS_ONLY = re.compile(f"(?>(?:{_TAG.pattern})+)")
+_ONLY_MOVES = re.compile(r"(?>(?:[0-9]{1,2}\.|[a-hA-H][1-8]|\s)+)")
 _TOKEN = re.compile(
-    rf"(?P<result>(?:[0-9]{{1,2}}\s?-\s?[0-9]{{1,2}}|1/2-1/2|\*)(?![\w-]))|(?P<moves>{MOVE}++(?![\w-]))"
+    rf"(?P<result>(?:[0-9]{{1,2}}\s?-\s?[0-9]{{1,2}}|1/2-1/2|\*)(?![\w-]))|(?P<moves>(?>{MOVE}+)(?![\w-]))"
     r"|(?P<filler>[0-9]++(?:\.+|(?=\s))|\$[0-9]+|[!?.,]+)|(?P<bracket>[{}();])|[^\s{}();]+",
     MOVE_FLAGS,
 )
 _CHESS_MOVE = re.compile(r"[KQRBN][a-h1-8]?x?[a-h][1-8]|[a-h]x[a-h][1-8]|O-O|[a-h][18]=")
-_CHESS = "this looks like a game of chess, not Othello"
 
 
 def recognises(line: str) -> bool:
@@ -53,11 +56,31 @@ class _Draft:
                 self.ended = True
             elif token.lastgroup != "filler" and not self.fault:
                 before = read_moves(" ".join(self.moves))
-                cause = _CHESS if _CHESS_MOVE.match(token[0]) else "it is not a square from a1 to h8"
+                cause = CHESS if _CHESS_MOVE.match(token[0]) else "it is not a square from a1 to h8"
                 cause = "it comes after the result" if self.ended else cause
                 self.fault = Unreadable(
                     f"move {len(before) - before.count(PASS) + 1}, {excerpt(token[0])}: {cause}", number
                 )
+
+    def add_tags(self, number: int, pairs: list[tuple[str, str]]) -> None:
+        for name, value in pairs:
+            if self.tags.setdefault(name, value) != value and name in ("fen", "n", "size"):
+                self.fault = self.fault or Unreadable(
+                    f"the game has two different tags {name.upper()}", number
+                )
+            elif name != "fen" and oneline.recognises(value):
+                cause = (
+                    f"the tag {name.title()} holds a board; if the game starts there, write it as a FEN tag"
+                )
+                self.fault = self.fault or Unreadable(cause, number)
+
+    def is_followed_by(self, tag: str) -> bool:
+        """Whether this tag opens the next game. One with no moves ends where its tags begin again.
+
+        Any other tag may come twice, as Edax's Date does.
+        """
+        begins_again = tag == "event" or (tag == next(iter(self.tags), None) != "date" and len(self.tags) > 1)
+        return bool(self.moves or self.ended or (begins_again and tag in self.tags))
 
     def is_restarted_by(self, line: str) -> bool:
         return bool(self.moves and not (self.in_comment or self.variations) and re.match(r"1\.(?!\.)", line))
@@ -69,7 +92,13 @@ class _Draft:
             raise Unreadable("a comment or a variation is never closed")
         moves = read_moves(" ".join(self.moves))
         if "fen" not in self.tags and moves[:1] in (read_moves("e4"), read_moves("d4")):
-            raise Unreadable(f"move 1 is on an occupied square: {_CHESS}")
+            raise Unreadable(f"move 1 is on an occupied square: {CHESS}")
+        if stray := next(
+            (name for name in self.tags if not moves and transcript.recognises(self.tags[name])), None
+        ):
+            raise Unreadable(
+                f"the game's only moves are in its tag {stray.title()}; write them below the tags"
+            )
         if self.tags.get("size", "8") != "8":
             raise Unreadable(f"the board's size is {excerpt(self.tags['size'])}, not 8")
         board, to_move = _read_fen(self.tags["fen"]) if "fen" in self.tags else (START, "black")
@@ -77,7 +106,17 @@ class _Draft:
             value if (value := self.tags.get(name, "")).strip("?.") else None
             for name in ("black", "white", "event", "date")
         )
-        return Game(self.line, moves, board, to_move, black=black, white=white, event=event, date=date)
+        return Game(
+            self.line,
+            moves,
+            board,
+            to_move,
+            self.tags.get("n"),
+            black=black,
+            white=white,
+            event=event,
+            date=date,
+        )
 
 
 def read(document: Document) -> Iterator[Record]:
@@ -88,14 +127,14 @@ def read(document: Document) -> Iterator[Record]:
         tags = _TAGS_ONLY.match(line) if line[0] == "[" else None
         between_games = draft is None or (draft.ended and not draft.in_comment and line[0] not in "{;")
         if tags:
-            pairs = {name.lower(): re.sub(r"\\(.)", r"\1", value) for name, value in _TAG.findall(tags[0])}
-            starts_a_game = bool(draft and (draft.moves or draft.ended or pairs.keys() & draft.tags.keys()))
+            pairs = [(name.lower(), re.sub(r"\\(.)", r"\1", value)) for name, value in _TAG.findall(tags[0])]
+            starts_a_game = bool(draft and draft.is_followed_by(pairs[0][0]))
             line = line[tags.end() :]
         elif between_games and is_prose(line) and not re.match(r"([0-9]+\.\s*)?[a-hA-H][1-8]", line):
             continue
         else:
             pairs, starts_a_game = (
-                {},
+                [],
                 (between_games and bool(re.match(r"1\.|[a-hA-H][1-8]", line)))
                 or bool(draft and draft.is_restarted_by(line)),
             )
@@ -103,7 +142,7 @@ def read(document: Document) -> Iterator[Record]:
             if draft:
                 yield attempt(draft.line, draft.game)
             draft = _Draft(number)
-        draft.tags |= pairs
+        draft.add_tags(number, pairs)
         if line[:1] == "[" and not draft.in_comment:
             draft.fault = draft.fault or Unreadable(
                 f'{excerpt(line)} is not a tag such as [Name "value"]', number
@@ -114,14 +153,6 @@ def read(document: Document) -> Iterator[Record]:
         yield attempt(draft.line, draft.game)
 
 
-def _read_fen(fen: str) -> tuple[str, Side]:
-    """Row 8 comes first; p is black and P white."""
-    placement, side, *_ = *fen.split(), "", ""
-    rows = [
-        re.sub("[1-8]", lambda run: "-" * int(run[0]), row) for row in reversed(placement[:99].split("/"))
-    ]
-    if re.search("[KkQqRrNn]", placement):
-        raise Unreadable(f"the FEN tag has kings or other pieces: {_CHESS}")
-    if len(rows) != 8 or not all(re.fullmatch("[-pP]{8}", row) for row in rows):
-        raise Unreadable(f"the FEN tag {excerpt(fen)} is not 8 rows of 8 squares")
-    return "".join(rows).replace("p", "X").replace("P", "O"), read_side(side)
+def _read_fen(text: str) -> tuple[str, Side]:
+    placement, side, *_ = *text.split(), "", ""
+    return fen.read_placement(placement), read_side(side)

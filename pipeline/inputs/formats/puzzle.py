@@ -1,12 +1,19 @@
-"""The contest puzzle's format: N, then 8 rows of 8 digits (0 empty, 1 black, 2 white), White to move."""
+"""The contest puzzle's format: N, then 8 rows of 8 digits (0 empty, 1 black, 2 white), White to move.
+
+Without the N, the digits are just a board, and name no side.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
 
-from pipeline.inputs.formats.document import Document
+from pipeline.inputs.formats.document import Document, is_comment
+from pipeline.inputs.formats.leftovers import Remark, remark_in
 from pipeline.inputs.formats.records import Fault, Position, Record, Unreadable, attempt, excerpt
+from pipeline.inputs.formats.remarks import with_remarks
 from pipeline.inputs.formats.rows import Row, cut_into_boards
-from pipeline.inputs.formats.squares import is_prose, side_stated
+from pipeline.inputs.formats.squares import is_prose
+
+NAME = "digits"
 
 _SEPARATORS = re.compile(r"[\s,;\"\[\]]+")
 _N_LINE = re.compile(r"(?:[Nn]\s*+[=:]?\s*+)?([-+]?[0-9]{1,5}(?:\.[0-9]*)?)[\s,;]*")
@@ -25,16 +32,24 @@ def _lines(document: Document) -> Iterable[tuple[int, str]]:
         lines = list(document.lines())
         if len(lines) not in (8, 9):
             return [(lines[0][0], " ".join(document.text.split()))]
-    return document.lines()
+    return document.lines(comments=True)
 
 
 def read(document: Document) -> Iterator[Record]:
-    for number, line in document.lines():
-        if not "0" <= line[0] <= "9" and side_stated(line) == "black":
-            raise Unreadable("in the puzzle's format White is to move; write the boards with X and O", number)
+    return with_remarks(_boards_and_remarks(document))
+
+
+def _boards_and_remarks(document: Document) -> Iterator[Record | Remark]:
     heading: Row | None = None  # the line with N
     rows: list[Row] = []
     for number, line in _lines(document):
+        if is_comment(line):
+            remarks = remark_in(number, line, is_comment=True) if is_prose(line) else []
+            if remarks and rows and len(rows) % 8 == 0:
+                yield from _boards(heading, rows)
+                heading, rows = None, []
+            yield from remarks
+            continue
         words = _SEPARATORS.split(line.strip('[],;"\t '))
         cells = "".join(words)
         if cells in ("01234567", "12345678"):  # the columns' names
@@ -53,6 +68,9 @@ def read(document: Document) -> Iterator[Record]:
                 yield Fault(
                     number, f"{excerpt(line)} is not in the puzzle's format, as the rest of the file is"
                 )
+            else:
+                found = attempt(number, remark_in, number, line)
+                yield from [found] if isinstance(found, Fault) else found
             if not on_one_line:
                 continue
             cells = "".join(words[1:])
@@ -87,4 +105,5 @@ def _read_board(line: int, rows: list[Row], n: str | None) -> Position:
             raise Unreadable(f"this line has {len(row.cells)} cells, not 8 (a row) or 64 (a board)", row.line)
     if len(rows) != 8:
         raise Unreadable(f"the board has {len(rows)} rows, not 8")
-    return Position(line, "".join(row.cells for row in rows).translate(_PLAIN), "white", n)
+    board = "".join(row.cells for row in rows).translate(_PLAIN)
+    return Position(line, board, "white", n) if n else Position(line, board, None, usual_side="white")

@@ -14,6 +14,23 @@ RULES = ("strict", "passes")
 UNSTATED = -1
 
 
+class Unsure(NamedTuple):
+    """Something may name a board's side to move, so no option is allowed to supply another."""
+
+    message: str
+    side: Side | None = None  # which it would be, if that much is known
+
+
+class Notes(NamedTuple):
+    """What is said about a record from outside it: in a title, a remark or a folder's name."""
+
+    to_move: Side | None = None
+    n: str | None = None
+    rules: str | None = None
+    player: Side | None = None
+    unsure: Unsure | None = None
+
+
 class Position(NamedTuple):
     line: int | None
     board: str  # 64 of X, O and -
@@ -23,6 +40,9 @@ class Position(NamedTuple):
     # Only discmax's own tables say these.
     rules: str | None = None
     player: Side | None = None
+    # For a board with no side to move.
+    unsure: Unsure | None = None
+    usual_side: Side | None = None  # of its format, if no option gives one
 
 
 class Positions(NamedTuple):
@@ -40,6 +60,22 @@ class Positions(NamedTuple):
     def cut(self, span: slice) -> "Positions":
         columns: list[Any] = [None if column is None else column[span] for column in self[1:]]
         return Positions(self.line and self.line + span.start, *columns)
+
+    def filled(self, notes: Notes, may_differ: bool) -> "Positions | None":
+        """With what only the notes say; None if that must be looked into one by one."""
+        if notes.unsure and not notes.to_move and (self.to_move == UNSTATED).any():
+            return None
+        stated = {"to_move": SIDES, "player": SIDES, "rules": RULES, "n": tuple(map(str, range(MAX_N + 1)))}
+        columns: dict[str, Any] = {}
+        for name, values in stated.items():
+            own, given = getattr(self, name), getattr(notes, name)
+            if given is not None:
+                if given not in values or given == "0":
+                    return None
+                columns[name] = np.where(own == UNSTATED, np.int8(values.index(given)), own)
+                if not may_differ and (columns[name] != values.index(given)).any():
+                    return None
+        return self._replace(**columns)
 
     def singly(self) -> Iterator[Position]:
         sides, rules = (*SIDES, None), (*RULES, None)  # UNSTATED picks the last
@@ -76,6 +112,8 @@ class Game(NamedTuple):
     white: str | None = None
     event: str | None = None
     date: str | None = None
+    rules: str | None = None
+    player: Side | None = None
 
 
 class Fault(NamedTuple):
@@ -96,6 +134,10 @@ class Unreadable(ValueError):
         self.line = line
 
 
+class OfAnotherKind(Unreadable):
+    """The file has no trace of a board or a game."""
+
+
 P = ParamSpec("P")
 R = TypeVar("R")
 
@@ -113,8 +155,8 @@ def excerpt(text: str) -> str:
 
 
 def read_n(text: str) -> int:
-    """Spreadsheets write 3 as 3.0, 3,00 or 3E+00."""
-    number = re.fullmatch(r"\+?[0-9]{1,9}([.,]0{0,2})?([Ee]\+?[0-9]{1,2})?", text)
+    """Spreadsheets write 3 as 3.000, 3,00 or 3E+00."""
+    number = re.fullmatch(r"\+?[0-9]{1,9}([.,]0{0,30})?([Ee]\+?[0-9]{1,2})?", text)
     if not number or not 1 <= (n := float(text.replace(",", "."))) <= MAX_N:
         raise Unreadable(f"N must be a whole number from 1 to {MAX_N}, not {excerpt(text)}")
     return int(n)

@@ -9,6 +9,7 @@ class Row(NamedTuple):
     line: int
     cells: str
     label: str = ""  # the row number written beside it
+    note: str = ""
 
 
 def cut_into_boards(rows: list[Row]) -> Iterator[list[Row]]:

@@ -2,30 +2,42 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from pipeline.inputs.formats.document import Document
-from pipeline.inputs.formats.records import Game, Record, Unreadable, attempt, excerpt
+from pipeline.inputs.formats.leftovers import Remark, n_in
+from pipeline.inputs.formats.records import Game, Notes, Record, Unreadable, attempt, excerpt
+from pipeline.inputs.formats.remarks import notes_of, with_notes
 from pipeline.inputs.formats.squares import MOVE, MOVE_FLAGS, is_prose, is_ruler, read_moves
 from solver.bitboard import PASS
+from solver.games import BY_BLACK, BY_WHITE
+
+NAME = "transcripts"
 
 _NUMBER = r"[0-9]{1,9}(?:[.):]+|\s)"
 _GAP = r'[\s,;"\xa0]'
 # Each word is moves from end to end, so that the name "Pavlov" is not taken for a pass.
-_MOVES = re.compile(
-    rf"(?:{_GAP}*+(?:{_NUMBER}{_GAP}*+)?+(?:{MOVE}(?:-(?!-))?+(?:[0-9]{{1,2}}\.)?+)++\.?+(?={_GAP}|$))++",
-    MOVE_FLAGS,
-)
+_ONE_WORD = rf"(?>(?:{MOVE}(?>(?:-(?!-))?(?:[0-9]{{1,2}}\.)?))+)\.?+(?={_GAP}|$)"
+_MOVES = re.compile(rf"(?>(?:{_GAP}*+(?>(?:{_NUMBER}{_GAP}*+)?){_ONE_WORD})+)", MOVE_FLAGS)
+# Logistello's: + is a move of Black's, and - one of White's.
+_SIGNED_MOVES = re.compile(r"(?>(?:[-+](?:[a-h][1-8]|pa(?:ss)?))+)(?=[\s:]|$)", MOVE_FLAGS)
+_RESULT = re.compile(r"[-+]?[0-9]{1,2}(?:\s?[-:]\s?[0-9]{1,2})?|1/2-1/2|\*")
+_NUMBER_OR_MOVE = re.compile(rf"[\s,-]*?(?:([0-9]{{1,3}})(?![0-9]|\s?-\s?[0-9])[.):]*|({MOVE}))", MOVE_FLAGS)
+_LONGEST_GAME = 3000  # characters
 _NAME_FIRST = re.compile(
     r"(?![a-h][1-8]|[0-9]+\.)([^:=\t]{1,80})[:=\t]\s*(?=[a-h][1-8]\s?[a-h][1-8])", MOVE_FLAGS
 )
 _DAMAGED_MOVE = re.compile(
-    rf"(?:[a-z][0-9]{{1,2}}|[0-9][a-z])\b|[a-h1-8]$|\S*[a-h][1-8][a-z][0-9]|[a-h][1-8]|\S+\s+(?:{_NUMBER}\s*)?[a-h][1-8]\b",
+    rf"(?:[a-z][0-9]{{1,2}}|[0-9][a-z])\b|[a-h1-8]$|\S*[a-h][1-8][a-z][0-9]|[a-h][1-8]"
+    rf"|\S+\s+(?:{_NUMBER}\s*)?[a-h][1-8]\b",
     MOVE_FLAGS,
 )
 _TWO_MOVES = re.compile(
-    rf"[a-h][1-8]-?{_GAP}{{0,3}}(?:{_NUMBER}\s?)?(?:[a-h][1-8]|pass\b)|^(?:1\.\s?)?[a-h][1-8]$", MOVE_FLAGS
+    rf"[a-h][1-8][-+]?{_GAP}{{0,3}}(?:{_NUMBER}\s?)?(?:[a-h][1-8]|pass\b)"
+    r"|^(?:1\.\s?|\+)?[a-h][1-8](?::?\s+[-+]?[0-9 ]+)?$",
+    MOVE_FLAGS,
 )
-_PAIR = rf"([0-9]{{1,2}})[.):\s]++(?:{MOVE}(?:-(?!-))?+[\s,]*+){{1,2}}+(?![a-h][1-8])"
+_PAIR = rf"([0-9]{{1,2}})[.):\s]++(?>(?:{MOVE}(?>(?:-(?!-))?)[\s,]*+){{1,2}})(?![a-h][1-8])"
 _OPENING_PAIR = re.compile(rf"(?:{MOVE}\s+)?{_PAIR}", MOVE_FLAGS)
 _LAST_PAIR = re.compile(rf"(?<![a-z0-9]){_PAIR}[^0-9]*$", MOVE_FLAGS)
 # In what looked like the game's name.
@@ -39,21 +51,55 @@ def recognises(line: str) -> bool:
 
 
 def read(document: Document) -> Iterator[Record]:
-    first_line, lines = 0, list[str]()
+    title = takewhile(lambda each: not _is_game(each[1]), document.lines())
+    return with_notes(
+        _games(document), notes_of([Remark(number, Notes(n=n_in(line))) for number, line in title])
+    )
+
+
+def _is_game(line: str) -> bool:
+    return bool(re.match(r"(?:1\.\s*)?[a-hA-H][1-8]|1\.$", line) or recognises(line) or not is_prose(line))
+
+
+def _games(document: Document) -> Iterator[Record]:
+    first_line, game = 0, ""
     for number, line in document.lines():
-        if lines and _continues(lines[-1], line):
-            lines.append(line)
-        elif (
-            re.match("[a-hA-H][1-8]", line)
-            or recognises(line)
-            or not is_prose(line)
-            or (lines and not is_ruler(line))
-        ):  # not a title
-            if lines:
-                yield attempt(first_line, read_game, first_line, " ".join(lines))
-            first_line, lines = number, [line]
-    if lines:
-        yield attempt(first_line, read_game, first_line, " ".join(lines))
+        if game and (longer := _run_on(game, line)):
+            game = longer
+        elif _is_game(line) or (game and not is_ruler(line)):  # not a title
+            if game:
+                yield attempt(first_line, read_game, first_line, game)
+            first_line, game = number, line
+    if game:
+        yield attempt(first_line, read_game, first_line, game)
+
+
+def _run_on(game: str, line: str) -> str | None:
+    """The two as one text, if they are one game. Numbered moves may be wrapped even within a word."""
+    if len(game) > _LONGEST_GAME:
+        return None
+    if game[0] == "1":
+        for text in (f"{game} {line}", game + line):
+            end = _end_of_numbered_moves(text)
+            if end > len(game) and not _MOVES.match(text, end):
+                return text
+        if _RESULT.fullmatch(line) and _end_of_numbered_moves(game) >= len(game.rstrip("0123456789- ")):
+            return f"{game} {line}" if game[-1] != "-" else game + line
+    return f"{game} {line}" if _continues(game, line) else None
+
+
+def _end_of_numbered_moves(text: str) -> int:
+    """How far it has one or two moves to each number, from 1 on."""
+    end = number = moves = 0
+    while token := _NUMBER_OR_MOVE.match(text, end):
+        if token[1] and (int(token[1]) - number in (1, 2) and moves if number else token[1] == "1"):
+            number, moves = int(token[1]), 0
+        elif token[2] and number and (moves < 2 or read_moves(token[2])[0] == PASS):
+            moves += 1
+        else:
+            break
+        end = token.end()
+    return end
 
 
 def _continues(before: str, line: str) -> bool:
@@ -63,14 +109,40 @@ def _continues(before: str, line: str) -> bool:
     return bool(ending and opening and int(opening[1]) - int(ending[1]) in (1, 2))
 
 
+def moves_alone(text: str) -> bytes:
+    """The moves of a text that has nothing else; none if it has. A result may follow more than one."""
+    text = text.strip(' \t,;"')
+    found = _MOVES.match(text) or _SIGNED_MOVES.match(text)
+    if not found:
+        return b""
+    moves, rest = read_moves(found[0]), text[found.end() :].strip(' \t,;:"')
+    is_whole = not rest or (len(moves) > 1 and _RESULT.fullmatch(rest))
+    return moves if is_whole and moves.count(PASS) < len(moves) else b""
+
+
+def _read_signed(number: int | None, text: str) -> Game | None:
+    if not (found := _SIGNED_MOVES.match(text)):
+        return None
+    if recognises(rest := text[found.end() :].strip(" \t:")):
+        raise Unreadable(f"{excerpt(rest)} has more moves after the end of the game's")
+    signs = re.findall("[-+]", found[0])
+    codes = (
+        move + (BY_BLACK if sign == "+" else BY_WHITE)
+        for sign, move in zip(signs, read_moves(found[0]), strict=True)
+    )
+    return Game(number, bytes(codes), n=n_in(rest), label=rest or None)
+
+
 def read_game(number: int | None, text: str) -> Game:
+    if signed := _read_signed(number, text):
+        return signed
     name_first = _NAME_FIRST.match(text)
     found = _MOVES.match(text, name_first.end() if name_first else 0)
     moves = read_moves(found[0]) if found else b""
     rest = text[found.end() if found else 0 :].strip(' \t,;"\xa0')
     if (
         not found
-        or _DAMAGED_MOVE.match(rest[:80])
+        or (_DAMAGED_MOVE.match(rest[:80]) and not _RESULT.fullmatch(rest))
         or _MORE_MOVES.search(rest)
         or recognises(rest[-200:] + " ")
     ):
@@ -81,4 +153,9 @@ def read_game(number: int | None, text: str) -> Game:
         raise Unreadable(
             f"move {move}: {excerpt(rest[sound.end() :])} does not start with a square from a1 to h8"
         )
-    return Game(number, moves, label=(name_first[1].strip() if name_first else rest) or None)
+    label = name_first[1].strip() if name_first else rest
+    if not is_prose(label) or not is_prose(rest):
+        raise Unreadable(
+            f"{excerpt(label)} beside the moves looks like a board; a game from a board is BOARD SIDE;MOVES"
+        )
+    return Game(number, moves, n=n_in(f"{label} {rest}"), label=label or None)

@@ -7,6 +7,7 @@ from pathlib import PurePath
 from pipeline.inputs.formats.document import Document
 from pipeline.inputs.formats.records import Fault, Game, Record, Unreadable
 
+NAME = "WTHOR"
 NAME_LISTS = (".jou", ".trn")
 
 _HEADER = struct.Struct("<4xI2xHBB2x")
@@ -49,13 +50,16 @@ def read(document: Document) -> Iterator[Record]:
 
 def _names(games: Document, suffix: str, width: int) -> dict[int, str]:
     """From the list beside `games`. If there are several, the one that is named like it, or WTHOR."""
-    lists = [name for name in games.beside if name.lower().endswith(suffix)]
-    if len(lists) > 1:
-        stems = (PurePath(games.name).stem.lower(), "wthor")
-        lists = [name for stem in stems for name in lists if name.lower() == stem + suffix]
-    if not lists:
+    for files in games.beside:
+        lists = [name for name in files if name.lower().endswith(suffix)]
+        if len(lists) > 1:
+            stems = (PurePath(games.name).stem.lower(), "wthor")
+            lists = [name for stem in stems for name in lists if name.lower() == stem + suffix]
+        if lists:
+            break
+    else:
         return {}
-    with games.beside[lists[0]]() as stream:
+    with files[lists[0]]() as stream:
         data = stream.read(_HEADER.size + (width << 16))[_HEADER.size :]
     return {
         index: data[index * width : (index + 1) * width].partition(b"\0")[0].decode("latin-1").strip()

@@ -1,0 +1,123 @@
+"""Compressed files, and the members of a .zip."""
+
+import bz2
+import contextlib
+import gzip
+import lzma
+import sys
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from pathlib import PurePosixPath
+from typing import Any, BinaryIO, cast
+
+from pipeline.inputs.formats.document import MAX_FILE_BYTES, Opener
+from pipeline.inputs.formats.records import Unreadable
+from pipeline.storage import Place
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+ZIP = ".zip"
+LIKELY_RATIO = 6  # of unpacked to packed size
+MOST_RATIO = 100  # for a .zip whose members together exceed the size limit; boards pack about tenfold
+
+_UNPACKERS: dict[str, Callable[[BinaryIO], Any]] = {
+    ".gz": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+    ".zst": zstd.open,
+}
+_ARCHIVES = (*_UNPACKERS, ZIP, ".tar", ".tgz", ".7z", ".rar")
+_UNSOUND = (
+    EOFError,
+    OSError,
+    zlib.error,
+    lzma.LZMAError,
+    zstd.ZstdError,
+    zipfile.BadZipFile,
+    NotImplementedError,
+    ValueError,
+)
+
+
+def suffix_of(name: str) -> str:
+    return PurePosixPath(name).suffix.lower()
+
+
+def is_compressed(name: str) -> bool:
+    return name.lower().endswith(tuple(_UNPACKERS))
+
+
+def inner_name(name: str) -> str:
+    """Without the suffix of its compression."""
+    return name.rpartition(".")[0] if is_compressed(name) else name
+
+
+def refuse_nesting(name: str) -> None:
+    """`name` is that of what an archive holds."""
+    if name.lower().endswith(_ARCHIVES):
+        raise Unreadable(
+            f"this is an archive ({suffix_of(name)}) inside an archive; unpack the outer one first"
+        )
+
+
+@contextlib.contextmanager
+def _naming_damage(suffix: str) -> Iterator[None]:
+    try:
+        yield
+    except _UNSOUND as error:
+        if isinstance(error, Unreadable) or getattr(error, "errno", None) not in (
+            None,
+            22,
+        ):  # 22: a wild seek
+            raise
+        raise Unreadable(f"this is not a sound {suffix} file: {str(error)[:200]}") from error
+
+
+def unpacking(name: str, packed: Opener) -> Opener:
+    @contextlib.contextmanager
+    def opened() -> Iterator[BinaryIO]:
+        with packed() as stream, _naming_damage(suffix), _UNPACKERS[suffix](stream) as unpacked:
+            yield unpacked
+
+    suffix = "." + name.rpartition(".")[2].lower()
+    return opened if is_compressed(name) else packed
+
+
+class Zip:
+    def __init__(self, place: Place) -> None:
+        with contextlib.ExitStack() as stack:
+            stream = stack.enter_context(place.open())
+            with _naming_damage(ZIP):
+                self._archive = zipfile.ZipFile(stream)
+            found = [
+                member for member in self._archive.infolist() if not member.filename.endswith(("/", "\\"))
+            ]
+            # Some Windows programs write backslashes.
+            self.members = {
+                member.filename.replace("\\", "/").removeprefix("./").lstrip("/"): member for member in found
+            }
+            if len(self.members) < len(found):
+                raise Unreadable("two members of the archive have the same name")
+            size = sum(member.file_size for member in found)
+            if size > max(MAX_FILE_BYTES, MOST_RATIO * stream.seek(0, 2)):
+                raise Unreadable(
+                    f"the archive unpacks to {size >> 20:,} MiB, which is larger than "
+                    f"{MAX_FILE_BYTES >> 20} MiB and than {MOST_RATIO} times its own size; unpack it first"
+                )
+            self.close = stack.pop_all().close
+
+    def opener(self, name: str) -> Opener:
+        @contextlib.contextmanager
+        def opened() -> Iterator[BinaryIO]:
+            if name not in self.members:
+                raise Unreadable("the archive has changed during the run")
+            if self.members[name].flag_bits & 1:
+                raise Unreadable("this member of the archive needs a password; unpack it first")
+            with _naming_damage(ZIP), self._archive.open(self.members[name]) as member:
+                yield cast(BinaryIO, member)
+
+        return opened

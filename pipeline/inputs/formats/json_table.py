@@ -1,0 +1,132 @@
+"""A table in JSON: one object a line, or an array of objects."""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import Any
+
+from pipeline.inputs.formats.columns import SAMPLE_ROWS, NoData, cell_text, find_columns, holds_data, read_row
+from pipeline.inputs.formats.document import Document
+from pipeline.inputs.formats.records import Fault, OfAnotherKind, Record, Unreadable, attempt
+
+NAME = "JSON"
+
+_WANTED = (
+    "this is JSON, but not of a kind that discmax reads: one object a line, or an array of objects, "
+    'each with a key such as "board" or "moves" whose value is text'
+)
+_NOT_BLANK = re.compile(r"\S")
+_MOST_SHAPES = 1000
+
+Cells = dict[str, str]
+
+
+def _unrepeated(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(found := dict(pairs)) < len(pairs):
+        raise ValueError("a key is there twice")
+    return found
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_unrepeated)
+
+
+def _cells(value: Any) -> Cells:
+    """The keys of an object inside it count too, lest one of them be the side to move."""
+    if not isinstance(value, dict):
+        raise ValueError("this is not an object")
+    inner = {
+        f"{key}.{name}": cell
+        for key, each in value.items()
+        if isinstance(each, dict)
+        for name, cell in each.items()
+    }
+    return {key: cell_text(each) for key, each in (value | inner).items() if not isinstance(each, dict)}
+
+
+def _describe(error: Exception) -> str:
+    cause = "it is nested too deeply" if isinstance(error, RecursionError) else getattr(error, "msg", error)
+    return f"the JSON is not sound: {cause}"
+
+
+def _by_line(document: Document) -> Iterator[tuple[int, Cells] | Fault]:
+    for number, line in document.lines():
+        try:
+            yield number, _cells(_DECODER.decode(line))
+        except (ValueError, RecursionError) as error:
+            yield Fault(number, _describe(error))
+
+
+def _one_after_another(text: str) -> Iterator[tuple[int, Cells] | Fault]:
+    """The objects of an array, or objects that each take several lines."""
+
+    def past_blanks(at: int) -> int:
+        return found.start() if (found := _NOT_BLANK.search(text, at)) else len(text)
+
+    at, line, counted_to = past_blanks(0), 1, 0
+    in_array = text.startswith("[", at)
+    at = past_blanks(at + in_array)
+    while at < len(text) and not (in_array and text[at] == "]"):
+        line, counted_to = line + text.count("\n", counted_to, at), at
+        try:
+            value, at = _DECODER.raw_decode(text, at)
+        except (ValueError, RecursionError) as error:
+            raise Unreadable(_describe(error), getattr(error, "lineno", line)) from None
+        yield (
+            (line, _cells(value))
+            if isinstance(value, dict)
+            else Fault(line, "this item of the JSON is not an object")
+        )
+        at = past_blanks(at)
+        at = past_blanks(at + text.startswith(",", at))
+    if in_array and text[at:].strip() != "]":
+        raise Unreadable("the JSON is not sound: its array is cut short, or something follows it", line)
+
+
+def read(document: Document) -> Iterator[Record]:
+    is_by_line = any(line[0] + line[-1] == "{}" for _, line in islice(document.lines(), 2))
+    starts_an_object = next(document.lines(), (0, " "))[1][0] == "{"
+    items = _by_line(document) if is_by_line and starts_an_object else _one_after_another(document.text)
+    first_items: list[tuple[int, Cells] | Fault] = []
+    broken = None
+    try:
+        first_items.extend(islice(items, SAMPLE_ROWS))
+    except Unreadable as error:
+        broken = error
+    sample = [item[1] for item in first_items if not isinstance(item, Fault)]
+    try:
+        usual = _columns(document, sample)
+    except NoData:
+        raise OfAnotherKind(str(broken or _WANTED), broken.line if broken else None) from None
+    # An object may have a key that none of the sample has.
+    known = {key for cells in sample for key in cells}
+    by_new_keys: dict[frozenset[str], dict[str, str] | Fault] = {frozenset(): usual}
+    for item in chain(first_items, items):
+        if isinstance(item, Fault):
+            yield item
+            continue
+        line, cells = item
+        if (new_keys := frozenset(cells.keys() - known)) not in by_new_keys:
+            if len(by_new_keys) > _MOST_SHAPES:
+                raise Unreadable(
+                    f"the JSON's objects have over {_MOST_SHAPES:,} different sets of keys", line
+                )
+            by_new_keys[new_keys] = attempt(line, _columns, None, [*sample, cells])
+        if isinstance(columns := by_new_keys[new_keys], Fault):
+            yield Fault(line, columns.message)
+        else:
+            yield attempt(line, read_row, line, {role: cells.get(key, "") for role, key in columns.items()})
+    if broken:
+        raise broken
+
+
+def _columns(document: Document | None, sample: list[Cells]) -> dict[str, str]:
+    keys = list(dict.fromkeys(key for cells in sample for key in cells))
+    rows = [
+        ["" if "." in key and holds_data(cells.get(key, "")) else cells.get(key, "") for key in keys]
+        for cells in sample
+    ]
+    columns = find_columns(keys, rows, must_look_right=True)
+    if document:
+        document.note_columns(keys, columns)
+    return {role: keys[at] for role, at in columns.items()}

@@ -1,0 +1,113 @@
+"""Games in SGF: (;GM[2]SZ[8];B[f5];W[d6]). Of a tree of variations, the first line is the game."""
+
+import re
+from collections.abc import Iterator
+
+from pipeline.inputs.formats.document import Document
+from pipeline.inputs.formats.records import Fault, Game, Position, Record, Unreadable, attempt, excerpt
+from pipeline.inputs.formats.squares import is_prose, read_side
+from solver.bitboard import PASS
+from solver.games import BY_BLACK, BY_WHITE
+from solver.notation import START
+
+NAME = "SGF"
+
+_OPENING = re.compile(r"\(\s*;")
+_ROOT = re.compile(r"\s{0,9}\(\s*;\s*(?:GM|FF|CA|AP|SZ)\s*\[")
+_VALUE = r"\[((?>(?:[^\]\\]+|\\.)*))\]"
+_TOKEN = re.compile(rf"\s*(?:([();])|([A-Za-z]{{1,20}})\s*((?>(?:{_VALUE}\s*)+)))", re.DOTALL)
+_SIGNS = re.compile(r"\bGM\s*\[\s*[0-9]|\b(?:FF|SZ)\s*\[")
+_PASSES = ("", "pa", "pass", "tt", "@@", "@@@@")
+_SET_UP = {"AB": "X", "AW": "O", "AE": "-"}
+_CENTRE = (27, 28, 35, 36)
+
+Properties = list[tuple[str, list[str]]]
+
+
+def recognises_start(text: str) -> bool:
+    """GGF looks the same, but has a starting board."""
+    return bool(_OPENING.search(text) and _SIGNS.search(text) and "BO[" not in text)
+
+
+def read(document: Document) -> Iterator[Record]:
+    text, at, line = document.text, 0, 1
+    while True:
+        opening = _OPENING.search(text, at)
+        between = text[at : opening.start() if opening else None]
+        if re.search(r"\b[BW]\[", between) or not is_prose(between.strip()):
+            yield Fault(line, f"{excerpt(between.strip())} is outside any game; a game starts with (;")
+        if not opening:
+            return
+        line += between.count("\n")
+        properties, at, is_closed = _main_line(text, opening.start())
+        if is_closed:
+            yield attempt(line, _read_game, line, properties)
+        else:
+            end = root.start() if (root := _ROOT.search(text, at)) else len(text)
+            rest, at = text[at:end].strip(), end
+            yield Fault(
+                line, f"{excerpt(rest)} is not a property such as B[d3]" if rest else "the game is cut short"
+            )
+        line += text.count("\n", opening.start(), at)
+
+
+def _main_line(text: str, at: int) -> tuple[Properties, int, bool]:
+    """Its properties, where the game ends or breaks off, and which of the two."""
+    properties: Properties = []
+    depth, in_main_line = 0, True
+    while token := _TOKEN.match(text, at):
+        if depth and _ROOT.match(text, at):  # the next game has begun
+            break
+        at = token.end()
+        if token[2] and in_main_line:
+            values = [
+                re.sub(r"\\(.)", r"\1", each).strip() for each in re.findall(_VALUE, token[3], re.DOTALL)
+            ]
+            properties.append((token[2].upper(), values))
+        depth += (token[1] == "(") - (token[1] == ")")
+        in_main_line &= token[1] != ")"
+        if not depth:
+            return properties, at, True
+    return properties, at, False
+
+
+def _square(text: str) -> int:
+    if not (found := re.fullmatch("([a-h])([1-8a-h])", text.lower())):
+        raise Unreadable(f"{excerpt(text)} is not a square such as f5 or fe")
+    return "abcdefgh".index(found[1]) + 8 * ("12345678abcdefgh".index(found[2]) % 8)
+
+
+def _squares(text: str) -> list[int]:
+    """One, or a rectangle given by two corners."""
+    (top, left), (bottom, right) = (divmod(_square(text.split(":", 1)[end]), 8) for end in (0, -1))
+    if top > bottom or left > right:
+        raise Unreadable(f"{excerpt(text)} is not a rectangle from its top left to its bottom right")
+    return [8 * row + column for row in range(top, bottom + 1) for column in range(left, right + 1)]
+
+
+def _read_game(line: int, properties: Properties) -> Game | Position:
+    first = {name: values[0] for name, values in reversed(properties)}
+    if first.get("GM") != "2":
+        raise Unreadable(f"GM is {excerpt(first.get('GM', 'missing'))}, which is not Othello; that is GM[2]")
+    if first.get("SZ", "8") not in ("8", "8:8"):
+        raise Unreadable(f"the board's size is {excerpt(first['SZ'])}, not 8")
+    set_up, moves, to_move = dict[int, str](), bytearray(), None
+    for name, values in properties:
+        if name in _SET_UP and moves:
+            raise Unreadable(f"{name} changes the board in the middle of the game")
+        if name in _SET_UP:
+            set_up |= {square: _SET_UP[name] for value in values for square in _squares(value)}
+        elif name == "PL" and not moves:
+            to_move = read_side(values[0])
+        elif name in ("B", "W"):
+            to_move, by = to_move or read_side(name), BY_BLACK if name == "B" else BY_WHITE
+            moves += bytes(by + (PASS if each.lower() in _PASSES else _square(each)) for each in values)
+    if set_up and set_up.keys().isdisjoint(_CENTRE):
+        raise Unreadable("AB and AW leave out the centre, so it may be empty or hold the usual four discs")
+    board = "".join(set_up.get(square, "-") for square in range(64)) if set_up else START
+    if not moves and board != START:
+        return Position(line, board, to_move, label=first.get("GN") or None)
+    black, white, event, date = (first.get(name) or None for name in ("PB", "PW", "EV", "DT"))
+    return Game(
+        line, bytes(moves), board, to_move or "black", black=black, white=white, event=event, date=date
+    )

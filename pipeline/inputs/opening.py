@@ -1,0 +1,71 @@
+"""From a source to the document that a reader takes."""
+
+import contextlib
+from collections.abc import Mapping
+
+from pipeline.inputs import archives
+from pipeline.inputs.formats.document import Document, Opener
+from pipeline.inputs.formats.records import Unreadable
+from pipeline.inputs.formats.wthor import NAME_LISTS
+from pipeline.inputs.sources import Source
+from pipeline.storage import Place
+
+
+class Documents:
+    """It keeps what consecutive sources share: their archive, and the lists of names in their folder."""
+
+    def __init__(self) -> None:
+        self._archive: tuple[Place, archives.Zip] | None = None
+        self._name_lists: dict[Place, dict[str, Opener]] = {}
+
+    def close(self) -> None:
+        if self._archive:
+            self._archive[1].close()
+            self._archive = None
+
+    def _zip(self, place: Place) -> archives.Zip:
+        if not self._archive or self._archive[0] != place:
+            self.close()
+            self._archive = place, archives.Zip(place)
+        return self._archive[1]
+
+    def of(self, source: Source) -> Document:
+        if source.member is not None:
+            archives.refuse_nesting(source.member)
+            document = Document(
+                source.name, self._zip(source.place).opener(source.member), source.size, is_packed=True
+            )
+        elif archives.is_compressed(source.name):
+            archives.refuse_nesting(name := archives.inner_name(source.name))
+            document = Document(name, archives.unpacking(source.name, source.open), is_packed=True)
+        elif source.name.lower().endswith(archives.ZIP):
+            self._zip(source.place)
+            raise Unreadable("the archive holds no file")
+        else:
+            document = Document(source.name, source.open, source.size, row_groups=source.row_groups)
+        if document.suffix == ".wtb":
+            document.beside = [self._in_archive(source), self._in_folder(source.place.parent)]
+        return document
+
+    def _in_archive(self, source: Source) -> Mapping[str, Opener]:
+        if source.member is None:
+            return {}
+        archive, folder = self._zip(source.place), source.member.rpartition("/")[0]
+        names = (name for name in archive.members if name.lower().endswith(NAME_LISTS))
+        return {
+            name.rpartition("/")[2]: archive.opener(name)
+            for name in names
+            if name.rpartition("/")[0] == folder
+        }
+
+    def _in_folder(self, folder: Place) -> Mapping[str, Opener]:
+        if folder not in self._name_lists:
+            self._name_lists[folder] = {}
+            with contextlib.suppress(PermissionError):
+                for entry in folder.entries():
+                    name = archives.inner_name(entry.name)
+                    if entry.kind == "file" and name[:1] != "." and name.lower().endswith(NAME_LISTS):
+                        self._name_lists[folder][name] = archives.unpacking(
+                            entry.name, (folder / entry.name).open
+                        )
+        return self._name_lists[folder]

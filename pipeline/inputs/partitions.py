@@ -1,0 +1,41 @@
+"""Folders named like to_move=white hold a column of a partitioned table."""
+
+import functools
+from urllib.parse import unquote
+
+from pipeline.inputs.formats.columns import may_be_side, role_of
+from pipeline.inputs.formats.records import RULES, Notes, Unreadable, Unsure, excerpt
+from pipeline.inputs.formats.squares import side_named
+
+_NULL = "__HIVE_DEFAULT_PARTITION__"
+
+
+@functools.lru_cache(16)
+def notes_in(folder: str) -> Notes:
+    found: dict[str, str] = {}
+    unsure = None
+    for step in folder.split("/"):
+        name, equals, value = (unquote(part).strip() for part in step.partition("="))
+        if not equals or value in ("", _NULL):
+            continue
+        role = role_of(name)
+        if role in ("to_move", "player"):
+            understood: str | None = side_named(value)
+        else:
+            understood = (
+                value
+                if role == "n"
+                else value.lower()
+                if role == "rules" and value.lower() in RULES
+                else None
+            )
+        if role and understood and found.setdefault(role, understood) != understood:
+            raise Unreadable(f"two folders above this file give different values of {role}")
+        if (role != "to_move" and may_be_side(name, {value.lower()})) or (
+            role == "to_move" and not understood
+        ):
+            unsure = Unsure(
+                f"if the folder {excerpt(step)} names the side, call it to_move=black or to_move=white"
+            )
+    side, player = (side_named(found.get(role, "")) for role in ("to_move", "player"))
+    return Notes(side, found.get("n"), found.get("rules"), player, unsure)

@@ -1,0 +1,40 @@
+"""How the files were read, for the summary."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from pipeline.terminal import counted
+
+_CHOICES_SHOWN = 5
+
+
+@dataclass
+class Tally:
+    formats: Counter[str] = field(default_factory=Counter)  # files
+    columns: Counter[str] = field(default_factory=Counter)  # files, by the columns that were chosen
+    took_side: int = 0  # records, from --to-move
+    kept_side: int = 0  # against it
+    skipped: set[str] = field(default_factory=set)  # files that turned out to be something else
+
+    def add(self, other: "Tally") -> None:
+        self.formats += other.formats
+        self.columns += other.columns
+        self.took_side += other.took_side
+        self.kept_side += other.kept_side
+        self.skipped |= other.skipped
+
+    def lines(self, to_move: str | None) -> list[str]:
+        formats = ", ".join(
+            f"{counted(files, 'file')} as {name}" for name, files in self.formats.most_common()
+        )
+        lines = [f"Read {formats}."] if formats else []
+        choices = self.columns.most_common(_CHOICES_SHOWN)
+        lines += [f"Columns in {counted(files, 'file')}: {choice}." for choice, files in choices]
+        if len(self.columns) > len(choices):
+            lines.append(f"There are {len(self.columns):,} choices of columns in all.")
+        if to_move:
+            lines.append(
+                f"{counted(self.took_side, 'record')} took the side from --to-move {to_move}; "
+                f"{self.kept_side:,} kept their own against it."
+            )
+        return lines

@@ -1,0 +1,438 @@
+"""The forms that real programs write: each gives its own questions, or an error that names the cause."""
+
+import importlib
+import json
+import pkgutil
+import random
+import re
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+import pipeline
+from pipeline.inputs import formats
+from pipeline.inputs.formats import document
+from tests import boards, forms, writers
+from tests.forms import read
+from tests.support import SHARED, discmax, needs_shared, table
+
+pytestmark = pytest.mark.usefixtures("here")
+
+S, T = boards.START, "------------------X--------XX------OXX-----O--------------------"
+AFTER_F5 = "---------------------------OX------XXX--------------------------"
+AFTER_D6 = "---------------------------OX------OXX-----O--------------------"
+BLACK_S, WHITE_T, BLACK_T = (S, "black"), (T, "white"), (T, "black")
+
+
+def grid(board, alphabet="XO-", form="{1}", first=1, gap=" "):
+    rows = writers.rows(forms.spelt(board, alphabet))
+    return "".join(
+        form.format(at, gap.join(row), "abcdefgh"[at - first]) + "\n" for at, row in enumerate(rows, first)
+    )
+
+
+def with_notes(text, *notes):
+    return "".join(
+        f"{line}   {note}\n" for line, note in zip(text.splitlines(), [*notes, *[""] * 8], strict=False)
+    )
+
+
+DIGITS = grid(T, "120", "[{1}],", gap=", ")
+SGF = "(;FF[4]GM[2]SZ[8]"
+# The text, --to-move, and for each record its position, or part of its error.
+CASES = {
+    "board then moves": (f"{S} X;f5d6\n{AFTER_F5} O; d6", None, [(AFTER_D6, "black")] * 2),
+    "board, then its past": (f"{T} O; f5d6c3", None, [WHITE_T]),
+    "board, then moves with no side": (f"{S};f5d6", "black", ["side to move must stand between"]),
+    "board, then moves in a note": (f"{T} O; and now d3 c4", None, ["the moves 'd3 c4'"]),
+    "board, then its solution": (f"{T} O; solution: d3 c4\n{T} O % d3 c4", None, [WHITE_T] * 2),
+    "board, then two sides": (f"{T},white,black\n{T} X; White to move", None, ["which side"] * 2),
+    "a remark against a board": (f"White to move\n{T} X", None, ["different sides"]),
+    "a remark in a comment": (f"% White to move\n{T}", "black", [WHITE_T]),
+    "a remark that we cannot read": (f"Weiß am Zug\n{T}", "black", ["'Weiß am Zug' may name the side"]),
+    "a numbered player": (f"Current player: 1\n{grid(T)}", "black", ["may name the side"]),
+    "who has just moved": (f"White plays d6\n{grid(T)}", "white", ["may name the side"]),
+    "one remark, two boards": (f"White to move\n{T}\n{S}", "black", [WHITE_T, "for this board too"]),
+    "one remark that the option agrees with": (f"White to move\n{T}\n{T}", "white", [WHITE_T] * 2),
+    "digits and the option": (DIGITS, "black", [BLACK_T]),
+    "digits alone": (DIGITS, None, [WHITE_T]),
+    "digits and a remark": (f"Black to move\n{DIGITS}", None, [BLACK_T]),
+    "the puzzle and the option": (boards.as_puzzle(T, 1), "black", [WHITE_T]),
+    "the puzzle and a remark": ("Black to move\n" + boards.as_puzzle(T, 1), None, ["different sides"]),
+    "OpenSpiel": (
+        f"White (o) to play:\n{grid(T, 'xo-', '{0} {1} {0}')}\n"
+        f"Black (x) to play:\n{grid(S, 'xo-', '{0} {1} {0}')}",
+        "black",
+        [WHITE_T, BLACK_S],
+    ),
+    "columns named like squares": (f"board,winner,to_move,a1,h1\n{T},black,white,1,0", None, [WHITE_T]),
+    "a column for each square": ("a1,b1,c1,d1,obf,to_move\n" + f"0,0,0,0,{T},white", None, [WHITE_T]),
+    "a table's title": (f"White to move\nid,board\n1,{T}\n2,{T}", "black", [WHITE_T] * 2),
+    "boards beside moves": (f"board,moves\n{T} O,f5d6c3\n{T} O,d3c4", None, [WHITE_T, "the moves 'd3c4'"]),
+    "a repeated tag": (
+        '[Event "?"]\n[Date "1"]\n[Date "2"]\n\n1. f5 *\n' * 2,
+        None,
+        [(AFTER_F5, "white")] * 2,
+    ),
+    "a game with no moves": (
+        '[Event "a"]\n[Site "b"]\n[Event "c"]\n1. f5',
+        None,
+        [BLACK_S, (AFTER_F5, "white")],
+    ),
+    "a board in another tag": (f'[Event "a"]\n[Start "{T} O"]\n1. d3', None, ["the tag Start holds a board"]),
+    "O for empty": (grid(T, "BWO", gap=""), "black", ["two symbols for white, O and W"]),
+    "two cases": (f"x{T[1:]} O", None, ["two symbols for black, X and x"]),
+    "the side touches": (f"{T}O\n{S}X", None, [WHITE_T, BLACK_S]),
+    "the side comes first": (f"X{T}\nX{T[:-1]}O", None, ["65 squares"] * 2),
+    "an unknown symbol": (f"B{T.replace('-', 'E')}", None, ["'E' is not a square's symbol"]),
+    "an unknown symbol in a grid": (grid(T, "XO□"), "black", ["'□' is not a square's symbol"]),
+    "a score of 0": (f"{T} 4\n{T} 0", "black", [BLACK_T] * 2),
+    "0 among sides": (f"{S} X\n{T} 0", "black", [BLACK_S, "not '0'"]),
+    "sides as 0 and 1": (f"{S} 0\n{T} 1", "black", ["may be its side"] * 2),
+    "FEN": (f"{forms.fen(T)} w - - 0 1\n{forms.fen(S)} b", None, [WHITE_T, BLACK_S]),
+    "FEN of chess": ("4k3/8/8/8/8/8/8/4K3 w - - 0 1", None, ["chess"]),
+    "circles": ("  1 2 3 4 5 6 7 8\n" + grid(T, "●○+", "{0} {1}"), "black", [BLACK_T]),
+    "full width": ("白番\n" + grid(T, "\uff38\uff2f\uff0d", gap="\u3000"), "black", [WHITE_T]),
+    "rows from 0": (
+        "  0 1 2 3 4 5 6 7\n" + "-" * 20 + "\n" + grid(T, form="{0} |{1} |", first=0),
+        "white",
+        [WHITE_T],
+    ),
+    "rows with letters": (grid(T, "●○_", "| {2} {1} |"), "black", ["labels abcdefgh"]),
+    "notes": (
+        with_notes(grid(T, "XO.", "{0} {1}"), "", "WHITE to move", "ply 3", "X: 5 O: 2"),
+        "black",
+        [WHITE_T],
+    ),
+    "Edax's notes": (
+        with_notes(
+            grid(T, "*O-", "{0} {1} {0}"), "", "O to move", "", "*: discs = 5  moves = 4", "O: discs = 2"
+        ),
+        "black",
+        [WHITE_T],
+    ),
+    "counts as notes": (with_notes(grid(T), "", "Black: 5", "White: 2"), "black", [BLACK_T]),
+    "a note that could pass for a cell": (
+        with_notes(grid(T).replace("- X X -", "X X -"), *[""] * 3, "O wins"),
+        "black",
+        ["7 squares"],
+    ),
+    "#NAME?": (
+        f"id,board,to_move\n1,#NAME?,white\n2,{T},white",
+        None,
+        ["for a formula, and left '#NAME?'", WHITE_T],
+    ),
+    "#NOM? throughout": ("board;to_move\n#NOM?;white", None, ["format Text"]),
+    "a result": (
+        "f5d6 -1\nf5d6 0\nf5 1\nf5d6 40-24",
+        None,
+        [(AFTER_D6, "black")] * 2 + [(AFTER_F5, "white"), (AFTER_D6, "black")],
+    ),
+    "Logistello": ("+f5-d6+c3: -04 10\n+f5+d6: +00 10", None, [WHITE_T, "wrong side"]),
+    "wrapped": ("1. f5\nd6 2.\nc3\n40-24\n1. f5 d\n6", None, [WHITE_T, (AFTER_D6, "black")]),
+    "SGF": (f"{SGF};B[f5];W[d6];B[c3])\n{SGF};B[fe];W[df](;B[cc])(;B[c4]))", None, [WHITE_T] * 2),
+    "SGF as Edax writes it": (f"{SGF}AB[e4][d5]AW[d4][e5]PL[B]B[f5];W[d6];)", None, [(AFTER_D6, "black")]),
+    "SGF of a position": (f"{SGF}AB[c3][dd:ed][e5][f5]AW[d5][d6]PL[W])", "black", [WHITE_T]),
+    "SGF with a handicap": (f"{SGF}AB[a1];B[f5])", None, ["leave out the centre"]),
+    "SGF cut short": (f"{SGF};B[f5];W[d6]\n{SGF};B[f5])", None, ["cut short", (AFTER_F5, "white")]),
+    "JSON lines": (
+        f'{{"board": "{T}", "side": "O"}}\n{{"board": 3\n{{"board": "{S} X"}}',
+        None,
+        [WHITE_T, "not sound", BLACK_S],
+    ),
+    "a key that comes late": (
+        f'{{"board": "{T}"}}\n' * 60 + f'{{"board": "{T}", "turn": "w"}}',
+        "black",
+        [BLACK_T] * 60 + [WHITE_T],
+    ),
+    "a side deeper in": (
+        f'[{{"board": "{T}", "meta": {{"to_move": "white"}}}}]',
+        "black",
+        ["name it to_move"],
+    ),
+    "a list of moves": ('[{"moves": ["f5", "d6", "c3"]}]', None, [WHITE_T]),
+    "a list of moves in CSV": ("id,moves\n1,\"['f5', 'd6', 'c3']\"", None, [WHITE_T]),
+    "other JSON": (json.dumps({"4": {"board_player": 1}, "memo": ""}, indent=1), None, ["this is JSON, but"]),
+    "a game in other JSON": (
+        '{"position": {"moves": [{"m": "f5"}, {"m": "d6"}]}}',
+        None,
+        ["this is JSON, but"],
+    ),
+    "JSON by columns": (
+        pd.DataFrame([WHITE_T], columns=["board", "to_move"]).to_json(),
+        "black",
+        ["this is JSON, but"],
+    ),
+    "bits": (
+        f"black_bits,white_bits,to_move\n{forms.bits(T, 'X')},{forms.bits(T, 'O'):#x},white\n"
+        f"{-(2**63)},0,black\n3,2,black\n1.8E+19,0,black",
+        None,
+        [WHITE_T, ("-" * 63 + "X", "black"), "same square", "lost squares"],
+    ),
+    "1,200 commas in a cell": (f'board,note\n{T} O,"{"," * 1200}"', None, [WHITE_T]),
+    "990 trailing commas": (f"board,to_move\n{T},white{',' * 990}\n{S},black", None, [WHITE_T, BLACK_S]),
+    "a title of 200 lines": ("Our club\n" * 200 + f"board,to_move\n{T},white", None, [WHITE_T]),
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_a_form(name):
+    text, to_move, expected = CASES[name]
+    Path("input.txt").write_text(text, encoding="utf-8")
+    found, messages = read("input.txt", to_move=to_move)
+    causes = [each for each in expected if isinstance(each, str)]
+    assert (found, len(messages)) == ([each for each in expected if each not in causes], len(causes)), (
+        messages
+    )
+    assert all(cause in message for cause, message in zip(causes, messages, strict=True)), messages
+    assert not any("--to-move" in message for message in messages)
+
+
+@needs_shared
+def test_the_shared_cases():
+    for name, case in json.loads((SHARED / "cases/expected.json").read_text()).items():
+        options = dict(zip(case["options"][::2], case["options"][1::2], strict=True))
+        try:
+            found, messages = read(
+                str(SHARED / "cases" / name), plies=options.get("--plies"), to_move=options.get("--to-move")
+            )
+        except pipeline.Refused as refusal:
+            found, messages = [], [str(refusal)]
+        if messages:
+            named = re.search(r"JSON|#NAME\?|--passes|O and W|label|(?<=symbol )E", case["refusal"])[0]
+            assert [named in message for message in messages] == [True], name
+        else:
+            assert list(map(list, found)) == case["positions"], name
+
+
+@pytest.mark.parametrize(
+    ("text", "n"),
+    [
+        (f"{T} O; N=2", [2]),
+        (f"N = 2\n{T} O\n{S} X", [2, 2]),
+        (f"{grid(T)}White to move, N=2\n{grid(S)}Black to move, N=1", [2, 1]),
+        (f"board,n\n{T} O,2.000", [2]),
+        ("f5d6 N=2", [2]),
+        (f"{T} O; wins in 3 moves", "not 'in 3 moves'"),
+    ],
+)
+def test_an_n_beside_a_record(text, n):
+    Path("input.txt").write_text(text)
+    summary = pipeline.run("input.txt", "out", plies="last")
+    assert n in summary.first_errors[0].message if summary.errors else list(table("out").n) == n
+    assert pipeline.run("input.txt", "other", 1, plies="last").errors == 0
+
+
+@pytest.mark.parametrize("form", forms.FORMS, ids=lambda form: form.__name__)
+def test_a_random_file_gives_its_own_questions(form):
+    rng = random.Random(form.__name__)
+    assert [message for _ in range(40) for message in forms.round_trip(rng, form)] == []
+    for _ in range(20):
+        forms.edited_round(rng, form)
+
+
+def save(name, rows):
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    pd.DataFrame(rows).to_parquet(name)
+
+
+def test_the_folders_of_a_partitioned_table_are_columns():
+    rows = pd.DataFrame(
+        {"board": [S, T] * 100, "to_move": ["black", "white"] * 100, "n": [2, 1] * 100, "year": 7}
+    )
+    rows.to_parquet("in", partition_cols=["year", "to_move", "n"])
+    for inputs, expected in (
+        ("in", {(S, "black", 2), (T, "white", 1)}),
+        ("in/year=7/to_move=white", {(T, "white", 1)}),
+    ):
+        pipeline.run(inputs, "out", to_move="black", overwrite=True)
+        assert set(table("out")[["board", "to_move", "n"]].itertuples(index=False)) == expected
+
+
+@pytest.mark.parametrize(
+    ("folder", "board", "cause"),
+    [
+        ("rules=passes", f"{T} O", "pass --passes"),
+        ("player=black", f"{T} O", "pass --player black"),
+        ("to_move=black", f"{T} O", "but its folder's name says black"),
+        ("to_move=1", T, "the folder 'to_move=1'"),
+        ("trait=white", T, "the folder 'trait=white'"),
+    ],
+)
+@pytest.mark.parametrize("rows", [1, 200])
+def test_a_folders_name_is_never_overridden(folder, board, cause, rows):
+    save(f"in/{folder}/part-0.parquet", {"board": [board] * rows})
+    try:
+        found, messages = read("in", to_move="black")
+    except pipeline.Refused as refusal:
+        found, messages = [], [str(refusal)]
+    assert (found, cause in messages[0]) == ([], True)
+
+
+def test_a_folder_of_parts_is_read_as_pandas_reads_it():
+    for name in ("part-0", "_temporary/0/part-0", "_old", "_staging/part-0", ".part-0"):
+        save(f"in/{name}.parquet", {"board": [f"{T} O"]})
+    Path("in/_SUCCESS").touch()
+    assert (read("in"), len(pd.read_parquet("in"))) == (([WHITE_T], []), 1)
+    Path("in/_delta_log").mkdir()
+    with pytest.raises(pipeline.Refused, match="in is a Delta table"):
+        read("in")
+
+
+def test_parquet_columns_that_python_cannot_convert():
+    far = pa.array([10**7], pa.int32()).cast(pa.date32())
+    not_text = pa.Array.from_buffers(pa.string(), 1, pa.array([b"\xff"]).buffers())
+    pq.write_table(
+        pa.table({"moves": [["f5", "d6", "c3"]], "seen": far, "date": far, "note": not_text}), "a.parquet"
+    )
+    assert read("a.parquet") == ([WHITE_T], [])
+
+
+def test_a_workbook():
+    boards_sheet = [
+        ["Our club"],
+        [],
+        ["id", "board", "to_move", "n"],
+        [1, T, "white", 2.0],
+        [2, "#NAME?", "black", 1],
+    ]
+    bits_sheet = [
+        ["black_bits", "white_bits", "to_move"],
+        [forms.bits(S, "X"), forms.bits(S, "O"), "b"],
+        [2**60 + 1, 0, "b"],
+    ]
+    Path("a.xlsx").write_bytes(forms.workbook(Notes=[["Made in 2025"]], Boards=boards_sheet, Bits=bits_sheet))
+    found, (spoilt, rounded) = read("a.xlsx")
+    assert (found, "sheet 'Boards': a spreadsheet took" in spoilt, "lost squares" in rounded) == (
+        [WHITE_T, BLACK_S],
+        True,
+        True,
+    )
+
+
+def test_json_in_a_folder_is_read_only_if_it_is_a_table():
+    Path("in").mkdir()
+    files = {
+        "a.json": f'[{{"board": "{T} O"}}]',
+        "package.json": '{"name": "boards"}',
+        "list.json": "[1, 2]",
+        "empty.json": "",
+    }
+    for name, text in files.items():
+        Path("in", name).write_text(text)
+    summary = pipeline.run("in", "out", 1)
+    assert (summary.files, summary.skipped_files, summary.exact, summary.errors) == (1, 3, 1, 0)
+    Path("in/b.obf").write_text(f"{S} X")
+    Path("in/a.json").write_text(files["a.json"][:30])
+    with pytest.raises(pipeline.Refused, match=r"a\.json"):
+        pipeline.run("in", "out", 1)
+
+
+def test_a_json_array_may_be_one_long_line():
+    Path("a.json").write_text(json.dumps([{"board": f"{T} O", "note": "x" * 1000}] * 1100))
+    assert read("a.json") == ([WHITE_T] * 1100, [])
+
+
+@pytest.mark.parametrize("names_inside", [False, True])
+def test_the_members_of_a_zip(names_inside):
+    names = {
+        "WTHOR.JOU": bytes(16) + b"Ann".ljust(20, b"\0"),
+        "WTHOR.TRN": bytes(16 + 26) + b"Open".ljust(26, b"\0"),
+    }
+    members = {
+        "WTH_2025.wtb": writers.wthor(writers.random_games(1, 2)),
+        "__MACOSX/._WTH_2025.wtb": "x",
+        "LICENSE": "x",
+    }
+    Path("in").mkdir()
+    Path("in/games.zip").write_bytes(forms.zipped(members | names if names_inside else members))
+    for name, data in {} if names_inside else names.items():
+        Path("in", name).write_bytes(data)
+    summary = pipeline.run("in", "out", 1, plies=2)
+    assert (summary.files, summary.skipped_files, summary.errors) == (1, 1, 0)
+    assert table("out", "games").iloc[1][["source", "black", "event"]].tolist() == [
+        "in/games.zip/WTH_2025.wtb",
+        "Ann",
+        "Open",
+    ]
+    assert discmax("solve", "in/games.zip", "-n", 1, "--plies", 0).stdout == "4\n4\n"
+    Path("in/games.zip").write_bytes(b"PK")
+    with pytest.raises(pipeline.Refused, match=r"games\.zip"):
+        pipeline.run("in", "out", 1, plies=2)
+
+
+LINE = f"{T} O\n".encode()
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "cause"),
+    [
+        *((f"a.obf{suffix}", pack(LINE * 2000), "larger than") for suffix, pack in forms.PACKERS.items()),
+        *(
+            (f"a.obf{suffix}", pack(LINE * 20)[:-9], f"not a sound {suffix}")
+            for suffix, pack in forms.PACKERS.items()
+        ),
+        ("a.zip", forms.zipped({"a.obf": LINE * 2000}), "larger than"),
+        ("a.xlsx", forms.workbook(A=[["x" * 30000]] * 5), "larger than"),
+        ("a.zip", forms.zipped({"b.zip": forms.zipped({"a.obf": LINE})}), "inside an archive"),
+        ("a.zip", forms.zipped({"a.obf.gz": forms.PACKERS[".gz"](LINE)}), "inside an archive"),
+        ("a.tar.gz", forms.PACKERS[".gz"](LINE), "inside an archive"),
+        ("a.zip", forms.zipped({}), "holds no file"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_an_archive_that_is_refused(name, data, cause, monkeypatch):
+    for module in (document, importlib.import_module("pipeline.inputs.formats.xlsx")):
+        monkeypatch.setattr(module, "MAX_FILE_BYTES", 100_000)
+    Path(name).write_bytes(data)
+    found, (message,) = read(name)
+    assert (found, cause in message) == ([], True), message
+
+
+def test_a_zip_of_many_members_is_limited_as_a_whole(monkeypatch):
+    monkeypatch.setattr("pipeline.inputs.archives.MAX_FILE_BYTES", 2**20)
+    Path("a.zip").write_bytes(forms.zipped({f"{number}.obf": LINE * 10_000 for number in range(4)}))
+    found, (message,) = read("a.zip")
+    assert (found, "the archive unpacks to 2 MiB" in message) == ([], True)
+
+
+def test_the_summary_says_how_the_files_were_read():
+    Path("in").mkdir()
+    Path("in/a.obf").write_text(f"{T} O\n{S} X\n" + f"{T} +2\n" * 2000)
+    Path("in/b.csv").write_text(f"Problem ID,obf,Side\n1,{T},white")
+    Path("in/c.csv").write_text(f"Problem ID,obf,Side\n1,{T},")
+    said = discmax("run", "in", "-n", 1, "-o", "out", "--to-move", "black").stderr
+    assert "Read 2 files as CSV, 1 file as one board a line." in said
+    assert "Columns in 2 files: 'obf' as board, 'Side' as to_move, 'Problem ID' as label." in said
+    assert "2,001 records took the side from --to-move black; 2 kept their own against it." in said
+
+
+def possessive_groups(parsed):
+    for item in parsed if isinstance(parsed, list | tuple | re._parser.SubPattern) else ():
+        if isinstance(item, tuple) and item and item[0] is re._parser.POSSESSIVE_REPEAT:
+            body = item[1][2]
+            yield from (
+                [body]
+                if len(body) > 1 or body[0][0].name not in ("IN", "LITERAL", "NOT_LITERAL", "ANY")
+                else []
+            )
+        yield from possessive_groups(item)
+
+
+def test_no_pattern_has_a_possessive_group():
+    """Python 3.11.0 to 3.11.4 match them wrongly. Atomic groups do the same, and work."""
+    assert list(possessive_groups(re._parser.parse("a(?:b|cd)++")))
+    modules = [
+        importlib.import_module(f"{formats.__name__}.{each.name}")
+        for each in pkgutil.iter_modules(formats.__path__)
+    ]
+    patterns = [each for module in modules for each in vars(module).values() if isinstance(each, re.Pattern)]
+    assert len(patterns) > 30
+    assert [
+        each.pattern for each in patterns if list(possessive_groups(re._parser.parse(each.pattern)))
+    ] == []
+    for module in modules:
+        assert not re.search(r"\)(?:[*+?]|\}+)\+", Path(module.__file__).read_text())
