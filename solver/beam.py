@@ -1,22 +1,23 @@
 """A beam search, to find a strong line early. It proves nothing; it only raises the value to beat."""
 
-from solver.bitboard import NONE, ONE, PASS, moves_at, neighbours, play, without_lowest
+from solver.bitboard import NONE, ONE, PASS, half_up, moves_at, neighbours, play, without_lowest
 from solver.bounds import stable
 from solver.edges import edge_states, ending, summed
 from solver.intrinsics import Bits, count, leading_zeros, lowest, signed
 from solver.jit import compiled, inlined
-from solver.proof import descend, start_proof
+from solver.proof import abandon, descend, is_under_way, start_proof
 from solver.table import scramble
 from solver.workspace import MAX_WIDTH, PROMISES, Workspace
 
 _FIRST_WIDTH = 16
 _MOST_EXACT_TURNS = 4
+_NOISE = Bits(3)
 _CORNERS = Bits(0x8100000000000081)
 
 
 @inlined
 def _width(beams_before: int) -> int:
-    return min(_FIRST_WIDTH << 2 * min(beams_before, 16), MAX_WIDTH)
+    return min(_FIRST_WIDTH << (2 * min(beams_before, 16)), MAX_WIDTH)
 
 
 @inlined
@@ -34,10 +35,11 @@ def _start_level(work: Workspace) -> None:
 @compiled
 def start_beam(work: Workspace, mine: Bits, theirs: Bits, plies: int, beams_before: int) -> None:
     work.beam_top = work.beam_plies = plies
-    work.width, work.size, work.salt = _width(beams_before), 1, beams_before
+    work.width, work.size, work.salt = _width(beams_before), 1, Bits(beams_before)
     # The last turns are searched in full: once a good line is known, that costs less than a beam.
     work.exact_plies = 2 * min(beams_before + 1, max((plies - 1) // 4, 1), _MOST_EXACT_TURNS)
-    work.top, work.plies, work.beam_nodes = 0, 1, 1
+    work.top, work.beam_nodes = 0, 1
+    abandon(work)
     work.beam[0, 0], work.beam[0, 1] = mine, theirs
     _start_level(work)
 
@@ -79,11 +81,11 @@ def _promise(work: Workspace, mine: Bits, theirs: Bits, plies: int) -> int:
     empty, edges = ~(mine | theirs), edge_states(mine, theirs)
     discs, kept = min(count(~empty) + plies, 64), count(stable(theirs, empty))
     edge_loss = summed(work.least_loss[ending(work, 64 - discs)], edges)
-    if discs - max(kept, edge_loss + 1 >> 1) <= work.best:
+    if discs - max(kept, half_up(edge_loss)) <= work.best:
         return 0
     effort = summed(work.edge_effort, edges)
     cost = 4 * count(theirs) + 4 * (64 - discs) + 12 * kept + 3 * edge_loss + 4 * count(mine & _CORNERS)
-    cost += 7 * effort + 5 * max(effort - (min(plies, count(empty)) + 1 >> 1), 0)
+    cost += 7 * effort + 5 * max(effort - half_up(min(plies, count(empty))), 0)
     cost += 2 * count(neighbours(theirs) & empty) + 2 * count(theirs & ~neighbours(empty))
     return max(PROMISES // 2 - cost, 1)
 
@@ -102,7 +104,7 @@ def _consider(work: Workspace, mine: Bits, theirs: Bits, plies: int, origin: int
     work.met[slot] = fingerprint
     promise = _promise(work, mine, theirs, plies)
     if promise:  # a little noise breaks ties, and makes each beam differ from the last
-        promise += signed(fingerprint >> Bits(32) & Bits(3))
+        promise += signed((fingerprint >> Bits(32)) & _NOISE)
     if promise <= work.cutoff or not (
         moves_at(mine, theirs, plies) or _worth_a_pass(work, mine, theirs, plies)
     ):
@@ -121,7 +123,7 @@ def _expand(work: Workspace, index: int) -> None:
         legal = without_lowest(legal)
         work.nodes += 1
         mine_then, theirs_then = play(mine, theirs, plies, square)
-        _consider(work, mine_then, theirs_then, plies - 1, index << 8 | square)
+        _consider(work, mine_then, theirs_then, plies - 1, (index << 8) | square)
     if work.made >= 2 * work.width:
         _keep_most_promising(work)
 
@@ -142,7 +144,7 @@ def continue_beam(work: Workspace) -> None:
     """Search until the beam ends or the nodes are spent."""
     while work.beam_plies and work.nodes < work.stop:
         index = work.cursor
-        if work.plies <= work.top:
+        if is_under_way(work):
             descend(work)
         elif index == work.size:
             _next_level(work)

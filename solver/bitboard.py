@@ -21,7 +21,7 @@ _STEPS = ((0, 1), (1, -1), (1, 0), (1, 1), (0, -1), (-1, 1), (-1, 0), (-1, -1))
 
 def _ray(square: int, down: int, right: int) -> list[int]:
     cells = ((square // 8 + down * far, square % 8 + right * far) for far in range(1, 8))
-    return [1 << 8 * row + column for row, column in cells if 0 <= row < 8 and 0 <= column < 8]
+    return [1 << (8 * row + column) for row, column in cells if 0 <= row < 8 and 0 <= column < 8]
 
 
 _RAYS = [[_ray(square, *step) for step in _STEPS] for square in range(64)]
@@ -42,32 +42,47 @@ def without_lowest(squares: Bits) -> Bits:
 
 
 @inlined
+def lowest_bit(squares: Bits) -> Bits:
+    return squares & (NONE - squares)
+
+
+@inlined
+def from_bit_up(square: Bits) -> Bits:
+    """The one bit of `square` and all above it; nothing for none."""
+    return NONE - square
+
+
+@inlined
+def half_up(halves: int) -> int:
+    return (halves + 1) >> 1
+
+
+@inlined
 def flips(mover: Bits, other: Bits, square: int) -> Bits:
     """The discs that `mover` turns over by playing on the empty `square`."""
     flipped = NONE
     for direction in range(4):
         ray = RAY[square, direction]
-        end = ~other & ray
-        end &= NONE - end
-        flipped |= (end - ONE) & ray if end & mover else NONE
+        end = lowest_bit(~other & ray)
+        flipped |= ((end - ONE) & ray) if end & mover else NONE
     for direction in range(4, 8):
         ray = RAY[square, direction]
-        end = H8 >> Bits(leading_zeros(~other & ray | ONE))
-        flipped |= (NONE - end << ONE) & ray if end & mover & ray else NONE
+        end = H8 >> Bits(leading_zeros((~other & ray) | ONE))
+        flipped |= (from_bit_up(end << ONE) & ray) if end & mover & ray else NONE
     return flipped
 
 
 @inlined
 def _moves_along(mover: Bits, run: Bits, step: Bits) -> Bits:
-    up = run & mover << step
-    down = run & mover >> step
-    up |= run & up << step
-    down |= run & down >> step
-    pairs = run & run << step
+    up = run & (mover << step)
+    down = run & (mover >> step)
+    up |= run & (up << step)
+    down |= run & (down >> step)
+    pairs, two_steps = run & (run << step), step + step
     for _ in range(2):
-        up |= pairs & up << step + step
-        down |= pairs >> step & down >> step + step
-    return up << step | down >> step
+        up |= pairs & (up << two_steps)
+        down |= (pairs >> step) & (down >> two_steps)
+    return (up << step) | (down >> step)
 
 
 @inlined
@@ -83,8 +98,13 @@ def moves(mover: Bits, other: Bits) -> Bits:
 
 
 @inlined
+def is_my_turn(plies: int) -> bool:
+    return bool(plies & 1)
+
+
+@inlined
 def moves_at(mine: Bits, theirs: Bits, plies: int) -> Bits:
-    mover = mine if plies & 1 else theirs
+    mover = mine if is_my_turn(plies) else theirs
     return moves(mover, mover ^ mine ^ theirs)
 
 
@@ -93,15 +113,15 @@ def play(mine: Bits, theirs: Bits, plies: int, square: int) -> tuple[Bits, Bits]
     """The discs after a legal move or a pass."""
     if square == PASS:
         return mine, theirs
-    mover = mine if plies & 1 else theirs
+    mover = mine if is_my_turn(plies) else theirs
     flipped = flips(mover, mover ^ mine ^ theirs, square)
-    if plies & 1:
-        return mine ^ flipped | bit(square), theirs ^ flipped
-    return mine ^ flipped, theirs ^ flipped | bit(square)
+    if is_my_turn(plies):
+        return (mine ^ flipped) | bit(square), theirs ^ flipped
+    return mine ^ flipped, (theirs ^ flipped) | bit(square)
 
 
 @inlined
 def neighbours(squares: Bits) -> Bits:
     """`squares` and all that touch them."""
-    squares |= squares << ONE & NOT_A | squares >> ONE & NOT_H
-    return squares | squares << Bits(8) | squares >> Bits(8)
+    squares |= ((squares << ONE) & NOT_A) | ((squares >> ONE) & NOT_H)
+    return squares | (squares << Bits(8)) | (squares >> Bits(8))

@@ -1,6 +1,19 @@
 """Upper bounds on what a line can reach, each with the reason it is safe under both pass rules."""
 
-from solver.bitboard import ALL, NONE, NOT_A, NOT_H, ONE, RAY, RIM, STAR, neighbours
+from solver.bitboard import (
+    ALL,
+    NONE,
+    NOT_A,
+    NOT_H,
+    ONE,
+    RAY,
+    RIM,
+    STAR,
+    from_bit_up,
+    half_up,
+    lowest_bit,
+    neighbours,
+)
 from solver.edges import edge_states, ending, summed
 from solver.intrinsics import Bits, count, leading_zeros
 from solver.jit import compiled, inlined
@@ -15,11 +28,17 @@ _END_ROWS = Bits(0xFF000000000000FF)
 def _lines_through(squares: Bits, step: Bits, up: Bits, down: Bits) -> Bits:
     """Squares in line with one of `squares`; `up` and `down` are where a step may land."""
     for _ in range(3):
-        squares |= squares << step & up | squares >> step & down
+        squares |= ((squares << step) & up) | ((squares >> step) & down)
         up &= up << step
         down &= down >> step
         step += step
     return squares
+
+
+@inlined
+def _beside(squares: Bits, step: Bits) -> Bits:
+    """One step either way. A step that wraps round lands on the rim, where it makes no difference."""
+    return (squares << step) | (squares >> step)
 
 
 @compiled
@@ -31,8 +50,8 @@ def stable(discs: Bits, empty: Bits) -> Bits:
     rising = ~_lines_through(empty, Bits(7), NOT_H, NOT_A) | RIM
     safe = NONE
     while True:
-        grown = discs & (across | safe << ONE | safe >> ONE) & (upright | safe << Bits(8) | safe >> Bits(8))
-        grown &= (falling | safe << Bits(9) | safe >> Bits(9)) & (rising | safe << Bits(7) | safe >> Bits(7))
+        grown = discs & (across | _beside(safe, ONE)) & (upright | _beside(safe, Bits(8)))
+        grown &= (falling | _beside(safe, Bits(9))) & (rising | _beside(safe, Bits(7)))
         if grown == safe:
             return safe
         safe = grown
@@ -49,7 +68,7 @@ def ceiling(work: Workspace, mine: Bits, theirs: Bits, plies: int) -> int:
     kept = stable(theirs, ~(mine | theirs)) if work.switches & STABLE else NONE
     on_rim = count(kept & RIM)
     if work.switches & EDGE_TABLES:
-        on_rim = summed(work.least_loss[ending(work, 64 - discs)], edge_states(mine, theirs)) + 1 >> 1
+        on_rim = half_up(summed(work.least_loss[ending(work, 64 - discs)], edge_states(mine, theirs)))
     return max(discs - on_rim - count(kept & ~RIM), NO_LINE)
 
 
@@ -66,8 +85,9 @@ def reach(mine: Bits, square: int) -> Bits:
     squares = NONE
     for direction in range(4):
         anchors = mine & RAY[square, direction]
-        squares |= RAY[square, direction] & ALL >> Bits(leading_zeros(anchors | ONE))
+        up_to_the_farthest = ALL >> Bits(leading_zeros(anchors | ONE))
+        squares |= RAY[square, direction] & up_to_the_farthest
     for direction in range(4, 8):
         anchors = mine & RAY[square, direction]
-        squares |= RAY[square, direction] & NONE - (anchors & NONE - anchors)
+        squares |= RAY[square, direction] & from_bit_up(lowest_bit(anchors))
     return squares & Bits(STAR[square])

@@ -17,6 +17,8 @@ from solver.workspace import ENDINGS, PROVER, SPARES, Workspace
 EDGES = (Bits(0xFF), Bits(0xFF << 56), Bits(0x0101010101010101), Bits(0x8080808080808080))
 _GATHER_FILE = Bits(0x0102040810204080)
 _BYTE = Bits(0xFF)
+_IN_BOTH_BYTES = Bits(0x101)
+_NO_CORNERS = Bits(0x7E)
 _IMPOSSIBLE = 200  # more than a whole board
 
 
@@ -29,24 +31,25 @@ def ending(work: Workspace, spare: int) -> int:
 @inlined
 def on_edges(squares: Bits) -> Bits:
     """The four edges, each in the low byte of 16 bits."""
-    left = (squares & EDGES[2]) * _GATHER_FILE >> Bits(56)
-    right = (squares >> Bits(7) & EDGES[2]) * _GATHER_FILE >> Bits(56)
-    return squares & _BYTE | squares >> Bits(56) << Bits(16) | left << Bits(32) | right << Bits(48)
+    left = ((squares & EDGES[2]) * _GATHER_FILE) >> Bits(56)
+    right = (((squares >> Bits(7)) & EDGES[2]) * _GATHER_FILE) >> Bits(56)
+    top, bottom = squares & _BYTE, squares >> Bits(56)
+    return top | (bottom << Bits(16)) | (left << Bits(32)) | (right << Bits(48))
 
 
 @inlined
 def edge_states(mine: Bits, theirs: Bits) -> Bits:
-    return on_edges(mine) | on_edges(theirs) << Bits(8)
+    return on_edges(mine) | (on_edges(theirs) << Bits(8))
 
 
 @inlined
 def with_my_moves(states: Bits, squares: Bits) -> Bits:
-    return states | on_edges(squares) * Bits(0x101)
+    return states | (on_edges(squares) * _IN_BOTH_BYTES)
 
 
 @inlined
 def look_up(table: Any, states: Bits, edge: int) -> int:
-    return signed(table[states >> Bits(16 * edge) & Bits(0xFFFF)])
+    return signed(table[(states >> Bits(16 * edge)) & Bits(0xFFFF)])
 
 
 @inlined
@@ -61,12 +64,12 @@ def summed(table: Any, states: Bits) -> int:
 
 @inlined
 def _halves(squares: Bits) -> int:
-    return count(squares) + count(squares & Bits(0x7E))
+    return count(squares) + count(squares & _NO_CORNERS)
 
 
 @inlined
 def _state(mine: Bits, theirs: Bits, planned: Bits) -> Bits:
-    return mine | planned | (theirs | planned) << Bits(8)
+    return mine | planned | ((theirs | planned) << Bits(8))
 
 
 @compiled
@@ -87,10 +90,10 @@ def _tabulate_state(work: Workspace, mine: Bits, theirs: Bits, planned: Bits) ->
         square, empty = lowest(empty), without_lowest(empty)
         if planned & bit(square):
             flipped = flips(mine, theirs, square)
-            after = _state(mine ^ flipped | bit(square), theirs ^ flipped, planned ^ bit(square))
+            after = _state((mine ^ flipped) | bit(square), theirs ^ flipped, planned ^ bit(square))
         else:
             flipped = flips(theirs, mine, square)
-            after = _state(mine ^ flipped, theirs ^ flipped | bit(square), planned)
+            after = _state(mine ^ flipped, (theirs ^ flipped) | bit(square), planned)
         for kind in range(ENDINGS):
             work.plan_loss[kind, state] = min(work.plan_loss[kind, state], work.plan_loss[kind, after])
 
@@ -100,18 +103,17 @@ def _tabulate_all_plans(work: Workspace, mine: Bits, theirs: Bits) -> None:
     state, empty = _state(mine, theirs, Bits(0)), _BYTE & ~(mine | theirs)
     for kind in range(ENDINGS):
         work.least_loss[kind, state] = _IMPOSSIBLE
-    cheapest, planned = _IMPOSSIBLE << 8, empty
+    cheapest, planned = (_IMPOSSIBLE, 0), empty  # the least loss, and then the fewest moves
     for _ in range(1 << count(empty)):
         _tabulate_state(work, mine, theirs, planned)
         for kind in range(ENDINGS):
             loss = work.plan_loss[kind, _state(mine, theirs, planned)]
             work.least_loss[kind, state] = min(work.least_loss[kind, state], loss)
-        cheapest = min(
-            cheapest,
-            signed(work.plan_loss[ENDINGS - 1, _state(mine, theirs, planned)]) << 8 | _halves(planned),
-        )
+        loss, effort = signed(work.plan_loss[ENDINGS - 1, _state(mine, theirs, planned)]), _halves(planned)
+        if (loss, effort) < cheapest:
+            cheapest = loss, effort
         planned = (planned - Bits(1)) & empty
-    work.edge_effort[state] = cheapest & 0xFF
+    work.edge_effort[state] = cheapest[1]
 
 
 @entry

@@ -6,20 +6,25 @@ from solver.beam import continue_beam, start_beam
 from solver.bitboard import play
 from solver.intrinsics import Bits, leading_zeros, signed
 from solver.jit import compiled, entry, inlined
-from solver.proof import descend, start_proof
+from solver.proof import abandon, descend, is_under_way, start_proof
 from solver.questions import MAX_LINES, WHOLE
 from solver.workspace import BEAM, PROVER, SCOUT, SCOUT_TABLE_BITS, TABLE_BITS, Workspace
 
-_PROOF_PER_BEAM = 8
+_PROOF_PER_BEAM = 8  # nodes
+_PLIES_WORTH_A_BEAM = 4
+_MOST_BEAMS = 255
+# A look-up near the leaves saves little, and in a large search it pushes out entries that save more.
+_TABLE_FROM, _TABLE_FROM_IF_LARGE, _PLIES_OF_A_LARGE_SEARCH = 6, 8, 15
+_FEWEST_NODES_AT_ONCE = 1000
 
 
 @inlined
 def _beam_is_due(work: Workspace, question: Any, target: int) -> bool:
     """The first beam comes before the proof. A wider one waits until the proof has earned it."""
-    if work.counting or not work.switches & BEAM or question.plies < 4:
+    if work.counting or not (work.switches & BEAM) or question.plies < _PLIES_WORTH_A_BEAM:
         return False
     return bool(
-        question.beams[target] == 0 or question.credit >= _PROOF_PER_BEAM << question.beam_cost[target]
+        question.beams[target] == 0 or question.credit >= (_PROOF_PER_BEAM << question.beam_cost[target])
     )
 
 
@@ -27,7 +32,7 @@ def _beam_is_due(work: Workspace, question: Any, target: int) -> bool:
 def _start_beam(work: Workspace, question: Any, target: int) -> None:
     mine, theirs, plies = question.mine, question.theirs, signed(question.plies)
     beams_before = signed(question.beams[target])
-    question.beams[target] = min(beams_before + 1, 255)
+    question.beams[target] = min(beams_before + 1, _MOST_BEAMS)
     question.credit = 0
     if target != WHOLE:
         mine, theirs = play(mine, theirs, plies, target)
@@ -49,13 +54,13 @@ def _keep_best_line(work: Workspace, question: Any, target: int) -> None:
 @inlined
 def _prove(work: Workspace, question: Any, piece: Any) -> None:
     if piece.upper <= work.best or work.lines > MAX_LINES:
-        work.plies = work.top + 1
-    elif work.plies > work.top:
+        abandon(work)
+    elif not is_under_way(work):
         for plies in range(piece.plies + 1, question.plies + 1):
             work.path[plies] = piece.path[plies]
         start_proof(work, piece.mine, piece.theirs, piece.plies, piece.upper)
     descend(work)
-    if work.plies > work.top:
+    if not is_under_way(work):
         work.piece += 1
 
 
@@ -67,8 +72,7 @@ def _take_up(work: Workspace, question: Any, target: int) -> None:
         work.best, work.lines = question.best - 1, question.lines
     # A small search stays in a corner of the table that fits the processor's cache.
     work.table_bits = min(2 * question.plies, TABLE_BITS)
-    # A look-up near the leaves saves little, and in a large search it pushes out entries that save more.
-    work.table_from = 6 if question.plies < 15 else 8
+    work.table_from = _TABLE_FROM if question.plies < _PLIES_OF_A_LARGE_SEARCH else _TABLE_FROM_IF_LARGE
     work.nodes = 0
 
 
@@ -93,7 +97,8 @@ def advance(workspace: Any, questions: Any, pieces: Any, each_move: bool, nodes:
             question.beam_cost[target] = 64 - leading_zeros(Bits(scout.beam_nodes))
         else:
             work = prover
-            prover.stop = min(nodes, max(1000, question.nodes // 8))  # often enough to notice a beam fall due
+            # Often enough to notice a beam fall due.
+            prover.stop = min(nodes, max(_FEWEST_NODES_AT_ONCE, question.nodes // _PROOF_PER_BEAM))
             _prove(prover, question, piece)
             question.credit += prover.nodes
         question.nodes += work.nodes

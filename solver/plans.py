@@ -6,10 +6,12 @@ live on a stack, `work.plans`, each as its squares, the union of their stars, an
 after the losses on the rim.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
-from solver.bitboard import NONE, PASS, RIM, STAR, bit, without_lowest
+from solver.bitboard import NONE, PASS, RIM, STAR, bit, half_up, without_lowest
 from solver.bounds import nearby, reach
 from solver.edges import EDGES, edge_states, ending, look_up, summed, with_my_moves
 from solver.intrinsics import Bits, at_least, count, lowest, signed, sum_by_rows
@@ -18,6 +20,16 @@ from solver.workspace import EDGE_TABLES, MAX_PLANS, REACH, Workspace
 
 TOO_MANY = -1
 _NODES_PER_LISTING = 8 * MAX_PLANS
+
+
+class Scene(NamedTuple):
+    """The position that plans are judged in. They are to move, and each side has `turns` turns."""
+
+    targets: Bits  # their discs
+    empty: Bits
+    edges: Bits
+    discs_without_mine: int  # on the board at the end, if I placed no more
+    turns: int
 
 
 def star_counts() -> NDArray[np.uint8]:
@@ -36,17 +48,15 @@ def _read(work: Workspace, index: int) -> tuple[Bits, Bits, int]:
 
 
 @inlined
-def focus(work: Workspace, mine: Bits, theirs: Bits, turns: int) -> None:
-    """Set the position that plans are judged in. They are to move, and each side has `turns` turns."""
-    work.targets, work.empty, work.edges = theirs, ~(mine | theirs), edge_states(mine, theirs)
-    work.discs_without_mine = count(mine | theirs) + turns
+def scene_of(mine: Bits, theirs: Bits, turns: int) -> Scene:
+    return Scene(theirs, ~(mine | theirs), edge_states(mine, theirs), count(mine | theirs) + turns, turns)
 
 
 @compiled
-def _rim_squares_needed(work: Workspace, chosen: Bits, free: Bits, size: int) -> Bits:
+def _rim_squares_needed(work: Workspace, scene: Scene, chosen: Bits, free: Bits, size: int) -> Bits:
     """If some edges lose too much as `chosen` leaves them, one more move must be on one of those edges."""
-    discs = min(work.discs_without_mine + size, 64)
-    table, states = work.plan_loss[ending(work, 64 - discs)], with_my_moves(work.edges, chosen)
+    discs = min(scene.discs_without_mine + size, 64)
+    table, states = work.plan_loss[ending(work, 64 - discs)], with_my_moves(scene.edges, chosen)
     affordable = 2 * (discs - work.best - 1)
     if not work.switches & EDGE_TABLES or summed(table, states) <= affordable:
         return free
@@ -55,7 +65,7 @@ def _rim_squares_needed(work: Workspace, chosen: Bits, free: Bits, size: int) ->
         narrowest, fewest = 0, 64
         for edge in range(4):
             choices = count(free & EDGES[edge] & ~squares)
-            if unused >> edge & 1 and look_up(table, states, edge) and choices < fewest:
+            if (unused >> edge) & 1 and look_up(table, states, edge) and choices < fewest:
                 narrowest, fewest = edge, choices
         unused ^= 1 << narrowest
         affordable -= look_up(table, states, narrowest)
@@ -64,28 +74,32 @@ def _rim_squares_needed(work: Workspace, chosen: Bits, free: Bits, size: int) ->
 
 
 @inlined
-def _offer(work: Workspace, squares: Bits, cover: Bits, size: int) -> None:
+def _offer(work: Workspace, scene: Scene, squares: Bits, cover: Bits, size: int) -> None:
     """List this plan of `size` squares, unless no line that follows it can beat the best."""
-    discs = min(work.discs_without_mine + size, 64)
+    discs = min(scene.discs_without_mine + size, 64)
     # Off the rim, they keep what no star covers: their discs, and the squares that they have to fill.
     uncovered = ~(cover | RIM)
-    inside = count(work.targets & uncovered) + max(count(work.empty & uncovered & ~squares) - (64 - discs), 0)
+    inside = count(scene.targets & uncovered) + max(
+        count(scene.empty & uncovered & ~squares) - (64 - discs), 0
+    )
     if work.switches & EDGE_TABLES:
-        on_rim = summed(work.plan_loss[ending(work, 64 - discs)], with_my_moves(work.edges, squares)) + 1 >> 1
+        on_rim = half_up(
+            summed(work.plan_loss[ending(work, 64 - discs)], with_my_moves(scene.edges, squares))
+        )
     else:
-        on_rim = count(work.targets & RIM & ~cover)
+        on_rim = count(scene.targets & RIM & ~cover)
     _write(work, work.listed, squares, cover, discs - on_rim)
     work.listed += discs - on_rim - inside > work.best
 
 
 @compiled
 def _extend(
-    work: Workspace, chosen: Bits, cover: Bits, free: Bits, missing: int, need: int, size: int
+    work: Workspace, scene: Scene, chosen: Bits, cover: Bits, free: Bits, missing: int, need: int, size: int
 ) -> None:
     """List the plans made of `chosen` and `missing` more of `free`, whose stars cover `need` more targets."""
     work.nodes += 1
     gain = work.gain[missing]
-    sum_by_rows(work.star_counts, work.targets & ~cover, gain)
+    sum_by_rows(work.star_counts, scene.targets & ~cover, gain)
     branches = free & at_least(gain, (max(need, 0) + missing - 1) // missing)  # one covers an even share
     if not branches:
         return
@@ -93,34 +107,41 @@ def _extend(
         work.nodes += count(branches)
         while branches:
             square, branches = lowest(branches), without_lowest(branches)
-            _offer(work, chosen | bit(square), cover | STAR[square], size)
+            _offer(work, scene, chosen | bit(square), cover | STAR[square], size)
         return
     most, left = 0, branches
     while left:
         most, left = max(most, gain[lowest(left)]), without_lowest(left)
     free &= at_least(gain, max(need - most * (missing - 1), 0))
     # Every plan has a square in each of the two sets, so it is enough to go through the smaller.
-    on_rim = _rim_squares_needed(work, chosen, free, size)
+    on_rim = _rim_squares_needed(work, scene, chosen, free, size)
     if count(on_rim) < count(branches):
         branches = on_rim
     while branches and work.listed <= MAX_PLANS and work.nodes <= work.listing_stop:
         square, branches = lowest(branches), without_lowest(branches)
         free &= ~bit(square)
         _extend(
-            work, chosen | bit(square), cover | STAR[square], free, missing - 1, need - gain[square], size
+            work,
+            scene,
+            chosen | bit(square),
+            cover | STAR[square],
+            free,
+            missing - 1,
+            need - gain[square],
+            size,
         )
 
 
 @compiled
-def list_plans(work: Workspace, turns: int) -> int:
-    """List the plans of the position in focus at the foot of the stack. Returns how many, or TOO_MANY."""
+def list_plans(work: Workspace, scene: Scene) -> int:
+    """List the plans at the foot of the stack. Returns how many, or TOO_MANY."""
     work.listed, work.listing_stop = 0, work.nodes + _NODES_PER_LISTING
-    for size in range(0 if work.passes else turns, min(turns, count(work.empty)) + 1):
-        slack = min(work.discs_without_mine + size, 64) - work.best - 1
+    for size in range(0 if work.passes else scene.turns, min(scene.turns, count(scene.empty)) + 1):
+        slack = min(scene.discs_without_mine + size, 64) - work.best - 1
         if size == 0:
-            _offer(work, NONE, NONE, size)
+            _offer(work, scene, NONE, NONE, size)
         elif slack >= 0:
-            _extend(work, NONE, NONE, work.empty, size, count(work.targets) - slack, size)
+            _extend(work, scene, NONE, NONE, scene.empty, size, count(scene.targets) - slack, size)
         if work.listed > MAX_PLANS or work.nodes > work.listing_stop:
             return TOO_MANY
     return int(work.listed)
@@ -139,18 +160,18 @@ def inherit_plans(work: Workspace, theirs: Bits, slack: int, first: int, last: i
     for index in range(first, last):
         squares, cover, limit = _read(work, index)
         _write(work, end, squares, cover, limit)
-        end += _can_win(work, theirs & ~cover, limit, slack) & (squares & theirs == NONE)
+        end += _can_win(work, theirs & ~cover, limit, slack) & ((squares & theirs) == NONE)
     return end
 
 
 @inlined
-def sift_plans(work: Workspace, turns: int, start: int, end: int) -> int:
-    """Keep the plans that can beat the best from the position in focus. Returns their new end."""
+def sift_plans(work: Workspace, scene: Scene, start: int, end: int) -> int:
+    """Keep the plans that can beat the best in this scene. Returns their new end."""
     work.nodes += end - start
     work.listed = start
     for index in range(start, end):
         squares, cover, _ = _read(work, index)
-        _offer(work, squares, cover, count(squares) if work.passes else turns)
+        _offer(work, scene, squares, cover, count(squares) if work.passes else scene.turns)
     return int(work.listed)
 
 
@@ -165,7 +186,9 @@ def _covered_twice(squares: Bits) -> Bits:
 
 
 @inlined
-def file_by_next_move(work: Workspace, mine: Bits, plies: int, slack: int, start: int, end: int) -> Bits:
+def file_by_next_move(
+    work: Workspace, mine: Bits, theirs: Bits, plies: int, slack: int, start: int, end: int
+) -> Bits:
     """For each move that I could make next, list what is left of its plans. Returns the moves that have any.
 
     This is done once for all their replies. The lists go after `end`, and `work.filed` says where.
@@ -173,11 +196,11 @@ def file_by_next_move(work: Workspace, mine: Bits, plies: int, slack: int, start
     candidates, useful, top, filed = NONE, NONE, end, work.filed[plies]
     for index in range(start, end):
         candidates |= _read(work, index)[0]
-    left = candidates = candidates & nearby(~work.empty)
+    left = candidates = candidates & nearby(mine | theirs)
     while left:
         square, left = lowest(left), without_lowest(left)
         taken = reach(mine, square) if work.switches & REACH else STAR[square]
-        work.out_of_reach[square] = work.targets & ~taken
+        work.out_of_reach[square] = theirs & ~taken
         filed[square, 0] = filed[square, 1] = top
         top += end - start
         candidates ^= NONE if taken else bit(square)
@@ -187,7 +210,7 @@ def file_by_next_move(work: Workspace, mine: Bits, plies: int, slack: int, start
         twice, left = _covered_twice(squares), squares & candidates
         while left:
             square, left = lowest(left), without_lowest(left)
-            later_cover = cover & ~STAR[square] | twice
+            later_cover = (cover & ~STAR[square]) | twice
             _write(work, filed[square, 1], squares ^ bit(square), later_cover, limit)
             wins = _can_win(work, work.out_of_reach[square] & ~later_cover, limit, slack)
             filed[square, 1] += wins

@@ -1,13 +1,25 @@
 """Depth-first branch and bound over one subtree. The stack is explicit, so the search can pause anywhere."""
 
-from solver.bitboard import ALL, PASS, moves_at, play, without_lowest
+from solver.bitboard import ALL, PASS, is_my_turn, moves_at, play, without_lowest
 from solver.bounds import ceiling
 from solver.intrinsics import Bits, count, lowest
 from solver.jit import compiled, inlined
-from solver.plans import TOO_MANY, file_by_next_move, focus, inherit_plans, list_plans, sift_plans
+from solver.plans import TOO_MANY, file_by_next_move, inherit_plans, list_plans, scene_of, sift_plans
 from solver.questions import MAX_LINES
 from solver.table import recall, remember
 from solver.workspace import MAX_PLAN_SIZE, PLANS, TABLE, Workspace, score
+
+
+@inlined
+def is_under_way(work: Workspace) -> bool:
+    """Whether the stack has a frame."""
+    return work.plies <= work.top
+
+
+@inlined
+def abandon(work: Workspace) -> None:
+    """Empty the stack."""
+    work.plies = work.top + 1
 
 
 @inlined
@@ -23,7 +35,7 @@ def _push(
     work.plies = plies
     work.mine[plies] = mine
     work.theirs[plies] = theirs
-    work.untried[plies] = legal & squares if plies & 1 else legal
+    work.untried[plies] = (legal & squares) if is_my_turn(plies) else legal
     work.must_pass[plies] = work.passes and not legal
     work.planned[plies] = planned
     work.my_squares[plies] = squares
@@ -33,7 +45,7 @@ def _push(
 
 @inlined
 def _for_the_table(work: Workspace, mine: Bits, theirs: Bits, plies: int) -> bool:
-    return bool(work.switches & TABLE != 0 and min(plies, 65 - count(mine | theirs)) >= work.table_from)
+    return bool((work.switches & TABLE) != 0 and min(plies, 65 - count(mine | theirs)) >= work.table_from)
 
 
 @inlined
@@ -51,7 +63,7 @@ def _slack(work: Workspace, mine: Bits, theirs: Bits, plies: int) -> int:
 def _push_with_plans(
     work: Workspace, mine: Bits, theirs: Bits, plies: int, upper: int, start: int, end: int
 ) -> None:
-    squares = file_by_next_move(work, mine, plies, _slack(work, mine, theirs, plies), start, end)
+    squares = file_by_next_move(work, mine, theirs, plies, _slack(work, mine, theirs, plies), start, end)
     if squares or work.filed[plies, PASS, 0] < work.filed[plies, PASS, 1]:
         _push(work, mine, theirs, plies, squares, upper, True)
 
@@ -62,13 +74,12 @@ def _enter(work: Workspace, mine: Bits, theirs: Bits, plies: int, upper: int) ->
     if plies == 0:
         score(work, count(mine))
         return
-    if not plies & 1:
+    if not is_my_turn(plies):
         upper = min(upper, ceiling(work, mine, theirs, plies))
         if upper <= work.best or _known(work, mine, theirs, plies):
             return
         if work.switches & PLANS and min(plies // 2, count(~(mine | theirs))) <= MAX_PLAN_SIZE:
-            focus(work, mine, theirs, plies // 2)
-            end = list_plans(work, plies // 2)
+            end = list_plans(work, scene_of(mine, theirs, plies // 2))
             if end != TOO_MANY:
                 _push_with_plans(work, mine, theirs, plies, upper, 0, end)
                 return
@@ -86,8 +97,7 @@ def _enter_with_plans(work: Workspace, mine: Bits, theirs: Bits, plies: int, squ
     end = inherit_plans(work, theirs, _slack(work, mine, theirs, plies), first, last, start)
     if end == start or _known(work, mine, theirs, plies):
         return
-    focus(work, mine, theirs, plies // 2)
-    end = sift_plans(work, plies // 2, start, end)
+    end = sift_plans(work, scene_of(mine, theirs, plies // 2), start, end)
     if end > start:
         _push_with_plans(work, mine, theirs, plies, work.ceiling[plies + 1], start, end)
 
@@ -95,7 +105,8 @@ def _enter_with_plans(work: Workspace, mine: Bits, theirs: Bits, plies: int, squ
 @inlined
 def start_proof(work: Workspace, mine: Bits, theirs: Bits, plies: int, upper: int) -> None:
     """Begin on a subtree that `work.path` leads to, and whose lines are known not to exceed `upper`."""
-    work.top, work.plies = plies, plies + 1
+    work.top = plies
+    abandon(work)
     work.nodes += 1
     _enter(work, mine, theirs, plies, upper)
 
@@ -103,11 +114,11 @@ def start_proof(work: Workspace, mine: Bits, theirs: Bits, plies: int, upper: in
 @compiled
 def descend(work: Workspace) -> None:
     """Search until the stack is empty, the nodes are spent or enough lines are counted."""
-    while work.plies <= work.top and work.nodes < work.stop and work.lines <= MAX_LINES:
+    while is_under_way(work) and work.nodes < work.stop and work.lines <= MAX_LINES:
         plies = work.plies
         mine, theirs, untried = work.mine[plies], work.theirs[plies], work.untried[plies]
         if work.ceiling[plies] <= work.best or not (untried or work.must_pass[plies]):
-            if not plies & 1 and _for_the_table(work, mine, theirs, plies):
+            if not is_my_turn(plies) and _for_the_table(work, mine, theirs, plies):
                 remember(work, mine, theirs, plies, work.lines - work.lines_before[plies])
             work.plies += 1
             continue
@@ -118,7 +129,7 @@ def descend(work: Workspace) -> None:
         mine, theirs = play(mine, theirs, plies, square)
         if not work.planned[plies]:
             _enter(work, mine, theirs, plies - 1, work.ceiling[plies])
-        elif plies & 1:
+        elif is_my_turn(plies):
             _enter_with_plans(work, mine, theirs, plies - 1, square)
         else:
             _push(work, mine, theirs, plies - 1, work.my_squares[plies], work.ceiling[plies], True)

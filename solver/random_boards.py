@@ -30,9 +30,9 @@ def random_boards(seed: int, discs: ArrayLike, arbitrary: bool = False) -> tuple
 def _below(state: Any, limit: int) -> int:
     """One step of SplitMix64."""
     state[0] += Bits(0x9E3779B97F4A7C15)
-    mixed = (state[0] ^ state[0] >> Bits(30)) * Bits(0xBF58476D1CE4E5B9)
-    mixed = (mixed ^ mixed >> Bits(27)) * Bits(0x94D049BB133111EB)
-    return signed((mixed ^ mixed >> Bits(31)) % Bits(limit))
+    mixed = (state[0] ^ (state[0] >> Bits(30))) * Bits(0xBF58476D1CE4E5B9)
+    mixed = (mixed ^ (mixed >> Bits(27))) * Bits(0x94D049BB133111EB)
+    return signed((mixed ^ (mixed >> Bits(31))) % Bits(limit))
 
 
 @compiled

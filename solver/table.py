@@ -6,6 +6,7 @@ position, and the whole position is the key, so the table never needs clearing.
 
 from solver.intrinsics import Bits, count, signed
 from solver.jit import inlined
+from solver.questions import NO_LINE
 from solver.workspace import Workspace
 
 
@@ -13,7 +14,7 @@ from solver.workspace import Workspace
 def scramble(mine: Bits, theirs: Bits) -> Bits:
     """A hash whose high bits are the best."""
     mixed = theirs * Bits(0xC2B2AE3D27D4EB4F)
-    mixed = mine * Bits(0x9E3779B97F4A7C15) ^ (mixed >> Bits(13) | mixed << Bits(51))
+    mixed = (mine * Bits(0x9E3779B97F4A7C15)) ^ ((mixed >> Bits(13)) | (mixed << Bits(51)))
     return mixed * Bits(0xFF51AFD7ED558CCD)
 
 
@@ -29,12 +30,22 @@ def _slot(work: Workspace, mine: Bits, theirs: Bits, tag: int) -> Bits:
 
 
 @inlined
+def _pack(lines: int, value: int, tag: int) -> int:
+    return (lines << 24) | ((value - NO_LINE) << 16) | tag
+
+
+@inlined
+def _unpack(word: int) -> tuple[int, int, int]:
+    return word >> 24, ((word >> 16) & 0xFF) + NO_LINE, word & 0xFFFF
+
+
+@inlined
 def remember(work: Workspace, mine: Bits, theirs: Bits, plies: int, lines: int) -> None:
     tag = _tag(work, mine, theirs, plies)
     slot = _slot(work, mine, theirs, tag)
     work.table[slot, 0] = mine
     work.table[slot, 1] = theirs
-    work.table[slot, 2] = lines << 24 | work.best + 1 << 16 | tag
+    work.table[slot, 2] = _pack(lines, work.best, tag)
 
 
 @inlined
@@ -42,10 +53,9 @@ def recall(work: Workspace, mine: Bits, theirs: Bits, plies: int) -> bool:
     """True if the table makes a search of this position needless. Its lines have then been counted."""
     tag = _tag(work, mine, theirs, plies)
     slot = _slot(work, mine, theirs, tag)
-    facts = signed(work.table[slot, 2])
-    if work.table[slot, 0] != mine or work.table[slot, 1] != theirs or facts & 0xFFFF != tag:
+    lines, value, stored_tag = _unpack(signed(work.table[slot, 2]))
+    if work.table[slot, 0] != mine or work.table[slot, 1] != theirs or stored_tag != tag:
         return False
-    lines, value = facts >> 24, (facts >> 16 & 0xFF) - 1
     if work.counting and value == work.best:
         work.lines += lines
         return True

@@ -1,14 +1,16 @@
 """All the memory that a search uses, as one record: compiled code then passes a single pointer around."""
 
-from typing import Any
+from typing import Annotated, Any, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from solver.bitboard import PASS
+from solver.intrinsics import Bits
 from solver.jit import inlined
 from solver.questions import MAX_PLIES
 
-Workspace = Any  # a WORKSPACE record; Numba reads its fields as attributes
+Array = NDArray[Any]
 
 # Each way of saving work has a switch, so that tests and benchmarks can show what it does.
 BEAM, STABLE, EDGE_TABLES, PLANS, REACH, TABLE = (1 << switch for switch in range(6))
@@ -35,70 +37,78 @@ MAX_PLANS = 4096  # a position with more leaves the listing to the positions bel
 SPARES = 3
 ENDINGS = 2 * SPARES + 1
 _DEPTH = MAX_PLIES + 1
+_EDGE_STATES = 1 << 16
+_MOST_CHILDREN = 2 * MAX_WIDTH + 64
+
+
+def _array(kind: str, *shape: int) -> Any:
+    return np.dtype((kind, shape))
+
+
+class Workspace(Protocol):
+    """A record of WORKSPACE, whose fields compiled code reads as attributes. This declares both."""
+
+    switches: int
+    nodes: int
+    stop: int  # go back to Python once `nodes` reaches this
+    piece: int  # the piece in hand
+    last_question: int  # start no piece of a later question
+    passes: bool
+    counting: bool
+    best: int  # only lines above this matter
+    lines: int  # when counting: the lines found above `best`
+    table_bits: int
+    table_from: int  # positions with fewer plies left stay out of the table
+    # The depth-first stack. Lines and frames are indexed by the plies that are left.
+    top: int
+    plies: int  # of the frame in hand
+    path: Annotated[Array, _array("u1", _DEPTH)]
+    best_path: Annotated[Array, _array("u1", _DEPTH)]
+    mine: Annotated[Array, _array("u8", _DEPTH)]
+    theirs: Annotated[Array, _array("u8", _DEPTH)]
+    untried: Annotated[Array, _array("u8", _DEPTH)]
+    must_pass: Annotated[Array, _array("u1", _DEPTH)]
+    my_squares: Annotated[Array, _array("u8", _DEPTH)]  # where my next move must be to matter
+    ceiling: Annotated[Array, _array("i8", _DEPTH)]
+    lines_before: Annotated[Array, _array("i8", _DEPTH)]
+    planned: Annotated[Array, _array("u1", _DEPTH)]
+    # Plans.
+    listed: int
+    listing_stop: int
+    gain: Annotated[Array, _array("i1", MAX_PLAN_SIZE + 1, 64)]
+    # By row and its discs: how many of them each star covers.
+    star_counts: Annotated[Array, _array("i1", 8, 256, 64)]
+    filed: Annotated[Array, _array("i4", _DEPTH, PASS + 1, 2)]
+    out_of_reach: Annotated[Array, _array("u8", 64)]
+    # Plans last for MAX_PLAN_SIZE turns or squares. Each turn has its list, and one for each move.
+    plans: Annotated[Array, _array("u8", (MAX_PLAN_SIZE + 2) * (PASS + 2) * (MAX_PLANS + 64), 3)]
+    # The edge tables, by edge state.
+    plan_loss: Annotated[Array, _array("u1", ENDINGS, _EDGE_STATES)]
+    least_loss: Annotated[Array, _array("u1", ENDINGS, _EDGE_STATES)]  # under the best plan
+    edge_effort: Annotated[Array, _array("u1", _EDGE_STATES)]  # my moves in that plan, in halves
+    # The beam search.
+    beam_top: int
+    beam_plies: int  # 0 when no beam search is under way
+    exact_plies: int
+    beam_nodes: int
+    width: int
+    size: int
+    cursor: int
+    made: int
+    cutoff: int
+    salt: Bits
+    histogram: Annotated[Array, _array("i4", PROMISES)]
+    beam: Annotated[Array, _array("u8", MAX_WIDTH, 2)]
+    children: Annotated[Array, _array("u8", _MOST_CHILDREN, 2)]
+    promise: Annotated[Array, _array("i2", _MOST_CHILDREN)]
+    origin: Annotated[Array, _array("u4", _MOST_CHILDREN)]
+    met: Annotated[Array, _array("u8", 16 * MAX_WIDTH)]
+    trail: Annotated[Array, _array("u4", _DEPTH * MAX_WIDTH)]
+    table: Annotated[Array, _array("u8", 1 << TABLE_BITS, 3)]
+
 
 WORKSPACE = np.dtype(
-    [
-        ("switches", "i8"),
-        ("nodes", "i8"),
-        ("stop", "i8"),  # go back to Python once `nodes` reaches this
-        ("piece", "i8"),  # the piece in hand
-        ("last_question", "i8"),  # start no piece of a later question
-        ("passes", "?"),
-        ("counting", "?"),
-        ("best", "i8"),  # only lines above this matter
-        ("lines", "i8"),  # when counting: the lines found above `best`
-        ("table_bits", "i8"),
-        ("table_from", "i8"),  # positions with fewer plies left stay out of the table
-        # The depth-first stack. Lines and frames are indexed by the plies that are left.
-        ("top", "i8"),
-        ("plies", "i8"),  # above `top` when the stack is empty
-        ("path", "u1", _DEPTH),
-        ("best_path", "u1", _DEPTH),
-        ("mine", "u8", _DEPTH),
-        ("theirs", "u8", _DEPTH),
-        ("untried", "u8", _DEPTH),
-        ("must_pass", "u1", _DEPTH),
-        ("my_squares", "u8", _DEPTH),  # where my next move must be to matter
-        ("ceiling", "i8", _DEPTH),
-        ("lines_before", "i8", _DEPTH),
-        ("planned", "u1", _DEPTH),
-        # Plans, and the position that they are judged in.
-        ("targets", "u8"),
-        ("empty", "u8"),
-        ("edges", "u8"),
-        ("discs_without_mine", "i8"),  # on the board at the end, if I placed no more
-        ("listed", "i8"),
-        ("listing_stop", "i8"),
-        ("gain", "i1", (MAX_PLAN_SIZE + 1, 64)),
-        ("star_counts", "i1", (8, 256, 64)),  # by row and its discs: how many of them each star covers
-        ("filed", "i4", (_DEPTH, PASS + 1, 2)),
-        ("out_of_reach", "u8", 64),
-        # Plans last for MAX_PLAN_SIZE turns or squares. Each turn has its list, and one for each move.
-        ("plans", "u8", ((MAX_PLAN_SIZE + 2) * (PASS + 2) * (MAX_PLANS + 64), 3)),
-        # The edge tables, by edge state.
-        ("plan_loss", "u1", (ENDINGS, 1 << 16)),
-        ("least_loss", "u1", (ENDINGS, 1 << 16)),  # under the best plan
-        ("edge_effort", "u1", 1 << 16),  # my moves in that plan, in halves
-        # The beam search.
-        ("beam_top", "i8"),
-        ("beam_plies", "i8"),  # 0 when no beam search is under way
-        ("exact_plies", "i8"),
-        ("beam_nodes", "i8"),
-        ("width", "i8"),
-        ("size", "i8"),
-        ("cursor", "i8"),
-        ("made", "i8"),
-        ("cutoff", "i8"),
-        ("salt", "u8"),
-        ("histogram", "i4", PROMISES),
-        ("beam", "u8", (MAX_WIDTH, 2)),
-        ("children", "u8", (2 * MAX_WIDTH + 64, 2)),
-        ("promise", "i2", 2 * MAX_WIDTH + 64),
-        ("origin", "u4", 2 * MAX_WIDTH + 64),
-        ("met", "u8", 16 * MAX_WIDTH),
-        ("trail", "u4", _DEPTH * MAX_WIDTH),
-        ("table", "u8", (1 << TABLE_BITS, 3)),
-    ],
+    [(name, getattr(kind, "__metadata__", [kind])[0]) for name, kind in Workspace.__annotations__.items()],
     align=True,
 )
 

@@ -41,3 +41,16 @@ def test_an_edit_to_a_callee_takes_effect_and_a_damaged_cache_is_rebuilt(tmp_pat
     rules = tmp_path / "solver" / "bitboard.py"
     rules.write_text(rules.read_text().replace("return ends & ~(mover | other)", "return ONE"))
     assert python(code, tmp_path) == ["1"]
+
+
+def test_the_search_with_bounds_checks(tmp_path):
+    """Compiled code checks no index, so a bad one would go unseen."""
+    chosen = "fingerprint or cut_to_pieces or first_moves or known_answers or beam_saves or full_buffers"
+    done = subprocess.run(
+        [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", "tests/test_search.py", "-k", chosen],
+        cwd=ROOT,
+        env={**os.environ, "NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(tmp_path)},
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stdout

@@ -215,3 +215,16 @@ def test_too_few_empty_squares_is_no_line_at_once():
 def test_bad_questions_are_refused(question):
     with pytest.raises(ValueError, match=r"side|N is|board"):
         solver.solve(*question)
+
+
+@pytest.mark.parametrize("passes", [False, True])
+def test_full_buffers(passes):
+    """The widest beam, the longest line and the most plans, for the pass with bounds checks."""
+    for board, n in ((boards.VERY_HARD, 9), (boards.HARD, 64), (boards.START, 30), (boards.START, 8)):
+        question = ask(board, "black", n, passes)
+        question["beams"], question["credit"], question["time_left"] = 6, 2**40, 1
+        answer = read_answer(finish(question, Goal(), Searcher()))
+        assert (
+            not answer.line
+            or oracle.replay(board, "black", n, passes, "black", answer.line) == answer.lower_bound
+        )
