@@ -27,13 +27,19 @@ def game_positions(games: Path) -> pd.DataFrame:
 
 def late_questions(positions: pd.DataFrame, count: int, seed: int) -> pd.DataFrame:
     """With 15 to 24 empty squares, each at the N that fills the board and at the one below."""
-    chosen = positions[positions.empties.between(15, 24)].groupby("empties").sample(count // 10, random_state=seed)
+    chosen = (
+        positions[positions.empties.between(15, 24)].groupby("empties").sample(count // 10, random_state=seed)
+    )
     return pd.concat([chosen.assign(n=(chosen.empties + 1) // 2 - less) for less in (1, 0)])
 
 
 def middle_questions(positions: pd.DataFrame, count: int, seed: int, depths: tuple[int, ...]) -> pd.DataFrame:
     """After 11, 19, 27, 35 and 43 moves, each at every N."""
-    chosen = positions[positions.empties.isin([49, 41, 33, 25, 17])].groupby("empties").sample(count // 5, random_state=seed)
+    chosen = (
+        positions[positions.empties.isin([49, 41, 33, 25, 17])]
+        .groupby("empties")
+        .sample(count // 5, random_state=seed)
+    )
     return pd.concat([chosen.assign(n=n) for n in depths])
 
 

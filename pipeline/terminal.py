@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Sequence
 
 
 def path_text(path: str | os.PathLike[str]) -> str:
@@ -16,6 +17,11 @@ def printable(text: str) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def about_the_longest(questions: Sequence[str]) -> list[str]:
+    heading = "Taking longest, with the bounds so far (--time-limit would settle for those):"
+    return [heading, *(f"  {question}" for question in questions)] if questions else []
 
 
 def note(*lines: str) -> None:

@@ -25,6 +25,11 @@ class Answer:
     nodes: int
     seconds: float
 
+    @property
+    def bounds(self) -> str:
+        """As LOW..HIGH. Where there is no line, the puzzle's judge expects 0."""
+        return f"{self.lower_bound or 0}..{self.upper_bound or 0}"
+
 
 def ask(board: str, to_move: Side, n: int, passes: bool = False, player: Side | None = None) -> Questions:
     """One question, checked."""
@@ -39,8 +44,7 @@ def finish(question: Questions, goal: Goal, searcher: Searcher, seconds: float =
     """Search one question, `seconds` at a time, until it is solved or has no time left."""
     campaign = Campaign(question, None, goal)
     while not campaign.over:
-        loan = campaign.lend(seconds)
-        campaign.absorb(loan, searcher.run(loan.task))
+        campaign.pursue(searcher, seconds)
     return campaign.question
 
 

@@ -1,18 +1,16 @@
 """A beam search, to find a strong line early. It proves nothing; it only raises the value to beat."""
 
-from solver.bitboard import NONE, ONE, PASS, half_up, moves_at, neighbours, play, without_lowest
-from solver.bounds import stable
-from solver.edges import edge_states, ending, summed
+from solver.bitboard import NONE, ONE, PASS, moves_at, play, without_lowest
 from solver.intrinsics import Bits, count, leading_zeros, lowest, signed
 from solver.jit import compiled, inlined
+from solver.promise import NOISE, glance, promise_of
 from solver.proof import abandon, descend, is_under_way, start_proof
 from solver.table import scramble
-from solver.workspace import MAX_WIDTH, PROMISES, Workspace
+from solver.workspace import MAX_WIDTH, Workspace
 
 _FIRST_WIDTH = 16
 _MOST_EXACT_TURNS = 4
-_NOISE = Bits(3)
-_CORNERS = Bits(0x8100000000000081)
+_PLIES_FOR_A_GLANCE = 10
 
 
 @inlined
@@ -76,21 +74,6 @@ def _trace_path(work: Workspace, index: int) -> None:
 
 
 @inlined
-def _promise(work: Workspace, mine: Bits, theirs: Bits, plies: int) -> int:
-    """How good a position looks: 0 if it cannot beat the best. The weights were fitted on games of 2001."""
-    empty, edges = ~(mine | theirs), edge_states(mine, theirs)
-    discs, kept = min(count(~empty) + plies, 64), count(stable(theirs, empty))
-    edge_loss = summed(work.least_loss[ending(work, 64 - discs)], edges)
-    if discs - max(kept, half_up(edge_loss)) <= work.best:
-        return 0
-    effort = summed(work.edge_effort, edges)
-    cost = 4 * count(theirs) + 4 * (64 - discs) + 12 * kept + 3 * edge_loss + 4 * count(mine & _CORNERS)
-    cost += 7 * effort + 5 * max(effort - half_up(min(plies, count(empty))), 0)
-    cost += 2 * count(neighbours(theirs) & empty) + 2 * count(theirs & ~neighbours(empty))
-    return max(PROMISES // 2 - cost, 1)
-
-
-@inlined
 def _worth_a_pass(work: Workspace, mine: Bits, theirs: Bits, plies: int) -> bool:
     return bool(work.passes and (count(mine) > work.best or moves_at(mine, theirs, plies + 1) != NONE))
 
@@ -102,9 +85,10 @@ def _consider(work: Workspace, mine: Bits, theirs: Bits, plies: int, origin: int
     if work.met[slot] == fingerprint:
         return
     work.met[slot] = fingerprint
-    promise = _promise(work, mine, theirs, plies)
+    is_quick = work.beam_top <= _PLIES_FOR_A_GLANCE
+    promise = glance(work, mine, theirs, plies) if is_quick else promise_of(work, mine, theirs, plies)
     if promise:  # a little noise breaks ties, and makes each beam differ from the last
-        promise += signed((fingerprint >> Bits(32)) & _NOISE)
+        promise += signed((fingerprint >> Bits(32)) & Bits(NOISE))
     if promise <= work.cutoff or not (
         moves_at(mine, theirs, plies) or _worth_a_pass(work, mine, theirs, plies)
     ):

@@ -73,15 +73,21 @@ def flips(mover: Bits, other: Bits, square: int) -> Bits:
 
 
 @inlined
-def _moves_along(mover: Bits, run: Bits, step: Bits) -> Bits:
-    up = run & (mover << step)
-    down = run & (mover >> step)
-    up |= run & (up << step)
-    down |= run & (down >> step)
-    pairs, two_steps = run & (run << step), step + step
+def runs(starts: Bits, discs: Bits, step: Bits) -> tuple[Bits, Bits]:
+    """The `discs` in unbroken runs that lead away from `starts`, upwards and downwards."""
+    up, down = discs & (starts << step), discs & (starts >> step)
+    up |= discs & (up << step)
+    down |= discs & (down >> step)
+    pairs, two_steps = discs & (discs << step), step + step
     for _ in range(2):
         up |= pairs & (up << two_steps)
         down |= (pairs >> step) & (down >> two_steps)
+    return up, down
+
+
+@inlined
+def _moves_along(mover: Bits, other: Bits, step: Bits) -> Bits:
+    up, down = runs(mover, other, step)
     return (up << step) | (down >> step)
 
 

@@ -41,13 +41,25 @@ def _beside(squares: Bits, step: Bits) -> Bits:
     return (squares << step) | (squares >> step)
 
 
-@compiled
-def stable(discs: Bits, empty: Bits) -> Bits:
-    """Discs that never flip: on each axis the line is full, or they touch the rim or a stable disc."""
+@inlined
+def closed_lines(empty: Bits) -> tuple[Bits, Bits, Bits, Bits]:
+    """For each axis, the squares that cannot flip along it: the line is full, or ends there."""
     across = ~_lines_through(empty, ONE, NOT_A, NOT_H) | _END_FILES
     upright = ~_lines_through(empty, Bits(8), ALL, ALL) | _END_ROWS
     falling = ~_lines_through(empty, Bits(9), NOT_A, NOT_H) | RIM
     rising = ~_lines_through(empty, Bits(7), NOT_H, NOT_A) | RIM
+    return across, upright, falling, rising
+
+
+@compiled
+def stable(discs: Bits, empty: Bits) -> Bits:
+    across, upright, falling, rising = closed_lines(empty)
+    return stable_within(discs, across, upright, falling, rising)
+
+
+@inlined
+def stable_within(discs: Bits, across: Bits, upright: Bits, falling: Bits, rising: Bits) -> Bits:
+    """Discs that never flip: on each axis the line is closed, or they touch a stable disc."""
     safe = NONE
     while True:
         grown = discs & (across | _beside(safe, ONE)) & (upright | _beside(safe, Bits(8)))

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from solver.pieces import Pieces, settle
+from solver import remainder
+from solver.pieces import PIECE, Pieces, settle
 from solver.questions import Goal, Questions, merge, solved
-from solver.search import Task
+from solver.search import Searcher, Task
 
 _SUMMED = ("nodes", "seconds", "lines", "credit")
 _SHORTEST_LOAN = 0.02
@@ -33,6 +34,11 @@ class Campaign:
     @property
     def loans(self) -> int:
         return len(self._loans)
+
+    @property
+    def seconds(self) -> float:
+        """Of search so far, in all runs."""
+        return float(self.question["seconds"][0])
 
     @property
     def can_lend(self) -> bool:
@@ -95,8 +101,30 @@ class Campaign:
         for field, total in totals.items():
             question[field] = total
         question["time_left"] -= news["seconds"]
-        for field in ("beams", "beam_cost"):
+        for field in ("floor", "descending", "beams", "beam_cost"):
             np.maximum(question[field], news[field], out=question[field])
-        lent = [other.task.pieces for other in self._loans if other.task.pieces is not None]
-        left = np.concatenate([loan.task.pieces[:0], *self._waiting, *lent])
-        settle(question, self._goal, np.ones(1, bool), left)
+        settle(question, self._goal, np.ones(1, bool), self._pieces_left())
+
+    def _pieces_left(self) -> Pieces:
+        lent = [loan.task.pieces for loan in self._loans if loan.task.pieces is not None]
+        return (
+            np.concatenate([*reversed(self._waiting), *lent], dtype=PIECE)
+            if self._waiting or lent
+            else np.zeros(0, PIECE)
+        )
+
+    @property
+    def remainder(self) -> bytes:
+        """From which `resumed` goes on; empty if nothing is left."""
+        is_solved = solved(self.question, self._goal)[0]
+        return b"" if is_solved else remainder.written(self.question, self._pieces_left(), self._goal)
+
+    @classmethod
+    def resumed(cls, question: Questions, left: bytes, goal: Goal) -> "Campaign":
+        question = question.copy()
+        return cls(question, remainder.restored(question, left, goal), goal)
+
+    def pursue(self, searcher: Searcher, seconds: float) -> None:
+        """One slice of search in this thread."""
+        loan = self.lend(seconds)
+        self.absorb(loan, searcher.run(loan.task))

@@ -6,6 +6,7 @@ from solver.beam import continue_beam, start_beam
 from solver.bitboard import play
 from solver.intrinsics import Bits, leading_zeros, signed
 from solver.jit import compiled, entry, inlined
+from solver.pieces import lower_the_floor, value_to_beat
 from solver.proof import abandon, descend, is_under_way, start_proof
 from solver.questions import MAX_LINES, WHOLE
 from solver.workspace import BEAM, PROVER, SCOUT, SCOUT_TABLE_BITS, TABLE_BITS, Workspace
@@ -65,11 +66,9 @@ def _prove(work: Workspace, question: Any, piece: Any) -> None:
 
 
 @inlined
-def _take_up(work: Workspace, question: Any, target: int) -> None:
-    work.passes, work.counting, work.lines = question.passes, question.counting, 0
-    work.best = question.best if target == WHOLE else question.lower[target]
-    if question.counting:
-        work.best, work.lines = question.best - 1, question.lines
+def _take_up(work: Workspace, question: Any, to_beat: int) -> None:
+    work.passes, work.counting, work.best = question.passes, question.counting, to_beat
+    work.lines = question.lines if question.counting else 0
     # A small search stays in a corner of the table that fits the processor's cache.
     work.table_bits = min(2 * question.plies, TABLE_BITS)
     work.table_from = _TABLE_FROM if question.plies < _PLIES_OF_A_LARGE_SEARCH else _TABLE_FROM_IF_LARGE
@@ -84,19 +83,22 @@ def advance(workspace: Any, questions: Any, pieces: Any, each_move: bool, nodes:
         piece = pieces[prover.piece]
         question = questions[piece.question]
         target = piece.move if each_move else signed(WHOLE)
-        _take_up(prover, question, target)
-        best_before = prover.best
-        if not scout.beam_plies and piece.upper > best_before and _beam_is_due(prover, question, target):
+        if question.nodes > prover.descend_after and not (question.descending or question.counting):
+            question.descending = True
+            lower_the_floor(question, each_move)
+        _take_up(prover, question, value_to_beat(question, piece.move, each_move))
+        if not scout.beam_plies and piece.upper > prover.best and _beam_is_due(prover, question, target):
             _start_beam(scout, question, target)
         if scout.beam_plies:
             work = scout
-            _take_up(scout, question, target)
+            _take_up(scout, question, question.lower[target] if each_move else question.best)
+            best_before = scout.best
             scout.stop, scout.table_bits = nodes, SCOUT_TABLE_BITS
             continue_beam(scout)
             scout.beam_nodes += scout.nodes
             question.beam_cost[target] = 64 - leading_zeros(Bits(scout.beam_nodes))
         else:
-            work = prover
+            work, best_before = prover, prover.best
             # Often enough to notice a beam fall due.
             prover.stop = min(nodes, max(_FEWEST_NODES_AT_ONCE, question.nodes // _PROOF_PER_BEAM))
             _prove(prover, question, piece)

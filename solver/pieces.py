@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from solver.bitboard import PASS, play, without_lowest
 from solver.bounds import ceiling
 from solver.intrinsics import lowest, signed
-from solver.jit import entry
+from solver.jit import compiled, entry, inlined
 from solver.questions import (
     ILLEGAL,
     MAX_LINES,
@@ -42,29 +42,48 @@ def plan(workspace: NDArray[np.void], questions: Questions, goal: Goal) -> Piece
     counting = wanted & solved(questions, Goal(each_move=goal.each_move))
     questions["counting"] = counting
     questions["lines"][counting] = 0
-    to_beat = np.where(
-        counting[:, None],
-        np.maximum(questions["best"] - 1, NO_LINE)[:, None],
-        values_to_beat(questions, goal),
-    )
-    question, move = np.nonzero((questions["upper"] > to_beat) & wanted[:, None])
-    pieces = np.zeros(len(move), PIECE)
-    pieces["question"], pieces["move"] = question, move
-    _play_first_moves(workspace, questions, pieces)
-    return pieces
+    pieces = np.zeros(np.count_nonzero(questions["upper"][wanted] > NO_LINE), PIECE)
+    return pieces[: _play_first_moves(workspace, questions, wanted, goal.each_move, pieces)]
+
+
+@compiled
+def lower_the_floor(question: Any, each_move: bool) -> None:
+    """Let the next round ask only whether the upper bound can be reached: the question's, or each move's."""
+    top = NO_LINE
+    for move in range(PASS + 1):
+        top = max(top, question.upper[move])
+    for move in range(PASS + 1):
+        question.floor[move] = max((question.upper[move] if each_move else top) - 1, NO_LINE)
+
+
+@inlined
+def value_to_beat(question: Any, move: int, each_move: bool) -> int:
+    """Under this first move, in this round."""
+    if question.counting:
+        return int(max(question.best - 1, NO_LINE))
+    return int(max(question.lower[move] if each_move else question.best, question.floor[move]))
 
 
 @entry
-def _play_first_moves(workspace: Any, questions: Any, pieces: Any) -> None:
-    work = workspace[PROVER]
-    for piece in pieces:
-        question = questions[piece.question]
-        work.passes = question.passes
-        plies = signed(question.plies)
-        piece.mine, piece.theirs = play(question.mine, question.theirs, plies, piece.move)
-        piece.plies = plies - 1
-        piece.path[plies] = piece.move
-        piece.upper = min(question.upper[piece.move], ceiling(work, piece.mine, piece.theirs, piece.plies))
+def _play_first_moves(workspace: Any, questions: Any, wanted: Any, each_move: bool, pieces: Any) -> int:
+    work, made = workspace[PROVER], 0
+    for index, question in enumerate(questions):
+        if not wanted[index]:
+            continue
+        work.passes, plies = question.passes, signed(question.plies)
+        if question.descending:
+            lower_the_floor(question, each_move)
+        for move in range(PASS + 1):
+            if question.upper[move] > NO_LINE and question.upper[move] > value_to_beat(
+                question, move, each_move
+            ):
+                piece = pieces[made]
+                made += 1
+                piece.question, piece.move, piece.plies, piece.path[plies] = index, move, plies - 1, move
+                piece.mine, piece.theirs = play(question.mine, question.theirs, plies, move)
+                piece.upper = min(question.upper[move], ceiling(work, piece.mine, piece.theirs, piece.plies))
+                question.upper[move] = piece.upper
+    return made
 
 
 def unwind(workspace: NDArray[np.void], pieces: Pieces) -> Pieces:
@@ -103,7 +122,7 @@ def settle(questions: Questions, goal: Goal, planned: NDArray[np.bool_], left: P
     still_possible = np.full(questions["upper"].shape, ILLEGAL, np.int8)
     np.maximum.at(still_possible, (left["question"], left["move"]), left["upper"].astype(np.int8))
     # A searched piece held nothing above the value to beat, and that value never falls.
-    bound = np.maximum(still_possible, values_to_beat(questions, goal))
+    bound = np.maximum(np.maximum(still_possible, values_to_beat(questions, goal)), questions["floor"])
     np.minimum(questions["upper"], bound, out=questions["upper"], where=planned[:, None])
     finished = (still_possible == ILLEGAL).all(axis=1) | (questions["lines"] > MAX_LINES)
     questions["counted"] |= planned & questions["counting"] & finished

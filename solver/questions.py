@@ -33,12 +33,14 @@ QUESTION = np.dtype(
         ("upper", "i1", PASS + 1),
         ("lines", "<i8"),  # how many lines are known to reach `best`
         ("counted", "?"),  # `lines` is final
-        ("timed_out", "?"),  # some search of this question ran out of time
+        ("timed_out", "?"),  # some search of this question ran out of time, or was stopped
         ("nodes", "<i8"),
         ("seconds", "<f8"),
         # The state of the present search.
         ("time_left", "<f8"),
         ("counting", "?"),  # the maximum is proved, and its lines are being counted
+        ("descending", "?"),  # each round asks only whether the upper bound can be reached
+        ("floor", "i1", PASS + 1),  # for each first move: this round looks only for lines above it
         ("beams", "u1", WHOLE + 1),  # beam searches run so far, for each first move and for WHOLE
         ("beam_cost", "u1", WHOLE + 1),  # the nodes that the last one took, as a power of two
         ("credit", "<i8"),  # nodes of proof since the last beam search
@@ -71,6 +73,7 @@ def pose_discs(mine: Boards, theirs: Boards, plies: ArrayLike, passes: ArrayLike
     questions["mine"], questions["theirs"] = mine, theirs
     questions["plies"], questions["passes"] = plies, passes
     questions["best"] = NO_LINE
+    questions["floor"] = NO_LINE
     questions["time_left"] = np.inf
     _list_first_moves(questions)
     return questions

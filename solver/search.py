@@ -15,6 +15,9 @@ from solver.questions import Goal, Questions, pose, solved
 from solver.workspace import ALL_SWITCHES, PROVER, SCOUT, WORKSPACE
 
 NODES_PER_CALL = 200_000  # 5 to 20 ms, after which Python can see the clock and signals
+# From then on, each round asks only whether the upper bound can be reached. Rounds repeat some work, which a
+# small search would notice.
+NODES_BEFORE_DESCENDING = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -31,9 +34,14 @@ class Task:
 class Searcher:
     """The memory and the table of visited positions for one thread's searches."""
 
-    def __init__(self, switches: int = ALL_SWITCHES, nodes_per_call: int = NODES_PER_CALL) -> None:
+    def __init__(
+        self,
+        switches: int = ALL_SWITCHES,
+        nodes_per_call: int = NODES_PER_CALL,
+        descend_after: int = NODES_BEFORE_DESCENDING,
+    ) -> None:
         self._workspace = np.zeros(2, WORKSPACE)  # only the parts that are used take up memory
-        self._workspace["switches"] = switches
+        self._workspace["switches"], self._workspace["descend_after"] = switches, descend_after
         self._workspace["star_counts"] = star_counts()
         tabulate_edges(self._workspace)
         for table in ("plan_loss", "least_loss", "edge_effort"):

@@ -50,6 +50,7 @@ class Workspace(Protocol):
 
     switches: int
     nodes: int
+    descend_after: int  # nodes of a question
     stop: int  # go back to Python once `nodes` reaches this
     piece: int  # the piece in hand
     last_question: int  # start no piece of a later question

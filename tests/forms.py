@@ -354,6 +354,7 @@ def round_trip(rng, form):
 def edited_round(rng, form):
     """Random edits give rows or errors, or a refusal."""
     name, content, _ = random_file(rng, form)
+    may_be_skipped = name.endswith(".json")  # in an archive, once it is no table
     name, data = packed(rng, name, content) if rng.random() < 0.3 else (name, content)
     data = bytearray(data)
     for _ in range(rng.choice([1, 1, 3, 30])):
@@ -364,4 +365,4 @@ def edited_round(rng, form):
         )
     Path(name).write_bytes(data)
     with contextlib.suppress(Refused):
-        assert any(read(name))
+        assert any(read(name)) or (may_be_skipped and name == "a.zip")

@@ -172,6 +172,42 @@ CASES = {
         None,
         [WHITE_T, ("-" * 63 + "X", "black"), "same square", "lost squares"],
     ),
+    "a column named like a first move": (f"board,winner,d3\n{T},white,1", "black", [BLACK_T]),
+    **{
+        f"board, then {moves}": (f"{S} X;{moves}", None, ["cannot tell if the moves"])
+        for moves in ("f5d6c", "f5d", "f5d6c9", "f5/d6", "['f5','d6']", "B[f5];W[d6]", " moves: f5")
+    },
+    "a named board, then moves": (f"g1;{S};X;f5d6", None, [(AFTER_D6, "black")]),
+    **{
+        remark: (f"{remark}\n{grid(T)}", "black", ["may name the side"])
+        for remark in (
+            "On move: O",
+            "Player O",
+            "○番",
+            "# White next",
+            "Black passed, White next",
+            "Last turn: Black",
+        )
+    },
+    "players on two lines": (f"Black: 5\nWhite: Two\n{grid(T)}", "white", [WHITE_T]),
+    "a note after one blank": (grid(T).replace("\n", " - White to move\n", 1), "black", [WHITE_T]),
+    "FEN after words": (f"Position 1: {forms.fen(S)} b\n{forms.fen(T)} w", None, ["", WHITE_T]),
+    "keys that differ": (
+        f'{{"board": "{S}", "to_move": "b"}}\n{{"board": "{T}", "side": "w"}}',
+        "black",
+        [BLACK_S, WHITE_T],
+    ),
+    "a start deeper in": (f'{{"moves": "d3c4", "start": {{"board": "{T} O"}}}}', None, ["this is JSON, but"]),
+    **{
+        f"a column {name}": (f"board,{name}\n{S} X,{cell}\n{T},{cell}", "black", ["name it to_move"])
+        for name, cell in (("next", "white"), ("note", "White to move"), ("wtm", "1"), ("couleur", "blanc"))
+    },
+    "a label with the side": (f"board,label\n{T},White to move", "black", [WHITE_T]),
+    "moves in another column": (f"board,continuation\n{S} X,f5d6", None, ["the moves 'f5d6'"]),
+    "an id like a square": (f"board,game\n{T} O,g1", None, [WHITE_T]),
+    "an SGF comment": (f"{SGF}AB[c3][dd:ed][e5][f5]AW[d5][d6]C[White to move])", "black", [WHITE_T]),
+    "results that touch": ("f5d6c3+12\nf5d6c3:-4\nf5d6c3 B\n+f5 -d6 +c3", None, [WHITE_T] * 4),
+    "Event twice": ('[Event "a"]\n[Site "b"]\n[Event "a"]\n1. f5', None, [(AFTER_F5, "white")]),
     "1,200 commas in a cell": (f'board,note\n{T} O,"{"," * 1200}"', None, [WHITE_T]),
     "990 trailing commas": (f"board,to_move\n{T},white{',' * 990}\n{S},black", None, [WHITE_T, BLACK_S]),
     "a title of 200 lines": ("Our club\n" * 200 + f"board,to_move\n{T},white", None, [WHITE_T]),
@@ -216,6 +252,7 @@ def test_the_shared_cases():
         (f"{grid(T)}White to move, N=2\n{grid(S)}Black to move, N=1", [2, 1]),
         (f"board,n\n{T} O,2.000", [2]),
         ("f5d6 N=2", [2]),
+        ("# N=2\nf5d6", [2]),
         (f"{T} O; wins in 3 moves", "not 'in 3 moves'"),
     ],
 )
@@ -275,6 +312,7 @@ def test_a_folders_name_is_never_overridden(folder, board, cause, rows):
 def test_a_folder_of_parts_is_read_as_pandas_reads_it():
     for name in ("part-0", "_temporary/0/part-0", "_old", "_staging/part-0", ".part-0"):
         save(f"in/{name}.parquet", {"board": [f"{T} O"]})
+    pq.write_table(pq.read_table("in/part-0.parquet")[:0], "in/part-1.parquet")
     Path("in/_SUCCESS").touch()
     assert (read("in"), len(pd.read_parquet("in"))) == (([WHITE_T], []), 1)
     Path("in/_delta_log").mkdir()
@@ -289,6 +327,11 @@ def test_parquet_columns_that_python_cannot_convert():
         pa.table({"moves": [["f5", "d6", "c3"]], "seen": far, "date": far, "note": not_text}), "a.parquet"
     )
     assert read("a.parquet") == ([WHITE_T], [])
+
+
+def test_a_side_inside_a_parquet_struct_is_not_overridden():
+    pq.write_table(pa.table({"board": [T], "meta": [{"round": 3, "to_move": "white"}]}), "a.parquet")
+    assert ["'meta.to_move'" in message for message in read("a.parquet", to_move="black")[1]] == [True]
 
 
 def test_a_workbook():

@@ -1,5 +1,6 @@
 import os
 import random
+import re
 import resource
 import shutil
 import signal
@@ -14,15 +15,18 @@ import psutil
 import pytest
 
 import pipeline
+from pipeline.commands.solve import print_answers
 from pipeline.compute import scheduler
 from pipeline.job import course
 from pipeline.job.search import Search
+from pipeline.settings import Settings
 from pipeline.storage import Place
 from pipeline.store.answers import merged
 from pipeline.store.pack import EVERYTHING
 from pipeline.store.segments import read_segments, segments_in
 from pipeline.verify import verify
 from solver import search
+from solver.campaign import Campaign
 from tests import boards
 from tests.faults import kill_with_its_ray
 from tests.local_cluster import busy_workers
@@ -172,7 +176,9 @@ def test_a_signal_stops_the_run_and_updates_the_tables(sent, status):
     driver, workers = start_long_run("-n", "1,9")
     try:
         wait_until(lambda: len(saved(1)) >= 7)
-        assert discmax("status", "out").stdout.startswith("running")
+        assert wait_until(
+            lambda: "hard.obf, record 1, N=9" in (now := discmax("status", "out").stdout) and now
+        ).startswith("running")
         second = discmax("run", "in.obf", "-n", 1, "-o", "out")
         assert (second.returncode, "in use" in second.stderr) == (2, True)
     finally:
@@ -183,14 +189,47 @@ def test_a_signal_stops_the_run_and_updates_the_tables(sent, status):
     assert "Traceback" not in said
     assert not any(worker.is_running() and worker.status() != psutil.STATUS_ZOMBIE for worker in workers)
     assert (table("out").n == 1).sum() == 7
-    assert "bounded" not in set(table("out").status)
+    (hard,) = table("out").query("source == 'hard.obf' and n == 9").itertuples()
+    assert hard.status == "bounded"
     stopped = discmax("status", "out")
+    for text in (said, stopped.stdout):
+        assert f"hard.obf, record 1, N=9: {hard.lower_bound}..{hard.upper_bound} after" in text
+        assert "--time-limit" in text
     assert (stopped.returncode, stopped.stdout.split(":")[0]) == (1, "interrupted")
     assert (
         discmax("run", "in.obf", "hard.obf", "-n", "1,9", "-o", "out", "--time-limit", 0.01).returncode == 0
     )
     assert table("out", "runs").reused[1] >= 7
-    assert discmax("status", "out").returncode == 0
+    finished = discmax("status", "out")
+    assert (finished.returncode, finished.stdout.splitlines()[0].endswith("1 row only bounded")) == (0, True)
+
+
+def test_search_adds_up_over_many_short_runs(node_clock):
+    Path("in.obf").write_text(f"{boards.VERY_HARD} X")
+    search._thread.searcher = search.Searcher()
+    pipeline.run("in.obf", "whole", 7)
+    whole = table("whole").iloc[0]
+    for _ in range(60):
+        search._thread.searcher = search.Searcher()  # as in a new process
+        if pipeline.run("in.obf", "out", 7, time_limit=whole.seconds / 20).exact:
+            break
+    assert list(table("out").max_discs) == [whole.max_discs]
+    assert len(table("out", "runs")) > 10
+
+
+def test_an_interrupted_solve_gives_its_bounds(monkeypatch, capsys):
+    pursue = Campaign.pursue
+
+    def interrupted(*arguments):
+        pursue(*arguments)
+        raise pipeline.Stopped
+
+    Path("in.obf").write_text(f"{boards.VERY_HARD} X")
+    monkeypatch.setattr(Campaign, "pursue", interrupted)
+    with pytest.raises(pipeline.Stopped):
+        print_answers("in.obf", Settings.of(9), False, False)
+    said = capsys.readouterr()
+    assert (said.out, bool(re.search(r"for N=9, in [1-6][0-9]\.\.[1-6][0-9]", said.err))) == ("", True)
 
 
 def test_kill_9_keeps_the_old_rows_and_the_progress_on_a_hard_question():
@@ -282,14 +321,15 @@ def test_another_file_of_the_same_name_is_not_an_edit(here, monkeypatch):
     assert pipeline.run(here / "one", "../out", 1).searched == 6
 
 
-def test_a_shorter_rerun_keeps_a_partial_count(node_clock):
+def test_a_shorter_rerun_keeps_a_partial_count(node_clock, monkeypatch):
     Path("in.obf").write_text(f"{boards.START} X")
     counts = []
-    for limit in (None, 0.2, 1e-6):
+    for limit, version in ((None, "a"), (0.2, "a"), (1e-6, "a"), (1e-6, "another, which counts from 0")):
+        monkeypatch.setattr("solver.remainder.SOURCE_DIGEST", version)
         search._thread.searcher = search.Searcher()  # one that remembers no count
         pipeline.run("in.obf", "out", 12, time_limit=limit, count_lines=limit is not None)
         counts.append(table("out").best_lines.fillna(0)[0])
-    assert 0 == counts[0] < counts[1] == counts[2] < 1_000_000
+    assert 0 == counts[0] < counts[1] < counts[2] == counts[3] < 1_000_000
 
 
 @pytest.mark.parametrize("child", ["gcs_server", "ray::work"], ids=["while Ray starts", "while it searches"])
@@ -308,7 +348,7 @@ def test_sigterm_to_the_whole_process_group(child):
         said = driver.communicate(timeout=60)[1]
     assert (driver.returncode, said.splitlines()[-1]) == (143, "Run the same command again to resume.")
     assert "Traceback" not in said
-    assert table("out").empty
+    assert list(table("out").status) == ["bounded"] * (child == "ray::work")
 
 
 def test_a_job_outlives_its_log():

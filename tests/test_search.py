@@ -1,14 +1,17 @@
 import functools
+import itertools
 import random
 
 import pytest
 
 import solver
+from solver import remainder
 from solver.answer import ask, finish, read_answer
 from solver.campaign import Campaign
+from solver.columns import facts_of, keys_of, questions_of
 from solver.lines import best_lines
 from solver.notation import MOVE_NAMES
-from solver.questions import ILLEGAL, NO_LINE, Goal, solved
+from solver.questions import ILLEGAL, NO_LINE, Goal, solved, upper_bounds
 from solver.search import Searcher, Task
 from solver.workspace import ALL_SWITCHES, SWITCHES
 from tests import boards, oracle
@@ -139,7 +142,7 @@ def test_the_fingerprint_of_the_search():
         searcher = Searcher()
         questions = [ask(*position, n, passes) for position in positions for n in (2, 4, 5)]
         totals.append(sum(int(finish(question, Goal(), searcher, 1e9)["nodes"][0]) for question in questions))
-    assert totals == [8_844_764, 8_895_609]
+    assert totals == [8_886_000, 8_937_385]
 
 
 @pytest.mark.parametrize(("passes", "waiting"), boards.RULE_SETS)
@@ -228,3 +231,55 @@ def test_full_buffers(passes):
             not answer.line
             or oracle.replay(board, "black", n, passes, "black", answer.line) == answer.lower_bound
         )
+
+
+@pytest.mark.parametrize(("passes", "waiting"), boards.RULE_SETS)
+@pytest.mark.parametrize("each_move", [False, True])
+def test_a_descending_search_that_is_stored_after_every_step(passes, waiting, each_move):
+    """Each step has another searcher, and only what a store would keep."""
+    searchers, descended = [descending_searcher(number) for number in range(3)], 0
+    goal = Goal(each_move, count_lines=True)
+    for question, lines in checked_questions(passes, waiting)[::3]:
+        record, left, upper = ask(*question), b"", 64
+        for searcher in itertools.cycle(searchers):
+            campaign = Campaign.resumed(questions_of(keys_of(record), facts_of(record), 1e-9), left, goal)
+            if campaign.over:
+                break
+            campaign.pursue(searcher, 0)
+            record, left = campaign.question, campaign.remainder
+            assert max(lines.values(), default=NO_LINE) <= upper_bounds(record)[0] <= upper
+            upper = upper_bounds(record)[0]
+            descended += record["descending"][0]
+        assert record["counted"][0]
+        assert_right(question, lines, record)
+        for move in map(int, (record["upper"][0] != ILLEGAL).nonzero()[0]):
+            assert (
+                record["lower"][0, move] <= move_values(lines, MOVE_NAMES[move]) <= record["upper"][0, move]
+            )
+    assert descended > 20
+
+
+@functools.cache
+def descending_searcher(_number):
+    return Searcher(nodes_per_call=40, descend_after=15)
+
+
+def test_what_another_version_or_goal_left_is_ignored(monkeypatch):
+    question = ask(boards.HARD, "black", 9)
+    question["time_left"] = 1e-9
+    campaign = Campaign(question, None, Goal())
+    campaign.pursue(Searcher(), 0)
+    left = campaign.remainder
+    assert len(remainder.restored(question.copy(), left, Goal())) > 1
+    assert remainder.restored(question.copy(), left, Goal(each_move=True)) is None
+    monkeypatch.setattr(remainder, "SOURCE_DIGEST", "0" * 16)
+    assert remainder.restored(question.copy(), left, Goal()) is None
+
+
+def test_when_time_runs_out_the_upper_bound_has_come_down(node_clock):
+    bounds = []
+    for searcher in (Searcher(), Searcher(descend_after=2**62)):
+        question = ask(boards.VERY_HARD, "black", 7)
+        question["time_left"] = 1
+        bounds.append(read_answer(finish(question, Goal(), searcher)).upper_bound)
+    assert bounds[0] < bounds[1]

@@ -319,3 +319,34 @@ def test_questions_that_share_a_hash_are_told_apart():
     assert len(set(both["hash"].to_pylist())) == 1
     numbers, firsts = distinct(both)
     assert (numbers[0] == numbers[2] != numbers[1], sorted(firsts)) == (True, [0, 1])
+
+
+def test_a_strangers_work_folder_is_not_taken_for_ours():
+    write_boards()
+    Path("mine/_work/scratch").mkdir(parents=True)
+    Path("mine/_work/manifest.json").write_text('{"my": 1}')
+    with pytest.raises(pipeline.Refused, match="did not write it"):
+        pipeline.run("in.obf", "mine", 1)
+
+
+@pytest.mark.parametrize("lost", ["positions", "runs"])
+def test_the_guards_hold_when_a_table_is_lost(lost):
+    write_boards()
+    Path("a.wtb").write_bytes(WTHOR)
+    pipeline.run(["in.obf", "a.wtb"], "out", 1, plies=2)
+    shutil.rmtree(f"out/{lost}")
+    with pytest.raises(pipeline.Refused, match="for lack of --plies"):
+        pipeline.run(["in.obf", "a.wtb"], "out", 1, overwrite=True)
+    with pytest.raises(pipeline.Refused, match="would drop"):
+        pipeline.run(["in.obf", "a.wtb"], "out", 1, plies=2, passes=True)
+    assert pipeline.run(["in.obf", "a.wtb"], "out", 1, plies=2).searched == 0
+
+
+def test_repeats_that_go_are_counted_and_out_may_be_moved():
+    lines = boards.as_obf(write_boards() * 2).splitlines(True)
+    Path("in.obf").write_text("".join(lines))
+    pipeline.run("in.obf", "out", 1)
+    Path("deep").mkdir()
+    Path("out").rename("deep/out")
+    Path("in.obf").write_text("".join(lines[:4]))
+    assert pipeline.run("in.obf", "deep/out", 1).dropped == 8

@@ -118,3 +118,23 @@ def test_a_newer_format_is_refused():
     for command in (["status", "out"], ["run", "in.obf", "-n", 1, "-o", "out", "--overwrite"]):
         done = discmax(*command)
         assert (done.returncode, "newer format 3" in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("store", ["kept", "lost"])
+def test_moves_that_a_later_run_wrote_under_other_rules_are_not_believed(store):
+    stored(1)
+    part = Path("killed/moves/part-00000.parquet")
+    rows = pq.read_table(part).to_pandas()
+    lowest = rows.groupby(["board", "to_move"]).max_discs.transform("max") > rows.max_discs
+    rows.loc[lowest | (rows.index == 0), ["max_discs", "lower_bound", "upper_bound"]] += 1
+    schema = pq.read_schema(part)
+    pq.write_table(
+        pa.Table.from_pandas(rows, schema).replace_schema_metadata(schema.metadata), part, compression="zstd"
+    )
+    if store == "lost":
+        shutil.rmtree("killed/_work")
+    searched = [
+        pipeline.run("in", out, 1, plies="2,last", each_move=True).searched for out in ("killed", "clean")
+    ]
+    assert (searched[0] == 0) == (store == "kept")
+    assert table("killed", "moves").equals(table("clean", "moves"))

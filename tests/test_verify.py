@@ -31,7 +31,8 @@ def store(name, rows):
     write_part(draft, name, [pa.Table.from_pandas(rows, SCHEMAS[name], preserve_index=False)])
     folder = Folder.with_results("out")
     manifest = read_manifest(folder.manifest)
-    commit(folder, {name: [draft]}, manifest.segments)
+    with folder.lock.lock() as lock:
+        commit(folder, lock, {name: [draft]}, manifest.segments)
 
 
 def faults():

@@ -9,13 +9,15 @@ from pipeline.inputs.sources import STANDARD_INPUT, Source, no_input_files, with
 from pipeline.settings import Settings
 from pipeline.storage import Place
 from pipeline.terminal import counted, note
-from solver.answer import finish, read_answer
-from solver.columns import Facts, questions_of
+from solver.answer import read_answer
+from solver.campaign import Campaign
+from solver.columns import Facts, keys_of, questions_of
 from solver.lines import OutOfTime, best_lines
-from solver.questions import MAX_LINES, Questions
+from solver.questions import MAX_LINES, Goal, Questions
 from solver.search import own_searcher
 
 _ERRORS_SHOWN = 20
+_SECONDS_BETWEEN_BOUNDS = 0.25
 
 
 def print_answers(path: str | None, settings: Settings, with_line: bool, all_lines: bool) -> bool:
@@ -35,16 +37,28 @@ def print_answers(path: str | None, settings: Settings, with_line: bool, all_lin
     for selection in selections:
         blank = Facts.blank(len(selection.rows))
         for question in questions_of(selection.keys, blank, settings.time_limit or math.inf).reshape(-1, 1):
-            question = finish(question, settings.goal, own_searcher())
+            question = _finished(question, settings.goal)
             answer = read_answer(question)
             if all_lines and answer.status == "exact":
                 all_proved &= _print_all_lines(question)
                 continue
             value = str(answer.lower_bound or 0)  # the puzzle's judge expects 0 where there is no line
             if answer.status == "bounded":
-                value, all_proved = f"{value}..{answer.upper_bound}", False
+                value, all_proved = answer.bounds, False
             print(value, *(answer.line if with_line or all_lines else ()), flush=True)
     return all_proved
+
+
+def _finished(question: Questions, goal: Goal) -> Questions:
+    searcher, campaign = own_searcher(), Campaign(question, None, goal)
+    try:
+        while not campaign.over:
+            campaign.pursue(searcher, _SECONDS_BETWEEN_BOUNDS)
+    except KeyboardInterrupt:
+        n, bounds = keys_of(question).n[0], read_answer(campaign.question).bounds
+        note(f"Stopped with the next answer, for N={n}, in {bounds}. --time-limit prints such bounds.")
+        raise
+    return campaign.question
 
 
 def _print_all_lines(question: Questions) -> bool:

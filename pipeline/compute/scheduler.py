@@ -71,7 +71,7 @@ class Scheduler:
     @property
     def useful_cpus(self) -> float:
         """How many would be worth starting. There is no telling where a hard question ends."""
-        if any(campaign.question["seconds"][0] > 2 * LONG_SLICE for campaign in self.campaigns):
+        if any(campaign.seconds > 2 * LONG_SLICE for campaign in self.campaigns):
             return math.inf
         left = self.total - self.done
         return min(left, left / (self._pace * _WORTH_A_CPU)) if self._pace else 1

@@ -1,6 +1,7 @@
 """One file's records, checked against the settings."""
 
 import contextlib
+import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from pipeline.errors import Refused
 from pipeline.inputs import formats
 from pipeline.inputs.formats.records import (
     UNSTATED,
+    Empty,
     Fault,
     Game,
     OfAnotherKind,
@@ -29,6 +31,7 @@ from pipeline.settings import Settings
 from pipeline.terminal import path_text
 from solver.notation import SIDES
 
+_PART_OF_MANY = re.compile(r"part[-.][0-9]")
 _LACKS = {
     "--plies": "a game is not a position: pass --plies (20, all or last, say)",
     "--to-move": "the side to move is not given: pass --to-move",
@@ -91,10 +94,13 @@ class _File:
             yield from self._checked(with_notes(formats.read(document), notes, "its folder's name"))
         except Unreadable as error:
             if source.verdict is Verdict.TRY and (
-                isinstance(error, OfAnotherKind) or not (document and document.is_json)
+                isinstance(error, OfAnotherKind)
+                or not (document and (document.is_json or document.is_packed))
             ):
                 self._tally.skipped.add(self._name)
                 return
+            if isinstance(error, Empty) and _PART_OF_MANY.match(source.name.rpartition("/")[2]):
+                return  # Spark and Dask write a part even for a share that has no rows
             part = f" (in the rows from {source.first_record:,} on)" if source.row_groups else ""
             yield Problem(self._name, None, error.line, f"{error}{part}")
         except OSError as error:

@@ -9,6 +9,7 @@ from pipeline.errors import Failed, Refused, Stopped
 from pipeline.inputs.sources import no_input_files
 from pipeline.interrupts import Interrupts
 from pipeline.job.guard import Guard
+from pipeline.job.longest import Longest
 from pipeline.job.publish import Published, draft, install
 from pipeline.job.request import Request
 from pipeline.job.search import Search
@@ -18,7 +19,7 @@ from pipeline.job.summary import ERRORS_SHOWN, Summary
 from pipeline.job.survey import survey, with_all_salvaged
 from pipeline.storage import Lock
 from pipeline.store.run_log import RunLog
-from pipeline.terminal import note
+from pipeline.terminal import about_the_longest, note
 from solver.search import own_searcher
 
 SECONDS_BEFORE_RAY = 1.0  # a search that is over by then never starts it
@@ -53,6 +54,7 @@ class _Course:
         self._told: set[str] = set()
         self._tell(self._survey.troubles)
         self._next_save = 0.0
+        self._longest, self._taking_long = Longest(stages.workspace, self._survey), list[str]()
 
     def complete(self) -> Summary:
         try:
@@ -94,7 +96,9 @@ class _Course:
                     self._publish_early()
                     next_tables = self._when_to_publish(time.monotonic() - started)
                 crew.count_workers()
-                stages.progress.show("Searching", self._done, self._survey.questions, "question")
+                stages.progress.show(
+                    "Searching", self._done, self._survey.questions, "question", self._taking_long
+                )
 
     @property
     def _done(self) -> int:
@@ -116,7 +120,8 @@ class _Course:
     def _save(self, finished: bool = False) -> None:
         self._lock.check()
         self._search.save()
-        self._log.write(self._summary(finished).counts)
+        self._taking_long = self._longest.lines(self._search.scheduler.campaigns)
+        self._log.write(self._summary(finished).counts, self._taking_long)
         self._next_save = time.monotonic() + SECONDS_BETWEEN_SAVES
 
     def _publish(self) -> None:
@@ -146,6 +151,7 @@ class _Course:
             note(
                 f"Stopped with {self._done:,} of {self._survey.questions:,} questions done.",
                 "The tables hold these." if updated else "These are saved; the tables are as they were.",
+                *about_the_longest(self._longest.lines(self._search.scheduler.campaigns, least=0)),
                 "Run the same command again to resume.",
             )
 
@@ -156,6 +162,7 @@ class _Course:
                 with contextlib.suppress(Failed):
                     self._search.wind_down(self._stages.crew.executor)
             self._stages.crew.executor.cancel()
+            self._search.cut_short()
             self._search.save()  # before Ray is left, which may take long if its head is lost
             with self._finishing():
                 yield
@@ -187,7 +194,7 @@ class _Course:
             bounded=counts["bounded"],
             errors=counts["errors"],
             first_errors=(found.reading.first_errors + self._published.given_up)[:ERRORS_SHOWN],
-            dropped=found.gone.rows if finished else 0,
+            dropped=max(found.gone.rows, found.old_rows - found.reading.rows) if finished else 0,
             tasks=scheduler.tasks,
             driver_seconds=crew.driver_seconds,
             wall_seconds=time.monotonic() - request.clock_at_start,

@@ -19,7 +19,7 @@ from pipeline.job.stages import Stages
 from pipeline.job.stock import take_stock
 from pipeline.job.survey import survey, with_all_salvaged
 from pipeline.storage import Place
-from pipeline.store.answers import answers_of, questions_in
+from pipeline.store.answers import answers_of
 from pipeline.store.pack import packed
 from pipeline.store.schema import ANSWER
 from pipeline.terminal import counted
@@ -124,7 +124,7 @@ def _time_sample(stages: Stages, sample: Sample) -> tuple[pd.DataFrame, pa.Table
         stages.check()
         stages.progress.show("Searching a sample", done, len(sample.rows), "question")
         allowed = values(rows, "until") - values(rows, "seconds")
-        questions = search_batch(questions_in(rows, np.minimum(allowed, most)), goal, deadline)[0]
+        questions = search_batch(rows, goal, deadline, most).questions
         unsolved = ~solved(questions, goal)
         cut_short = unsolved & (questions["time_left"] <= 0) & (allowed > most)
         ended = ~unsolved | (questions["time_left"] <= 0)

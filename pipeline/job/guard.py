@@ -11,7 +11,7 @@ from pipeline.job.survey import Survey
 from pipeline.settings import GamePositions, Settings, parse_n, parse_plies
 from pipeline.storage import Place
 from pipeline.store.run_log import Run, directory_of
-from pipeline.terminal import counted, path_text
+from pipeline.terminal import path_text
 
 _COLUMN_OF_OPTION = {"-n": "n", "--plies": "plies", "--to-move": "to_move"}
 
@@ -23,30 +23,36 @@ class Guard:
         # The tables were written by the last run that finished, or by one after it.
         self._runs = stock.runs[max(finished, default=0) :]
         self._directories = {directory_of(run, stock.folder) for run in self._runs}
+        # Without a sound `positions` the other tables are still guarded, and any file may have had rows.
+        written = max((run["exact"] + run["no_line"] + run["bounded"] for run in self._runs), default=0)
+        self._old_rows = max(
+            survey.old_rows, stock.rows, written, bool(any(each.rows for each in stock.parts_of("moves")))
+        )
+        self._is_blind = self._old_rows > survey.old_rows
 
     def check(self, overwrite: bool) -> None:
         survey = self._survey
-        if not survey.old_rows:
+        if not self._old_rows:
             return
         for problem in self._failures():
             self._refuse_forgotten_options(problem)
         if not survey.reading.rows:
             cause = f" ({survey.reading.first_errors[0]})" if survey.reading.first_errors else ""
             raise Refused(
-                f"this run has no rows{cause}, so it may not replace the {counted(survey.old_rows, 'row')} "
+                f"this run has no rows{cause}, so it may not replace those "
                 f"in {self._out}. Mend the input or the options, or choose another folder"
             )
         if overwrite:
             return
         for problem in self._failures():
-            if problem.source not in survey.reading.with_rows or (
+            if (problem.source not in survey.reading.with_rows and not self._is_blind) or (
                 problem.record is None and self._real[problem.source] in self._files_losing_rows
             ):
                 raise Refused(
                     f"{problem.source} had rows in {self._out}, and now fails ({problem}). "
                     "Mend it, or pass --overwrite to drop its rows"
                 )
-        for reason in self._reasons() if survey.gone.rows else ():
+        for reason in self._reasons() if survey.gone.rows or self._is_blind else ():
             raise Refused(
                 f"{self._out} holds rows that this run would drop: {reason}. "
                 "Pass --overwrite to drop them, or choose another folder"
@@ -71,7 +77,11 @@ class Guard:
         """The gravest problem of each file that had rows."""
         faulty, old_sources = self._survey.reading.faulty, self._survey.old_sources
         had_rows = {path for source in old_sources for path in self._meanings(source)} if faulty else set()
-        return [each for name, each in faulty.items() if self._real[name] in had_rows or name in old_sources]
+        return [
+            each
+            for name, each in faulty.items()
+            if self._real[name] in had_rows or name in old_sources or (self._is_blind and each.options)
+        ]
 
     def _refuse_forgotten_options(self, problem: Problem) -> None:
         given = {
@@ -80,10 +90,11 @@ class Guard:
             for option in problem.options
             if run[_COLUMN_OF_OPTION[option]]
         }
-        if given:
+        if given or (problem.options and not self._runs):
+            earlier = f". The last run had {' '.join(map(' '.join, given.items()))}" if given else ""
             raise Refused(
                 f"{problem.source} had rows in {self._out}, and would lose them for lack of "
-                f"{' and '.join(given)}. The last run had {' '.join(map(' '.join, given.items()))}"
+                f"{' and '.join(given or problem.options)}{earlier}"
             )
 
     def _reasons(self) -> Iterator[str]:
@@ -94,7 +105,12 @@ class Guard:
         inputs = {real for name, real in self._real.items() if name not in self._survey.reading.tally.skipped}
         for source in sorted(gone.sources):
             # Without the `runs` table, nothing can be put down to an edit.
-            if not self._runs or not self._meanings(source) <= inputs:
+            meanings = self._meanings(source)
+            # If OUT was moved, the name now leads nowhere from it.
+            has_moved = self._real.get(source) in inputs and not any(
+                Place(path).examine() for path in meanings
+            )
+            if not self._runs or not (meanings <= inputs or has_moved):
                 yield f"{source} is not among the inputs"
         if any(_narrowed(parse_n(run["n"]), settings.n) for run in self._runs):
             yield from (f"N={n} is no longer asked" for n in sorted(gone.n.difference(settings.n or ())))

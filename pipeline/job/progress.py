@@ -3,12 +3,14 @@
 import contextlib
 import sys
 import time
+from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any
 
-from pipeline.terminal import counted, note
+from pipeline.terminal import about_the_longest, counted, note, printable
 
 _SECONDS_BETWEEN_LINES = 10
+_TOO_FEW_TO_TELL = 100
 _SECONDS_BETWEEN_BARS = 0.25
 
 
@@ -20,7 +22,7 @@ class Progress:
         self._done: dict[str, int] = {}
         self._bar: Any = None
 
-    def show(self, stage: str, done: int, total: int, noun: str) -> None:
+    def show(self, stage: str, done: int, total: int, noun: str, longest: Sequence[str] = ()) -> None:
         """Call this as often as is convenient."""
         now = time.monotonic()
         if stage not in self._starts or done < self._done[stage]:  # a stage may come round again
@@ -35,11 +37,14 @@ class Progress:
         if done_before < done < total:
             rate = (done - done_before) / (now - started)
             text += f", {rate:,.{0 if rate >= 10 else 2}f} a second" if noun == "question" else ""
-            text += f", about {timedelta(seconds=round((total - done) / rate))} left"
+            # The last few questions may be of another kind altogether.
+            if not longest or total - done > _TOO_FEW_TO_TELL:
+                text += f", about {timedelta(seconds=round((total - done) / rate))} left"
+        lines = [text, *about_the_longest(longest)]
         if self._on_terminal:
-            self._draw(text, done, total)
+            self._draw("\n".join(map(printable, lines)), done, total)
         else:
-            note(text)
+            note(*lines)
 
     def _draw(self, text: str, done: int, total: int) -> None:
         if not self._bar:

@@ -64,8 +64,8 @@ def draft(stages: Stages, survey: Survey, given_up: pa.Table) -> Drafts:
 
 
 def install(folder: Folder, lock: Lock, drafts: Drafts) -> None:
+    commit(folder, lock, drafts.parts, drafts.segments)
     lock.check()
-    commit(folder, drafts.parts, drafts.segments)
     folder.answers.delete_files(drafts.superseded)
     delete_old_stores(folder)
 

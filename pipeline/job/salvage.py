@@ -23,7 +23,7 @@ from pipeline.store.parts import Damaged, Part, read_part
 from pipeline.store.schema import ANSWER
 from pipeline.store.segments import add_segment
 from solver.columns import Flags
-from solver.questions import keep_what_both_know
+from solver.questions import NO_LINE, keep_what_both_know
 from solver.soundness import sound
 
 WITNESSES = ("positions", "moves", "complete", "journal")
@@ -109,6 +109,8 @@ def admit(workspace: Workspace, bucket: range, testimonies: Sequence[Testimony],
         keeping(*_replayed(claims[each])) for each in ("positions", "complete", "journal")
     )
     rows, moves = merged(rows), _replayed(merged(claims["moves"]))[0]
+    bounds_of_moves = _of(rows, moves, "upper", NO_LINE)
+    in_step = bool((bounds_of_moves == values(rows, "upper")).all() and _is_in(moves, rows).all())
     # A journal may be newer than the tables, and then has no other witness. All else was in both.
     is_newer = values(journal, "nodes") > _of(journal, rows, "nodes", -1)
     newer, stored = journal.filter(is_newer), _merged(complete, journal.filter(~is_newer))
@@ -119,6 +121,8 @@ def admit(workspace: Workspace, bucket: range, testimonies: Sequence[Testimony],
         rows = keeping(
             rows, (elsewhere <= values(rows, "upper")) | (pc.binary_length(rows["moves"]).to_numpy() == 0)
         )
+    if not sealed and not in_step:  # they may be a later run's, under other rules
+        moves = moves[:0]
     tables, holds = _replayed(_merged(rows, moves.filter(_is_in(moves, rows))))
     tables = _merged(rows.filter(~_is_in(rows, tables.filter(holds))), tables.filter(holds))
 

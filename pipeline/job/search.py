@@ -68,8 +68,15 @@ class Search:
         if changed := self.scheduler.changed:
             questions = np.concatenate([campaign.question for campaign in changed])
             conclude(questions, self._workspace.settings.goal)
-            add_segment(self._workspace.answers, merged(answers_of(questions)))
+            remainders = {at: campaign.remainder for at, campaign in enumerate(changed)}
+            add_segment(self._workspace.answers, merged(answers_of(questions, remainders)))
             changed.clear()
+
+    def cut_short(self) -> None:
+        """The run is ending. The hard questions under way get rows with the bounds that they have reached."""
+        for campaign in self.scheduler.campaigns:
+            campaign.question["timed_out"] = True
+            self.scheduler.changed.add(campaign)
 
     def given_up(self) -> pa.Table:
         """The keys of the questions that kept killing their workers."""

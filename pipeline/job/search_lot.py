@@ -3,9 +3,11 @@
 import secrets
 import time
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from pipeline.arrays import joined, values, with_columns
 from pipeline.compute.scheduler import SLICE, Lot, Searched
@@ -27,25 +29,33 @@ def search_pieces(task: Task) -> Task:
     return own_searcher().run(task)
 
 
+class Batch(NamedTuple):
+    """Some questions after their search."""
+
+    questions: Questions
+    remainders: dict[int, bytes]  # by index
+    campaign: Campaign | None = None  # of the one question that is left in pieces
+    in_hand: int = 0  # its index
+
+
 def search_lot(workspace: Workspace, lot: Lot, seconds: float) -> Searched:
     own_searcher()  # a worker's first task loads the compiled search
     started = time.monotonic()
     deadline, goal = started + seconds, workspace.settings.goal
     found, done, unfinished, campaign = list[pa.Table](), 0, None, None
     for rows in paced(_windows(workspace, lot)):
-        questions = questions_in(rows, values(rows, "until") - values(rows, "seconds"))
-        questions, campaign, in_hand = search_batch(questions, goal, deadline)
+        questions, remainders, campaign, in_hand = search_batch(rows, goal, deadline)
         concluded = conclude(questions, goal)
-        left = ~concluded
-        left[in_hand] &= campaign is None
         # Those after the last that was touched can stay where they are.
         touched = np.flatnonzero(questions["nodes"] != values(rows, "nodes"))
-        taken = max(in_hand + 1, int(touched.max(initial=0)) + 1) if not concluded.all() else len(rows)
-        found.append(answer_table(rows[:taken], facts_of(questions[:taken])))
+        taken = len(rows) if concluded.all() else 1 + max(in_hand, *remainders, int(touched.max(initial=0)))
+        found.append(answer_table(rows[:taken], facts_of(questions[:taken]), remainders))
         done += int(concluded[:taken].sum())
-        if left[:taken].any():
+        left = ~concluded[:taken]
+        left[in_hand] &= campaign is None
+        if left.any():
             unfinished = _set_aside(
-                workspace, with_columns(found[-1], until=values(rows, "until")[:taken]).filter(left[:taken])
+                workspace, with_columns(found[-1], until=values(rows, "until")[:taken]).filter(left)
             )
         if not concluded.all() or time.monotonic() >= deadline:
             break
@@ -65,29 +75,37 @@ def paced(tables: Iterable[pa.Table], first: int = _FIRST_BATCH) -> Iterator[pa.
     size = first
     for rows in tables:
         while len(rows):
-            batch, rows, started = rows[:size], rows[size:], time.monotonic()
+            # A question that an earlier run left in pieces goes alone.
+            begun = np.flatnonzero(pc.binary_length(rows["remainder"][:size]).to_numpy())
+            cut = max(int(begun[0]), 1) if len(begun) else size
+            batch, rows, started = rows[:cut], rows[cut:], time.monotonic()
             yield batch
             pace = len(batch) / (time.monotonic() - started)
             size = int(np.clip(pace * SLICE / 2, _SMALLEST_BATCH, _LARGEST_BATCH))
 
 
-def search_batch(questions: Questions, goal: Goal, deadline: float) -> tuple[Questions, Campaign | None, int]:
-    """Until all are concluded or time is up. One may be left in pieces: its campaign and index follow."""
-    searcher = own_searcher()
+def search_batch(rows: pa.Table, goal: Goal, deadline: float, most_seconds: float = np.inf) -> Batch:
+    """Until all are concluded or time is up. `most_seconds` is for each question."""
+    questions = questions_in(rows, np.minimum(values(rows, "until") - values(rows, "seconds"), most_seconds))
+    searcher, remainders, at = own_searcher(), {}, 0
+    left = rows["remainder"][0].as_py()
+    campaign = Campaign.resumed(questions, left, goal) if left else None
     while True:
-        result = searcher.run(Task(questions, goal, SLICE))
-        questions = result.questions
-        if result.pieces is not None:
-            at = int(result.pieces["question"][0])
-            campaign = Campaign(questions[at : at + 1], result.pieces, goal)
+        if not campaign:
+            result = searcher.run(Task(questions, goal, SLICE))
+            questions = result.questions
+            if result.pieces is not None:
+                at = int(result.pieces["question"][0])
+                campaign = Campaign(questions[at : at + 1], result.pieces, goal)
+        if campaign:
             while not campaign.over and (seconds := deadline - time.monotonic()) > 0:
-                loan = campaign.lend(seconds)
-                campaign.absorb(loan, searcher.run(loan.task))
-            questions[at] = campaign.question[0]
+                campaign.pursue(searcher, seconds)
+            questions[at], remainders[at] = campaign.question[0], campaign.remainder
             if not campaign.over:
-                return questions, campaign, at
+                return Batch(questions, remainders, campaign, at)
         if time.monotonic() >= deadline or conclude(questions, goal).all():
-            return questions, None, 0
+            return Batch(questions, remainders)
+        campaign = None
 
 
 def _set_aside(workspace: Workspace, rows: pa.Table) -> Lot:

@@ -28,7 +28,7 @@ class Summary:
     bounded: int
     errors: int
     first_errors: list[Problem]
-    dropped: int  # rows of the old tables whose questions are no longer asked
+    dropped: int  # rows of the old tables that are no longer asked for
     tasks: int
     driver_seconds: float  # CPU time of this process while Ray worked
     wall_seconds: float

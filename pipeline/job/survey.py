@@ -116,6 +116,8 @@ def with_all_salvaged(stages: Stages, stock: Stock, found: Survey) -> Survey:
     rules = (
         rules_of(stock.parts_of("positions")) if any(part.state != "sealed" for part in parts) else Rules()
     )
+    if any(run["rules"] != rules.rules for run in stock.runs[-1:]):  # and it may have written `moves` alone
+        parts = [part for part in parts if part.table != "moves" or part.state == "sealed"]
     witnesses = [*parts, *stock.old_stores]
     testimonies = stages.map("salvage", testify, [(at, each, rules) for at, each in enumerate(witnesses)])
     for witness, testimony in zip(witnesses, testimonies, strict=True):

@@ -41,7 +41,7 @@ def write_parts(
     """Only the first part of a table is written even if it has no rows."""
     asking, answers, is_first = _joined_rows(workspace, first_chunk, chunks, buckets)
     lower, upper = values(answers, "lower"), values(answers, "upper")
-    # A question that is merely not finished yet has no row: `bounded` means that time ran out.
+    # A question that is merely not finished yet has no row: `bounded` means that its search was cut short.
     concluded = (lower == upper) | values(answers, "timed_out")
     fatal = _fatal_rows(asking, answers, given_up)
     if not concluded.all():

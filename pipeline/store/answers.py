@@ -1,13 +1,15 @@
 """Stored answers, to and from the solver's columns."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import ArrayLike
 
-from pipeline.arrays import joined, values
-from pipeline.store.keys import distinct, key_table
+from pipeline.arrays import joined, run_starts, values
+from pipeline.store.keys import Indices, distinct, key_table
 from pipeline.store.schema import ANSWER, KEY
 from solver import columns
 from solver.columns import Facts, Keys, Ragged
@@ -41,19 +43,25 @@ def _binary(ragged: Ragged) -> pa.Array:
     return pa.Array.from_buffers(pa.binary(), len(ragged.offsets) - 1, [None, *map(pa.py_buffer, ragged)])
 
 
-def answer_table(keys: pa.Table, facts: Facts) -> pa.Table:
+def answer_table(keys: pa.Table, facts: Facts, remainders: Mapping[int, bytes] | None = None) -> pa.Table:
+    """`remainders` are by row."""
+    lengths, left = np.zeros(len(keys), int), dict(sorted((remainders or {}).items()))
+    lengths[list(left)] = list(map(len, left.values()))
+    remainder = _binary(Ragged.of(lengths, np.frombuffer(b"".join(left.values()), np.int8)))
     found = {
         name: _binary(each) if isinstance(each, Ragged) else each for name, each in facts._asdict().items()
     }
-    return pa.table({**{name: keys[name] for name in KEY.names}, **found}, ANSWER)
+    return pa.table({**{name: keys[name] for name in KEY.names}, **found, "remainder": remainder}, ANSWER)
 
 
 def questions_in(rows: pa.Table, time_left: ArrayLike = np.inf) -> Questions:
     return columns.questions_of(keys_in(rows), facts_in(rows), time_left)
 
 
-def answers_of(questions: Questions) -> pa.Table:
-    return answer_table(key_table(columns.keys_of(questions)._asdict()), columns.facts_of(questions))
+def answers_of(questions: Questions, remainders: Mapping[int, bytes] | None = None) -> pa.Table:
+    return answer_table(
+        key_table(columns.keys_of(questions)._asdict()), columns.facts_of(questions), remainders
+    )
 
 
 def merged(rows: pa.Table) -> pa.Table:
@@ -77,4 +85,14 @@ def merged(rows: pa.Table) -> pa.Table:
             questions[targets], left = merging, np.delete(left, at)
         pieces.append(answers_of(questions))
     firsts[repeated] = len(rows) + np.arange(len(repeated))
-    return joined(pieces, ANSWER).take(firsts)
+    return (
+        joined(pieces, ANSWER)
+        .take(firsts)
+        .set_column(len(ANSWER) - 1, "remainder", _latest_remainders(rows, numbers))
+    )
+
+
+def _latest_remainders(rows: pa.Table, numbers: Indices) -> pa.ChunkedArray:
+    """Each question's, from the row that has had most search."""
+    order = np.lexsort((-pc.binary_length(rows["remainder"]).to_numpy(), -values(rows, "nodes"), numbers))
+    return rows["remainder"].take(order[run_starts(numbers[order])])

@@ -17,7 +17,6 @@ def discrepancies(folder: Folder, tables: Mapping[str, Table]) -> tuple[list[str
         manifest = None
         of_store.append(f"{folder.manifest} is damaged")
     for name, table in tables.items():
-        of_tables += [f"{stray} is not discmax's" for stray in table.strays]
         of_tables += [_describe(part) for part in table.parts if not part.is_readable]
         if table.being_replaced:
             of_tables.append(f"{folder.place / name} was left half replaced")
@@ -33,6 +32,14 @@ def discrepancies(folder: Folder, tables: Mapping[str, Table]) -> tuple[list[str
     elif not of_store and any(part.state == "sealed" for part in tables["moves"].parts):  # written first
         of_store.append(f"{folder.manifest} is missing")
     return of_tables, of_store
+
+
+def strays_in(tables: Mapping[str, Table]) -> list[str]:
+    return [
+        f"{stray} is not discmax's, and pandas reads it with its table"
+        for table in tables.values()
+        for stray in table.strays
+    ]
 
 
 def _describe(part: Part) -> str:

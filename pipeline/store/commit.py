@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from pipeline.storage import Place, at_once
+from pipeline.storage import Lock, Place, at_once
 from pipeline.store.folder import BEING_REPLACED, Folder, Table, not_ours
 from pipeline.store.manifest import Manifest, write_manifest
 from pipeline.store.parts import ONLY_PART, examine_part
@@ -10,7 +10,9 @@ from pipeline.store.parts import ONLY_PART, examine_part
 _NOTICE = b"discmax is replacing the parts of this table. If no run is under way, run the job again.\n"
 
 
-def commit(folder: Folder, new_parts: Mapping[str, Sequence[Place]], segments: Sequence[str]) -> None:
+def commit(
+    folder: Folder, lock: Lock, new_parts: Mapping[str, Sequence[Place]], segments: Sequence[str]
+) -> None:
     """`new_parts` are whole and durable, and so are the `segments` that hold their answers."""
     tables = {name: folder.table(name) for name in new_parts}
     for part in (part for table in tables.values() for part in table.parts):
@@ -18,6 +20,7 @@ def commit(folder: Folder, new_parts: Mapping[str, Sequence[Place]], segments: S
             raise not_ours(part.place)
     checksums = {name: _checksums(parts, name) for name, parts in new_parts.items()}
     for name, parts in new_parts.items():
+        lock.check()
         _replace(folder.place / name, tables[name], parts)
     write_manifest(folder.manifest, Manifest(checksums, sorted(segments)))
 

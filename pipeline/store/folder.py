@@ -13,6 +13,7 @@ from pipeline.arrays import joined
 from pipeline.errors import Refused
 from pipeline.storage import Entry, InUse, Lock, Place, at_once
 from pipeline.storage.disk import DRAFT
+from pipeline.store.manifest import Unsound, read_manifest
 from pipeline.store.parts import ONLY_PART, PART_NAME, Damaged, Part, examine_part, read_part
 from pipeline.store.schema import FORMAT_1_SCHEMAS, SCHEMAS, as_frame
 
@@ -36,13 +37,20 @@ def is_result_folder(place: Place, entries: Sequence[Entry] | None = None) -> bo
     try:
         names = {entry.name for entry in (place.entries() if entries is None else entries)}
         folder = Folder(place)
-        if _PRIVATE in names and (folder.lock.examine() or folder.manifest.examine()):
+        if _PRIVATE in names and (folder.lock.examine() or _has_manifest(folder)):
             return True
         return "runs" in names and examine_part(place / "runs" / ONLY_PART, "runs").is_readable
     except OSError:
         return False
     except Refused:  # a newer format
         return True
+
+
+def _has_manifest(folder: "Folder") -> bool:
+    try:
+        return read_manifest(folder.manifest) is not None
+    except Unsound:
+        return False
 
 
 def refuse_inside_a_table(place: Place) -> None:

@@ -6,7 +6,7 @@ drops it, and damage breaks its checksum, so the two can be told apart with no o
 
 import re
 import struct
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 import pyarrow as pa
@@ -66,7 +66,9 @@ def check_version(place: Place, version: int) -> None:
         raise Refused(f"{place} has the newer format {version}; upgrade discmax to open it")
 
 
-def write_part(place: Place, table: str, row_groups: Iterable[pa.Table]) -> None:
+def write_part(
+    place: Place, table: str, row_groups: Iterable[pa.Table], notes: Mapping[bytes, bytes] | None = None
+) -> None:
     """There is at least one row group, if only an empty one. A text column may come as a dictionary."""
     sink, writer, rows = pa.BufferOutputStream(), None, 0
     for group in row_groups:
@@ -82,7 +84,7 @@ def write_part(place: Place, table: str, row_groups: Iterable[pa.Table]) -> None
         writer.write_table(group)
         rows += len(group)
     assert writer
-    writer.add_key_value_metadata(SCHEMAS[table].metadata)
+    writer.add_key_value_metadata({**SCHEMAS[table].metadata, **(notes or {})})
     writer.close()
     data = memoryview(sink.getvalue())
     body, footer = data[: -_footer_size(data)], data[-_footer_size(data) :]

@@ -1,5 +1,6 @@
 """The `runs` table, whose last row is kept up to date while a run goes on."""
 
+import json
 import os
 import shlex
 from collections.abc import Mapping, Sequence
@@ -17,10 +18,18 @@ from pipeline.store.schema import SCHEMAS
 from pipeline.terminal import path_text
 
 Run = dict[str, Any]
+_LONGEST = b"discmax.longest"
 
 
 def read_runs(folder: Folder) -> list[Run]:
     return [run for rows in folder.batches("runs") for run in rows.to_pylist()]
+
+
+def read_longest(folder: Folder) -> list[str]:
+    """The questions that were taking longest when the last run wrote its row."""
+    metadata = next((rows.schema.metadata for rows in folder.batches("runs")), None) or {}
+    longest: list[str] = json.loads(metadata.get(_LONGEST, "[]"))
+    return longest
 
 
 def directory_of(run: Run, folder: Folder) -> Place:
@@ -44,8 +53,8 @@ class RunLog:
             **options,
         }
 
-    def write(self, counts: Mapping[str, Any]) -> None:
+    def write(self, counts: Mapping[str, Any], longest: Sequence[str]) -> None:
         rows = pa.Table.from_pylist([*self._earlier, {**counts, **self._fixed}], SCHEMAS["runs"])
         draft = self._folder.scratch / ONLY_PART
-        write_part(draft, "runs", [rows])
+        write_part(draft, "runs", [rows], {_LONGEST: json.dumps(longest).encode()})
         draft.move_to(self._folder.place / "runs" / ONLY_PART)

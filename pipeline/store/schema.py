@@ -142,5 +142,6 @@ ANSWER = pa.schema(
         ("timed_out", pa.bool_()),
         ("nodes", pa.int64()),
         ("seconds", pa.float64()),
+        ("remainder", pa.binary()),  # what is left to search; only the version that wrote it reads it
     ]
 )

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pipeline.storage import Place
-from pipeline.store.audit import discrepancies
+from pipeline.store.audit import discrepancies, strays_in
 from pipeline.store.folder import Folder
 from pipeline.store.pack import EVERYTHING
 from pipeline.store.parts import BATCH_ROWS, UNSOUND, is_intact
@@ -30,6 +30,7 @@ class Files:
         """Returns whether the rows are there to be checked."""
         folder, findings = self._folder, self._findings
         of_tables, of_store = discrepancies(folder, self._tables)
+        of_tables += strays_in(self._tables)
         sealed = [part for table in self._tables.values() for part in table.parts if part.state == "sealed"]
         damaged = [part.place for part in sealed if not is_intact(part)]
         self._unsound.update(damaged)

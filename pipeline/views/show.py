@@ -61,6 +61,8 @@ def show(
         for name, values in {**wanted, **({} if sources is None else {"source": sources})}.items():
             rows = rows.filter(pc.is_in(rows[name], pa.array(values, rows[name].type)))
         first, matches = first or next(iter(rows[:1].to_pylist()), None), matches + rows.num_rows
+    if first is None and not folder.table("positions").parts:
+        raise Refused(f"{folder.place / 'positions'} is missing. Run the job again, and it is written anew")
     if first is None:
         raise Refused(f"no row of {out} fits")
     return Diagram(Result.of(first, folder.moves_of([first["board"]])), matches)

@@ -23,7 +23,7 @@ from pipeline.inputs.formats import (
 )
 from pipeline.inputs.formats.document import Document
 from pipeline.inputs.formats.leftovers import remark_in
-from pipeline.inputs.formats.records import Fault, OfAnotherKind, Record, Unreadable
+from pipeline.inputs.formats.records import Empty, Fault, OfAnotherKind, Record, Unreadable
 from pipeline.inputs.formats.remarks import notes_of, with_notes
 from pipeline.inputs.formats.squares import explain_symbols
 
@@ -46,7 +46,7 @@ def read(document: Document) -> Iterator[Record]:
         empty = False
         yield record
     if empty and document.row_groups is None:
-        raise Unreadable("the file holds no board and no game")
+        raise Empty("the file holds no board and no game")
 
 
 def _read_by_kind(document: Document) -> Iterator[Record]:
@@ -73,9 +73,7 @@ def _read_with(reader: ModuleType, document: Document, *arguments: object) -> It
 def _read_text(document: Document) -> Iterator[Record]:
     lines = list(islice(document.lines(), _LINES_TO_LOOK_AT))
     if not lines:
-        raise OfAnotherKind(
-            "the file is empty" if not document.text.strip() else "the file has only comments"
-        )
+        raise Empty("the file is empty" if not document.text.strip() else "the file has only comments")
     if document.is_json:
         return _read_with(json_table, document)
     if sgf.recognises_start(document.pieces[0][1][:_CHARACTERS_TO_LOOK_AT]):

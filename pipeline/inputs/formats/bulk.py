@@ -105,7 +105,8 @@ def read_columns(cells: Mapping[str, pa.Array]) -> Plain:
     side, n = _coded(cells, "to_move", _SIDE_CODES, _NOT_PLAIN), _coded(cells, "n", _N_CODES, _NOT_PLAIN)
     to_move = np.where(side == UNSTATED, positions.to_move, side)
     sides_agree = (positions.to_move == UNSTATED) | (positions.to_move == to_move)
-    labels = cells.get("label")
+    if (labels := cells.get("label")) is not None:  # which may name the side
+        plain &= (to_move != UNSTATED) | ~matches(labels, r"(?i)move|play|turn|side|next|[^\x00-\x7f]")
     return plain & sides_agree & (side != _NOT_PLAIN) & (n != _NOT_PLAIN), positions._replace(
         to_move=to_move,
         n=n,

@@ -6,7 +6,7 @@ from datetime import datetime, time
 from typing import Any
 
 from pipeline.inputs.formats import oneline, transcript
-from pipeline.inputs.formats.leftovers import led_to
+from pipeline.inputs.formats.leftovers import is_colour, is_explained, led_to, read_notes
 from pipeline.inputs.formats.records import RULES, Game, Position, Record, Unreadable, excerpt
 from pipeline.inputs.formats.squares import SPREADSHEET_ERROR, read_moves, read_side, side_named
 
@@ -36,9 +36,14 @@ _NAMES = {
 }
 _NOT_THE_SIDE = ("winner", "result", *_NAMES["label"])
 _BITS = ("black_bits", "white_bits")
-_ABOUT_THE_TURN = re.compile("tomove|play|turn|side|next|mover|colou?r|trait|zug")
+_ABOUT_THE_TURN = re.compile(
+    "tomove|play|turn|side|next|mover|colou?r|trait|zug|^is(?:black|white)$|^[wb]tm$"
+)
 _CODED_SIDES = {"0", "1", "2", "-1", "+1", "0.0", "1.0", "2.0", "-1.0", "true", "false", "dark", "light"}
-_MOVE_LIST = re.compile(r"""[\[(]\s*(?:['"]?(?:[a-h][1-8]|pass|pa)['"]?[\s,]*)+[\])]""", re.IGNORECASE)
+_MOVE_LIST = re.compile(
+    r"""[\[(]\s*(?:['"]?(?:[a-h][1-8]|pass|pa|ps|--|@@)['"]?[\s,]*)+[\])]""", re.IGNORECASE
+)
+_HAS_A_SIDE = re.compile(r"\s[A-Za-z]+\b|\s\*|^\S{64}[A-Za-z*]|^#")
 _EXACT_IN_A_FLOAT = 2**53
 
 
@@ -60,7 +65,7 @@ def names_data(cell: str) -> bool:
 
 def _as_transcript(cell: str) -> str:
     """A list of moves may have been written as Python or JSON would."""
-    return " ".join(re.findall(r"\w+", cell)) if _MOVE_LIST.fullmatch(cell[:2000]) else cell
+    return " ".join(re.findall(r"[\w@-]+", cell)) if _MOVE_LIST.fullmatch(cell[:2000]) else cell
 
 
 def _is_game(cell: str) -> bool:
@@ -120,6 +125,17 @@ def find_columns(
             many = "several columns" if looks[role] else "no column"
             raise NoData(f"found {many} of boards or transcripts; name the one to read board or transcript")
         found[role] = looks[role][0]
+    if "board" in found or has_bits:
+        # Moves beside a board must be accounted for. A lone square may be an id, or the move that was played.
+        games = [
+            at
+            for at in looks["transcript"]
+            if any(len(row[at]) > 2 and _is_game(row[at]) for row in first_rows)
+        ]
+        games = [at for at in games if at != found.get("board") and not is_explained(header[at])]
+        if names[found.get("transcript", 0)] not in ("moves", "transcript") or "transcript" not in found:
+            found.pop("transcript", None)
+            found |= {"transcript": games[0]} if games else {}
     if ("board" in found or has_bits) and "to_move" not in found:
         _check_for_unnamed_side(header, first_rows, found.get("board"))
     for at, name in enumerate(header):
@@ -136,9 +152,13 @@ def _is_spoilt(role: str, column: int, first_rows: Sequence[Sequence[str]]) -> b
 
 def may_be_side(name: str, cells: set[str]) -> bool:
     """Whether a column of another name could be the side to move. `cells` are in lower case."""
-    if not cells or _plain(name) in _NOT_THE_SIDE or _plain(name.rpartition(".")[2]) in _NOT_THE_SIDE:
+    if not cells or {_plain(name), _plain(name.rpartition(".")[2])} & {*_NOT_THE_SIDE}:
         return False
-    is_coded = cells <= _CODED_SIDES or (
+    if all(map(is_colour, cells)) or any(
+        len(cell) > len("black") and read_notes(cell, None, True).to_move for cell in cells
+    ):
+        return True
+    is_coded = {cell.removeprefix("player").strip() for cell in cells} <= _CODED_SIDES or (
         len(cells) <= 2 and re.search("tomove|toplay|trait|zug", _plain(name))
     )
     return all(map(side_named, cells)) or bool(is_coded and _ABOUT_THE_TURN.search(_plain(name)))
@@ -148,12 +168,12 @@ def _check_for_unnamed_side(
     header: Sequence[str], first_rows: Sequence[Sequence[str]], board: int | None
 ) -> None:
     """--to-move must not override a column that we failed to know by its name."""
-    if board is not None and any(
-        re.search(r"\s[A-Za-z*]+\b|\s\*|^\S{64}[A-Za-z*]", row[board][:200]) for row in first_rows
+    if board is not None and all(
+        _HAS_A_SIDE.search(row[board][:200]) or not row[board] for row in first_rows
     ):
         return
     for at, name in enumerate(header):
-        if may_be_side(name, {row[at].lower() for row in first_rows} - {""}):
+        if at != board and may_be_side(name, {row[at].lower() for row in first_rows} - {""}):
             raise Unreadable(
                 f"if the column {excerpt(name)} is the side to move, name it to_move; if not, remove it"
             )
@@ -214,6 +234,8 @@ def _position(line: int | None, cells: Mapping[str, str]) -> Position | Game:
             "to play them write BOARD SIDE;MOVES, and otherwise give their column another name"
         )
     to_move = read_side(cells["to_move"]) if cells.get("to_move") else record.to_move
+    if to_move is None and len(label := cells.get("label", "")) > len("black"):
+        to_move = read_notes(label, is_comment=True).to_move
     if record.to_move not in (None, to_move):
         raise Unreadable("the board and the column for the side to move name different sides")
     return record._replace(to_move=to_move) if isinstance(record, Position) else record

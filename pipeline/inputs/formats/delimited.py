@@ -7,7 +7,14 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import islice, takewhile
 
-from pipeline.inputs.formats.columns import SAMPLE_ROWS, find_columns, holds_data, names_data, read_row
+from pipeline.inputs.formats.columns import (
+    SAMPLE_ROWS,
+    find_columns,
+    holds_data,
+    names_data,
+    read_row,
+    role_of,
+)
 from pipeline.inputs.formats.document import MAX_LINE_LENGTH, WORTH_ARRAYS, Document
 from pipeline.inputs.formats.leftovers import remark_in
 from pipeline.inputs.formats.records import Fault, Positions, Record, Run, Unreadable, attempt
@@ -28,9 +35,10 @@ def find_header(lines: list[tuple[int, str]]) -> tuple[int, str] | None:
     for number, line in lines:
         delimiter = max(_DELIMITERS, key=_QUOTED.sub("", line).count)
         cells = [cell.strip(' "') for cell in line.split(delimiter)]
-        # A column may be named like a square. It is a move only if a game could begin with it.
+        # A column may be named like a square. It is a move only if a game could begin with it, in a
+        # line that names no other column.
         squares = [cell for cell in cells if len(cell) == 2 and holds_data(cell)]
-        if not named and len(cells) > 1 and squares and squares[0].lower() not in _FIRST_MOVES:
+        if not named and len(cells) > 1 and squares and not _is_game_in_cells(cells, squares):
             cells = ["square" if cell in squares else cell for cell in cells]
         if any(map(holds_data, [*cells, *_QUOTED.findall(line), line] if named else cells)):
             shapes = [(each, line.count(each)) for each in _DELIMITERS]
@@ -42,6 +50,11 @@ def find_header(lines: list[tuple[int, str]]) -> tuple[int, str] | None:
         if len(cells) > 1 and all(re.fullmatch(r"[\w#-]+", cell) for cell in cells[not cells[0] :]):
             unnamed.setdefault((delimiter, len(cells) - 1), (number, delimiter))
     return named if named and named[1] in dict(lines)[named[0]] else None
+
+
+def _is_game_in_cells(cells: list[str], squares: list[str]) -> bool:
+    names_a_column = any(map(names_data, cells[: cells.index(squares[0])])) or "board" in map(role_of, cells)
+    return squares[0].lower() in _FIRST_MOVES and not names_a_column
 
 
 def _rows(

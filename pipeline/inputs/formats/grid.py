@@ -19,6 +19,7 @@ _WALLS = "|│┃║"
 _TOKEN = re.compile(rf"[^\s,;\"'\[\]{_WALLS}\ufe0e\ufe0f]+")
 _LABEL = re.compile(r"\W*?([0-8])(?![0-9])[:)]?(?:\.(?=\s+\S\S|\s\s))?")
 _BOX_LINE = re.compile(r"\+(?:[-=]+\+)+|[\s\u2500\u2501\u2504-\u2550\u2552-\u257f]+")
+_LEAD_IN = re.compile(r"[-#%*]\s+[A-Za-z]|[XO]\s[0-9]{2}")
 _BACKWARDS = {"hgfedcba": "h to a", "87654321": "8 to 1", "76543210": "7 to 0"}
 _NUMBERINGS = ("", "12345678", "87654321", "01234567", "76543210")
 _FEWEST, _MOST = 6, 10  # cells in what is meant as a row
@@ -72,7 +73,8 @@ def _cells_and_note(number: int, text: str, label: str) -> Row | None:
         begins_a_remark = text[token.end() : token.end() + 2] != "  " and starts_with_side(
             text[token.start() :]
         )
-        if is_number or (has_note and (stands_apart or begins_a_remark)):
+        leads_a_note = at == len(tokens) - 1 == 8 and _LEAD_IN.match(text, token.start())
+        if is_number or (has_note and (stands_apart or begins_a_remark or leads_a_note)):
             del tokens[at:]
             break
     cells, note = "".join(token[0] for token in tokens), text[tokens[-1].end() :] if tokens else ""

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
 
+from pipeline.inputs.formats import oneline
 from pipeline.inputs.formats.columns import SAMPLE_ROWS, NoData, cell_text, find_columns, holds_data, read_row
 from pipeline.inputs.formats.document import Document
 from pipeline.inputs.formats.records import Fault, OfAnotherKind, Record, Unreadable, attempt
@@ -41,7 +42,9 @@ def _cells(value: Any) -> Cells:
         if isinstance(each, dict)
         for name, cell in each.items()
     }
-    return {key: cell_text(each) for key, each in (value | inner).items() if not isinstance(each, dict)}
+    return {
+        key: cell_text(each) for key, each in (value | inner).items() if not isinstance(each, dict | None)
+    }
 
 
 def _describe(error: Exception) -> str:
@@ -95,27 +98,27 @@ def read(document: Document) -> Iterator[Record]:
         broken = error
     sample = [item[1] for item in first_items if not isinstance(item, Fault)]
     try:
-        usual = _columns(document, sample)
+        _columns(document, sample)
     except NoData:
         raise OfAnotherKind(str(broken or _WANTED), broken.line if broken else None) from None
-    # An object may have a key that none of the sample has.
-    known = {key for cells in sample for key in cells}
-    by_new_keys: dict[frozenset[str], dict[str, str] | Fault] = {frozenset(): usual}
+    by_keys: dict[frozenset[str], dict[str, str] | Fault] = {}  # objects may differ in their keys
     for item in chain(first_items, items):
         if isinstance(item, Fault):
             yield item
             continue
         line, cells = item
-        if (new_keys := frozenset(cells.keys() - known)) not in by_new_keys:
-            if len(by_new_keys) > _MOST_SHAPES:
+        if (keys := frozenset(cells)) not in by_keys:
+            if len(by_keys) > _MOST_SHAPES:
                 raise Unreadable(
                     f"the JSON's objects have over {_MOST_SHAPES:,} different sets of keys", line
                 )
-            by_new_keys[new_keys] = attempt(line, _columns, None, [*sample, cells])
-        if isinstance(columns := by_new_keys[new_keys], Fault):
+            # The others lend their boards, since this one's may be faulty.
+            alike = [{key: each[key] for key in cells if key in each} for each in sample]
+            by_keys[keys] = attempt(line, _columns, None, [cells, *alike])
+        if isinstance(columns := by_keys[keys], Fault):
             yield Fault(line, columns.message)
         else:
-            yield attempt(line, read_row, line, {role: cells.get(key, "") for role, key in columns.items()})
+            yield attempt(line, read_row, line, {role: cells[key] for role, key in columns.items()})
     if broken:
         raise broken
 
@@ -127,6 +130,10 @@ def _columns(document: Document | None, sample: list[Cells]) -> dict[str, str]:
         for cells in sample
     ]
     columns = find_columns(keys, rows, must_look_right=True)
+    if "board" not in columns and any(
+        "." in key and oneline.recognises(cell) for cells in sample for key, cell in cells.items()
+    ):
+        raise NoData(_WANTED)  # the game may start from that board
     if document:
         document.note_columns(keys, columns)
     return {role: keys[at] for role, at in columns.items()}

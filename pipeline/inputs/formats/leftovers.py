@@ -33,16 +33,30 @@ _ABOUT_THE_TURN = re.compile(
     r"|\bam\s+zug\b|\btrait\s+aux?\b|手番",
     re.IGNORECASE,
 )
+_A_SIDE = re.compile(r"\b[XOBW]\b|[●○]")
+_TURN_WORD = re.compile(
+    r"\b(?:move|turn|next|starts?|begins?|first|play|colou?r|pass(?:ed|es)?|side)\b|番", re.IGNORECASE
+)
+_PLAYER = re.compile(r"\bplayer\b", re.IGNORECASE)
+_COUNT_OR_NAME = re.compile(r"(?:black|white)(?:\s*\(.\))?\s*(?:[:=]\s*\S|[0-9]+$)", re.IGNORECASE)
+_OF_THE_PAST = re.compile(r"\b(?:last|after|previous|winning|losing|not)\s+$", re.IGNORECASE)
 _N_STATED = re.compile(r"\bN\s*[=:]\s*([-+]?[0-9][0-9.]*?)(?=\.?(?![\w.]))", re.IGNORECASE)
 _ABOUT_N = re.compile(r"\b(?:in|within)\s+[0-9]+\s+(?:moves?|turns?)\b", re.IGNORECASE)
 
 _SQUARE = r"[a-h][1-8]"
-_BETWEEN = r"[\s,+>-]{0,4}(?:[0-9]{1,2}\.\s?)?"
+_BETWEEN = r"[\s,+>/-]{0,4}(?:[0-9]{1,2}\.\s?)?"
+_ANNOUNCED = rf"(?:after|then|moves)[\s:=]+{_SQUARE}\b"
 _MOVES = re.compile(
-    rf"(?<![a-z0-9])(?:{_SQUARE}(?:{_BETWEEN}{_SQUARE})+|(?:after|then)\s+{_SQUARE})(?![a-z0-9])", MOVE_FLAGS
+    rf"(?<![a-z0-9])(?:{_SQUARE}(?:{_BETWEEN}{_SQUARE})+(?![a-z0-9]{{3}})|{_ANNOUNCED})", MOVE_FLAGS
+)
+# Beside a board, it takes less: two squares in any brackets, or one and the start of another.
+_MOVES_BESIDE = re.compile(
+    rf"{_MOVES.pattern}|(?<![a-z0-9]){_SQUARE}(?:(?:[\W_BW]{{1,6}}{_SQUARE})+|[a-z][0-9]?\b)", MOVE_FLAGS
 )
 _SCORED_MOVE = re.compile(rf"{_SQUARE}\s*:\s*[-+]?[0-9]+", MOVE_FLAGS)
-_NOT_TO_BE_PLAYED = re.compile(r"\b(?:legal|valid|possible|best|solution|answer|pv|last)\b", re.IGNORECASE)
+_NOT_TO_BE_PLAYED = re.compile(
+    r"\b(?:legal|valid|possible|best|solution|answer|pv|last|played|line|optimal)\b", re.IGNORECASE
+)
 
 
 class Remark(NamedTuple):
@@ -58,7 +72,10 @@ def read_notes(text: str, board: str | None = None, is_comment: bool = False) ->
     text = unicodedata.normalize("NFKC", text[:_LONGEST]).strip(' \t,;"%#')
     if not is_comment:
         refuse_moves(text, board)
-    sides = {side_named(stated[stated.lastindex or 0]) for stated in _SIDE_STATED.finditer(text)}
+    statements = (
+        each for each in _SIDE_STATED.finditer(text) if not _OF_THE_PAST.search(text, 0, each.start())
+    )
+    sides = {side_named(stated[stated.lastindex or 0]) for stated in statements}
     return Notes(
         next(iter(sides)) if len(sides) == 1 else None,
         n_in(text),
@@ -79,9 +96,22 @@ def n_in(text: str) -> str | None:
 
 def _unsure_side(text: str, states_both: bool, is_comment: bool) -> Unsure | None:
     colours = sum(bool(colour.search(text)) for colour in _COLOURS.values())
-    if states_both or _ABOUT_THE_TURN.search(text) or (colours == 1 and not is_comment):
-        return unsure_about(excerpt(text))
-    return None
+    names_a_side = colours or _A_SIDE.search(text)
+    about_the_turn = _ABOUT_THE_TURN.search(text) or (names_a_side and _TURN_WORD.search(text))
+    is_plain_fact = colours == 2 or _COUNT_OR_NAME.match(text)
+    about_one_side = not is_plain_fact and (
+        (colours and not is_comment) or (names_a_side and _PLAYER.search(text))
+    )
+    return unsure_about(excerpt(text)) if states_both or about_the_turn or about_one_side else None
+
+
+def is_colour(word: str) -> bool:
+    return any(colour.fullmatch(word) for colour in _COLOURS.values())
+
+
+def is_explained(name: str) -> bool:
+    """Whether moves under this name are plainly not to be played."""
+    return bool(_NOT_TO_BE_PLAYED.search(name.replace("_", " ")))
 
 
 def unsure_about(what: str) -> Unsure:
@@ -94,9 +124,10 @@ def led_to(moves: bytes, board: str) -> bool:
 
 
 def refuse_moves(text: str, board: str | None = None) -> None:
-    for found in _MOVES.finditer(_SCORED_MOVE.sub(";", text)):
-        is_explained = _NOT_TO_BE_PLAYED.search(found.string, 0, found.start())
-        if not is_explained and not (board and led_to(read_moves(found[0]), board)):
+    for found in (_MOVES_BESIDE if board else _MOVES).finditer(_SCORED_MOVE.sub(";", text)):
+        if not is_explained(found.string[: found.start()]) and not (
+            board and led_to(read_moves(found[0]), board)
+        ):
             raise Unreadable(
                 f"cannot tell if the moves {excerpt(found[0])} are to be played; "
                 "to play them write BOARD SIDE;MOVES, and otherwise put % before them"

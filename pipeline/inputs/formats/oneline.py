@@ -183,6 +183,8 @@ def _board_and_side(text: str, habits: Habits) -> tuple[str, Side | None, str]:
     board = fen.read_placement(cells) if fen.recognises(text) else read_board(cells)
     if rest[:1] == ["0"] and "0" in cells:  # Zebra's white
         return board, "white", text[words[count].end() :]
+    if not rest and (field := re.match(r'[\s"]*;[\s"]*(\w+|\*)[\s"]*(?=;|$)', tail)) and side_named(field[1]):
+        return board, side_named(field[1]), tail[field.end() :]
     if not rest or (_SCORE.fullmatch(rest[0]) and (rest[0] != "0" or habits.zero_is_score or "." in cells)):
         if size == 1 and side_named(cells[-1]):
             raise Unreadable("the line has 64 symbols: a square or the side to move is missing")

@@ -10,9 +10,9 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from pipeline.inputs.formats import bulk
-from pipeline.inputs.formats.columns import SAMPLE_ROWS, cell_text, find_columns, role_of
+from pipeline.inputs.formats.columns import SAMPLE_ROWS, cell_text, find_columns, holds_data
 from pipeline.inputs.formats.document import MAX_LINE_LENGTH, Document
-from pipeline.inputs.formats.records import Record, Unreadable
+from pipeline.inputs.formats.records import Empty, Record, Unreadable
 from pipeline.storage import Place
 
 NAME = "Parquet"
@@ -50,9 +50,17 @@ def row_group_sizes(place: Place) -> list[int]:
 
 def _columns(file: pq.ParquetFile) -> dict[str, int]:
     if not file.metadata.num_rows:
-        raise Unreadable("the file holds no board and no game")
+        raise Empty("the file holds no board and no game")
     names, samples = file.schema_arrow.names, [_sample(file, field) for field in file.schema_arrow]
-    return find_columns(names, list(zip(*samples, strict=True)))
+    for field in filter(lambda field: pa.types.is_struct(field.type), file.schema_arrow):
+        for inner in field.flatten():  # lest one be the side to move
+            cells = _sample(file, inner, is_inner=True)
+            names, samples = (
+                [*names, inner.name],
+                [*samples, [cell if len(cell) < 20 and not holds_data(cell) else "" for cell in cells]],
+            )
+    found = find_columns(names, list(zip(*samples, strict=True)))
+    return {role: at for role, at in found.items() if at < len(file.schema_arrow)}
 
 
 def read(document: Document) -> Iterator[Record]:
@@ -72,13 +80,14 @@ def read(document: Document) -> Iterator[Record]:
                     yield from bulk.read_batch(cells)
 
 
-def _sample(file: pq.ParquetFile, field: pa.Field) -> list[str]:
+def _sample(file: pq.ParquetFile, field: pa.Field, is_inner: bool = False) -> list[str]:
     """The start of the first cells. They are blank where the type rules out a board, a game and a side."""
 
     cells: list[str] = []
-    is_list = isinstance(field.type, pa.ListType | pa.LargeListType) and role_of(field.name) == "transcript"
+    is_list = isinstance(field.type, pa.ListType | pa.LargeListType)
     if is_list or _is_flat(field.type):
         column = next(file.iter_batches(SAMPLE_ROWS, columns=[field.name], use_threads=False)).column(0)
+        column = column.flatten()[0] if is_inner else column
         with contextlib.suppress(OverflowError, ValueError):  # then it is not what we look for
             cells = [cell_text(cell.as_py())[:_SAMPLED_LENGTH] for cell in _as_bytes(column)]
     return cells + [""] * (SAMPLE_ROWS - len(cells))

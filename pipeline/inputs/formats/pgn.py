@@ -68,19 +68,21 @@ class _Draft:
                 self.fault = self.fault or Unreadable(
                     f"the game has two different tags {name.upper()}", number
                 )
-            elif name != "fen" and oneline.recognises(value):
+            elif name != "fen" and (
+                fen.recognises(value) or (len(value) >= 64 and oneline.recognises(value))
+            ):
                 cause = (
                     f"the tag {name.title()} holds a board; if the game starts there, write it as a FEN tag"
                 )
                 self.fault = self.fault or Unreadable(cause, number)
 
-    def is_followed_by(self, tag: str) -> bool:
-        """Whether this tag opens the next game. One with no moves ends where its tags begin again.
+    def is_followed_by(self, tag: str, value: str) -> bool:
+        """Whether this tag opens the next game. One with no moves ends where another is named.
 
-        Any other tag may come twice, as Edax's Date does.
+        Any tag may simply come twice, as Edax's Date does.
         """
-        begins_again = tag == "event" or (tag == next(iter(self.tags), None) != "date" and len(self.tags) > 1)
-        return bool(self.moves or self.ended or (begins_again and tag in self.tags))
+        names_another = tag in ("event", "round", "black", "white") and self.tags.get(tag, value) != value
+        return bool(self.moves or self.ended or (names_another and len(self.tags) > 1))
 
     def is_restarted_by(self, line: str) -> bool:
         return bool(self.moves and not (self.in_comment or self.variations) and re.match(r"1\.(?!\.)", line))
@@ -128,7 +130,7 @@ def read(document: Document) -> Iterator[Record]:
         between_games = draft is None or (draft.ended and not draft.in_comment and line[0] not in "{;")
         if tags:
             pairs = [(name.lower(), re.sub(r"\\(.)", r"\1", value)) for name, value in _TAG.findall(tags[0])]
-            starts_a_game = bool(draft and draft.is_followed_by(pairs[0][0]))
+            starts_a_game = bool(draft and draft.is_followed_by(*pairs[0]))
             line = line[tags.end() :]
         elif between_games and is_prose(line) and not re.match(r"([0-9]+\.\s*)?[a-hA-H][1-8]", line):
             continue

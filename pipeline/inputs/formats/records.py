@@ -138,6 +138,10 @@ class OfAnotherKind(Unreadable):
     """The file has no trace of a board or a game."""
 
 
+class Empty(OfAnotherKind):
+    """The file is sound, and has no record."""
+
+
 P = ParamSpec("P")
 R = TypeVar("R")
 

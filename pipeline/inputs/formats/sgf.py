@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from pipeline.inputs.formats.document import Document
+from pipeline.inputs.formats.leftovers import read_notes
 from pipeline.inputs.formats.records import Fault, Game, Position, Record, Unreadable, attempt, excerpt
 from pipeline.inputs.formats.squares import is_prose, read_side
 from solver.bitboard import PASS
@@ -106,7 +107,10 @@ def _read_game(line: int, properties: Properties) -> Game | Position:
         raise Unreadable("AB and AW leave out the centre, so it may be empty or hold the usual four discs")
     board = "".join(set_up.get(square, "-") for square in range(64)) if set_up else START
     if not moves and board != START:
-        return Position(line, board, to_move, label=first.get("GN") or None)
+        notes = read_notes(" ".join(first.get(name, "") for name in ("C", "GC", "GN", "N")), is_comment=True)
+        return Position(
+            line, board, to_move or notes.to_move, notes.n, first.get("GN") or None, unsure=notes.unsure
+        )
     black, white, event, date = (first.get(name) or None for name in ("PB", "PW", "EV", "DT"))
     return Game(
         line, bytes(moves), board, to_move or "black", black=black, white=white, event=event, date=date

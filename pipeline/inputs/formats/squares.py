@@ -24,6 +24,7 @@ _MOVE = re.compile(MOVE, MOVE_FLAGS)
 _MOVE_CODES = {name: code for code, name in enumerate(MOVE_NAMES)}
 _DATA = re.compile(
     rf"(?:[{re.escape(SYMBOLS)}12][\s,]?){{24}}|^(?:[{re.escape(SYMBOLS)}12][\s,]?){{8}}$|(?:[a-hA-H][1-8]\s?){{3}}"
+    r"|(?:[pP1-8]{1,8}/){7}"
 )
 # With what people, and word processors, write by mistake.
 _WITHOUT_SQUARES = str.maketrans("", "", SYMBOLS + "_@\u2013\u2014\u2026 \t,;")

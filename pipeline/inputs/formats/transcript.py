@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import takewhile
 
-from pipeline.inputs.formats.document import Document
+from pipeline.inputs.formats.document import Document, is_comment
 from pipeline.inputs.formats.leftovers import Remark, n_in
 from pipeline.inputs.formats.records import Game, Notes, Record, Unreadable, attempt, excerpt
 from pipeline.inputs.formats.remarks import notes_of, with_notes
@@ -17,10 +17,10 @@ NAME = "transcripts"
 _NUMBER = r"[0-9]{1,9}(?:[.):]+|\s)"
 _GAP = r'[\s,;"\xa0]'
 # Each word is moves from end to end, so that the name "Pavlov" is not taken for a pass.
-_ONE_WORD = rf"(?>(?:{MOVE}(?>(?:-(?!-))?(?:[0-9]{{1,2}}\.)?))+)\.?+(?={_GAP}|$)"
+_ONE_WORD = rf"(?>(?:{MOVE}(?>(?:-(?!-))?(?:[0-9]{{1,2}}\.)?))+)\.?+(?={_GAP}|[:+]|(?<=-)[0-9]{{1,2}}$|$)"
 _MOVES = re.compile(rf"(?>(?:{_GAP}*+(?>(?:{_NUMBER}{_GAP}*+)?){_ONE_WORD})+)", MOVE_FLAGS)
 # Logistello's: + is a move of Black's, and - one of White's.
-_SIGNED_MOVES = re.compile(r"(?>(?:[-+](?:[a-h][1-8]|pa(?:ss)?))+)(?=[\s:]|$)", MOVE_FLAGS)
+_SIGNED_MOVES = re.compile(r"(?>(?:\s?[-+](?:[a-h][1-8]|pa(?:ss)?))+)(?=[\s:]|$)", MOVE_FLAGS)
 _RESULT = re.compile(r"[-+]?[0-9]{1,2}(?:\s?[-:]\s?[0-9]{1,2})?|1/2-1/2|\*")
 _NUMBER_OR_MOVE = re.compile(rf"[\s,-]*?(?:([0-9]{{1,3}})(?![0-9]|\s?-\s?[0-9])[.):]*|({MOVE}))", MOVE_FLAGS)
 _LONGEST_GAME = 3000  # characters
@@ -33,7 +33,7 @@ _DAMAGED_MOVE = re.compile(
     MOVE_FLAGS,
 )
 _TWO_MOVES = re.compile(
-    rf"[a-h][1-8][-+]?{_GAP}{{0,3}}(?:{_NUMBER}\s?)?(?:[a-h][1-8]|pass\b)"
+    rf"[a-h][1-8](?: ?[-+])?{_GAP}{{0,3}}(?:{_NUMBER}\s?)?(?:[a-h][1-8]|pass\b)"
     r"|^(?:1\.\s?|\+)?[a-h][1-8](?::?\s+[-+]?[0-9 ]+)?$",
     MOVE_FLAGS,
 )
@@ -51,7 +51,9 @@ def recognises(line: str) -> bool:
 
 
 def read(document: Document) -> Iterator[Record]:
-    title = takewhile(lambda each: not _is_game(each[1]), document.lines())
+    title = takewhile(
+        lambda each: is_comment(each[1]) or not _is_game(each[1]), document.lines(comments=True)
+    )
     return with_notes(
         _games(document), notes_of([Remark(number, Notes(n=n_in(line))) for number, line in title])
     )
@@ -139,10 +141,11 @@ def read_game(number: int | None, text: str) -> Game:
     name_first = _NAME_FIRST.match(text)
     found = _MOVES.match(text, name_first.end() if name_first else 0)
     moves = read_moves(found[0]) if found else b""
-    rest = text[found.end() if found else 0 :].strip(' \t,;"\xa0')
+    rest = text[found.end() if found else 0 :].strip(' \t,;:"\xa0')
+    is_result = _RESULT.fullmatch(rest) or (rest in ("B", "D") and text[:-1].islower())  # not half a move
     if (
         not found
-        or (_DAMAGED_MOVE.match(rest[:80]) and not _RESULT.fullmatch(rest))
+        or (_DAMAGED_MOVE.match(rest[:80]) and not is_result)
         or _MORE_MOVES.search(rest)
         or recognises(rest[-200:] + " ")
     ):
