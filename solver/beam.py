@@ -87,6 +87,7 @@ def _consider(work: Workspace, mine: Bits, theirs: Bits, plies: int, origin: int
     work.met[slot] = fingerprint
     is_quick = work.beam_top <= _PLIES_FOR_A_GLANCE
     promise = glance(work, mine, theirs, plies) if is_quick else promise_of(work, mine, theirs, plies)
+    work.nodes += not is_quick  # it costs as much again
     if promise:  # a little noise breaks ties, and makes each beam differ from the last
         promise += signed((fingerprint >> Bits(32)) & Bits(NOISE))
     if promise <= work.cutoff or not (

@@ -6,6 +6,7 @@ import pickle
 from collections.abc import Callable, Iterator
 from importlib import resources
 from importlib.resources.abc import Traversable
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -51,6 +52,10 @@ class _SourceCache(caching.FunctionCache):  # type: ignore[misc]
             pass
         return None
 
+    @property
+    def has_entries(self) -> bool:
+        return Path(self._cache_file._index_path).exists()
+
     def save_overload(self, signature: Any, data: Any) -> None:
         with contextlib.suppress(OSError):  # a full disk: the next process compiles again
             super().save_overload(signature, data)
@@ -62,6 +67,11 @@ def entry(function: F) -> F:
     with contextlib.suppress(RuntimeError):  # nowhere to write a cache
         dispatcher._cache = _SourceCache(function)
     return cast(F, dispatcher)
+
+
+def is_cached(function: Any) -> bool:
+    """Whether another process would load this entry, rather than compile it."""
+    return bool(getattr(function._cache, "has_entries", False))
 
 
 def compiled(function: F) -> F:

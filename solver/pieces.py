@@ -35,6 +35,8 @@ PIECE = np.dtype(
 )
 Pieces = NDArray[np.void]
 
+_TWO_ROUNDS_LONGER = 16  # than all before them, at a guess
+
 
 def plan(workspace: NDArray[np.void], questions: Questions, goal: Goal) -> Pieces:
     """The first moves that need searching next: to prove the maximum, or once that is done to count."""
@@ -48,12 +50,20 @@ def plan(workspace: NDArray[np.void], questions: Questions, goal: Goal) -> Piece
 
 @compiled
 def lower_the_floor(question: Any, each_move: bool) -> None:
-    """Let the next round ask only whether the upper bound can be reached: the question's, or each move's."""
-    top = NO_LINE
+    """Let the next round ask only whether the upper bound can be reached: the question's, or each move's.
+
+    While time is ample, rounds go down in twos, which saves half of them, and land on the best line known.
+    """
+    top, in_twos = NO_LINE, question.time_left > _TWO_ROUNDS_LONGER * question.seconds
     for move in range(PASS + 1):
         top = max(top, question.upper[move])
     for move in range(PASS + 1):
-        question.floor[move] = max((question.upper[move] if each_move else top) - 1, NO_LINE)
+        upper, lower = (
+            signed(question.upper[move] if each_move else top),
+            question.lower[move] if each_move else question.best,
+        )
+        step = 2 if in_twos and (upper - lower) % 2 == 0 else 1
+        question.floor[move] = max(upper - step, NO_LINE)
 
 
 @inlined

@@ -8,6 +8,7 @@ import numpy as np
 
 from solver.columns import facts_of, keys_of, questions_of
 from solver.edges import tabulate_edges
+from solver.jit import is_cached
 from solver.kernel import advance
 from solver.pieces import PIECE, Pieces, plan, settle, unwind
 from solver.plans import star_counts
@@ -124,3 +125,9 @@ def own_searcher() -> Searcher:
         _thread.searcher = Searcher()
     searcher: Searcher = _thread.searcher
     return searcher
+
+
+def compile_for_others() -> None:
+    """Once here, rather than in every process that is about to start."""
+    if not is_cached(advance):
+        own_searcher()

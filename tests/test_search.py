@@ -142,7 +142,7 @@ def test_the_fingerprint_of_the_search():
         searcher = Searcher()
         questions = [ask(*position, n, passes) for position in positions for n in (2, 4, 5)]
         totals.append(sum(int(finish(question, Goal(), searcher, 1e9)["nodes"][0]) for question in questions))
-    assert totals == [8_886_000, 8_937_385]
+    assert totals == [8_855_384, 8_906_428]
 
 
 @pytest.mark.parametrize(("passes", "waiting"), boards.RULE_SETS)

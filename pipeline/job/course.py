@@ -75,7 +75,8 @@ class _Course:
         stages, search, crew = self._stages, self._search, self._stages.crew
         if not self._request.address:  # a cluster may yet refuse us, and a refused run leaves no row
             self._save()
-        own_searcher()
+        if not (crew.is_on_ray or crew.ray_was_asked_for):
+            own_searcher()  # before the clock starts
         on_ray_at = time.monotonic() + (0 if crew.ray_was_asked_for else SECONDS_BEFORE_RAY)
         next_tables = None
         with self._interrupts.deferred():

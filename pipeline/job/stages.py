@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from pipeline.compute.crew import Crew
 from pipeline.job.progress import Progress
 from pipeline.job.workspace import Workspace
-from solver.search import own_searcher
+from solver.search import compile_for_others
 
 R = TypeVar("R")
 
@@ -35,7 +35,7 @@ class Stages:
 
     def go_on_ray(self) -> None:
         if not self.crew.is_on_ray:
-            own_searcher()  # compile once here, not in every worker
+            compile_for_others()
             self.crew.go_on_ray()
 
     def map(
