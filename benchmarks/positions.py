@@ -49,10 +49,15 @@ def main() -> None:
     parser.add_argument("-n", help="for positions from all stages; without it, late positions")
     parser.add_argument("--count", type=int, default=100)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--obf", action="store_true", help="only the positions, as the C programs read them")
     options = parser.parse_args()
     arguments = game_positions(options.games), options.count, options.seed
     questions = middle_questions(*arguments, parse_n(options.n)) if options.n else late_questions(*arguments)
-    questions.to_csv(sys.stdout, columns=["board", "to_move", "n"], index=False)
+    if options.obf:
+        positions = questions.drop_duplicates("board")
+        print(*(positions.board + positions.to_move.map({"black": " X;", "white": " O;"})), sep="\n")
+    else:
+        questions.to_csv(sys.stdout, columns=["board", "to_move", "n"], index=False)
 
 
 if __name__ == "__main__":

@@ -39,7 +39,8 @@ def test_loopback_only_silent_and_tidy(here, command):
         [*ISOLATED, *trace, *command], env=environment, capture_output=True, text=True, timeout=300
     )
     assert (done.returncode, done.stdout) == (0, ""), done.stderr
-    assert len(done.stderr.splitlines()) == (5 if command[0] == DISCMAX else 0), done.stderr
+    said = [line for line in done.stderr.splitlines() if not line.startswith("Searching: ")]  # after 10 s
+    assert len(said) == (5 if command[0] == DISCMAX else 0), done.stderr
     assert list(table("out").max_discs) == [4]
 
     calls = Path("trace").read_text(errors="replace")
