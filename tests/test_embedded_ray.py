@@ -49,7 +49,7 @@ def test_loopback_only_silent_and_tidy(here, command):
     assert addresses <= {"127.0.0.1", "::ffff:127.0.0.1", "::1"}
     assert "dashboard.py" not in calls
     assert not list(home.iterdir())
-    folders = set(re.findall(r"/tmp/dm\w+", calls))
+    folders = set(re.findall(r"/tmp/dm\w{8}", calls))  # strace cuts some short
     assert folders
     assert not any(Path(folder).exists() for folder in folders)
     commands = [" ".join(process.info["cmdline"] or []) for process in psutil.process_iter(["cmdline"])]

@@ -7,10 +7,11 @@ from pipeline.compute.scheduler import Lot
 from pipeline.inputs.formats.document import MAX_FILE_BYTES
 from pipeline.inputs.sources import Source
 from pipeline.inputs.units import likely_rows, units_of
+from pipeline.job.admission import admit
 from pipeline.job.match import Gone, Matched, match_bucket
 from pipeline.job.read import Reading, read_unit
 from pipeline.job.recall import recall_part
-from pipeline.job.salvage import Rules, admit, rules_of, testify
+from pipeline.job.salvage import Rules, rules_of, testify
 from pipeline.job.stages import Stages
 from pipeline.job.stock import Stock
 from pipeline.store.keys import buckets

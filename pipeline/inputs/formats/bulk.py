@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from pipeline.inputs.formats.columns import read_row
+from pipeline.inputs.formats.cells import read_row
 from pipeline.inputs.formats.document import Document
 from pipeline.inputs.formats.records import RULES, UNSTATED, Positions, Record, Run, attempt
 from pipeline.inputs.formats.squares import SIDE_NAMES
@@ -100,7 +100,7 @@ def _read_bits(cells: Mapping[str, pa.Array]) -> Plain:
 
 
 def read_columns(cells: Mapping[str, pa.Array]) -> Plain:
-    """The twin of `columns.read_row`: `cells` has a column of trimmed text for each role."""
+    """The twin of `cells.read_row`: `cells` has a column of trimmed text for each role."""
     plain, positions = read_boards(cells["board"]) if "board" in cells else _read_bits(cells)
     side, n = _coded(cells, "to_move", _SIDE_CODES, _NOT_PLAIN), _coded(cells, "n", _N_CODES, _NOT_PLAIN)
     to_move = np.where(side == UNSTATED, positions.to_move, side)

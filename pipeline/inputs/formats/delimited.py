@@ -7,14 +7,8 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import islice, takewhile
 
-from pipeline.inputs.formats.columns import (
-    SAMPLE_ROWS,
-    find_columns,
-    holds_data,
-    names_data,
-    read_row,
-    role_of,
-)
+from pipeline.inputs.formats.cells import read_row
+from pipeline.inputs.formats.columns import SAMPLE_ROWS, find_columns, holds_data, names_data, role_of
 from pipeline.inputs.formats.document import MAX_LINE_LENGTH, WORTH_ARRAYS, Document
 from pipeline.inputs.formats.leftovers import remark_in
 from pipeline.inputs.formats.records import Fault, Positions, Record, Run, Unreadable, attempt

@@ -7,7 +7,8 @@ from itertools import chain, islice
 from typing import Any
 
 from pipeline.inputs.formats import oneline
-from pipeline.inputs.formats.columns import SAMPLE_ROWS, NoData, cell_text, find_columns, holds_data, read_row
+from pipeline.inputs.formats.cells import cell_text, read_row
+from pipeline.inputs.formats.columns import SAMPLE_ROWS, NoData, find_columns, holds_data
 from pipeline.inputs.formats.document import Document
 from pipeline.inputs.formats.records import Fault, OfAnotherKind, Record, Unreadable, attempt
 

@@ -10,7 +10,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from pipeline.inputs.formats import bulk
-from pipeline.inputs.formats.columns import SAMPLE_ROWS, cell_text, find_columns, holds_data
+from pipeline.inputs.formats.cells import cell_text
+from pipeline.inputs.formats.columns import SAMPLE_ROWS, find_columns, holds_data
 from pipeline.inputs.formats.document import MAX_LINE_LENGTH, Document
 from pipeline.inputs.formats.records import Empty, Record, Unreadable
 from pipeline.storage import Place

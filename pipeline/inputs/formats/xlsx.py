@@ -9,7 +9,7 @@ from typing import Any
 
 import openpyxl
 
-from pipeline.inputs.formats.columns import cell_text
+from pipeline.inputs.formats.cells import cell_text
 from pipeline.inputs.formats.document import MAX_FILE_BYTES, Document, too_large
 from pipeline.inputs.formats.records import Unreadable
 

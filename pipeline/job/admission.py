@@ -1,0 +1,138 @@
+"""Decide which of the claims that `salvage` has gathered are believed, and store those.
+
+In format 1 any file may be damaged unseen. But its tables and its store overlap, so each checks the other.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pipeline.arrays import joined, values
+from pipeline.job.salvage import Testimony
+from pipeline.job.workspace import Workspace
+from pipeline.store.answers import UNPACKED_AT_ONCE, answers_of, merged, questions_in
+from pipeline.store.keys import look_up
+from pipeline.store.pack import read_each
+from pipeline.store.schema import ANSWER
+from pipeline.store.segments import add_segment
+from solver.columns import Flags
+from solver.questions import NO_LINE, keep_what_both_know
+from solver.soundness import sound
+
+_NO_BOUND = 65
+
+
+def admit(workspace: Workspace, bucket: range, testimonies: Sequence[Testimony], sealed: bool) -> int:
+    """Returns how many questions had a claim that did not hold up.
+
+    `sealed` says that `positions` has checksums, and so needs no other witness.
+    """
+    hearing = _Hearing(workspace, bucket, testimonies)
+    rows, moves = merged(hearing.sound_claims("positions")), _replayed(merged(hearing.claims("moves")))[0]
+    # A journal may be newer than the tables, and then has no other witness. All else was in both.
+    journal = hearing.sound_claims("journal")
+    is_newer = values(journal, "nodes") > _of(journal, rows, "nodes", -1)
+    stored = _merged(hearing.sound_claims("complete"), journal.filter(~is_newer))
+    if not sealed:
+        rows, moves, stored = hearing.corroborated(rows, moves, stored)
+    with_moves, holds = _replayed(_merged(rows, moves.filter(_is_in(moves, rows))))
+    with_moves = with_moves.filter(holds & _is_in(with_moves, moves))
+    tables = _merged(with_moves, _without(rows, with_moves))
+
+    compared = with_moves.filter(_is_in(with_moves, stored))
+    agreed, agrees = _common_ground(compared, stored.take(look_up(compared, stored)))
+    hearing.keeping(compared, agrees)
+    undisputed = _without(tables, compared), _without(stored, compared), _without_counts(rows)
+    believed = hearing.keeping(*_replayed(_merged(agreed, *undisputed, journal.filter(is_newer))))
+    # Where all that contradicts itself, the rows that the user has seen stand.
+    add_segment(workspace.answers, _merged(believed, _without(tables, believed)))
+    return len(_merged(*hearing.doubted))
+
+
+class _Hearing:
+    def __init__(self, workspace: Workspace, bucket: range, testimonies: Sequence[Testimony]) -> None:
+        self._workspace, self._bucket, self._testimonies = workspace, bucket, testimonies
+        self.doubted: list[pa.Table] = []
+
+    def claims(self, witness: str) -> pa.Table:
+        names = (name for each in self._testimonies if each.witness == witness for name in each.files)
+        return read_each(
+            [self._workspace.file("claims", name) for name in names], ANSWER, "hash", self._bucket
+        )[0]
+
+    def sound_claims(self, witness: str) -> pa.Table:
+        return self.keeping(*_replayed(self.claims(witness)))
+
+    def keeping(self, rows: pa.Table, good: Flags) -> pa.Table:
+        self.doubted.append(rows.filter(~good))
+        return rows.filter(good)
+
+    def _is_whole(self, witness: str) -> bool:
+        return {each.damaged for each in self._testimonies if each.witness == witness} == {False}
+
+    def corroborated(
+        self, rows: pa.Table, moves: pa.Table, stored: pa.Table
+    ) -> tuple[pa.Table, pa.Table, pa.Table]:
+        """Of each, what another witness knows too. Damage to a board would make a new question."""
+        upper = values(rows, "upper")
+        in_step = (_of(rows, moves, "upper", NO_LINE) == upper).all() and _is_in(moves, rows).all()
+        if self._is_whole("positions"):
+            stored = self.keeping(stored, _is_in(stored, rows) | _is_in(stored, moves))
+        if self._is_whole("moves"):
+            elsewhere = np.minimum(*(_of(rows, each, "upper", _NO_BOUND) for each in (moves, stored)))
+            has_no_move = pc.binary_length(rows["moves"]).to_numpy() == 0
+            rows = self.keeping(rows, (elsewhere <= upper) | has_no_move)
+        # If they are not in step, the moves may be a later run's, under other rules.
+        return rows, moves if in_step else moves[:0], stored
+
+
+def _without(rows: pa.Table, others: pa.Table) -> pa.Table:
+    return rows.filter(~_is_in(rows, others))
+
+
+def _merged(*tables: pa.Table) -> pa.Table:
+    return merged(joined(tables, ANSWER))
+
+
+def _is_in(rows: pa.Table, others: pa.Table) -> Flags:
+    return look_up(rows, others) >= 0
+
+
+def _of(rows: pa.Table, others: pa.Table, column: str, missing: int) -> np.ndarray:
+    """For each of `rows`, what `others` have in `column` for its question."""
+    return np.asarray(np.append(values(others, column), missing)[look_up(rows, others)])
+
+
+def _slices(rows: pa.Table) -> list[slice]:
+    return [slice(start, start + UNPACKED_AT_ONCE) for start in range(0, max(len(rows), 1), UNPACKED_AT_ONCE)]
+
+
+def _replayed(rows: pa.Table) -> tuple[pa.Table, Flags]:
+    """The rows as the solver would store them, and which of them are sound."""
+    tables, verdicts = [], []
+    for span in _slices(rows):
+        questions = questions_in(rows[span])
+        tables.append(answers_of(questions))
+        verdicts.append(sound(questions))
+    return joined(tables, ANSWER), np.concatenate(verdicts)
+
+
+def _common_ground(rows: pa.Table, others: pa.Table) -> tuple[pa.Table, Flags]:
+    """What two witnesses both say of the same questions, and where that is all that either says."""
+    tables = []
+    for span in _slices(rows):
+        questions = questions_in(rows[span])
+        keep_what_both_know(questions, questions_in(others[span]))
+        tables.append(answers_of(questions))
+    same = [pc.equal(rows[name], others[name]).to_numpy() for name in ("moves", "counted")]
+    return joined(tables, ANSWER), np.asarray(np.all(same, axis=0), bool)
+
+
+def _without_counts(rows: pa.Table) -> pa.Table:
+    for name in ("lines", "counted"):
+        rows = rows.set_column(
+            ANSWER.get_field_index(name), name, pa.array(np.zeros_like(values(rows, name)))
+        )
+    return rows
