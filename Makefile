@@ -10,7 +10,7 @@ demo: .venv/installed
 	$(BIN)/python -c "import pandas; print(pandas.read_parquet('out/demo/positions').pivot(index=['source', 'record'], columns='n', values='max_discs').to_string())"
 
 test: .venv/installed
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 test-oldest-ray: .venv/installed .venv/ray-$(OLDEST_RAY)
 	PYTHONPATH=$(CURDIR)/.venv/ray-$(OLDEST_RAY) $(BIN)/pytest tests/test_embedded_ray.py

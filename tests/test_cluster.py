@@ -138,7 +138,16 @@ def test_when_the_head_dies_the_run_saves_and_says_how_to_resume(here, interrupt
     assert driver.returncode == (130 if interrupted else 1), said
     assert "Run the same command again to resume." in said
     assert interrupted or said.endswith("head no longer answers\n")
-    assert len(said.splitlines()) < 9, said
+    ours = (
+        "Searching: ",
+        "Taking longest",
+        "  hard.obf",
+        "Stopped with",
+        "The tables",
+        "Run the same",
+        "discmax: ",
+    )
+    assert all(line.startswith(ours) for line in said.splitlines()), said
     assert discmax("status", "out").stdout.startswith("interrupted")
 
 
