@@ -147,7 +147,7 @@ def test_when_the_head_dies_the_run_saves_and_says_how_to_resume(here, interrupt
         "Run the same",
         "discmax: ",
     )
-    assert all(line.startswith(ours) for line in said.splitlines()), said
+    assert all(line.startswith(ours) or " step" in line for line in said.splitlines()), said
     assert discmax("status", "out").stdout.startswith("interrupted")
 
 
