@@ -9,13 +9,16 @@ from solver.table import scramble
 from solver.workspace import MAX_WIDTH, Workspace
 
 _FIRST_WIDTH = 16
+_POSITIONS_PER_SECOND = 500_000  # of a beam, with their children; on the slow side
 _MOST_EXACT_TURNS = 4
 _PLIES_FOR_A_GLANCE = 10
 
 
 @inlined
-def _width(beams_before: int) -> int:
-    return min(_FIRST_WIDTH << (2 * min(beams_before, 16)), MAX_WIDTH)
+def _width(beams_before: int, plies: int, seconds: float) -> int:
+    """No wider than can be finished in `seconds`, since half a beam is worth nothing."""
+    affordable = max(min(seconds * _POSITIONS_PER_SECOND / plies, MAX_WIDTH), _FIRST_WIDTH)
+    return min(_FIRST_WIDTH << (2 * min(beams_before, 16)), int(affordable))
 
 
 @inlined
@@ -31,9 +34,11 @@ def _start_level(work: Workspace) -> None:
 
 
 @compiled
-def start_beam(work: Workspace, mine: Bits, theirs: Bits, plies: int, beams_before: int) -> None:
+def start_beam(
+    work: Workspace, mine: Bits, theirs: Bits, plies: int, beams_before: int, seconds: float
+) -> None:
     work.beam_top = work.beam_plies = plies
-    work.width, work.size, work.salt = _width(beams_before), 1, Bits(beams_before)
+    work.width, work.size, work.salt = _width(beams_before, plies, seconds), 1, Bits(beams_before)
     # The last turns are searched in full: once a good line is known, that costs less than a beam.
     work.exact_plies = 2 * min(beams_before + 1, max((plies - 1) // 4, 1), _MOST_EXACT_TURNS)
     work.top, work.beam_nodes = 0, 1

@@ -38,7 +38,7 @@ def _start_beam(work: Workspace, question: Any, target: int) -> None:
     if target != WHOLE:
         mine, theirs = play(mine, theirs, plies, target)
         plies -= 1
-    start_beam(work, mine, theirs, plies, beams_before)
+    start_beam(work, mine, theirs, plies, beams_before, question.time_left)
 
 
 @compiled

@@ -52,9 +52,11 @@ def plan(workspace: NDArray[np.void], questions: Questions, goal: Goal) -> Piece
 def lower_the_floor(question: Any, each_move: bool) -> None:
     """Let the next round ask only whether the upper bound can be reached: the question's, or each move's.
 
-    While time is ample, rounds go down in twos, which saves half of them, and land on the best line known.
+    Rounds go down in twos, which saves half of them, and land on the best line known. The exception is
+    when the time that is left may do for one step, and not for two.
     """
-    top, in_twos = NO_LINE, question.time_left > _TWO_ROUNDS_LONGER * question.seconds
+    top = NO_LINE
+    in_twos = not question.seconds < question.time_left <= _TWO_ROUNDS_LONGER * question.seconds
     for move in range(PASS + 1):
         top = max(top, question.upper[move])
     for move in range(PASS + 1):
