@@ -160,7 +160,9 @@ def confined() -> Iterator[str]:
 
 @contextlib.contextmanager
 def embedded_ray(workers: int) -> Iterator[None]:
-    with confined() as home, environment(OUTLIVING_THE_HEAD):
+    # Ours never grows, and the autoscaler's process would take a second to stop.
+    no_autoscaler = mock.patch.object(ray._private.node.Node, "start_monitor", _ignore)
+    with confined() as home, environment(OUTLIVING_THE_HEAD), no_autoscaler:
         try:
             ray.init(
                 address="local",  # never a cluster that happens to be running
