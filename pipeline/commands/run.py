@@ -54,7 +54,7 @@ def run(
     )
     with _attending(out) as interrupts:
         summary = complete(
-            checked_request(inputs, out, settings, workers, address, overwrite, quiet), interrupts
+            _checked_request(inputs, out, settings, workers, address, overwrite, quiet), interrupts
         )
     if not quiet:
         note(*summary.lines())
@@ -76,7 +76,7 @@ def estimate(
     settings = Settings.of(n, **options)
     with _attending(out) as interrupts:
         return estimated(
-            checked_request(inputs, out, settings, workers, address, overwrite, quiet), interrupts
+            _checked_request(inputs, out, settings, workers, address, overwrite, quiet), interrupts
         )
 
 
@@ -90,14 +90,14 @@ def _attending(out: PathLike) -> Iterator[Interrupts]:
         raise Failed(f"cannot go on in {out}: {cause}. Mend that, and run the same command again") from error
 
 
-def checked_request(
+def _checked_request(
     inputs: Any,
     out: PathLike,
     settings: Settings,
     workers: int | None,
     address: str | None,
-    overwrite: bool = False,
-    quiet: bool = False,
+    overwrite: bool,
+    quiet: bool,
 ) -> Request:
     started, typed, place = time.monotonic(), _paths(inputs), Place.of(out)
     workers, overwrite, quiet = (
@@ -108,7 +108,7 @@ def checked_request(
     sources = find_sources(typed, is_result_folder)
     place.check_access()
     shown = place.path if place.in_s3 else Path(out)
-    address = checked_cluster(address, workers)
+    address = _checked_cluster(address, workers)
     return Request(
         typed, sources, shown, Folder(place), settings, workers, address, overwrite, quiet, started
     )
@@ -122,7 +122,7 @@ def _paths(inputs: Any) -> list[str]:
     return [path_argument(path) for path in ([inputs] if is_one else inputs)]
 
 
-def checked_cluster(address: str | None, workers: int | None) -> str | None:
+def _checked_cluster(address: str | None, workers: int | None) -> str | None:
     """The address of the cluster to join, if any."""
     if not isinstance(address, str | None):
         raise Refused(f"the address is text, such as head:6379, not a {type(address).__name__}")
