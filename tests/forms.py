@@ -21,7 +21,12 @@ from pipeline.inputs.selection import select
 from pipeline.inputs.sources import find_sources
 from pipeline.settings import Settings
 from solver.notation import SIDES, format_boards
-from tests import oracle, writers
+from tests import boards, oracle, writers
+
+S, T = boards.START, "------------------X--------XX------OXX-----O--------------------"
+AFTER_F5 = "---------------------------OX------XXX--------------------------"
+AFTER_D6 = "---------------------------OX------OXX-----O--------------------"
+BLACK_S, WHITE_T, BLACK_T = (S, "black"), (T, "white"), (T, "black")
 
 HARMLESS = ["Problem 7", "from the club's evening", "eval +4, depth 22", "Black: 12 White: 9", "see page 3"]
 ALPHABETS = ["XO-", "XO.", "xo-", "BW-", "bw.", "*O-"]

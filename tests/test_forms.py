@@ -1,30 +1,19 @@
 """The forms that real programs write: each gives its own questions, or an error that names the cause."""
 
-import importlib
 import json
-import pkgutil
 import random
 import re
 from pathlib import Path
 
 import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 
 import pipeline
-from pipeline.inputs import formats
-from pipeline.inputs.formats import document
 from tests import boards, forms, writers
-from tests.forms import read
+from tests.forms import AFTER_D6, AFTER_F5, BLACK_S, BLACK_T, WHITE_T, S, T, read
 from tests.support import SHARED, discmax, needs_shared, table
 
 pytestmark = pytest.mark.usefixtures("here")
-
-S, T = boards.START, "------------------X--------XX------OXX-----O--------------------"
-AFTER_F5 = "---------------------------OX------XXX--------------------------"
-AFTER_D6 = "---------------------------OX------OXX-----O--------------------"
-BLACK_S, WHITE_T, BLACK_T = (S, "black"), (T, "white"), (T, "black")
 
 
 def grid(board, alphabet="XO-", form="{1}", first=1, gap=" "):
@@ -271,177 +260,6 @@ def test_a_random_file_gives_its_own_questions(form):
         forms.edited_round(rng, form)
 
 
-def save(name, rows):
-    Path(name).parent.mkdir(parents=True, exist_ok=True)
-    pd.DataFrame(rows).to_parquet(name)
-
-
-def test_the_folders_of_a_partitioned_table_are_columns():
-    rows = pd.DataFrame(
-        {"board": [S, T] * 100, "to_move": ["black", "white"] * 100, "n": [2, 1] * 100, "year": 7}
-    )
-    rows.to_parquet("in", partition_cols=["year", "to_move", "n"])
-    for inputs, expected in (
-        ("in", {(S, "black", 2), (T, "white", 1)}),
-        ("in/year=7/to_move=white", {(T, "white", 1)}),
-    ):
-        pipeline.run(inputs, "out", to_move="black", overwrite=True)
-        assert set(table("out")[["board", "to_move", "n"]].itertuples(index=False)) == expected
-
-
-@pytest.mark.parametrize(
-    ("folder", "board", "cause"),
-    [
-        ("rules=passes", f"{T} O", "pass --passes"),
-        ("player=black", f"{T} O", "pass --player black"),
-        ("to_move=black", f"{T} O", "but its folder's name says black"),
-        ("to_move=1", T, "the folder 'to_move=1'"),
-        ("trait=white", T, "the folder 'trait=white'"),
-    ],
-)
-@pytest.mark.parametrize("rows", [1, 200])
-def test_a_folders_name_is_never_overridden(folder, board, cause, rows):
-    save(f"in/{folder}/part-0.parquet", {"board": [board] * rows})
-    try:
-        found, messages = read("in", to_move="black")
-    except pipeline.Refused as refusal:
-        found, messages = [], [str(refusal)]
-    assert (found, cause in messages[0]) == ([], True)
-
-
-def test_a_folder_of_parts_is_read_as_pandas_reads_it():
-    for name in ("part-0", "_temporary/0/part-0", "_old", "_staging/part-0", ".part-0"):
-        save(f"in/{name}.parquet", {"board": [f"{T} O"]})
-    pq.write_table(pq.read_table("in/part-0.parquet")[:0], "in/part-1.parquet")
-    Path("in/_SUCCESS").touch()
-    assert (read("in"), len(pd.read_parquet("in"))) == (([WHITE_T], []), 1)
-    Path("in/_delta_log").mkdir()
-    with pytest.raises(pipeline.Refused, match="in is a Delta table"):
-        read("in")
-
-
-def test_parquet_columns_that_python_cannot_convert():
-    far = pa.array([10**7], pa.int32()).cast(pa.date32())
-    not_text = pa.Array.from_buffers(pa.string(), 1, pa.array([b"\xff"]).buffers())
-    pq.write_table(
-        pa.table({"moves": [["f5", "d6", "c3"]], "seen": far, "date": far, "note": not_text}), "a.parquet"
-    )
-    assert read("a.parquet") == ([WHITE_T], [])
-
-
-def test_a_side_inside_a_parquet_struct_is_not_overridden():
-    pq.write_table(pa.table({"board": [T], "meta": [{"round": 3, "to_move": "white"}]}), "a.parquet")
-    assert ["'meta.to_move'" in message for message in read("a.parquet", to_move="black")[1]] == [True]
-
-
-def test_a_workbook():
-    boards_sheet = [
-        ["Our club"],
-        [],
-        ["id", "board", "to_move", "n"],
-        [1, T, "white", 2.0],
-        [2, "#NAME?", "black", 1],
-    ]
-    bits_sheet = [
-        ["black_bits", "white_bits", "to_move"],
-        [forms.bits(S, "X"), forms.bits(S, "O"), "b"],
-        [2**60 + 1, 0, "b"],
-    ]
-    Path("a.xlsx").write_bytes(forms.workbook(Notes=[["Made in 2025"]], Boards=boards_sheet, Bits=bits_sheet))
-    found, (spoilt, rounded) = read("a.xlsx")
-    assert (found, "sheet 'Boards': a spreadsheet took" in spoilt, "lost squares" in rounded) == (
-        [WHITE_T, BLACK_S],
-        True,
-        True,
-    )
-
-
-def test_json_in_a_folder_is_read_only_if_it_is_a_table():
-    Path("in").mkdir()
-    files = {
-        "a.json": f'[{{"board": "{T} O"}}]',
-        "package.json": '{"name": "boards"}',
-        "list.json": "[1, 2]",
-        "empty.json": "",
-    }
-    for name, text in files.items():
-        Path("in", name).write_text(text)
-    summary = pipeline.run("in", "out", 1)
-    assert (summary.files, summary.skipped_files, summary.exact, summary.errors) == (1, 3, 1, 0)
-    Path("in/b.obf").write_text(f"{S} X")
-    Path("in/a.json").write_text(files["a.json"][:30])
-    with pytest.raises(pipeline.Refused, match=r"a\.json"):
-        pipeline.run("in", "out", 1)
-
-
-def test_a_json_array_may_be_one_long_line():
-    Path("a.json").write_text(json.dumps([{"board": f"{T} O", "note": "x" * 1000}] * 1100))
-    assert read("a.json") == ([WHITE_T] * 1100, [])
-
-
-@pytest.mark.parametrize("names_inside", [False, True])
-def test_the_members_of_a_zip(names_inside):
-    names = {
-        "WTHOR.JOU": bytes(16) + b"Ann".ljust(20, b"\0"),
-        "WTHOR.TRN": bytes(16 + 26) + b"Open".ljust(26, b"\0"),
-    }
-    members = {
-        "WTH_2025.wtb": writers.wthor(writers.random_games(1, 2)),
-        "__MACOSX/._WTH_2025.wtb": "x",
-        "LICENSE": "x",
-    }
-    Path("in").mkdir()
-    Path("in/games.zip").write_bytes(forms.zipped(members | names if names_inside else members))
-    for name, data in {} if names_inside else names.items():
-        Path("in", name).write_bytes(data)
-    summary = pipeline.run("in", "out", 1, plies=2)
-    assert (summary.files, summary.skipped_files, summary.errors) == (1, 1, 0)
-    assert table("out", "games").iloc[1][["source", "black", "event"]].tolist() == [
-        "in/games.zip/WTH_2025.wtb",
-        "Ann",
-        "Open",
-    ]
-    assert discmax("solve", "in/games.zip", "-n", 1, "--plies", 0).stdout == "4\n4\n"
-    Path("in/games.zip").write_bytes(b"PK")
-    with pytest.raises(pipeline.Refused, match=r"games\.zip"):
-        pipeline.run("in", "out", 1, plies=2)
-
-
-LINE = f"{T} O\n".encode()
-
-
-@pytest.mark.parametrize(
-    ("name", "data", "cause"),
-    [
-        *((f"a.obf{suffix}", pack(LINE * 2000), "larger than") for suffix, pack in forms.PACKERS.items()),
-        *(
-            (f"a.obf{suffix}", pack(LINE * 20)[:-9], f"not a sound {suffix}")
-            for suffix, pack in forms.PACKERS.items()
-        ),
-        ("a.zip", forms.zipped({"a.obf": LINE * 2000}), "larger than"),
-        ("a.xlsx", forms.workbook(A=[["x" * 30000]] * 5), "larger than"),
-        ("a.zip", forms.zipped({"b.zip": forms.zipped({"a.obf": LINE})}), "inside an archive"),
-        ("a.zip", forms.zipped({"a.obf.gz": forms.PACKERS[".gz"](LINE)}), "inside an archive"),
-        ("a.tar.gz", forms.PACKERS[".gz"](LINE), "inside an archive"),
-        ("a.zip", forms.zipped({}), "holds no file"),
-    ],
-    ids=lambda value: value if isinstance(value, str) else "",
-)
-def test_an_archive_that_is_refused(name, data, cause, monkeypatch):
-    for module in (document, importlib.import_module("pipeline.inputs.formats.xlsx")):
-        monkeypatch.setattr(module, "MAX_FILE_BYTES", 100_000)
-    Path(name).write_bytes(data)
-    found, (message,) = read(name)
-    assert (found, cause in message) == ([], True), message
-
-
-def test_a_zip_of_many_members_is_limited_as_a_whole(monkeypatch):
-    monkeypatch.setattr("pipeline.inputs.archives.MAX_FILE_BYTES", 2**20)
-    Path("a.zip").write_bytes(forms.zipped({f"{number}.obf": LINE * 10_000 for number in range(4)}))
-    found, (message,) = read("a.zip")
-    assert (found, "the archive unpacks to 2 MiB" in message) == ([], True)
-
-
 def test_the_summary_says_how_the_files_were_read():
     Path("in").mkdir()
     Path("in/a.obf").write_text(f"{T} O\n{S} X\n" + f"{T} +2\n" * 2000)
@@ -451,31 +269,3 @@ def test_the_summary_says_how_the_files_were_read():
     assert "Read 2 files as CSV, 1 file as one board a line." in said
     assert "Columns in 2 files: 'obf' as board, 'Side' as to_move, 'Problem ID' as label." in said
     assert "2,001 records took the side from --to-move black; 2 kept their own against it." in said
-
-
-def possessive_groups(parsed):
-    for item in parsed if isinstance(parsed, list | tuple | re._parser.SubPattern) else ():
-        if isinstance(item, tuple) and item and item[0] is re._parser.POSSESSIVE_REPEAT:
-            body = item[1][2]
-            yield from (
-                [body]
-                if len(body) > 1 or body[0][0].name not in ("IN", "LITERAL", "NOT_LITERAL", "ANY")
-                else []
-            )
-        yield from possessive_groups(item)
-
-
-def test_no_pattern_has_a_possessive_group():
-    """Python 3.11.0 to 3.11.4 match them wrongly. Atomic groups do the same, and work."""
-    assert list(possessive_groups(re._parser.parse("a(?:b|cd)++")))
-    modules = [
-        importlib.import_module(f"{formats.__name__}.{each.name}")
-        for each in pkgutil.iter_modules(formats.__path__)
-    ]
-    patterns = [each for module in modules for each in vars(module).values() if isinstance(each, re.Pattern)]
-    assert len(patterns) > 30
-    assert [
-        each.pattern for each in patterns if list(possessive_groups(re._parser.parse(each.pattern)))
-    ] == []
-    for module in modules:
-        assert not re.search(r"\)(?:[*+?]|\}+)\+", Path(module.__file__).read_text())
