@@ -1,7 +1,7 @@
 """A beam search, to find a strong line early. It proves nothing; it only raises the value to beat."""
 
-from solver.bitboard import NONE, ONE, PASS, moves_at, play, without_lowest
-from solver.intrinsics import Bits, count, leading_zeros, lowest, signed
+from solver.bitboard import NONE, ONE, branch_count, first_branch, moves_at, play, without_lowest
+from solver.intrinsics import Bits, count, leading_zeros, signed
 from solver.jit import compiled, inlined
 from solver.promise import NOISE, glance, promise_of
 from solver.proof import abandon, descend, is_under_way, start_proof
@@ -11,7 +11,7 @@ from solver.workspace import MAX_WIDTH, Workspace
 _FIRST_WIDTH = 16
 _POSITIONS_PER_SECOND = 500_000  # of a beam, with their children; on the slow side
 _MOST_EXACT_TURNS = 4
-_PLIES_FOR_A_GLANCE = 10
+_PLIES_FOR_A_DISC_COUNT, _PLIES_FOR_A_GLANCE = 5, 10
 
 
 @inlined
@@ -84,15 +84,24 @@ def _worth_a_pass(work: Workspace, mine: Bits, theirs: Bits, plies: int) -> bool
 
 
 @inlined
+def _promise(work: Workspace, mine: Bits, theirs: Bits, plies: int) -> int:
+    """The shallower the question, the less a good guess is worth."""
+    if work.beam_top <= _PLIES_FOR_A_DISC_COUNT:
+        return (NOISE + 1) * (count(mine) + 1)
+    if work.beam_top <= _PLIES_FOR_A_GLANCE:
+        return glance(work, mine, theirs, plies)
+    work.nodes += 1  # it costs as much again
+    return promise_of(work, mine, theirs, plies)
+
+
+@inlined
 def _consider(work: Workspace, mine: Bits, theirs: Bits, plies: int, origin: int) -> None:
     fingerprint = scramble(mine + work.salt, theirs) | ONE
     slot = fingerprint >> Bits(64 - _met_bits(work))
     if work.met[slot] == fingerprint:
         return
     work.met[slot] = fingerprint
-    is_quick = work.beam_top <= _PLIES_FOR_A_GLANCE
-    promise = glance(work, mine, theirs, plies) if is_quick else promise_of(work, mine, theirs, plies)
-    work.nodes += not is_quick  # it costs as much again
+    promise = _promise(work, mine, theirs, plies)
     if promise:  # a little noise breaks ties, and makes each beam differ from the last
         promise += signed((fingerprint >> Bits(32)) & Bits(NOISE))
     if promise <= work.cutoff or not (
@@ -108,9 +117,8 @@ def _consider(work: Workspace, mine: Bits, theirs: Bits, plies: int, origin: int
 def _expand(work: Workspace, index: int) -> None:
     mine, theirs, plies = work.beam[index, 0], work.beam[index, 1], work.beam_plies
     legal = moves_at(mine, theirs, plies)
-    for _ in range(count(legal) if legal or not work.passes else 1):
-        square = lowest(legal) if legal else PASS
-        legal = without_lowest(legal)
+    for _ in range(branch_count(legal, work.passes)):
+        square, legal = first_branch(legal), without_lowest(legal)
         work.nodes += 1
         mine_then, theirs_then = play(mine, theirs, plies, square)
         _consider(work, mine_then, theirs_then, plies - 1, (index << 8) | square)

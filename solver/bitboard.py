@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from solver.intrinsics import Bits, leading_zeros
+from solver.intrinsics import Bits, count, leading_zeros, lowest
 from solver.jit import inlined
 
 PASS = 64  # written where a square would be
@@ -98,6 +98,17 @@ def moves(mover: Bits, other: Bits) -> Bits:
     ends = _moves_along(mover, inner, ONE) | _moves_along(mover, other, Bits(8))
     ends |= _moves_along(mover, inner, Bits(7)) | _moves_along(mover, inner, Bits(9))
     return ends & ~(mover | other)
+
+
+@inlined
+def branch_count(legal: Bits, passes: bool) -> int:
+    """The legal moves, or the pass in their place."""
+    return count(legal) if legal or not passes else 1
+
+
+@inlined
+def first_branch(legal: Bits) -> int:
+    return lowest(legal) if legal else PASS
 
 
 # In the search, `mine` are the counted player's discs. It has the last ply, so it moves when `plies` is odd.

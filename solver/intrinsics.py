@@ -6,6 +6,7 @@ from typing import Any, cast
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic
 
 Bits = np.uint64
@@ -67,7 +68,22 @@ def _at_least(_context: Any, values: Any, _threshold: Any) -> Any:
     return types.uint64(values, types.int8), emit
 
 
+@intrinsic  # type: ignore[untyped-decorator]
+def _highest(_context: Any, values: Any, _squares: Any) -> Any:
+    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        vector = builder.load(_vectors(context, builder, values, args[0]), typ=_VECTOR, align=1)
+        chosen = builder.bitcast(args[1], ir.VectorType(ir.IntType(1), 64))
+        kind = ir.FunctionType(_VECTOR.element, [_VECTOR])
+        reduce = cgutils.get_or_insert_function(builder.module, kind, "llvm.vector.reduce.umax.v64i8")
+        highest = builder.call(reduce, [builder.select(chosen, vector, ir.Constant(_VECTOR, None))])
+        return builder.zext(highest, ir.IntType(64))
+
+    return types.int64(values, types.uint64), emit
+
+
 # sum_by_rows(table, bits, out): out[:] = the sum of table[row, that row's byte of bits, :] over the 8 rows.
 sum_by_rows: Callable[[Any, Bits, Any], None] = _sum_by_rows
 # at_least(values, threshold): the squares whose value reaches the threshold, which must fit a signed byte.
 at_least: Callable[[Any, int], Bits] = _at_least
+# highest(values, squares): the highest value on those squares, or 0.
+highest: Callable[[Any, Bits], int] = _highest

@@ -14,6 +14,7 @@ from solver.workspace import BEAM, PROVER, SCOUT, SCOUT_TABLE_BITS, TABLE_BITS, 
 _PROOF_PER_BEAM = 8  # nodes
 _PLIES_WORTH_A_BEAM = 4
 _MOST_BEAMS = 255
+_MOVES_OF_A_QUESTION = 8  # as a rule
 # A look-up near the leaves saves little, and in a large search it pushes out entries that save more.
 _TABLE_FROM, _TABLE_FROM_IF_LARGE, _PLIES_OF_A_LARGE_SEARCH = 6, 8, 15
 _FEWEST_NODES_AT_ONCE = 1000
@@ -83,7 +84,8 @@ def advance(workspace: Any, questions: Any, pieces: Any, each_move: bool, nodes:
         piece = pieces[prover.piece]
         question = questions[piece.question]
         target = piece.move if each_move else signed(WHOLE)
-        if question.nodes > prover.descend_after and not (question.descending or question.counting):
+        descend_after = prover.descend_after * (_MOVES_OF_A_QUESTION if each_move else 1)
+        if question.nodes > descend_after and not (question.descending or question.counting):
             question.descending = True
             lower_the_floor(question, each_move)
         _take_up(prover, question, value_to_beat(question, piece.move, each_move))

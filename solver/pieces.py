@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from solver.bitboard import PASS, play, without_lowest
+from solver.bitboard import PASS, first_branch, play, without_lowest
 from solver.bounds import ceiling
-from solver.intrinsics import lowest, signed
+from solver.intrinsics import signed
 from solver.jit import compiled, entry, inlined
 from solver.questions import (
     ILLEGAL,
@@ -117,7 +117,7 @@ def _play_untried_moves(workspace: Any, pieces: Any) -> None:
     for plies in range(work.plies, work.top + 1):
         untried, must_pass = work.untried[plies], work.must_pass[plies] != 0
         while untried or must_pass:
-            square = lowest(untried) if untried else PASS
+            square = first_branch(untried)
             untried, must_pass = without_lowest(untried), False
             piece = pieces[made]
             made += 1

@@ -2,24 +2,24 @@
 
 Every line follows exactly one plan, so a position with no plan is finished. Plans are listed once, high in
 the tree, and handed down: a move can only strike some off, because what it leaves of a line is a line. They
-live on a stack, `work.plans`, each as its squares, the union of their stars, and the value that is left
-after the losses on the rim.
+live on a stack, `work.plans`, each as its squares, its cover and its limit. The cover holds all that those
+moves flip in such a line, and starts as the union of their stars. The limit is the value that is left after
+the losses on the rim.
 """
 
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
-from solver.bitboard import NONE, PASS, RIM, STAR, bit, half_up, without_lowest
+from solver.bitboard import ALL, NONE, PASS, RIM, STAR, bit, half_up, without_lowest
 from solver.bounds import nearby, reach
-from solver.edges import EDGES, edge_states, ending, look_up, summed, with_my_moves
-from solver.intrinsics import Bits, at_least, count, lowest, signed, sum_by_rows
-from solver.jit import compiled, inlined
-from solver.workspace import EDGE_TABLES, MAX_PLANS, REACH, Workspace
+from solver.edges import edge_states, ending, summed, with_my_moves
+from solver.intrinsics import Bits, count, lowest, signed
+from solver.jit import inlined
+from solver.loose_game import Scope, narrowed
+from solver.workspace import EDGE_TABLES, LOOSE_GAME, REACH, Workspace
 
-TOO_MANY = -1
-_NODES_PER_LISTING = 8 * MAX_PLANS
+_TURNS_WORTH_A_LOOSE_GAME = 3
+_NODES_PER_LOOSE_GAME = 4
+_MOST_PLANS_TO_RECHECK = 32
 
 
 class Scene(NamedTuple):
@@ -30,11 +30,6 @@ class Scene(NamedTuple):
     edges: Bits
     discs_without_mine: int  # on the board at the end, if I placed no more
     turns: int
-
-
-def star_counts() -> NDArray[np.uint8]:
-    rows = np.arange(256, dtype=np.uint64) << np.arange(0, 64, 8, dtype=np.uint64)[:, None]
-    return np.asarray(np.bitwise_count(rows[:, :, None] & STAR))
 
 
 @inlined
@@ -52,99 +47,50 @@ def scene_of(mine: Bits, theirs: Bits, turns: int) -> Scene:
     return Scene(theirs, ~(mine | theirs), edge_states(mine, theirs), count(mine | theirs) + turns, turns)
 
 
-@compiled
-def _rim_squares_needed(work: Workspace, scene: Scene, chosen: Bits, free: Bits, size: int) -> Bits:
-    """If some edges lose too much as `chosen` leaves them, one more move must be on one of those edges."""
-    discs = min(scene.discs_without_mine + size, 64)
-    table, states = work.plan_loss[ending(work, 64 - discs)], with_my_moves(scene.edges, chosen)
-    affordable = 2 * (discs - work.best - 1)
-    if not work.switches & EDGE_TABLES or summed(table, states) <= affordable:
-        return free
-    squares, unused = NONE, 0b1111
-    while affordable >= 0:
-        narrowest, fewest = 0, 64
-        for edge in range(4):
-            choices = count(free & EDGES[edge] & ~squares)
-            if (unused >> edge) & 1 and look_up(table, states, edge) and choices < fewest:
-                narrowest, fewest = edge, choices
-        unused ^= 1 << narrowest
-        affordable -= look_up(table, states, narrowest)
-        squares |= free & EDGES[narrowest]
-    return squares
+@inlined
+def _kept_inside(scene: Scene, plan: Scope, discs: int) -> tuple[int, int]:
+    """Off the rim, they keep what I cannot flip: their discs, and the squares that they have to fill."""
+    out_of_reach = ~(plan.flips | RIM)
+    squares = count(scene.empty & out_of_reach & ~plan.squares)
+    return count(scene.targets & out_of_reach), max(squares - (64 - discs), 0)
 
 
 @inlined
-def _offer(work: Workspace, scene: Scene, squares: Bits, cover: Bits, size: int) -> None:
+def _their_scope(work: Workspace, scene: Scene, plan: Scope, discs: int, limit: int) -> Scope:
+    """If the plan has no disc to spare, they must take none that I cannot take back."""
+    squares, (kept, filled) = scene.empty & ~plan.squares, _kept_inside(scene, plan, discs)
+    if discs - count(scene.targets & ~plan.flips) == work.best + 1:
+        return Scope(squares & plan.flips, plan.flips)
+    if limit - kept - filled == work.best + 1:  # the edge tables have already allowed for the rim
+        return Scope(squares if filled else squares & (plan.flips | RIM), plan.flips | RIM)
+    return Scope(squares, ALL)
+
+
+@inlined
+def _beats_the_best(work: Workspace, scene: Scene, plan: Scope, discs: int, limit: int) -> bool:
+    kept, filled = _kept_inside(scene, plan, discs)
+    return limit - kept - filled > work.best
+
+
+@inlined
+def offer(work: Workspace, scene: Scene, squares: Bits, cover: Bits, size: int) -> None:
     """List this plan of `size` squares, unless no line that follows it can beat the best."""
-    discs = min(scene.discs_without_mine + size, 64)
-    # Off the rim, they keep what no star covers: their discs, and the squares that they have to fill.
-    uncovered = ~(cover | RIM)
-    inside = count(scene.targets & uncovered) + max(
-        count(scene.empty & uncovered & ~squares) - (64 - discs), 0
-    )
+    plan, discs = Scope(squares, cover), min(scene.discs_without_mine + size, 64)
     if work.switches & EDGE_TABLES:
-        on_rim = half_up(
-            summed(work.plan_loss[ending(work, 64 - discs)], with_my_moves(scene.edges, squares))
-        )
+        table = work.plan_loss[ending(work, 64 - discs)]
+        limit = discs - half_up(summed(table, with_my_moves(scene.edges, squares)))
     else:
-        on_rim = count(scene.targets & RIM & ~cover)
-    _write(work, work.listed, squares, cover, discs - on_rim)
-    work.listed += discs - on_rim - inside > work.best
-
-
-@compiled
-def _extend(
-    work: Workspace, scene: Scene, chosen: Bits, cover: Bits, free: Bits, missing: int, need: int, size: int
-) -> None:
-    """List the plans made of `chosen` and `missing` more of `free`, whose stars cover `need` more targets."""
-    work.nodes += 1
-    gain = work.gain[missing]
-    sum_by_rows(work.star_counts, scene.targets & ~cover, gain)
-    branches = free & at_least(gain, (max(need, 0) + missing - 1) // missing)  # one covers an even share
-    if not branches:
-        return
-    if missing == 1:
-        work.nodes += count(branches)
-        while branches:
-            square, branches = lowest(branches), without_lowest(branches)
-            _offer(work, scene, chosen | bit(square), cover | STAR[square], size)
-        return
-    most, left = 0, branches
-    while left:
-        most, left = max(most, gain[lowest(left)]), without_lowest(left)
-    free &= at_least(gain, max(need - most * (missing - 1), 0))
-    # Every plan has a square in each of the two sets, so it is enough to go through the smaller.
-    on_rim = _rim_squares_needed(work, scene, chosen, free, size)
-    if count(on_rim) < count(branches):
-        branches = on_rim
-    while branches and work.listed <= MAX_PLANS and work.nodes <= work.listing_stop:
-        square, branches = lowest(branches), without_lowest(branches)
-        free &= ~bit(square)
-        _extend(
-            work,
-            scene,
-            chosen | bit(square),
-            cover | STAR[square],
-            free,
-            missing - 1,
-            need - gain[square],
-            size,
-        )
-
-
-@compiled
-def list_plans(work: Workspace, scene: Scene) -> int:
-    """List the plans at the foot of the stack. Returns how many, or TOO_MANY."""
-    work.listed, work.listing_stop = 0, work.nodes + _NODES_PER_LISTING
-    for size in range(0 if work.passes else scene.turns, min(scene.turns, count(scene.empty)) + 1):
-        slack = min(scene.discs_without_mine + size, 64) - work.best - 1
-        if size == 0:
-            _offer(work, scene, NONE, NONE, size)
-        elif slack >= 0:
-            _extend(work, scene, NONE, NONE, scene.empty, size, count(scene.targets) - slack, size)
-        if work.listed > MAX_PLANS or work.nodes > work.listing_stop:
-            return TOO_MANY
-    return int(work.listed)
+        limit = discs - count(scene.targets & RIM & ~cover)
+    wins = _beats_the_best(work, scene, plan, discs, limit)
+    if work.switches & LOOSE_GAME and scene.turns >= _TURNS_WORTH_A_LOOSE_GAME and wins:
+        work.nodes += _NODES_PER_LOOSE_GAME
+        mine, their_scope = ~(scene.targets | scene.empty), _their_scope(work, scene, plan, discs, limit)
+        plan = narrowed(mine, scene.targets, scene.turns, plan, their_scope)
+        wins = plan.squares == squares and _beats_the_best(work, scene, plan, discs, limit)
+    if wins:
+        _write(work, work.listed, squares, plan.flips, limit)
+        work.listed += 1
+        work.their_squares |= _their_scope(work, scene, plan, discs, limit).squares
 
 
 @inlined
@@ -154,13 +100,31 @@ def _can_win(work: Workspace, kept: Bits, limit: int, slack: int) -> bool:
 
 
 @inlined
+def _survives(work: Workspace, index: int, theirs: Bits, slack: int) -> bool:
+    """Whether the plan's squares are still empty, and its cover still enough."""
+    squares, cover, limit = _read(work, index)
+    return bool(_can_win(work, theirs & ~cover, limit, slack) & ((squares & theirs) == NONE))
+
+
+@inlined
+def squares_still_planned(work: Workspace, theirs: Bits, slack: int, start: int, end: int) -> Bits:
+    """Where my next move may be, now that they have made theirs."""
+    if end - start > _MOST_PLANS_TO_RECHECK:
+        return ALL
+    planned = NONE
+    for index in range(start, end):
+        planned |= _read(work, index)[0] if _survives(work, index, theirs, slack) else NONE
+    return planned
+
+
+@inlined
 def inherit_plans(work: Workspace, theirs: Bits, slack: int, first: int, last: int, start: int) -> int:
-    """Copy to `start` the plans whose squares are still empty and whose stars still cover enough."""
+    """Copy the plans that survive to `start`. Returns their end."""
     end = start
     for index in range(first, last):
         squares, cover, limit = _read(work, index)
         _write(work, end, squares, cover, limit)
-        end += _can_win(work, theirs & ~cover, limit, slack) & ((squares & theirs) == NONE)
+        end += _survives(work, index, theirs, slack)
     return end
 
 
@@ -168,10 +132,10 @@ def inherit_plans(work: Workspace, theirs: Bits, slack: int, first: int, last: i
 def sift_plans(work: Workspace, scene: Scene, start: int, end: int) -> int:
     """Keep the plans that can beat the best in this scene. Returns their new end."""
     work.nodes += end - start
-    work.listed = start
+    work.listed, work.their_squares = start, NONE
     for index in range(start, end):
         squares, cover, _ = _read(work, index)
-        _offer(work, scene, squares, cover, count(squares) if work.passes else scene.turns)
+        offer(work, scene, squares, cover, count(squares) if work.passes else scene.turns)
     return int(work.listed)
 
 
@@ -207,7 +171,7 @@ def file_by_next_move(
     filed[PASS, 0] = filed[PASS, 1] = top
     for index in range(start, end):
         squares, cover, limit = _read(work, index)
-        twice, left = _covered_twice(squares), squares & candidates
+        twice, left = cover & _covered_twice(squares), squares & candidates
         while left:
             square, left = lowest(left), without_lowest(left)
             later_cover = (cover & ~STAR[square]) | twice

@@ -1,13 +1,15 @@
 """Depth-first branch and bound over one subtree. The stack is explicit, so the search can pause anywhere."""
 
-from solver.bitboard import ALL, PASS, is_my_turn, moves_at, play, without_lowest
+from solver.bitboard import ALL, PASS, first_branch, is_my_turn, moves_at, play, without_lowest
 from solver.bounds import ceiling
-from solver.intrinsics import Bits, count, lowest
+from solver.intrinsics import Bits, count
 from solver.jit import compiled, inlined
-from solver.plans import TOO_MANY, file_by_next_move, inherit_plans, list_plans, scene_of, sift_plans
+from solver.last_turns import LAST_PLIES, search_last_turns
+from solver.listing import TOO_MANY, list_plans
+from solver.plans import file_by_next_move, inherit_plans, scene_of, sift_plans, squares_still_planned
 from solver.questions import MAX_LINES
 from solver.table import recall, remember
-from solver.workspace import MAX_PLAN_SIZE, PLANS, TABLE, Workspace, score
+from solver.workspace import LAST_TURNS, MAX_PLAN_SIZE, PLANS, TABLE, Workspace, score
 
 
 @inlined
@@ -35,7 +37,7 @@ def _push(
     work.plies = plies
     work.mine[plies] = mine
     work.theirs[plies] = theirs
-    work.untried[plies] = (legal & squares) if is_my_turn(plies) else legal
+    work.untried[plies] = legal & (squares if is_my_turn(plies) or not planned else work.their_squares)
     work.must_pass[plies] = work.passes and not legal
     work.planned[plies] = planned
     work.my_squares[plies] = squares
@@ -64,6 +66,7 @@ def _push_with_plans(
     work: Workspace, mine: Bits, theirs: Bits, plies: int, upper: int, start: int, end: int
 ) -> None:
     squares = file_by_next_move(work, mine, theirs, plies, _slack(work, mine, theirs, plies), start, end)
+    work.own_plans[plies, 0], work.own_plans[plies, 1] = start, end
     if squares or work.filed[plies, PASS, 0] < work.filed[plies, PASS, 1]:
         _push(work, mine, theirs, plies, squares, upper, True)
 
@@ -77,6 +80,12 @@ def _enter(work: Workspace, mine: Bits, theirs: Bits, plies: int, upper: int) ->
     if not is_my_turn(plies):
         upper = min(upper, ceiling(work, mine, theirs, plies))
         if upper <= work.best or _known(work, mine, theirs, plies):
+            return
+        if (
+            work.switches & LAST_TURNS
+            and plies <= LAST_PLIES
+            and search_last_turns(work, mine, theirs, plies)
+        ):
             return
         if work.switches & PLANS and min(plies // 2, count(~(mine | theirs))) <= MAX_PLAN_SIZE:
             end = list_plans(work, scene_of(mine, theirs, plies // 2))
@@ -100,6 +109,18 @@ def _enter_with_plans(work: Workspace, mine: Bits, theirs: Bits, plies: int, squ
     end = sift_plans(work, scene_of(mine, theirs, plies // 2), start, end)
     if end > start:
         _push_with_plans(work, mine, theirs, plies, work.ceiling[plies + 1], start, end)
+    elif _for_the_table(work, mine, theirs, plies):
+        remember(work, mine, theirs, plies, 0)
+
+
+@inlined
+def _push_my_turn(work: Workspace, mine: Bits, theirs: Bits, plies: int) -> None:
+    """They have just moved, from a position with plans."""
+    start, end = work.own_plans[plies + 1, 0], work.own_plans[plies + 1, 1]
+    squares = squares_still_planned(work, theirs, _slack(work, mine, theirs, plies), start, end)
+    squares &= work.my_squares[plies + 1]
+    if squares or work.passes:
+        _push(work, mine, theirs, plies, squares, work.ceiling[plies + 1], True)
 
 
 @inlined
@@ -122,7 +143,7 @@ def descend(work: Workspace) -> None:
                 remember(work, mine, theirs, plies, work.lines - work.lines_before[plies])
             work.plies += 1
             continue
-        square = lowest(untried) if untried else PASS
+        square = first_branch(untried)
         work.untried[plies], work.must_pass[plies] = without_lowest(untried), False
         work.path[plies] = square
         work.nodes += 1
@@ -132,4 +153,4 @@ def descend(work: Workspace) -> None:
         elif is_my_turn(plies):
             _enter_with_plans(work, mine, theirs, plies - 1, square)
         else:
-            _push(work, mine, theirs, plies - 1, work.my_squares[plies], work.ceiling[plies], True)
+            _push_my_turn(work, mine, theirs, plies - 1)

@@ -10,8 +10,8 @@ from solver.columns import facts_of, keys_of, questions_of
 from solver.edges import tabulate_edges
 from solver.jit import is_cached
 from solver.kernel import advance
+from solver.listing import star_counts
 from solver.pieces import PIECE, Pieces, plan, settle, unwind
-from solver.plans import star_counts
 from solver.questions import Goal, Questions, pose, solved
 from solver.workspace import ALL_SWITCHES, PROVER, SCOUT, WORKSPACE
 

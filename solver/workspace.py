@@ -13,13 +13,15 @@ from solver.questions import MAX_PLIES
 Array = NDArray[Any]
 
 # Each way of saving work has a switch, so that tests and benchmarks can show what it does.
-BEAM, STABLE, EDGE_TABLES, PLANS, REACH, TABLE = (1 << switch for switch in range(6))
+BEAM, STABLE, EDGE_TABLES, PLANS, REACH, LOOSE_GAME, LAST_TURNS, TABLE = (1 << switch for switch in range(8))
 SWITCHES = {
     "beam": BEAM,
     "stable": STABLE,
     "edges": EDGE_TABLES,
     "plans": PLANS,
     "reach": REACH,
+    "loose game": LOOSE_GAME,
+    "last turns": LAST_TURNS,
     "table": TABLE,
 }
 ALL_SWITCHES = sum(SWITCHES.values())
@@ -76,9 +78,11 @@ class Workspace(Protocol):
     # Plans.
     listed: int
     listing_stop: int
+    their_squares: Bits  # where some plan just listed lets them play
     gain: Annotated[Array, _array("i1", MAX_PLAN_SIZE + 1, 64)]
     # By row and its discs: how many of them each star covers.
     star_counts: Annotated[Array, _array("i1", 8, 256, 64)]
+    own_plans: Annotated[Array, _array("i4", _DEPTH, 2)]  # where a frame's plans start and end
     filed: Annotated[Array, _array("i4", _DEPTH, PASS + 1, 2)]
     out_of_reach: Annotated[Array, _array("u8", 64)]
     # Plans last for MAX_PLAN_SIZE turns or squares. Each turn has its list, and one for each move.

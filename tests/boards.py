@@ -7,10 +7,10 @@ from tests import oracle
 START = "---------------------------OX------XO---------------------------"
 MUST_PASS = "-------------------X-------XX--O---XXXOO-----X-O-----X----------"  # with Black to move
 # With Black to move, N=9 takes seconds to prove.
-HARD = "OOOOO-X--XOO-XX-XXOOXO--XXOXOO--XXXOXO--XXXXXXO-XXXXXO---X-XO-O-"
-HARD_ANSWER = 57  # as the C program `pruned` finds too
-# With Black to move, N=9 takes over a minute.
-VERY_HARD = "OOOOO-X-OOO-OXX-OOXXXOO-OOXXX-O-OOOXOOOOX-XOXOO--O-OOX-O---OOO--"
+HARD = "--OX------OO-O---XOXXXXOXXOXOXOOXXOOXOOOXXOXXX--XOXXXXX-OOX-X---"
+HARD_ANSWER = 57  # as `verify --deep` confirms
+# With Black to move, N=12 takes about a minute.
+VERY_HARD = "OOO-----OOX--X--OXXOXO--OOXXOO--OOXXOOO-OOOOXXO--OO-XOOO--OX----"
 RULE_SETS = [(passes, waiting) for passes in (False, True) for waiting in (False, True)]
 
 

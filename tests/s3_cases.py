@@ -133,18 +133,18 @@ def test_a_lease_keeps_a_second_run_out_until_its_holder_is_dead(bucket, monkeyp
     Path("hard.obf").write_text(f"{boards.VERY_HARD} X")
     out = "s3://boards/leased"
     monkeypatch.setattr(lease, "LEASE_SECONDS", 4)
-    driver = subprocess.Popen([*IN_PIECES, "run", "hard.obf", "-n", "9", "-o", out, "--workers", "1"])
+    driver = subprocess.Popen([*IN_PIECES, "run", "hard.obf", "-n", "12", "-o", out, "--workers", "1"])
     try:
         wait_until(Place(f"{out}/runs").entries)
         time.sleep(5)  # longer than a lease that is not renewed
         with pytest.raises(pipeline.Refused, match="in use by another"):
-            pipeline.run("hard.obf", out, 9, time_limit=0.01)
+            pipeline.run("hard.obf", out, 12, time_limit=0.01)
         assert discmax("status", out).stdout.startswith("running")
     finally:
         driver.kill()
         driver.wait()
     wait_until(lambda: not Place(f"{out}/_work/discmax.lock").is_locked())
-    assert pipeline.run("hard.obf", out, 9, time_limit=0.01).bounded == 1
+    assert pipeline.run("hard.obf", out, 12, time_limit=0.01).bounded == 1
 
 
 def test_a_run_that_has_lost_its_lease_finds_out_and_leaves_the_new_one(bucket, monkeypatch):

@@ -45,7 +45,7 @@ class TestOnTwoNodes:
     @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
     def test_a_hard_job_shows_its_demand_and_withdraws_it(self, cluster, here, ending):
         (here / "hard.obf").write_text(f"{boards.VERY_HARD} X")
-        command = [DISCMAX, "run", "hard.obf", "-n", "9", "-o", "out", "--address", cluster.address]
+        command = [DISCMAX, "run", "hard.obf", "-n", "12", "-o", "out", "--address", cluster.address]
         driver = subprocess.Popen([*command, "--workers", "100"], stderr=subprocess.DEVNULL)
         try:
             wait_until(lambda: requested_cpus(cluster) == 100)
@@ -125,7 +125,18 @@ def test_when_the_head_dies_the_run_saves_and_says_how_to_resume(here, interrupt
     write_boards(empties=range(5, 12))
     (here / "hard.obf").write_text(f"{boards.VERY_HARD} X")
     with local_cluster(1) as cluster:
-        command = [DISCMAX, "run", "in.obf", "hard.obf", "-n", "9", "-o", "out", "--address", cluster.address]
+        command = [
+            DISCMAX,
+            "run",
+            "in.obf",
+            "hard.obf",
+            "-n",
+            "12",
+            "-o",
+            "out",
+            "--address",
+            cluster.address,
+        ]
         driver = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
         try:
             wait_until(lambda: list(Path("out/_work/answers").glob("*.segment"))[1:])
@@ -222,9 +233,9 @@ def test_a_question_that_kills_its_worker_becomes_an_error(here, monkeypatch):
 
 def test_a_shortage_of_memory_is_not_blamed_on_a_question(here):
     """Ray is told that the node is full whatever runs on it."""
-    (here / "hard.obf").write_text(f"{boards.VERY_HARD} X\n{boards.HARD} X")
+    (here / "hard.obf").write_text(f"{boards.VERY_HARD} X\n{boards.VERY_HARD[::-1]} X")
     environment = {**os.environ, "RAY_memory_usage_threshold": "0.001", "RAY_min_memory_free_bytes": "-1"}
-    done = discmax("run", "hard.obf", "-n", 9, "-o", "out", "--workers", 2, env=environment)
+    done = discmax("run", "hard.obf", "-n", 12, "-o", "out", "--workers", 2, env=environment)
     assert "for lack of memory. Going on with 1 worker" in done.stderr
     assert (done.returncode, "a worker needs up to 1 GiB" in done.stderr) == (1, True)
     assert table("out", "errors").empty

@@ -101,7 +101,7 @@ import threading, time, ray, pipeline
 starts, init = [], ray.init
 ray.init = lambda *arguments, **options: starts.append(options.get("address")) or init(*arguments, **options)
 def run(out, seconds):
-    pipeline.run("hard.obf", out, 9, workers=2, time_limit=seconds, quiet=True)
+    pipeline.run("hard.obf", out, 12, workers=2, time_limit=seconds, quiet=True)
 first = threading.Thread(target=run, args=("first", 1))
 first.start()
 while not starts:
@@ -128,7 +128,7 @@ with embedded_ray(1):
         ray.shutdown()
     ray.init, job.Search.step = init, step
     try:
-        pipeline.run("hard.obf", "out", 9, quiet=True)
+        pipeline.run("hard.obf", "out", 12, quiet=True)
     except pipeline.Failed as error:
         assert "Ray was shut down" in str(error), error
     else:
@@ -141,7 +141,7 @@ def test_ray_goes_with_a_killed_driver_where_the_kernel_does_not_see_to_it(here)
     code = """
 import ray._private.utils, pipeline
 ray._private.utils.detect_fate_sharing_support = lambda: False  # as off Linux
-pipeline.run("hard.obf", "out", 9, workers=1)
+pipeline.run("hard.obf", "out", 12, workers=1)
 """
     driver = psutil.Popen([sys.executable, "-c", code])
     try:

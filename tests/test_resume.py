@@ -173,11 +173,11 @@ def saved(n):
     ("sent", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143), (signal.SIGHUP, 129)]
 )
 def test_a_signal_stops_the_run_and_updates_the_tables(sent, status):
-    driver, workers = start_long_run("-n", "1,9")
+    driver, workers = start_long_run("-n", "1,12")
     try:
         wait_until(lambda: len(saved(1)) >= 7)
         assert wait_until(
-            lambda: "hard.obf, record 1, N=9" in (now := discmax("status", "out").stdout) and now
+            lambda: "hard.obf, record 1, N=12" in (now := discmax("status", "out").stdout) and now
         ).startswith("running")
         second = discmax("run", "in.obf", "-n", 1, "-o", "out")
         assert (second.returncode, "in use" in second.stderr) == (2, True)
@@ -189,15 +189,15 @@ def test_a_signal_stops_the_run_and_updates_the_tables(sent, status):
     assert "Traceback" not in said
     assert not any(worker.is_running() and worker.status() != psutil.STATUS_ZOMBIE for worker in workers)
     assert (table("out").n == 1).sum() == 7
-    (hard,) = table("out").query("source == 'hard.obf' and n == 9").itertuples()
+    (hard,) = table("out").query("source == 'hard.obf' and n == 12").itertuples()
     assert hard.status == "bounded"
     stopped = discmax("status", "out")
     for text in (said, stopped.stdout):
-        assert f"hard.obf, record 1, N=9: {hard.lower_bound}..{hard.upper_bound} after" in text
+        assert f"hard.obf, record 1, N=12: {hard.lower_bound}..{hard.upper_bound} after" in text
         assert "--time-limit" in text
     assert (stopped.returncode, stopped.stdout.split(":")[0]) == (1, "interrupted")
     assert (
-        discmax("run", "in.obf", "hard.obf", "-n", "1,9", "-o", "out", "--time-limit", 0.01).returncode == 0
+        discmax("run", "in.obf", "hard.obf", "-n", "1,12", "-o", "out", "--time-limit", 0.01).returncode == 0
     )
     assert table("out", "runs").reused[1] >= 7
     finished = discmax("status", "out")
@@ -205,13 +205,13 @@ def test_a_signal_stops_the_run_and_updates_the_tables(sent, status):
 
 
 def test_search_adds_up_over_many_short_runs(node_clock):
-    Path("in.obf").write_text(f"{boards.VERY_HARD} X")
+    Path("in.obf").write_text(f"{boards.HARD} X")
     search._thread.searcher = search.Searcher()
-    pipeline.run("in.obf", "whole", 7)
+    pipeline.run("in.obf", "whole", 9)
     whole = table("whole").iloc[0]
     for _ in range(60):
         search._thread.searcher = search.Searcher()  # as in a new process
-        if pipeline.run("in.obf", "out", 7, time_limit=whole.seconds / 20).exact:
+        if pipeline.run("in.obf", "out", 9, time_limit=whole.seconds / 20).exact:
             break
     assert list(table("out").max_discs) == [whole.max_discs]
     assert len(table("out", "runs")) > 10
@@ -227,23 +227,23 @@ def test_an_interrupted_solve_gives_its_bounds(monkeypatch, capsys):
     Path("in.obf").write_text(f"{boards.VERY_HARD} X")
     monkeypatch.setattr(Campaign, "pursue", interrupted)
     with pytest.raises(pipeline.Stopped):
-        print_answers("in.obf", Settings.of(9), False, False)
+        print_answers("in.obf", Settings.of(12), False, False)
     said = capsys.readouterr()
-    assert (said.out, bool(re.search(r"for N=9, in [1-6][0-9]\.\.[1-6][0-9]", said.err))) == ("", True)
+    assert (said.out, bool(re.search(r"for N=12, in [1-6][0-9]\.\.[1-6][0-9]", said.err))) == ("", True)
 
 
 def test_kill_9_keeps_the_old_rows_and_the_progress_on_a_hard_question():
     write_boards(empties=range(5, 12))
     pipeline.run("in.obf", "out", 2)
     before = table("out")
-    driver, _ = start_long_run("-n", "9", "--overwrite")
+    driver, _ = start_long_run("-n", "12", "--overwrite")
     try:
-        progress = wait_until(lambda: [each for each in saved(9) if each["seconds"] > 2])[-1]
+        progress = wait_until(lambda: [each for each in saved(12) if each["seconds"] > 2])[-1]
     finally:
         kill_with_its_ray(driver)
     pd.testing.assert_frame_equal(table("out"), before)
     assert discmax("status", "out").stdout.startswith("interrupted")
-    pipeline.run(["in.obf", "hard.obf"], "out", 9, overwrite=True, time_limit=0.001)
+    pipeline.run(["in.obf", "hard.obf"], "out", 12, overwrite=True, time_limit=0.001)
     assert set(table("out").n) == {9}
     assert table("out").nodes.max() > progress["nodes"]
 
@@ -335,7 +335,7 @@ def test_a_shorter_rerun_keeps_a_partial_count(node_clock, monkeypatch):
 @pytest.mark.parametrize("child", ["gcs_server", "ray::work"], ids=["while Ray starts", "while it searches"])
 def test_sigterm_to_the_whole_process_group(child):
     Path("hard.obf").write_text(f"{boards.VERY_HARD} X")
-    command = [DISCMAX, "run", "hard.obf", "-n", "9", "-o", "out", "--workers", "1"]
+    command = [DISCMAX, "run", "hard.obf", "-n", "12", "-o", "out", "--workers", "1"]
     driver = psutil.Popen(command, stderr=subprocess.PIPE, text=True, process_group=0)
 
     def started():

@@ -245,5 +245,5 @@ def test_an_estimate_weighs_each_stratum_by_its_size():
 def test_an_estimate_says_when_it_is_a_floor(monkeypatch):
     Path("hard.obf").write_text(f"{boards.VERY_HARD} X")
     monkeypatch.setattr(estimate, "_SECONDS_PER_QUESTION", (0.01, 0.01))
-    assert "The range is a floor" in pipeline.estimate("hard.obf", "out", 9).lines()[-1]
-    assert not pipeline.estimate("hard.obf", "out", 9, time_limit=0.001).is_floor
+    assert "The range is a floor" in pipeline.estimate("hard.obf", "out", 12).lines()[-1]
+    assert not pipeline.estimate("hard.obf", "out", 12, time_limit=0.001).is_floor

@@ -2,6 +2,7 @@ import functools
 import itertools
 import random
 
+import numpy as np
 import pytest
 
 import solver
@@ -9,8 +10,10 @@ from solver import remainder
 from solver.answer import ask, finish, read_answer
 from solver.campaign import Campaign
 from solver.columns import facts_of, keys_of, questions_of
+from solver.jit import entry
 from solver.lines import best_lines
-from solver.notation import MOVE_NAMES
+from solver.loose_game import Scope, narrowed
+from solver.notation import MOVE_NAMES, parse_boards
 from solver.questions import ILLEGAL, NO_LINE, Goal, solved, upper_bounds
 from solver.search import Searcher, Task
 from solver.workspace import ALL_SWITCHES, SWITCHES
@@ -50,7 +53,13 @@ def move_values(lines, move):
 @pytest.mark.parametrize(("passes", "waiting"), boards.RULE_SETS)
 @pytest.mark.parametrize(
     "switches",
-    [ALL_SWITCHES, 0, *SWITCHES.values(), *(ALL_SWITCHES ^ switch for switch in SWITCHES.values())],
+    [
+        ALL_SWITCHES,
+        0,
+        SWITCHES["plans"] | SWITCHES["loose game"],
+        *SWITCHES.values(),
+        *(ALL_SWITCHES ^ switch for switch in SWITCHES.values()),
+    ],
 )
 def test_answers_match_the_oracle_with_each_rule_on_and_off(passes, waiting, switches):
     searcher = Searcher(switches)
@@ -130,8 +139,34 @@ def total_nodes(switches, passes=False):
 @pytest.mark.parametrize("passes", [False, True])
 @pytest.mark.parametrize("rule", sorted(SWITCHES.keys() - {"beam"}))
 def test_each_rule_prunes(rule, passes):
-    others = SWITCHES["plans"] if rule == "reach" else 0  # reach only narrows plans
+    others = SWITCHES["plans"] if rule in ("reach", "loose game") else 0  # these only narrow plans
     assert total_nodes(others | SWITCHES[rule], passes) < total_nodes(others, passes)
+
+
+@pytest.mark.parametrize("passes", [False, True])
+def test_the_loose_game_holds_every_real_line(passes):
+    """Even when each side may do nothing but what it does in that line."""
+    rng, checked = random.Random(9), 0
+    for board, side in boards.mixed(9, 300, range(8, 56)):
+        mine, theirs = (int(discs[0]) for discs in parse_boards([board])[:: -1 if side == "black" else 1])
+        done, turns = [[0, 0], [0, 0]], rng.randint(1, 8)
+        for ply in range(2 * turns):
+            if not (after := oracle.successors(board, side, passes)):
+                break
+            before, board = board, after[rng.choice(sorted(after))]
+            for square, (old, new) in enumerate(zip(before, board, strict=True)):
+                done[ply % 2][old != "-"] |= (old != new) << square
+            side = "white" if side == "black" else "black"
+        else:
+            checked += 1
+            their_scope, my_scope = (Scope(*map(np.uint64, bits)) for bits in done)
+            assert play_loosely(np.uint64(mine), np.uint64(theirs), turns, my_scope, their_scope) == my_scope
+    assert checked > 100
+
+
+@entry
+def play_loosely(mine, theirs, turns, my_scope, their_scope):
+    return narrowed(mine, theirs, turns, my_scope, their_scope)
 
 
 def test_the_fingerprint_of_the_search():
@@ -142,7 +177,7 @@ def test_the_fingerprint_of_the_search():
         searcher = Searcher()
         questions = [ask(*position, n, passes) for position in positions for n in (2, 4, 5)]
         totals.append(sum(int(finish(question, Goal(), searcher, 1e9)["nodes"][0]) for question in questions))
-    assert totals == [8_855_384, 8_906_428]
+    assert totals == [5_519_937, 5_813_999]
 
 
 @pytest.mark.parametrize(("passes", "waiting"), boards.RULE_SETS)
@@ -223,7 +258,7 @@ def test_bad_questions_are_refused(question):
 @pytest.mark.parametrize("passes", [False, True])
 def test_full_buffers(passes):
     """The widest beam, the longest line and the most plans, for the pass with bounds checks."""
-    for board, n in ((boards.VERY_HARD, 9), (boards.HARD, 64), (boards.START, 30), (boards.START, 8)):
+    for board, n in ((boards.VERY_HARD, 12), (boards.HARD, 64), (boards.START, 30), (boards.START, 8)):
         question = ask(board, "black", n, passes)
         question["beams"], question["credit"], question["time_left"] = 6, 2**40, 1
         answer = read_answer(finish(question, Goal(), Searcher()))
@@ -279,7 +314,7 @@ def test_what_another_version_or_goal_left_is_ignored(monkeypatch):
 def test_when_time_runs_out_the_upper_bound_has_come_down(node_clock):
     bounds = []
     for searcher in (Searcher(), Searcher(descend_after=2**62)):
-        question = ask(boards.VERY_HARD, "black", 7)
+        question = ask(boards.HARD, "black", 9)
         question["time_left"] = 1
         bounds.append(read_answer(finish(question, Goal(), searcher)).upper_bound)
     assert bounds[0] < bounds[1]
