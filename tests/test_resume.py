@@ -244,7 +244,7 @@ def test_kill_9_keeps_the_old_rows_and_the_progress_on_a_hard_question():
     pd.testing.assert_frame_equal(table("out"), before)
     assert discmax("status", "out").stdout.startswith("interrupted")
     pipeline.run(["in.obf", "hard.obf"], "out", 12, overwrite=True, time_limit=0.001)
-    assert set(table("out").n) == {9}
+    assert set(table("out").n) == {12}
     assert table("out").nodes.max() > progress["nodes"]
 
 
