@@ -13,11 +13,12 @@ from solver.random_boards import random_boards
 
 # N, the numbers of empty squares at which `exhaustive` can manage it, and the share of the boards.
 DEPTHS = [
-    (2, range(65), 0.2),
-    (3, range(5, 40), 0.2),
-    (4, range(6, 15), 0.2),
-    (5, range(8, 12), 0.3),
-    (8, range(11), 0.1),
+    (2, range(65), 0.16),
+    (3, range(5, 25), 0.25),
+    (4, range(7, 13), 0.36),
+    (4, range(52, 58), 0.005),
+    (5, range(9, 11), 0.07),
+    (8, range(11), 0.17),
 ]
 
 
@@ -51,7 +52,7 @@ def disagreements(boards: list[bytes], n: int, passes: bool, waiting: bool) -> l
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--count", type=int, default=21_000)
+    parser.add_argument("--count", type=int, default=100_000)
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
     checked: set[bytes] = set()

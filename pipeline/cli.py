@@ -34,6 +34,13 @@ Plies = Annotated[
 ]
 ToMove = Annotated[str | None, Option(metavar="black|white", help="The side to move, where a file has none.")]
 Out = Annotated[str, Argument(metavar="OUT", help="A folder that `discmax run` wrote.")]
+Workers = Annotated[int | None, Option(metavar="K", help="Ray workers; by default one a core.")]
+Address = Annotated[str | None, Option(metavar="HOST:PORT", help="Join this Ray cluster.")]
+Seed = Annotated[int, Option(metavar="S", help="Picks the sample.")]
+Source = Annotated[str | None, Option(metavar="S", help="The input file, or the end of its path.")]
+Record = Annotated[int | None, Option(metavar="R", help="The position or game in it, from 1.")]
+Ply = Annotated[int | None, Option(metavar="P", help="The moves played in that game.")]
+OneN = Annotated[int | None, Option("-n", metavar="N")]
 
 
 def _print_version(asked: bool) -> None:
@@ -90,8 +97,8 @@ def run(
     count_lines: Annotated[
         bool, Option("--count-lines", help="Count the lines that reach the maximum.")
     ] = False,
-    workers: Annotated[int | None, Option(metavar="K", help="Ray workers; by default one a core.")] = None,
-    address: Annotated[str | None, Option(metavar="HOST:PORT", help="Join this Ray cluster.")] = None,
+    workers: Workers = None,
+    address: Address = None,
     overwrite: Annotated[
         bool, Option("--overwrite", help="Allow dropping rows that this run does not ask for.")
     ] = False,
@@ -133,13 +140,35 @@ def status(out: Out) -> None:
 @app.command()
 def verify(
     out: Out,
-    sample: Annotated[int, Option(metavar="K", help="Shallow questions to solve again by brute force.")] = 50,
-    seed: Annotated[int, Option(metavar="S", help="Picks the sample.")] = 0,
+    sample: Annotated[
+        int | None,
+        Option(metavar="K", help="Questions to solve again: 50 by brute force, or 20 with --deep."),
+    ] = None,
+    seed: Seed = 0,
+    deep: Annotated[bool, Option("--deep", help="Let a SAT solver show that no line is better.")] = False,
+    everything: Annotated[bool, Option("--all", help="With --deep: every question, not a sample.")] = False,
+    source: Source = None,
+    record: Record = None,
+    ply: Ply = None,
+    n: OneN = None,
+    time_limit: Annotated[
+        float | None,
+        Option(metavar="SECONDS", help="With --deep: CPU seconds for each question; 60 by default."),
+    ] = None,
+    certificates: Annotated[
+        str | None, Option(metavar="FOLDER", help="With --deep: keep each formula and its proof here.")
+    ] = None,
+    workers: Workers = None,
+    address: Address = None,
 ) -> None:
     """Check the results in OUT with plain rules that share no code with the search."""
-    from pipeline.verify import verify
+    from pipeline.commands.verify import findings_of
+    from pipeline.store.choice import RowChoice
 
-    findings = verify(out, sample, seed)
+    rows = RowChoice(source, record, ply, n)
+    findings = findings_of(
+        out, sample, seed, deep, everything, rows, time_limit, certificates, workers, address
+    )
     print(*map(printable, findings.lines()), sep="\n")
     raise typer.Exit(1 if findings.faults else 0)
 
@@ -147,10 +176,10 @@ def verify(
 @app.command()
 def show(
     out: Out,
-    source: Annotated[str | None, Option(metavar="S", help="The input file, or the end of its path.")] = None,
-    record: Annotated[int | None, Option(metavar="R", help="The position or game in it, from 1.")] = None,
-    ply: Annotated[int | None, Option(metavar="P", help="The moves played in that game.")] = None,
-    n: Annotated[int | None, Option("-n", metavar="N")] = None,
+    source: Source = None,
+    record: Record = None,
+    ply: Ply = None,
+    n: OneN = None,
     svg: Annotated[str | None, Option(metavar="FILE.svg", help="Draw it into this file too.")] = None,
 ) -> None:
     """Print one result: the board, then the best line step by step."""

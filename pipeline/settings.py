@@ -1,20 +1,16 @@
 """What a run was asked to do, checked."""
 
-import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from numbers import Integral, Real
-
-import numpy as np
+from numbers import Integral
 
 from pipeline.errors import Refused
+from pipeline.options import parse_flag, parse_time_limit
 from solver.games import MAX_MOVES
 from solver.notation import SIDES, Side
 from solver.questions import MAX_N, Goal
 
-PathLike = str | os.PathLike[str]
-JOB_CONFIG = "RAY_JOB_CONFIG_JSON_ENV_VAR"  # set inside `ray job submit`
 NumberChoice = int | str | Iterable[int]
 
 
@@ -130,30 +126,3 @@ def parse_side(side: str | None, option: str) -> Side | None:
         if str(side).lower() == known:
             return known
     raise Refused(f"{option} is black or white, not {side!r}")
-
-
-def parse_flag(value: object, name: str) -> bool:
-    """Text such as "no" would be true."""
-    if isinstance(value, bool | np.bool_) or (isinstance(value, Integral) and value in (0, 1)):
-        return bool(value)
-    raise Refused(f"{name} is True or False, not {_shown(value)}")
-
-
-def parse_workers(workers: object) -> int | None:
-    if workers is not None and (
-        isinstance(workers, bool) or not isinstance(workers, Integral) or int(workers) < 1
-    ):
-        raise Refused(f"--workers is a whole number, at least 1, not {_shown(workers)}")
-    return None if workers is None else int(workers)
-
-
-def parse_time_limit(seconds: object) -> float | None:
-    if seconds is not None and (
-        isinstance(seconds, bool) or not isinstance(seconds, Real) or not float(seconds) > 0
-    ):
-        raise Refused(f"--time-limit is a number of seconds above 0, not {_shown(seconds)}")
-    return None if seconds is None else float(seconds)
-
-
-def _shown(value: object) -> str:
-    return repr(value) if isinstance(value, str | Real | None) else f"a {type(value).__name__}"

@@ -3,9 +3,8 @@
 import contextlib
 import hashlib
 import pickle
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from importlib import resources
-from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -15,20 +14,10 @@ from numba.core import caching
 F = TypeVar("F", bound=Callable[..., Any])
 
 
-def source_digest(package: str) -> str:
-    """Names one version of a package's code."""
-    return hashlib.sha256(b"".join(_sources(resources.files(package)))).hexdigest()[:16]
-
-
-def _sources(folder: Traversable) -> Iterator[bytes]:
-    for child in sorted(folder.iterdir(), key=lambda child: child.name):
-        if child.name.endswith(".py"):
-            yield child.read_bytes()
-        elif child.name != "__pycache__" and child.is_dir():
-            yield from _sources(child)
-
-
-SOURCE_DIGEST = source_digest("solver")
+_SOURCES = sorted(
+    (file for file in resources.files("solver").iterdir() if file.name.endswith(".py")), key=str
+)
+SOURCE_DIGEST = hashlib.sha256(b"".join(file.read_bytes() for file in _SOURCES)).hexdigest()[:16]
 
 # Compiled code allocates nothing, so it can do without reference counting.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}

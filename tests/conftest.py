@@ -4,7 +4,9 @@ import pytest
 
 from solver import search
 
-pytest.register_assert_rewrite("tests.support", "tests.oracle", "tests.steps", "tests.damage", "tests.faults")
+pytest.register_assert_rewrite(
+    "tests.support", "tests.oracle", "tests.steps", "tests.damage", "tests.faults", "tests.witnessing"
+)
 
 
 @pytest.fixture

@@ -9,12 +9,18 @@ from pathlib import Path
 from unittest import mock
 
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 from pipeline.inputs.sources import Source
 from pipeline.job import request
 from pipeline.job.workspace import Sizes
 from pipeline.storage import Place
+from pipeline.store.commit import commit
+from pipeline.store.folder import Folder
+from pipeline.store.manifest import read_manifest
+from pipeline.store.parts import write_part
+from pipeline.store.schema import SCHEMAS
 from tests import boards, oracle
 
 ROOT = Path(__file__).parent.parent
@@ -37,10 +43,9 @@ needs_namespaces = pytest.mark.skipif(
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the reference files are not here")
 
 
-def discmax(*arguments, **options):
-    done = subprocess.run(
-        [DISCMAX, *map(str, arguments)], capture_output=True, text=True, timeout=300, **options
-    )
+def discmax(*arguments, timeout=300, **options):
+    command = [DISCMAX, *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=timeout, **options)
     assert "Traceback" not in done.stderr, done.stderr
     return done
 
@@ -109,3 +114,14 @@ def assert_same_answers(out, clean):
     pd.testing.assert_frame_equal(ours[question], theirs[question])
     for one, other in ((ours, theirs), (theirs, ours)):
         assert (one.lower_bound.fillna(-1) <= other.upper_bound.fillna(-1)).all()
+
+
+def store_table(name, rows):
+    """Into `out`, as if discmax had written them, so that no checksum gives them away."""
+    (part,) = Path("out", name).iterdir()
+    draft = Place.of("out/_work/scratch") / part.name
+    write_part(draft, name, [pa.Table.from_pandas(rows, SCHEMAS[name], preserve_index=False)])
+    folder = Folder.with_results("out")
+    manifest = read_manifest(folder.manifest)
+    with folder.lock.lock() as lock:
+        commit(folder, lock, {name: [draft]}, manifest.segments)

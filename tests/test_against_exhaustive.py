@@ -10,6 +10,6 @@ from tests.boards import RULE_SETS
 
 @pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")
 @pytest.mark.parametrize(("passes", "waiting"), RULE_SETS)
-@pytest.mark.parametrize(("n", "empties"), [depth[:2] for depth in DEPTHS])
-def test_agreement(n, empties, passes, waiting):
-    assert disagreements(seeded_boards(n, 150, empties), n, passes, waiting) == []
+@pytest.mark.parametrize(("n", "empties", "share"), DEPTHS)
+def test_agreement(n, empties, share, passes, waiting):
+    assert disagreements(seeded_boards(n, max(round(800 * share), 18), empties), n, passes, waiting) == []

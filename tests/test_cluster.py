@@ -54,6 +54,14 @@ class TestOnTwoNodes:
             driver.wait()
         wait_until(lambda: requested_cpus(cluster) == 0, 0 if ending == signal.SIGINT else 60)
 
+    def test_deep_verification_writes_its_certificates_here(self, cluster, job):
+        out, proofs = job[0] / "to-verify", job[0] / "proofs"
+        write_boards(job[0] / "to-verify.obf", count=3)
+        pipeline.run(job[0] / "to-verify.obf", out, 2)
+        done = discmax("verify", out, "--deep", "--certificates", proofs, "--address", cluster.address)
+        assert "Deep: 3 confirmed, 0 undecided, 0 refuted" in done.stdout
+        assert sorted(path.suffix for path in proofs.iterdir()) == [".cnf"] * 3 + [".drat"] * 3 + [".txt"] * 3
+
     def test_a_run_refused_for_its_version_leaves_no_row(self, cluster, here):
         write_boards()
         pipeline.run("in.obf", "out", 1)

@@ -2,19 +2,13 @@ import shutil
 from pathlib import Path
 
 import pandas as pd
-import pyarrow as pa
 import pytest
 
 import pipeline
-from pipeline.storage import Place
-from pipeline.store.commit import commit
-from pipeline.store.folder import Folder
-from pipeline.store.manifest import read_manifest
-from pipeline.store.parts import write_part
 from pipeline.store.schema import SCHEMAS
 from pipeline.verify import verify
 from tests import boards, oracle
-from tests.support import discmax, table, write_boards
+from tests.support import discmax, store_table, table, write_boards
 
 
 @pytest.fixture(autouse=True)
@@ -22,17 +16,6 @@ def results(here):
     write_boards("in/a.obf", count=4, empties=range(20, 40))
     Path("in/b.txt").write_text("f5d6c3\nf5a1\n")
     pipeline.run("in", "out", "1-2", plies="all", count_lines=True)
-
-
-def store(name, rows):
-    """As if discmax had written them, so that no checksum gives them away."""
-    (part,) = Path("out", name).iterdir()
-    draft = Place.of("out/_work/scratch") / part.name
-    write_part(draft, name, [pa.Table.from_pandas(rows, SCHEMAS[name], preserve_index=False)])
-    folder = Folder.with_results("out")
-    manifest = read_manifest(folder.manifest)
-    with folder.lock.lock() as lock:
-        commit(folder, lock, {name: [draft]}, manifest.segments)
 
 
 def faults():
@@ -81,7 +64,7 @@ def test_other_sound_results_pass(options):
 def test_a_changed_row(name, change, fault):
     rows = table("out", name)
     rows.loc[1, list(change)] = list(change.values())
-    store(name, rows)
+    store_table(name, rows)
     assert fault in faults()
 
 
@@ -93,8 +76,8 @@ def test_a_consistent_but_too_low_answer_is_caught_by_brute_force():
     rows.loc[1, changed] = [value, value, value, line[0], " ".join(line)]
     rows.loc[1, "gain"] = value - row.discs
     moves.loc[(moves.board == row.board) & (moves.n == 2), ["status", *changed[:3]]] = ["exact", *[value] * 3]
-    store("positions", rows)
-    store("moves", moves)
+    store_table("positions", rows)
+    store_table("moves", moves)
     assert verify("out", sample=0).faults == []
     assert "brute force gives another answer (1 row; the first: source in/a.obf, record 1, n 2)" in faults()
 
@@ -113,7 +96,7 @@ def test_a_doubled_a_damaged_and_a_missing_part(name):
 
 
 def test_a_missing_row():
-    store("positions", table("out")[1:])
+    store_table("positions", table("out")[1:])
     assert "the run wrote 16 exact rows, and there are 15" in faults()
 
 
@@ -121,7 +104,7 @@ def test_rows_are_compared_across_batches_and_groups(monkeypatch):
     monkeypatch.setattr("pipeline.verify.files.BATCH_ROWS", 7)
     monkeypatch.setattr("pipeline.verify.spill.GROUP_ROWS", 5)
     assert verify("out").faults == []
-    store("positions", pd.concat([table("out"), table("out")[:1].assign(best_lines=99)]))
+    store_table("positions", pd.concat([table("out"), table("out")[:1].assign(best_lines=99)]))
     assert "positions: a row is there twice (1 row" in faults()
     assert "one question has two answers (1 row" in faults()
 
@@ -141,5 +124,5 @@ def test_empty_tables(text):
 
 
 def test_moves_of_a_question_that_was_not_asked():
-    store("positions", table("out")[1:])
+    store_table("positions", table("out")[1:])
     assert "moves: the question is not in positions" in faults()

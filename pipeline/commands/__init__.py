@@ -1,1 +1,1 @@
-"""One file for each command that is not a view or a check."""
+"""One file for each command that has more to it than a view."""

@@ -3,9 +3,9 @@
 import numpy as np
 
 from pipeline.errors import Failed, Refused
-from pipeline.settings import PathLike
+from pipeline.options import PathLike
 from pipeline.storage import Place, at_once
-from pipeline.store.folder import refuse_inside_a_table
+from pipeline.store.folder import check_output_folder
 from solver.notation import format_boards
 from solver.questions import MAX_N
 from solver.random_boards import random_boards
@@ -29,10 +29,7 @@ def generate(
             raise Refused(f"{option} is from {lowest} to {highest:,}, not {value}")
     root, width = Place.of(folder), max(4, len(str(count)))
     names = [f"board-{number:0{width}}.txt" for number in range(1, count + 1)]
-    root.check_access()
-    refuse_inside_a_table(root / names[0])
-    if (entry := root.examine()) and entry.kind != "folder":
-        raise Refused(f"cannot use {root} as the output folder: it is a file")
+    check_output_folder(root)
     if taken := {entry.name for entry in root.entries()}.intersection(names):
         raise Refused(f"{root / min(taken)} exists already; nothing was written")
     white, black = random_boards(seed, np.full(count, discs), arbitrary)

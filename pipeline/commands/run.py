@@ -1,13 +1,12 @@
 """`discmax run`, which is also `pipeline.run` and `pipeline.estimate`."""
 
 import contextlib
-import os
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from pipeline.compute.session import caller_has_ray
+from pipeline.compute.crew import check_workers_fit, cluster_to_join
 from pipeline.errors import Failed, Refused
 from pipeline.inputs.sources import find_sources
 from pipeline.interrupts import Interrupts, listening
@@ -15,7 +14,8 @@ from pipeline.job.course import complete
 from pipeline.job.estimate import Estimate, estimated
 from pipeline.job.request import Request
 from pipeline.job.summary import Summary
-from pipeline.settings import JOB_CONFIG, NumberChoice, PathLike, Settings, parse_flag, parse_workers
+from pipeline.options import PathLike, parse_flag, parse_workers
+from pipeline.settings import NumberChoice, Settings
 from pipeline.storage import Place, path_argument
 from pipeline.store.folder import Folder, is_result_folder
 from pipeline.terminal import note
@@ -108,7 +108,8 @@ def _checked_request(
     sources = find_sources(typed, is_result_folder)
     place.check_access()
     shown = place.path if place.in_s3 else Path(out)
-    address = _checked_cluster(address, workers)
+    address = cluster_to_join(address)
+    check_workers_fit(workers, address)
     return Request(
         typed, sources, shown, Folder(place), settings, workers, address, overwrite, quiet, started
     )
@@ -120,22 +121,3 @@ def _paths(inputs: Any) -> list[str]:
         raise Refused(f"the inputs are paths, not a {type(inputs).__name__}; save it as a file first")
     is_one = isinstance(inputs, str) or not isinstance(inputs, Iterable)
     return [path_argument(path) for path in ([inputs] if is_one else inputs)]
-
-
-def _checked_cluster(address: str | None, workers: int | None) -> str | None:
-    """The address of the cluster to join, if any."""
-    if not isinstance(address, str | None):
-        raise Refused(f"the address is text, such as head:6379, not a {type(address).__name__}")
-    if caller_has_ray():
-        if address:
-            raise Refused("Ray is running in this process already, so no address can be given")
-        return None
-    if address is None and JOB_CONFIG in os.environ:
-        address = os.environ.get("RAY_ADDRESS", "auto")
-    if address is not None:
-        from pipeline.compute.cluster import check_address
-
-        check_address(address)
-    elif (workers or 0) > (most := max(8, 4 * (os.cpu_count() or 1))):
-        raise Refused(f"--workers is at most {most} on this machine; more would only use up its memory")
-    return address

@@ -8,22 +8,20 @@ import socket
 import subprocess
 import sys
 from collections.abc import Iterator
-from pathlib import Path
 from urllib.parse import urlsplit
 
 import ray
 from ray._private import services
 
-import pipeline
-import solver
 from pipeline.compute.embedded_ray import (
     OUTLIVING_THE_HEAD,
     WithoutWorkingDirectory,
     environment,
     well_behaved,
 )
+from pipeline.compute.worker import PACKAGES
 from pipeline.errors import Refused
-from pipeline.settings import JOB_CONFIG
+from pipeline.options import JOB_CONFIG
 
 _SECONDS_TO_ANSWER = 5
 _PROBE = "import sys, ray; ray._raylet.GcsClient(address=sys.argv[1]).check_alive([], timeout=5)"
@@ -69,10 +67,9 @@ def _why_unreachable(host: str, port: int, address: str) -> str | None:
 
 @contextlib.contextmanager
 def joined(address: str) -> Iterator[None]:
-    packages = [str(Path(package.__path__[0])) for package in (pipeline, solver)]
     job_environment = json.loads(os.environ.get(JOB_CONFIG, "{}")).get("runtime_env") or {}
     # Ray refuses two lists of modules. If the job has its own, each task's check of the version has to do.
-    runtime = {} if job_environment.get("py_modules") else {"py_modules": packages}
+    runtime = {} if job_environment.get("py_modules") else {"py_modules": list(map(str, PACKAGES))}
     with well_behaved(), environment(OUTLIVING_THE_HEAD):
         try:
             try:

@@ -1,6 +1,7 @@
 """A run's workers: this process at first, and Ray once that is worth it."""
 
 import contextlib
+import os
 import time
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
@@ -8,9 +9,34 @@ from typing import Any, TypeVar
 from pipeline.compute.executor import Executor, InProcess
 from pipeline.compute.session import caller_has_ray, our_ray
 from pipeline.compute.spread import Spread
+from pipeline.errors import Refused
 from pipeline.interrupts import Interrupts
+from pipeline.options import JOB_CONFIG
 
 R = TypeVar("R")
+
+
+def cluster_to_join(address: str | None) -> str | None:
+    """Its address, checked; None for the caller's Ray or our own."""
+    if not isinstance(address, str | None):
+        raise Refused(f"the address is text, such as head:6379, not a {type(address).__name__}")
+    if caller_has_ray():
+        if address:
+            raise Refused("Ray is running in this process already, so no address can be given")
+        return None
+    if address is None and JOB_CONFIG in os.environ:
+        address = os.environ.get("RAY_ADDRESS", "auto")
+    if address is not None:
+        from pipeline.compute.cluster import check_address
+
+        check_address(address)
+    return address
+
+
+def check_workers_fit(workers: int | None, address: str | None) -> None:
+    most = max(8, 4 * (os.cpu_count() or 1))
+    if (workers or 0) > most and address is None and not caller_has_ray():
+        raise Refused(f"--workers is at most {most} on this machine; more would only use up its memory")
 
 
 class Crew:

@@ -1,15 +1,22 @@
 """What a Ray worker does with a task."""
 
+import hashlib
 import pickle
 from collections.abc import Mapping
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 from pipeline.compute.relay import Relayed
 from pipeline.errors import Failed, Refused
 from pipeline.storage.place import reached_through
-from solver.jit import SOURCE_DIGEST, source_digest
 
-VERSION = SOURCE_DIGEST + source_digest("pipeline")
+# Found without importing them, since `verify` must not load the solver.
+PACKAGES = [
+    Path(spec.origin).parent for spec in map(find_spec, ("pipeline", "solver")) if spec and spec.origin
+]
+_SOURCES = (source.read_bytes() for package in PACKAGES for source in sorted(package.rglob("*.py")))
+VERSION = hashlib.sha256(b"".join(_SOURCES)).hexdigest()
 
 
 def work(drivers_version: str, relay: Any, aws_variables: Mapping[str, str], call: bytes) -> bytes:

@@ -60,6 +60,14 @@ def refuse_inside_a_table(place: Place) -> None:
             raise Refused(f"{place} would make the table {inner.name} unreadable; choose another folder")
 
 
+def check_output_folder(place: Place) -> None:
+    """For files that are not tables."""
+    place.check_access()
+    refuse_inside_a_table(place / "any")
+    if (entry := place.examine()) and entry.kind != "folder":
+        raise Refused(f"cannot use {place} as the output folder: it is a file")
+
+
 def not_ours(place: Place) -> Refused:
     cause = "was changed after discmax wrote it" if PART_NAME.fullmatch(place.name) else "is not discmax's"
     return Refused(f"{place} {cause}. Move it out of the table's folder, and run the job again")

@@ -11,12 +11,17 @@ from pipeline.terminal import counted
 from pipeline.verify.brute_force import Sample
 from pipeline.verify.consistency import check_counts, check_rows, check_values, well_formed
 from pipeline.verify.cross_checks import CrossChecks
+from pipeline.verify.deep import Deep, DeepCheck
 from pipeline.verify.files import Files
 from pipeline.verify.findings import Findings
 from pipeline.verify.replay import check_lines
 
+BRUTE_FORCE_SAMPLE = 50
 
-def verify(out: str | os.PathLike[str], sample: int = 50, seed: int = 0) -> Findings:
+
+def verify(
+    out: str | os.PathLike[str], sample: int = BRUTE_FORCE_SAMPLE, seed: int = 0, deep: Deep | None = None
+) -> Findings:
     folder, findings = Folder.with_results(out), Findings()
     if sample < 0 or not 0 <= seed < 2**32:
         raise Refused("--sample and --seed are whole numbers from 0 to 4 billion")
@@ -28,15 +33,27 @@ def verify(out: str | os.PathLike[str], sample: int = 50, seed: int = 0) -> Find
         return findings
     with tempfile.TemporaryDirectory(prefix="discmax-verify-") as scratch:
         cross_checks, chosen = CrossChecks(Place(scratch), findings), Sample(sample, seed)
-        _check_each_row(files, cross_checks, findings)
+        deep_check = DeepCheck(deep, seed, folder, Place(scratch), findings) if deep else None
+        _check_each_row(files, cross_checks, deep_check, findings)
         for questions in cross_checks.run():
             chosen.offer(questions)
-    chosen.check(files.frames("moves"), findings)
+        chosen.check(files.frames("moves"), findings, is_last_word=not deep)
+        if deep_check:
+            deep_check.run()
+            if left := chosen.unsettled - deep_check.decided:
+                findings.not_checked.append(
+                    f"by the SAT solver, that no better line exists for {counted(left, 'question')}"
+                )
+    findings.not_checked.append(
+        "the values of first moves other than the best, outside the brute-force sample"
+    )
     findings.not_checked.append("that the boards are those in the input files, which are not read")
     return findings
 
 
-def _check_each_row(files: Files, cross_checks: CrossChecks, findings: Findings) -> None:
+def _check_each_row(
+    files: Files, cross_checks: CrossChecks, deep_check: DeepCheck | None, findings: Findings
+) -> None:
     counts, lines, last_run = Counter[str](), 0, None
     for rows in files.frames("positions"):
         counts.update({str(status): size for status, size in rows.status.value_counts().items()})
@@ -44,6 +61,8 @@ def _check_each_row(files: Files, cross_checks: CrossChecks, findings: Findings)
         cross_checks.add("positions", rows)
         rows = rows[well_formed(rows)]
         check_lines(rows, findings)
+        if deep_check:
+            deep_check.offer(rows)
         lines += int(rows.best_line.count())
     for name in ("moves", "games", "errors", "runs"):
         for rows in files.frames(name):

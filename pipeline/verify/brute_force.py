@@ -10,6 +10,7 @@ import pandas as pd
 from pipeline.plain_rules import DISC, OTHER, legal_moves, play
 from pipeline.terminal import counted
 from pipeline.verify.consistency import QUESTION
+from pipeline.verify.counting import plies_in, settled_by_counting
 from pipeline.verify.findings import Findings
 from pipeline.verify.replay import plies_of
 
@@ -52,27 +53,32 @@ def _is_right(row: Any, first_moves: Iterable[Any]) -> bool:
     return moves_right and _within(best, row)
 
 
-class Sample:
-    """Questions drawn by a seeded hash, so that the order in which they are offered does not matter."""
+def lots(questions: pd.DataFrame, seed: int) -> "pd.Series[int]":
+    """A sample is drawn by a seeded hash, so that the order in which questions come does not matter."""
+    return pd.util.hash_pandas_object(questions[QUESTION], index=False, hash_key=f"{seed:016}")
 
+
+class Sample:
     def __init__(self, size: int, seed: int) -> None:
         self._size, self._seed = size, seed
         self._quick: list[pd.DataFrame] = []
         self._slow: list[pd.DataFrame] = []
-        self._questions = self._too_deep = 0
+        self._too_deep = self._settled = self._counts = 0
+        self.unsettled = 0  # by counting
 
     def offer(self, questions: pd.DataFrame) -> None:
-        lots = pd.util.hash_pandas_object(questions[QUESTION], index=False, hash_key=f"{self._seed:016}")
-        questions = questions.assign(lot=lots)
-        plies = 2 * questions.n - (questions.player == questions.to_move)
+        settled, plies = settled_by_counting(questions), plies_in(questions)
+        questions = questions.assign(lot=lots(questions, self._seed), settled=settled)
         quick = (plies < MAX_PLIES) | (questions.board.str.count("-") <= MAX_EMPTIES)
-        self._questions += len(questions)
-        self._too_deep += int((~quick & (plies > MAX_PLIES)).sum())
+        self._settled += int(settled.sum())
+        self.unsettled += int((~settled).sum())
+        self._too_deep += int((~settled & ~quick & (plies > MAX_PLIES)).sum())
+        self._counts += int((questions.best_lines > 0).sum())
         slow, most_slow = ~quick & (plies == MAX_PLIES), math.ceil(self._size * _DEEP_FOR_EACH_SAMPLED)
         self._quick = [pd.concat([*self._quick, questions[quick]]).sort_values("lot")[: self._size]]
         self._slow = [pd.concat([*self._slow, questions[slow]]).sort_values("lot")[:most_slow]]
 
-    def check(self, moves: Iterable[pd.DataFrame], findings: Findings) -> None:
+    def check(self, moves: Iterable[pd.DataFrame], findings: Findings, is_last_word: bool) -> None:
         (quick,), (slow,) = self._quick, self._slow
         sample = pd.concat([quick[: self._size - len(slow)], slow], ignore_index=True)
         their_moves = defaultdict(list)
@@ -86,8 +92,15 @@ class Sample:
             findings.checked.append(
                 f"{counted(len(sample), 'question')} solved again by brute force (seed {self._seed})"
             )
-        if left := self._questions - len(sample):
-            findings.not_checked.append(
-                f"that no better line exists, and any count of lines, for {counted(left, 'question')}: "
-                f"{self._too_deep:,} too deep for brute force, {left - self._too_deep:,} outside the sample"
+        if self._settled:
+            findings.checked.append(
+                f"{counted(self._settled, 'question')} settled by counting: the line takes every disc that "
+                "there can be, or the empty squares are too few for any line"
             )
+        if is_last_word and (left := self.unsettled - int((~sample.settled).sum())):
+            findings.not_checked.append(
+                f"that no better line exists, for {counted(left, 'question')}: {self._too_deep:,} too deep "
+                f"for brute force, {left - self._too_deep:,} outside the sample; --deep can check both"
+            )
+        if counts := self._counts - int((sample.best_lines > 0).sum()):
+            findings.not_checked.append(f"by brute force, best_lines of {counted(counts, 'question')}")

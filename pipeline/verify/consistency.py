@@ -10,6 +10,19 @@ from pipeline.verify.findings import Findings
 
 QUESTION = ["board", "to_move", "n"]
 BOUNDS = ["lower_bound", "upper_bound"]
+ANSWER = [*QUESTION, *BOUNDS, "best_lines"]
+ASKED = [
+    "source",
+    "record",
+    "ply",
+    *ANSWER,
+    "player",
+    "rules",
+    "status",
+    "best_move",
+    "best_line",
+    "all_counted",
+]
 _NO_GAIN = 99  # stands for null
 
 

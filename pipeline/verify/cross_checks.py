@@ -9,14 +9,12 @@ import pyarrow as pa
 from pipeline.plain_rules import legal_moves
 from pipeline.storage import Place
 from pipeline.store.schema import SCHEMAS
-from pipeline.verify.consistency import BOUNDS, QUESTION, well_formed
+from pipeline.verify.consistency import ANSWER, ASKED, BOUNDS, QUESTION, well_formed
 from pipeline.verify.findings import Findings
 from pipeline.verify.spill import Spill, in_groups
 
 _RECORD = ["source", "record"]
 _ROW = [*_RECORD, "ply", "n"]
-_ANSWER = [*QUESTION, *BOUNDS, "best_lines"]
-_ASKED = [*_RECORD, "ply", *_ANSWER, "player", "rules", "status", "best_line", "all_counted"]
 _KEYS = {"games": _RECORD, "errors": SCHEMAS["errors"].names, "runs": ["started"]}
 
 _legal_moves = functools.lru_cache(64)(legal_moves)
@@ -29,7 +27,7 @@ class CrossChecks:
 
         self._findings = findings
         self._rows = spill("rows", "positions", _ROW, _RECORD)
-        self._answers = spill("answers", "positions", _ASKED, QUESTION)
+        self._answers = spill("answers", "positions", ASKED, QUESTION)
         self._moves = spill("moves", "moves", [*QUESTION, "move", *BOUNDS, "player", "rules"], QUESTION)
         self._others = {
             name: spill(name, name, [*key, *["moves"] * (name == "games")], key)
@@ -39,7 +37,7 @@ class CrossChecks:
     def add(self, table: str, rows: pd.DataFrame) -> None:
         if table == "positions":
             self._rows.add(rows)
-            self._answers.add(rows.drop_duplicates(_ANSWER))
+            self._answers.add(rows.drop_duplicates(ANSWER))
         elif table == "moves":
             self._moves.add(_by_question(rows.assign(move=rows.move + " ")))
         else:
@@ -56,7 +54,7 @@ class CrossChecks:
             rows = rows.dropna(subset="ply").merge(games, "left", _RECORD)
             blame(rows[~(rows.ply <= rows.moves).fillna(False)], "positions: games has no such game or ply")
         for answers, moves in in_groups(self._answers, self._moves):
-            answers = answers.drop_duplicates(_ANSWER)
+            answers = answers.drop_duplicates(ANSWER)
             self._compare(answers, _by_question(moves))
             yield answers[well_formed(answers)].drop_duplicates(QUESTION)
         self._findings.checked += [

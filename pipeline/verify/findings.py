@@ -1,6 +1,8 @@
 """What a verification looked at, and what it found."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 import pandas as pd
 
@@ -9,13 +11,18 @@ from pipeline.terminal import counted
 _NAMING = ("source", "record", "ply", "n", "move")
 
 
+def place_of(row: Mapping[Any, Any]) -> str:
+    names = _NAMING if "source" in row else ("board", *_NAMING)
+    return ", ".join(f"{name} {row[name]}" for name in names if pd.notna(row.get(name)))
+
+
 @dataclass
 class Findings:
     checked: list[str] = field(default_factory=list)
     not_checked: list[str] = field(default_factory=list)
-    _faults: dict[str, tuple[int, str]] = field(
-        default_factory=dict
-    )  # how many rows have each, and the first
+    verdicts: str = ""  # of the SAT solver, if it was asked
+    # How many rows have each fault, and the first.
+    _faults: dict[str, tuple[int, str]] = field(default_factory=dict)
 
     @property
     def faults(self) -> list[str]:
@@ -30,14 +37,7 @@ class Findings:
     def blame(self, rows: pd.DataFrame, fault: str) -> None:
         """Record one fault for all of `rows`, if there are any."""
         if len(rows):
-            first = rows.iloc[0]
-            names = [
-                name
-                for name in (_NAMING if "source" in rows else ("board", *_NAMING))
-                if pd.notna(first.get(name))
-            ]
-            place = ", ".join(f"{name} {first[name]}" for name in names)
-            before, place = self._faults.get(fault, (0, place))
+            before, place = self._faults.get(fault, (0, place_of(rows.iloc[0].to_dict())))
             self._faults[fault] = before + len(rows), place
 
     def lines(self) -> list[str]:
@@ -48,4 +48,5 @@ class Findings:
             if items
             for line in (title, *(f"  {item}" for item in items))
         ]
+        lines += [self.verdicts] if self.verdicts else []
         return lines if self.faults else [*lines, "No fault found."]

@@ -19,7 +19,7 @@ def plies_of(row: Any) -> int:
 def check_lines(rows: pd.DataFrame, findings: Findings) -> None:
     faulty = defaultdict(list)
     for index, row in enumerate(rows.itertuples()):
-        if fault := _played_fault(row) or _line_fault(row):
+        if fault := _played_fault(row) or line_fault(row):
             faulty[fault].append(index)
     for fault, indices in faulty.items():
         findings.blame(rows.iloc[indices], fault)
@@ -33,7 +33,7 @@ def _played_fault(row: Any) -> str | None:
     return None
 
 
-def _line_fault(row: Any) -> str | None:
+def line_fault(row: Any) -> str | None:
     if not isinstance(row.best_line, str):
         return None if pd.isna(row.lower_bound) else "positions: there is a value but no line"
     line = row.best_line.split()

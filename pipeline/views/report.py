@@ -4,7 +4,7 @@ import jinja2
 import pandas as pd
 
 from pipeline.inputs.reading import Problem
-from pipeline.settings import PathLike
+from pipeline.options import PathLike
 from pipeline.store.folder import Folder
 from pipeline.store.status import read_status
 from pipeline.terminal import path_text, printable

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import PurePath
 from typing import Any
 
 import pandas as pd
@@ -10,7 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pipeline.errors import Refused
-from pipeline.settings import PathLike
+from pipeline.options import PathLike
+from pipeline.store.choice import RowChoice
 from pipeline.store.folder import Folder
 from pipeline.views.result import Result
 from pipeline.views.svg import as_svg
@@ -50,15 +50,10 @@ def show(
 ) -> Diagram:
     """The first row of `positions` that fits. `source` may be just the end of a path."""
     folder = Folder.with_results(out)
-    wanted = {
-        name: [value] for name, value in (("record", record), ("ply", ply), ("n", n)) if value is not None
-    }
-    if any(abs(value) >= 2**63 for (value,) in wanted.values()):
-        raise Refused(f"no row of {out} fits")
-    sources = None if source is None else _sources_named(folder, source)
+    wanted = RowChoice(source, record, ply, n).values_in(folder)
     first, matches = None, 0
     for rows in folder.batches("positions"):
-        for name, values in {**wanted, **({} if sources is None else {"source": sources})}.items():
+        for name, values in wanted.items():
             rows = rows.filter(pc.is_in(rows[name], pa.array(values, rows[name].type)))
         first, matches = first or next(iter(rows[:1].to_pylist()), None), matches + rows.num_rows
     if first is None and not folder.table("positions").parts:
@@ -66,17 +61,3 @@ def show(
     if first is None:
         raise Refused(f"no row of {out} fits")
     return Diagram(Result.of(first, folder.moves_of([first["board"]])), matches)
-
-
-def _sources_named(folder: Folder, name: str) -> list[str]:
-    sources = {
-        source
-        for rows in folder.batches("positions", ["source"])
-        for source in rows["source"].unique().to_pylist()
-    }
-    parts = PurePath(name).parts
-    return (
-        [name]
-        if name in sources
-        else [each for each in sources if PurePath(each).parts[-len(parts) :] == parts]
-    )

@@ -1,0 +1,197 @@
+"""`verify --deep`: put the chosen questions to the SAT solver."""
+
+import contextlib
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from pipeline.compute.crew import Crew
+from pipeline.errors import Refused, Stopped
+from pipeline.interrupts import listening
+from pipeline.job.progress import Progress
+from pipeline.plain_rules import DISC, boards_along
+from pipeline.storage import Place
+from pipeline.store.choice import RowChoice
+from pipeline.store.folder import Folder
+from pipeline.store.schema import SCHEMAS
+from pipeline.terminal import counted, note
+from pipeline.verify.brute_force import MAX_PLIES, lots
+from pipeline.verify.certificates import certificate_name, keep_certificates
+from pipeline.verify.consistency import ANSWER, ASKED, QUESTION
+from pipeline.verify.counting import plies_in, settled_by_counting
+from pipeline.verify.findings import Findings, place_of
+from pipeline.verify.replay import line_fault, plies_of
+from pipeline.verify.spill import Spill, in_groups
+from pipeline.witness.claim import UNSOUND, Claim, Outcome
+from pipeline.witness.confined import decide_within
+
+_MOST_NAMED = 20  # undecided questions
+
+
+@dataclass(frozen=True)
+class Deep:
+    """What is asked of the SAT solver."""
+
+    rows: RowChoice = field(default_factory=RowChoice)
+    sample: int | None = 20  # None: all
+    time_limit: float = 60
+    certificates: Place | None = None
+    workers: int | None = None
+    address: str | None = None
+
+
+def claim_of(row: Any) -> Claim:
+    value, upper = (-1 if pd.isna(bound) else int(bound) for bound in (row.lower_bound, row.upper_bound))
+    line = tuple(row.best_line.split()) if isinstance(row.best_line, str) else ()
+    is_unique = bool(line) and value == upper and row.claims_uniqueness
+    return Claim(
+        row.board,
+        row.to_move,
+        row.player,
+        plies_of(row),
+        row.rules == "passes",
+        line,
+        value,
+        upper,
+        is_unique,
+    )
+
+
+def _examine(claim: Claim, name: str, deep: Deep) -> tuple[str, Outcome]:
+    """One task."""
+    if not deep.certificates:
+        return name, decide_within(deep.time_limit, claim)
+    with tempfile.TemporaryDirectory(prefix="discmax-proof-") as drafts:
+        outcome = decide_within(deep.time_limit, claim, Path(drafts))
+        if outcome.verdict == "confirmed":
+            keep_certificates(claim, Path(drafts), deep.certificates, name)
+    return name, outcome
+
+
+class DeepCheck:
+    def __init__(self, deep: Deep, seed: int, folder: Folder, scratch: Place, findings: Findings) -> None:
+        self._deep, self._seed, self._findings = deep, seed, findings
+        self._wanted = deep.rows.values_in(folder)
+        self._rows = Spill(scratch / "deep", pa.schema(map(SCHEMAS["positions"].field, ASKED)), QUESTION)
+        self._verdicts = Counter[str]()
+        self.decided = 0  # of the questions that counting does not settle
+
+    def offer(self, rows: pd.DataFrame) -> None:
+        """Well-formed rows of `positions`."""
+        for name, values in self._wanted.items():
+            rows = rows[rows[name].isin(values)]
+        self._rows.add(rows.drop_duplicates(ANSWER))
+
+    def _questions(self) -> Iterator[pd.DataFrame]:
+        for (rows,) in in_groups(self._rows):
+            rows = rows.drop_duplicates(QUESTION)
+            is_unique = ((rows.best_lines == 1) & rows.all_counted).fillna(False).astype(bool)
+            is_counted = settled_by_counting(rows)
+            yield rows.assign(
+                claims_uniqueness=is_unique, is_counted=is_counted, is_plain=is_counted & ~is_unique
+            )
+
+    def _sample(self, size: int) -> pd.DataFrame:
+        """First of all, the questions that nothing else can check."""
+        chosen: list[pd.DataFrame] = []
+        for rows in self._questions():
+            rows = rows.assign(is_shallow=plies_in(rows) <= MAX_PLIES, lot=lots(rows, self._seed))
+            chosen = [pd.concat([*chosen, rows]).sort_values(["is_plain", "is_shallow", "lot"])[:size]]
+        return chosen[0]
+
+    def run(self) -> None:
+        deep = self._deep
+        if self._wanted and not self._rows.rows:
+            raise Refused("no row fits")
+        sample = None if deep.sample is None else [self._sample(deep.sample)]
+        total = sum(map(len, sample or self._questions()))
+        with listening() as interrupts, contextlib.closing(Progress(quiet=False)) as progress:
+            crew = Crew(deep.workers, deep.address, bool(deep.certificates), interrupts)
+
+            def tick(outcomes: list[tuple[str, Outcome]]) -> bool:
+                for name, outcome in outcomes:
+                    self._record(waiting.pop(name), outcome)
+                interrupts.check()
+                progress.show("Checking", self._verdicts.total(), total, "question")
+                if len(waiting) > 1 or (waiting and crew.ray_was_asked_for):
+                    crew.go_on_ray()
+                return True
+
+            try:
+                for rows in sample or self._questions():
+                    waiting = self._for_the_solver(rows)
+                    crew.map(
+                        "verify",
+                        _examine,
+                        [(claim_of(row), name, deep) for name, row in waiting.items()],
+                        tick,
+                    )
+            except Stopped:
+                progress.close()
+                note(f"Stopped after {self._counts}.", *self._findings.faults)
+                raise
+            finally:
+                crew.dismiss()
+        self._conclude()
+
+    def _for_the_solver(self, rows: pd.DataFrame) -> dict[str, Any]:
+        """By the name of its certificate, each question that is not settled here and now."""
+        waiting = {}
+        for row in rows.itertuples():
+            if line_fault(row):  # which the plain checks have reported
+                self._verdicts["refuted"] += 1
+            elif row.is_plain and not self._deep.certificates:
+                self._verdicts["confirmed"] += 1
+            else:
+                waiting[certificate_name(row, claim_of(row))] = row
+        return waiting
+
+    def _record(self, row: Any, outcome: Outcome) -> None:
+        place = place_of(row._asdict())
+        if outcome.verdict == "refuted":
+            outcome, fault = _replayed(claim_of(row), outcome)
+            self._findings.note_fault(f"{place}: {fault}")
+        elif outcome.trouble == UNSOUND:
+            self._findings.note_fault(f"{place}: {UNSOUND}; this is a bug in discmax")
+        elif outcome.trouble and self._verdicts["undecided"] < _MOST_NAMED:
+            self._findings.not_checked.append(f"{place}: {outcome.trouble}")
+        self._verdicts[outcome.verdict] += 1
+        self.decided += outcome.verdict != "undecided" and not row.is_counted
+
+    @property
+    def _counts(self) -> str:
+        return ", ".join(f"{self._verdicts[each]} {each}" for each in ("confirmed", "undecided", "refuted"))
+
+    def _conclude(self) -> None:
+        deep, findings, confirmed = self._deep, self._findings, self._verdicts["confirmed"]
+        findings.verdicts = f"Deep: {self._counts}"
+        if (unnamed := self._verdicts["undecided"] - _MOST_NAMED) > 0:
+            findings.not_checked.append(f"{counted(unnamed, 'more undecided question')}")
+        if confirmed:
+            sample = "" if deep.sample is None else f" (seed {self._seed})"
+            findings.checked.append(
+                f"by a SAT solver or by counting, for {counted(confirmed, 'question')}{sample}: that no line "
+                "exceeds upper_bound, and that a best_lines of 1 is true"
+            )
+        if confirmed and deep.certificates:
+            findings.checked.append(f"their certificates are in {deep.certificates}")
+
+
+def _replayed(claim: Claim, outcome: Outcome) -> tuple[Outcome, str]:
+    """A refutation stands only if the plain rules agree with it."""
+    line = tuple(outcome.line)
+    with contextlib.suppress(ValueError):
+        value = boards_along(claim.board, claim.to_move, line, claim.passes)[-1].count(DISC[claim.player])
+        found = f"{' '.join(line)} reaches {value}"
+        if len(line) == claim.plies and value > claim.upper:
+            stated = "there is no line" if claim.upper < 0 else f"no line exceeds {claim.upper}"
+            return outcome, f"refuted: the table says that {stated}, but {found}"
+        if len(line) == claim.plies and claim.is_unique and value == claim.value and line != claim.line:
+            return outcome, f"refuted: the table says that there is one best line, but {found} too"
+    return Outcome("undecided"), f"the formula allows {' '.join(line)}, wrongly; this is a bug in discmax"

@@ -1,0 +1,1 @@
+"""A second witness: the rules of Othello as a formula, for a SAT solver. See docs/proofs.md."""
