@@ -68,7 +68,7 @@ def test_a_formula_that_is_wrongly_unsatisfiable_confirms_nothing(monkeypatch, b
 
 def test_the_limits_on_time_and_memory(monkeypatch):
     assert confined.decide_within(0.5, SLOW) == Outcome("undecided", trouble=OUT_OF_TIME)
-    monkeypatch.setattr(confined, "MAX_BYTES", 40 * 2**20)
+    monkeypatch.setattr(confined, "MAX_BYTES", 24 * 2**20)
     assert confined.decide_within(60, SLOW) == Outcome("undecided", trouble=OUT_OF_MEMORY)
 
 
