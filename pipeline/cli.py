@@ -36,6 +36,7 @@ ToMove = Annotated[str | None, Option(metavar="black|white", help="The side to m
 Out = Annotated[str, Argument(metavar="OUT", help="A folder that `discmax run` wrote.")]
 Workers = Annotated[int | None, Option(metavar="K", help="Ray workers; by default one a core.")]
 Address = Annotated[str | None, Option(metavar="HOST:PORT", help="Join this Ray cluster.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Allow dropping rows that this run does not ask for.")]
 Seed = Annotated[int, Option(metavar="S", help="Picks the sample.")]
 Source = Annotated[str | None, Option(metavar="S", help="The input file, or the end of its path.")]
 Record = Annotated[int | None, Option(metavar="R", help="The position or game in it, from 1.")]
@@ -69,15 +70,22 @@ def solve(
     all_lines: Annotated[
         bool, Option("--all-lines", help="Print every best line, each with its number.")
     ] = False,
+    wipe_out: Annotated[
+        bool, Option("--wipe-out", help="Print the smallest N at which the player can have every disc.")
+    ] = False,
+    form: Annotated[
+        str, Option("--format", metavar="text|csv", help="csv: a header, and a row for each question.")
+    ] = "text",
 ) -> None:
     """Print the answer for each board in one file."""
-    from pipeline.commands.solve import print_answers
+    from pipeline.commands.solve import Output, print_answers
     from pipeline.settings import Settings
 
     settings = Settings.of(
         n, passes=passes, player=player, plies=plies, to_move=to_move, time_limit=time_limit
     )
-    all_proved = print_answers(None if file == "-" else file, settings, line, all_lines)
+    output = Output.of(form, line, all_lines, wipe_out)
+    all_proved = print_answers(None if file == "-" else file, settings, output)
     raise typer.Exit(0 if all_proved else 1)
 
 
@@ -99,9 +107,7 @@ def run(
     ] = False,
     workers: Workers = None,
     address: Address = None,
-    overwrite: Annotated[
-        bool, Option("--overwrite", help="Allow dropping rows that this run does not ask for.")
-    ] = False,
+    overwrite: Overwrite = False,
     estimate: Annotated[
         bool, Option("--estimate", help="Only say what it would cost; write nothing.")
     ] = False,
@@ -123,6 +129,26 @@ def run(
         print(*pipeline.estimate(inputs, out, n, **options).lines(), sep="\n")
         return
     summary = pipeline.run(inputs, out, n, **options)
+    raise typer.Exit(1 if summary.errors else 0)
+
+
+@app.command()
+def resume(
+    out: Out,
+    inputs: Annotated[
+        list[str] | None, Argument(metavar="[INPUT...]", help="Further files or folders.")
+    ] = None,
+    time_limit: Annotated[
+        float | None, Option(metavar="SECONDS", help="In place of the last run's; inf for none.")
+    ] = None,
+    workers: Workers = None,
+    address: Address = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Finish or extend the last run in OUT, with its inputs and options."""
+    from pipeline.commands.resume import resume
+
+    summary = resume(out, inputs or [], time_limit, workers, address, overwrite)
     raise typer.Exit(1 if summary.errors else 0)
 
 
@@ -204,18 +230,42 @@ def report(out: Out, file: Annotated[str, Option("-o", "--out", metavar="FILE.ht
 
 
 @app.command()
+def puzzles(
+    out: Out,
+    file: Annotated[str, Option("-o", "--out", metavar="FILE.html")],
+    count: Annotated[int, Option(metavar="K", help="How many puzzles; six fill a page.")] = 12,
+    seed: Seed = 0,
+) -> None:
+    """Write a printable sheet of positions that have exactly one solution. The run needs --count-lines."""
+    from pipeline.views.puzzles import choose_puzzles
+    from pipeline.views.saving import destination, save
+    from pipeline.views.sheet import sheet
+
+    place, chosen = destination(file, ".html", ".htm"), choose_puzzles(out, count, seed)
+    save(place, sheet(chosen))
+    if len(chosen) < count:
+        note(f"{out} has only {counted(len(chosen), 'puzzle')}, not {count:,}. Run more positions for more.")
+    note(f"Wrote {counted(len(chosen), 'puzzle')} to {file}.")
+
+
+@app.command()
 def generate(
     folder: Annotated[str, Option("-o", "--out", metavar="FOLDER")],
     count: Annotated[int, Option(metavar="K", help="How many boards; each gets a file.")],
     seed: Annotated[int, Option(metavar="S", help="The same seed gives the same boards.")],
-    discs: Annotated[int, Option(metavar="D", help="Discs on each board.")] = 20,
+    discs: Annotated[str, Option(metavar="20|20-40", help="Discs on each board.")] = "20",
     arbitrary: Annotated[
         bool, Option("--arbitrary", help="Scatter the discs, instead of playing a game.")
     ] = False,
     n: Annotated[int, Option("-n", metavar="N", help="The N to write above each board.")] = 3,
+    kind: Annotated[
+        str | None,
+        Option(metavar="no-line,forced-pass,many-flips", help="Traps for wrong programs, in turn."),
+    ] = None,
+    answers: Annotated[bool, Option("--answers", help="Write the judge's output beside each board.")] = False,
 ) -> None:
-    """Write seeded boards in the puzzle's format. No file is ever overwritten."""
+    """Write seeded boards in the puzzle's format. They are numbered after any that the folder has."""
     from pipeline.commands.generate import generate
 
-    paths = generate(folder, count, seed, discs=discs, arbitrary=arbitrary, n=n)
+    paths = generate(folder, count, seed, discs=discs, arbitrary=arbitrary, n=n, kinds=kind, answers=answers)
     note(f"Wrote {counted(len(paths), 'board')} to {folder}.")

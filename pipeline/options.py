@@ -26,6 +26,12 @@ def parse_workers(workers: object) -> int | None:
     return None if workers is None else int(workers)
 
 
+def check_seed(seed: int) -> None:
+    """Of a sample."""
+    if not 0 <= seed < 2**32:
+        raise Refused(f"--seed is a whole number from 0 to 4 billion, not {seed}")
+
+
 def parse_time_limit(seconds: object) -> float | None:
     if seconds is not None and (
         isinstance(seconds, bool) or not isinstance(seconds, Real) or not float(seconds) > 0

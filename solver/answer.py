@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from solver.campaign import Campaign
-from solver.columns import EXACT, STATUSES, Status, facts_of, line_counts, statuses
-from solver.notation import MOVE_NAMES, SIDES, Side, parse_boards
+from solver.columns import EXACT, STATUSES, Status, facts_of, keys_of, line_counts, statuses
+from solver.notation import MOVE_NAMES, SIDES, Side, format_boards, parse_boards
 from solver.questions import MAX_N, NO_LINE, Goal, Questions, pose
 from solver.search import Searcher, own_searcher
 
@@ -24,6 +24,12 @@ class Answer:
     all_counted: bool
     nodes: int
     seconds: float
+    # The question.
+    board: str
+    to_move: Side
+    player: Side
+    n: int
+    passes: bool
 
     @property
     def bounds(self) -> str:
@@ -49,7 +55,7 @@ def finish(question: Questions, goal: Goal, searcher: Searcher, seconds: float =
 
 
 def read_answer(question: Questions) -> Answer:
-    facts = facts_of(question)
+    keys, facts = keys_of(question), facts_of(question)
     status = statuses(facts.lower, facts.upper)[0]
     lower, upper = (None if bound == NO_LINE else int(bound) for bound in (*facts.lower, *facts.upper))
     (best_lines,), (has_count,), (all_counted,) = line_counts(facts)
@@ -63,6 +69,11 @@ def read_answer(question: Questions) -> Answer:
         bool(all_counted),
         int(facts.nodes[0]),
         float(facts.seconds[0]),
+        format_boards(keys.black, keys.white)[0].decode(),
+        SIDES[keys.to_move[0]],
+        SIDES[keys.player[0]],
+        int(keys.n[0]),
+        bool(keys.passes[0]),
     )
 
 

@@ -6,7 +6,7 @@ from solver.jit import compiled, inlined
 from solver.promise import NOISE, glance, promise_of
 from solver.proof import abandon, descend, is_under_way, start_proof
 from solver.table import scramble
-from solver.workspace import MAX_WIDTH, Workspace
+from solver.workspace import MAX_WIDTH, Workspace, value_of
 
 _FIRST_WIDTH = 16
 _POSITIONS_PER_SECOND = 500_000  # of a beam, with their children; on the slow side
@@ -80,7 +80,10 @@ def _trace_path(work: Workspace, index: int) -> None:
 
 @inlined
 def _worth_a_pass(work: Workspace, mine: Bits, theirs: Bits, plies: int) -> bool:
-    return bool(work.passes and (count(mine) > work.best or moves_at(mine, theirs, plies + 1) != NONE))
+    return bool(
+        work.passes
+        and (value_of(work, mine, theirs) > work.best or moves_at(mine, theirs, plies + 1) != NONE)
+    )
 
 
 @inlined

@@ -18,7 +18,7 @@ from solver.edges import edge_states, ending, summed
 from solver.intrinsics import Bits, count, leading_zeros
 from solver.jit import compiled, inlined
 from solver.questions import NO_LINE
-from solver.workspace import EDGE_TABLES, STABLE, Workspace
+from solver.workspace import EDGE_TABLES, STABLE, Workspace, full_value
 
 _END_FILES = Bits(0x8181818181818181)
 _END_ROWS = Bits(0xFF000000000000FF)
@@ -76,11 +76,11 @@ def ceiling(work: Workspace, mine: Bits, theirs: Bits, plies: int) -> int:
     discs = count(mine | theirs) + plies
     if discs > 64 and not work.passes:
         return NO_LINE
-    discs = min(discs, 64)
+    discs = full_value(work, discs)
     kept = stable(theirs, ~(mine | theirs)) if work.switches & STABLE else NONE
     on_rim = count(kept & RIM)
     if work.switches & EDGE_TABLES:
-        on_rim = half_up(summed(work.least_loss[ending(work, 64 - discs)], edge_states(mine, theirs)))
+        on_rim = half_up(summed(work.least_loss[ending(work, discs)], edge_states(mine, theirs)))
     return max(discs - on_rim - count(kept & ~RIM), NO_LINE)
 
 

@@ -12,7 +12,7 @@ from typing import Any
 from solver.bitboard import bit, flips, without_lowest
 from solver.intrinsics import Bits, count, lowest, signed
 from solver.jit import compiled, entry, inlined
-from solver.workspace import ENDINGS, PROVER, SPARES, Workspace
+from solver.workspace import ENDINGS, PROVER, SPARES, Workspace, spare_squares
 
 EDGES = (Bits(0xFF), Bits(0xFF << 56), Bits(0x0101010101010101), Bits(0x8080808080808080))
 _GATHER_FILE = Bits(0x0102040810204080)
@@ -23,8 +23,9 @@ _IMPOSSIBLE = 200  # more than a whole board
 
 
 @inlined
-def ending(work: Workspace, spare: int) -> int:
-    """Which table applies, if a line with no more passes leaves `spare` squares of the board empty."""
+def ending(work: Workspace, discs: int) -> int:
+    """Which table applies, if a line with no more passes ends with so many discs on the board."""
+    spare = spare_squares(work, discs)
     return 2 * SPARES if spare >= SPARES else spare + (SPARES if work.passes else 0)
 
 

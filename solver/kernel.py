@@ -69,6 +69,7 @@ def _prove(work: Workspace, question: Any, piece: Any) -> None:
 @inlined
 def _take_up(work: Workspace, question: Any, to_beat: int) -> None:
     work.passes, work.counting, work.best = question.passes, question.counting, to_beat
+    work.empties_are_mine = question.empties_are_mine
     work.lines = question.lines if question.counting else 0
     # A small search stays in a corner of the table that fits the processor's cache.
     work.table_bits = min(2 * question.plies, TABLE_BITS)

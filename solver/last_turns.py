@@ -79,8 +79,11 @@ def _my_last_move_but_one(work: Workspace, mine: Bits, theirs: Bits) -> None:
 
 @inlined
 def _my_pass_could_matter(work: Workspace, mine: Bits, theirs: Bits, plies: int) -> bool:
-    """With no move I end with at most my discs; with one of two, I place a disc fewer."""
-    if count(mine) > work.best:
+    """With no move I end with at most my discs; with one of two, I place a disc fewer.
+
+    None of this module's sums hold if the empty squares count too.
+    """
+    if count(mine) > work.best or work.empties_are_mine:
         return True
     return plies == LAST_PLIES and _most_in_a_star(work, mine, theirs) > _flips_needed(work, mine, plies)
 

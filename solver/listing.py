@@ -8,7 +8,7 @@ from solver.edges import EDGES, ending, look_up, summed, with_my_moves
 from solver.intrinsics import Bits, at_least, count, lowest, sum_by_rows
 from solver.jit import compiled
 from solver.plans import Scene, offer
-from solver.workspace import EDGE_TABLES, MAX_PLANS, Workspace
+from solver.workspace import EDGE_TABLES, MAX_PLANS, Workspace, full_value
 
 TOO_MANY = -1
 _NODES_PER_LISTING = 64 * MAX_PLANS
@@ -22,8 +22,8 @@ def star_counts() -> NDArray[np.uint8]:
 @compiled
 def _rim_squares_needed(work: Workspace, scene: Scene, chosen: Bits, free: Bits, size: int) -> Bits:
     """If some edges lose too much as `chosen` leaves them, one more move must be on one of those edges."""
-    discs = min(scene.discs_without_mine + size, 64)
-    table, states = work.plan_loss[ending(work, 64 - discs)], with_my_moves(scene.edges, chosen)
+    discs = full_value(work, scene.discs_without_mine + size)
+    table, states = work.plan_loss[ending(work, discs)], with_my_moves(scene.edges, chosen)
     affordable = 2 * (discs - work.best - 1)
     if not work.switches & EDGE_TABLES or summed(table, states) <= affordable:
         return free
@@ -86,7 +86,7 @@ def list_plans(work: Workspace, scene: Scene) -> int:
     work.listed, work.listing_stop = 0, work.nodes + _NODES_PER_LISTING
     work.their_squares = NONE
     for size in range(0 if work.passes else scene.turns, min(scene.turns, count(scene.empty)) + 1):
-        slack = min(scene.discs_without_mine + size, 64) - work.best - 1
+        slack = full_value(work, scene.discs_without_mine + size) - work.best - 1
         if size == 0:
             offer(work, scene, NONE, NONE, size)
         elif slack >= 0:

@@ -82,7 +82,8 @@ def _play_first_moves(workspace: Any, questions: Any, wanted: Any, each_move: bo
     for index, question in enumerate(questions):
         if not wanted[index]:
             continue
-        work.passes, plies = question.passes, signed(question.plies)
+        work.passes, work.empties_are_mine = question.passes, question.empties_are_mine
+        plies = signed(question.plies)
         if question.descending:
             lower_the_floor(question, each_move)
         for move in range(PASS + 1):

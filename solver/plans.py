@@ -15,7 +15,7 @@ from solver.edges import edge_states, ending, summed, with_my_moves
 from solver.intrinsics import Bits, count, lowest, signed
 from solver.jit import inlined
 from solver.loose_game import Scope, narrowed
-from solver.workspace import EDGE_TABLES, LOOSE_GAME, REACH, Workspace
+from solver.workspace import EDGE_TABLES, LOOSE_GAME, REACH, Workspace, full_value, spare_squares
 
 _TURNS_WORTH_A_LOOSE_GAME = 3
 _NODES_PER_LOOSE_GAME = 4
@@ -48,17 +48,17 @@ def scene_of(mine: Bits, theirs: Bits, turns: int) -> Scene:
 
 
 @inlined
-def _kept_inside(scene: Scene, plan: Scope, discs: int) -> tuple[int, int]:
+def _kept_inside(work: Workspace, scene: Scene, plan: Scope, discs: int) -> tuple[int, int]:
     """Off the rim, they keep what I cannot flip: their discs, and the squares that they have to fill."""
     out_of_reach = ~(plan.flips | RIM)
     squares = count(scene.empty & out_of_reach & ~plan.squares)
-    return count(scene.targets & out_of_reach), max(squares - (64 - discs), 0)
+    return count(scene.targets & out_of_reach), max(squares - spare_squares(work, discs), 0)
 
 
 @inlined
 def _their_scope(work: Workspace, scene: Scene, plan: Scope, discs: int, limit: int) -> Scope:
     """If the plan has no disc to spare, they must take none that I cannot take back."""
-    squares, (kept, filled) = scene.empty & ~plan.squares, _kept_inside(scene, plan, discs)
+    squares, (kept, filled) = scene.empty & ~plan.squares, _kept_inside(work, scene, plan, discs)
     if discs - count(scene.targets & ~plan.flips) == work.best + 1:
         return Scope(squares & plan.flips, plan.flips)
     if limit - kept - filled == work.best + 1:  # the edge tables have already allowed for the rim
@@ -68,16 +68,16 @@ def _their_scope(work: Workspace, scene: Scene, plan: Scope, discs: int, limit: 
 
 @inlined
 def _beats_the_best(work: Workspace, scene: Scene, plan: Scope, discs: int, limit: int) -> bool:
-    kept, filled = _kept_inside(scene, plan, discs)
+    kept, filled = _kept_inside(work, scene, plan, discs)
     return limit - kept - filled > work.best
 
 
 @inlined
 def offer(work: Workspace, scene: Scene, squares: Bits, cover: Bits, size: int) -> None:
     """List this plan of `size` squares, unless no line that follows it can beat the best."""
-    plan, discs = Scope(squares, cover), min(scene.discs_without_mine + size, 64)
+    plan, discs = Scope(squares, cover), full_value(work, scene.discs_without_mine + size)
     if work.switches & EDGE_TABLES:
-        table = work.plan_loss[ending(work, 64 - discs)]
+        table = work.plan_loss[ending(work, discs)]
         limit = discs - half_up(summed(table, with_my_moves(scene.edges, squares)))
     else:
         limit = discs - count(scene.targets & RIM & ~cover)

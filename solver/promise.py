@@ -11,7 +11,7 @@ from solver.edges import edge_states, ending, summed
 from solver.intrinsics import Bits, count
 from solver.jit import inlined
 from solver.weights import STAGES, WEIGHTS
-from solver.workspace import PROMISES, Workspace
+from solver.workspace import PROMISES, Workspace, full_value
 
 NOISE = 3  # that the beam may add
 WEIGHT_BITS = 4  # of a weight, which are finer than a promise
@@ -41,9 +41,9 @@ def _along(mine: Bits, discs: Bits, empty: Bits, step: Bits) -> tuple[Bits, Bits
 def features(work: Workspace, mine: Bits, theirs: Bits, plies: int) -> Any:
     """The first is an upper bound on the position's value."""
     empty, edges = ~(mine | theirs), edge_states(mine, theirs)
-    discs, (across, upright, falling, rising) = min(count(~empty) + plies, 64), closed_lines(empty)
+    discs, (across, upright, falling, rising) = full_value(work, count(~empty) + plies), closed_lines(empty)
     kept = stable_within(theirs, across, upright, falling, rising)
-    edge_loss = summed(work.least_loss[ending(work, 64 - discs)], edges)
+    edge_loss = summed(work.least_loss[ending(work, discs)], edges)
     effort = summed(work.edge_effort, edges)
     inner, by_empty = theirs & ~RIM, neighbours(empty)
     # Discs that can flip along at most one axis, and at most two.
@@ -111,8 +111,8 @@ def promise_of(work: Workspace, mine: Bits, theirs: Bits, plies: int) -> int:
 def glance(work: Workspace, mine: Bits, theirs: Bits, plies: int) -> int:
     """A rougher promise at half the cost, for the beams of a shallow question."""
     empty, edges = ~(mine | theirs), edge_states(mine, theirs)
-    discs, kept = min(count(~empty) + plies, 64), count(stable(theirs, empty))
-    edge_loss = summed(work.least_loss[ending(work, 64 - discs)], edges)
+    discs, kept = full_value(work, count(~empty) + plies), count(stable(theirs, empty))
+    edge_loss = summed(work.least_loss[ending(work, discs)], edges)
     if discs - max(kept, half_up(edge_loss)) <= work.best:
         return 0
     effort = summed(work.edge_effort, edges)

@@ -9,7 +9,7 @@ from solver.listing import TOO_MANY, list_plans
 from solver.plans import file_by_next_move, inherit_plans, scene_of, sift_plans, squares_still_planned
 from solver.questions import MAX_LINES
 from solver.table import recall, remember
-from solver.workspace import LAST_TURNS, MAX_PLAN_SIZE, PLANS, TABLE, Workspace, score
+from solver.workspace import LAST_TURNS, MAX_PLAN_SIZE, PLANS, TABLE, Workspace, full_value, score, value_of
 
 
 @inlined
@@ -32,7 +32,7 @@ def _push(
     if not legal and work.passes and not moves_at(mine, theirs, plies - 1):  # the game is over
         for ply in range(plies):
             work.path[ply + 1] = PASS
-        score(work, count(mine))
+        score(work, value_of(work, mine, theirs))
         return
     work.plies = plies
     work.mine[plies] = mine
@@ -58,7 +58,7 @@ def _known(work: Workspace, mine: Bits, theirs: Bits, plies: int) -> bool:
 @inlined
 def _slack(work: Workspace, mine: Bits, theirs: Bits, plies: int) -> int:
     """How many discs they may end with, in a line that beats the best."""
-    return int(min(count(mine | theirs) + plies, 64) - work.best - 1)
+    return int(full_value(work, count(mine | theirs) + plies) - work.best - 1)
 
 
 @compiled
@@ -75,7 +75,7 @@ def _push_with_plans(
 def _enter(work: Workspace, mine: Bits, theirs: Bits, plies: int, upper: int) -> None:
     """Deal at once with a position that inherits no plans, or push it on the stack."""
     if plies == 0:
-        score(work, count(mine))
+        score(work, value_of(work, mine, theirs))
         return
     if not is_my_turn(plies):
         upper = min(upper, ceiling(work, mine, theirs, plies))
@@ -99,7 +99,7 @@ def _enter(work: Workspace, mine: Bits, theirs: Bits, plies: int, upper: int) ->
 def _enter_with_plans(work: Workspace, mine: Bits, theirs: Bits, plies: int, square: int) -> None:
     """I have just played `square`, under a position whose plans were filed two plies ago."""
     if plies == 0:
-        score(work, count(mine))
+        score(work, value_of(work, mine, theirs))
         return
     first, last = work.filed[plies + 2, square, 0], work.filed[plies + 2, square, 1]
     start = work.filed[plies + 2, PASS, 1]

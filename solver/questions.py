@@ -26,6 +26,7 @@ QUESTION = np.dtype(
         ("theirs", "<u8"),
         ("plies", "u1"),  # odd if the counted player is to move
         ("passes", "?"),
+        ("empties_are_mine", "?"),  # at the end; only a search for a wipe-out with passes asks that
         ("player", "u1"),  # the counted player, as an index into SIDES
         ("best", "i1"),  # the value of `line`, or NO_LINE
         ("line", "u1", MAX_PLIES),

@@ -11,18 +11,22 @@ from solver.jit import compiled, entry, inlined
 from solver.notation import START, Boards, parse_boards
 
 _FIRST_MOVER, _SECOND_MOVER = (discs[0] for discs in parse_boards([START]))
+_EIGHTHS_AGAINST = 7  # of the moves of a lopsided game, which are chosen to make it more so
 
 
-def random_boards(seed: int, discs: ArrayLike, arbitrary: bool = False) -> tuple[Boards, Boards]:
+def random_boards(
+    seed: int, discs: ArrayLike, arbitrary: bool = False, lopsided: bool = False
+) -> tuple[Boards, Boards]:
     """The mover's and the other side's discs of one board for each entry of `discs`.
 
     Unless `arbitrary`, they come from legal play, and the mover has a move if there is an empty square.
+    If `lopsided`, one colour is scarce, which makes for passes and dead ends.
     """
     sizes = np.array(discs, np.int64)
     if not ((0 if arbitrary else 4) <= sizes.min() and sizes.max() <= 64):
         raise ValueError("a board has at most 64 discs, and legal play starts with 4")
     boards = np.zeros((2, len(sizes)), np.uint64)
-    _fill(np.array([seed % 2**64], np.uint64), sizes, arbitrary, boards)
+    _fill(np.array([seed % 2**64], np.uint64), sizes, arbitrary, lopsided, boards)
     return boards[0], boards[1]
 
 
@@ -43,17 +47,30 @@ def _any_of(state: Any, squares: Bits) -> int:
 
 
 @compiled
-def _scattered(state: Any, discs: int) -> tuple[Bits, Bits]:
+def _scattered(state: Any, discs: int, lopsided: bool) -> tuple[Bits, Bits]:
     mover, empty = NONE, ALL
     for _ in range(discs):
         square = bit(_any_of(state, empty))
         empty ^= square
-        mover |= square if _below(state, 2) else NONE
+        mover |= square if _below(state, 8 if lopsided else 2) else NONE
     return mover, ~empty ^ mover
 
 
 @compiled
-def _played(state: Any, discs: int) -> tuple[Bits, Bits]:
+def _widening_the_gap(mover: Bits, other: Bits, legal: Bits) -> Bits:
+    """The moves that flip most for the side that is ahead, and least for the one that is behind."""
+    sign, best, chosen = 1 if count(mover) + 2 > count(other) else -1, -64, NONE
+    while legal:
+        square, legal = lowest(legal), without_lowest(legal)
+        gap = sign * count(flips(mover, other, square))
+        if gap > best:
+            best, chosen = gap, NONE
+        chosen |= bit(square) if gap == best else NONE
+    return chosen
+
+
+@compiled
+def _played(state: Any, discs: int, lopsided: bool) -> tuple[Bits, Bits]:
     mover, other = _FIRST_MOVER, _SECOND_MOVER
     while True:
         if not moves(mover, other):
@@ -62,6 +79,8 @@ def _played(state: Any, discs: int) -> tuple[Bits, Bits]:
         if count(mover | other) == discs and (legal or discs == 64):
             return mover, other
         if legal:
+            if lopsided and _below(state, 8) < _EIGHTHS_AGAINST:
+                legal = _widening_the_gap(mover, other, legal)
             square = _any_of(state, legal)
             flipped = flips(mover, other, square)
             mover, other = other ^ flipped, mover | flipped | bit(square)
@@ -70,6 +89,8 @@ def _played(state: Any, discs: int) -> tuple[Bits, Bits]:
 
 
 @entry
-def _fill(state: Any, sizes: Any, arbitrary: bool, boards: Any) -> None:
+def _fill(state: Any, sizes: Any, arbitrary: bool, lopsided: bool, boards: Any) -> None:
     for index, discs in enumerate(sizes):
-        boards[0, index], boards[1, index] = _scattered(state, discs) if arbitrary else _played(state, discs)
+        boards[0, index], boards[1, index] = (
+            _scattered(state, discs, lopsided) if arbitrary else _played(state, discs, lopsided)
+        )

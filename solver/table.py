@@ -9,6 +9,8 @@ from solver.jit import inlined
 from solver.questions import NO_LINE
 from solver.workspace import Workspace
 
+_OF_A_WIPE_OUT = 1 << 15  # in a tag
+
 
 @inlined
 def scramble(mine: Bits, theirs: Bits) -> Bits:
@@ -21,7 +23,10 @@ def scramble(mine: Bits, theirs: Bits) -> Bits:
 @inlined
 def _tag(work: Workspace, mine: Bits, theirs: Bits, plies: int) -> int:
     """The rules and the plies left. Two plies fill a square or end the game, so any more change nothing."""
-    return 2 * min(plies, 2 * count(~(mine | theirs)) + 2) + 1 if work.passes else 2 * plies
+    if not work.passes:
+        return 2 * plies
+    tag = 2 * min(plies, 2 * count(~(mine | theirs)) + 2) + 1
+    return tag + (_OF_A_WIPE_OUT if work.empties_are_mine else 0)
 
 
 @inlined

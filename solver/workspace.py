@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from solver.bitboard import PASS
-from solver.intrinsics import Bits
+from solver.intrinsics import Bits, count
 from solver.jit import inlined
 from solver.questions import MAX_PLIES
 
@@ -57,6 +57,7 @@ class Workspace(Protocol):
     piece: int  # the piece in hand
     last_question: int  # start no piece of a later question
     passes: bool
+    empties_are_mine: bool
     counting: bool
     best: int  # only lines above this matter
     lines: int  # when counting: the lines found above `best`
@@ -116,6 +117,24 @@ WORKSPACE = np.dtype(
     [(name, getattr(kind, "__metadata__", [kind])[0]) for name, kind in Workspace.__annotations__.items()],
     align=True,
 )
+
+
+@inlined
+def value_of(work: Workspace, mine: Bits, theirs: Bits) -> int:
+    """Of a line that ends here."""
+    return 64 - count(theirs) if work.empties_are_mine else count(mine)
+
+
+@inlined
+def full_value(work: Workspace, discs: int) -> int:
+    """Of a line that places discs up to so many, if they keep none."""
+    return 64 if work.empties_are_mine else min(discs, 64)
+
+
+@inlined
+def spare_squares(work: Workspace, discs: int) -> int:
+    """How many squares may stay empty at no cost, in a line that is worth at most `discs`."""
+    return 64 if work.empties_are_mine else 64 - discs
 
 
 @inlined

@@ -50,3 +50,11 @@ def as_obf(positions):
 def as_puzzle(board, n):
     digits = board.translate(str.maketrans("-XO", "012"))
     return f"{n}\n" + "".join(" ".join(digits[start : start + 8]) + "\n" for start in range(0, 64, 8))
+
+
+def symmetric(board):
+    rows = [board[start : start + 8] for start in range(0, 64, 8)]
+    for _ in range(4):
+        rows = ["".join(column) for column in zip(*reversed(rows), strict=True)]
+        yield "".join(rows)
+        yield "".join(reversed(rows))

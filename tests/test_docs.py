@@ -7,10 +7,13 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
+from jupyter_client import KernelManager
 
 import pipeline
-from tests.support import ROOT, discmax
+from tests.support import ROOT, discmax, table
 
 INPUT_EXAMPLES = dict(
     re.findall(r"```text (\S+)\n(.*?)```", (ROOT / "docs" / "input.md").read_text(), re.DOTALL)
@@ -48,19 +51,49 @@ def test_the_commands_and_recipes_of_a_page_run_in_order(here, page):
         check_the_recipes(**names)
 
 
-def check_the_recipes(unique, first_wipe_out, compared, joined, hard, deeper, by_n, **_):
+def check_the_recipes(unique, compared, joined, hard, deeper, by_rules, by_n, **_):
     puzzle = unique.iloc[0]
     listed = discmax("solve", "-n", puzzle.n, "--all-lines", input=f"{puzzle.board} {puzzle.to_move}")
     assert listed.stdout == f"{puzzle.max_discs} {puzzle.best_line}\n"
-    assert first_wipe_out["data/example.txt", 1] == 5
+    assert Path("out/sheet.html").read_text().count("<figure>") == 2 * 6
+    assert pd.read_csv("out/wipe-outs.csv").wipe_out_n.min() > 1
+    assert list(table("out/read-back").max_discs) == list(pd.read_csv("out/answers.csv").max_discs)
     assert (len(compared), compared.shortfall.min()) == (24, 0)
     assert compared.shortfall.max() > 0
     assert (len(joined), joined.black_won.dtype) == (24, bool)
-    assert list(deeper.board) == list(hard.board) != []
+    kept = ["source", "record", "ply", "board"]
+    pd.testing.assert_frame_equal(deeper[kept], hard[kept])
+    assert list(deeper.n) == [5] * 3
+    assert set(np.sign(by_rules.passes - by_rules.strict.fillna(-1))) == {0, 1}
     assert by_n.n.tolist() == [1, 2, 3, 4, 5]
-    answers = sorted(Path("out/contest").glob("*.out"))
-    assert len(answers) == 5
-    assert answers[0].read_text() == discmax("solve", answers[0].with_suffix(".txt")).stdout != ""
+    assert Path("out/verdicts.txt").read_text().split()[::2] == ["right"] * 7
+    assert (table("out/later").source.nunique(), "bounded" in set(table("out/later").status)) == (2, False)
+
+
+def test_the_notebooks_recipe_in_a_real_kernel(here):
+    recipe = (ROOT / "docs" / "cookbook.md").read_text().split("\n## ")[1]
+    manager, shown = KernelManager(transport="ipc", ip=str(here / "kernel")), []
+    manager.start_kernel()
+    try:
+        client = manager.blocking_client()
+        client.start_channels()
+        client.wait_for_ready(120)
+        for _, code in BLOCK.findall(recipe):
+            reply = client.execute_interactive(code, timeout=240, output_hook=shown.append)
+            assert reply["content"]["status"] == "ok", reply["content"]
+        client.stop_channels()
+    finally:
+        manager.shutdown_kernel(now=True)
+    rows, answer, problem = (
+        each["content"]["data"] for each in shown if each["msg_type"] == "execute_result"
+    )
+    assert rows["text/html"].count("after f5") == 3
+    assert "its maximum is 13" in answer["image/svg+xml"]
+    assert ("Take every disc" in problem["image/svg+xml"], "maximum" in problem["image/svg+xml"]) == (
+        True,
+        False,
+    )
+    assert not [each for each in shown if each["msg_type"] == "stream"]
 
 
 def test_the_showpiece():

@@ -15,7 +15,7 @@ import psutil
 import pytest
 
 import pipeline
-from pipeline.commands.solve import print_answers
+from pipeline.commands.solve import Output, print_answers
 from pipeline.compute import scheduler
 from pipeline.job import course
 from pipeline.job.search import Search
@@ -227,7 +227,7 @@ def test_an_interrupted_solve_gives_its_bounds(monkeypatch, capsys):
     Path("in.obf").write_text(f"{boards.VERY_HARD} X")
     monkeypatch.setattr(Campaign, "pursue", interrupted)
     with pytest.raises(pipeline.Stopped):
-        print_answers("in.obf", Settings.of(12), False, False)
+        print_answers("in.obf", Settings.of(12), Output())
     said = capsys.readouterr()
     assert (said.out, bool(re.search(r"for N=12, in [1-6][0-9]\.\.[1-6][0-9]", said.err))) == ("", True)
 

@@ -209,19 +209,11 @@ def test_the_beam_saves_nodes_where_the_best_line_is_rare():
     assert nodes(ALL_SWITCHES) < nodes(ALL_SWITCHES ^ SWITCHES["beam"])
 
 
-def symmetric_boards(board):
-    rows = [board[start : start + 8] for start in range(0, 64, 8)]
-    for _ in range(4):
-        rows = ["".join(column) for column in zip(*reversed(rows), strict=True)]
-        yield "".join(rows)
-        yield "".join(reversed(rows))
-
-
 @pytest.mark.parametrize(("passes", "waiting"), boards.RULE_SETS)
 def test_the_eight_symmetries_agree(passes, waiting):
     for board, side in boards.mixed(7, 8, range(10, 50)):
         player = boards.counted_player(side, waiting)
-        images = list(symmetric_boards(board))
+        images = list(boards.symmetric(board))
         assert len(set(images)) == 8
         assert (
             len({solver.solve(image, side, 4, passes=passes, player=player).max_discs for image in images})

@@ -1,9 +1,3 @@
-import functools
-import http.server
-import os
-import shutil
-import subprocess
-import threading
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -12,9 +6,8 @@ import pytest
 import pipeline
 from pipeline.views.report import report
 from tests import boards, oracle
-from tests.support import discmax, table
+from tests.support import NASTY, discmax, needs_chromium, open_in_chromium, table
 
-NASTY = "<img src=x onerror=alert(1)> & {{7*7}} $x$ \x1b[31m]]>"
 SVG = "{http://www.w3.org/2000/svg}"
 
 
@@ -95,6 +88,9 @@ def test_the_report_owns_up_to_bounded_rows_and_unfinished_runs(monkeypatch):
     Path("hard.obf").write_text(f"{boards.HARD} X")
     pipeline.run("hard.obf", "bounded", 9, time_limit=0.001)
     assert "only bounded" in report("bounded")
+    row = table("bounded").iloc[0]
+    listed = f"hard.obf</td><td>1</td><td></td><td>9</td><td>{row.lower_bound}</td><td>{row.upper_bound}</td>"
+    assert listed in "".join(report("bounded").split())
 
     def full_disk():
         raise OSError(28, "No space left on device")
@@ -114,39 +110,22 @@ def test_the_reports_means_and_wipe_outs():
     assert row.format(5, 2, 1, 0, 13.0, 11.0, "100.00") in cells
 
 
-def open_in_chromium(page):
-    """The DOM, the console's messages, and the paths that the browser asked our server for."""
-    requests = []
-
-    class Handler(http.server.SimpleHTTPRequestHandler):
-        def log_request(self, *_):
-            requests.append(self.path)
-
-    with http.server.ThreadingHTTPServer(
-        ("127.0.0.1", 0), functools.partial(Handler, directory=".")
-    ) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        flags = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-sync"
-        flags += (
-            " disable-component-update no-proxy-server enable-logging=stderr user-data-dir=profile dump-dom"
-        )
-        command = [
-            "chromium",
-            *(f"--{flag}" for flag in flags.split()),
-            *["--no-sandbox"] * (os.geteuid() == 0),
-        ]
-        command += ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-        done = subprocess.run(
-            [*command, f"http://127.0.0.1:{server.server_port}/{page}"],
-            capture_output=True,
-            text=True,
-            timeout=120,
-        )
-        server.shutdown()
-    return done.stdout, [line for line in done.stderr.splitlines() if ":CONSOLE" in line], requests
+def test_the_report_by_source_and_by_year():
+    dates = ["1999.12.31", "01/03/2025", "", "19990101"]
+    Path("a.csv").write_text("moves,date\n" + "".join(f"f5d6c3,{date}\n" for date in dates))
+    Path("b.csv").write_text("moves,date\nf5f6,2025\n")
+    pipeline.run("b.csv", "one", "1,2", plies="last")
+    assert not any(heading in report("one") for heading in ("By source", "By year"))
+    pipeline.run(["a.csv", "b.csv"], "two", "1,2", plies="last")
+    gains, cells = table("two").groupby(["source", "n"]).gain.mean(), "".join(report("two").split())
+    row = ">{}</td><td>{}</td><td>0</td><td>{:.1f}</td><td>{:.1f}</td>"
+    assert row.format("a.csv", 8, *gains["a.csv"]) in cells
+    assert row.format("b.csv", 2, *gains["b.csv"]) in cells
+    assert row.format(1999, 4, *gains["a.csv"]) in cells
+    assert row.format(2025, 4, *(gains["a.csv"] + gains["b.csv"]) / 2) in cells
 
 
-@pytest.mark.skipif(not shutil.which("chromium") and not os.environ.get("CI"), reason="needs Chromium")
+@needs_chromium
 def test_the_report_in_a_browser():
     assert discmax("report", "out", "-o", "report.html").returncode == 0
     dom, messages, requests = open_in_chromium("report.html")

@@ -1,46 +1,129 @@
 """Seeded boards in the puzzle's format, one a file."""
 
+import contextlib
+import random
+import re
+from collections.abc import Sequence
+from itertools import islice
+
 import numpy as np
 
+from pipeline.commands.traps import KINDS, MAX_TRAP_N, drawn_discs, traps
 from pipeline.errors import Failed, Refused
+from pipeline.job.progress import Progress
 from pipeline.options import PathLike
+from pipeline.settings import NumberChoice, Settings, parse_numbers
 from pipeline.storage import Place, at_once
 from pipeline.store.folder import check_output_folder
-from solver.notation import format_boards
+from pipeline.terminal import counted, note
+from solver.columns import Keys
+from solver.notation import SIDES, format_boards, parse_boards
 from solver.questions import MAX_N
 from solver.random_boards import random_boards
 
 MAX_COUNT = 1_000_000
 _DIGITS = bytes.maketrans(b"-XO", b"012")
+_NAME = re.compile(r"board-([0-9]{4,9})\.(txt|out)")
 
 
 def generate(
-    folder: PathLike, count: int, seed: int, *, discs: int = 20, arbitrary: bool = False, n: int = 3
+    folder: PathLike,
+    count: int,
+    seed: int,
+    *,
+    discs: NumberChoice = 20,
+    arbitrary: bool = False,
+    n: int = 3,
+    kinds: str | None = None,
+    answers: bool = False,
 ) -> list[Place]:
     """Write `count` boards with White to move. The same arguments give the same bytes."""
-    ranges = {
-        "--count": (count, 1, MAX_COUNT),
-        "--seed": (seed, 0, 2**64 - 1),
-        "--discs": (discs, 0 if arbitrary else 4, 64),
-        "-n": (n, 1, MAX_N),
-    }
+    ranges = {"--count": (count, 1, MAX_COUNT), "--seed": (seed, 0, 2**64 - 1), "-n": (n, 1, MAX_N)}
     for option, (value, lowest, highest) in ranges.items():
         if not lowest <= value <= highest:
             raise Refused(f"{option} is from {lowest} to {highest:,}, not {value}")
-    root, width = Place.of(folder), max(4, len(str(count)))
-    names = [f"board-{number:0{width}}.txt" for number in range(1, count + 1)]
+    sizes, root = parse_numbers(discs, "--discs takes", 0 if arbitrary else 4, 64), Place.of(folder)
     check_output_folder(root)
-    if taken := {entry.name for entry in root.entries()}.intersection(names):
-        raise Refused(f"{root / min(taken)} exists already; nothing was written")
-    white, black = random_boards(seed, np.full(count, discs), arbitrary)
+    if kinds is None:
+        white, black = random_boards(seed, drawn_discs(random.Random(seed), sizes, count), arbitrary)
+        boards = format_boards(black, white).tolist()
+    else:
+        boards = _traps(_parse_kinds(kinds, n), count, seed, sizes, arbitrary, n)
+    texts = [_as_puzzle(board, n) for board in boards]
+    names = _names_for(root, texts)
+    if answers:  # first, so that no board is ever there without its answer
+        _write(root, [f"{name}.out" for name in names], _answers(boards, n))
+    return _write(root, [f"{name}.txt" for name in names], texts)
 
+
+def _parse_kinds(text: str, n: int) -> list[str]:
+    kinds = list(dict.fromkeys(word.strip().lower().replace("_", "-") for word in text.split(",")))
+    if not set(kinds) <= set(KINDS):
+        raise Refused(f"--kind is one or more of {','.join(KINDS)}, not {text!r}")
+    if n > MAX_TRAP_N:
+        raise Refused(
+            f"with --kind, -n is at most {MAX_TRAP_N}, since many boards are solved for each that is kept"
+        )
+    return kinds
+
+
+def _traps(
+    kinds: list[str], count: int, seed: int, discs: Sequence[int], arbitrary: bool, n: int
+) -> list[bytes]:
+    boards: list[bytes] = []
+    with contextlib.closing(Progress(quiet=False)) as progress:
+        for board in islice(traps(kinds, seed, discs, arbitrary, n), count):
+            boards.append(board)
+            progress.show("Looking for traps", len(boards), count, "board")
+    return boards
+
+
+def _as_puzzle(board: bytes, n: int) -> bytes:
+    digits = board.translate(_DIGITS).decode()
+    return (
+        f"{n}\n" + "".join(" ".join(digits[start : start + 8]) + "\n" for start in range(0, 64, 8))
+    ).encode()
+
+
+def _answers(boards: Sequence[bytes], n: int) -> list[bytes]:
+    from pipeline.commands.in_memory import answered
+
+    size = len(boards)
+    white = np.full(size, SIDES.index("white"), np.uint8)
+    keys = Keys(
+        *parse_boards([board.decode() for board in boards]),
+        white,
+        white,
+        np.full(size, n, np.uint8),
+        np.zeros(size, bool),
+    )
+    # The puzzle's judge expects 0 where there is no line.
+    return [f"{value}\n".encode() for value in answered(keys, Settings()).max_discs.fillna(0)]
+
+
+def _names_for(root: Place, texts: Sequence[bytes]) -> list[str]:
+    """After those that the folder has. The same call twice would only double them, so it is refused."""
+    taken = {entry.name: entry for entry in root.entries() if _NAME.fullmatch(entry.name)}
+    numbers = [name.removeprefix("board-").partition(".")[0] for name in taken]
+    alike = [
+        root / name for name, entry in taken.items() if entry.kind == "file" and entry.size == len(texts[0])
+    ]
+    there = set(at_once(Place.read, alike, root))
+    if (repeats := sum(text in there for text in texts)) == len(texts):
+        raise Refused(f"{root} has these boards already; nothing was written. Another --seed gives others")
+    if repeats:
+        note(f"{root} has {counted(repeats, 'board')} of these already.")
+    before = max(map(int, numbers), default=0)
+    width = max(4, len(str(before + len(texts))), *map(len, numbers))
+    return [f"board-{before + number:0{width}}" for number in range(1, len(texts) + 1)]
+
+
+def _write(root: Place, names: Sequence[str], contents: Sequence[bytes]) -> list[Place]:
     def write(item: tuple[str, bytes]) -> Place:
-        place, digits = root / item[0], item[1].translate(_DIGITS).decode()
-        rows = "".join(" ".join(digits[start : start + 8]) + "\n" for start in range(0, 64, 8))
         try:
-            place.write(f"{n}\n{rows}".encode(), durable=False)
+            (place := root / item[0]).write(item[1], durable=False)
         except OSError as error:
             raise Failed(f"cannot write {place}: {error.strerror}") from error
         return place
 
-    return at_once(write, list(zip(names, format_boards(black, white).tolist(), strict=True)), root)
+    return at_once(write, list(zip(names, contents, strict=True)), root)

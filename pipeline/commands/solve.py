@@ -1,9 +1,11 @@
-"""`discmax solve`: answer one file's questions here and now, as plain text."""
+"""`discmax solve`: answer one file's questions here and now."""
 
 import math
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from pipeline.errors import Refused
-from pipeline.inputs.selection import select
+from pipeline.inputs.selection import Selection, select
 from pipeline.inputs.sifting import Verdict
 from pipeline.inputs.sources import STANDARD_INPUT, Source, no_input_files, with_members
 from pipeline.settings import Settings
@@ -15,13 +17,54 @@ from solver.columns import Facts, keys_of, questions_of
 from solver.lines import OutOfTime, best_lines
 from solver.questions import MAX_LINES, Goal, Questions
 from solver.search import own_searcher
+from solver.wipe_out import EVERY_N, fastest_wipe_out
+
+if TYPE_CHECKING:
+    from pipeline.commands.csv_output import CsvOutput
 
 _ERRORS_SHOWN = 20
 _SECONDS_BETWEEN_BOUNDS = 0.25
 
 
-def print_answers(path: str | None, settings: Settings, with_line: bool, all_lines: bool) -> bool:
+@dataclass(frozen=True)
+class Output:
+    as_csv: bool = False
+    with_line: bool = False
+    all_lines: bool = False
+    wipe_out: bool = False
+
+    @classmethod
+    def of(cls, form: str, with_line: bool, all_lines: bool, wipe_out: bool) -> "Output":
+        if form.lower() not in ("text", "csv"):
+            raise Refused(f"--format is text or csv, not {form!r}")
+        output = cls(form.lower() == "csv", with_line, all_lines, wipe_out)
+        if all_lines and (output.as_csv or wipe_out):
+            raise Refused("--all-lines goes with neither --format csv nor --wipe-out")
+        return output
+
+
+def print_answers(path: str | None, settings: Settings, output: Output) -> bool:
     """Returns whether every answer was proved, and printed whole."""
+    # A search for a wipe-out asks about each position once, whatever N its file gives.
+    selections = _read(path, replace(settings, n=(1,)) if output.wipe_out else settings)
+    table, all_proved = None, True
+    if output.as_csv:
+        from pipeline.commands.csv_output import CsvOutput  # only now, since it needs pandas
+
+        table = CsvOutput(output.wipe_out)
+    for selection in selections:
+        if table:
+            table.begin(selection)
+        blank = Facts.blank(len(selection.rows))
+        for question in questions_of(selection.keys, blank, settings.time_limit or math.inf).reshape(-1, 1):
+            if output.wipe_out:
+                all_proved &= _print_wipe_out(question, settings, output, table)
+            else:
+                all_proved &= _print_maximum(_finished(question, settings.goal), output, table)
+    return all_proved
+
+
+def _read(path: str | None, settings: Settings) -> list[Selection]:
     source = STANDARD_INPUT if path is None else Source(path, Place.of(path))
     source.place.check_access()
     members = [each for each in with_members(source) if each.verdict is not Verdict.SKIP]
@@ -33,20 +76,33 @@ def print_answers(path: str | None, settings: Settings, with_line: bool, all_lin
         raise Refused(f"nothing was solved: the input has {counted(len(problems), 'error')}")
     if short_games := sum(selection.short_games for selection in selections):
         note(f"{counted(short_games, 'game')} ended before a requested ply.")
-    all_proved = True
-    for selection in selections:
-        blank = Facts.blank(len(selection.rows))
-        for question in questions_of(selection.keys, blank, settings.time_limit or math.inf).reshape(-1, 1):
-            question = _finished(question, settings.goal)
-            answer = read_answer(question)
-            if all_lines and answer.status == "exact":
-                all_proved &= _print_all_lines(question)
-                continue
-            value = str(answer.lower_bound or 0)  # the puzzle's judge expects 0 where there is no line
-            if answer.status == "bounded":
-                value, all_proved = answer.bounds, False
-            print(value, *(answer.line if with_line or all_lines else ()), flush=True)
-    return all_proved
+    return selections
+
+
+def _print_maximum(question: Questions, output: Output, table: "CsvOutput | None") -> bool:
+    answer = read_answer(question)
+    if output.all_lines and answer.status == "exact":
+        return _print_all_lines(question)
+    if table:
+        table.write_maximum(question)
+    else:
+        # The puzzle's judge expects 0 where there is no line.
+        value = answer.bounds if answer.status == "bounded" else answer.lower_bound or 0
+        print(value, *(answer.line if output.with_line or output.all_lines else ()), flush=True)
+    return answer.status != "bounded"
+
+
+def _print_wipe_out(
+    question: Questions, settings: Settings, output: Output, table: "CsvOutput | None"
+) -> bool:
+    seconds = settings.time_limit or math.inf
+    found = fastest_wipe_out(keys_of(question), own_searcher(), settings.n or EVERY_N, seconds)
+    if table:
+        table.write_wipe_out(question, found)
+    else:
+        value = f"{found.open_from}..?" if found.open_from else found.n or "none"
+        print(value, *(found.line if output.with_line else ()), flush=True)
+    return not found.open_from
 
 
 def _finished(question: Questions, goal: Goal) -> Questions:

@@ -77,6 +77,12 @@ class Scheduler:
         return min(left, left / (self._pace * _WORTH_A_CPU)) if self._pace else 1
 
     @property
+    def seconds_left(self) -> float:
+        """On one worker, at the present pace."""
+        is_known = self._pace and not any(campaign.seconds > LONG_SLICE for campaign in self.campaigns)
+        return (self.total - self.done) / self._pace if is_known else math.inf
+
+    @property
     def _pace(self) -> float:
         """Questions a second on one worker; 0 until that is known."""
         return self._questions / self._seconds if self._seconds else 0

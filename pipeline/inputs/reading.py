@@ -28,6 +28,7 @@ from pipeline.inputs.sifting import Verdict
 from pipeline.inputs.sources import Source
 from pipeline.inputs.tally import Tally
 from pipeline.settings import Settings
+from pipeline.storage import Place
 from pipeline.terminal import path_text
 from solver.notation import SIDES
 
@@ -70,6 +71,22 @@ class Entries(NamedTuple):
     content: Positions
 
 
+class OtherQuestion(Refused):
+    """A record's rules or player are not the run's."""
+
+    def __init__(self, source: str, record: int, advice: str) -> None:
+        super().__init__(source, record, advice)  # so that it can be pickled
+        self.source, self.record, self.advice = source, record, advice
+
+    def __str__(self) -> str:
+        return f"{self.source}, record {self.record}, is a different question from this run's: {self.advice}"
+
+
+def checked(records: Iterable[Record], settings: Settings) -> Iterator[Entry | Entries | Problem]:
+    """Of records that come from no file."""
+    return _File(Source("", Place("")), settings, Tally()).checked(records)
+
+
 def read_sources(
     sources: Iterable[Source], settings: Settings, tally: Tally | None = None
 ) -> Iterator[Entry | Entries | Problem]:
@@ -91,7 +108,7 @@ class _File:
             if source.verdict is Verdict.TRY and document.pieces and not document.is_json:
                 raise OfAnotherKind("this is not a table in JSON")
             notes = notes_in(self._name.rpartition("/")[0])
-            yield from self._checked(with_notes(formats.read(document), notes, "its folder's name"))
+            yield from self.checked(with_notes(formats.read(document), notes, "its folder's name"))
         except Unreadable as error:
             if source.verdict is Verdict.TRY and (
                 isinstance(error, OfAnotherKind)
@@ -109,7 +126,7 @@ class _File:
             self._tally.formats[document.format] += 1
             self._tally.columns.update(filter(None, [document.columns]))
 
-    def _checked(self, records: Iterable[Record]) -> Iterator[Entry | Entries | Problem]:
+    def checked(self, records: Iterable[Record]) -> Iterator[Entry | Entries | Problem]:
         for record in records:
             if not isinstance(record, Positions):
                 item = self._checked_record(record)
@@ -122,7 +139,7 @@ class _File:
                 yield Entries(self._name, self._number, complete)
                 self._number += len(record.black)
             else:
-                yield from self._checked(record.singly())
+                yield from self.checked(record.singly())
 
     def _checked_record(self, record: Position | Game | Fault) -> Entry | Problem:
         settings, place = self._settings, (self._name, self._number, record.line)
@@ -138,9 +155,7 @@ class _File:
             advice = "; ".join(_LACKS[option] for option in options)
             return Problem(*place, f"{advice}. This goes for every such record in the file", options)
         if option := _option_needed(record, settings):
-            raise Refused(
-                f"{self._name}, record {self._number}, is a different question from this run's: {option}"
-            )
+            raise OtherQuestion(self._name, self._number, option)
         try:
             n = None if settings.n else read_n(record.n or "")
         except Unreadable as error:

@@ -61,9 +61,13 @@ class Selection:
 
 
 def select(sources: Iterable[Source], settings: Settings, tally: Tally | None = None) -> Iterator[Selection]:
+    return select_from(read_sources(sources, settings, tally), settings)
+
+
+def select_from(checked: Iterable[Entry | Entries | Problem], settings: Settings) -> Iterator[Selection]:
     items: list[Entry | Problem] = []
     weight = 0
-    for item in read_sources(sources, settings, tally):
+    for item in checked:
         if items and (isinstance(item, Entries) or weight >= _ROWS_AT_ONCE):
             yield _select(items, settings)
             items, weight = [], 0

@@ -13,6 +13,7 @@ from pipeline.inputs.formats.wthor import NAME_LISTS
 from pipeline.inputs.sifting import Verdict, sift
 from pipeline.storage import Entry, Place
 
+STREAMS = ("/dev/std", "/dev/fd/", "/proc/")
 IsResultFolder = Callable[[Place, Sequence[Entry]], bool]
 
 
@@ -76,7 +77,7 @@ def _named(typed: str, is_result_folder: IsResultFolder) -> list[Source]:
     if not (entry := place.examine()) or entry.kind == "broken":
         raise Refused(f"{typed} does not exist")
     if entry.kind != "folder":
-        is_stream = entry.kind == "special" or place.path.startswith(("/dev/std", "/dev/fd/", "/proc/"))
+        is_stream = entry.kind == "special" or place.path.startswith(STREAMS)
         return [Source(typed, place, entry.size, place.real().path, is_stream)]
     if is_result_folder(place, _entries(place) or []):
         raise Refused(f"{typed} holds discmax's results, not its input")

@@ -23,6 +23,7 @@ from pipeline.terminal import about_the_longest, note
 from solver.search import own_searcher
 
 SECONDS_BEFORE_RAY = 1.0  # a search that is over by then never starts it
+_SECONDS_WORTH_RAY = 3.0  # nor does one with less left than it takes to start and stop
 SECONDS_BETWEEN_SAVES = 2.0
 SECONDS_BETWEEN_TABLES = 60.0  # or longer, so that writing them takes a twentieth of the time at most
 _TIMES_AS_LONG = 20
@@ -40,7 +41,7 @@ class _Course:
     def __init__(self, request: Request, stages: Stages, lock: Lock, interrupts: Interrupts) -> None:
         self._request, self._stages, self._lock, self._interrupts = request, stages, lock, interrupts
         stock, sources = take_stock(request.folder), request.sources.files
-        self._log = RunLog(request.folder, stock.runs, request.inputs, request.options)
+        self._log = RunLog(request.folder, stock.runs, request.inputs, request.options, request.overwrite)
         found = survey(stages, stock, sources)
         if len(found.reading.tally.skipped) == len(sources):
             raise no_input_files(request.inputs)
@@ -50,7 +51,7 @@ class _Course:
         self._published = Published(
             Counter(errors=sum(chunk.errors for chunk in found.reading.chunks)), [], []
         )
-        self._may_publish_early = not found.gone.rows  # only a finished run may drop rows
+        self._may_publish_early = request.is_kept and not found.gone.rows  # only a finished run may drop rows
         self._told: set[str] = set()
         self._tell(self._survey.troubles)
         self._next_save = 0.0
@@ -61,7 +62,8 @@ class _Course:
             if not self._search.scheduler.finished:
                 self._search_all()
         except (Stopped, Failed) as cause:
-            self._leave_unfinished(cause)
+            if self._request.is_kept:
+                self._leave_unfinished(cause)
             self._interrupts.check()  # a signal that also reached Ray is the true cause
             raise
         with self._finishing():
@@ -77,11 +79,12 @@ class _Course:
             self._save()
         if not (crew.is_on_ray or crew.ray_was_asked_for):
             own_searcher()  # before the clock starts
-        on_ray_at = time.monotonic() + (0 if crew.ray_was_asked_for else SECONDS_BEFORE_RAY)
+        on_ray_at = time.monotonic() + SECONDS_BEFORE_RAY
         next_tables = None
         with self._interrupts.deferred():
             while not search.scheduler.finished:
-                if time.monotonic() >= on_ray_at:
+                is_long = time.monotonic() >= on_ray_at and search.scheduler.seconds_left > _SECONDS_WORTH_RAY
+                if is_long or crew.ray_was_asked_for:
                     stages.go_on_ray()
                 stages.check()
                 next_tables = next_tables or self._when_to_publish(

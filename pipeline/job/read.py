@@ -9,17 +9,16 @@ import pyarrow as pa
 
 from pipeline.arrays import joined, with_columns
 from pipeline.inputs.reading import Problem
-from pipeline.inputs.selection import ABSENT, BYTES_PER_ROW, Selection, select
+from pipeline.inputs.selection import BYTES_PER_ROW, Selection, select
 from pipeline.inputs.sources import Source
 from pipeline.inputs.tally import Tally
-from pipeline.job.rows import game_rows, named
+from pipeline.job.rows import asking_rows, game_rows
 from pipeline.job.summary import ERRORS_SHOWN
 from pipeline.job.workspace import ASKING_ROW, Workspace
 from pipeline.store.keys import distinct, key_table
 from pipeline.store.pack import packed
 from pipeline.store.parts import BATCH_ROWS
 from pipeline.store.schema import KEY, SCHEMAS
-from solver.notation import MOVE_NAMES
 
 _SCHEMAS = {
     "keys": KEY,
@@ -92,19 +91,9 @@ def read_unit(workspace: Workspace, unit: int, sources: Sequence[Source]) -> Rea
 
 
 def _tables(selection: Selection) -> dict[str, pa.Table]:
-    records, rows = selection.records, selection.rows
-    of_record = rows["entry"].copy()
-    labels = pa.nulls(len(records.numbers), pa.string()) if records.labels is None else records.labels
-    asking = {
-        "source": pa.array(records.sources, pa.string()).take(of_record * (len(records.sources) > 1)),
-        "record": records.numbers[of_record],
-        "ply": pa.array(rows["ply"], mask=rows["ply"] == ABSENT),
-        "label": pa.array(labels, pa.string()).take(of_record),
-        "played": named(MOVE_NAMES, rows["played"], rows["played"] == ABSENT).dictionary_decode(),
-    }
     return {
         "keys": key_table(selection.keys._asdict()),
-        "rows": pa.table(asking, _SCHEMAS["rows"]),
+        "rows": asking_rows(selection).cast(_SCHEMAS["rows"]),
         "games": game_rows(selection),
         "errors": pa.Table.from_pylist(
             [problem._asdict() for problem in selection.problems], SCHEMAS["errors"]

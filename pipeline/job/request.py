@@ -31,9 +31,10 @@ class Request:
     settings: Settings
     workers: int | None
     address: str | None
-    overwrite: bool
-    quiet: bool
+    overwrite: bool = False
+    quiet: bool = False
     clock_at_start: float = field(default_factory=time.monotonic)
+    is_kept: bool = True  # the folder; if not, an unfinished run's tables are of no use
 
     @property
     def options(self) -> dict[str, Any]:

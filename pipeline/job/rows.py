@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pipeline.inputs.formats.records import RULES
-from pipeline.inputs.selection import Selection
+from pipeline.inputs.selection import ABSENT, Selection
 from pipeline.store.answers import facts_in, keys_in
 from pipeline.store.schema import SCHEMAS
 from solver.columns import EXACT, MOVE_FIELDS, STATUSES, Flags, Keys, Values, line_counts, statuses, wipe_outs
@@ -58,6 +58,21 @@ def _setting_columns(
 
 def _table(name: str, columns: dict[str, Any]) -> pa.Table:
     return pa.table({column: columns[column] for column in SCHEMAS[name].names})
+
+
+def asking_rows(selection: Selection) -> pa.Table:
+    """The columns of `positions` that say where each question came from."""
+    records, rows = selection.records, selection.rows
+    of_record = rows["entry"].copy()
+    labels = pa.nulls(len(records.numbers), pa.string()) if records.labels is None else records.labels
+    asking = {
+        "source": pa.array(records.sources, pa.string()).take(of_record * (len(records.sources) > 1)),
+        "record": records.numbers[of_record],
+        "ply": pa.array(rows["ply"], mask=rows["ply"] == ABSENT),
+        "label": pa.array(labels, pa.string()).take(of_record),
+        "played": named(MOVE_NAMES, rows["played"], rows["played"] == ABSENT).dictionary_decode(),
+    }
+    return pa.table(asking)
 
 
 def position_rows(asking: pa.Table, answers: pa.Table, is_first: Flags, goal: Goal) -> pa.Table:

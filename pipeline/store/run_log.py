@@ -18,18 +18,26 @@ from pipeline.store.schema import SCHEMAS
 from pipeline.terminal import path_text
 
 Run = dict[str, Any]
-_LONGEST = b"discmax.longest"
+_LONGEST, _OVERWRITE = b"discmax.longest", b"discmax.overwrite"
 
 
 def read_runs(folder: Folder) -> list[Run]:
     return [run for rows in folder.batches("runs") for run in rows.to_pylist()]
 
 
+def _noted(folder: Folder, key: bytes) -> Any:
+    """Of the last run, in the table's metadata."""
+    metadata = next((rows.schema.metadata for rows in folder.batches("runs")), None) or {}
+    return json.loads(metadata.get(key, "null"))
+
+
 def read_longest(folder: Folder) -> list[str]:
     """The questions that were taking longest when the last run wrote its row."""
-    metadata = next((rows.schema.metadata for rows in folder.batches("runs")), None) or {}
-    longest: list[str] = json.loads(metadata.get(_LONGEST, "[]"))
-    return longest
+    return _noted(folder, _LONGEST) or []
+
+
+def read_overwrite(folder: Folder) -> bool:
+    return bool(_noted(folder, _OVERWRITE))
 
 
 def directory_of(run: Run, folder: Folder) -> Place:
@@ -40,9 +48,14 @@ def directory_of(run: Run, folder: Folder) -> Place:
 
 class RunLog:
     def __init__(
-        self, folder: Folder, earlier: list[Run], inputs: Sequence[str], options: Mapping[str, Any]
+        self,
+        folder: Folder,
+        earlier: list[Run],
+        inputs: Sequence[str],
+        options: Mapping[str, Any],
+        overwrite: bool,
     ) -> None:
-        self._folder, self._earlier = folder, earlier
+        self._folder, self._earlier, self._overwrite = folder, earlier, overwrite
         # Relative, so that a project can be moved whole.
         here = Path.cwd() if folder.place.in_s3 else os.path.relpath(Path.cwd(), folder.place.real().path)
         self._fixed = {
@@ -56,5 +69,6 @@ class RunLog:
     def write(self, counts: Mapping[str, Any], longest: Sequence[str]) -> None:
         rows = pa.Table.from_pylist([*self._earlier, {**counts, **self._fixed}], SCHEMAS["runs"])
         draft = self._folder.scratch / ONLY_PART
-        write_part(draft, "runs", [rows], {_LONGEST: json.dumps(longest).encode()})
+        notes = {_LONGEST: longest, _OVERWRITE: self._overwrite}
+        write_part(draft, "runs", [rows], {key: json.dumps(note).encode() for key, note in notes.items()})
         draft.move_to(self._folder.place / "runs" / ONLY_PART)

@@ -5,6 +5,7 @@ import tempfile
 from collections import Counter
 
 from pipeline.errors import Refused
+from pipeline.options import check_seed
 from pipeline.storage import Place
 from pipeline.store.folder import Folder
 from pipeline.terminal import counted
@@ -23,8 +24,9 @@ def verify(
     out: str | os.PathLike[str], sample: int = BRUTE_FORCE_SAMPLE, seed: int = 0, deep: Deep | None = None
 ) -> Findings:
     folder, findings = Folder.with_results(out), Findings()
-    if sample < 0 or not 0 <= seed < 2**32:
-        raise Refused("--sample and --seed are whole numbers from 0 to 4 billion")
+    check_seed(seed)
+    if sample < 0:
+        raise Refused(f"--sample is at least 0, not {sample}")
     if folder.lock.is_locked():
         raise Refused(f"a run is writing {out}; verify it when that has ended")
     files = Files(folder, findings)

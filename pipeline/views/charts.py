@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from pipeline.views.breakdown import spread_over
 from pipeline.views.figures import Figures
 
 _MEASURES = {"max_discs": "Maximum, discs", "gain": "Gain over the start, discs", "wipe_out": "Wipe-outs, %"}
@@ -38,7 +39,7 @@ def charts_by_ply(figures: Figures) -> Iterator[str]:
     depths = by_ply.n.unique()
     for measure in _MEASURES if len(by_ply) else ():
         axes = _axes(measure, "Ply (moves played)")
-        shown = depths[np.linspace(0, len(depths) - 1, min(len(depths), _MOST_CURVES)).round().astype(int)]
+        shown = spread_over(depths, _MOST_CURVES)
         for n, colour in zip(shown, mpl.colormaps["viridis"](np.linspace(0, 0.8, len(shown))), strict=True):
             curve = by_ply[by_ply.n == n]
             axes.plot(

@@ -7,8 +7,10 @@ import pandas as pd
 
 from pipeline.store.folder import Folder
 from pipeline.store.schema import FORMAT_1_SCHEMAS, as_frame
+from pipeline.views.breakdown import Breakdown, Years
 
 SHOWN = 5
+BOUNDED_SHOWN = 50
 _QUESTION = ["board", "to_move", "n"]
 _TALLIED = ["n", "ply", "status", "max_discs", "gain", "wipe_out"]
 
@@ -20,6 +22,9 @@ class Figures:
     slowest: pd.DataFrame
     moves: pd.DataFrame  # of the rows above
     search_seconds: float
+    bounded: pd.DataFrame  # the first rows
+    by_source: Breakdown
+    by_year: Breakdown
 
     def exact_by(self, *keys: str) -> pd.DataFrame:
         """The mean, least and most of the maximum and of the gain, and the share of wipe-outs, in percent."""
@@ -57,6 +62,7 @@ def gather(folder: Folder) -> Figures:
         list[pd.DataFrame](),
         0.0,
     )
+    bounded, years, by_source, by_year = list[pd.DataFrame](), Years(folder), Breakdown(), Breakdown()
     # An empty batch comes first, so that a folder with no rows needs no special case.
     for batch in chain([schema.empty_table()], folder.batches("positions", schema.names)):
         rows = _with_measures(as_frame(batch, "positions"))
@@ -64,6 +70,18 @@ def gather(folder: Folder) -> Figures:
         tallies = [tally.groupby(_TALLIED, dropna=False).rows.sum().reset_index()]
         largest_gains = [_top(pd.concat([*largest_gains, _top(rows, "gain")]), "gain")]
         slowest = [_top(pd.concat([*slowest, _top(rows, "seconds")]), "seconds")]
+        bounded = [pd.concat([*bounded, rows[rows.status == "bounded"]])[:BOUNDED_SHOWN]]
+        by_source.add(rows, rows.source)
+        by_year.add(rows, years.of(rows))
         seconds += rows.seconds.sum()
     moves = folder.moves_of([*largest_gains[0].board, *slowest[0].board])
-    return Figures(tallies[0], largest_gains[0], slowest[0][slowest[0].seconds > 0], moves, seconds)
+    return Figures(
+        tallies[0],
+        largest_gains[0],
+        slowest[0][slowest[0].seconds > 0],
+        moves,
+        seconds,
+        bounded[0],
+        by_source,
+        by_year,
+    )

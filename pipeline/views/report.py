@@ -1,15 +1,15 @@
 """One HTML file about a run, which needs nothing else to open."""
 
-import jinja2
 import pandas as pd
 
 from pipeline.inputs.reading import Problem
 from pipeline.options import PathLike
 from pipeline.store.folder import Folder
 from pipeline.store.status import read_status
-from pipeline.terminal import path_text, printable
+from pipeline.terminal import path_text
 from pipeline.views.charts import charts_by_n, charts_by_ply
 from pipeline.views.figures import gather
+from pipeline.views.pages import rendered
 from pipeline.views.result import Result
 from pipeline.views.svg import framed, panels
 from solver.columns import STATUSES
@@ -34,12 +34,8 @@ def report(out: PathLike) -> str:
         results = [(row, Result.of(row, figures.moves)) for row in rows.to_dict("records")]
         return [(row, each, [framed(panel, each.answer) for panel in panels(each)]) for row, each in results]
 
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("pipeline.views", "."), autoescape=True, undefined=jinja2.StrictUndefined
-    )
-    environment.filters["number"] = lambda value, digits=0: "" if pd.isna(value) else f"{value:,.{digits}f}"
-    environment.filters["printable"] = lambda value: printable(str(value))
-    return environment.get_template("report.html").render(
+    return rendered(
+        "report.html",
         name=path_text(folder.place.real().name),
         state=status.state,
         run=status.run,
@@ -50,6 +46,8 @@ def report(out: PathLike) -> str:
         charts_by_ply=list(charts_by_ply(figures)),
         largest_gains=examples(figures.largest_gains),
         slowest=examples(figures.slowest),
+        bounded=figures.bounded.astype(object).where(figures.bounded.notna(), None).to_dict("records"),
+        breakdowns={"source": figures.by_source.table(), "year": figures.by_year.table()},
         errors=errors,
         error_count=error_count,
     )

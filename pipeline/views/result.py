@@ -1,7 +1,7 @@
 """One row of `positions`, made ready to show."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
@@ -28,20 +28,25 @@ class Result:
     to_move: str
     steps: list[Step]
     move_values: dict[str, int | None]  # empty unless every first move is proved
+    caption: str = ""  # the user's own text too
 
     @classmethod
     def of(cls, row: Mapping[Any, Any], moves: pd.DataFrame | None = None) -> "Result":
         """`moves` is that table, or any part of it that has this question's rows."""
         row = {name: None if pd.isna(value) else value for name, value in row.items()}
-        title = f"{row['source']}, record {row['record']}"
-        title += "" if row["ply"] is None else f", ply {row['ply']}"
-        title += f": {row['label']}" if row["label"] else ""
+        title = f"{row['source']}, record {row['record']}" if "source" in row and "record" in row else ""
+        title += "" if row.get("ply") is None else f"{', ' * bool(title)}ply {row['ply']}"
+        title += f"{': ' * bool(title)}{row['label']}" if row.get("label") else ""
         rules = "with passes" if row["rules"] == "passes" else "strict rules"
         question = f"{row['to_move'].title()} to move, N={row['n']}, {rules}."
+        question += "" if row["player"] == row["to_move"] else f" {row['player'].title()}'s discs count."
         values = _move_values(row, moves) if moves is not None else {}
         return cls(
             printable(title), question, _answer(row), row["board"], row["to_move"], _steps(row), values
         )
+
+    def unsolved(self) -> "Result":
+        return replace(self, answer="", steps=[], move_values={})
 
     @property
     def line(self) -> str:

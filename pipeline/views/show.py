@@ -1,7 +1,7 @@
 """Find one result in a folder, and show it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
@@ -9,12 +9,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pipeline.errors import Refused
-from pipeline.options import PathLike
+from pipeline.options import PathLike, parse_flag
+from pipeline.plain_rules import DISC
 from pipeline.store.choice import RowChoice
 from pipeline.store.folder import Folder
+from pipeline.terminal import printable
 from pipeline.views.result import Result
 from pipeline.views.svg import as_svg
 from pipeline.views.text import as_text
+from solver import Answer
 
 
 @dataclass(frozen=True, repr=False)
@@ -35,9 +38,37 @@ class Diagram:
         return as_text(self.result)
 
 
-def diagram(row: Mapping[Any, Any], moves: pd.DataFrame | None = None) -> Diagram:
-    """Of one row of `positions`. Given the `moves` table, it shows proved values of first moves."""
-    return Diagram(Result.of(row, moves))
+def diagram(
+    row: Mapping[Any, Any] | Answer,
+    moves: pd.DataFrame | None = None,
+    *,
+    solution: bool = True,
+    caption: str | None = None,
+) -> Diagram:
+    """Of an answer, or of one row of `positions` or of `solve_many`. A caption takes the place of the source.
+
+    Given the `moves` table, it shows proved values of first moves.
+    """
+    result = Result.of(_as_row(row), moves)
+    if caption is not None:
+        result = replace(result, title="", caption=printable(" ".join(str(caption).split())))
+    return Diagram(result if parse_flag(solution, "solution") else result.unsolved())
+
+
+def _as_row(row: Any) -> Mapping[Any, Any]:
+    if isinstance(row, Answer):
+        return vars(row) | {
+            "rules": "passes" if row.passes else "strict",
+            "discs": row.board.count(DISC[row.player]),
+            "best_line": " ".join(row.line),
+            "line": None,
+        }
+    if isinstance(row, pd.DataFrame) and len(row) == 1:
+        row = row.iloc[0]
+    row = row._asdict() if hasattr(row, "_asdict") else row  # from `itertuples`
+    if not isinstance(row, Mapping | pd.Series) or "best_line" not in row:
+        raise Refused("diagram takes an answer of solve, or one whole row of positions or of solve_many")
+    return dict(row)
 
 
 def show(

@@ -2,29 +2,39 @@
 
 import textwrap
 from html import escape
+from typing import NamedTuple
 
 from pipeline.plain_rules import DISC, SQUARES
 from pipeline.views.result import Result
 
-_CELL, _LEFT, _TOP = 30, 22, 46
-PANEL_WIDTH, PANEL_HEIGHT = _LEFT + 8 * _CELL + 14, _TOP + 8 * _CELL + 6
+_CELL, _LEFT, _RIGHT, _HEADING, _TOP = 30, 22, 14, 26, 46
+PANEL_WIDTH, PANEL_HEIGHT = _LEFT + 8 * _CELL + _RIGHT, _TOP + 8 * _CELL + 6
 _FILL = {"X": "#17191c", "O": "#fafafa"}
 _INK = {"X": "#fff", "O": "#17191c", "-": "#ffe98a"}
+
+
+class Style(NamedTuple):
+    board: str
+    grid: str
+    outline: str  # of a disc
+
+
+SCREEN, PRINT = Style("#2b7a52", "#174a31", "none"), Style("#d6d6d6", "#555", "#000")
 
 
 def _centre(square: int) -> tuple[int, int]:
     return _LEFT + _CELL * (square % 8) + _CELL // 2, _TOP + _CELL * (square // 8) + _CELL // 2
 
 
-def _panel(heading: str, board: str, marks: dict[int, str]) -> str:
+def _panel(heading: str, board: str, marks: dict[int, str], style: Style = SCREEN) -> str:
     side = 8 * _CELL
     grid = "".join(
         f"M{_LEFT + at} {_TOP}v{side}M{_LEFT} {_TOP + at}h{side}" for at in range(0, side + 1, _CELL)
     )
     parts = [
         f'<text x="{_LEFT}" y="20" font-size="16" font-weight="600" fill="#17191c">{heading}</text>',
-        f'<rect x="{_LEFT}" y="{_TOP}" width="{side}" height="{side}" fill="#2b7a52"/>',
-        f'<path d="{grid}" stroke="#174a31" fill="none"/>',
+        f'<rect x="{_LEFT}" y="{_TOP}" width="{side}" height="{side}" fill="{style.board}"/>',
+        f'<path d="{grid}" stroke="{style.grid}" fill="none"/>',
         '<g text-anchor="middle" font-size="13" fill="#5b6470">',
         *(f'<text x="{_centre(at)[0]}" y="{_TOP - 6}">{"abcdefgh"[at]}</text>' for at in range(8)),
         *(f'<text x="{_LEFT - 10}" y="{_centre(8 * at)[1] + 5}">{at + 1}</text>' for at in range(8)),
@@ -33,7 +43,7 @@ def _panel(heading: str, board: str, marks: dict[int, str]) -> str:
     for square, cell in enumerate(board):
         x, y = _centre(square)
         if cell in _FILL:
-            parts.append(f'<circle cx="{x}" cy="{y}" r="13" fill="{_FILL[cell]}"/>')
+            parts.append(f'<circle cx="{x}" cy="{y}" r="13" fill="{_FILL[cell]}" stroke="{style.outline}"/>')
         if square in marks:
             parts.append(f'<text x="{x}" y="{y + 6}" fill="{_INK[cell]}">{marks[square]}</text>')
     return "".join(parts) + "</g>"
@@ -43,20 +53,30 @@ def _score(board: str) -> str:
     return f"Black {board.count('X')}, White {board.count('O')}"
 
 
+def numbered(result: Result) -> tuple[str, dict[int, str]]:
+    """As in books, each move stands in its player's colour, and nothing is flipped."""
+    cells, numbers = list(result.board), {}
+    for step in result.steps:
+        if step.number:
+            cells[SQUARES[step.move]], numbers[SQUARES[step.move]] = DISC[step.side], str(step.number)
+    return "".join(cells), numbers
+
+
 def panels(result: Result) -> list[str]:
     values = {
         SQUARES[move]: "-" if value is None else str(value) for move, value in result.move_values.items()
     }
     drawn = [_panel(f"Start: {_score(result.board)}", result.board, values)]
     if result.steps:
-        # As in books, each move stands in its player's colour, and nothing is flipped.
-        cells, numbers = list(result.board), {}
-        for step in result.steps:
-            if step.number:
-                cells[SQUARES[step.move]], numbers[SQUARES[step.move]] = DISC[step.side], str(step.number)
         final = result.steps[-1].board
-        drawn += [_panel("Moves", "".join(cells), numbers), _panel(f"End: {_score(final)}", final, {})]
+        drawn += [_panel("Moves", *numbered(result)), _panel(f"End: {_score(final)}", final, {})]
     return drawn
+
+
+def bare_board(board: str, marks: dict[int, str], description: str) -> str:
+    """For paper, and without a heading."""
+    content = f'<g transform="translate(0 {-_HEADING})">{_panel("", board, marks, PRINT)}</g>'
+    return framed(content, description, PANEL_WIDTH - _RIGHT + 2, PANEL_HEIGHT - _HEADING)
 
 
 def framed(content: str, description: str, width: int = PANEL_WIDTH, height: int = PANEL_HEIGHT) -> str:
@@ -79,14 +99,15 @@ def as_svg(result: Result) -> str:
             y += 23
             parts.append(f'<text x="{_LEFT}" y="{y}" font-size="18" fill="{colour}">{escape(line)}</text>')
 
+    write(result.caption, "#17191c")
     write(result.title, "#5b6470", most_lines=2)
     write(result.question, "#17191c")
     write(result.answer, "#17191c")
     parts += [
-        f'<g transform="translate({PANEL_WIDTH * at} {y + 12})">{panel}</g>' for at, panel in enumerate(drawn)
+        f'<g transform="translate({PANEL_WIDTH * at} {y + 12})">{each}</g>' for at, each in enumerate(drawn)
     ]
     y += 12 + PANEL_HEIGHT
     write(result.line, "#17191c")
     if result.move_values:
         write("Yellow: the most that each first move leads to.", "#5b6470")
-    return framed("".join(parts), f"{result.question} {result.answer}", width, y + 14) + "\n"
+    return framed("".join(parts), f"{result.question} {result.answer}".strip(), width, y + 14) + "\n"

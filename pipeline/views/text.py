@@ -27,7 +27,7 @@ def as_text(result: Result) -> str:
     cells = list(result.board.replace("-", "."))
     for move, value in result.move_values.items():
         cells[SQUARES[move]] = "-" if value is None else str(value)
-    lines = [result.title, f"{result.question} {result.answer}", ""]
+    lines = [*filter(None, [result.caption, result.title]), f"{result.question} {result.answer}".strip(), ""]
     lines += _board(f"Start, {_score(result.board)} (X is Black)", cells, 3 if result.move_values else 2)
     if result.move_values:
         lines.append("A number is the most that a first move there leads to; - is a dead end.")

@@ -51,7 +51,7 @@ def _bits(cell: str) -> int:
     raise Unreadable(f"black_bits and white_bits are whole numbers of 64 bits, not {excerpt(cell)}{hint}")
 
 
-def _board_of_bits(cells: Mapping[str, str]) -> str:
+def board_of_bits(cells: Mapping[str, str]) -> str:
     black, white = (_bits(cells[role]) for role in BITS)
     if black & white:
         raise Unreadable("black_bits and white_bits both have a disc on the same square")
@@ -83,7 +83,7 @@ def _position(line: int | None, cells: Mapping[str, str]) -> Position | Game:
         raise Unreadable("this row has no board")
     # A spreadsheet needs one of these marks, lest it take a board that starts with - for a formula.
     record = oneline.read_position(
-        line, cells["board"].lstrip("'=") if "board" in cells else _board_of_bits(cells)
+        line, cells["board"].lstrip("'=") if "board" in cells else board_of_bits(cells)
     )
     if not led_to(read_moves(moves := cells.get("transcript", "")), record.board):
         raise Unreadable(

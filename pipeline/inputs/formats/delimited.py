@@ -11,9 +11,10 @@ from pipeline.inputs.formats.cells import read_row
 from pipeline.inputs.formats.columns import SAMPLE_ROWS, find_columns, holds_data, names_data, role_of
 from pipeline.inputs.formats.document import MAX_LINE_LENGTH, WORTH_ARRAYS, Document
 from pipeline.inputs.formats.leftovers import remark_in
-from pipeline.inputs.formats.records import Fault, Positions, Record, Run, Unreadable, attempt
+from pipeline.inputs.formats.records import Fault, Game, Position, Positions, Record, Run, Unreadable, attempt
 from pipeline.inputs.formats.remarks import notes_of, with_notes
 from pipeline.inputs.formats.squares import is_prose
+from pipeline.spreadsheet import TEXT_MARK, unmarked
 
 NAME = "CSV"
 MAX_COLUMNS = 1000
@@ -87,7 +88,21 @@ def read(document: Document, header_line: int, delimiter: str) -> Iterator[Recor
     title = takewhile(lambda each: each[0] < header_line, document.lines(comments=True))
     # Its moves are not to be played on every row.
     remarks = [remark for number, line in title for remark in remark_in(number, line, is_comment=True)]
-    return with_notes(_records(document, header_line, delimiter), notes_of(remarks))
+    return with_notes(map(_with_own_labels, _records(document, header_line, delimiter)), notes_of(remarks))
+
+
+def _with_own_labels(record: Record) -> Record:
+    """Without the mark that kept them text in a spreadsheet."""
+    if isinstance(record, Position | Game) and record.label:
+        return record._replace(label=unmarked(record.label))
+    if isinstance(record, Positions) and record.labels is not None:
+        import pyarrow as pa
+        import pyarrow.compute as pc
+
+        if pc.any(pc.starts_with(record.labels, TEXT_MARK)).as_py():
+            labels = [label and unmarked(label) for label in record.labels.to_pylist()]
+            return record._replace(labels=pa.array(labels, pa.string()))
+    return record
 
 
 def _records(document: Document, header_line: int, delimiter: str) -> Iterator[Record]:

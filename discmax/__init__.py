@@ -1,0 +1,26 @@
+"""The most Othello discs that a player can have after its Nth move, with both sides cooperating."""
+
+from discmax import _shadowing  # noqa: F401 (it must come first)
+from pipeline import Failed, Refused, Stopped, __version__
+from pipeline.commands.in_memory import Answer, solve, solve_many
+from pipeline.commands.run import estimate, run
+from pipeline.job.estimate import Estimate
+from pipeline.job.summary import Summary
+from pipeline.views.show import Diagram, diagram, show
+
+__all__ = [
+    "Answer",
+    "Diagram",
+    "Estimate",
+    "Failed",
+    "Refused",
+    "Stopped",
+    "Summary",
+    "__version__",
+    "diagram",
+    "estimate",
+    "run",
+    "show",
+    "solve",
+    "solve_many",
+]

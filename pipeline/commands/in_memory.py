@@ -1,0 +1,144 @@
+"""`discmax.solve` and `discmax.solve_many`: boards in memory, and answers in memory."""
+
+import math
+import tempfile
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+import solver
+from pipeline.compute.crew import check_workers_fit, cluster_to_join
+from pipeline.errors import Failed, Refused
+from pipeline.inputs.formats.squares import side_named
+from pipeline.inputs.frames import Asked, BadBoard, index_of, listed, read_boards
+from pipeline.inputs.sources import Source, Sources
+from pipeline.interrupts import listening
+from pipeline.job.course import complete
+from pipeline.job.request import Request
+from pipeline.job.rows import named
+from pipeline.options import parse_workers
+from pipeline.settings import NumberChoice, Settings
+from pipeline.storage import Place
+from pipeline.store.folder import Folder
+from pipeline.store.schema import SCHEMAS, as_frame
+from pipeline.views.show import diagram
+from solver.answer import finish, read_answer
+from solver.columns import Facts, Keys, questions_of
+from solver.notation import SIDES
+from solver.search import own_searcher
+
+_NAMES = SCHEMAS["positions"].names
+COLUMNS = [name for name in _NAMES[_NAMES.index("board") :] if name != "played"]
+
+
+@dataclass(frozen=True)
+class Answer(solver.Answer):
+    """In a notebook, it draws itself."""
+
+    def _repr_svg_(self) -> str:
+        return diagram(self).svg
+
+
+def _side(word: object, name: str) -> str | None:
+    if word is not None and not (isinstance(word, str) and side_named(word.strip())):
+        raise Refused(f"{name} is black (or X, B) or white (or O, W), not {word!r:.40}")
+    return side_named(word.strip()) if isinstance(word, str) else None
+
+
+def solve(
+    board: Any,
+    to_move: str | None = None,
+    n: int | None = None,
+    *,
+    passes: bool = False,
+    player: str | None = None,
+    count_lines: bool = False,
+    time_limit: float | None = None,
+) -> Answer:
+    """The most discs that `player` (by default the side to move) can have just after its `n`th turn.
+
+    `board` is a string, an array of the digits 0, 1 and 2, a pair of bitboards, or a row of a table. With
+    `passes`, a side that has no move passes. If `time_limit` CPU seconds run out, the answer is `bounded`.
+    """
+    settings = Settings.of(
+        n, passes=passes, player=_side(player, "player"), count_lines=count_lines, time_limit=time_limit
+    )
+    if settings.rows_per_position > 1:
+        raise Refused("solve takes one N; solve_many takes several")
+    boards = pd.DataFrame([dict(board)], dtype=object) if _is_a_row(board) else [board]
+    keys = read_boards(boards, None if to_move is None else [_side(to_move, "to_move")], settings).keys
+    question = questions_of(keys, Facts.blank(1), settings.time_limit or math.inf)
+    return Answer(**vars(read_answer(finish(question, settings.goal, own_searcher()))))
+
+
+def _is_a_row(board: Any) -> bool:
+    return isinstance(board, Mapping) or (isinstance(board, pd.Series) and len(board) != 64)
+
+
+def solve_many(
+    boards: Any,
+    to_move: str | Iterable[str] | None = None,
+    n: NumberChoice | None = None,
+    *,
+    passes: bool = False,
+    player: str | None = None,
+    count_lines: bool = False,
+    time_limit: float | None = None,
+    workers: int | None = None,
+) -> pd.DataFrame:
+    """A row for each board and N, in input order and with the input's index.
+
+    `boards` is a DataFrame with a column of boards or with `black_bits` and `white_bits`, a list or Series of
+    strings, or an integer array of shape (k, 8, 8) or (k, 64). `to_move` is one side, for the boards that
+    have none, or one for each board. `n` is one N or several; without it, a table's column `n` is used.
+    """
+    if isinstance(n, pd.Series):
+        raise Refused("n is one N, or several for every board. For an N of each board's own, add a column n")
+    sides = to_move if isinstance(to_move, Iterable) and not isinstance(to_move, str) else None
+    settings = Settings.of(
+        n,
+        passes=passes,
+        player=_side(player, "player"),
+        count_lines=count_lines,
+        to_move=_side(to_move, "to_move") if sides is None else None,
+        time_limit=time_limit,
+    )
+    boards, workers = listed(boards), parse_workers(workers)
+    index = index_of(boards)
+    if not len(index):
+        return as_frame(SCHEMAS["positions"].empty_table().select(COLUMNS), "positions").set_axis(index)
+    try:
+        asked: Asked = read_boards(boards, sides, settings)
+    except BadBoard as error:
+        raise Refused(f"the board at index {index[[error.place]].tolist()[0]!r}: {error}") from None
+    return answered(asked.keys, settings, workers).set_axis(index.take(asked.places))
+
+
+def answered(keys: Keys, settings: Settings, workers: int | None = None) -> pd.DataFrame:
+    """A row for each question, from a run in a temporary folder."""
+    address = cluster_to_join(None)
+    check_workers_fit(workers, address)
+    columns = {"black_bits": keys.black, "white_bits": keys.white, "to_move": named(SIDES, keys.to_move)}
+    with tempfile.TemporaryDirectory(prefix="discmax-") as scratch, listening() as interrupts:
+        path, folder = Path(scratch, "boards.parquet"), Folder(Place(scratch) / "out")
+        pq.write_table(pa.table({**columns, "n": keys.n.astype(np.int64)}), path)
+        source = Source(path.name, Place.of(path), path.stat().st_size, str(path))
+        request = Request(
+            [path.name],
+            Sources([source], 0),
+            scratch,
+            folder,
+            replace(settings, n=None),
+            workers,
+            address,
+            is_kept=False,
+        )
+        for problem in complete(request, interrupts).first_errors:
+            raise Failed(f"row {problem.record} of the answers: {problem.message}")
+        return as_frame(pa.concat_tables(folder.batches("positions", COLUMNS)), "positions")

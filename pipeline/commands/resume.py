@@ -1,0 +1,80 @@
+"""`discmax resume`: the last run of a folder again, perhaps with more inputs."""
+
+import contextlib
+import math
+import os
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+
+from pipeline.commands.run import run
+from pipeline.errors import Refused
+from pipeline.inputs.sources import STREAMS
+from pipeline.job.summary import Summary
+from pipeline.storage import Place, path_argument
+from pipeline.store.folder import Folder
+from pipeline.store.run_log import directory_of, read_overwrite, read_runs
+from pipeline.terminal import note
+
+_SAME_OPTIONS = ("player", "plies", "to_move", "each_move", "count_lines")
+
+
+def resume(
+    out: str,
+    more_inputs: Sequence[str],
+    time_limit: float | None,
+    workers: int | None,
+    address: str | None,
+    overwrite: bool,
+) -> Summary:
+    folder = Folder.with_results(out)
+    if not (runs := read_runs(folder)):
+        raise Refused(f"{out} has no record of a run; give `discmax run` its inputs and options again")
+    last = runs[-1]
+    inputs, directory = shlex.split(last["inputs"]), Path(directory_of(last, folder).real().path)
+    if all(map(_is_absolute, inputs)):
+        directory = Path.cwd()
+    _check_still_there(inputs, directory)
+    if last["address"] and not address:  # an address that a file names is never contacted
+        note(f"The last run had --address {last['address']}. Without that option, this one runs here.")
+    limit = last["time_limit"] if time_limit is None else time_limit
+    inputs += [name for typed in more_inputs if (name := _as_seen_from(directory, typed)) not in inputs]
+    place = out if directory == Path.cwd() else folder.place.path
+    # From there, so that every `source` stays as it is.
+    with contextlib.chdir(directory):
+        return run(
+            inputs,
+            place,
+            last["n"],
+            passes=last["rules"] == "passes",
+            time_limit=None if limit == math.inf else limit,
+            workers=workers,
+            address=address,
+            overwrite=overwrite or (read_overwrite(folder) and not last["finished"]),
+            **{name: last[name] for name in _SAME_OPTIONS},
+        )
+
+
+def _is_absolute(name: str) -> bool:
+    return name.startswith(("/", "s3://"))
+
+
+def _check_still_there(inputs: Sequence[str], directory: Path) -> None:
+    for name in inputs:
+        if name.startswith(STREAMS):
+            raise Refused(f"the last run read the stream {name}; give `discmax run` that input again")
+        if not _is_absolute(name) and not (directory / name).exists():
+            raise Refused(
+                f"the last run's input {name} is no longer in {directory}; give `discmax run` its new place"
+            )
+
+
+def _as_seen_from(directory: Path, typed: str) -> str:
+    typed = path_argument(typed)
+    if _is_absolute(typed) or directory == Path.cwd():
+        return typed
+    if not Place.of(typed).examine():
+        raise Refused(f"{typed} does not exist")
+    # Links are followed only above it, so that it keeps its own name.
+    path = Path(typed).absolute()
+    return os.path.relpath(path.parent.resolve() / path.name, directory)

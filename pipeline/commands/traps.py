@@ -1,0 +1,114 @@
+"""Boards that catch wrong solutions of the puzzle, picked from seeded ones by solving them. White is to move.
+
+Only proved values and unique lines decide, so that a seed gives the same boards whatever the search does.
+"""
+
+import itertools
+import math
+import random
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+
+from pipeline.errors import Refused
+from pipeline.plain_rules import OTHER, SQUARES, flips, play
+from solver.columns import Flags
+from solver.notation import MOVE_NAMES, Boards, format_boards
+from solver.questions import ILLEGAL, NO_LINE, Goal, Questions, pose_discs
+from solver.random_boards import random_boards
+from solver.search import Task, own_searcher
+
+KINDS = ("no-line", "forced-pass", "many-flips")
+# Boards in a round, by N: a deeper one takes longer.
+_ROUND = {1: 1000, 2: 1000, 3: 1000, 4: 400, 5: 100, 6: 40}
+MAX_TRAP_N = max(_ROUND)
+_PATIENCE = 30  # rounds without a find
+
+_Pick = Callable[[Boards, Boards, int, bool], Flags]
+
+
+def drawn_discs(rng: random.Random, choices: Sequence[int], count: int) -> list[int]:
+    """Of Python's generator, only `random` is promised to stay the same."""
+    return [choices[int(rng.random() * len(choices))] for _ in range(count)]
+
+
+def _solved(
+    white: Boards, black: Boards, n: int, passes: bool = False, count_lines: bool = False
+) -> Questions:
+    task = Task(pose_discs(white, black, 2 * n - 1, passes), Goal(count_lines=count_lines), math.inf)
+    return own_searcher().run(task).questions
+
+
+def _no_line(white: Boards, black: Boards, n: int, is_choosy: bool) -> Flags:
+    """If possible, White has a move, so the dead ends lie deeper."""
+    strict = _solved(white, black, n)
+    has_a_move = (strict["upper"] != ILLEGAL).any(axis=1)
+    return np.asarray((strict["best"] == NO_LINE) & (has_a_move if is_choosy else white != 0))
+
+
+def _forced_pass(white: Boards, black: Boards, n: int, is_choosy: bool) -> Flags:
+    """If possible, there is a line without the pass too."""
+    strict, with_passes = (_solved(white, black, n, passes)["best"] for passes in (False, True))
+    return np.asarray((with_passes > np.maximum(strict, 0)) & ((strict != NO_LINE) | (not is_choosy)))
+
+
+def _many_flips(white: Boards, black: Boards, n: int, _is_choosy: bool) -> Flags:
+    """Of the boards with one best line, the one whose line flips in most directions."""
+    strict, boards = _solved(white, black, n, count_lines=True), format_boards(black, white).astype(str)
+    spreads = {
+        at: _spread(boards[at], [MOVE_NAMES[move] for move in strict["line"][at, : 2 * n - 1]])
+        for at in np.flatnonzero(strict["lines"] == 1).tolist()
+    }
+    several = [at for at, (_, in_one_move, _) in spreads.items() if in_one_move > 1]
+    return np.asarray(np.arange(len(white)) == max(several, key=spreads.__getitem__, default=-1))
+
+
+def _spread(board: str, line: Sequence[str]) -> tuple[int, int, int]:
+    """Of White's moves: the directions that they flip in, the most of those in one move, and the flips."""
+    side, directions, flipped = "white", list[set[tuple[int, int]]](), 0
+    for move in line:
+        if side == "white":
+            square = SQUARES[move]
+            discs = flips(board, side, square)
+            directions.append({(_sign(at // 8 - square // 8), _sign(at % 8 - square % 8)) for at in discs})
+            flipped += len(discs)
+        board, side = play(board, side, move, False), OTHER[side]
+    return len(set().union(*directions)), max(map(len, directions)), flipped
+
+
+def _sign(number: int) -> int:
+    return (number > 0) - (number < 0)
+
+
+_PICKS: dict[str, _Pick] = dict(zip(KINDS, (_no_line, _forced_pass, _many_flips), strict=True))
+
+
+def _of_one_kind(
+    kind: str, seed: int, discs: Sequence[int], arbitrary: bool, n: int, seen: set[bytes]
+) -> Iterator[bytes]:
+    rng, is_lopsided = random.Random(f"{kind} {seed}"), kind != "many-flips"
+    for is_choosy in (True, False):
+        in_vain = 0
+        while in_vain < _PATIENCE:
+            in_vain += 1
+            white, black = random_boards(
+                int(rng.random() * 2**53), drawn_discs(rng, discs, _ROUND[n]), arbitrary, is_lopsided
+            )
+            if is_lopsided:  # with the colours exchanged too
+                white, black = (
+                    np.column_stack([white, black]).ravel(),
+                    np.column_stack([black, white]).ravel(),
+                )
+            for board in format_boards(black, white)[_PICKS[kind](white, black, n, is_choosy)].tolist():
+                if board not in seen:
+                    seen.add(board)
+                    in_vain = 0
+                    yield board
+    advice = "other --discs or another -n" if arbitrary else "--arbitrary, or other --discs"
+    raise Refused(f"too few boards of the kind {kind} turn up, so nothing was written. Try {advice}")
+
+
+def traps(kinds: Sequence[str], seed: int, discs: Sequence[int], arbitrary: bool, n: int) -> Iterator[bytes]:
+    """Distinct boards, of each kind in turn."""
+    seen: set[bytes] = set()
+    return map(next, itertools.cycle([_of_one_kind(kind, seed, discs, arbitrary, n, seen) for kind in kinds]))

@@ -1,0 +1,162 @@
+"""Boards that are in memory. Every form becomes a table, which is then read as one in a file would be."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Set
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from pipeline.errors import Refused
+from pipeline.inputs.formats import bulk
+from pipeline.inputs.formats.cells import BITS, board_of_bits
+from pipeline.inputs.formats.columns import SAMPLE_ROWS, find_columns, role_of
+from pipeline.inputs.formats.records import Fault, Game, Record, Unreadable
+from pipeline.inputs.reading import OtherQuestion, checked
+from pipeline.inputs.selection import select_from
+from pipeline.settings import Settings
+from solver.columns import Keys
+
+FORMS = (
+    "A board is a string of 64 X (black), O (white) and - (empty), an 8x8 or 64-long array of 0 (empty), "
+    "1 (black) and 2 (white), or two bitboards, black's and white's, with a1 as bit 0. A DataFrame needs a "
+    "column board, or the columns black_bits and white_bits"
+)
+_DIGIT_SHAPES = ((8, 8), (64,))
+_SYMBOLS = np.frombuffer(b"-XO", np.uint8)
+_KEYWORDS = {
+    "pass --to-move": "pass to_move",
+    "pass -n": "pass n",
+    "pass --passes": "pass passes=True",
+    "--passes": "passes",
+    "pass --player ": "pass player=",
+    "--player": "player",
+    ". This goes for every such record in the file": "",
+}
+
+
+class BadBoard(Refused):
+    def __init__(self, place: int, cause: str, is_the_board: bool = True) -> None:
+        for option, keyword in _KEYWORDS.items():
+            cause = cause.replace(option, keyword)
+        super().__init__(f"{cause}. {FORMS}" if is_the_board else cause)
+        self.place = place
+
+
+class Asked(NamedTuple):
+    keys: Keys
+    places: NDArray[np.int64]  # for each question, the number of its board, from 0
+
+
+def index_of(boards: Any) -> "pd.Index[Any]":
+    return boards.index if isinstance(boards, pd.DataFrame | pd.Series) else pd.RangeIndex(len(boards))
+
+
+def listed(boards: Any) -> Any:
+    """As something that has a length, and one board in each place."""
+    if isinstance(boards, pd.DataFrame | pd.Series):
+        return boards
+    if hasattr(boards, "__dataframe__") or isinstance(boards, pa.Table):
+        raise Refused("a table must be a pandas DataFrame; convert it with .to_pandas()")
+    if isinstance(boards, str | bytes | Mapping | Set) or not isinstance(boards, Iterable):
+        raise Refused(
+            f"the boards are a DataFrame, Series, list or array, not a {type(boards).__name__}. {FORMS}"
+        )
+    if isinstance(boards, np.ndarray):
+        if boards.dtype.kind in "biuf" and boards.shape[1:] not in (*_DIGIT_SHAPES, (2,)) and boards.size:
+            raise Refused(
+                f"an array of boards has the shape (k, 8, 8) or (k, 64), not {boards.shape}. {FORMS}"
+            )
+        return boards
+    return list(boards)
+
+
+def _table_of(boards: Any) -> pd.DataFrame:
+    if isinstance(boards, pd.DataFrame):
+        return boards
+    if isinstance(boards, np.ndarray) and boards.shape[1:] in _DIGIT_SHAPES:
+        return pd.DataFrame({"board": _as_text(boards)})
+    return pd.DataFrame(
+        {"board": [_one_as_text(place, board) for place, board in enumerate(boards)]}, dtype="str"
+    )
+
+
+def _as_text(digits: NDArray[Any], first: int = 0) -> NDArray[np.str_]:
+    digits = digits.reshape(len(digits), 64)
+    is_digit = np.isin(digits, (0, 1, 2)) & (digits.dtype.kind in "iufO")
+    if not is_digit.all():
+        place, square = np.argwhere(~is_digit)[0]
+        raise BadBoard(first + int(place), f"it has a square that holds {digits[place].tolist()[square]!r}")
+    return np.ascontiguousarray(_SYMBOLS[digits.astype(int)]).view("S64").ravel().astype(str)
+
+
+def _one_as_text(place: int, board: Any) -> str:
+    if isinstance(board, str | bytes):
+        text = board if isinstance(board, str) else board.decode(errors="replace")
+        return (
+            text.translate(str.maketrans("012", "-XO")) if re.fullmatch("(?=.*[12])[012]{64}", text) else text
+        )
+    cells = np.array(board, object)  # or large bitboards would be rounded
+    if cells.shape in _DIGIT_SHAPES:
+        return str(_as_text(cells[None], place)[0])
+    if cells.shape != (2,):
+        raise BadBoard(place, f"it has the shape {cells.shape}" if cells.shape else f"it is {board!r:.40}")
+    try:
+        return board_of_bits(dict(zip(BITS, map(str, cells), strict=True)))
+    except Unreadable as error:
+        raise BadBoard(place, str(error)) from None
+
+
+def _with_sides(table: pd.DataFrame, sides: Any, has_own_index: bool) -> pd.DataFrame:
+    if isinstance(sides, pd.Series) and has_own_index and not sides.index.equals(table.index):
+        if not sides.index.is_unique:
+            raise Refused(
+                "to_move has another index than the boards, with repeats, so they cannot be matched"
+            )
+        sides = sides.reindex(table.index)
+    if len(sides := list(sides)) != len(table):
+        raise Refused(
+            f"to_move is one side, or one for each of the {len(table):,} boards, not {len(sides):,}"
+        )
+    return table.loc[:, [role_of(str(name)) != "to_move" for name in table.columns]].assign(to_move=sides)
+
+
+def _texts(column: "pd.Series[Any]") -> pa.Array:
+    texts = pa.chunked_array(pa.array(column.astype("str"))).combine_chunks().cast(pa.string())
+    return pc.utf8_trim_whitespace(texts.fill_null(""))
+
+
+def _records(table: pd.DataFrame, is_users: bool) -> Iterator[Record]:
+    columns = {str(name): at for at, name in enumerate(table.columns)}
+    if is_users:
+        sample = [_texts(table.iloc[:SAMPLE_ROWS, at]).to_pylist() for at in range(table.shape[1])]
+        try:
+            columns = find_columns([str(name) for name in table.columns], list(zip(*sample, strict=True)))
+        except Unreadable as error:
+            raise Refused(f"{error}. {FORMS}") from None
+    for record in bulk.read_batch({role: _texts(table.iloc[:, at]) for role, at in columns.items()}):
+        yield (
+            Fault(None, "it is a game; `run` reads those, from files") if isinstance(record, Game) else record
+        )
+
+
+def read_boards(boards: Any, sides: Iterable[Any] | None, settings: Settings) -> Asked:
+    """`boards` are `listed`, and not none. `sides`, one for each, take the place of any column for them."""
+    table = _table_of(boards).set_axis(index_of(boards))
+    if sides is not None:
+        table = _with_sides(table, sides, isinstance(boards, pd.DataFrame | pd.Series))
+    keys, places = [], []
+    try:
+        for selection in select_from(
+            checked(_records(table, isinstance(boards, pd.DataFrame)), settings), settings
+        ):
+            for problem in selection.problems:
+                raise BadBoard((problem.record or 1) - 1, problem.message, not problem.options)
+            keys.append(selection.keys)
+            places.append(selection.records.numbers[selection.rows["entry"]] - 1)
+    except OtherQuestion as error:
+        raise BadBoard(error.record - 1, error.advice, is_the_board=False) from None
+    return Asked(Keys(*map(np.concatenate, zip(*keys, strict=True))), np.concatenate(places))
