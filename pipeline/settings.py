@@ -83,7 +83,9 @@ class Settings:
         return "passes" if self.passes else "strict"
 
 
-def parse_numbers(numbers: NumberChoice, opening: str, lowest: int, highest: int) -> tuple[int, ...]:
+def parse_numbers(
+    numbers: NumberChoice, opening: str, lowest: int, highest: int, examples: str = "3, 2,4 or 1-6"
+) -> tuple[int, ...]:
     """Read 3, "2,4", "1-6" or any iterable of whole numbers."""
     if isinstance(numbers, str):
         items = numbers.split(",")
@@ -96,9 +98,7 @@ def parse_numbers(numbers: NumberChoice, opening: str, lowest: int, highest: int
     for item in items or [""]:
         span = re.fullmatch(r"\s*([0-9]{1,9})\s*(?:-\s*([0-9]{1,9})\s*)?", item)
         if not span or not lowest <= int(span[1]) <= int(span[2] or span[1]) <= highest:
-            raise Refused(
-                f"{opening} whole numbers from {lowest} to {highest} (3, 2,4 or 1-6), not {numbers!r}"
-            )
+            raise Refused(f"{opening} whole numbers from {lowest} to {highest} ({examples}), not {numbers!r}")
         chosen.update(range(int(span[1]), int(span[2] or span[1]) + 1))
     return tuple(sorted(chosen))
 

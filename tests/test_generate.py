@@ -59,6 +59,8 @@ def test_a_second_call_adds_to_the_folder_and_overwrites_nothing():
     again = discmax("generate", "-o", ".", "--count", 3, "--seed", 1)
     assert (again.returncode, "has these boards already" in again.stderr) == (2, True)
     assert (len(list(Path().glob("board-*"))), Path("board-0002.out").read_text()) == (8, "mine")
+    assert [place.name for place in generate(".", 2, 2, answers=True)] == ["board-0007.txt"]
+    assert Path("board-0006.out").read_text() == discmax("solve", "board-0006.txt").stdout
 
 
 def cases(folder):

@@ -38,6 +38,12 @@ FORMS = {
     "pairs": BITS,
     "an array of pairs": UNSIGNED,
     "a table": pd.DataFrame({"score": 1.5, "Position": BOARDS}),
+    "a table with other data": pd.DataFrame({"board": BOARDS, "hash": b"\xff", "policy": list(DIGITS)}),
+    "a column of arrays": pd.DataFrame({"board": list(DIGITS)}),
+    "a column of digits": pd.DataFrame(
+        {"board": ["".join(map(str, each)) for each in DIGITS[:-1]] + BOARDS[-1:]}
+    ),
+    "records": [{"board": board} for board in BOARDS],
     "categories": pd.DataFrame({"board": pd.Categorical(BOARDS)}),
     "unsigned bits": pd.DataFrame(UNSIGNED, columns=["black_bits", "white_bits"]),
     "signed bits": pd.DataFrame(UNSIGNED.view(np.int64), columns=["black_bits", "white_bits"]),
@@ -120,6 +126,7 @@ def test_a_bad_board_is_named_by_its_index(bad, cause):
     [
         ((boards.START, "black", 1), "not a str"),
         ((DIGITS[0].reshape(8, 8), "black", 1), r"not \(8, 8\)"),
+        ((np.array(boards.START), "black", 1), "not a ndarray"),
         ((DIGITS - 1, "black", 1), "index 0: it has a square that holds -1"),
         ((DIGITS == 1, "black", 1), "index 0"),
         ((pd.DataFrame({"a": [1]}), "black", 1), "no column of boards"),
@@ -154,6 +161,7 @@ def test_solve_takes_every_form_of_one_board(side):
         {"black_bits": black, "white_bits": white},
         FORMS["a table"].iloc[8],
     ]
+    forms += [FORMS["a table"].iloc[[8]], next(FORMS["signed bits"][8:].itertuples())]
     for form in forms:
         answer = discmax.solve(form, side, 2)
         assert (answer.board, answer.max_discs) == (board, oracle.maximum(board, "white", 2))
@@ -161,8 +169,9 @@ def test_solve_takes_every_form_of_one_board(side):
 
 def test_solve_takes_the_side_and_n_from_its_board_but_no_contradiction():
     assert discmax.solve({"board": f"{boards.START} X", "n": 5}).max_discs == 13
-    with pytest.raises(discmax.Refused, match="different sides"):
-        discmax.solve(f"{boards.START} X", "white", 1)
+    for board in (f"{boards.START} X", {"board": boards.START, "side": "b"}):
+        with pytest.raises(discmax.Refused, match="different sides"):
+            discmax.solve(board, "white", 1)
     with pytest.raises(discmax.Refused, match="one N"):
         discmax.solve(boards.START, "white", "1-2")
 
@@ -179,6 +188,19 @@ def test_an_answer_draws_itself_and_diagram_takes_any_row():
     assert "There is no line" in repr(discmax.diagram(discmax.solve(boards.MUST_PASS, "X", 1)))
     with pytest.raises(discmax.Refused, match="one whole row"):
         discmax.diagram(boards.START)
+    with pytest.raises(discmax.Refused, match=r"lacks rules$"):
+        discmax.diagram(rows.drop(columns="rules"))
+    doubled = pd.concat([rows[["board"]], rows.assign(policy=[DIGITS[0]])], axis=1)
+    through_csv = rows.assign(board="'" + rows.board, max_discs=13.0, n=5.0)
+    assert repr(discmax.diagram(doubled)) == repr(discmax.diagram(through_csv)) == repr(discmax.diagram(rows))
+
+
+def test_a_diagram_takes_the_moves_of_its_own_player_and_rules():
+    Path("in.obf").write_text(f"{boards.START} X")
+    for player in ("black", "white"):
+        discmax.run("in.obf", player, 2, player=player, each_move=True)
+    both = pd.concat([table("black", "moves"), table("white", "moves")])
+    assert set(discmax.diagram(table("black"), both).result.move_values.values()) == {6}
 
 
 def test_a_diagram_without_its_solution_and_with_a_caption():

@@ -106,3 +106,13 @@ def test_full_pages_with_the_longest_names_fit_on_a4(games):
     assert (messages, requests) == ([], ["/sheet.html"])
     sizes = re.findall(rb"/MediaBox \[0 0 (\d+)[.\d]* (\d+)", Path("sheet.pdf").read_bytes())
     assert sizes == [(b"594", b"841")] * 3
+
+
+def test_with_passes_a_puzzle_still_gains_discs_and_takes_all_its_moves():
+    Path("in.obf").write_text(boards.as_obf(boards.mixed(1, 200, range(1, 6))))
+    pipeline.run("in.obf", "out", "2,3", passes=True, count_lines=True)
+    unique = table("out").query("best_lines == 1")
+    assert unique.gain.min() < 0 < unique.best_line.str.endswith("pass").sum()
+    puzzles = choose_puzzles("out", 200, 0)
+    assert all(each.row["max_discs"] > each.row["discs"] and each.result.steps[-1].number for each in puzzles)
+    assert "A side with no move passes" in sheet(puzzles)

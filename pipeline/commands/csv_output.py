@@ -3,7 +3,7 @@
 import csv
 import io
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -19,7 +19,7 @@ from solver.wipe_out import WipeOut
 
 _WIPE_OUT_COLUMNS = [
     *("source", "record", "ply", "label", "board", "to_move", "player", "rules"),
-    *("status", "wipe_out_n", "open_from", "best_line"),
+    *("n_tried", "status", "wipe_out_n", "open_from", "best_line"),
 ]
 
 
@@ -41,8 +41,9 @@ class CsvOutput:
     def write_maximum(self, question: Questions) -> None:
         self._write(self._row(question))
 
-    def write_wipe_out(self, question: Questions, found: WipeOut) -> None:
+    def write_wipe_out(self, question: Questions, choices: Sequence[int] | None, found: WipeOut) -> None:
         answer = {
+            "n_tried": " ".join(map(str, choices)) if choices else "all",
             "status": "bounded" if found.open_from else "exact" if found.n else "none",
             "wipe_out_n": found.n,
             "open_from": found.open_from,

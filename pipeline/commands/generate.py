@@ -3,7 +3,7 @@
 import contextlib
 import random
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import islice
 
 import numpy as np
@@ -15,7 +15,7 @@ from pipeline.options import PathLike
 from pipeline.settings import NumberChoice, Settings, parse_numbers
 from pipeline.storage import Place, at_once
 from pipeline.store.folder import check_output_folder
-from pipeline.terminal import counted, note
+from pipeline.terminal import note
 from solver.columns import Keys
 from solver.notation import SIDES, format_boards, parse_boards
 from solver.questions import MAX_N
@@ -23,6 +23,7 @@ from solver.random_boards import random_boards
 
 MAX_COUNT = 1_000_000
 _DIGITS = bytes.maketrans(b"-XO", b"012")
+_LARGEST_FILE = 131  # bytes: N, and 8 rows of 16
 _NAME = re.compile(r"board-([0-9]{4,9})\.(txt|out)")
 
 
@@ -42,18 +43,36 @@ def generate(
     for option, (value, lowest, highest) in ranges.items():
         if not lowest <= value <= highest:
             raise Refused(f"{option} is from {lowest} to {highest:,}, not {value}")
-    sizes, root = parse_numbers(discs, "--discs takes", 0 if arbitrary else 4, 64), Place.of(folder)
+    sizes, root = (
+        parse_numbers(discs, "--discs takes", 0 if arbitrary else 4, 64, "20 or 20-40"),
+        Place.of(folder),
+    )
     check_output_folder(root)
     if kinds is None:
         white, black = random_boards(seed, drawn_discs(random.Random(seed), sizes, count), arbitrary)
         boards = format_boards(black, white).tolist()
     else:
         boards = _traps(_parse_kinds(kinds, n), count, seed, sizes, arbitrary, n)
-    texts = [_as_puzzle(board, n) for board in boards]
-    names = _names_for(root, texts)
-    if answers:  # first, so that no board is ever there without its answer
-        _write(root, [f"{name}.out" for name in names], _answers(boards, n))
-    return _write(root, [f"{name}.txt" for name in names], texts)
+    texts, (there, names_taken) = [_as_puzzle(board, n) for board in boards], _survey(root)
+    new = [text for text in texts if text not in there]
+    fresh_names = iter(_next_names(names_taken, len(new)))
+    names = [there.get(text) or next(fresh_names) for text in texts]
+    unanswered = [at for at, name in enumerate(names) if answers and f"{name}.out" not in names_taken]
+    if not new and not unanswered:
+        raise Refused(f"{root} has these boards already; nothing was written. Another --seed gives others")
+    if repeats := len(texts) - len(new):
+        note(f"{root} has {repeats:,} of these boards already, so they are not written again.")
+    if unanswered:  # first, so that no new board is ever there without its answer
+        _write(
+            root,
+            {
+                f"{names[at]}.out": value
+                for at, value in zip(unanswered, _answers([boards[at] for at in unanswered], n), strict=True)
+            },
+        )
+    return _write(
+        root, {f"{name}.txt": text for name, text in zip(names, texts, strict=True) if text not in there}
+    )
 
 
 def _parse_kinds(text: str, n: int) -> list[str]:
@@ -101,24 +120,26 @@ def _answers(boards: Sequence[bytes], n: int) -> list[bytes]:
     return [f"{value}\n".encode() for value in answered(keys, Settings()).max_discs.fillna(0)]
 
 
-def _names_for(root: Place, texts: Sequence[bytes]) -> list[str]:
-    """After those that the folder has. The same call twice would only double them, so it is refused."""
-    taken = {entry.name: entry for entry in root.entries() if _NAME.fullmatch(entry.name)}
-    numbers = [name.removeprefix("board-").partition(".")[0] for name in taken]
-    alike = [
-        root / name for name, entry in taken.items() if entry.kind == "file" and entry.size == len(texts[0])
+def _survey(root: Place) -> tuple[dict[bytes, str], set[str]]:
+    """The folder's boards, each with its NAME; and all its files that are named like ours."""
+    ours = [entry for entry in root.entries() if _NAME.fullmatch(entry.name)]
+    boards = [
+        root / entry.name
+        for entry in ours
+        if entry.kind == "file" and entry.name.endswith(".txt") and entry.size <= _LARGEST_FILE
     ]
-    there = set(at_once(Place.read, alike, root))
-    if (repeats := sum(text in there for text in texts)) == len(texts):
-        raise Refused(f"{root} has these boards already; nothing was written. Another --seed gives others")
-    if repeats:
-        note(f"{root} has {counted(repeats, 'board')} of these already.")
+    names = (place.name.removesuffix(".txt") for place in boards)
+    return dict(zip(at_once(Place.read, boards, root), names, strict=True)), {entry.name for entry in ours}
+
+
+def _next_names(taken: set[str], count: int) -> list[str]:
+    numbers = [name.removeprefix("board-").partition(".")[0] for name in taken]
     before = max(map(int, numbers), default=0)
-    width = max(4, len(str(before + len(texts))), *map(len, numbers))
-    return [f"board-{before + number:0{width}}" for number in range(1, len(texts) + 1)]
+    width = max(4, len(str(before + count)), *map(len, numbers))
+    return [f"board-{before + number:0{width}}" for number in range(1, count + 1)]
 
 
-def _write(root: Place, names: Sequence[str], contents: Sequence[bytes]) -> list[Place]:
+def _write(root: Place, files: Mapping[str, bytes]) -> list[Place]:
     def write(item: tuple[str, bytes]) -> Place:
         try:
             (place := root / item[0]).write(item[1], durable=False)
@@ -126,4 +147,4 @@ def _write(root: Place, names: Sequence[str], contents: Sequence[bytes]) -> list
             raise Failed(f"cannot write {place}: {error.strerror}") from error
         return place
 
-    return at_once(write, list(zip(names, contents, strict=True)), root)
+    return at_once(write, list(files.items()), root)

@@ -2,7 +2,7 @@
 
 import math
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -67,18 +67,21 @@ def solve(
     `passes`, a side that has no move passes. If `time_limit` CPU seconds run out, the answer is `bounded`.
     """
     settings = Settings.of(
-        n, passes=passes, player=_side(player, "player"), count_lines=count_lines, time_limit=time_limit
+        n,
+        passes=passes,
+        player=_side(player, "player"),
+        to_move=_side(to_move, "to_move"),
+        count_lines=count_lines,
+        time_limit=time_limit,
     )
     if settings.rows_per_position > 1:
         raise Refused("solve takes one N; solve_many takes several")
-    boards = pd.DataFrame([dict(board)], dtype=object) if _is_a_row(board) else [board]
-    keys = read_boards(boards, None if to_move is None else [_side(to_move, "to_move")], settings).keys
+    is_one_row = isinstance(board, pd.DataFrame) and len(board) == 1
+    keys = read_boards(board if is_one_row else listed([board]), None, settings).keys
+    if settings.to_move not in (None, SIDES[keys.to_move[0]]):
+        raise Refused(f"to_move and the board name different sides; the board has {SIDES[keys.to_move[0]]}")
     question = questions_of(keys, Facts.blank(1), settings.time_limit or math.inf)
     return Answer(**vars(read_answer(finish(question, settings.goal, own_searcher()))))
-
-
-def _is_a_row(board: Any) -> bool:
-    return isinstance(board, Mapping) or (isinstance(board, pd.Series) and len(board) != 64)
 
 
 def solve_many(

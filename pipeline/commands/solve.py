@@ -98,7 +98,7 @@ def _print_wipe_out(
     seconds = settings.time_limit or math.inf
     found = fastest_wipe_out(keys_of(question), own_searcher(), settings.n or EVERY_N, seconds)
     if table:
-        table.write_wipe_out(question, found)
+        table.write_wipe_out(question, settings.n, found)
     else:
         value = f"{found.open_from}..?" if found.open_from else found.n or "none"
         print(value, *(found.line if output.with_line else ()), flush=True)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from pipeline.errors import Refused
 from pipeline.inputs.formats import bulk
-from pipeline.inputs.formats.cells import BITS, board_of_bits
+from pipeline.inputs.formats.cells import BITS, board_of_bits, cell_text
 from pipeline.inputs.formats.columns import SAMPLE_ROWS, find_columns, role_of
 from pipeline.inputs.formats.records import Fault, Game, Record, Unreadable
 from pipeline.inputs.reading import OtherQuestion, checked
@@ -61,7 +61,7 @@ def listed(boards: Any) -> Any:
         return boards
     if hasattr(boards, "__dataframe__") or isinstance(boards, pa.Table):
         raise Refused("a table must be a pandas DataFrame; convert it with .to_pandas()")
-    if isinstance(boards, str | bytes | Mapping | Set) or not isinstance(boards, Iterable):
+    if isinstance(boards, str | bytes | Mapping | Set) or not np.iterable(boards):
         raise Refused(
             f"the boards are a DataFrame, Series, list or array, not a {type(boards).__name__}. {FORMS}"
         )
@@ -71,12 +71,30 @@ def listed(boards: Any) -> Any:
                 f"an array of boards has the shape (k, 8, 8) or (k, 64), not {boards.shape}. {FORMS}"
             )
         return boards
-    return list(boards)
+    boards = list(boards)
+    is_rows = bool(boards) and all(map(_is_a_row, boards))
+    return pd.DataFrame([_cells_of(row) for row in boards], dtype=object) if is_rows else boards
+
+
+def _is_a_row(board: Any) -> bool:
+    is_named = isinstance(board, Mapping) or hasattr(board, "_asdict")
+    return is_named or (isinstance(board, pd.Series) and not pd.api.types.is_integer_dtype(board.index))
+
+
+def _cells_of(row: Any) -> dict[Any, Any]:
+    return dict((row._asdict() if hasattr(row, "_asdict") else row).items())
 
 
 def _table_of(boards: Any) -> pd.DataFrame:
     if isinstance(boards, pd.DataFrame):
-        return boards
+        table = boards.copy(deep=False)
+        for at, name in enumerate(boards.columns):
+            if str(name).lower() == "board":
+                cells = enumerate(boards.iloc[:, at])
+                table.isetitem(
+                    at, ["" if pd.isna(cell) is True else _one_as_text(place, cell) for place, cell in cells]
+                )
+        return table
     if isinstance(boards, np.ndarray) and boards.shape[1:] in _DIGIT_SHAPES:
         return pd.DataFrame({"board": _as_text(boards)})
     return pd.DataFrame(
@@ -125,6 +143,8 @@ def _with_sides(table: pd.DataFrame, sides: Any, has_own_index: bool) -> pd.Data
 
 
 def _texts(column: "pd.Series[Any]") -> pa.Array:
+    if not pd.api.types.is_numeric_dtype(column) and not isinstance(column.dtype, pd.StringDtype):
+        column = column.astype(object).map(cell_text, na_action="ignore")
     texts = pa.chunked_array(pa.array(column.astype("str"))).combine_chunks().cast(pa.string())
     return pc.utf8_trim_whitespace(texts.fill_null(""))
 

@@ -53,8 +53,8 @@ def _has_manifest(folder: "Folder") -> bool:
         return False
 
 
-def refuse_inside_a_table(place: Place) -> None:
-    inner = place.real()
+def refuse_inside_a_table(place: Place, is_for_files: bool = False) -> None:
+    inner = place.real() / "any" if is_for_files else place.real()
     while (inner := inner.parent) != inner.parent:
         if inner.name in SCHEMAS and is_result_folder(inner.parent):
             raise Refused(f"{place} would make the table {inner.name} unreadable; choose another folder")
@@ -63,7 +63,7 @@ def refuse_inside_a_table(place: Place) -> None:
 def check_output_folder(place: Place) -> None:
     """For files that are not tables."""
     place.check_access()
-    refuse_inside_a_table(place / "any")
+    refuse_inside_a_table(place, is_for_files=True)
     if (entry := place.examine()) and entry.kind != "folder":
         raise Refused(f"cannot use {place} as the output folder: it is a file")
 

@@ -51,7 +51,9 @@ def choose_puzzles(out: PathLike, count: int, seed: int) -> list[Puzzle]:
         if len(chosen) == count:
             break
     if not chosen:
-        raise Refused(f"{out} has no puzzle: no position with a choice of moves has exactly one best line")
+        raise Refused(
+            f"{out} has no puzzle: no position has exactly one best line, a gain and a choice of moves"
+        )
     return sorted(chosen, key=lambda puzzle: puzzle.difficulty)
 
 
@@ -63,6 +65,8 @@ def _candidates(folder: Folder, seed: int) -> pd.DataFrame:
         rows = as_frame(
             batch.filter(pc.and_(pc.equal(batch["best_lines"], 1), batch["all_counted"])), "positions"
         )
+        # A task must ask for more discs than there are, and take all its moves.
+        rows = rows[(rows.max_discs > rows.discs) & ~rows.best_line.str.endswith("pass")]
         lots = pd.util.hash_pandas_object(
             rows[["board", "to_move", "n"]], index=False, hash_key=f"{seed:016}"
         )

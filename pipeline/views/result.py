@@ -8,7 +8,14 @@ import pandas as pd
 
 from pipeline.errors import Failed
 from pipeline.plain_rules import OTHER, boards_along
+from pipeline.spreadsheet import unmarked
 from pipeline.terminal import counted, printable
+
+NEEDED = (
+    *("board", "to_move", "player", "n", "rules", "discs", "status", "max_discs"),
+    *("lower_bound", "upper_bound", "best_line", "best_lines", "all_counted"),
+)
+_NAMING = ("source", "record", "ply", "label")
 
 
 @dataclass(frozen=True)
@@ -33,7 +40,7 @@ class Result:
     @classmethod
     def of(cls, row: Mapping[Any, Any], moves: pd.DataFrame | None = None) -> "Result":
         """`moves` is that table, or any part of it that has this question's rows."""
-        row = {name: None if pd.isna(value) else value for name, value in row.items()}
+        row = {name: _plain(value) for name, value in row.items() if name in (*NEEDED, *_NAMING)}
         title = f"{row['source']}, record {row['record']}" if "source" in row and "record" in row else ""
         title += "" if row.get("ply") is None else f"{', ' * bool(title)}ply {row['ply']}"
         title += f"{': ' * bool(title)}{row['label']}" if row.get("label") else ""
@@ -51,6 +58,15 @@ class Result:
     @property
     def line(self) -> str:
         return " ".join(step.move for step in self.steps)
+
+
+def _plain(value: Any) -> Any:
+    """A row that has been through CSV has floats for integers, and marks before some texts."""
+    if pd.isna(value):
+        return None
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    return unmarked(value) if isinstance(value, str) and value[1:2] == "-" else value
 
 
 def _answer(row: Mapping[str, Any]) -> str:
@@ -84,7 +100,10 @@ def _steps(row: Mapping[str, Any]) -> list[Step]:
 
 
 def _move_values(row: Mapping[str, Any], moves: pd.DataFrame) -> dict[str, int | None]:
-    own = moves[(moves.board == row["board"]) & (moves.to_move == row["to_move"]) & (moves.n == row["n"])]
+    asked = [
+        name for name in ("board", "to_move", "n", "player", "rules") if name in moves
+    ]  # format 1 has three
+    own = moves[(moves[asked] == pd.Series({name: row[name] for name in asked})).all(axis=1)]
     if (own.status == "bounded").any():
         return {}
     values = zip(own.move, own.max_discs, strict=True)

@@ -14,7 +14,7 @@ from pipeline.plain_rules import DISC
 from pipeline.store.choice import RowChoice
 from pipeline.store.folder import Folder
 from pipeline.terminal import printable
-from pipeline.views.result import Result
+from pipeline.views.result import NEEDED, Result
 from pipeline.views.svg import as_svg
 from pipeline.views.text import as_text
 from solver import Answer
@@ -49,6 +49,8 @@ def diagram(
 
     Given the `moves` table, it shows proved values of first moves.
     """
+    if not isinstance(moves, pd.DataFrame | None):
+        raise Refused("diagram's second argument is the moves table; solution and caption are keywords")
     result = Result.of(_as_row(row), moves)
     if caption is not None:
         result = replace(result, title="", caption=printable(" ".join(str(caption).split())))
@@ -61,14 +63,17 @@ def _as_row(row: Any) -> Mapping[Any, Any]:
             "rules": "passes" if row.passes else "strict",
             "discs": row.board.count(DISC[row.player]),
             "best_line": " ".join(row.line),
-            "line": None,
         }
     if isinstance(row, pd.DataFrame) and len(row) == 1:
         row = row.iloc[0]
     row = row._asdict() if hasattr(row, "_asdict") else row  # from `itertuples`
-    if not isinstance(row, Mapping | pd.Series) or "best_line" not in row:
-        raise Refused("diagram takes an answer of solve, or one whole row of positions or of solve_many")
-    return dict(row)
+    cells = dict(row.items()) if isinstance(row, Mapping | pd.Series) else {}
+    if missing := [name for name in NEEDED if name not in cells]:
+        raise Refused(
+            "diagram takes an answer of solve, or one whole row of positions or of solve_many"
+            + (f"; this one lacks {', '.join(missing)}" if cells else "")
+        )
+    return cells
 
 
 def show(
