@@ -55,4 +55,10 @@ def sheet(puzzles: Sequence[Puzzle]) -> str:
         }
         for number, each in enumerate(puzzles, 1)
     ]
-    return rendered("sheet.html", puzzles=entries, passes=puzzles[0].row["rules"] == "passes")
+    counts_the_mover = all(each.row["player"] == each.row["to_move"] for each in puzzles)
+    return rendered(
+        "sheet.html",
+        puzzles=entries,
+        passes=puzzles[0].row["rules"] == "passes",
+        counts_the_mover=counts_the_mover,
+    )

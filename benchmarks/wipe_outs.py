@@ -1,0 +1,44 @@
+"""CPU seconds to find each position's fastest wipe-out, beside finding it from the maxima for N=1, 2, ..."""
+
+import argparse
+import time
+from pathlib import Path
+
+from pipeline.inputs.reading import Entry, read_sources
+from pipeline.settings import Settings
+from solver.answer import ask, finish, read_answer
+from solver.columns import keys_of
+from solver.questions import Goal
+from solver.search import Searcher
+from solver.wipe_out import EVERY_N, fastest_wipe_out
+from tests.support import source
+
+
+def from_the_maxima(board: str, side: str, searcher: Searcher) -> int | None:
+    empties = board.count("-")
+    for n in EVERY_N[: (empties + 1) // 2]:
+        if read_answer(finish(ask(board, side, n), Goal(), searcher)).max_discs == 64 - empties + 2 * n - 1:
+            return n
+    return None
+
+
+def directly(board: str, side: str, searcher: Searcher) -> int | None:
+    return fastest_wipe_out(keys_of(ask(board, side, 1)), searcher).n
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("positions", type=Path)
+    items = read_sources([source(parser.parse_args().positions)], Settings((1,)))
+    positions, found = [item.content for item in items if isinstance(item, Entry)], []
+    for method in (from_the_maxima, directly):
+        searcher = Searcher()
+        started = time.process_time()
+        found.append([method(each.board, each.to_move, searcher) for each in positions])
+        print(f"{method.__name__}: {time.process_time() - started:.2f} s; {found[-1].count(None)} have none")
+    if found[0] != found[1]:
+        raise SystemExit("the answers differ")
+
+
+if __name__ == "__main__":
+    main()
