@@ -81,9 +81,24 @@ def _highest(_context: Any, values: Any, _squares: Any) -> Any:
     return types.int64(values, types.uint64), emit
 
 
+@intrinsic  # type: ignore[untyped-decorator]
+def _prefetch(_context: Any, table: Any, _row: Any) -> Any:
+    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> None:
+        array, flag = context.make_array(table)(context, builder, args[0]), ir.IntType(32)
+        row = cgutils.get_item_pointer(context, builder, table, array, [args[1], args[1].type(0)])
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, flag, flag, flag])
+        call = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        to_read, to_keep, as_data = flag(0), flag(3), flag(1)
+        builder.call(call, [builder.bitcast(row, cgutils.voidptr_t), to_read, to_keep, as_data])
+
+    return types.void(table, types.uint64), emit
+
+
 # sum_by_rows(table, bits, out): out[:] = the sum of table[row, that row's byte of bits, :] over the 8 rows.
 sum_by_rows: Callable[[Any, Bits, Any], None] = _sum_by_rows
 # at_least(values, threshold): the squares whose value reaches the threshold, which must fit a signed byte.
 at_least: Callable[[Any, int], Bits] = _at_least
 # highest(values, squares): the highest value on those squares, or 0.
 highest: Callable[[Any, Bits], int] = _highest
+# prefetch(table, row): start bringing that row into the processor's cache.
+prefetch: Callable[[Any, Bits], None] = _prefetch

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from solver.bitboard import NONE, STAR, bit, without_lowest
 from solver.edges import EDGES, ending, look_up, summed, with_my_moves
-from solver.intrinsics import Bits, at_least, count, lowest, sum_by_rows
+from solver.intrinsics import Bits, at_least, count, highest, lowest, sum_by_rows
 from solver.jit import compiled
 from solver.plans import Scene, offer
 from solver.workspace import EDGE_TABLES, MAX_PLANS, Workspace, full_value
@@ -57,10 +57,7 @@ def _extend(
             square, branches = lowest(branches), without_lowest(branches)
             offer(work, scene, chosen | bit(square), cover | STAR[square], size)
         return
-    most, left = 0, branches
-    while left:
-        most, left = max(most, gain[lowest(left)]), without_lowest(left)
-    free &= at_least(gain, max(need - most * (missing - 1), 0))
+    free &= at_least(gain, max(need - highest(gain, branches) * (missing - 1), 0))
     # Every plan has a square in each of the two sets, so it is enough to go through the smaller.
     on_rim = _rim_squares_needed(work, scene, chosen, free, size)
     if count(on_rim) < count(branches):

@@ -8,7 +8,7 @@ from solver.last_turns import LAST_PLIES, search_last_turns
 from solver.listing import TOO_MANY, list_plans
 from solver.plans import file_by_next_move, inherit_plans, scene_of, sift_plans, squares_still_planned
 from solver.questions import MAX_LINES
-from solver.table import recall, remember
+from solver.table import expect, recall, remember
 from solver.workspace import LAST_TURNS, MAX_PLAN_SIZE, PLANS, TABLE, Workspace, full_value, score, value_of
 
 
@@ -101,6 +101,8 @@ def _enter_with_plans(work: Workspace, mine: Bits, theirs: Bits, plies: int, squ
     if plies == 0:
         score(work, value_of(work, mine, theirs))
         return
+    if plies >= work.table_from:
+        expect(work, mine, theirs, plies)
     first, last = work.filed[plies + 2, square, 0], work.filed[plies + 2, square, 1]
     start = work.filed[plies + 2, PASS, 1]
     end = inherit_plans(work, theirs, _slack(work, mine, theirs, plies), first, last, start)

@@ -4,7 +4,7 @@ An entry says "exactly this many lines from here exceed this value". That holds 
 position, and the whole position is the key, so the table never needs clearing.
 """
 
-from solver.intrinsics import Bits, count, signed
+from solver.intrinsics import Bits, count, prefetch, signed
 from solver.jit import inlined
 from solver.questions import NO_LINE
 from solver.workspace import Workspace
@@ -42,6 +42,12 @@ def _pack(lines: int, value: int, tag: int) -> int:
 @inlined
 def _unpack(word: int) -> tuple[int, int, int]:
     return word >> 24, ((word >> 16) & 0xFF) + NO_LINE, word & 0xFFFF
+
+
+@inlined
+def expect(work: Workspace, mine: Bits, theirs: Bits, plies: int) -> None:
+    """This position may soon be looked up."""
+    prefetch(work.table, _slot(work, mine, theirs, _tag(work, mine, theirs, plies)))
 
 
 @inlined
