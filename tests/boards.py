@@ -9,7 +9,7 @@ MUST_PASS = "-------------------X-------XX--O---XXXOO-----X-O-----X----------"  
 # With Black to move, N=9 takes seconds to prove.
 HARD = "--OX------OO-O---XOXXXXOXXOXOXOOXXOOXOOOXXOXXX--XOXXXXX-OOX-X---"
 HARD_ANSWER = 57  # as `verify --deep` confirms
-# With Black to move, N=12 takes about a minute.
+# With Black to move, N=12 takes over 20 s.
 VERY_HARD = "OOO-----OOX--X--OXXOXO--OOXXOO--OOXXOOO-OOOOXXO--OO-XOOO--OX----"
 RULE_SETS = [(passes, waiting) for passes in (False, True) for waiting in (False, True)]
 
