@@ -264,7 +264,7 @@ def test_full_buffers(passes):
 @pytest.mark.parametrize("each_move", [False, True])
 def test_a_descending_search_that_is_stored_after_every_step(passes, waiting, each_move):
     """Each step has another searcher, and only what a store would keep."""
-    searchers, descended = [descending_searcher(number) for number in range(3)], 0
+    searchers, descended = [descending_searcher(number, each_move) for number in range(3)], 0
     goal = Goal(each_move, count_lines=True)
     for question, lines in checked_questions(passes, waiting)[::3]:
         record, left, upper = ask(*question), b"", 64
@@ -287,8 +287,9 @@ def test_a_descending_search_that_is_stored_after_every_step(passes, waiting, ea
 
 
 @functools.cache
-def descending_searcher(_number):
-    return Searcher(nodes_per_call=40, descend_after=15)
+def descending_searcher(_number, each_move):
+    """After about 15 nodes; with each move, the search waits eight times as long as it is told."""
+    return Searcher(nodes_per_call=40, descend_after=2 if each_move else 15)
 
 
 def test_what_another_version_or_goal_left_is_ignored(monkeypatch):

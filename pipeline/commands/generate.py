@@ -43,36 +43,37 @@ def generate(
     for option, (value, lowest, highest) in ranges.items():
         if not lowest <= value <= highest:
             raise Refused(f"{option} is from {lowest} to {highest:,}, not {value}")
-    sizes, root = (
-        parse_numbers(discs, "--discs takes", 0 if arbitrary else 4, 64, "20 or 20-40"),
-        Place.of(folder),
-    )
+    sizes = parse_numbers(discs, "--discs takes", 0 if arbitrary else 4, 64, "20 or 20-40")
+    root = Place.of(folder)
     check_output_folder(root)
     if kinds is None:
         white, black = random_boards(seed, drawn_discs(random.Random(seed), sizes, count), arbitrary)
         boards = format_boards(black, white).tolist()
     else:
         boards = _traps(_parse_kinds(kinds, n), count, seed, sizes, arbitrary, n)
-    texts, (there, names_taken) = [_as_puzzle(board, n) for board in boards], _survey(root)
-    new = [text for text in texts if text not in there]
-    fresh_names = iter(_next_names(names_taken, len(new)))
-    names = [there.get(text) or next(fresh_names) for text in texts]
-    unanswered = [at for at, name in enumerate(names) if answers and f"{name}.out" not in names_taken]
+    return _add_to_folder(root, boards, n, answers)
+
+
+def _add_to_folder(root: Place, boards: Sequence[bytes], n: int, answers: bool) -> list[Place]:
+    """A board that is there already keeps its file, and may still get its answer. Returns the new boards."""
+    there, taken = _survey(root)
+    texts = [_as_puzzle(board, n) for board in boards]
+    new_count = sum(text not in there for text in texts)
+    new_names = iter(_next_names(taken, new_count))
+    new, unanswered = dict[str, bytes](), dict[str, bytes]()
+    for board, text in zip(boards, texts, strict=True):
+        name = there.get(text) or next(new_names)
+        if text not in there:
+            new[f"{name}.txt"] = text
+        if answers and f"{name}.out" not in taken:
+            unanswered[f"{name}.out"] = board
     if not new and not unanswered:
         raise Refused(f"{root} has these boards already; nothing was written. Another --seed gives others")
-    if repeats := len(texts) - len(new):
+    if repeats := len(texts) - new_count:
         note(f"{root} has {repeats:,} of these boards already, so they are not written again.")
     if unanswered:  # first, so that no new board is ever there without its answer
-        _write(
-            root,
-            {
-                f"{names[at]}.out": value
-                for at, value in zip(unanswered, _answers([boards[at] for at in unanswered], n), strict=True)
-            },
-        )
-    return _write(
-        root, {f"{name}.txt": text for name, text in zip(names, texts, strict=True) if text not in there}
-    )
+        _write(root, dict(zip(unanswered, _answers(list(unanswered.values()), n), strict=True)))
+    return _write(root, new)
 
 
 def _parse_kinds(text: str, n: int) -> list[str]:
