@@ -16,7 +16,7 @@ import solver
 from pipeline.compute.crew import check_workers_fit, cluster_to_join
 from pipeline.errors import Failed, Refused
 from pipeline.inputs.formats.squares import side_named
-from pipeline.inputs.frames import Asked, BadBoard, index_of, listed, read_boards
+from pipeline.inputs.frames import BadBoard, index_of, listed, read_boards
 from pipeline.inputs.sources import Source, Sources
 from pipeline.interrupts import listening
 from pipeline.job.course import complete
@@ -46,9 +46,11 @@ class Answer(solver.Answer):
 
 
 def _side(word: object, name: str) -> str | None:
-    if word is not None and not (isinstance(word, str) and side_named(word.strip())):
-        raise Refused(f"{name} is black (or X, B) or white (or O, W), not {word!r:.40}")
-    return side_named(word.strip()) if isinstance(word, str) else None
+    if word is None:
+        return None
+    if isinstance(word, str) and (side := side_named(word.strip())):
+        return side
+    raise Refused(f"{name} is black (or X, B) or white (or O, W), not {word!r:.40}")
 
 
 def solve(
@@ -117,7 +119,7 @@ def solve_many(
     if not len(index):
         return as_frame(SCHEMAS["positions"].empty_table().select(COLUMNS), "positions").set_axis(index)
     try:
-        asked: Asked = read_boards(boards, sides, settings)
+        asked = read_boards(boards, sides, settings)
     except BadBoard as error:
         raise Refused(f"the board at index {index[[error.place]].tolist()[0]!r}: {error}") from None
     return answered(asked.keys, settings, workers).set_axis(index.take(asked.places))

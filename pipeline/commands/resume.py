@@ -13,7 +13,7 @@ from pipeline.inputs.sources import STREAMS
 from pipeline.job.summary import Summary
 from pipeline.storage import Place, path_argument
 from pipeline.store.folder import Folder
-from pipeline.store.run_log import directory_of, read_overwrite, read_runs
+from pipeline.store.run_log import directory_of, is_absolute, read_overwrite, read_runs
 from pipeline.terminal import note
 
 _SAME_OPTIONS = ("player", "plies", "to_move", "each_move", "count_lines")
@@ -32,7 +32,7 @@ def resume(
         raise Refused(f"{out} has no record of a run; give `discmax run` its inputs and options again")
     last = runs[-1]
     inputs, directory = shlex.split(last["inputs"]), Path(directory_of(last, folder).real().path)
-    if all(map(_is_absolute, inputs)):
+    if all(map(is_absolute, inputs)):
         directory = Path.cwd()
     _check_still_there(inputs, directory)
     if last["address"] and not address:  # an address that a file names is never contacted
@@ -55,15 +55,11 @@ def resume(
         )
 
 
-def _is_absolute(name: str) -> bool:
-    return name.startswith(("/", "s3://"))
-
-
 def _check_still_there(inputs: Sequence[str], directory: Path) -> None:
     for name in inputs:
         if name.startswith(STREAMS):
             raise Refused(f"the last run read the stream {name}; give `discmax run` that input again")
-        if not _is_absolute(name) and not (directory / name).exists():
+        if not is_absolute(name) and not (directory / name).exists():
             raise Refused(
                 f"the last run's input {name} is no longer in {directory}; give `discmax run` its new place"
             )
@@ -71,7 +67,7 @@ def _check_still_there(inputs: Sequence[str], directory: Path) -> None:
 
 def _as_seen_from(directory: Path, typed: str) -> str:
     typed = path_argument(typed)
-    if _is_absolute(typed) or directory == Path.cwd():
+    if is_absolute(typed) or directory == Path.cwd():
         return typed
     if not Place.of(typed).examine():
         raise Refused(f"{typed} does not exist")

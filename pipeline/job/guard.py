@@ -10,7 +10,7 @@ from pipeline.job.stock import Stock
 from pipeline.job.survey import Survey
 from pipeline.settings import GamePositions, Settings, parse_n, parse_plies
 from pipeline.storage import Place
-from pipeline.store.run_log import Run, directory_of
+from pipeline.store.run_log import Run, directory_of, is_absolute
 from pipeline.terminal import path_text
 
 _COLUMN_OF_OPTION = {"-n": "n", "--plies": "plies", "--to-move": "to_move"}
@@ -65,7 +65,7 @@ class Guard:
 
     def _meanings(self, old_source: str) -> set[str]:
         """The files that an earlier run may have meant by that name."""
-        if old_source.startswith(("/", "s3://")):
+        if is_absolute(old_source):
             return {path_text(Place.of(old_source).real().path)}
         return {path_text((directory / old_source).real().path) for directory in self._directories}
 

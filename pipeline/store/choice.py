@@ -1,7 +1,9 @@
-"""Rows of `positions`, picked by `--source`, `--record`, `--ply` and `-n`."""
+"""Rows of `positions`, picked by `--source`, `--record`, `--ply` and `-n`, or drawn by `--seed`."""
 
 from dataclasses import dataclass
 from pathlib import PurePath
+
+import pandas as pd
 
 from pipeline.store.folder import Folder
 
@@ -38,3 +40,8 @@ def _sources_named(folder: Folder, name: str) -> list[str]:
         if name in sources
         else [each for each in sources if PurePath(each).parts[-len(parts) :] == parts]
     )
+
+
+def lots(rows: pd.DataFrame, seed: int) -> "pd.Series[int]":
+    """A sample is drawn by a seeded hash of the question, so that the order of the rows does not matter."""
+    return pd.util.hash_pandas_object(rows[["board", "to_move", "n"]], index=False, hash_key=f"{seed:016}")

@@ -40,6 +40,11 @@ def read_overwrite(folder: Folder) -> bool:
     return bool(_noted(folder, _OVERWRITE))
 
 
+def is_absolute(source: str) -> bool:
+    """Whether an input's name means the same from any working directory."""
+    return source.startswith(("/", "s3://"))
+
+
 def directory_of(run: Run, folder: Folder) -> Place:
     """The working directory, in which the run's inputs were named."""
     directory: str = run["directory"]

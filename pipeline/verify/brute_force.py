@@ -8,8 +8,8 @@ from typing import Any
 import pandas as pd
 
 from pipeline.plain_rules import DISC, OTHER, legal_moves, play
+from pipeline.store.choice import lots
 from pipeline.terminal import counted
-from pipeline.verify.consistency import QUESTION
 from pipeline.verify.counting import plies_in, settled_by_counting
 from pipeline.verify.findings import Findings
 from pipeline.verify.replay import plies_of
@@ -51,11 +51,6 @@ def _is_right(row: Any, first_moves: Iterable[Any]) -> bool:
         return False
     moves_right = all(_within(max(after.get(str(each.move), ()), default=-1), each) for each in first_moves)
     return moves_right and _within(best, row)
-
-
-def lots(questions: pd.DataFrame, seed: int) -> "pd.Series[int]":
-    """A sample is drawn by a seeded hash, so that the order in which questions come does not matter."""
-    return pd.util.hash_pandas_object(questions[QUESTION], index=False, hash_key=f"{seed:016}")
 
 
 class Sample:

@@ -17,11 +17,11 @@ from pipeline.interrupts import listening
 from pipeline.job.progress import Progress
 from pipeline.plain_rules import DISC, boards_along
 from pipeline.storage import Place
-from pipeline.store.choice import RowChoice
+from pipeline.store.choice import RowChoice, lots
 from pipeline.store.folder import Folder
 from pipeline.store.schema import SCHEMAS
 from pipeline.terminal import counted, note
-from pipeline.verify.brute_force import MAX_PLIES, lots
+from pipeline.verify.brute_force import MAX_PLIES
 from pipeline.verify.certificates import certificate_name, keep_certificates
 from pipeline.verify.consistency import ANSWER, ASKED, QUESTION
 from pipeline.verify.counting import plies_in, settled_by_counting

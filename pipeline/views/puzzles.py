@@ -3,6 +3,7 @@
 import math
 from collections.abc import Hashable
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import pandas as pd
@@ -11,6 +12,7 @@ import pyarrow.compute as pc
 from pipeline.errors import Refused
 from pipeline.options import PathLike, check_seed
 from pipeline.plain_rules import legal_moves
+from pipeline.store.choice import lots
 from pipeline.store.folder import Folder
 from pipeline.store.schema import FORMAT_1_SCHEMAS, as_frame
 from pipeline.views.breakdown import RECORD, years_in
@@ -67,10 +69,7 @@ def _candidates(folder: Folder, seed: int) -> pd.DataFrame:
         )
         # A task must ask for more discs than there are, and take all its moves.
         rows = rows[(rows.max_discs > rows.discs) & ~rows.best_line.str.endswith("pass")]
-        lots = pd.util.hash_pandas_object(
-            rows[["board", "to_move", "n"]], index=False, hash_key=f"{seed:016}"
-        )
-        rows = pd.concat([*found, rows.assign(lot=lots)]).sort_values("lot", kind="stable")
+        rows = pd.concat([*found, rows.assign(lot=lots(rows, seed))]).sort_values("lot", kind="stable")
         found = [rows.groupby("n").head(_MOST_CANDIDATES)]
     if not is_counted:
         raise Refused(f"{folder.place} has no counts of best lines. Run the job again with --count-lines")
@@ -83,10 +82,8 @@ def _candidates(folder: Folder, seed: int) -> pd.DataFrame:
 
 def _with_games(folder: Folder, rows: pd.DataFrame) -> pd.DataFrame:
     records = rows[RECORD].drop_duplicates()
-    batches = [FORMAT_1_SCHEMAS["games"].empty_table()], folder.batches("games")
-    games = pd.concat(
-        [as_frame(batch, "games").merge(records, on=RECORD) for each in batches for batch in each]
-    )
+    batches = chain([FORMAT_1_SCHEMAS["games"].empty_table()], folder.batches("games"))
+    games = pd.concat([as_frame(batch, "games").merge(records, on=RECORD) for batch in batches])
     rows = rows.merge(games.assign(year=years_in(games.date)), "left", RECORD)
     return rows.astype(object).where(rows.notna(), None)
 

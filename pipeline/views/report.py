@@ -46,7 +46,7 @@ def report(out: PathLike) -> str:
         charts_by_ply=list(charts_by_ply(figures)),
         largest_gains=examples(figures.largest_gains),
         slowest=examples(figures.slowest),
-        bounded=figures.bounded.astype(object).where(figures.bounded.notna(), None).to_dict("records"),
+        bounded=figures.bounded.to_dict("records"),
         breakdowns={"source": figures.by_source.table(), "year": figures.by_year.table()},
         errors=errors,
         error_count=error_count,

@@ -100,9 +100,8 @@ def _steps(row: Mapping[str, Any]) -> list[Step]:
 
 
 def _move_values(row: Mapping[str, Any], moves: pd.DataFrame) -> dict[str, int | None]:
-    asked = [
-        name for name in ("board", "to_move", "n", "player", "rules") if name in moves
-    ]  # format 1 has three
+    # Format 1 lacks the last two.
+    asked = [name for name in ("board", "to_move", "n", "player", "rules") if name in moves]
     own = moves[(moves[asked] == pd.Series({name: row[name] for name in asked})).all(axis=1)]
     if (own.status == "bounded").any():
         return {}

@@ -26,13 +26,9 @@ def task(row: Mapping[str, Any]) -> str:
 def _name(row: Mapping[str, Any], column: str) -> str:
     """PGN writes ? for what is not known."""
     name = " ".join((row[column] or "").split())
-    return (
-        ""
-        if not name.strip("?.- ")
-        else name
-        if len(name) <= _LONGEST_NAME
-        else name[: _LONGEST_NAME - 1] + "…"
-    )
+    if not name.strip("?.- "):
+        return ""
+    return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
 
 
 def credit(row: Mapping[str, Any]) -> str:
