@@ -5,11 +5,11 @@ import argparse
 import numpy as np
 import pandas as pd
 
-import pipeline
+import discmax
 from benchmarks.harness import baseline, fresh_folder, write_obf
-from solver.notation import format_boards
-from solver.questions import MAX_LINES
-from solver.random_boards import random_boards
+from solver.questions.records import MAX_LINES
+from solver.rules.notation import format_boards
+from solver.rules.random_boards import random_boards
 
 # N, the numbers of empty squares at which `exhaustive` can manage it, and the share of the boards.
 DEPTHS = [
@@ -38,7 +38,7 @@ def seeded_boards(seed: int, count: int, empties: range) -> list[bytes]:
 def disagreements(boards: list[bytes], n: int, passes: bool, waiting: bool) -> list[str]:
     positions, out = write_obf(boards), fresh_folder()
     theirs = baseline("exhaustive", positions, n, *["passes"] * passes, *["waiting"] * waiting)
-    pipeline.run(
+    discmax.run(
         positions, out, n, passes=passes, player="white" if waiting else "black", count_lines=True, quiet=True
     )
     ours = pd.read_parquet(out / "positions")

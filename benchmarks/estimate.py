@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-import pipeline
+import discmax
 from benchmarks.harness import discmax_run, fresh_folder
 
 
@@ -13,7 +13,7 @@ def main() -> None:
     games = parser.parse_args().games
     print("| N | Plies | Questions | Estimate, s | High / low | True, s |\n|---|---|---|---|---|---|")
     for n, plies in ((4, "all"), (5, "10,20,30,40,50"), (6, "20,40")):
-        found = pipeline.estimate(games, fresh_folder(), n, plies=plies, quiet=True)
+        found = discmax.estimate(games, fresh_folder(), n, plies=plies, quiet=True)
         rows, _ = discmax_run(games, "-n", n, "--plies", plies, "--workers", 2)
         print(
             f"| {n} | {plies} | {found.new_questions:,} | {found.low:.3g} to {found.high:.3g} | "

@@ -1,4 +1,4 @@
-"""Fit the weights of solver/promise.py, and print solver/weights.py.
+"""Fit the weights of solver/evaluation.py, and print solver/weights.py.
 
 It follows beams from positions of real games, with the present weights. At some levels it gives a few of the
 beam's positions a short search, and fits what tells the better ones from the others at the same level.
@@ -13,19 +13,19 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.positions import game_positions
-from solver.bitboard import moves_at, play, without_lowest
+from solver.cooperative.evaluation import WEIGHT_BITS, features, stage_of
+from solver.cooperative.searcher import Searcher, Task
+from solver.cooperative.state import PROOF_SEARCH
+from solver.cooperative.weights import STAGES, WEIGHTS
 from solver.intrinsics import lowest
 from solver.jit import entry
-from solver.notation import parse_boards
-from solver.promise import WEIGHT_BITS, features, stage_of
-from solver.questions import NO_LINE, Goal, pose_discs
-from solver.search import Searcher, Task
-from solver.weights import STAGES, WEIGHTS
-from solver.workspace import PROVER
+from solver.questions.records import NO_LINE, Goal, pose_discs
+from solver.rules.bitboard import moves_at, play, without_lowest
+from solver.rules.notation import parse_boards
 
 WIDTH, GROUP, SECONDS_EACH = 200, 8, 0.004
 WORST = 4  # discs below its group's best; a position that is worse counts as that
-SCALE = 32 << WEIGHT_BITS  # a disc is 32 steps of promise
+SCALE = 32 << WEIGHT_BITS  # a disc is 32 steps of evaluation
 
 
 @entry
@@ -41,11 +41,11 @@ def _children(beam, plies, out):
 
 
 @entry
-def _describe(workspace, positions, plies, out):
-    workspace[PROVER].passes = False
+def _describe(states, positions, plies, out):
+    states[PROOF_SEARCH].passes = False
     for index in range(len(positions)):
         for column, value in enumerate(
-            features(workspace[PROVER], positions[index, 0], positions[index, 1], plies)
+            features(states[PROOF_SEARCH], positions[index, 0], positions[index, 1], plies)
         ):
             out[index, column] = value
     return stage_of(positions[0, 0], positions[0, 1], plies)
@@ -72,7 +72,7 @@ def examples(positions, seconds, seed):
             if len(children) < 2:
                 break
             described = np.zeros((len(children), WEIGHTS.shape[1]))
-            stage = _describe(searcher._workspace, children, plies, described)
+            stage = _describe(searcher._states, children, plies, described)
             order = np.argsort(-described @ WEIGHTS[stage])
             beam = children[order[:WIDTH]]
             if len(children) > WIDTH // 2 and rng.random() < 0.3:
@@ -124,7 +124,7 @@ def main() -> None:
             f"{len(rows):,} examples; correlation with the {name} weights: {fit:.2f}",
             file=sys.stderr,
         )
-    print('"""The weights of `promise`, by stage and feature, as benchmarks/fit.py prints them."""\n')
+    print('"""The weights of `evaluate`, by stage and feature, as benchmarks/fit.py prints them."""\n')
     print(f'import numpy as np\n\nSTAGES = {STAGES}\n_TABLE = """')
     for stage in np.round(SCALE * weights).astype(int):
         print(*(" ".join(f"{weight:5}" for weight in half) for half in np.array_split(stage, 2)), sep="\n")

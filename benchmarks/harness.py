@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from solver.notation import format_boards
-from solver.random_boards import random_boards
-from solver.search import own_searcher
+from solver.cooperative.searcher import own_searcher
+from solver.rules.notation import format_boards
+from solver.rules.random_boards import random_boards
 
 DISCMAX = str(Path(sys.executable).with_name("discmax"))
 _scratch = tempfile.TemporaryDirectory()

@@ -3,13 +3,13 @@
 import argparse
 from pathlib import Path
 
-from pipeline.inputs.reading import Entry, read_sources
+from pipeline.inputs.reading import CheckedRecord, read_sources
 from pipeline.settings import Settings, parse_n
 from solver.answer import ask, finish
-from solver.notation import SIDES
-from solver.questions import Goal, solved
-from solver.search import Searcher
-from solver.workspace import ALL_SWITCHES, SWITCHES
+from solver.cooperative.searcher import Searcher
+from solver.cooperative.state import ALL_SWITCHES, SWITCHES
+from solver.questions.records import Goal, solved
+from solver.rules.notation import SIDES
 from tests.support import source
 
 VARIANTS = {
@@ -41,7 +41,7 @@ def main() -> None:
     arguments = parser.parse_args()
     depths = parse_n(arguments.n)
     items = read_sources([source(str(arguments.positions))], Settings(depths))
-    positions = [item.content for item in items if isinstance(item, Entry)]
+    positions = [item.content for item in items if isinstance(item, CheckedRecord)]
     print("| |", " | ".join(f"N={n}" for n in depths), "|\n|---|" + "---|" * len(depths))
     for name, variant in VARIANTS.items():
         cells = [measure(positions, n, arguments.time_limit, **variant) for n in depths]

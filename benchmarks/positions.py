@@ -9,7 +9,7 @@ import pandas as pd
 
 from pipeline.inputs.selection import select
 from pipeline.settings import ALL_PLIES, Settings, parse_n
-from solver.notation import SIDES, format_boards
+from solver.rules.notation import SIDES, format_boards
 from tests.support import source
 
 

@@ -16,19 +16,19 @@ from unittest import mock
 import numpy as np
 import pandas as pd
 
-import pipeline
+import discmax
 from benchmarks.harness import fresh_folder, game_boards, write_obf
-from pipeline.compute.crew import Crew
 from pipeline.compute.executor import InProcess
-from pipeline.compute.scheduler import Lot, Searched
-from pipeline.compute.spread import Spread
+from pipeline.compute.pool import WorkerPool
+from pipeline.compute.task_map import TaskMap
 from pipeline.interrupts import Interrupts
 from pipeline.job import course, request
+from pipeline.job.scheduler import RowRange, Searched
 from pipeline.job.search import Search
 from pipeline.job.workspace import Sizes
-from pipeline.store.keys import buckets
-from solver.campaign import Campaign, Loan
-from solver.search import Task
+from pipeline.output.keys import buckets
+from solver.cooperative.searcher import Task
+from solver.cooperative.split_search import SplitSearch, WorkUnit
 
 MOST_WAYS = 8  # that a hard question is taken to split into
 
@@ -61,15 +61,15 @@ def stage_seconds(positions: Path, n: int, sizes: Sizes) -> tuple[Counter, np.nd
         mock.patch.object(request, "SIZES", sizes),
         mock.patch.multiple(course, SECONDS_BEFORE_RAY=1e9, SECONDS_BETWEEN_TABLES=1e9),
     ):
-        pipeline.run(positions, out, n, quiet=True)
+        discmax.run(positions, out, n, quiet=True)
     return seconds, pd.read_parquet(out / "positions", columns=["seconds"]).seconds.to_numpy()
 
 
 def ray_costs() -> tuple[float, float, float, float]:
-    crew, tasks = Crew(2, None, True, Interrupts()), 1000
-    crew.go_on_ray()
+    pool, tasks = WorkerPool(2, None, True, Interrupts()), 1000
+    pool.go_on_ray()
     try:
-        executor, submitting = crew.executor, 0.0
+        executor, submitting = pool.executor, 0.0
         for _ in range(2):  # the first round starts the workers
             submitting, started, wall = 0.0, time.process_time(), time.monotonic()
             for _ in range(tasks):
@@ -86,7 +86,7 @@ def ray_costs() -> tuple[float, float, float, float]:
             executor.collect(wait=False)
         look = 2 * (time.thread_time() - started) / 100 / tasks  # it looks twice if a task has ended
     finally:
-        crew.dismiss()
+        pool.dismiss()
     return submitting / tasks, (whole - submitting) / tasks, look, wall / tasks
 
 
@@ -113,24 +113,26 @@ def seconds_per_range(boards: list[bytes]) -> float:
     return (seconds["match"] + seconds["write"]) / (2 * 64 * 64)
 
 
-class HardQuestion(Campaign):
+class HardQuestion(SplitSearch):
     """So many seconds of work, which can be shared."""
 
     def __init__(self, seconds: float) -> None:
-        self._left, self._loans = seconds, []
+        self._left, self._units_out = seconds, []
 
     @property
-    def can_lend(self) -> bool:
-        return self._left > 0 and len(self._loans) < MOST_WAYS
+    def can_hand_out(self) -> bool:
+        return self._left > 0 and len(self._units_out) < MOST_WAYS
 
-    def lend(self, seconds: float, workers: int = 1) -> Loan:
-        share = min(seconds, self._left, max(self._left / min(workers, MOST_WAYS - len(self._loans)), 0.05))
+    def hand_out(self, seconds: float, workers: int = 1) -> WorkUnit:
+        share = min(
+            seconds, self._left, max(self._left / min(workers, MOST_WAYS - len(self._units_out)), 0.05)
+        )
         self._left -= share
-        self._loans.append(Loan(Task(None, None, share), share, False))
-        return self._loans[-1]
+        self._units_out.append(WorkUnit(Task(None, None, share), share, False))
+        return self._units_out[-1]
 
-    def absorb(self, loan: Loan, result: Task) -> None:
-        self._loans.remove(loan)
+    def absorb(self, unit: WorkUnit, result: Task) -> None:
+        self._units_out.remove(unit)
 
 
 class Cluster:
@@ -157,7 +159,7 @@ class Cluster:
             seconds, result = len(tag) * self.seconds_per_call, tag
         else:
             seconds, result = (
-                (tag.loan.allowance, tag.loan.task) if tag.loan else self._search(tag.work, tag.seconds)
+                (tag.unit.allowance, tag.unit.task) if tag.unit else self._search(tag.work, tag.seconds)
             )
         self.worked += seconds
         heapq.heappush(
@@ -165,7 +167,7 @@ class Cluster:
         )
         self._real = time.perf_counter()
 
-    def _search(self, lot: Lot, limit: float) -> tuple[float, Searched]:
+    def _search(self, lot: RowRange, limit: float) -> tuple[float, Searched]:
         start = self._rng.integers(2**22)
         until = self._until[start : start + len(lot.rows) + 1]
         done = int(until.searchsorted(until[0] + limit, "right")) - 1
@@ -173,7 +175,7 @@ class Cluster:
             return until[-1] - until[0], Searched(done, done, until[-1] - until[0])
         if (left := until[done + 1] - until[0] - limit) < 0.15:  # it is finished within its slice
             return limit + left, Searched(done + 1, done + 1, limit + left)
-        return limit, Searched(done + 1, done, limit, campaign=HardQuestion(left))
+        return limit, Searched(done + 1, done, limit, split=HardQuestion(left))
 
     def collect(self, wait: bool = True) -> list:
         self._spend(self._costs.look * self.busy)
@@ -194,7 +196,7 @@ def simulate(questions: int, cores: int, costs: Costs) -> None:
     cluster, sizes, phases = Cluster(cores, costs), Sizes(), []
     chunks = [f"{number}-0" for number in range(-(-questions // sizes.chunk))]
     count = len(buckets(questions, sizes.bucket))
-    lots = [Lot(str(number), range(questions // count)) for number in range(count)]
+    lots = [RowRange(str(number), range(questions // count)) for number in range(count)]
     for stage in ("read", "match", "search", "gather", "write"):
         before = cluster.now, cluster.worked
         if stage == "search":
@@ -207,7 +209,7 @@ def simulate(questions: int, cores: int, costs: Costs) -> None:
             )
             ranges = others * (stage in ("match", "write"))
             cluster.seconds_per_call = costs.per_row[stage] * questions / calls + costs.per_range * ranges
-            spread = Spread(stage, len, [(chunks if stage == "match" else stage,)] * calls)
+            spread = TaskMap(stage, len, [(chunks if stage == "match" else stage,)] * calls)
             while not spread.finished:
                 list(spread.step(cluster))
         seconds, worked = cluster.now - before[0], cluster.worked - before[1]

@@ -4,13 +4,13 @@ import argparse
 import time
 from pathlib import Path
 
-from pipeline.inputs.reading import Entry, read_sources
+from pipeline.inputs.reading import CheckedRecord, read_sources
 from pipeline.settings import Settings
 from solver.answer import ask, finish, read_answer
-from solver.columns import keys_of
-from solver.questions import Goal
-from solver.search import Searcher
-from solver.wipe_out import EVERY_N, fastest_wipe_out
+from solver.cooperative.searcher import Searcher
+from solver.cooperative.wipe_out import EVERY_N, fastest_wipe_out
+from solver.questions.columns import keys_of
+from solver.questions.records import Goal
 from tests.support import source
 
 
@@ -30,7 +30,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("positions", type=Path)
     items = read_sources([source(parser.parse_args().positions)], Settings((1,)))
-    positions, found = [item.content for item in items if isinstance(item, Entry)], []
+    positions, found = [item.content for item in items if isinstance(item, CheckedRecord)], []
     for method in (from_the_maxima, directly):
         searcher = Searcher()
         started = time.process_time()

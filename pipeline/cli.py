@@ -78,13 +78,13 @@ def solve(
     ] = "text",
 ) -> None:
     """Print the answer for each board in one file."""
-    from pipeline.commands.solve import Output, print_answers
+    from pipeline.commands.solve import PrintOptions, print_answers
     from pipeline.settings import Settings
 
     settings = Settings.of(
         n, passes=passes, player=player, plies=plies, to_move=to_move, time_limit=time_limit
     )
-    output = Output.of(form, line, all_lines, wipe_out)
+    output = PrintOptions.of(form, line, all_lines, wipe_out)
     all_proved = print_answers(None if file == "-" else file, settings, output)
     raise typer.Exit(0 if all_proved else 1)
 
@@ -155,8 +155,8 @@ def resume(
 @app.command()
 def status(out: Out) -> None:
     """Say whether the run in OUT is running, interrupted or finished."""
-    from pipeline.store.folder import Folder
-    from pipeline.store.status import read_status
+    from pipeline.output.folder import Folder
+    from pipeline.output.status import read_status
 
     found = read_status(Folder.with_results(out))
     print(*map(printable, found.lines()), sep="\n")
@@ -189,7 +189,7 @@ def verify(
 ) -> None:
     """Check the results in OUT with plain rules that share no code with the search."""
     from pipeline.commands.verify import findings_of
-    from pipeline.store.choice import RowChoice
+    from pipeline.output.choice import RowChoice
 
     rows = RowChoice(source, record, ply, n)
     findings = findings_of(

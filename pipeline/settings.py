@@ -7,9 +7,9 @@ from numbers import Integral
 
 from pipeline.errors import Refused
 from pipeline.options import parse_flag, parse_time_limit
-from solver.games import MAX_MOVES
-from solver.notation import SIDES, Side
-from solver.questions import MAX_N, Goal
+from solver.questions.records import MAX_N, Goal
+from solver.rules.games import MAX_MOVES
+from solver.rules.notation import SIDES, Side
 
 NumberChoice = int | str | Iterable[int]
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from solver.campaign import Campaign
-from solver.columns import EXACT, STATUSES, Status, facts_of, keys_of, line_counts, statuses
-from solver.notation import MOVE_NAMES, SIDES, Side, format_boards, parse_boards
-from solver.questions import MAX_N, NO_LINE, Goal, Questions, pose
-from solver.search import Searcher, own_searcher
+from solver.cooperative.searcher import Searcher, own_searcher
+from solver.cooperative.split_search import SplitSearch
+from solver.questions.columns import EXACT, STATUSES, Status, facts_of, keys_of, line_counts, statuses
+from solver.questions.records import MAX_N, NO_LINE, Goal, Questions, pose
+from solver.rules.notation import MOVE_NAMES, SIDES, Side, format_boards, parse_boards
 
 _SLICE = 1.0
 
@@ -48,10 +48,10 @@ def ask(board: str, to_move: Side, n: int, passes: bool = False, player: Side | 
 
 def finish(question: Questions, goal: Goal, searcher: Searcher, seconds: float = _SLICE) -> Questions:
     """Search one question, `seconds` at a time, until it is solved or has no time left."""
-    campaign = Campaign(question, None, goal)
-    while not campaign.over:
-        campaign.pursue(searcher, seconds)
-    return campaign.question
+    split = SplitSearch(question, None, goal)
+    while not split.over:
+        split.search_here(searcher, seconds)
+    return split.question
 
 
 def read_answer(question: Questions) -> Answer:

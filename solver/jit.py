@@ -4,7 +4,6 @@ import contextlib
 import hashlib
 import pickle
 from collections.abc import Callable
-from importlib import resources
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -14,9 +13,7 @@ from numba.core import caching
 F = TypeVar("F", bound=Callable[..., Any])
 
 
-_SOURCES = sorted(
-    (file for file in resources.files("solver").iterdir() if file.name.endswith(".py")), key=str
-)
+_SOURCES = sorted(Path(__file__).parent.rglob("*.py"))
 SOURCE_DIGEST = hashlib.sha256(b"".join(file.read_bytes() for file in _SOURCES)).hexdigest()[:16]
 
 # Compiled code allocates nothing, so it can do without reference counting.

@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from solver import search
+from solver.cooperative import searcher
 
 pytest.register_assert_rewrite(
     "tests.support", "tests.oracle", "tests.steps", "tests.damage", "tests.faults", "tests.witnessing"
@@ -19,7 +19,7 @@ def here(tmp_path, monkeypatch):
 @pytest.fixture
 def node_clock(monkeypatch):
     """Each call of the search kernel takes 10 ms by its clock, on any machine, and Ray is never started."""
-    calls, advance = [], search.advance
-    monkeypatch.setattr(search, "advance", lambda *arguments: calls.append(advance(*arguments)))
-    monkeypatch.setattr(search, "time", SimpleNamespace(thread_time=lambda: len(calls) / 100))
+    calls, advance = [], searcher.advance
+    monkeypatch.setattr(searcher, "advance", lambda *arguments: calls.append(advance(*arguments)))
+    monkeypatch.setattr(searcher, "time", SimpleNamespace(thread_time=lambda: len(calls) / 100))
     monkeypatch.setattr("pipeline.job.course.SECONDS_BEFORE_RAY", 1e9)

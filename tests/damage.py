@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pandas as pd
 
-import pipeline
-from pipeline.store.folder import Folder
-from pipeline.store.status import read_status
+import discmax
+from pipeline.output.folder import Folder
+from pipeline.output.status import read_status
 from pipeline.verify import verify
 from pipeline.views.figures import gather
 from tests.steps import SCENARIOS, TABLES, restore
@@ -53,16 +53,16 @@ def damage_round(name, seed):
         victim.write_bytes(changed)
 
     faults = ["refused"]
-    for look in (read_status, gather, lambda _: pipeline.show("out")):
-        with contextlib.suppress(pipeline.Refused, pipeline.Failed):
+    for look in (read_status, gather, lambda _: discmax.show("out")):
+        with contextlib.suppress(discmax.Refused, discmax.Failed):
             look(Folder.with_results("out"))
-    with contextlib.suppress(pipeline.Refused):
+    with contextlib.suppress(discmax.Refused):
         faults = verify("out", sample=0).faults
     outcome, said = "mended", io.StringIO()
     with contextlib.redirect_stderr(said):
         try:
             summary = scenario.run("out", **scenario.then)
-        except pipeline.Refused as refusal:  # so damaged that it looks like somebody else's
+        except discmax.Refused as refusal:  # so damaged that it looks like somebody else's
             outcome = "refused"
             assert str(victim) in str(refusal)
             victim.unlink()

@@ -14,13 +14,13 @@ import pandas as pd
 import psutil
 
 from benchmarks.harness import game_boards
-from pipeline.store.folder import BEING_REPLACED
+from pipeline.output.folder import BEING_REPLACED
 from tests.local_cluster import busy_workers, command_of, kill
 from tests.support import (
     ANSWER_COLUMNS,
     assert_lines_replay,
     assert_no_row_twice,
-    discmax,
+    cli,
     table,
     wait_until,
 )
@@ -55,9 +55,7 @@ def write_job(folder):
         (folder / "in" / f"{number}.obf").write_bytes(
             b"".join(board + b" X\n" for board in found[number::10])
         )
-    assert (
-        discmax("run", folder / "in", "-n", "2,4,6", "-o", folder / "clean", "--workers", 2).returncode == 0
-    )
+    assert cli("run", folder / "in", "-n", "2,4,6", "-o", folder / "clean", "--workers", 2).returncode == 0
     return table(folder / "clean")
 
 

@@ -20,7 +20,7 @@ from pipeline.inputs.archives import zstd
 from pipeline.inputs.selection import select
 from pipeline.inputs.sources import find_sources
 from pipeline.settings import Settings
-from solver.notation import SIDES, format_boards
+from solver.rules.notation import SIDES, format_boards
 from tests import boards, oracle, writers
 
 S, T = boards.START, "------------------X--------XX------OXX-----O--------------------"
@@ -28,7 +28,7 @@ AFTER_F5 = "---------------------------OX------XXX--------------------------"
 AFTER_D6 = "---------------------------OX------OXX-----O--------------------"
 BLACK_S, WHITE_T, BLACK_T = (S, "black"), (T, "white"), (T, "black")
 
-HARMLESS = ["Problem 7", "from the club's evening", "eval +4, depth 22", "Black: 12 White: 9", "see page 3"]
+HARMLESS = ["ErrorRow 7", "from the club's evening", "eval +4, depth 22", "Black: 12 White: 9", "see page 3"]
 ALPHABETS = ["XO-", "XO.", "xo-", "BW-", "bw.", "*O-"]
 DRAWN = [*ALPHABETS, "●○+", "●○·", "@O.", "ＸＯ－", "●○・", "XO_"]  # noqa: RUF001
 PACKERS = {".gz": gzip.compress, ".bz2": bz2.compress, ".xz": lzma.compress, ".zst": zstd.compress}
@@ -341,7 +341,7 @@ def read(*inputs, **options):
             (board.decode(), SIDES[side])
             for board, side in zip(format_boards(keys.black, keys.white), keys.to_move, strict=True)
         ]
-        messages += [problem.message for problem in selection.problems]
+        messages += [error_row.message for error_row in selection.error_rows]
     return found, messages
 
 

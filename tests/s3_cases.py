@@ -9,15 +9,15 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-import pipeline
-from pipeline.storage import InUse, Place, lease
+import discmax
+from pipeline.storage import InUse, StoragePath, lease
 from pipeline.verify import verify
 from tests import boards, writers
 from tests.fake_s3 import FAULTS as S3_FAULTS
 from tests.fake_s3 import SECRET, fake_s3
 from tests.faults import FAULTS, IN_PIECES, harmed_round, write_job
 from tests.local_cluster import local_cluster
-from tests.support import ANSWER_COLUMNS, ROOT, discmax, in_small_pieces, table, wait_until, write_boards
+from tests.support import ANSWER_COLUMNS, ROOT, cli, in_small_pieces, table, wait_until, write_boards
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -42,14 +42,12 @@ def test_every_command_takes_s3(bucket):
     Path("in/empty.obf").touch()
     source, out = bucket.upload("in", "all"), "s3://boards/all/out"
     bucket.put("all/deep/", b"")  # as a console marks a folder
-    assert (
-        "New questions: 13" in discmax("run", source, "-n", 2, "--plies", 2, "-o", out, "--estimate").stdout
-    )
+    assert "New questions: 13" in cli("run", source, "-n", 2, "--plies", 2, "-o", out, "--estimate").stdout
     assert not bucket.objects(out)
     for searched in (13, 0):
-        summary = pipeline.run(source + "/", out, 2, plies=2)
+        summary = discmax.run(source + "/", out, 2, plies=2)
         assert (summary.searched, summary.errors, summary.files) == (searched, 1, 4)
-    pipeline.run("in", "clean", 2, plies=2)
+    discmax.run("in", "clean", 2, plies=2)
     assert_same_rows(bucket.download(out, "copy"), "clean")
     assert table("copy").source.iloc[-1] == "s3://boards/all/deep/a b+é.obf"
     assert not Path("copy/_work/scratch").exists()
@@ -60,31 +58,31 @@ def test_every_command_takes_s3(bucket):
         ["show", "--svg", f"{out}.svg"],
         ["report", "-o", f"{out}/report.html"],
     ):
-        assert discmax(command[0], out, *command[1:]).returncode == 0
+        assert cli(command[0], out, *command[1:]).returncode == 0
     assert b"Largest gains" in bucket.objects(out)["report.html"]
-    assert len(discmax("solve", f"{source}/b.parquet", "-n", 1).stdout.split()) == 5
-    assert discmax("generate", "-o", "s3://boards/new", "--count", 2, "--seed", 1).returncode == 0
+    assert len(cli("solve", f"{source}/b.parquet", "-n", 1).stdout.split()) == 5
+    assert cli("generate", "-o", "s3://boards/new", "--count", 2, "--seed", 1).returncode == 0
     assert list(bucket.objects("s3://boards/new")) == ["board-0001.txt", "board-0002.txt"]
-    with pytest.raises(pipeline.Refused, match="not among the inputs"):
-        pipeline.run(f"{source}/b.parquet", out, 2)
-    with pytest.raises(pipeline.Refused, match="did not write it"):
-        pipeline.run("in", source, 2)
+    with pytest.raises(discmax.Refused, match="not among the inputs"):
+        discmax.run(f"{source}/b.parquet", out, 2)
+    with pytest.raises(discmax.Refused, match="did not write it"):
+        discmax.run("in", source, 2)
 
 
 def test_a_folder_of_format_1_is_migrated_where_it_lies(bucket):
     shutil.copytree(ROOT / "tests/format_1/in", "in")
     out = bucket.upload(ROOT / "tests/format_1/out", "old")
-    assert pipeline.run("in", out, "1,3", plies="2,last").searched == 0
+    assert discmax.run("in", out, "1,3", plies="2,last").searched == 0
     assert verify(out).faults == []
 
 
 def test_a_listing_of_over_1000_objects(bucket):
     for number in range(1050):
         bucket.put(f"many/{number:04}.{'obf' if number % 50 == 49 else 'md'}", f"{boards.START} X".encode())
-    summary = pipeline.run("s3://boards/many", "out", 1)
+    summary = discmax.run("s3://boards/many", "out", 1)
     assert (summary.files, summary.skipped_files) == (21, 1029)
     assert table("out").source.iloc[-1] == "s3://boards/many/1049.obf"
-    Place("s3://boards/many").delete_tree()
+    StoragePath("s3://boards/many").delete_tree()
     assert not bucket.objects("s3://boards/many")
 
 
@@ -92,11 +90,11 @@ def test_throttling_and_dropped_connections_lose_nothing(bucket):
     for seed in range(3):
         write_boards(f"in/{seed}.obf", seed)
     source, out = bucket.upload("in", "shaky"), "s3://boards/shaky-out"
-    pipeline.run("in", "clean", "1-2")
+    discmax.run("in", "clean", "1-2")
     bucket.proxy.fault_rate = 0.1
     try:
         with in_small_pieces(12, 16):
-            assert [pipeline.run(source, out, n).searched for n in (1, "1-2", "1-2")] == [18, 18, 0]
+            assert [discmax.run(source, out, n).searched for n in (1, "1-2", "1-2")] == [18, 18, 0]
         assert verify(out).faults == []
     finally:
         bucket.proxy.fault_rate = 0
@@ -124,7 +122,7 @@ def test_a_wrong_bucket_or_key_is_refused_in_one_line(bucket, out, variables, ca
         ["run", out, "-n", 1, "-o", "out"],
         ["status", out],
     ):
-        done = discmax(*command, env={**os.environ, **variables})
+        done = cli(*command, env={**os.environ, **variables})
         assert (done.returncode, len(done.stderr.splitlines())) == (2, 1), done.stderr
         assert (cause in done.stderr, SECRET in done.stderr) == (True, False)
 
@@ -135,26 +133,26 @@ def test_a_lease_keeps_a_second_run_out_until_its_holder_is_dead(bucket, monkeyp
     monkeypatch.setattr(lease, "LEASE_SECONDS", 4)
     driver = subprocess.Popen([*IN_PIECES, "run", "hard.obf", "-n", "12", "-o", out, "--workers", "1"])
     try:
-        wait_until(Place(f"{out}/runs").entries)
+        wait_until(StoragePath(f"{out}/runs").entries)
         time.sleep(5)  # longer than a lease that is not renewed
-        with pytest.raises(pipeline.Refused, match="in use by another"):
-            pipeline.run("hard.obf", out, 12, time_limit=0.01)
-        assert discmax("status", out).stdout.startswith("running")
+        with pytest.raises(discmax.Refused, match="in use by another"):
+            discmax.run("hard.obf", out, 12, time_limit=0.01)
+        assert cli("status", out).stdout.startswith("running")
     finally:
         driver.kill()
         driver.wait()
-    wait_until(lambda: not Place(f"{out}/_work/discmax.lock").is_locked())
-    assert pipeline.run("hard.obf", out, 12, time_limit=0.01).bounded == 1
+    wait_until(lambda: not StoragePath(f"{out}/_work/discmax.lock").is_locked())
+    assert discmax.run("hard.obf", out, 12, time_limit=0.01).bounded == 1
 
 
 def test_a_run_that_has_lost_its_lease_finds_out_and_leaves_the_new_one(bucket, monkeypatch):
-    place = Place("s3://boards/lock")
+    place = StoragePath("s3://boards/lock")
     with place.lock() as first:
         with pytest.raises(InUse), place.lock():
             pass
         monkeypatch.setattr(lease, "is_held", lambda _: False)  # as by a clock that is far ahead
         with place.lock() as second:
-            with pytest.raises(pipeline.Failed, match="taken over"):
+            with pytest.raises(discmax.Failed, match="taken over"):
                 first.check()
             second.check()
 

@@ -11,9 +11,9 @@ from pathlib import Path
 
 import pandas as pd
 
-import pipeline
-from pipeline.store.folder import BEING_REPLACED, Folder
-from pipeline.store.status import read_status
+import discmax
+from pipeline.output.folder import BEING_REPLACED, Folder
+from pipeline.output.status import read_status
 from pipeline.verify import verify
 from tests.support import ROOT, assert_same_answers, in_small_pieces, table, write_boards
 
@@ -66,7 +66,7 @@ class Scenario:
 
     def run(self, out, many=False, **options):
         with in_small_pieces() if many else contextlib.nullcontext():
-            return pipeline.run("in", out, quiet=True, plies="2,last", **options)
+            return discmax.run("in", out, quiet=True, plies="2,last", **options)
 
 
 SCENARIOS = {
@@ -106,7 +106,7 @@ def check_what_is_left(scenario, old, clean):
         with contextlib.suppress(ValueError, OSError):
             pd.read_parquet(notice.parent)
             raise AssertionError("a half replaced table can be read")
-    with contextlib.suppress(pipeline.Refused):  # killed before it had written anything
+    with contextlib.suppress(discmax.Refused):  # killed before it had written anything
         state = read_status(Folder.with_results("out")).state
         if len(found) < len(TABLES) or not (all(is_old.values()) or all(is_new.values())):
             assert state == "interrupted"

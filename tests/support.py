@@ -18,12 +18,12 @@ import pytest
 from pipeline.inputs.sources import Source
 from pipeline.job import request
 from pipeline.job.workspace import Sizes
-from pipeline.storage import Place
-from pipeline.store.commit import commit
-from pipeline.store.folder import Folder
-from pipeline.store.manifest import read_manifest
-from pipeline.store.parts import write_part
-from pipeline.store.schema import SCHEMAS
+from pipeline.output.commit import commit
+from pipeline.output.folder import Folder
+from pipeline.output.manifest import read_manifest
+from pipeline.output.parts import write_part
+from pipeline.output.schema import SCHEMAS
+from pipeline.storage import StoragePath
 from tests import boards, oracle
 
 ROOT = Path(__file__).parent.parent
@@ -50,7 +50,7 @@ needs_chromium = pytest.mark.skipif(
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the reference files are not here")
 
 
-def discmax(*arguments, timeout=300, **options):
+def cli(*arguments, timeout=300, **options):
     command = [DISCMAX, *map(str, arguments)]
     done = subprocess.run(command, capture_output=True, text=True, timeout=timeout, **options)
     assert "Traceback" not in done.stderr, done.stderr
@@ -103,7 +103,7 @@ def assert_no_row_twice(out):
 
 
 def source(path):
-    return Source(str(path), Place.of(path))
+    return Source(str(path), StoragePath.of(path))
 
 
 def in_small_pieces(chunk=6, bucket=16, small_job=10**6):
@@ -126,7 +126,7 @@ def assert_same_answers(out, clean):
 def store_table(name, rows):
     """Into `out`, as if discmax had written them, so that no checksum gives them away."""
     (part,) = Path("out", name).iterdir()
-    draft = Place.of("out/_work/scratch") / part.name
+    draft = StoragePath.of("out/_work/scratch") / part.name
     write_part(draft, name, [pa.Table.from_pandas(rows, SCHEMAS[name], preserve_index=False)])
     folder = Folder.with_results("out")
     manifest = read_manifest(folder.manifest)

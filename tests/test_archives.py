@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
-import pipeline
+import discmax
 from pipeline.inputs.formats import document
 from tests import forms, writers
 from tests.forms import T, read
-from tests.support import discmax, table
+from tests.support import cli, table
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -29,17 +29,17 @@ def test_the_members_of_a_zip(names_inside):
     Path("in/games.zip").write_bytes(forms.zipped(members | names if names_inside else members))
     for name, data in {} if names_inside else names.items():
         Path("in", name).write_bytes(data)
-    summary = pipeline.run("in", "out", 1, plies=2)
+    summary = discmax.run("in", "out", 1, plies=2)
     assert (summary.files, summary.skipped_files, summary.errors) == (1, 1, 0)
     assert table("out", "games").iloc[1][["source", "black", "event"]].tolist() == [
         "in/games.zip/WTH_2025.wtb",
         "Ann",
         "Open",
     ]
-    assert discmax("solve", "in/games.zip", "-n", 1, "--plies", 0).stdout == "4\n4\n"
+    assert cli("solve", "in/games.zip", "-n", 1, "--plies", 0).stdout == "4\n4\n"
     Path("in/games.zip").write_bytes(b"PK")
-    with pytest.raises(pipeline.Refused, match=r"games\.zip"):
-        pipeline.run("in", "out", 1, plies=2)
+    with pytest.raises(discmax.Refused, match=r"games\.zip"):
+        discmax.run("in", "out", 1, plies=2)
 
 
 LINE = f"{T} O\n".encode()

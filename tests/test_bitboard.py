@@ -2,9 +2,10 @@ import numba
 import numpy as np
 import pytest
 
-from solver import bitboard, bounds
+from solver.cooperative import bounds
 from solver.intrinsics import count, lowest
-from solver.notation import START, format_boards, parse_boards
+from solver.rules import bitboard
+from solver.rules.notation import START, format_boards, parse_boards
 from tests import boards, oracle
 
 # The solver's own are callable from compiled code only.

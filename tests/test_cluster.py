@@ -11,14 +11,14 @@ import pytest
 import ray
 from ray.autoscaler.v2.sdk import get_cluster_resource_state
 
-import pipeline
-from pipeline.job.search_lot import search_lot
+import discmax
+from pipeline.job.search_worker import search_range
 from pipeline.job.workspace import TO_SEARCH
-from pipeline.store.pack import Pack
+from pipeline.output.block_file import SortedBlockFile
 from tests import boards
 from tests.faults import FAULTS, harmed_round, write_job
 from tests.local_cluster import local_cluster
-from tests.support import ANSWER_COLUMNS, DISCMAX, discmax, needs_namespaces, table, wait_until, write_boards
+from tests.support import ANSWER_COLUMNS, DISCMAX, cli, needs_namespaces, table, wait_until, write_boards
 
 
 @pytest.fixture(scope="module")
@@ -57,14 +57,14 @@ class TestOnTwoNodes:
     def test_deep_verification_writes_its_certificates_here(self, cluster, job):
         out, proofs = job[0] / "to-verify", job[0] / "proofs"
         write_boards(job[0] / "to-verify.obf", count=3)
-        pipeline.run(job[0] / "to-verify.obf", out, 2)
-        done = discmax("verify", out, "--deep", "--certificates", proofs, "--address", cluster.address)
+        discmax.run(job[0] / "to-verify.obf", out, 2)
+        done = cli("verify", out, "--deep", "--certificates", proofs, "--address", cluster.address)
         assert "Deep: 3 confirmed, 0 undecided, 0 refuted" in done.stdout
         assert sorted(path.suffix for path in proofs.iterdir()) == [".cnf"] * 3 + [".drat"] * 3 + [".txt"] * 3
 
     def test_a_run_refused_for_its_version_leaves_no_row(self, cluster, here):
         write_boards()
-        pipeline.run("in.obf", "out", 1)
+        discmax.run("in.obf", "out", 1)
         code = "import ray; ray.__version__ = '2.0.0'; from pipeline.__main__ import main; main()"
         command = [
             sys.executable,
@@ -82,15 +82,15 @@ class TestOnTwoNodes:
         done = subprocess.run(command, capture_output=True, text=True)
         assert (done.returncode, "Version mismatch" in done.stderr) == (2, True)
         assert len(table("out", "runs")) == 1
-        assert discmax("status", "out").returncode == 0
+        assert cli("status", "out").returncode == 0
 
     def test_only_a_submitted_job_follows_ray_address(self, cluster, here):
         write_boards()
         (here / "pipeline.py").write_text("raise SystemExit('the wrong module was imported')")
         environment = {**os.environ, "RAY_ADDRESS": cluster.address}
-        assert discmax("run", "in.obf", "-n", 2, "-o", "out", env=environment).returncode == 0
+        assert cli("run", "in.obf", "-n", 2, "-o", "out", env=environment).returncode == 0
         environment["RAY_JOB_CONFIG_JSON_ENV_VAR"] = json.dumps({"runtime_env": {}, "metadata": {}})
-        assert discmax("run", "in.obf", "-n", "2-3", "-o", "out", env=environment).returncode == 0
+        assert cli("run", "in.obf", "-n", "2-3", "-o", "out", env=environment).returncode == 0
         runs = table("out", "runs")
         assert (list(runs.workers), list(runs.address.fillna(""))) == ([0, 2], ["", cluster.address])
 
@@ -104,14 +104,14 @@ class TestOnTwoNodes:
             "RAY_ADDRESS": cluster.address,
             "RAY_JOB_CONFIG_JSON_ENV_VAR": json.dumps(config),
         }
-        done = discmax("run", "in.obf", "-n", 2, "-o", "out", env=environment)
+        done = cli("run", "in.obf", "-n", 2, "-o", "out", env=environment)
         assert done.returncode == 1
         assert "a worker lacks the module numba" in done.stderr
 
     def test_a_wrong_token(self, cluster, here):
         write_boards()
         environment = {**os.environ, "RAY_AUTH_TOKEN": "wrong"}
-        done = discmax("run", "in.obf", "-n", 2, "-o", "out", "--address", cluster.address, env=environment)
+        done = cli("run", "in.obf", "-n", 2, "-o", "out", "--address", cluster.address, env=environment)
         assert (done.returncode, "token" in done.stderr) == (2, True)
 
     # Last, because Ray goes on counting a removed node's CPU for a while.
@@ -167,7 +167,7 @@ def test_when_the_head_dies_the_run_saves_and_says_how_to_resume(here, interrupt
         "discmax: ",
     )
     assert all(line.startswith(ours) or " step" in line for line in said.splitlines()), said
-    assert discmax("status", "out").stdout.startswith("interrupted")
+    assert cli("status", "out").stdout.startswith("interrupted")
 
 
 def test_an_empty_cluster_is_reported_and_nodes_that_join_are_used(job, tmp_path):
@@ -204,9 +204,7 @@ def test_an_unreachable_address(here, listening):
         ours.bind(("127.0.0.1", 0))
         if listening:
             ours.listen()
-        done = discmax(
-            "run", "in.obf", "-n", 1, "-o", "out", "--address", f"127.0.0.1:{ours.getsockname()[1]}"
-        )
+        done = cli("run", "in.obf", "-n", 1, "-o", "out", "--address", f"127.0.0.1:{ours.getsockname()[1]}")
     assert (done.returncode, (here / "out").exists()) == (2, False)
     assert "cannot reach a Ray cluster" in done.stderr
 
@@ -214,16 +212,16 @@ def test_an_unreachable_address(here, listening):
 def test_two_versions_never_mix(here, monkeypatch):
     write_boards()
     monkeypatch.setattr("pipeline.compute.ray_executor.VERSION", "another")
-    with pytest.raises(pipeline.Failed, match="another version"):
-        pipeline.run("in.obf", "out", 1, workers=1)
+    with pytest.raises(discmax.Failed, match="another version"):
+        discmax.run("in.obf", "out", 1, workers=1)
     assert table("out").empty
 
 
 def deadly_search(workspace, lot, seconds):
-    rows = Pack(workspace.file("search", lot.file), TO_SEARCH).read(lot.rows).to_pylist()
+    rows = SortedBlockFile(workspace.file("search", lot.file), TO_SEARCH).read(lot.rows).to_pylist()
     if any((row["black"] | row["white"]).bit_count() == 4 for row in rows):
         os._exit(1)
-    return search_lot(workspace, lot, seconds)
+    return search_range(workspace, lot, seconds)
 
 
 def test_a_question_that_kills_its_worker_becomes_an_error(here, monkeypatch):
@@ -231,11 +229,11 @@ def test_a_question_that_kills_its_worker_becomes_an_error(here, monkeypatch):
     (here / "in.obf").write_text(boards.as_obf([*positions[:7], (boards.START, "black"), *positions[7:]]))
 
     with monkeypatch.context() as patch:
-        patch.setattr("pipeline.job.search.search_lot", deadly_search)
-        summary = pipeline.run("in.obf", "out", 2, workers=2)
+        patch.setattr("pipeline.job.search.search_range", deadly_search)
+        summary = discmax.run("in.obf", "out", 2, workers=2)
     assert (summary.finished, len(table("out")), list(table("out", "errors").record)) == (True, 20, [8])
     assert "killed its worker" in summary.first_errors[0].message
-    summary = pipeline.run("in.obf", "out", 2)
+    summary = discmax.run("in.obf", "out", 2)
     assert (summary.searched, summary.errors, len(table("out"))) == (1, 0, 21)
 
 
@@ -243,7 +241,7 @@ def test_a_shortage_of_memory_is_not_blamed_on_a_question(here):
     """Ray is told that the node is full whatever runs on it."""
     (here / "hard.obf").write_text(f"{boards.VERY_HARD} X\n{boards.VERY_HARD[::-1]} X")
     environment = {**os.environ, "RAY_memory_usage_threshold": "0.001", "RAY_min_memory_free_bytes": "-1"}
-    done = discmax("run", "hard.obf", "-n", 12, "-o", "out", "--workers", 2, env=environment)
+    done = cli("run", "hard.obf", "-n", 12, "-o", "out", "--workers", 2, env=environment)
     assert "for lack of memory. Going on with 1 worker" in done.stderr
     assert (done.returncode, "a worker needs up to 1 GiB" in done.stderr) == (1, True)
     assert table("out", "errors").empty

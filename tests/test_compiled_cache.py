@@ -21,7 +21,7 @@ def test_a_second_process_loads_the_search_from_the_cache():
     solver.solve(boards.START, "black", 1)
     code = f"""
 import sys, solver
-from solver.kernel import advance
+from solver.cooperative.kernel import advance
 print(solver.solve({boards.START!r}, "black", 5).max_discs, advance.stats.cache_hits.total())
 print(advance.stats.cache_misses.total(), *(name in sys.modules for name in ("ray", "pandas", "pipeline")))
 """
@@ -38,7 +38,7 @@ def test_an_edit_to_a_callee_takes_effect_and_a_damaged_cache_is_rebuilt(tmp_pat
     for file in cached:
         file.write_bytes(b"")
     assert python(code, tmp_path) == ["4"]
-    rules = tmp_path / "solver" / "bitboard.py"
+    rules = tmp_path / "solver" / "rules" / "bitboard.py"
     rules.write_text(rules.read_text().replace("return ends & ~(mover | other)", "return ONE"))
     assert python(code, tmp_path) == ["1"]
 

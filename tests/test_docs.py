@@ -12,8 +12,8 @@ import pandas as pd
 import pytest
 from jupyter_client import KernelManager
 
-import pipeline
-from tests.support import ROOT, discmax, table
+import discmax
+from tests.support import ROOT, cli, table
 
 INPUT_EXAMPLES = dict(
     re.findall(r"```text (\S+)\n(.*?)```", (ROOT / "docs" / "input.md").read_text(), re.DOTALL)
@@ -24,7 +24,7 @@ SEVERAL_RECORDS = {"lines.obf": 5, "transcripts.txt": 4}
 @pytest.mark.parametrize("name", INPUT_EXAMPLES)
 def test_the_example_of_each_format(here, name):
     (here / name).write_text(INPUT_EXAMPLES[name])
-    summary = pipeline.run(name, "out", 1, plies="last", to_move="black")
+    summary = discmax.run(name, "out", 1, plies="last", to_move="black")
     assert (summary.errors, summary.exact) == (0, SEVERAL_RECORDS.get(name, 1))
 
 
@@ -53,7 +53,7 @@ def test_the_commands_and_recipes_of_a_page_run_in_order(here, page):
 
 def check_the_recipes(unique, compared, joined, hard, deeper, by_rules, by_n, **_):
     puzzle = unique.iloc[0]
-    listed = discmax("solve", "-n", puzzle.n, "--all-lines", input=f"{puzzle.board} {puzzle.to_move}")
+    listed = cli("solve", "-n", puzzle.n, "--all-lines", input=f"{puzzle.board} {puzzle.to_move}")
     assert listed.stdout == f"{puzzle.max_discs} {puzzle.best_line}\n"
     assert Path("out/sheet.html").read_text().count("<figure>") == 2 * 6
     assert pd.read_csv("out/wipe-outs.csv").wipe_out_n.min() > 1
@@ -98,5 +98,5 @@ def test_the_notebooks_recipe_in_a_real_kernel(here):
 
 def test_the_showpiece():
     rows = re.findall(r"^\| Maximum \|(.*)", (ROOT / "docs" / "start.md").read_text(), re.MULTILINE)
-    done = discmax("solve", ROOT / "data" / "example.txt", "-n", "1-30")
+    done = cli("solve", ROOT / "data" / "example.txt", "-n", "1-30")
     assert re.findall("[0-9]+", "".join(rows)) == done.stdout.split()

@@ -16,9 +16,9 @@ from tests.support import DISCMAX, ISOLATED, ROOT, needs_namespaces, table, wait
 
 EXAMPLE = str(ROOT / "data" / "example.txt")
 IMPORTED_FIRST = f"""
-import os, ray, pipeline
+import os, ray, discmax
 for out in ("first", "out"):
-    pipeline.run({EXAMPLE!r}, out, workers=2, quiet=True)
+    discmax.run({EXAMPLE!r}, out, workers=2, quiet=True)
 assert not ray.is_initialized() and "RAY_AUTH_TOKEN" not in os.environ
 """
 
@@ -58,10 +58,10 @@ def test_loopback_only_silent_and_tidy(here, command):
 
 def test_the_callers_ray_is_used_and_left_running(here):
     code = f"""
-import ray, pipeline
+import ray, discmax
 from pipeline.compute.embedded_ray import embedded_ray
 with embedded_ray(2):
-    assert pipeline.run({EXAMPLE!r}, "out").workers == 2
+    assert discmax.run({EXAMPLE!r}, "out").workers == 2
     assert ray.get(ray.remote(lambda: 1).remote()) == 1
 """
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=300)
@@ -78,8 +78,8 @@ def python(code):
 @needs_namespaces
 def test_other_threads_keep_their_directory_and_their_variables(here):
     python(f"""
-import os, threading, time, pipeline
-run = threading.Thread(target=pipeline.run, args=({EXAMPLE!r}, "out"), kwargs=dict(workers=1, quiet=True))
+import os, threading, time, discmax
+run = threading.Thread(target=discmax.run, args=({EXAMPLE!r}, "out"), kwargs=dict(workers=1, quiet=True))
 run.start()
 saved = 0
 while run.is_alive():
@@ -97,11 +97,11 @@ assert saved == sum(name.startswith("MINE_") for name in os.environ)
 def test_runs_in_two_threads_share_one_ray_that_outlives_the_first(here):
     Path("hard.obf").write_text(f"{boards.VERY_HARD} X")
     python("""
-import threading, time, ray, pipeline
+import threading, time, ray, discmax
 starts, init = [], ray.init
 ray.init = lambda *arguments, **options: starts.append(options.get("address")) or init(*arguments, **options)
 def run(out, seconds):
-    pipeline.run("hard.obf", out, 12, workers=2, time_limit=seconds, quiet=True)
+    discmax.run("hard.obf", out, 12, workers=2, time_limit=seconds, quiet=True)
 first = threading.Thread(target=run, args=("first", 1))
 first.start()
 while not starts:
@@ -117,7 +117,7 @@ assert (starts, ray.is_initialized()) == (["local"], False)
 def test_a_callers_ray_that_is_shut_down_under_a_run_is_not_started_again(here):
     Path("hard.obf").write_text(f"{boards.VERY_HARD} X")
     python("""
-import ray, pipeline, pipeline.job.search as job
+import ray, discmax, pipeline.job.search as job
 from pipeline.compute.embedded_ray import embedded_ray
 with embedded_ray(1):
     ray._private.auto_init_hook.enable_auto_connect = True  # as it is for a caller's Ray
@@ -128,8 +128,8 @@ with embedded_ray(1):
         ray.shutdown()
     ray.init, job.Search.step = init, step
     try:
-        pipeline.run("hard.obf", "out", 12, quiet=True)
-    except pipeline.Failed as error:
+        discmax.run("hard.obf", "out", 12, quiet=True)
+    except discmax.Failed as error:
         assert "Ray was shut down" in str(error), error
     else:
         raise AssertionError
@@ -141,7 +141,7 @@ def test_ray_goes_with_a_killed_driver_where_the_kernel_does_not_see_to_it(here)
     code = """
 import ray._private.utils, pipeline
 ray._private.utils.detect_fate_sharing_support = lambda: False  # as off Linux
-pipeline.run("hard.obf", "out", 12, workers=1)
+discmax.run("hard.obf", "out", 12, workers=1)
 """
     driver = psutil.Popen([sys.executable, "-c", code])
     try:

@@ -8,10 +8,10 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-import pipeline
+import discmax
 from tests import boards, forms, writers
 from tests.forms import AFTER_D6, AFTER_F5, BLACK_S, BLACK_T, WHITE_T, S, T, read
-from tests.support import SHARED, discmax, needs_shared, table
+from tests.support import SHARED, cli, needs_shared, table
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -224,7 +224,7 @@ def test_the_shared_cases():
             found, messages = read(
                 str(SHARED / "cases" / name), plies=options.get("--plies"), to_move=options.get("--to-move")
             )
-        except pipeline.Refused as refusal:
+        except discmax.Refused as refusal:
             found, messages = [], [str(refusal)]
         if messages:
             named = re.search(r"JSON|#NAME\?|--passes|O and W|label|(?<=symbol )E", case["refusal"])[0]
@@ -247,9 +247,9 @@ def test_the_shared_cases():
 )
 def test_an_n_beside_a_record(text, n):
     Path("input.txt").write_text(text)
-    summary = pipeline.run("input.txt", "out", plies="last")
+    summary = discmax.run("input.txt", "out", plies="last")
     assert n in summary.first_errors[0].message if summary.errors else list(table("out").n) == n
-    assert pipeline.run("input.txt", "other", 1, plies="last").errors == 0
+    assert discmax.run("input.txt", "other", 1, plies="last").errors == 0
 
 
 @pytest.mark.parametrize("form", forms.FORMS, ids=lambda form: form.__name__)
@@ -263,9 +263,9 @@ def test_a_random_file_gives_its_own_questions(form):
 def test_the_summary_says_how_the_files_were_read():
     Path("in").mkdir()
     Path("in/a.obf").write_text(f"{T} O\n{S} X\n" + f"{T} +2\n" * 2000)
-    Path("in/b.csv").write_text(f"Problem ID,obf,Side\n1,{T},white")
-    Path("in/c.csv").write_text(f"Problem ID,obf,Side\n1,{T},")
-    said = discmax("run", "in", "-n", 1, "-o", "out", "--to-move", "black").stderr
+    Path("in/b.csv").write_text(f"ErrorRow ID,obf,Side\n1,{T},white")
+    Path("in/c.csv").write_text(f"ErrorRow ID,obf,Side\n1,{T},")
+    said = cli("run", "in", "-n", 1, "-o", "out", "--to-move", "black").stderr
     assert "Read 2 files as CSV, 1 file as one board a line." in said
-    assert "Columns in 2 files: 'obf' as board, 'Side' as to_move, 'Problem ID' as label." in said
+    assert "Columns in 2 files: 'obf' as board, 'Side' as to_move, 'ErrorRow ID' as label." in said
     assert "2,001 records took the side from --to-move black; 2 kept their own against it." in said

@@ -2,10 +2,10 @@ from pathlib import Path
 
 import pytest
 
-import pipeline
+import discmax
 from pipeline.inputs.formats import document
 from tests import boards, oracle, writers
-from tests.support import discmax, table, values
+from tests.support import cli, table, values
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -15,7 +15,7 @@ GGF_START = "(;GM[Othello]BO[8 " + boards.START.replace("X", "*") + " *]"
 
 def run(name, content, n=1, **options):
     Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    pipeline.run(name, "out", n, overwrite=True, **options)
+    discmax.run(name, "out", n, overwrite=True, **options)
     return table("out"), list(table("out", "errors").message)
 
 
@@ -101,7 +101,7 @@ def test_a_missing_option_is_one_error_a_file():
 def test_plies_and_short_games():
     Path("games.txt").write_text("f5d6c3 Tiger\nf5\n")
     Path("board.obf").write_text(f"{boards.START} X")
-    done = discmax("run", "games.txt", "board.obf", "-o", "out", "-n", 1, "--plies", "0,2-3")
+    done = cli("run", "games.txt", "board.obf", "-o", "out", "-n", 1, "--plies", "0,2-3")
     rows = table("out")
     assert (done.returncode, values(rows.ply)) == (0, [0, 2, 3, 0, None])
     assert values(rows.label) == ["Tiger"] * 3 + [None] * 2
@@ -109,7 +109,7 @@ def test_plies_and_short_games():
 
 
 def test_a_bad_first_row_is_not_taken_for_the_header():
-    rows, errors = run("a.csv", f"problem,score\nnone,1\n{boards.START} X,1\n")
+    rows, errors = run("a.csv", f"error_row,score\nnone,1\n{boards.START} X,1\n")
     assert (list(rows.record), len(errors)) == ([2], 1)
 
 
@@ -125,7 +125,7 @@ def test_wthor_names_come_from_beside_the_file():
     Path("in/wthor.jou").write_bytes(bytes(16) + b"Ann".ljust(20, b"\0") + b"Andr\xe9".ljust(20, b"\0"))
     Path("in/WTHOR.TRN").write_bytes(bytes(16 + 26) + b"Open".ljust(26, b"\0"))
     Path("in/a.wtb").write_bytes(writers.wthor(writers.random_games(1, 1)))
-    assert pipeline.run("in", "out", 1, plies=1).errors == 0
+    assert discmax.run("in", "out", 1, plies=1).errors == 0
     assert list(table("out", "games").iloc[0][["black", "white", "event", "date"]]) == [
         "Ann",
         "André",
@@ -135,7 +135,7 @@ def test_wthor_names_come_from_beside_the_file():
 
 
 def test_a_table_with_its_own_n_and_ids():
-    lines = ["My problems", "", "Puzzle ID;Side to move;N;Board", "007;W;2,0;@", '"a;\nb";b;1;@', "c;b;0;@"]
+    lines = ["My error_rows", "", "Puzzle ID;Side to move;N;Board", "007;W;2,0;@", '"a;\nb";b;1;@', "c;b;0;@"]
     text = "\n".join(lines).replace("@", boards.START)
     rows, _ = run("sheet.csv", text, None)
     assert list(zip(rows.label, rows.to_move, rows.n, strict=True)) == [
@@ -148,16 +148,16 @@ def test_a_table_with_its_own_n_and_ids():
 @pytest.mark.parametrize("save", ["to_csv", "to_parquet"])
 def test_our_own_table_is_input_but_never_for_another_question(save):
     Path("in.obf").write_text(boards.as_obf(boards.mixed(1, 6, range(20, 40))))
-    pipeline.run("in.obf", "first", "1-2", passes=True, player="black")
+    discmax.run("in.obf", "first", "1-2", passes=True, player="black")
     kept = table("first").query("n == 2")
     name = f"kept.{save[3:]}"
     getattr(kept, save)(name)
-    with pytest.raises(pipeline.Refused, match="pass --passes"):
-        pipeline.run(name, "out")
-    with pytest.raises(pipeline.Refused, match="pass --player black"):
-        pipeline.run(name, "out", passes=True)
+    with pytest.raises(discmax.Refused, match="pass --passes"):
+        discmax.run(name, "out")
+    with pytest.raises(discmax.Refused, match="pass --player black"):
+        discmax.run(name, "out", passes=True)
     assert not Path("out").exists()
-    pipeline.run(name, "out", passes=True, player="black")
+    discmax.run(name, "out", passes=True, player="black")
     assert list(table("out").max_discs) == list(kept.max_discs)
     assert set(kept.to_move) == set(oracle.DISC)
 
@@ -165,4 +165,4 @@ def test_our_own_table_is_input_but_never_for_another_question(save):
 def test_a_file_past_the_size_limit_is_refused_unread():
     with Path("huge.obf").open("wb") as file:
         file.truncate(document.MAX_FILE_BYTES + 1)
-    assert "larger than 256 MiB" in pipeline.run("huge.obf", "out", 1).first_errors[0].message
+    assert "larger than 256 MiB" in discmax.run("huge.obf", "out", 1).first_errors[0].message

@@ -3,10 +3,10 @@ from pathlib import Path
 
 import pytest
 
-import pipeline
+import discmax
 from pipeline.commands.generate import generate
 from tests import boards, oracle
-from tests.support import discmax, table
+from tests.support import cli, table
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -19,7 +19,7 @@ def digest(folder):
 
 def test_a_seed_always_gives_the_same_bytes():
     for folder, options in {"a": [7], "b": [7], "c": [8], "d": [7, "--arbitrary"]}.items():
-        assert discmax("generate", "-o", folder, "--count", 5, "--seed", *options).returncode == 0
+        assert cli("generate", "-o", folder, "--count", 5, "--seed", *options).returncode == 0
     assert digest("a") == digest("b") != digest("c")
     assert (digest("a"), digest("d")) == ("e9dec99acedf", "549d4f25bb8e")
 
@@ -29,7 +29,7 @@ def test_a_seed_always_gives_the_same_bytes():
 )
 def test_the_boards_have_the_chosen_discs_and_n(discs, arbitrary):
     generate("boards", 10, 1, discs=discs, arbitrary=arbitrary, n=2)
-    assert pipeline.run("boards", "out").errors == 0
+    assert discmax.run("boards", "out").errors == 0
     rows = table("out")
     assert (len(rows), set(rows.n), set(64 - rows.board.str.count("-"))) == (10, {2}, {discs})
 
@@ -45,7 +45,7 @@ def test_played_boards_are_reached_by_legal_play(discs):
         reached = {after for board in reached for after in oracle.successors(board, side, False).values()}
         side = oracle.OTHER[side]
     generate("boards", 30, 2, discs=discs)
-    pipeline.run("boards", "out", 1)
+    discmax.run("boards", "out", 1)
     assert set(table("out").board) <= reached
     assert table("out").board.nunique() > 15
 
@@ -53,14 +53,14 @@ def test_played_boards_are_reached_by_legal_play(discs):
 def test_a_second_call_adds_to_the_folder_and_overwrites_nothing():
     generate("alone", 3, 1)
     Path("board-0002.out").write_text("mine")
-    assert discmax("generate", "-o", ".", "--count", 3, "--seed", 1, "--answers").returncode == 0
+    assert cli("generate", "-o", ".", "--count", 3, "--seed", 1, "--answers").returncode == 0
     assert Path("board-0003.txt").read_text() == Path("alone/board-0001.txt").read_text()
     assert [place.name for place in generate(".", 1, 2)] == ["board-0006.txt"]
-    again = discmax("generate", "-o", ".", "--count", 3, "--seed", 1)
+    again = cli("generate", "-o", ".", "--count", 3, "--seed", 1)
     assert (again.returncode, "has these boards already" in again.stderr) == (2, True)
     assert (len(list(Path().glob("board-*"))), Path("board-0002.out").read_text()) == (8, "mine")
     assert [place.name for place in generate(".", 2, 2, answers=True)] == ["board-0007.txt"]
-    assert Path("board-0006.out").read_text() == discmax("solve", "board-0006.txt").stdout
+    assert Path("board-0006.out").read_text() == cli("solve", "board-0006.txt").stdout
 
 
 def cases(folder):
@@ -130,7 +130,7 @@ def test_a_seed_always_gives_the_same_traps(n):
 
 
 def test_traps_that_do_not_exist_are_refused():
-    with pytest.raises(pipeline.Refused, match="too few boards of the kind no-line"):
+    with pytest.raises(discmax.Refused, match="too few boards of the kind no-line"):
         generate("boards", 1, 1, discs=4, n=1, kinds="no-line")
     assert not Path("boards").exists()
 
@@ -149,12 +149,12 @@ def test_traps_that_do_not_exist_are_refused():
     ],
 )
 def test_bad_options(options):
-    with pytest.raises(pipeline.Refused, match=r"from \d|one or more of|at most"):
+    with pytest.raises(discmax.Refused, match=r"from \d|one or more of|at most"):
         generate("boards", **{"count": 1, "seed": 1} | options)
 
 
 def test_boards_are_not_written_into_a_table():
     generate("boards", 1, 1)
-    pipeline.run("boards", "out")
-    with pytest.raises(pipeline.Refused, match="unreadable"):
+    discmax.run("boards", "out")
+    with pytest.raises(discmax.Refused, match="unreadable"):
         generate("out/positions", 1, 1)

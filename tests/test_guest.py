@@ -14,9 +14,9 @@ import pandas as pd
 import psutil
 import pytest
 
-import pipeline
+import discmax
 from tests import boards
-from tests.support import DISCMAX, ROOT, discmax, table, wait_until, write_boards
+from tests.support import DISCMAX, ROOT, cli, table, wait_until, write_boards
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -42,14 +42,14 @@ pytestmark = pytest.mark.usefixtures("here")
 )
 def test_a_wrong_argument_is_refused(arguments, cause):
     write_boards()
-    with pytest.raises(pipeline.Refused, match=cause):
-        pipeline.run(**{"inputs": "in.obf", "out": "out", "n": 1} | arguments)
+    with pytest.raises(discmax.Refused, match=cause):
+        discmax.run(**{"inputs": "in.obf", "out": "out", "n": 1} | arguments)
     assert not Path("out").exists()
 
 
 def test_arguments_that_can_mean_only_one_thing_are_taken():
     write_boards()
-    pipeline.run(
+    discmax.run(
         pd.Series(["in.obf"]), Path("out"), np.int8(1), each_move=1, passes=np.True_, time_limit=np.int64(9)
     )
     assert table("out", "runs").iloc[0][["each_move", "rules", "time_limit"]].tolist() == [True, "passes", 9]
@@ -86,7 +86,7 @@ def test_a_signal_during_imports_or_compiling_gives_no_traceback(here, command, 
 def test_a_signal_inside_a_callback_from_c_still_stops_the_run():
     code = """
 import ctypes, signal, time
-from pipeline import Stopped
+from discmax import Stopped
 from pipeline.interrupts import listening
 try:
     with listening():
@@ -104,13 +104,13 @@ def test_under_nohup_a_hang_up_is_ignored(monkeypatch):
     monkeypatch.setattr("pipeline.job.course.own_searcher", lambda: signal.raise_signal(signal.SIGHUP))
     before = signal.signal(signal.SIGHUP, signal.SIG_IGN)
     try:
-        assert pipeline.run("in.obf", "out", 1).finished
+        assert discmax.run("in.obf", "out", 1).finished
     finally:
         signal.signal(signal.SIGHUP, before)
 
 
 def test_no_room_for_the_compiled_search_fails_nothing(here):
-    done = discmax(
+    done = cli(
         *("run", ROOT / "data/example.txt", "-o", "out"),
         env={**os.environ, "NUMBA_CACHE_DIR": str(here / "cache")},
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (30_000, 30_000)),
@@ -121,8 +121,8 @@ def test_no_room_for_the_compiled_search_fails_nothing(here):
 
 def test_show_on_an_ascii_terminal():
     Path("in.csv").write_text(f"label,board\nAndré,{boards.START} X\n", encoding="utf-8")
-    pipeline.run("in.csv", "out", 1)
-    done = discmax("show", "out", env={**os.environ, "PYTHONIOENCODING": "ascii"})
+    discmax.run("in.csv", "out", 1)
+    done = cli("show", "out", env={**os.environ, "PYTHONIOENCODING": "ascii"})
     assert (done.returncode, "Andr\\xe9" in done.stdout) == (0, True)
 
 

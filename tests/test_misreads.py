@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 from pipeline.inputs.formats.records import Game
-from pipeline.inputs.reading import Problem, read_sources
+from pipeline.inputs.reading import ErrorRow, read_sources
 from pipeline.settings import ALL_PLIES, Settings
-from solver.notation import MOVE_NAMES
+from solver.rules.notation import MOVE_NAMES
 from tests import boards, writers
 from tests.support import source
 
@@ -18,7 +18,7 @@ WHITE_T = f"{T} white"
 CASES = [
     (f"White to move\n{T}\nBlack to move\n{S}", [WHITE_T, f"{S} black"]),
     (f"{S}\nBlack moves\n{T}\nWhite moves", [f"{S} black", WHITE_T]),
-    (f"Problem 1\n{GRID_S}\n\nProblem 2: White to move\n{GRID_T}", ["above or below"]),
+    (f"ErrorRow 1\n{GRID_S}\n\nProblem 2: White to move\n{GRID_T}", ["above or below"]),
     (f"Black to move unless stated\n{GRID_S}\nWhite to move\n{GRID_T}\nBlack to move", ["above or below"]),
     (f"A\n{GRID_S}\nB\n{GRID_T}", ["above or below"]),
     (f"Problems\n--------\n{GRID_T}\nO", [WHITE_T]),
@@ -56,7 +56,7 @@ def test_nothing_is_misread(here, text, expected):
     items = list(read_sources([source("input.txt")], Settings((1,), plies=ALL_PLIES, to_move="black")))
     assert len(items) == len(expected), items
     for item, wanted in zip(items, expected, strict=True):
-        if isinstance(item, Problem):
+        if isinstance(item, ErrorRow):
             assert wanted in item.message
         elif isinstance(item.content, Game):
             assert "".join(MOVE_NAMES[move] for move in item.content.moves) == wanted

@@ -1,6 +1,6 @@
 import pytest
 
-from pipeline.inputs.reading import Entry, read_sources
+from pipeline.inputs.reading import CheckedRecord, read_sources
 from pipeline.settings import Settings
 from tests import boards
 from tests.support import source
@@ -16,7 +16,9 @@ def read(tmp_path):
         path = tmp_path / "input.txt"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         return [
-            (item.content.board, item.content.to_move, item.n) if isinstance(item, Entry) else item.message
+            (item.content.board, item.content.to_move, item.n)
+            if isinstance(item, CheckedRecord)
+            else item.message
             for item in read_sources([source(str(path))], Settings(n))
         ]
 

@@ -6,11 +6,11 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-import pipeline
+import discmax
 from pipeline.views.puzzles import choose_puzzles
 from pipeline.views.sheet import sheet, task
 from tests import boards, oracle
-from tests.support import NASTY, ROOT, discmax, needs_chromium, open_in_chromium, table
+from tests.support import NASTY, ROOT, cli, needs_chromium, open_in_chromium, table
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -24,7 +24,7 @@ def games():
     rows = pd.DataFrame({"moves": moves, **names, "event": "Club evening " * 9, "date": "01/03/2025"})
     rows.to_csv("secret.csv")
     Path("copy.csv").write_text(Path("secret.csv").read_text())
-    pipeline.run(["secret.csv", "copy.csv"], "out", "1,2", plies="10-40", count_lines=True)
+    discmax.run(["secret.csv", "copy.csv"], "out", "1,2", plies="10-40", count_lines=True)
     return len(moves)
 
 
@@ -47,7 +47,7 @@ def test_one_solution_each_one_from_each_game_and_rising(games):
 
 def test_no_two_are_the_same_by_symmetry_or_colour():
     Path("in.obf").write_text(boards.as_obf(boards.mixed(1, 8, range(20, 40))))
-    pipeline.run("in.obf", "first", 2, count_lines=True)
+    discmax.run("in.obf", "first", 2, count_lines=True)
     unique = table("first").query("best_lines == 1")
     copies = [
         (image.translate(str.maketrans("XO", "OX")), oracle.OTHER[row.to_move])
@@ -58,12 +58,12 @@ def test_no_two_are_the_same_by_symmetry_or_colour():
         for exchanged in (False, True)
     ]
     Path("copies.obf").write_text(boards.as_obf(copies))
-    pipeline.run("copies.obf", "out", 2, count_lines=True)
+    discmax.run("copies.obf", "out", 2, count_lines=True)
     assert len(choose_puzzles("out", 100, 0)) == len(unique) > 1
 
 
 def test_the_problems_give_nothing_away_and_names_stay_text(games):
-    done = discmax("puzzles", "out", "-o", "sheet.html", "--count", 30)
+    done = cli("puzzles", "out", "-o", "sheet.html", "--count", 30)
     assert (done.returncode, f"has only {games} puzzles, not 30" in done.stderr) == (0, True)
     page = Path("sheet.html").read_text()
     problems, solutions = page.split("<body>")[1].split("<h1>Solutions", 1)
@@ -94,8 +94,8 @@ def test_the_task(to_move, n, words):
 @pytest.mark.parametrize(("options", "said"), [([], "--count-lines"), (["--count-lines"], "has no puzzle")])
 def test_a_run_without_puzzles_says_why(options, said):
     Path("in.obf").write_text(f"{boards.START} X")
-    discmax("run", "in.obf", "-n", 2, "-o", "out", *options)
-    done = discmax("puzzles", "out", "-o", "sheet.html")
+    cli("run", "in.obf", "-n", 2, "-o", "out", *options)
+    done = cli("puzzles", "out", "-o", "sheet.html")
     assert (done.returncode, said in done.stderr, Path("sheet.html").exists()) == (2, True, False)
 
 
@@ -110,7 +110,7 @@ def test_full_pages_with_the_longest_names_fit_on_a4(games):
 
 def test_with_passes_a_puzzle_still_gains_discs_and_takes_all_its_moves():
     Path("in.obf").write_text(boards.as_obf(boards.mixed(1, 200, range(1, 6))))
-    pipeline.run("in.obf", "out", "2,3", passes=True, count_lines=True)
+    discmax.run("in.obf", "out", "2,3", passes=True, count_lines=True)
     unique = table("out").query("best_lines == 1")
     assert unique.gain.min() < 0 < unique.best_line.str.endswith("pass").sum()
     puzzles = choose_puzzles("out", 200, 0)

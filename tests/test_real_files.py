@@ -5,7 +5,7 @@ import re
 import pandas as pd
 import pytest
 
-import pipeline
+import discmax
 import solver
 from tests.support import SHARED, needs_shared, table
 
@@ -60,7 +60,7 @@ def last_cell_in_readme(name):
 
 @pytest.mark.parametrize("name", GAMES)
 def test_games(tmp_path, name):
-    summary = pipeline.run(SAMPLES / name, tmp_path, 1, plies="all")
+    summary = discmax.run(SAMPLES / name, tmp_path, 1, plies="all")
     games, rows = table(tmp_path, "games"), table(tmp_path)
     assert (len(games), games.moves.sum(), (~games.finished).sum()) == GAMES[name]
     assert len(rows) == len(games) + games.moves.sum()
@@ -74,7 +74,7 @@ def test_games(tmp_path, name):
 
 @pytest.mark.parametrize("name", POSITIONS)
 def test_positions(tmp_path, name):
-    assert pipeline.run(SAMPLES / name, tmp_path, 1, to_move="white").errors == 0
+    assert discmax.run(SAMPLES / name, tmp_path, 1, to_move="white").errors == 0
     rows = table(tmp_path)
     assert (len(rows), (rows.to_move == "black").sum()) == POSITIONS[name]
     assert f"`{rows.board[0]}" in last_cell_in_readme(name)
@@ -82,7 +82,7 @@ def test_positions(tmp_path, name):
 
 def test_wthor_and_pgn_give_the_same_positions_passes_and_names(tmp_path):
     for kind, name in (("wtb", "wthor/WTH_2025.wtb"), ("pgn", "pgn/WTH_2025.pgn")):
-        pipeline.run(SAMPLES / name, tmp_path / kind, 1, plies="all")
+        discmax.run(SAMPLES / name, tmp_path / kind, 1, plies="all")
     columns = ["record", "ply", "board", "to_move", "played", "max_discs"]
     rows = table(tmp_path / "wtb")[columns]
     pd.testing.assert_frame_equal(rows, table(tmp_path / "pgn")[columns])

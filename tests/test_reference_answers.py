@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-import pipeline
+import discmax
 from tests import boards
 from tests.support import SHARED, assert_lines_replay, needs_shared, table, values
 
@@ -20,8 +20,8 @@ def test_reference_answers(tmp_path, name, passes, waiting):
     for player in ("black", "white") if waiting else (None,):
         out = tmp_path / str(player)
         boards_file, counted_n = SHARED / "bench" / f"{name}.obf", set(known.dropna(subset="best_lines").n)
-        pipeline.run(boards_file, out, counted_n, passes=passes, player=player, count_lines=True)
-        pipeline.run(boards_file, out, set(known.n), passes=passes, player=player)
+        discmax.run(boards_file, out, counted_n, passes=passes, player=player, count_lines=True)
+        discmax.run(boards_file, out, set(known.n), passes=passes, player=player)
         found.append(table(out).query("player != to_move" if waiting else "player == to_move"))
     both = known.merge(pd.concat(found), on=["record", "n"], suffixes=("_known", ""), validate="1:1")
     assert len(both) == len(known) >= 180

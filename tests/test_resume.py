@@ -14,19 +14,18 @@ import pandas as pd
 import psutil
 import pytest
 
-import pipeline
-from pipeline.commands.solve import Output, print_answers
-from pipeline.compute import scheduler
-from pipeline.job import course
+import discmax
+from pipeline.commands.solve import PrintOptions, print_answers
+from pipeline.job import course, scheduler
 from pipeline.job.search import Search
+from pipeline.output.answers import merged
+from pipeline.output.block_file import EVERYTHING
+from pipeline.output.segments import read_segments, segments_in
 from pipeline.settings import Settings
-from pipeline.storage import Place
-from pipeline.store.answers import merged
-from pipeline.store.pack import EVERYTHING
-from pipeline.store.segments import read_segments, segments_in
+from pipeline.storage import StoragePath
 from pipeline.verify import verify
-from solver import search
-from solver.campaign import Campaign
+from solver.cooperative import searcher as search
+from solver.cooperative.split_search import SplitSearch
 from tests import boards
 from tests.faults import kill_with_its_ray
 from tests.local_cluster import busy_workers
@@ -35,7 +34,7 @@ from tests.support import (
     DISCMAX,
     assert_lines_replay,
     assert_no_row_twice,
-    discmax,
+    cli,
     table,
     wait_until,
     write_boards,
@@ -46,9 +45,9 @@ pytestmark = pytest.mark.usefixtures("here")
 
 def searched(*arguments, **options):
     """Run into `out`, and check that it then looks like a fresh run's."""
-    summary = pipeline.run(arguments[0], "out", *arguments[1:], **options)
+    summary = discmax.run(arguments[0], "out", *arguments[1:], **options)
     shutil.rmtree("fresh", ignore_errors=True)
-    pipeline.run(arguments[0], "fresh", *arguments[1:], **options)
+    discmax.run(arguments[0], "fresh", *arguments[1:], **options)
     pd.testing.assert_frame_equal(table("out")[ANSWER_COLUMNS], table("fresh")[ANSWER_COLUMNS])
     assert len(table("out", "moves")) == len(table("fresh", "moves"))
     assert_lines_replay(table("out"))
@@ -74,15 +73,15 @@ def test_only_new_questions_are_searched():
 
 def test_a_finished_job_starts_no_ray():
     write_boards()
-    pipeline.run("in.obf", "out", 2)
-    code = "import sys, pipeline; run = pipeline.run('in.obf', 'out', 2, workers=2)\n"
+    discmax.run("in.obf", "out", 2)
+    code = "import sys, discmax; run = discmax.run('in.obf', 'out', 2, workers=2)\n"
     code += "print(run.searched, 'ray' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "0 False\n"
 
 
 def test_proved_moves_are_asked_for_once_and_kept():
     write_boards(empties=range(25, 40))
-    pipeline.run("in.obf", "out", 3)
+    discmax.run("in.obf", "out", 3)
     assert "bounded" in set(table("out", "moves").status)
     assert searched("in.obf", 3, each_move=True) > 0
     proved = table("out", "moves")
@@ -113,41 +112,41 @@ def test_dropping_results_needs_overwrite(change, reason):
         "plies": "2,last",
         "to_move": "black",
     }
-    pipeline.run(out="out", **options)
+    discmax.run(out="out", **options)
     before = table("out")
-    with pytest.raises(pipeline.Refused, match=reason):
-        pipeline.run(out="out", **options | change)
+    with pytest.raises(discmax.Refused, match=reason):
+        discmax.run(out="out", **options | change)
     pd.testing.assert_frame_equal(table("out"), before)
-    summary = pipeline.run(out="out", overwrite=True, **options | change)
+    summary = discmax.run(out="out", overwrite=True, **options | change)
     assert summary.searched == 0 or change.keys() & {"passes", "player", "to_move"}
     assert len(table("out")) == summary.positions
-    assert pipeline.run(out="out", **options | change).searched == 0
+    assert discmax.run(out="out", **options | change).searched == 0
 
 
 def test_a_question_that_two_files_ask_belongs_to_both():
     write_boards("a.obf")
     write_boards("b.obf")
-    pipeline.run(["a.obf", "b.obf"], "out", 1)
+    discmax.run(["a.obf", "b.obf"], "out", 1)
     write_boards("a.obf", seed=2)
-    with pytest.raises(pipeline.Refused, match=r"b\.obf is not among"):
-        pipeline.run("a.obf", "out", 1)
+    with pytest.raises(discmax.Refused, match=r"b\.obf is not among"):
+        discmax.run("a.obf", "out", 1)
 
 
 def test_a_file_that_cannot_be_read_has_not_been_edited():
     write_boards("elsewhere.obf")
     write_boards("in/b.obf", seed=2)
     Path("in/a.obf").symlink_to("../elsewhere.obf")
-    pipeline.run("in", "out", 1)
+    discmax.run("in", "out", 1)
     Path("elsewhere.obf").unlink()
-    with pytest.raises(pipeline.Refused, match=r"had rows in .*cannot be read"):
-        pipeline.run("in", "out", 1)
+    with pytest.raises(discmax.Refused, match=r"had rows in .*cannot be read"):
+        discmax.run("in", "out", 1)
 
 
 def test_bounded_rows_are_tried_again_from_where_they_were(node_clock):
     Path("in.obf").write_text(f"{boards.HARD} X")
     rows, moves = [], []
     for limit in (0.3, 0.001, None):
-        assert pipeline.run("in.obf", "out", 9, time_limit=limit).searched == 1
+        assert discmax.run("in.obf", "out", 9, time_limit=limit).searched == 1
         rows.append(table("out").iloc[0])
         moves.append(table("out", "moves"))
     assert [row.status for row in rows] == ["bounded", "bounded", "exact"]
@@ -165,7 +164,7 @@ def start_long_run(*options):
 
 
 def saved(n):
-    rows, _ = read_segments(segments_in(Place.of("out/_work/answers")), EVERYTHING)
+    rows, _ = read_segments(segments_in(StoragePath.of("out/_work/answers")), EVERYTHING)
     return [row for row in merged(rows).to_pylist() if row["n"] == n]
 
 
@@ -177,9 +176,9 @@ def test_a_signal_stops_the_run_and_updates_the_tables(sent, status):
     try:
         wait_until(lambda: len(saved(1)) >= 7)
         assert wait_until(
-            lambda: "hard.obf, record 1, N=12" in (now := discmax("status", "out").stdout) and now
+            lambda: "hard.obf, record 1, N=12" in (now := cli("status", "out").stdout) and now
         ).startswith("running")
-        second = discmax("run", "in.obf", "-n", 1, "-o", "out")
+        second = cli("run", "in.obf", "-n", 1, "-o", "out")
         assert (second.returncode, "in use" in second.stderr) == (2, True)
     finally:
         driver.send_signal(sent)
@@ -191,50 +190,48 @@ def test_a_signal_stops_the_run_and_updates_the_tables(sent, status):
     assert (table("out").n == 1).sum() == 7
     (hard,) = table("out").query("source == 'hard.obf' and n == 12").itertuples()
     assert hard.status == "bounded"
-    stopped = discmax("status", "out")
+    stopped = cli("status", "out")
     for text in (said, stopped.stdout):
         assert f"hard.obf, record 1, N=12: {hard.lower_bound}..{hard.upper_bound} after" in text
         assert "--time-limit" in text
     assert (stopped.returncode, stopped.stdout.split(":")[0]) == (1, "interrupted")
-    assert (
-        discmax("run", "in.obf", "hard.obf", "-n", "1,12", "-o", "out", "--time-limit", 0.01).returncode == 0
-    )
+    assert cli("run", "in.obf", "hard.obf", "-n", "1,12", "-o", "out", "--time-limit", 0.01).returncode == 0
     assert table("out", "runs").reused[1] >= 7
-    finished = discmax("status", "out")
+    finished = cli("status", "out")
     assert (finished.returncode, finished.stdout.splitlines()[0].endswith("1 row only bounded")) == (0, True)
 
 
 def test_search_adds_up_over_many_short_runs(node_clock):
     Path("in.obf").write_text(f"{boards.HARD} X")
     search._thread.searcher = search.Searcher()
-    pipeline.run("in.obf", "whole", 9)
+    discmax.run("in.obf", "whole", 9)
     whole = table("whole").iloc[0]
     for _ in range(60):
         search._thread.searcher = search.Searcher()  # as in a new process
-        if pipeline.run("in.obf", "out", 9, time_limit=whole.seconds / 20).exact:
+        if discmax.run("in.obf", "out", 9, time_limit=whole.seconds / 20).exact:
             break
     assert list(table("out").max_discs) == [whole.max_discs]
     assert len(table("out", "runs")) > 10
 
 
 def test_an_interrupted_solve_gives_its_bounds(monkeypatch, capsys):
-    pursue = Campaign.pursue
+    search_here = SplitSearch.search_here
 
     def interrupted(*arguments):
-        pursue(*arguments)
-        raise pipeline.Stopped
+        search_here(*arguments)
+        raise discmax.Stopped
 
     Path("in.obf").write_text(f"{boards.VERY_HARD} X")
-    monkeypatch.setattr(Campaign, "pursue", interrupted)
-    with pytest.raises(pipeline.Stopped):
-        print_answers("in.obf", Settings.of(12), Output())
+    monkeypatch.setattr(SplitSearch, "search_here", interrupted)
+    with pytest.raises(discmax.Stopped):
+        print_answers("in.obf", Settings.of(12), PrintOptions())
     said = capsys.readouterr()
     assert (said.out, bool(re.search(r"for N=12, in [1-6][0-9]\.\.[1-6][0-9]", said.err))) == ("", True)
 
 
 def test_kill_9_keeps_the_old_rows_and_the_progress_on_a_hard_question():
     write_boards(empties=range(5, 12))
-    pipeline.run("in.obf", "out", 2)
+    discmax.run("in.obf", "out", 2)
     before = table("out")
     driver, _ = start_long_run("-n", "12", "--overwrite")
     try:
@@ -242,19 +239,19 @@ def test_kill_9_keeps_the_old_rows_and_the_progress_on_a_hard_question():
     finally:
         kill_with_its_ray(driver)
     pd.testing.assert_frame_equal(table("out"), before)
-    assert discmax("status", "out").stdout.startswith("interrupted")
-    pipeline.run(["in.obf", "hard.obf"], "out", 12, overwrite=True, time_limit=0.001)
+    assert cli("status", "out").stdout.startswith("interrupted")
+    discmax.run(["in.obf", "hard.obf"], "out", 12, overwrite=True, time_limit=0.001)
     assert set(table("out").n) == {12}
     assert table("out").nodes.max() > progress["nodes"]
 
 
 def test_an_interrupted_overwrite_drops_nothing(monkeypatch):
     write_boards()
-    pipeline.run("in.obf", "out", 2)
+    discmax.run("in.obf", "out", 2)
     before = table("out")
-    with monkeypatch.context() as patch, pytest.raises(pipeline.Stopped):
+    with monkeypatch.context() as patch, pytest.raises(discmax.Stopped):
         patch.setattr("pipeline.job.course.own_searcher", lambda: signal.raise_signal(signal.SIGINT))
-        pipeline.run("in.obf", "out", 1, overwrite=True)
+        discmax.run("in.obf", "out", 1, overwrite=True)
     pd.testing.assert_frame_equal(table("out"), before)
     assert searched("in.obf", 2) == 0
 
@@ -262,8 +259,8 @@ def test_an_interrupted_overwrite_drops_nothing(monkeypatch):
 @pytest.mark.parametrize("room", [1_000, 4_000, 6_000])
 def test_a_full_disk_loses_nothing(room):
     write_boards(count=20)
-    pipeline.run("in.obf", "out", 1)
-    done = discmax(
+    discmax.run("in.obf", "out", 1)
+    done = cli(
         *("run", "in.obf", "-n", "1-3", "-o", "out"),
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
     )
@@ -277,14 +274,14 @@ def test_a_segment_cut_off_anywhere_is_read_up_to_the_cut():
     Path("in.obf").write_text(
         boards.as_obf(boards.scattered(random.Random(seed), 30) for seed in range(2500))
     )
-    pipeline.run("in.obf", "whole", 1)
+    discmax.run("in.obf", "whole", 1)
     (segment,) = Path("whole/_work/answers").iterdir()
     searched = []
     for cut in np.linspace(0, segment.stat().st_size - 1, 9, dtype=int):
         shutil.rmtree("out", ignore_errors=True)
         shutil.copytree("whole/_work", "out/_work")
         os.truncate(Path("out/_work/answers", segment.name), cut)
-        searched.append(pipeline.run("in.obf", "out", 1).searched)
+        searched.append(discmax.run("in.obf", "out", 1).searched)
         assert table("out").max_discs.equals(table("whole").max_discs)
     assert searched == sorted(searched, reverse=True)
     assert set(searched) == {2500, 2500 - 1024, 2500 - 2048, 0}
@@ -298,12 +295,12 @@ def test_the_tables_are_written_during_a_long_run(monkeypatch):
 
     def step_and_look(self, *arguments):
         rows = len(table("out")) if Path("out/positions").exists() else None
-        seen.append((self.scheduler.done, rows, discmax("status", "out").stdout.split()[:2]))
+        seen.append((self.scheduler.done, rows, cli("status", "out").stdout.split()[:2]))
         step(self, *arguments)
 
     monkeypatch.setattr(Search, "step", step_and_look)
     monkeypatch.setattr(course, "time", SimpleNamespace(monotonic=lambda: 61 * len(seen)))  # a minute a task
-    pipeline.run("in.obf", "out", 2)
+    discmax.run("in.obf", "out", 2)
     assert seen[:2] == [(0, None, ["running:", "0"]), (10, 10, ["running:", "10"])]
     assert len(table("out")) == 60
     assert verify("out", sample=0).faults == []
@@ -313,21 +310,21 @@ def test_another_file_of_the_same_name_is_not_an_edit(here, monkeypatch):
     write_boards("one/a.obf")
     write_boards("two/a.obf", seed=2)
     monkeypatch.chdir("one")
-    pipeline.run(".", "../out", 1)
+    discmax.run(".", "../out", 1)
     monkeypatch.chdir("../two")
-    with pytest.raises(pipeline.Refused, match="not among"):
-        pipeline.run(".", "../out", 1)
+    with pytest.raises(discmax.Refused, match="not among"):
+        discmax.run(".", "../out", 1)
     write_boards("../one/a.obf", seed=3)
-    assert pipeline.run(here / "one", "../out", 1).searched == 6
+    assert discmax.run(here / "one", "../out", 1).searched == 6
 
 
 def test_a_shorter_rerun_keeps_a_partial_count(node_clock, monkeypatch):
     Path("in.obf").write_text(f"{boards.START} X")
     counts = []
     for limit, version in ((None, "a"), (0.2, "a"), (1e-6, "a"), (1e-6, "another, which counts from 0")):
-        monkeypatch.setattr("solver.remainder.SOURCE_DIGEST", version)
+        monkeypatch.setattr("solver.cooperative.checkpoint.SOURCE_DIGEST", version)
         search._thread.searcher = search.Searcher()  # one that remembers no count
-        pipeline.run("in.obf", "out", 12, time_limit=limit, count_lines=limit is not None)
+        discmax.run("in.obf", "out", 12, time_limit=limit, count_lines=limit is not None)
         counts.append(table("out").best_lines.fillna(0)[0])
     assert 0 == counts[0] < counts[1] < counts[2] == counts[3] < 1_000_000
 
@@ -360,8 +357,8 @@ def test_a_job_outlives_its_log():
 
 def test_without_the_runs_table_nothing_passes_for_an_edit():
     write_boards()
-    pipeline.run("in.obf", "out", 1)
+    discmax.run("in.obf", "out", 1)
     shutil.rmtree("out/runs")
-    with pytest.raises(pipeline.Refused, match="would drop"):
-        pipeline.run("in.obf", "out", 1, passes=True)
-    assert pipeline.run("in.obf", "out", 1).searched == 0
+    with pytest.raises(discmax.Refused, match="would drop"):
+        discmax.run("in.obf", "out", 1, passes=True)
+    assert discmax.run("in.obf", "out", 1).searched == 0

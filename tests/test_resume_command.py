@@ -4,9 +4,9 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-import pipeline
+import discmax
 from tests import boards
-from tests.support import discmax, table, write_boards
+from tests.support import cli, table, write_boards
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -20,24 +20,24 @@ def test_it_repeats_every_option_from_anywhere_and_takes_further_inputs(here):
     Path("elsewhere/more.obf").write_text(boards.START)
     options = "-n 1-2 --passes --player white --plies 1,last --to-move black --each-move --count-lines"
     options += " --time-limit 9"
-    discmax("run", "my boards", "games.txt", "-o", "out", *options.split(), cwd="project")
+    cli("run", "my boards", "games.txt", "-o", "out", *options.split(), cwd="project")
     before = table("project/out")
-    assert discmax("resume", "../project/out", cwd="elsewhere").returncode == 0
+    assert cli("resume", "../project/out", cwd="elsewhere").returncode == 0
     pd.testing.assert_frame_equal(table("project/out"), before)
     runs = table("project/out", "runs")
     assert (len(runs[OPTIONS].drop_duplicates()), list(runs.searched > 0)) == (1, [True, False])
 
-    assert discmax("resume", "../project/out", "more.obf", cwd="elsewhere").returncode == 0
-    assert discmax("resume", here / "project" / "out", cwd="/").returncode == 0
+    assert cli("resume", "../project/out", "more.obf", cwd="elsewhere").returncode == 0
+    assert cli("resume", here / "project" / "out", cwd="/").returncode == 0
     assert list(table("project/out").source.unique()) == [*before.source.unique(), "../elsewhere/more.obf"]
 
 
 def test_it_finishes_bounded_rows_under_a_new_limit():
     Path("in.obf").write_text(f"{boards.HARD} X")
-    pipeline.run("in.obf", "out", 8, time_limit=0.001)
+    discmax.run("in.obf", "out", 8, time_limit=0.001)
     statuses = []
     for options in ([], ["--time-limit", "inf"]):
-        assert discmax("resume", "out", *options).returncode == 0
+        assert cli("resume", "out", *options).returncode == 0
         statuses += list(table("out").status)
     assert statuses == ["bounded", "exact"]
     assert list(table("out", "runs").time_limit.fillna(0)) == [0.001, 0.001, 0]
@@ -46,32 +46,32 @@ def test_it_finishes_bounded_rows_under_a_new_limit():
 def test_only_an_unfinished_overwrite_is_repeated(monkeypatch):
     write_boards("in/a.obf")
     write_boards("in/b.obf", seed=2)
-    pipeline.run("in", "out", 1)
+    discmax.run("in", "out", 1)
 
     def stop():
-        raise pipeline.Stopped
+        raise discmax.Stopped
 
     monkeypatch.setattr("pipeline.job.course.own_searcher", stop)
-    with pytest.raises(pipeline.Stopped):
-        pipeline.run("in", "out", 2, overwrite=True)
-    assert discmax("resume", "out").returncode == 0
+    with pytest.raises(discmax.Stopped):
+        discmax.run("in", "out", 2, overwrite=True)
+    assert cli("resume", "out").returncode == 0
     assert set(table("out").n) == {2}
     Path("in/b.obf").unlink()
-    assert (discmax("resume", "out").returncode, len(table("out"))) == (2, 12)
-    assert (discmax("resume", "out", "--overwrite").returncode, len(table("out"))) == (0, 6)
+    assert (cli("resume", "out").returncode, len(table("out"))) == (2, 12)
+    assert (cli("resume", "out", "--overwrite").returncode, len(table("out"))) == (0, 6)
 
 
 def test_inputs_that_are_gone_are_named():
     write_boards("project/in.obf")
-    discmax("run", "in.obf", "-n", 1, "-o", "out", cwd="project")
+    cli("run", "in.obf", "-n", 1, "-o", "out", cwd="project")
     shutil.move("project", "moved")
-    assert discmax("resume", "moved/out").returncode == 0
+    assert cli("resume", "moved/out").returncode == 0
     shutil.move("moved/out", "out")
-    discmax("run", "/dev/stdin", "-n", 1, "-o", "piped", input=f"{boards.START} X")
+    cli("run", "/dev/stdin", "-n", 1, "-o", "piped", input=f"{boards.START} X")
     for out, said in [
         ("out", "in.obf is no longer in"),
         ("piped", "read the stream"),
         ("moved", "not a folder of"),
     ]:
-        done = discmax("resume", out)
+        done = cli("resume", out)
         assert (done.returncode, said in done.stderr) == (2, True)

@@ -5,11 +5,11 @@ import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 
-import pipeline
-from pipeline.store.schema import SCHEMAS
-from solver.campaign import Campaign
+import discmax
+from pipeline.output.schema import SCHEMAS
+from solver.cooperative.split_search import SplitSearch
 from tests import boards, oracle
-from tests.support import ANSWER_COLUMNS, ROOT, assert_lines_replay, discmax, table, values, write_boards
+from tests.support import ANSWER_COLUMNS, ROOT, assert_lines_replay, cli, table, values, write_boards
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -18,7 +18,7 @@ pytestmark = pytest.mark.usefixtures("here")
 @pytest.mark.parametrize("player", [None, "black", "white"])
 def test_tables_match_the_oracle(passes, player):
     positions = write_boards(count=24, empties=[*range(12), 58, 64])
-    pipeline.run("in.obf", "out", "1-2", passes=passes, player=player, each_move=True)
+    discmax.run("in.obf", "out", "1-2", passes=passes, player=player, each_move=True)
     rows, moves = table("out"), table("out", "moves")
     asked = [(board, side, n) for board, side in positions for n in (1, 2)]
     assert list(zip(rows.board, rows.to_move, rows.n, strict=True)) == asked
@@ -41,7 +41,7 @@ def test_two_ray_workers_agree_with_one_from_a_folder_with_shadowing_modules():
     for name in ("pipeline.py", "solver.py"):
         Path(name).write_text("raise SystemExit('the wrong module was imported')")
     for workers in (1, 2):
-        done = discmax("run", "in.obf", "-n", "1,6", "-o", f"out{workers}", "--workers", workers)
+        done = cli("run", "in.obf", "-n", "1,6", "-o", f"out{workers}", "--workers", workers)
         assert (done.returncode, done.stdout) == (0, ""), done.stderr
         assert list(table(f"out{workers}", "runs").workers) == [workers]
     pd.testing.assert_frame_equal(table("out1")[ANSWER_COLUMNS], table("out2")[ANSWER_COLUMNS])
@@ -51,7 +51,7 @@ def test_two_ray_workers_agree_with_one_from_a_folder_with_shadowing_modules():
 
 def test_a_repeated_question_is_solved_once():
     Path("in.obf").write_text(boards.as_obf([(boards.START, "black"), (boards.START, "white")] * 2))
-    summary = pipeline.run(["in.obf"], "out", 3)
+    summary = discmax.run(["in.obf"], "out", 3)
     rows = table("out")
     assert (summary.positions, summary.searched) == (4, 2)
     assert list(rows.nodes > 0) == list(rows.seconds > 0) == [True, True, False, False]
@@ -62,8 +62,8 @@ def test_a_repeated_question_is_solved_once():
 def test_types_do_not_depend_on_the_data():
     write_boards()
     Path("bad.obf").write_text("")
-    pipeline.run("in.obf", "clean", "1,40")
-    pipeline.run("bad.obf", "empty", 1)
+    discmax.run("in.obf", "clean", "1,40")
+    discmax.run("bad.obf", "empty", 1)
     for name in SCHEMAS:
         assert table("clean", name).dtypes.to_dict() == table("empty", name).dtypes.to_dict()
         (part,) = Path("clean", name).iterdir()
@@ -78,8 +78,8 @@ def test_input_order_and_what_is_not_read():
     Path("d/README.md").write_text("# boards")
     Path("d/loop").symlink_to(".")
     os.mkfifo("d/pipe")
-    pipeline.run("z.obf", "d/old", 1)
-    summary = pipeline.run(["z.obf", "d", "./d/b.obf"], "out", 1)
+    discmax.run("z.obf", "d/old", 1)
+    summary = discmax.run(["z.obf", "d", "./d/b.obf"], "out", 1)
     assert list(table("out").source) == ["z.obf", "d/a/deep.OBF", "d/b.obf"]
     assert (summary.errors, summary.skipped_files) == (0, 2)
 
@@ -90,7 +90,7 @@ def test_bad_records_become_rows_and_the_rest_is_solved():
     Path("in/a.txt").write_text(good + good.replace("2 1", "3 1") + good)
     Path(os.fsdecode(b"in/b\xff\x1b[31m.txt")).write_bytes(bytes(range(256)))
     Path("in/c.obf").symlink_to("nowhere")
-    done = discmax("run", "in", "-o", "out")
+    done = cli("run", "in", "-o", "out")
     errors = table("out", "errors")
     assert done.returncode == 1
     assert list(table("out").record) == [1, 3]
@@ -121,7 +121,7 @@ def test_bad_records_become_rows_and_the_rest_is_solved():
 def test_refusals_leave_no_trace(arguments, cause):
     write_boards()
     Path("nothing").mkdir()
-    done = discmax("run", "-n", 1, "-o", "out", *arguments)
+    done = cli("run", "-n", 1, "-o", "out", *arguments)
     assert done.returncode == 2
     assert cause in done.stderr
     assert sorted(path.name for path in Path().iterdir()) == ["in.obf", "nothing"]
@@ -129,32 +129,32 @@ def test_refusals_leave_no_trace(arguments, cause):
 
 def test_overwrite_replaces_only_our_files_and_only_when_the_new_ones_are_whole(monkeypatch):
     write_boards()
-    pipeline.run("in.obf", "out", 2)
+    discmax.run("in.obf", "out", 2)
     Path("out/notes.txt").write_text("mine")
-    with pytest.raises(pipeline.Refused, match="--overwrite"):
-        pipeline.run("in.obf", "out", 1)
+    with pytest.raises(discmax.Refused, match="--overwrite"):
+        discmax.run("in.obf", "out", 1)
 
     def full_disk(_):
         raise OSError(28, "No space left on device")
 
-    with monkeypatch.context() as patch, pytest.raises(pipeline.Failed, match="No space"):
+    with monkeypatch.context() as patch, pytest.raises(discmax.Failed, match="No space"):
         patch.setattr("pipeline.job.write.move_rows", full_disk)
-        pipeline.run("in.obf", "out", 1, overwrite=True)
+        discmax.run("in.obf", "out", 1, overwrite=True)
     assert set(table("out").n) == set(table("out", "moves").n) == {2}
-    assert discmax("status", "out").stdout.startswith("interrupted")
-    pipeline.run("in.obf", "out", 1, overwrite=True)
+    assert cli("status", "out").stdout.startswith("interrupted")
+    discmax.run("in.obf", "out", 1, overwrite=True)
     assert set(table("out").n) == set(table("out", "moves").n) == {1}
     assert Path("out/notes.txt").read_text() == "mine"
 
 
 def test_the_demo_data_is_clean():
-    summary = pipeline.run(ROOT / "data", "out", 2)
+    summary = discmax.run(ROOT / "data", "out", 2)
     assert (summary.errors, summary.positions) == (0, 43)
 
 
 def test_a_time_limit_gives_bounded_rows():
     Path("in.obf").write_text(f"{boards.HARD} X")
-    assert discmax("run", "in.obf", "-n", "1,9", "-o", "out", "--time-limit", 0.05).returncode == 0
+    assert cli("run", "in.obf", "-n", "1,9", "-o", "out", "--time-limit", 0.05).returncode == 0
     rows = table("out")
     assert (list(rows.status), list(rows.max_discs.isna())) == (["exact", "bounded"], [False, True])
     assert rows.lower_bound[1] <= boards.HARD_ANSWER <= rows.upper_bound[1]
@@ -163,14 +163,14 @@ def test_a_time_limit_gives_bounded_rows():
 
 def test_one_hard_question_is_shared_by_the_workers(monkeypatch):
     Path("in.obf").write_text(f"{boards.HARD} X")
-    loans_at_once, lend = [], Campaign.lend
+    loans_at_once, hand_out = [], SplitSearch.hand_out
 
-    def counting_lend(campaign, *arguments, **options):
-        loans_at_once.append(campaign.loans + 1)
-        return lend(campaign, *arguments, **options)
+    def counting_lend(split, *arguments, **options):
+        loans_at_once.append(split.units_out + 1)
+        return hand_out(split, *arguments, **options)
 
-    monkeypatch.setattr(Campaign, "lend", counting_lend)
-    pipeline.run("in.obf", "out", 9, workers=2)
+    monkeypatch.setattr(SplitSearch, "hand_out", counting_lend)
+    discmax.run("in.obf", "out", 9, workers=2)
     assert max(loans_at_once) == 2
     assert list(table("out").max_discs) == [boards.HARD_ANSWER]
     assert_lines_replay(table("out"))
@@ -178,11 +178,11 @@ def test_one_hard_question_is_shared_by_the_workers(monkeypatch):
 
 def test_counting_on_ray_and_running_out_of_time_for_it():
     Path("in.obf").write_text(f"{boards.START} X\n{boards.MUST_PASS} X")
-    pipeline.run("in.obf", "out", "5,9")
+    discmax.run("in.obf", "out", "5,9")
     assert table("out").all_counted.isna().all()
-    pipeline.run("in.obf", "out", "5,9", count_lines=True, time_limit=0.001)
+    discmax.run("in.obf", "out", "5,9", count_lines=True, time_limit=0.001)
     assert (table("out").max_discs[1], table("out").all_counted[1]) == (21, False)
-    pipeline.run("in.obf", "out", "5,9", count_lines=True, workers=2)
+    discmax.run("in.obf", "out", "5,9", count_lines=True, workers=2)
     rows = table("out")
     assert list(rows.best_lines) == [228, 1_000_000, 0, 0]
     assert list(rows.all_counted) == [True, False, True, True]

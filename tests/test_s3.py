@@ -14,10 +14,10 @@ def test_the_s3_cases_in_a_network_with_only_loopback():
 def test_local_paths_load_no_s3_client_and_s3_without_one_is_refused(here):
     write_boards()
     code = """
-import sys, pipeline
+import sys, discmax
 sys.modules["obstore"] = None
-pipeline.run("in.obf", "out", 1, quiet=True)
-pipeline.run("in.obf", "s3://bucket/out", 1)
+discmax.run("in.obf", "out", 1, quiet=True)
+discmax.run("in.obf", "s3://bucket/out", 1)
 """
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert (here / "out/positions").exists()

@@ -12,18 +12,19 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-import pipeline
-from pipeline.inputs import units
+import discmax
+from pipeline import progress
+from pipeline.inputs import portions
 from pipeline.inputs.formats import bulk, delimited, document, oneline
-from pipeline.inputs.reading import Entries, read_sources
-from pipeline.job import estimate, progress
+from pipeline.inputs.reading import CheckedPositions, read_sources
+from pipeline.job import estimate
 from pipeline.settings import Settings
 from pipeline.verify import verify
 from tests import boards, oracle, writers
 from tests.faults import IN_PIECES
 from tests.support import (
     assert_same_answers,
-    discmax,
+    cli,
     in_small_pieces,
     source,
     table,
@@ -42,7 +43,7 @@ def write_mixed_job():
     Path("in/games.txt").write_text(
         writers.GAME_FORMATS["compact.txt"](writers.random_games(1, 4)) + "f5a1\n"
     )
-    pipeline.run("in", "whole", "1-2", plies="0-3")
+    discmax.run("in", "whole", "1-2", plies="0-3")
 
 
 def assert_as_in_one_piece(out):
@@ -56,7 +57,7 @@ def assert_as_in_one_piece(out):
 def test_many_parts_hold_the_rows_of_one():
     write_mixed_job()
     with in_small_pieces():
-        summary = pipeline.run("in", "out", "1-2", plies="0-3")
+        summary = discmax.run("in", "out", "1-2", plies="0-3")
     assert_as_in_one_piece("out")
     assert (
         summary.searched == len(table("out").drop_duplicates(["board", "to_move", "n"])) < summary.positions
@@ -64,7 +65,7 @@ def test_many_parts_hold_the_rows_of_one():
     assert duckdb.sql("SELECT count(*) FROM 'out/positions/*.parquet'").fetchall() == [(summary.positions,)]
     for chunk, bucket in ((100, 3), (3, 1000), (7, 20)):
         with in_small_pieces(chunk, bucket):
-            assert pipeline.run("in", "out", "1-2", plies="0-3").searched == 0
+            assert discmax.run("in", "out", "1-2", plies="0-3").searched == 0
         assert_same_answers("out", "whole")
 
 
@@ -82,7 +83,7 @@ def test_the_new_columns(passes):
     write_boards(count=40, empties=[*range(9), 59, 62])
     with Path("in.obf").open("a") as file:
         file.write(f"XO{'-' * 62} X\nXO-O{'-' * 60} X\n")
-    pipeline.run("in.obf", "out", "1-2", passes=passes)
+    discmax.run("in.obf", "out", "1-2", passes=passes)
     rows = table("out")
     assert list(rows.columns[-4:]) == ["seconds", "empties", "gain", "wipe_out"]
     assert list(rows.empties) == [board.count("-") for board in rows.board]
@@ -105,7 +106,7 @@ def records(name, settings):
     """What a file gives record by record, and how many of those came as arrays."""
     found, in_arrays = [], 0
     for item in read_sources([source(name)], settings):
-        if isinstance(item, Entries):
+        if isinstance(item, CheckedPositions):
             in_arrays += len(item.content.black)
             for record, each in enumerate(item.content.singly(), item.record):
                 found.append((record, *each[:3], None if settings.n else int(each.n), *each[4:]))
@@ -165,11 +166,11 @@ def test_a_large_parquet_file_is_read_by_row_groups(monkeypatch):
     frame = pd.DataFrame(POSITIONS, columns=["board", "to_move"])
     frame.loc[1234, "board"] = "junk"
     frame.to_parquet("a.parquet", row_group_size=300)
-    monkeypatch.setattr(units, "_WORTH_SPLITTING", 0)
+    monkeypatch.setattr(portions, "_WORTH_SPLITTING", 0)
     monkeypatch.setattr(document, "MAX_FILE_BYTES", 10)
-    assert len(units.units_of([source("a.parquet")._replace(size=1)], Settings((1,)), 700)) == 4
+    assert len(portions.portions_of([source("a.parquet")._replace(size=1)], Settings((1,)), 700)) == 4
     with in_small_pieces(700, 700):
-        pipeline.run("a.parquet", "out", 1)
+        discmax.run("a.parquet", "out", 1)
     assert list(table("out", "errors").record) == [1235]
     assert list(zip(table("out").record - 1, table("out").board, strict=True)) == list(
         frame.board.drop(1234).items()
@@ -186,7 +187,7 @@ def test_an_unused_parquet_column_is_never_unpacked():
         compression="zstd",
     )
     assert Path("a.parquet").stat().st_size < 3000
-    done = discmax(
+    done = cli(
         "run",
         "a.parquet",
         "-n",
@@ -200,9 +201,9 @@ def test_an_unused_parquet_column_is_never_unpacked():
 
 def test_progress_names_the_stage_and_counts_as_the_summary_does(monkeypatch, capsys):
     write_boards()
-    pipeline.run("in.obf", "out", 1, quiet=True)
+    discmax.run("in.obf", "out", 1, quiet=True)
     monkeypatch.setattr(progress, "_SECONDS_BETWEEN_LINES", 0)
-    pipeline.run(["in.obf"], "out", "1-2")
+    discmax.run(["in.obf"], "out", "1-2")
     said = capsys.readouterr().err
     assert all(
         stage in said for stage in ("Reading the input: ", "Looking up answers: ", "Writing the tables: ")
@@ -217,7 +218,7 @@ def test_an_estimate_counts_the_new_questions_and_writes_nothing(here):
 
     def estimated():
         before = {path: path.is_file() and path.read_bytes() for path in here.rglob("*")}
-        done = discmax("run", "in", "-n", "1-3", "-o", "out", "--estimate")
+        done = cli("run", "in", "-n", "1-3", "-o", "out", "--estimate")
         assert {path: path.is_file() and path.read_bytes() for path in here.rglob("*")} == before
         found = re.search(
             r"^New questions: ([0-9]+)\nCPU seconds: ([0-9.]+) to ([0-9.]+)$", done.stdout, re.MULTILINE
@@ -226,9 +227,9 @@ def test_an_estimate_counts_the_new_questions_and_writes_nothing(here):
         return int(found[1]), float(found[2]) < float(found[3])
 
     assert estimated() == (18, True)
-    pipeline.run("in", "out", 2)
+    discmax.run("in", "out", 2)
     assert estimated() == (12, True)
-    pipeline.run("in", "out", "1-3")
+    discmax.run("in", "out", "1-3")
     assert estimated() == (0, False)
 
 
@@ -245,5 +246,5 @@ def test_an_estimate_weighs_each_stratum_by_its_size():
 def test_an_estimate_says_when_it_is_a_floor(monkeypatch):
     Path("hard.obf").write_text(f"{boards.VERY_HARD} X")
     monkeypatch.setattr(estimate, "_SECONDS_PER_QUESTION", (0.01, 0.01))
-    assert "The range is a floor" in pipeline.estimate("hard.obf", "out", 12).lines()[-1]
-    assert not pipeline.estimate("hard.obf", "out", 12, time_limit=0.001).is_floor
+    assert "The range is a floor" in discmax.estimate("hard.obf", "out", 12).lines()[-1]
+    assert not discmax.estimate("hard.obf", "out", 12, time_limit=0.001).is_floor

@@ -5,15 +5,15 @@ from collections import Counter
 
 import pytest
 
-import pipeline
+import discmax
 from pipeline.compute.executor import Lost
-from pipeline.compute.scheduler import Lot, Scheduler, Searched
-from pipeline.compute.spread import MAX_STRIKES
+from pipeline.compute.task_map import MAX_ATTEMPTS
 from pipeline.compute.throttle import Throttle
+from pipeline.job.scheduler import RowRange, Scheduler, Searched
 from solver.answer import ask, read_answer
-from solver.campaign import Campaign
-from solver.questions import Goal
-from solver.search import Searcher
+from solver.cooperative.searcher import Searcher
+from solver.cooperative.split_search import SplitSearch
+from solver.questions.records import Goal
 from tests import boards, oracle
 
 
@@ -43,10 +43,10 @@ def test_every_question_is_searched_once_whatever_is_lost_or_handed_back(workers
             return rng.choice(list(Lost))
         taken = rng.randint(1, len(rows))
         searched.update((file, row) for row in rows[:taken])
-        return whole(Lot(file, rows[:taken]))
+        return whole(RowRange(file, rows[:taken]))
 
     sizes = {"a": 5000, "b": 0, "c": 1, "d": 700}
-    scheduler = Scheduler(Lot(file, range(size)) for file, size in sizes.items())
+    scheduler = Scheduler(RowRange(file, range(size)) for file, size in sizes.items())
     assert drive(scheduler, workers, respond) == workers
     assert searched == Counter((file, row) for file, size in sizes.items() for row in range(size))
     assert scheduler.given_up == []
@@ -60,38 +60,38 @@ def test_a_deadly_question_is_singled_out():
         alone.append(rows == range(77, 78))
         return Lost.WORKER if 77 in rows else whole(assignment.work)
 
-    scheduler = Scheduler([Lot("a", range(1000))])
+    scheduler = Scheduler([RowRange("a", range(1000))])
     drive(scheduler, 4, respond)
-    assert (scheduler.given_up, sum(alone)) == ([Lot("a", range(77, 78))], MAX_STRIKES)
+    assert (scheduler.given_up, sum(alone)) == ([RowRange("a", range(77, 78))], MAX_ATTEMPTS)
 
 
 def test_a_shortage_of_memory_is_no_strike():
     results = iter([Lost.MEMORY] * 20)
-    scheduler = Scheduler([Lot("a", range(1))])
+    scheduler = Scheduler([RowRange("a", range(1))])
     drive(scheduler, 2, lambda assignment: next(results, None) or whole(assignment.work))
     assert (scheduler.given_up, scheduler.tasks) == ([], 21)
 
 
 def test_workers_that_die_whatever_they_get_end_the_run():
-    with pytest.raises(pipeline.Failed, match="keep dying"):
-        drive(Scheduler([Lot("a", range(1000))]), 4, lambda _: Lost.WORKER)
+    with pytest.raises(discmax.Failed, match="keep dying"):
+        drive(Scheduler([RowRange("a", range(1000))]), 4, lambda _: Lost.WORKER)
 
 
 def test_one_question_is_spread_over_all_idle_workers(node_clock):
     board, side = boards.played(random.Random(3), 20)
     searcher, rng = Searcher(nodes_per_call=2), random.Random(1)
-    campaign = Campaign(ask(board, side, 3), None, Goal(count_lines=True))
+    split = SplitSearch(ask(board, side, 3), None, Goal(count_lines=True))
 
     def respond(assignment):
-        if not assignment.loan:
-            return Searched(1, 0, 0.2, campaign=campaign)
-        return Lost.MEMORY if rng.random() < 0.1 else searcher.run(assignment.loan.task)
+        if not assignment.unit:
+            return Searched(1, 0, 0.2, split=split)
+        return Lost.MEMORY if rng.random() < 0.1 else searcher.run(assignment.unit.task)
 
-    scheduler = Scheduler([Lot("a", range(1))])
+    scheduler = Scheduler([RowRange("a", range(1))])
     assert drive(scheduler, 6, respond) == 6
-    values, answer = list(oracle.all_lines(board, side, 3).values()), read_answer(campaign.question)
+    values, answer = list(oracle.all_lines(board, side, 3).values()), read_answer(split.question)
     assert (answer.max_discs, answer.best_lines) == (max(values), values.count(max(values)))
-    assert scheduler.changed == {campaign}
+    assert scheduler.changed == {split}
 
 
 def test_fewer_workers_are_used_while_memory_is_short_and_more_again_later(monkeypatch):

@@ -6,17 +6,17 @@ import numpy as np
 import pytest
 
 import solver
-from solver import remainder
 from solver.answer import ask, finish, read_answer
-from solver.campaign import Campaign
-from solver.columns import facts_of, keys_of, questions_of
+from solver.cooperative import checkpoint
+from solver.cooperative.lines import best_lines
+from solver.cooperative.loose_game import Scope, narrowed
+from solver.cooperative.searcher import Searcher, Task
+from solver.cooperative.split_search import SplitSearch
+from solver.cooperative.state import ALL_SWITCHES, SWITCHES
 from solver.jit import entry
-from solver.lines import best_lines
-from solver.loose_game import Scope, narrowed
-from solver.notation import MOVE_NAMES, parse_boards
-from solver.questions import ILLEGAL, NO_LINE, Goal, solved, upper_bounds
-from solver.search import Searcher, Task
-from solver.workspace import ALL_SWITCHES, SWITCHES
+from solver.questions.columns import facts_of, keys_of, questions_of
+from solver.questions.records import ILLEGAL, NO_LINE, Goal, solved
+from solver.rules.notation import MOVE_NAMES, parse_boards
 from tests import boards, oracle
 
 
@@ -105,27 +105,27 @@ def test_bounds_on_first_moves_are_true(passes, waiting, each_move):
 @pytest.mark.parametrize("count_lines", [False, True])
 def test_a_search_cut_to_pieces_and_shared_gives_the_same_answer(passes, waiting, count_lines):
     """Three workers, which pause after every few nodes, report in any order and sometimes lose their work."""
-    rng, goal, campaigns = random.Random(4), Goal(count_lines=count_lines), 0
+    rng, goal, splits = random.Random(4), Goal(count_lines=count_lines), 0
     workers = [Searcher(nodes_per_call=5) for _ in range(3)]
     for question, lines in checked_questions(passes, waiting)[60:]:
         record = finish(ask(*question), Goal(), small_steps()) if count_lines else ask(*question)
         result = workers[0].run(Task(record, goal, 0))
-        if result.pieces is None:
+        if result.subtrees is None:
             continue
-        campaign, loans = Campaign(result.questions, result.pieces, goal), []
-        campaigns += 1
-        while not campaign.over:
-            while campaign.can_lend and len(loans) < 3:
-                loans.append(campaign.lend(0, workers=3 - len(loans)))
-            loan = loans.pop(rng.randrange(len(loans)))
+        split, units_out = SplitSearch(result.questions, result.subtrees, goal), []
+        splits += 1
+        while not split.over:
+            while split.can_hand_out and len(units_out) < 3:
+                units_out.append(split.hand_out(0, workers=3 - len(units_out)))
+            unit = units_out.pop(rng.randrange(len(units_out)))
             if rng.random() < 0.1:
-                campaign.take_back(loan)
+                split.take_back(unit)
             else:
-                campaign.absorb(loan, rng.choice(workers).run(loan.task))
-            assert campaign.question["upper"].max() >= max(lines.values(), default=NO_LINE)
-        assert solved(campaign.question, goal)[0]
-        assert_right(question, lines, campaign.question)
-    assert campaigns > 20
+                split.absorb(unit, rng.choice(workers).run(unit.task))
+            assert split.question["upper"].max() >= max(lines.values(), default=NO_LINE)
+        assert solved(split.question, goal)[0]
+        assert_right(question, lines, split.question)
+    assert splits > 20
 
 
 def total_nodes(switches, passes=False):
@@ -269,13 +269,13 @@ def test_a_descending_search_that_is_stored_after_every_step(passes, waiting, ea
     for question, lines in checked_questions(passes, waiting)[::3]:
         record, left, upper = ask(*question), b"", 64
         for searcher in itertools.cycle(searchers):
-            campaign = Campaign.resumed(questions_of(keys_of(record), facts_of(record), 1e-9), left, goal)
-            if campaign.over:
+            split = SplitSearch.resumed(questions_of(keys_of(record), facts_of(record), 1e-9), left, goal)
+            if split.over:
                 break
-            campaign.pursue(searcher, 0)
-            record, left = campaign.question, campaign.remainder
-            assert max(lines.values(), default=NO_LINE) <= upper_bounds(record)[0] <= upper
-            upper = upper_bounds(record)[0]
+            split.search_here(searcher, 0)
+            record, left = split.question, split.checkpoint
+            assert max(lines.values(), default=NO_LINE) <= facts_of(record).upper[0] <= upper
+            upper = facts_of(record).upper[0]
             descended += record["descending"][0]
         assert record["counted"][0]
         assert_right(question, lines, record)
@@ -295,13 +295,13 @@ def descending_searcher(_number, each_move):
 def test_what_another_version_or_goal_left_is_ignored(monkeypatch):
     question = ask(boards.HARD, "black", 9)
     question["time_left"] = 1e-9
-    campaign = Campaign(question, None, Goal())
-    campaign.pursue(Searcher(), 0)
-    left = campaign.remainder
-    assert len(remainder.restored(question.copy(), left, Goal())) > 1
-    assert remainder.restored(question.copy(), left, Goal(each_move=True)) is None
-    monkeypatch.setattr(remainder, "SOURCE_DIGEST", "0" * 16)
-    assert remainder.restored(question.copy(), left, Goal()) is None
+    split = SplitSearch(question, None, Goal())
+    split.search_here(Searcher(), 0)
+    left = split.checkpoint
+    assert len(checkpoint.restored(question.copy(), left, Goal())) > 1
+    assert checkpoint.restored(question.copy(), left, Goal(each_move=True)) is None
+    monkeypatch.setattr(checkpoint, "SOURCE_DIGEST", "0" * 16)
+    assert checkpoint.restored(question.copy(), left, Goal()) is None
 
 
 def test_when_time_runs_out_the_upper_bound_has_come_down(node_clock):

@@ -12,15 +12,15 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-import pipeline
+import discmax
 from pipeline.job import course
-from pipeline.storage import Place
-from pipeline.store.keys import _mixed, distinct, key_table
-from pipeline.store.pack import Pack, packed
+from pipeline.output.block_file import SortedBlockFile, packed
+from pipeline.output.keys import _mixed, distinct, key_table
+from pipeline.storage import StoragePath
 from pipeline.verify import verify
 from pipeline.views.report import report
 from tests import boards, damage, steps, writers
-from tests.support import discmax, in_small_pieces, table, write_boards
+from tests.support import cli, in_small_pieces, table, write_boards
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -45,43 +45,43 @@ def contents(folder):
 def test_a_file_that_had_rows_and_now_fails_is_refused(name, whole, broken):
     write_boards("in/other.obf")
     Path("in", name).write_bytes(whole)
-    pipeline.run("in", "out", 1, plies="all")
+    discmax.run("in", "out", 1, plies="all")
     before = contents("out")
     Path("in", name).write_bytes(broken)
-    with pytest.raises(pipeline.Refused, match=f"in/{name} had rows"):
-        pipeline.run("in", "out", 1, plies="all")
+    with pytest.raises(discmax.Refused, match=f"in/{name} had rows"):
+        discmax.run("in", "out", 1, plies="all")
     assert contents("out") == before
-    assert pipeline.run("in", "out", 1, plies="all", overwrite=True).dropped
+    assert discmax.run("in", "out", 1, plies="all", overwrite=True).dropped
     Path("in", name).write_bytes(whole)
-    assert pipeline.run("in", "out", 1, plies="all").searched == 0
+    assert discmax.run("in", "out", 1, plies="all").searched == 0
 
 
 def test_a_file_that_always_had_an_error_can_be_run_again():
     Path("a.csv").write_bytes(SHEET + b'"')
     Path("b.obf").write_text("junk")
     for _ in range(2):
-        summary = pipeline.run(["a.csv", "b.obf"], "out", 1)
+        summary = discmax.run(["a.csv", "b.obf"], "out", 1)
     assert (summary.exact, summary.errors) == (2, 2)
 
 
 def test_rows_that_an_edit_drops_are_counted_and_their_answers_kept():
     write_boards(count=10)
     whole = Path("in.obf").read_text()
-    pipeline.run("in.obf", "out", "1-2")
+    discmax.run("in.obf", "out", "1-2")
     before = table("out")
     Path("in.obf").write_text("".join(whole.splitlines(True)[:7]))
-    assert "Dropped 6 rows" in discmax("run", "in.obf", "-n", "1-2", "-o", "out").stderr
+    assert "Dropped 6 rows" in cli("run", "in.obf", "-n", "1-2", "-o", "out").stderr
     write_boards(seed=5)
-    assert pipeline.run("in.obf", "out", "1-2").dropped == 14
+    assert discmax.run("in.obf", "out", "1-2").dropped == 14
     Path("in.obf").write_text(whole)
-    assert pipeline.run("in.obf", "out", "1-2").searched == 0
+    assert discmax.run("in.obf", "out", "1-2").searched == 0
     pd.testing.assert_frame_equal(table("out"), before)
 
 
 def test_overwrite_removes_no_answer():
     write_boards()
     for passes, searched in ((False, 6), (True, 6), (False, 0), (True, 0)):
-        assert pipeline.run("in.obf", "out", 2, passes=passes, overwrite=True).searched == searched
+        assert discmax.run("in.obf", "out", 2, passes=passes, overwrite=True).searched == searched
 
 
 @pytest.mark.parametrize("overwrite", [False, True])
@@ -90,19 +90,19 @@ def test_forgotten_options_are_named(overwrite, other):
     Path("in").mkdir()
     Path("in/a.wtb").write_bytes(WTHOR)
     Path("in/b.txt").write_text(other)
-    pipeline.run("in", "out", "1-2", plies="2,last")
+    discmax.run("in", "out", "1-2", plies="2,last")
     before = contents("out")
-    with pytest.raises(pipeline.Refused, match="The last run had --plies 2,last -n 1,2") as refusal:
-        pipeline.run("in", "out", overwrite=overwrite)
+    with pytest.raises(discmax.Refused, match="The last run had --plies 2,last -n 1,2") as refusal:
+        discmax.run("in", "out", overwrite=overwrite)
     assert "--overwrite" not in str(refusal.value)
     assert contents("out") == before
 
 
 def test_a_run_with_no_rows_never_replaces_tables_that_have_some():
     Path("games.txt").write_text("f5d6c3\n")
-    pipeline.run("games.txt", "out", 1, plies=2)
-    with pytest.raises(pipeline.Refused, match="this run has no rows"):
-        pipeline.run("games.txt", "out", 1, plies=30, overwrite=True)
+    discmax.run("games.txt", "out", 1, plies=2)
+    with pytest.raises(discmax.Refused, match="this run has no rows"):
+        discmax.run("games.txt", "out", 1, plies=30, overwrite=True)
     assert len(table("out")) == 1
 
 
@@ -116,7 +116,7 @@ def test_only_the_damaged_block_is_searched_again(capsys):
     Path("in.obf").write_text(
         boards.as_obf(boards.scattered(random.Random(seed), 30) for seed in range(3000))
     )
-    questions = pipeline.run("in.obf", "out", 1).questions
+    questions = discmax.run("in.obf", "out", 1).questions
     before = table("out")
     for name in ("positions", "moves"):
         shutil.rmtree(f"out/{name}")
@@ -124,7 +124,7 @@ def test_only_the_damaged_block_is_searched_again(capsys):
     data = bytearray(segment.read_bytes())
     data[len(data) // 2] ^= 1
     segment.write_bytes(data)
-    assert (questions, pipeline.run("in.obf", "out", 1).searched) == (3000, 1024)
+    assert (questions, discmax.run("in.obf", "out", 1).searched) == (3000, 1024)
     assert f"{segment} is damaged" in capsys.readouterr().err
     assert table("out").max_discs.equals(before.max_discs)
 
@@ -133,9 +133,9 @@ def test_only_the_damaged_block_is_searched_again(capsys):
 @pytest.mark.parametrize("loss", ["cut", "answers", "_work", "_work and moves", "an older store"])
 def test_a_proved_row_never_gives_way(loss, rerun, monkeypatch):
     write_boards(empties=range(25, 40))
-    pipeline.run("in.obf", "out", 6, time_limit=1e-9)
+    discmax.run("in.obf", "out", 6, time_limit=1e-9)
     shutil.copytree("out/_work", "older")
-    pipeline.run("in.obf", "out", 6, count_lines=True)
+    discmax.run("in.obf", "out", 6, count_lines=True)
     before, moves = table("out"), table("out", "moves")
     (segment,) = Path("out/_work/answers").iterdir()
     if loss == "cut":
@@ -147,11 +147,11 @@ def test_a_proved_row_never_gives_way(loss, rerun, monkeypatch):
     if loss == "an older store":
         shutil.copytree("older", "out/_work")
     if rerun == "time limit":
-        assert pipeline.run("in.obf", "out", "6-7", time_limit=1e-9).reused == 6
+        assert discmax.run("in.obf", "out", "6-7", time_limit=1e-9).reused == 6
     else:
         monkeypatch.setattr(course, "own_searcher", lambda: signal.raise_signal(signal.SIGINT))
-        with pytest.raises(pipeline.Stopped):
-            pipeline.run("in.obf", "out", "6-7")
+        with pytest.raises(discmax.Stopped):
+            discmax.run("in.obf", "out", "6-7")
     pd.testing.assert_frame_equal(table("out").query("n == 6").reset_index(drop=True), before)
     assert "moves" in loss or table("out", "moves").query("n == 6").reset_index(drop=True).equals(moves)
     assert verify("out", sample=0).faults == []
@@ -161,7 +161,7 @@ def test_a_proved_row_never_gives_way(loss, rerun, monkeypatch):
 @pytest.mark.parametrize("how", ["pandas", "pyarrow", "a copy"])
 def test_a_file_of_the_users_in_a_table_is_never_deleted(name, how):
     write_boards()
-    pipeline.run("in.obf", "out", 1)
+    discmax.run("in.obf", "out", 1)
     ours, mine = Path("out/moves/part-00000.parquet"), Path("out/moves", name)
     mine.parent.mkdir(exist_ok=True)
     if how == "pandas":
@@ -169,8 +169,8 @@ def test_a_file_of_the_users_in_a_table_is_never_deleted(name, how):
     else:
         pq.write_table(pq.read_table(ours)[:3], mine) if how == "pyarrow" else shutil.copy(ours, mine)
     before = contents("out")
-    with pytest.raises(pipeline.Refused, match=f"out/moves/{name.split('/')[0]} is not discmax's"):
-        pipeline.run("in.obf", "out", "1-2", overwrite=True)
+    with pytest.raises(discmax.Refused, match=f"out/moves/{name.split('/')[0]} is not discmax's"):
+        discmax.run("in.obf", "out", "1-2", overwrite=True)
     assert contents("out") == before
 
 
@@ -192,8 +192,8 @@ def test_a_part_that_the_user_has_changed_is_never_overwritten(change, stored):
     part = Path("out/positions/part-00000.parquet")
     pq.write_table(change(pq.read_table(part)), part)
     before = contents("out")
-    for command in (lambda out: scenario.run(out, **scenario.then, overwrite=True), pipeline.show, report):
-        with pytest.raises(pipeline.Refused, match=f"{part} was changed"):
+    for command in (lambda out: scenario.run(out, **scenario.then, overwrite=True), discmax.show, report):
+        with pytest.raises(discmax.Refused, match=f"{part} was changed"):
             command("out")
     assert contents("out") == before
     part.rename("mine.parquet")
@@ -202,14 +202,14 @@ def test_a_part_that_the_user_has_changed_is_never_overwritten(change, stored):
 
 def test_a_part_changed_during_the_run_is_not_overwritten_either(monkeypatch):
     write_boards()
-    pipeline.run("in.obf", "out", 1)
+    discmax.run("in.obf", "out", 1)
     part = Path("out/positions/part-00000.parquet")
-    with monkeypatch.context() as patch, pytest.raises(pipeline.Refused, match="was changed"):
+    with monkeypatch.context() as patch, pytest.raises(discmax.Refused, match="was changed"):
         patch.setattr(course, "own_searcher", lambda: table("out").assign(mine=1).to_parquet(part))
-        pipeline.run("in.obf", "out", "1-2")
+        discmax.run("in.obf", "out", "1-2")
     assert "mine" in table("out")
     part.unlink()
-    assert pipeline.run("in.obf", "out", "1-2").searched == 0
+    assert discmax.run("in.obf", "out", "1-2").searched == 0
 
 
 @pytest.mark.parametrize("name", steps.SCENARIOS)
@@ -240,7 +240,7 @@ def test_after_a_kill_between_two_tables_status_and_verify_know():
             break
     assert set(table("out").n) == {1}
     for command in ("status", "verify"):
-        done = discmax(command, "out")
+        done = cli(command, "out")
         assert (done.returncode, "out/moves is not as the manifest lists it" in done.stdout) == (1, True)
     steps.check_what_is_left(scenario, old, "clean")
 
@@ -248,7 +248,7 @@ def test_after_a_kill_between_two_tables_status_and_verify_know():
 def test_a_folder_is_synced_after_a_rename_and_before_the_old_files_go(monkeypatch):
     write_boards()
     with in_small_pieces():
-        pipeline.run("in.obf", "out", 1)
+        discmax.run("in.obf", "out", 1)
     unsynced, deleted, replace, fsync, unlink = set(), [], os.replace, os.fsync, os.unlink
 
     def replacing(source, target):
@@ -269,7 +269,7 @@ def test_a_folder_is_synced_after_a_rename_and_before_the_old_files_go(monkeypat
     for name, function in (("replace", replacing), ("fsync", syncing), ("unlink", unlinking)):
         monkeypatch.setattr(os, name, function)
     with in_small_pieces():
-        pipeline.run("in.obf", "out", "1-3")
+        discmax.run("in.obf", "out", "1-3")
     assert deleted
     assert not unsynced
 
@@ -285,24 +285,26 @@ def test_the_lock_is_closed_before_its_folder_is_removed(monkeypatch):
 
     monkeypatch.setattr(os, "rmdir", removing)
     Path("in.csv").write_text(f"board,rules\n{boards.START} X,passes\n")
-    with pytest.raises(pipeline.Refused, match="--passes"):
-        pipeline.run("in.csv", "out", 1)
+    with pytest.raises(discmax.Refused, match="--passes"):
+        discmax.run("in.csv", "out", 1)
     assert (open_at_removal, Path("out").exists()) == ([False], False)
 
 
 def test_every_bit_of_a_pack_is_checked(here):
     rows = pa.table({"hash": pa.array(range(0, 60, 2), pa.uint64()), "text": list(map(str, range(30)))})
-    whole, place = packed(rows, "hash", block_rows=10), Place.of("pack")
+    whole, place = packed(rows, "hash", block_rows=10), StoragePath.of("pack")
     for at in range(len(whole)):
         Path("pack").write_bytes(whole[:at] + bytes([whole[at] ^ (1 << at % 8)]) + whole[at + 1 :])
-        pack = Pack(place, rows.schema, "hash")
+        pack = SortedBlockFile(place, rows.schema, "hash")
         pack.check_last_index()
         found = pack.read().to_pylist()
         assert pack.damaged
         assert len(found) >= 20
         assert all(row in rows.to_pylist() for row in found)
     Path("pack").write_bytes(whole)
-    assert Pack(place, rows.schema, "hash").read(range(17, 43))["hash"].to_pylist() == list(range(18, 43, 2))
+    assert SortedBlockFile(place, rows.schema, "hash").read(range(17, 43))["hash"].to_pylist() == list(
+        range(18, 43, 2)
+    )
 
 
 def keys(black, white):
@@ -325,28 +327,28 @@ def test_a_strangers_work_folder_is_not_taken_for_ours():
     write_boards()
     Path("mine/_work/scratch").mkdir(parents=True)
     Path("mine/_work/manifest.json").write_text('{"my": 1}')
-    with pytest.raises(pipeline.Refused, match="did not write it"):
-        pipeline.run("in.obf", "mine", 1)
+    with pytest.raises(discmax.Refused, match="did not write it"):
+        discmax.run("in.obf", "mine", 1)
 
 
 @pytest.mark.parametrize("lost", ["positions", "runs"])
 def test_the_guards_hold_when_a_table_is_lost(lost):
     write_boards()
     Path("a.wtb").write_bytes(WTHOR)
-    pipeline.run(["in.obf", "a.wtb"], "out", 1, plies=2)
+    discmax.run(["in.obf", "a.wtb"], "out", 1, plies=2)
     shutil.rmtree(f"out/{lost}")
-    with pytest.raises(pipeline.Refused, match="for lack of --plies"):
-        pipeline.run(["in.obf", "a.wtb"], "out", 1, overwrite=True)
-    with pytest.raises(pipeline.Refused, match="would drop"):
-        pipeline.run(["in.obf", "a.wtb"], "out", 1, plies=2, passes=True)
-    assert pipeline.run(["in.obf", "a.wtb"], "out", 1, plies=2).searched == 0
+    with pytest.raises(discmax.Refused, match="for lack of --plies"):
+        discmax.run(["in.obf", "a.wtb"], "out", 1, overwrite=True)
+    with pytest.raises(discmax.Refused, match="would drop"):
+        discmax.run(["in.obf", "a.wtb"], "out", 1, plies=2, passes=True)
+    assert discmax.run(["in.obf", "a.wtb"], "out", 1, plies=2).searched == 0
 
 
 def test_repeats_that_go_are_counted_and_out_may_be_moved():
     lines = boards.as_obf(write_boards() * 2).splitlines(True)
     Path("in.obf").write_text("".join(lines))
-    pipeline.run("in.obf", "out", 1)
+    discmax.run("in.obf", "out", 1)
     Path("deep").mkdir()
     Path("out").rename("deep/out")
     Path("in.obf").write_text("".join(lines[:4]))
-    assert pipeline.run("in.obf", "deep/out", 1).dropped == 8
+    assert discmax.run("in.obf", "deep/out", 1).dropped == 8

@@ -9,11 +9,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-import pipeline
+import discmax
 from pipeline.verify import verify
 from pipeline.views.report import report
 from tests.steps import TABLES
-from tests.support import ROOT, assert_same_answers, discmax, table, write_boards
+from tests.support import ROOT, assert_same_answers, cli, table, write_boards
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -30,8 +30,8 @@ def stored(version):
 def test_a_stored_folder_is_read_as_it_is(version, out):
     stored(version)
     before = {path: path.read_bytes() for path in Path(out).rglob("*") if path.is_file()}
-    assert discmax("status", out).stdout.startswith("interrupted" if out == "killed" else "finished")
-    assert "Start" in str(pipeline.show(out))
+    assert cli("status", out).stdout.startswith("interrupted" if out == "killed" else "finished")
+    assert "Start" in str(discmax.show(out))
     assert "Largest gains" in report(out)
     assert verify(out, sample=5).faults == []
     assert {path: path.read_bytes() for path in Path(out).rglob("*") if path.is_file()} == before
@@ -46,7 +46,7 @@ def test_a_finished_folder_resumes_whole(version, out, lost):
     before = {name: table(out, name) for name in (*TABLES, "runs")}
     for name in lost:
         shutil.rmtree(Path(out, name))
-    summary = pipeline.run("in", out, "1,3", plies="2,last")
+    summary = discmax.run("in", out, "1,3", plies="2,last")
     assert (summary.searched, summary.reused) == (0, 12)
     for name, rows in before.items():
         assert len(rows)
@@ -60,7 +60,7 @@ def test_bounded_rows_of_format_1_go_on_from_where_they_were(capsys):
     before = table("bounded")
     open_rows = ~before.all_counted & (before.best_lines != 1_000_000).fillna(True)
     assert (before.status == "bounded").any()
-    summary = pipeline.run(["in", "hard.obf"], "bounded", plies="2,last", quiet=True, **BOUNDED)
+    summary = discmax.run(["in", "hard.obf"], "bounded", plies="2,last", quiet=True, **BOUNDED)
     after = table("bounded")[before.columns]
     assert (summary.searched, capsys.readouterr().err) == (open_rows.sum(), "")
     pd.testing.assert_frame_equal(after[~open_rows], before[~open_rows])
@@ -73,7 +73,7 @@ def test_the_journals_of_a_killed_run_are_not_searched_again():
     stored(1)
     assert set(table("killed").n) == {1}
     for out, searched in (("killed", 2), ("clean", 18)):  # two have no first move, and so had no journal
-        assert pipeline.run("in", out, "1,3,4", plies="2,last", each_move=True).searched == searched
+        assert discmax.run("in", out, "1,3,4", plies="2,last", each_move=True).searched == searched
     assert_same_answers("killed", "clean")
 
 
@@ -104,7 +104,7 @@ def test_what_format_1_stored_is_checked(out, file, column, change, capsys):
     stored(1)
     rewrite_answers(f"{out}/_work/{file}.arrows", column, change)
     for each in (out, "clean"):
-        pipeline.run("in", each, "1,3", plies="2,last", each_move=True)
+        discmax.run("in", each, "1,3", plies="2,last", each_move=True)
     assert "is damaged" in capsys.readouterr().err
     assert_same_answers(out, "clean")
     assert table(out, "moves").equals(table("clean", "moves"))
@@ -112,11 +112,11 @@ def test_what_format_1_stored_is_checked(out, file, column, change, capsys):
 
 def test_a_newer_format_is_refused():
     write_boards()
-    pipeline.run("in.obf", "out", 1)
+    discmax.run("in.obf", "out", 1)
     (part,) = Path("out/positions").iterdir()
     pq.write_table(pq.read_table(part).replace_schema_metadata({"discmax.format": "3"}), part)
     for command in (["status", "out"], ["run", "in.obf", "-n", 1, "-o", "out", "--overwrite"]):
-        done = discmax(*command)
+        done = cli(*command)
         assert (done.returncode, "newer format 3" in done.stderr) == (2, True)
 
 
@@ -134,7 +134,7 @@ def test_moves_that_a_later_run_wrote_under_other_rules_are_not_believed(store):
     if store == "lost":
         shutil.rmtree("killed/_work")
     searched = [
-        pipeline.run("in", out, 1, plies="2,last", each_move=True).searched for out in ("killed", "clean")
+        discmax.run("in", out, 1, plies="2,last", each_move=True).searched for out in ("killed", "clean")
     ]
     assert (searched[0] == 0) == (store == "kept")
     assert table("killed", "moves").equals(table("clean", "moves"))

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-import pipeline
+import discmax
 from tests import forms
 from tests.forms import BLACK_S, WHITE_T, S, T, read
 from tests.support import table
@@ -30,7 +30,7 @@ def test_the_folders_of_a_partitioned_table_are_columns():
         ("in", {(S, "black", 2), (T, "white", 1)}),
         ("in/year=7/to_move=white", {(T, "white", 1)}),
     ):
-        pipeline.run(inputs, "out", to_move="black", overwrite=True)
+        discmax.run(inputs, "out", to_move="black", overwrite=True)
         assert set(table("out")[["board", "to_move", "n"]].itertuples(index=False)) == expected
 
 
@@ -49,7 +49,7 @@ def test_a_folders_name_is_never_overridden(folder, board, cause, rows):
     save(f"in/{folder}/part-0.parquet", {"board": [board] * rows})
     try:
         found, messages = read("in", to_move="black")
-    except pipeline.Refused as refusal:
+    except discmax.Refused as refusal:
         found, messages = [], [str(refusal)]
     assert (found, cause in messages[0]) == ([], True)
 
@@ -61,7 +61,7 @@ def test_a_folder_of_parts_is_read_as_pandas_reads_it():
     Path("in/_SUCCESS").touch()
     assert (read("in"), len(pd.read_parquet("in"))) == (([WHITE_T], []), 1)
     Path("in/_delta_log").mkdir()
-    with pytest.raises(pipeline.Refused, match="in is a Delta table"):
+    with pytest.raises(discmax.Refused, match="in is a Delta table"):
         read("in")
 
 
@@ -111,12 +111,12 @@ def test_json_in_a_folder_is_read_only_if_it_is_a_table():
     }
     for name, text in files.items():
         Path("in", name).write_text(text)
-    summary = pipeline.run("in", "out", 1)
+    summary = discmax.run("in", "out", 1)
     assert (summary.files, summary.skipped_files, summary.exact, summary.errors) == (1, 3, 1, 0)
     Path("in/b.obf").write_text(f"{S} X")
     Path("in/a.json").write_text(files["a.json"][:30])
-    with pytest.raises(pipeline.Refused, match=r"a\.json"):
-        pipeline.run("in", "out", 1)
+    with pytest.raises(discmax.Refused, match=r"a\.json"):
+        discmax.run("in", "out", 1)
 
 
 def test_a_json_array_may_be_one_long_line():

@@ -8,7 +8,7 @@ import pytest
 
 from pipeline.inputs.selection import select
 from pipeline.settings import ALL_PLIES, Settings
-from solver.notation import MOVE_NAMES, SIDES, format_boards
+from solver.rules.notation import MOVE_NAMES, SIDES, format_boards
 from tests import boards, writers
 from tests.support import source
 
@@ -46,7 +46,7 @@ UNTIDY = {
 
 
 def read(name, data):
-    """(board, side, move played) for each position but the last of a game, and the problems."""
+    """(board, side, move played) for each position but the last of a game, and the error_rows."""
     Path(name).write_bytes(data)
     (selection,) = select([source(name)], Settings((1,), plies=ALL_PLIES))
     rows = selection.rows[(selection.rows["ply"] < 0) | (selection.rows["played"] >= 0)]
@@ -54,7 +54,7 @@ def read(name, data):
         (board.decode(), SIDES[row["to_move"]], MOVE_NAMES[row["played"]] if row["played"] >= 0 else None)
         for board, row in zip(format_boards(rows["black"], rows["white"]), rows, strict=True)
     ]
-    return found, selection.problems
+    return found, selection.error_rows
 
 
 def test_the_sample_games_have_passes():
@@ -99,8 +99,8 @@ def test_mangled_bytes_give_rows_or_errors(name):
             data[at : at + rng.choice([0, 1, 1, 9, 400])] = rng.choices(
                 b'\n ;,"[](){}|-*.0189ahXO\xff' + clean[:20], k=rng.randrange(3)
             )
-        found, problems = read(name, bytes(data))
-        assert found or problems
+        found, error_rows = read(name, bytes(data))
+        assert found or error_rows
 
 
 @pytest.mark.parametrize("name", [*writers.POSITION_FORMATS, "puzzle.txt", "no_n.txt"])
@@ -110,6 +110,6 @@ def test_a_lost_character_or_line_never_makes_a_new_board(name):
     damaged = [text[:at] + text[at + 1 :] for at in rng.sample(range(len(text)), 150)]
     damaged += ["".join(lines[:at] + lines[at + 1 :]) for at in range(min(len(lines), 40))]
     for variant in damaged:
-        found, problems = read(name, variant.encode())
+        found, error_rows = read(name, variant.encode())
         assert {row[0] for row in found} <= known, variant
-        assert problems or len(found) >= len(expected) - 1
+        assert error_rows or len(found) >= len(expected) - 1

@@ -4,18 +4,18 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-import pipeline
-from pipeline.store.schema import SCHEMAS
+import discmax
+from pipeline.output.schema import SCHEMAS
 from pipeline.verify import verify
 from tests import boards, oracle
-from tests.support import discmax, store_table, table, write_boards
+from tests.support import cli, store_table, table, write_boards
 
 
 @pytest.fixture(autouse=True)
 def results(here):
     write_boards("in/a.obf", count=4, empties=range(20, 40))
     Path("in/b.txt").write_text("f5d6c3\nf5a1\n")
-    pipeline.run("in", "out", "1-2", plies="all", count_lines=True)
+    discmax.run("in", "out", "1-2", plies="all", count_lines=True)
 
 
 def faults():
@@ -23,7 +23,7 @@ def faults():
 
 
 def test_sound_results_pass_and_the_limits_are_stated():
-    done = discmax("verify", "out", "--sample", 5)
+    done = cli("verify", "out", "--sample", 5)
     assert done.returncode == 0
     assert "16 lines, all there are" in done.stdout
     assert "5 questions solved again" in done.stdout
@@ -37,7 +37,7 @@ def test_other_sound_results_pass(options):
     Path("in/odd.obf").write_text(
         boards.as_obf([*boards.mixed(2, 10, range(6)), (boards.MUST_PASS, "black")] * 2)
     )
-    pipeline.run("in", "other", "1,2,9" if "time_limit" in options else "1,2", plies="last", **options)
+    discmax.run("in", "other", "1,2,9" if "time_limit" in options else "1,2", plies="last", **options)
     assert verify("other").faults == []
 
 
@@ -91,7 +91,7 @@ def test_a_doubled_a_damaged_and_a_missing_part(name):
     assert "not a sound part" in faults()
     copy.unlink()
     part.unlink()
-    done = discmax("verify", "out")
+    done = cli("verify", "out")
     assert (done.returncode, f"{name}: the table has no part" in done.stdout) == (1, True)
 
 
@@ -118,9 +118,9 @@ def test_a_table_that_somebody_else_saved_is_a_fault_and_is_checked_all_the_same
 @pytest.mark.parametrize("text", ["junk", f"{boards.MUST_PASS} X"], ids=["no positions", "no moves"])
 def test_empty_tables(text):
     Path("empty.txt").write_text(text)
-    pipeline.run("empty.txt", "empty", 1)
+    discmax.run("empty.txt", "empty", 1)
     assert verify("empty").faults == []
-    assert discmax("report", "empty", "-o", "empty.html").returncode == 0
+    assert cli("report", "empty", "-o", "empty.html").returncode == 0
 
 
 def test_moves_of_a_question_that_was_not_asked():

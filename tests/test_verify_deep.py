@@ -9,15 +9,15 @@ import psutil
 import pytest
 from dratify import check_proof, parse_dimacs_file
 
-import pipeline
+import discmax
 from pipeline.compute.embedded_ray import embedded_ray
-from pipeline.storage import Place
-from pipeline.store.choice import RowChoice
+from pipeline.output.choice import RowChoice
+from pipeline.storage import StoragePath
 from pipeline.verify import verify
 from pipeline.verify.deep import Deep
 from tests import boards, oracle
 from tests.local_cluster import command_of
-from tests.support import DISCMAX, ROOT, discmax, store_table, table, wait_until, write_boards
+from tests.support import DISCMAX, ROOT, cli, store_table, table, wait_until, write_boards
 from tests.witnessing import check_the_search, verdicts
 
 pytestmark = pytest.mark.usefixtures("here")
@@ -27,7 +27,7 @@ LATE = boards.mixed(3, 1, [13])[0]  # N=7 fills the board
 
 def solved(position, n, **options):
     Path("in.obf").write_text(boards.as_obf([position]))
-    pipeline.run("in.obf", "out", n, **options)
+    discmax.run("in.obf", "out", n, **options)
     return table("out"), table("out", "moves")
 
 
@@ -47,8 +47,8 @@ def test_a_consistent_but_too_low_answer_at_n_7_is_refuted():
     }
     store_table("positions", rows.assign(**values, **stated))
     store_table("moves", moves.assign(**values, status="exact"))
-    assert discmax("verify", "out").returncode == 0
-    done = discmax("verify", "out", "--deep")
+    assert cli("verify", "out").returncode == 0
+    done = cli("verify", "out", "--deep")
     assert (done.returncode, verdicts(done.stdout)) == (1, (0, 0, 1))
     *better, _, reached = done.stdout.split(f"no line exceeds {value}, but ")[1].splitlines()[0].split()
     assert value < oracle.replay(*LATE, 7, False, LATE[1], better) == int(reached) <= maximum
@@ -75,14 +75,14 @@ def test_a_false_uniqueness_is_refuted_even_where_counting_settles_the_maximum()
 
 def test_counting_settles_what_it_can():
     Path("in.obf").write_text(boards.as_obf([(boards.START, "black")]))
-    pipeline.run("in.obf", "out", "4,5,31")
+    discmax.run("in.obf", "out", "4,5,31")
     said = "\n".join(verify("out").lines())
     assert "2 questions settled by counting" in said
     assert "for 1 question: 1 too deep" in said
 
 
 def test_the_values_from_the_start_are_confirmed_without_loading_the_solver():
-    pipeline.run(ROOT / "data" / "example.txt", "out", "1-30")
+    discmax.run(ROOT / "data" / "example.txt", "out", "1-30")
     code = """
 import sys
 from pipeline.__main__ import main
@@ -101,7 +101,7 @@ def test_a_bounded_row_and_running_out_of_time():
     rows, _ = solved((boards.HARD, "black"), 9, time_limit=0.001)
     assert rows.status[0] == "bounded"
     assert verdicts(verify("out", deep=Deep()).verdicts) == (1, 0, 0)
-    done = discmax("verify", "out", "--deep", "--time-limit", 0.01)
+    done = cli("verify", "out", "--deep", "--time-limit", 0.01)
     assert (done.returncode, verdicts(done.stdout)) == (0, (0, 1, 0))
     assert "record 1, n 9: time ran out" in done.stdout
 
@@ -122,13 +122,13 @@ def test_a_bounded_row_and_running_out_of_time():
 )
 def test_bad_options_are_refused(options):
     solved(LATE, 1)
-    done = discmax("verify", "out", *options)
+    done = cli("verify", "out", *options)
     assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (2, "", 1)
 
 
 def solvers_under(process):
     children = psutil.Process(process.pid).children(recursive=True)
-    return [child for child in children if "pipeline.witness.confined" in command_of(child)]
+    return [child for child in children if "pipeline.sat.confined" in command_of(child)]
 
 
 @pytest.mark.parametrize("on_ray", [False, True])
@@ -166,8 +166,8 @@ def test_a_search_with_one_bound_too_tight_by_a_disc_is_refuted(here):
     plans.write_text(plans.read_text().replace(safe, "limit - kept - filled > work.best + 1\n"))
     write_boards(count=12, empties=range(12, 16))
     unsafe = os.environ | {"PYTHONPATH": str(here / "unsafe")}
-    assert discmax("run", "in.obf", "-n", 6, "-o", "out", env=unsafe).returncode == 0
-    pipeline.run("in.obf", "right", 6)
+    assert cli("run", "in.obf", "-n", 6, "-o", "out", env=unsafe).returncode == 0
+    discmax.run("in.obf", "right", 6)
     wrong = int((table("out").max_discs.fillna(-1) != table("right").max_discs.fillna(-1)).sum())
     assert verify("out").faults == []
     assert verdicts(verify("out", deep=Deep(sample=None)).verdicts) == (12 - wrong, 0, wrong)
@@ -185,10 +185,10 @@ class TestOnOneRay:
         monkeypatch.setattr("pipeline.verify.spill.GROUP_ROWS", 5)
         write_boards("in/a.obf", count=8)
         shutil.copy("in/a.obf", "in/b.obf")
-        pipeline.run("in", "out", "1,2")
+        discmax.run("in", "out", "1,2")
 
         def checked(folder, seed=0, **options):
-            found = verify("out", 0, seed, Deep(certificates=Place.of(folder), **options))
+            found = verify("out", 0, seed, Deep(certificates=StoragePath.of(folder), **options))
             names = sorted(path.name for path in Path(folder).glob("*.txt"))
             assert verdicts(found.verdicts) == (len(names), 0, 0)
             return names
@@ -201,8 +201,8 @@ class TestOnOneRay:
     def test_another_checker_accepts_the_certificates_and_rejects_damaged_ones(self):
         positions = [(boards.START, "black"), (boards.MUST_PASS, "black"), *boards.mixed(4, 4, range(5, 20))]
         Path("in.obf").write_text(boards.as_obf(positions))
-        pipeline.run("in.obf", "out", "1,3", count_lines=True)
-        verify("out", 0, 0, Deep(sample=None, certificates=Place.of("proofs")))
+        discmax.run("in.obf", "out", "1,3", count_lines=True)
+        verify("out", 0, 0, Deep(sample=None, certificates=StoragePath.of("proofs")))
         formulas = sorted(Path("proofs").glob("*.cnf"))
         assert len(formulas) == 12 + (table("out").best_lines == 1).sum() > 12
         for path in formulas:

@@ -3,10 +3,10 @@ from xml.etree import ElementTree
 
 import pytest
 
-import pipeline
+import discmax
 from pipeline.views.report import report
 from tests import boards, oracle
-from tests.support import NASTY, discmax, needs_chromium, open_in_chromium, table
+from tests.support import NASTY, cli, needs_chromium, open_in_chromium, table
 
 SVG = "{http://www.w3.org/2000/svg}"
 
@@ -16,22 +16,22 @@ def results(here):
     Path("in").mkdir()
     Path("in", f"{NASTY}.csv").write_text(f"id,moves\n{NASTY},f5d6c3\n2,f5<b>\n")
     Path("in/boards.obf").write_text(f"{boards.START} X\n{boards.MUST_PASS} X\n")
-    pipeline.run("in", "out", "1,2,5", plies="0,3", each_move=True, count_lines=True)
+    discmax.run("in", "out", "1,2,5", plies="0,3", each_move=True, count_lines=True)
 
 
 def test_show_prints_the_line_step_by_step():
-    done = discmax("show", "out", "--source", "boards.obf", "--record", 1, "-n", 5)
+    done = cli("show", "out", "--source", "boards.obf", "--record", 1, "-n", 5)
     assert "Black starts with 2, and its maximum is 13, reached by 228 lines." in done.stdout
     assert "4  .  . 13  O  X  .  .  ." in done.stdout
     assert "9. Black" in done.stdout
     assert "13-0" in done.stdout
-    assert "There is no line" in discmax("show", "out", "--record", 2, "-n", 1).stdout
-    assert discmax("show", "out", "-n", 7).returncode == 2
+    assert "There is no line" in cli("show", "out", "--record", 2, "-n", 1).stdout
+    assert cli("show", "out", "-n", 7).returncode == 2
 
 
 def test_the_picture_numbers_the_moves_and_values_the_first_ones():
     row = table("out").query("ply == 3 and n == 2").iloc[0]
-    picture = pipeline.diagram(row, table("out", "moves"))._repr_svg_()
+    picture = discmax.diagram(row, table("out", "moves"))._repr_svg_()
     start, moves, _ = ElementTree.fromstring(picture).findall(f"{SVG}g")
 
     def marks(panel):
@@ -54,7 +54,7 @@ def test_the_picture_numbers_the_moves_and_values_the_first_ones():
 
 
 def test_users_text_stays_text():
-    done = discmax("show", "out", "--svg", "picture.svg")
+    done = cli("show", "out", "--svg", "picture.svg")
     assert "\x1b" not in done.stdout
     picture = ElementTree.parse("picture.svg")
     assert {node.tag.removeprefix(SVG) for node in picture.iter()} == {
@@ -78,7 +78,7 @@ def test_users_text_stays_text():
 
 @pytest.mark.parametrize("name", ["in/boards.obf", "out/positions/report.html", "gs://bucket/report.html"])
 def test_a_report_never_lands_where_it_would_do_harm(name):
-    assert discmax("report", "out", "-o", name).returncode == 2
+    assert cli("report", "out", "-o", name).returncode == 2
     assert Path("in/boards.obf").read_text().startswith(boards.START)
     assert len(table("out")) == 12
 
@@ -86,7 +86,7 @@ def test_a_report_never_lands_where_it_would_do_harm(name):
 def test_the_report_owns_up_to_bounded_rows_and_unfinished_runs(monkeypatch):
     assert 'class="warning"' not in report("out")
     Path("hard.obf").write_text(f"{boards.HARD} X")
-    pipeline.run("hard.obf", "bounded", 9, time_limit=0.001)
+    discmax.run("hard.obf", "bounded", 9, time_limit=0.001)
     assert "only bounded" in report("bounded")
     row = table("bounded").iloc[0]
     listed = f"hard.obf</td><td>1</td><td></td><td>9</td><td>{row.lower_bound}</td><td>{row.upper_bound}</td>"
@@ -96,14 +96,14 @@ def test_the_report_owns_up_to_bounded_rows_and_unfinished_runs(monkeypatch):
         raise OSError(28, "No space left on device")
 
     monkeypatch.setattr("pipeline.job.course.own_searcher", full_disk)
-    with pytest.raises(pipeline.Failed):
-        pipeline.run("hard.obf", "unfinished", 9)
+    with pytest.raises(discmax.Failed):
+        discmax.run("hard.obf", "unfinished", 9)
     assert "This run is unfinished" in report("unfinished")
 
 
 def test_the_reports_means_and_wipe_outs():
     Path("start.obf").write_text(f"{boards.START} X\n{boards.START} O\nXO-O{'-' * 59}O X")
-    pipeline.run("start.obf", "small", "1,5")
+    discmax.run("start.obf", "small", "1,5")
     cells = "".join(report("small").split())
     row = "<tr>" + "<td>{}</td>" * 7 + "</tr>"
     assert row.format(1, 3, 0, 0, 3.7, 2.0, "0.00") in cells
@@ -114,9 +114,9 @@ def test_the_report_by_source_and_by_year():
     dates = ["1999.12.31", "01/03/2025", "", "19990101"]
     Path("a.csv").write_text("moves,date\n" + "".join(f"f5d6c3,{date}\n" for date in dates))
     Path("b.csv").write_text("moves,date\nf5f6,2025\n")
-    pipeline.run("b.csv", "one", "1,2", plies="last")
+    discmax.run("b.csv", "one", "1,2", plies="last")
     assert not any(heading in report("one") for heading in ("By source", "By year"))
-    pipeline.run(["a.csv", "b.csv"], "two", "1,2", plies="last")
+    discmax.run(["a.csv", "b.csv"], "two", "1,2", plies="last")
     gains, cells = table("two").groupby(["source", "n"]).gain.mean(), "".join(report("two").split())
     row = ">{}</td><td>{}</td><td>0</td><td>{:.1f}</td><td>{:.1f}</td>"
     assert row.format("a.csv", 8, *gains["a.csv"]) in cells
@@ -127,7 +127,7 @@ def test_the_report_by_source_and_by_year():
 
 @needs_chromium
 def test_the_report_in_a_browser():
-    assert discmax("report", "out", "-o", "report.html").returncode == 0
+    assert cli("report", "out", "-o", "report.html").returncode == 0
     dom, messages, requests = open_in_chromium("report.html")
     assert (messages, requests) == ([], ["/report.html"])
     assert dom.count('<div class="chart"><svg') == 6

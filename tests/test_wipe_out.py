@@ -4,16 +4,16 @@ from pathlib import Path
 import pytest
 from pysat.solvers import Cadical195
 
-from pipeline.witness.claim import Claim
-from pipeline.witness.decide import game_of
-from pipeline.witness.game import SQUARES
+from pipeline.sat.claim import Claim
+from pipeline.sat.decide import game_of
+from pipeline.sat.formula import SQUARES
 from solver.answer import ask
-from solver.columns import keys_of
-from solver.search import Searcher
-from solver.wipe_out import WipeOut, fastest_wipe_out
-from solver.workspace import ALL_SWITCHES, BEAM
+from solver.cooperative.searcher import Searcher
+from solver.cooperative.state import ALL_SWITCHES, BEAM
+from solver.cooperative.wipe_out import WipeOut, fastest_wipe_out
+from solver.questions.columns import keys_of
 from tests import boards, oracle
-from tests.support import discmax
+from tests.support import cli
 
 
 def wipes_out(board, side, passes, player, line):
@@ -95,13 +95,13 @@ def test_running_out_of_time_gives_no_answer():
     ],
 )
 def test_from_the_start(options, printed):
-    done = discmax("solve", "--wipe-out", *options, input=f"{boards.START} X")
+    done = cli("solve", "--wipe-out", *options, input=f"{boards.START} X")
     assert (done.returncode, done.stdout) == (0, f"{printed}\n")
 
 
 def test_the_command_ignores_a_files_n_and_gives_lines_or_what_is_still_open(here):
     Path("in.txt").write_text(boards.as_puzzle(boards.START, 2) + boards.as_puzzle("X" + boards.START[1:], 2))
-    (n, *line), none = map(str.split, discmax("solve", "in.txt", "--wipe-out", "--line").stdout.splitlines())
+    (n, *line), none = map(str.split, cli("solve", "in.txt", "--wipe-out", "--line").stdout.splitlines())
     assert (n, none, wipes_out(boards.START, "white", False, "white", line)) == ("5", ["none"], True)
-    done = discmax("solve", "--wipe-out", "--time-limit", 1e-9, input=f"{boards.START} X")
+    done = cli("solve", "--wipe-out", "--time-limit", 1e-9, input=f"{boards.START} X")
     assert (done.returncode, done.stdout[1:]) == (1, "..?\n")

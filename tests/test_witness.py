@@ -9,11 +9,11 @@ import psutil
 import pytest
 from pysat.solvers import Cadical195
 
-from pipeline.witness import confined
-from pipeline.witness.claim import OUT_OF_MEMORY, OUT_OF_TIME, UNSOUND, Claim, Outcome
-from pipeline.witness.clauses import FALSE, TRUE, Clauses
-from pipeline.witness.decide import decide, game_of
-from pipeline.witness.game import Game
+from pipeline.sat import confined
+from pipeline.sat.claim import OUT_OF_MEMORY, OUT_OF_TIME, UNSOUND, Claim, Outcome
+from pipeline.sat.clauses import FALSE, TRUE, Clauses
+from pipeline.sat.decide import decide, game_of
+from pipeline.sat.formula import GameFormula
 from tests import boards, oracle
 from tests.local_cluster import command_of
 from tests.support import wait_until
@@ -60,20 +60,22 @@ def test_counting_allows_for_constants_and_repeats():
 @pytest.mark.parametrize("line", [("d3",), ()], ids=["a stored line", "no line"])
 @pytest.mark.parametrize("broken", ["_play", "require_discs"])
 def test_a_formula_that_is_wrongly_unsatisfiable_confirms_nothing(monkeypatch, broken, line):
-    sound = getattr(Game, broken)
-    monkeypatch.setattr(Game, broken, lambda game, *arguments: (sound(game, *arguments), game.require(FALSE)))
+    sound = getattr(GameFormula, broken)
+    monkeypatch.setattr(
+        GameFormula, broken, lambda game, *arguments: (sound(game, *arguments), game.require(FALSE))
+    )
     claim = Claim(boards.START, "black", "black", 1, False, line, 4, 4 if line else -1, False)
-    assert decide(claim) == Outcome("undecided", trouble=UNSOUND)
+    assert decide(claim) == Outcome("undecided", reason=UNSOUND)
 
 
 def test_the_limits_on_time_and_memory(monkeypatch):
-    assert confined.decide_within(0.5, SLOW) == Outcome("undecided", trouble=OUT_OF_TIME)
+    assert confined.decide_within(0.5, SLOW) == Outcome("undecided", reason=OUT_OF_TIME)
     monkeypatch.setattr(confined, "MAX_BYTES", 24 * 2**20)
-    assert confined.decide_within(60, SLOW) == Outcome("undecided", trouble=OUT_OF_MEMORY)
+    assert confined.decide_within(60, SLOW) == Outcome("undecided", reason=OUT_OF_MEMORY)
 
 
 def test_the_solver_dies_with_its_parent():
-    code = f"from pipeline.witness.confined import *; decide_within(600, {SLOW!r})"
+    code = f"from pipeline.sat.confined import *; decide_within(600, {SLOW!r})"
     parent = subprocess.Popen([sys.executable, "-c", code])
     try:
         (child,) = wait_until(psutil.Process(parent.pid).children)

@@ -5,12 +5,12 @@ import re
 
 import pandas as pd
 
-import pipeline
+import discmax
+from pipeline.sat.claim import Claim
+from pipeline.sat.decide import decide
 from pipeline.verify.counting import settled_by_counting
-from pipeline.witness.claim import Claim
-from pipeline.witness.decide import decide
 from tests import boards, oracle
-from tests.support import discmax
+from tests.support import cli
 
 SHALLOW = [(1, range(65)), (2, range(65)), (3, range(3, 9)), (4, range(5, 9)), (6, range(7))]
 
@@ -51,12 +51,12 @@ def check_the_search(folder, seed, count, shapes, passes, waiting, *options):
     ]
     rules = {"passes": passes, "player": boards.counted_player("black", waiting), "quiet": True}
     pd.DataFrame(asked, columns=["board", "to_move", "n"]).to_csv(folder / "all.csv", index=False)
-    pipeline.run(folder / "all.csv", folder / "all", time_limit=2, **rules)
+    discmax.run(folder / "all.csv", folder / "all", time_limit=2, **rules)
     rows = pd.read_parquet(folder / "all" / "positions").drop_duplicates(["board", "n"])
     rows = rows[(rows.status == "exact") & ~settled_by_counting(rows)].sample(count, random_state=seed)
     rows[["board", "to_move", "n"]].to_csv(folder / "deep.csv", index=False)
-    pipeline.run(folder / "deep.csv", folder / "deep", **rules)
-    done = discmax("verify", folder / "deep", "--deep", "--all", *options, timeout=None)
+    discmax.run(folder / "deep.csv", folder / "deep", **rules)
+    done = cli("verify", folder / "deep", "--deep", "--all", *options, timeout=None)
     assert done.returncode == 0, done.stdout + done.stderr
     return verdicts(done.stdout)
 

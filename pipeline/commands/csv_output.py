@@ -11,11 +11,11 @@ import pyarrow as pa
 
 from pipeline.inputs.selection import Selection
 from pipeline.job.rows import asking_rows, position_rows
+from pipeline.output.answers import answers_of
+from pipeline.output.schema import SCHEMAS
 from pipeline.spreadsheet import marked
-from pipeline.store.answers import answers_of
-from pipeline.store.schema import SCHEMAS
-from solver.questions import Goal, Questions
-from solver.wipe_out import WipeOut
+from solver.cooperative.wipe_out import WipeOut
+from solver.questions.records import Goal, Questions
 
 _WIPE_OUT_COLUMNS = [
     *("source", "record", "ply", "label", "board", "to_move", "player", "rules"),

@@ -10,16 +10,16 @@ import numpy as np
 
 from pipeline.commands.traps import KINDS, MAX_TRAP_N, drawn_discs, traps
 from pipeline.errors import Failed, Refused
-from pipeline.job.progress import Progress
 from pipeline.options import PathLike
+from pipeline.output.folder import check_output_folder
+from pipeline.progress import Progress
 from pipeline.settings import NumberChoice, Settings, parse_numbers
-from pipeline.storage import Place, at_once
-from pipeline.store.folder import check_output_folder
+from pipeline.storage import StoragePath, at_once
 from pipeline.terminal import note
-from solver.columns import Keys
-from solver.notation import SIDES, format_boards, parse_boards
-from solver.questions import MAX_N
-from solver.random_boards import random_boards
+from solver.questions.columns import Keys
+from solver.questions.records import MAX_N
+from solver.rules.notation import SIDES, format_boards, parse_boards
+from solver.rules.random_boards import random_boards
 
 MAX_COUNT = 1_000_000
 _DIGITS = bytes.maketrans(b"-XO", b"012")
@@ -37,14 +37,14 @@ def generate(
     n: int = 3,
     kinds: str | None = None,
     answers: bool = False,
-) -> list[Place]:
+) -> list[StoragePath]:
     """Write `count` boards with White to move. The same arguments give the same bytes."""
     ranges = {"--count": (count, 1, MAX_COUNT), "--seed": (seed, 0, 2**64 - 1), "-n": (n, 1, MAX_N)}
     for option, (value, lowest, highest) in ranges.items():
         if not lowest <= value <= highest:
             raise Refused(f"{option} is from {lowest} to {highest:,}, not {value}")
     sizes = parse_numbers(discs, "--discs takes", 0 if arbitrary else 4, 64, "20 or 20-40")
-    root = Place.of(folder)
+    root = StoragePath.of(folder)
     check_output_folder(root)
     if kinds is None:
         white, black = random_boards(seed, drawn_discs(random.Random(seed), sizes, count), arbitrary)
@@ -54,7 +54,7 @@ def generate(
     return _add_to_folder(root, boards, n, answers)
 
 
-def _add_to_folder(root: Place, boards: Sequence[bytes], n: int, answers: bool) -> list[Place]:
+def _add_to_folder(root: StoragePath, boards: Sequence[bytes], n: int, answers: bool) -> list[StoragePath]:
     """A board that is there already keeps its file, and may still get its answer. Returns the new boards."""
     there, taken = _survey(root)
     texts = [_as_puzzle(board, n) for board in boards]
@@ -121,7 +121,7 @@ def _answers(boards: Sequence[bytes], n: int) -> list[bytes]:
     return [f"{value}\n".encode() for value in answered(keys, Settings()).max_discs.fillna(0)]
 
 
-def _survey(root: Place) -> tuple[dict[bytes, str], set[str]]:
+def _survey(root: StoragePath) -> tuple[dict[bytes, str], set[str]]:
     """The folder's boards, each with its NAME; and all its files that are named like ours."""
     ours = [entry for entry in root.entries() if _NAME.fullmatch(entry.name)]
     boards = [
@@ -130,7 +130,9 @@ def _survey(root: Place) -> tuple[dict[bytes, str], set[str]]:
         if entry.kind == "file" and entry.name.endswith(".txt") and entry.size <= _LARGEST_FILE
     ]
     names = (place.name.removesuffix(".txt") for place in boards)
-    return dict(zip(at_once(Place.read, boards, root), names, strict=True)), {entry.name for entry in ours}
+    return dict(zip(at_once(StoragePath.read, boards, root), names, strict=True)), {
+        entry.name for entry in ours
+    }
 
 
 def _next_names(taken: set[str], count: int) -> list[str]:
@@ -140,8 +142,8 @@ def _next_names(taken: set[str], count: int) -> list[str]:
     return [f"board-{before + number:0{width}}" for number in range(1, count + 1)]
 
 
-def _write(root: Place, files: Mapping[str, bytes]) -> list[Place]:
-    def write(item: tuple[str, bytes]) -> Place:
+def _write(root: StoragePath, files: Mapping[str, bytes]) -> list[StoragePath]:
+    def write(item: tuple[str, bytes]) -> StoragePath:
         try:
             (place := root / item[0]).write(item[1], durable=False)
         except OSError as error:

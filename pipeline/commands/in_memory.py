@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 import solver
-from pipeline.compute.crew import check_workers_fit, cluster_to_join
+from pipeline.compute.pool import check_workers_fit, cluster_to_join
 from pipeline.errors import Failed, Refused
 from pipeline.inputs.formats.squares import side_named
 from pipeline.inputs.frames import BadBoard, index_of, listed, read_boards
@@ -23,15 +23,15 @@ from pipeline.job.course import complete
 from pipeline.job.request import Request
 from pipeline.job.rows import named
 from pipeline.options import parse_workers
+from pipeline.output.folder import Folder
+from pipeline.output.schema import SCHEMAS, as_frame
 from pipeline.settings import NumberChoice, Settings
-from pipeline.storage import Place
-from pipeline.store.folder import Folder
-from pipeline.store.schema import SCHEMAS, as_frame
+from pipeline.storage import StoragePath
 from pipeline.views.show import diagram
 from solver.answer import finish, read_answer
-from solver.columns import Facts, Keys, questions_of
-from solver.notation import SIDES
-from solver.search import own_searcher
+from solver.cooperative.searcher import own_searcher
+from solver.questions.columns import Facts, Keys, questions_of
+from solver.rules.notation import SIDES
 
 _NAMES = SCHEMAS["positions"].names
 COLUMNS = [name for name in _NAMES[_NAMES.index("board") :] if name != "played"]
@@ -131,9 +131,9 @@ def answered(keys: Keys, settings: Settings, workers: int | None = None) -> pd.D
     check_workers_fit(workers, address)
     columns = {"black_bits": keys.black, "white_bits": keys.white, "to_move": named(SIDES, keys.to_move)}
     with tempfile.TemporaryDirectory(prefix="discmax-") as scratch, listening() as interrupts:
-        path, folder = Path(scratch, "boards.parquet"), Folder(Place(scratch) / "out")
+        path, folder = Path(scratch, "boards.parquet"), Folder(StoragePath(scratch) / "out")
         pq.write_table(pa.table({**columns, "n": keys.n.astype(np.int64)}), path)
-        source = Source(path.name, Place.of(path), path.stat().st_size, str(path))
+        source = Source(path.name, StoragePath.of(path), path.stat().st_size, str(path))
         request = Request(
             [path.name],
             Sources([source], 0),
@@ -144,6 +144,6 @@ def answered(keys: Keys, settings: Settings, workers: int | None = None) -> pd.D
             address,
             is_kept=False,
         )
-        for problem in complete(request, interrupts).first_errors:
-            raise Failed(f"row {problem.record} of the answers: {problem.message}")
+        for error_row in complete(request, interrupts).first_errors:
+            raise Failed(f"row {error_row.record} of the answers: {error_row.message}")
         return as_frame(pa.concat_tables(folder.batches("positions", COLUMNS)), "positions")

@@ -11,9 +11,9 @@ from pipeline.commands.run import run
 from pipeline.errors import Refused
 from pipeline.inputs.sources import STREAMS
 from pipeline.job.summary import Summary
-from pipeline.storage import Place, path_argument
-from pipeline.store.folder import Folder
-from pipeline.store.run_log import directory_of, is_absolute, read_overwrite, read_runs
+from pipeline.output.folder import Folder
+from pipeline.output.run_log import directory_of, is_absolute, read_overwrite, read_runs
+from pipeline.storage import StoragePath, path_argument
 from pipeline.terminal import note
 
 _SAME_OPTIONS = ("player", "plies", "to_move", "each_move", "count_lines")
@@ -69,7 +69,7 @@ def _as_seen_from(directory: Path, typed: str) -> str:
     typed = path_argument(typed)
     if is_absolute(typed) or directory == Path.cwd():
         return typed
-    if not Place.of(typed).examine():
+    if not StoragePath.of(typed).examine():
         raise Refused(f"{typed} does not exist")
     # Links are followed only above it, so that it keeps its own name.
     path = Path(typed).absolute()

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from pipeline.compute.crew import check_workers_fit, cluster_to_join
+from pipeline.compute.pool import check_workers_fit, cluster_to_join
 from pipeline.errors import Failed, Refused
 from pipeline.inputs.sources import find_sources
 from pipeline.interrupts import Interrupts, listening
@@ -15,9 +15,9 @@ from pipeline.job.estimate import Estimate, estimated
 from pipeline.job.request import Request
 from pipeline.job.summary import Summary
 from pipeline.options import PathLike, parse_flag, parse_workers
+from pipeline.output.folder import Folder, is_result_folder
 from pipeline.settings import NumberChoice, Settings
-from pipeline.storage import Place, path_argument
-from pipeline.store.folder import Folder, is_result_folder
+from pipeline.storage import StoragePath, path_argument
 from pipeline.terminal import note
 
 
@@ -99,7 +99,7 @@ def _checked_request(
     overwrite: bool,
     quiet: bool,
 ) -> Request:
-    started, typed, place = time.monotonic(), _paths(inputs), Place.of(out)
+    started, typed, place = time.monotonic(), _paths(inputs), StoragePath.of(out)
     workers, overwrite, quiet = (
         parse_workers(workers),
         parse_flag(overwrite, "overwrite"),

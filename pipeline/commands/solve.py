@@ -5,19 +5,19 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from pipeline.errors import Refused
+from pipeline.inputs.file_filter import Handling
 from pipeline.inputs.selection import Selection, select
-from pipeline.inputs.sifting import Verdict
 from pipeline.inputs.sources import STANDARD_INPUT, Source, no_input_files, with_members
 from pipeline.settings import Settings
-from pipeline.storage import Place
+from pipeline.storage import StoragePath
 from pipeline.terminal import counted, note
 from solver.answer import read_answer
-from solver.campaign import Campaign
-from solver.columns import Facts, keys_of, questions_of
-from solver.lines import OutOfTime, best_lines
-from solver.questions import MAX_LINES, Goal, Questions
-from solver.search import own_searcher
-from solver.wipe_out import EVERY_N, fastest_wipe_out
+from solver.cooperative.lines import OutOfTime, best_lines
+from solver.cooperative.searcher import own_searcher
+from solver.cooperative.split_search import SplitSearch
+from solver.cooperative.wipe_out import EVERY_N, fastest_wipe_out
+from solver.questions.columns import Facts, keys_of, questions_of
+from solver.questions.records import MAX_LINES, Goal, Questions
 
 if TYPE_CHECKING:
     from pipeline.commands.csv_output import CsvOutput
@@ -27,14 +27,14 @@ _SECONDS_BETWEEN_BOUNDS = 0.25
 
 
 @dataclass(frozen=True)
-class Output:
+class PrintOptions:
     as_csv: bool = False
     with_line: bool = False
     all_lines: bool = False
     wipe_out: bool = False
 
     @classmethod
-    def of(cls, form: str, with_line: bool, all_lines: bool, wipe_out: bool) -> "Output":
+    def of(cls, form: str, with_line: bool, all_lines: bool, wipe_out: bool) -> "PrintOptions":
         if form.lower() not in ("text", "csv"):
             raise Refused(f"--format is text or csv, not {form!r}")
         output = cls(form.lower() == "csv", with_line, all_lines, wipe_out)
@@ -43,7 +43,7 @@ class Output:
         return output
 
 
-def print_answers(path: str | None, settings: Settings, output: Output) -> bool:
+def print_answers(path: str | None, settings: Settings, output: PrintOptions) -> bool:
     """Returns whether every answer was proved, and printed whole."""
     # A search for a wipe-out asks about each position once, whatever N its file gives.
     selections = _read(path, replace(settings, n=(1,)) if output.wipe_out else settings)
@@ -65,21 +65,21 @@ def print_answers(path: str | None, settings: Settings, output: Output) -> bool:
 
 
 def _read(path: str | None, settings: Settings) -> list[Selection]:
-    source = STANDARD_INPUT if path is None else Source(path, Place.of(path))
+    source = STANDARD_INPUT if path is None else Source(path, StoragePath.of(path))
     source.place.check_access()
-    members = [each for each in with_members(source) if each.verdict is not Verdict.SKIP]
+    members = [each for each in with_members(source) if each.handling is not Handling.SKIP]
     selections = list(select(members, settings))
     if not selections:
         raise no_input_files([source.name])
-    if problems := [problem for selection in selections for problem in selection.problems]:
-        note(*map(str, problems[:_ERRORS_SHOWN]))
-        raise Refused(f"nothing was solved: the input has {counted(len(problems), 'error')}")
+    if error_rows := [error_row for selection in selections for error_row in selection.error_rows]:
+        note(*map(str, error_rows[:_ERRORS_SHOWN]))
+        raise Refused(f"nothing was solved: the input has {counted(len(error_rows), 'error')}")
     if short_games := sum(selection.short_games for selection in selections):
         note(f"{counted(short_games, 'game')} ended before a requested ply.")
     return selections
 
 
-def _print_maximum(question: Questions, output: Output, table: "CsvOutput | None") -> bool:
+def _print_maximum(question: Questions, output: PrintOptions, table: "CsvOutput | None") -> bool:
     answer = read_answer(question)
     if output.all_lines and answer.status == "exact":
         return _print_all_lines(question)
@@ -93,7 +93,7 @@ def _print_maximum(question: Questions, output: Output, table: "CsvOutput | None
 
 
 def _print_wipe_out(
-    question: Questions, settings: Settings, output: Output, table: "CsvOutput | None"
+    question: Questions, settings: Settings, output: PrintOptions, table: "CsvOutput | None"
 ) -> bool:
     seconds = settings.time_limit or math.inf
     found = fastest_wipe_out(keys_of(question), own_searcher(), settings.n or EVERY_N, seconds)
@@ -106,15 +106,15 @@ def _print_wipe_out(
 
 
 def _finished(question: Questions, goal: Goal) -> Questions:
-    searcher, campaign = own_searcher(), Campaign(question, None, goal)
+    searcher, split = own_searcher(), SplitSearch(question, None, goal)
     try:
-        while not campaign.over:
-            campaign.pursue(searcher, _SECONDS_BETWEEN_BOUNDS)
+        while not split.over:
+            split.search_here(searcher, _SECONDS_BETWEEN_BOUNDS)
     except KeyboardInterrupt:
-        n, bounds = keys_of(question).n[0], read_answer(campaign.question).bounds
+        n, bounds = keys_of(question).n[0], read_answer(split.question).bounds
         note(f"Stopped with the next answer, for N={n}, in {bounds}. --time-limit prints such bounds.")
         raise
-    return campaign.question
+    return split.question
 
 
 def _print_all_lines(question: Questions) -> bool:

@@ -12,11 +12,11 @@ import numpy as np
 
 from pipeline.errors import Refused
 from pipeline.plain_rules import OTHER, SQUARES, flips, play
-from solver.columns import Flags
-from solver.notation import MOVE_NAMES, Boards, format_boards
-from solver.questions import ILLEGAL, NO_LINE, Goal, Questions, pose_discs
-from solver.random_boards import random_boards
-from solver.search import Task, own_searcher
+from solver.cooperative.searcher import Task, own_searcher
+from solver.questions.columns import Flags
+from solver.questions.records import ILLEGAL, NO_LINE, Goal, Questions, pose_discs
+from solver.rules.notation import MOVE_NAMES, Boards, format_boards
+from solver.rules.random_boards import random_boards
 
 KINDS = ("no-line", "forced-pass", "many-flips")
 # Boards in a round, by N: a deeper one takes longer.

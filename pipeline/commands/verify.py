@@ -1,11 +1,11 @@
 """`discmax verify`: which options go together."""
 
-from pipeline.compute.crew import check_workers_fit, cluster_to_join
+from pipeline.compute.pool import check_workers_fit, cluster_to_join
 from pipeline.errors import Refused
 from pipeline.options import parse_time_limit, parse_workers
-from pipeline.storage import Place
-from pipeline.store.choice import RowChoice
-from pipeline.store.folder import check_output_folder
+from pipeline.output.choice import RowChoice
+from pipeline.output.folder import check_output_folder
+from pipeline.storage import StoragePath
 from pipeline.verify import BRUTE_FORCE_SAMPLE, verify
 from pipeline.verify.deep import Deep
 from pipeline.verify.findings import Findings
@@ -29,7 +29,7 @@ def findings_of(
         return verify(out, BRUTE_FORCE_SAMPLE if sample is None else sample, seed)
     if everything and sample is not None:
         raise Refused("give --sample or --all, not both")
-    folder = None if certificates is None else Place.of(certificates)
+    folder = None if certificates is None else StoragePath.of(certificates)
     if folder:
         check_output_folder(folder)
     workers, address = parse_workers(workers), cluster_to_join(address)

@@ -13,12 +13,12 @@ from ray import exceptions
 
 from pipeline.compute.embedded_ray import never_starting_by_itself
 from pipeline.compute.executor import Lost
+from pipeline.compute.monitor import ClusterMonitor
 from pipeline.compute.relay import start_relay
 from pipeline.compute.throttle import Throttle
-from pipeline.compute.watch import Watch
 from pipeline.compute.worker import VERSION, work
 from pipeline.errors import Failed
-from pipeline.storage.place import aws_variables
+from pipeline.storage.path import aws_variables
 from pipeline.terminal import note
 
 _WORKER_LOST = (
@@ -32,8 +32,8 @@ _SECONDS_TO_WAIT = 0.1
 
 
 class OnRay:
-    def __init__(self, most_workers: int | None, shared: bool, relay: Any, watch: Watch) -> None:
-        self._most_workers, self._shared, self._relay, self._watch = most_workers, shared, relay, watch
+    def __init__(self, most_workers: int | None, shared: bool, relay: Any, monitor: ClusterMonitor) -> None:
+        self._most_workers, self._shared, self._relay, self._monitor = most_workers, shared, relay, monitor
         self._aws_variables = aws_variables()
         self._throttle = Throttle()
         self._running: dict[Any, Any] = {}  # tags, by reference
@@ -43,7 +43,7 @@ class OnRay:
 
     @property
     def workers(self) -> int:
-        cpus = self._watch.cpus
+        cpus = self._monitor.cpus
         return max(1, min(cpus, self._most_workers or cpus, self._throttle.most))
 
     @property
@@ -56,7 +56,7 @@ class OnRay:
             self._running[self._task(stage).remote(VERSION, self._relay, self._aws_variables, call)] = tag
 
     def collect(self, wait: bool = True) -> list[tuple[Any, Any]]:
-        self._watch.check()
+        self._monitor.check()
         references = list(self._running)
         with _while_ray_runs():
             ready, _ = ray.wait(references, timeout=_SECONDS_TO_WAIT * wait)
@@ -70,12 +70,12 @@ class OnRay:
     def want(self, cpus: int) -> None:
         """Without a stated number of workers, a cluster is asked to double, and then to double again."""
         if self._shared:
-            most = self._most_workers or 2 * max(self._watch.cpus, 1)
-            self._watch.wanted_cpus = min(cpus, most, self._throttle.most)
+            most = self._most_workers or 2 * max(self._monitor.cpus, 1)
+            self._monitor.wanted_cpus = min(cpus, most, self._throttle.most)
 
     def cancel(self) -> None:
         with contextlib.suppress(exceptions.RayError):
-            for reference in () if self._watch.head_is_lost else self._running:
+            for reference in () if self._monitor.head_is_lost else self._running:
                 ray.cancel(reference)
         self._running.clear()
 
@@ -83,8 +83,8 @@ class OnRay:
         """Ray lets a task that no node can run wait in silence."""
         if self._shared and time.monotonic() >= self._next_complaint:
             self._next_complaint = time.monotonic() + _PATIENCE
-            if self._watch.free_cpus < 1:
-                note(f"The Ray cluster has no free CPU ({self._watch.cpus} in all). Waiting for one.")
+            if self._monitor.free_cpus < 1:
+                note(f"The Ray cluster has no free CPU ({self._monitor.cpus} in all). Waiting for one.")
 
     def _result(self, reference: Any) -> Any:
         try:
@@ -129,16 +129,16 @@ def _while_ray_runs() -> Iterator[None]:
 @contextlib.contextmanager
 def on_ray(workers: int | None, shared: bool, uses_disk: bool) -> Iterator[OnRay]:
     """Ray is running. If it is `shared`, somebody else runs it, and its workers may be on other machines."""
-    watch = Watch()
-    with never_starting_by_itself(), watch.looking():
-        while not watch.has_looked.wait(_SECONDS_TO_WAIT):
-            watch.check()
+    monitor = ClusterMonitor()
+    with never_starting_by_itself(), monitor.looking():
+        while not monitor.has_looked.wait(_SECONDS_TO_WAIT):
+            monitor.check()
         relay = start_relay() if shared and uses_disk else None
-        executor = OnRay(workers, shared, relay, watch)
+        executor = OnRay(workers, shared, relay, monitor)
         try:
             yield executor
         finally:
             executor.cancel()
-            if relay and not watch.head_is_lost:
+            if relay and not monitor.head_is_lost:
                 with contextlib.suppress(exceptions.RayError):
                     ray.kill(relay)

@@ -9,7 +9,7 @@ from typing import Any
 
 from pipeline.compute.relay import Relayed
 from pipeline.errors import Failed, Refused
-from pipeline.storage.place import reached_through
+from pipeline.storage.path import reached_through
 
 # Found without importing them, since `verify` must not load the solver.
 PACKAGES = [

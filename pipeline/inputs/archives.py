@@ -12,8 +12,8 @@ from pathlib import PurePosixPath
 from typing import Any, BinaryIO, cast
 
 from pipeline.inputs.formats.document import MAX_FILE_BYTES, Opener
-from pipeline.inputs.formats.records import Unreadable
-from pipeline.storage import Place
+from pipeline.inputs.formats.records import ParseError
+from pipeline.storage import StoragePath
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -59,7 +59,7 @@ def inner_name(name: str) -> str:
 def refuse_nesting(name: str) -> None:
     """`name` is that of what an archive holds."""
     if name.lower().endswith(_ARCHIVES):
-        raise Unreadable(
+        raise ParseError(
             f"this is an archive ({suffix_of(name)}) inside an archive; unpack the outer one first"
         )
 
@@ -69,12 +69,12 @@ def _naming_damage(suffix: str) -> Iterator[None]:
     try:
         yield
     except _UNSOUND as error:
-        if isinstance(error, Unreadable) or getattr(error, "errno", None) not in (
+        if isinstance(error, ParseError) or getattr(error, "errno", None) not in (
             None,
             22,
         ):  # 22: a wild seek
             raise
-        raise Unreadable(f"this is not a sound {suffix} file: {str(error)[:200]}") from error
+        raise ParseError(f"this is not a sound {suffix} file: {str(error)[:200]}") from error
 
 
 def unpacking(name: str, packed: Opener) -> Opener:
@@ -88,7 +88,7 @@ def unpacking(name: str, packed: Opener) -> Opener:
 
 
 class Zip:
-    def __init__(self, place: Place) -> None:
+    def __init__(self, place: StoragePath) -> None:
         with contextlib.ExitStack() as stack:
             stream = stack.enter_context(place.open())
             with _naming_damage(ZIP):
@@ -101,10 +101,10 @@ class Zip:
                 member.filename.replace("\\", "/").removeprefix("./").lstrip("/"): member for member in found
             }
             if len(self.members) < len(found):
-                raise Unreadable("two members of the archive have the same name")
+                raise ParseError("two members of the archive have the same name")
             size = sum(member.file_size for member in found)
             if size > max(MAX_FILE_BYTES, MOST_RATIO * stream.seek(0, 2)):
-                raise Unreadable(
+                raise ParseError(
                     f"the archive unpacks to {size >> 20:,} MiB, which is larger than "
                     f"{MAX_FILE_BYTES >> 20} MiB and than {MOST_RATIO} times its own size; unpack it first"
                 )
@@ -114,9 +114,9 @@ class Zip:
         @contextlib.contextmanager
         def opened() -> Iterator[BinaryIO]:
             if name not in self.members:
-                raise Unreadable("the archive has changed during the run")
+                raise ParseError("the archive has changed during the run")
             if self.members[name].flag_bits & 1:
-                raise Unreadable("this member of the archive needs a password; unpack it first")
+                raise ParseError("this member of the archive needs a password; unpack it first")
             with _naming_damage(ZIP), self._archive.open(self.members[name]) as member:
                 yield cast(BinaryIO, member)
 

@@ -11,14 +11,14 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pipeline.errors import Refused
-from pipeline.inputs.formats import bulk
+from pipeline.inputs.formats.batches import read_batch
 from pipeline.inputs.formats.cells import BITS, board_of_bits, cell_text
 from pipeline.inputs.formats.columns import SAMPLE_ROWS, find_columns, role_of
-from pipeline.inputs.formats.records import Fault, Game, Record, Unreadable
+from pipeline.inputs.formats.records import BadRecord, Game, ParseError, Record
 from pipeline.inputs.reading import OtherQuestion, checked
 from pipeline.inputs.selection import select_from
 from pipeline.settings import Settings
-from solver.columns import Keys
+from solver.questions.columns import Keys
 
 FORMS = (
     "A board is a string of 64 X (black), O (white) and - (empty), an 8x8 or 64-long array of 0 (empty), "
@@ -124,7 +124,7 @@ def _one_as_text(place: int, board: Any) -> str:
         raise BadBoard(place, f"it has the shape {cells.shape}" if cells.shape else f"it is {board!r:.40}")
     try:
         return board_of_bits(dict(zip(BITS, map(str, cells), strict=True)))
-    except Unreadable as error:
+    except ParseError as error:
         raise BadBoard(place, str(error)) from None
 
 
@@ -155,11 +155,13 @@ def _records(table: pd.DataFrame, is_users: bool) -> Iterator[Record]:
         sample = [_texts(table.iloc[:SAMPLE_ROWS, at]).to_pylist() for at in range(table.shape[1])]
         try:
             columns = find_columns([str(name) for name in table.columns], list(zip(*sample, strict=True)))
-        except Unreadable as error:
+        except ParseError as error:
             raise Refused(f"{error}. {FORMS}") from None
-    for record in bulk.read_batch({role: _texts(table.iloc[:, at]) for role, at in columns.items()}):
+    for record in read_batch({role: _texts(table.iloc[:, at]) for role, at in columns.items()}):
         yield (
-            Fault(None, "it is a game; `run` reads those, from files") if isinstance(record, Game) else record
+            BadRecord(None, "it is a game; `run` reads those, from files")
+            if isinstance(record, Game)
+            else record
         )
 
 
@@ -173,8 +175,8 @@ def read_boards(boards: Any, sides: Iterable[Any] | None, settings: Settings) ->
         for selection in select_from(
             checked(_records(table, isinstance(boards, pd.DataFrame)), settings), settings
         ):
-            for problem in selection.problems:
-                raise BadBoard((problem.record or 1) - 1, problem.message, not problem.options)
+            for error_row in selection.error_rows:
+                raise BadBoard((error_row.record or 1) - 1, error_row.message, not error_row.options)
             keys.append(selection.keys)
             places.append(selection.records.numbers[selection.rows["entry"]] - 1)
     except OtherQuestion as error:

@@ -5,25 +5,25 @@ from collections.abc import Mapping
 
 from pipeline.inputs import archives
 from pipeline.inputs.formats.document import Document, Opener
-from pipeline.inputs.formats.records import Unreadable
+from pipeline.inputs.formats.records import ParseError
 from pipeline.inputs.formats.wthor import NAME_LISTS
 from pipeline.inputs.sources import Source
-from pipeline.storage import Place
+from pipeline.storage import StoragePath
 
 
 class Documents:
     """It keeps what consecutive sources share: their archive, and the lists of names in their folder."""
 
     def __init__(self) -> None:
-        self._archive: tuple[Place, archives.Zip] | None = None
-        self._name_lists: dict[Place, dict[str, Opener]] = {}
+        self._archive: tuple[StoragePath, archives.Zip] | None = None
+        self._name_lists: dict[StoragePath, dict[str, Opener]] = {}
 
     def close(self) -> None:
         if self._archive:
             self._archive[1].close()
             self._archive = None
 
-    def _zip(self, place: Place) -> archives.Zip:
+    def _zip(self, place: StoragePath) -> archives.Zip:
         if not self._archive or self._archive[0] != place:
             self.close()
             self._archive = place, archives.Zip(place)
@@ -40,7 +40,7 @@ class Documents:
             document = Document(name, archives.unpacking(source.name, source.open), is_packed=True)
         elif source.name.lower().endswith(archives.ZIP):
             self._zip(source.place)
-            raise Unreadable("the archive holds no file")
+            raise ParseError("the archive holds no file")
         else:
             document = Document(source.name, source.open, source.size, row_groups=source.row_groups)
         if document.suffix == ".wtb":
@@ -58,7 +58,7 @@ class Documents:
             if name.rpartition("/")[0] == folder
         }
 
-    def _in_folder(self, folder: Place) -> Mapping[str, Opener]:
+    def _in_folder(self, folder: StoragePath) -> Mapping[str, Opener]:
         if folder not in self._name_lists:
             self._name_lists[folder] = {}
             with contextlib.suppress(PermissionError):

@@ -4,7 +4,7 @@ import functools
 from urllib.parse import unquote
 
 from pipeline.inputs.formats.columns import may_be_side, role_of
-from pipeline.inputs.formats.records import RULES, Notes, Unreadable, Unsure, excerpt
+from pipeline.inputs.formats.records import RULES, Notes, ParseError, Unsure, excerpt
 from pipeline.inputs.formats.squares import side_named
 
 _NULL = "__HIVE_DEFAULT_PARTITION__"
@@ -30,7 +30,7 @@ def notes_in(folder: str) -> Notes:
                 else None
             )
         if role and understood and found.setdefault(role, understood) != understood:
-            raise Unreadable(f"two folders above this file give different values of {role}")
+            raise ParseError(f"two folders above this file give different values of {role}")
         if (role != "to_move" and may_be_side(name, {value.lower()})) or (
             role == "to_move" and not understood
         ):

@@ -9,28 +9,28 @@ import numpy as np
 
 from pipeline.errors import Refused
 from pipeline.inputs import formats
+from pipeline.inputs.file_filter import Handling
+from pipeline.inputs.formats.hints import with_notes
 from pipeline.inputs.formats.records import (
     UNSTATED,
+    BadRecord,
     Empty,
-    Fault,
     Game,
     OfAnotherKind,
+    ParseError,
     Position,
     Positions,
     Record,
-    Unreadable,
     read_n,
 )
-from pipeline.inputs.formats.remarks import with_notes
 from pipeline.inputs.opening import Documents
 from pipeline.inputs.partitions import notes_in
-from pipeline.inputs.sifting import Verdict
 from pipeline.inputs.sources import Source
 from pipeline.inputs.tally import Tally
 from pipeline.settings import Settings
-from pipeline.storage import Place
+from pipeline.storage import StoragePath
 from pipeline.terminal import path_text
-from solver.notation import SIDES
+from solver.rules.notation import SIDES
 
 _PART_OF_MANY = re.compile(r"part[-.][0-9]")
 _LACKS = {
@@ -40,7 +40,7 @@ _LACKS = {
 }
 
 
-class Problem(NamedTuple):
+class ErrorRow(NamedTuple):
     """A row of the `errors` table."""
 
     source: str
@@ -54,7 +54,7 @@ class Problem(NamedTuple):
         return f"{', '.join([self.source, *places])}: {self.message}"
 
 
-class Entry(NamedTuple):
+class CheckedRecord(NamedTuple):
     """A record that has all it needs to be asked about."""
 
     source: str
@@ -63,7 +63,7 @@ class Entry(NamedTuple):
     n: int | None  # None where -n is given
 
 
-class Entries(NamedTuple):
+class CheckedPositions(NamedTuple):
     """The same for consecutive positions."""
 
     source: str
@@ -82,14 +82,16 @@ class OtherQuestion(Refused):
         return f"{self.source}, record {self.record}, is a different question from this run's: {self.advice}"
 
 
-def checked(records: Iterable[Record], settings: Settings) -> Iterator[Entry | Entries | Problem]:
+def checked(
+    records: Iterable[Record], settings: Settings
+) -> Iterator[CheckedRecord | CheckedPositions | ErrorRow]:
     """Of records that come from no file."""
-    return _File(Source("", Place("")), settings, Tally()).checked(records)
+    return _File(Source("", StoragePath("")), settings, Tally()).checked(records)
 
 
 def read_sources(
     sources: Iterable[Source], settings: Settings, tally: Tally | None = None
-) -> Iterator[Entry | Entries | Problem]:
+) -> Iterator[CheckedRecord | CheckedPositions | ErrorRow]:
     with contextlib.closing(Documents()) as documents:
         for source in sources:
             yield from _File(source, settings, tally or Tally()).read(documents)
@@ -101,16 +103,16 @@ class _File:
         self._name, self._number = path_text(source.name), source.first_record
         self._told: set[tuple[str, ...]] = set()
 
-    def read(self, documents: Documents) -> Iterator[Entry | Entries | Problem]:
+    def read(self, documents: Documents) -> Iterator[CheckedRecord | CheckedPositions | ErrorRow]:
         source, document = self._source, None
         try:
             document = documents.of(source)
-            if source.verdict is Verdict.TRY and document.pieces and not document.is_json:
+            if source.handling is Handling.TRY and document.pieces and not document.is_json:
                 raise OfAnotherKind("this is not a table in JSON")
             notes = notes_in(self._name.rpartition("/")[0])
             yield from self.checked(with_notes(formats.read(document), notes, "its folder's name"))
-        except Unreadable as error:
-            if source.verdict is Verdict.TRY and (
+        except ParseError as error:
+            if source.handling is Handling.TRY and (
                 isinstance(error, OfAnotherKind)
                 or not (document and (document.is_json or document.is_packed))
             ):
@@ -119,51 +121,51 @@ class _File:
             if isinstance(error, Empty) and _PART_OF_MANY.match(source.name.rpartition("/")[2]):
                 return  # Spark and Dask write a part even for a share that has no rows
             part = f" (in the rows from {source.first_record:,} on)" if source.row_groups else ""
-            yield Problem(self._name, None, error.line, f"{error}{part}")
+            yield ErrorRow(self._name, None, error.line, f"{error}{part}")
         except OSError as error:
-            yield Problem(self._name, None, None, f"cannot be read: {error.strerror}")
+            yield ErrorRow(self._name, None, None, f"cannot be read: {error.strerror}")
         if document and document.format and source.first_record == 1 < self._number:
             self._tally.formats[document.format] += 1
             self._tally.columns.update(filter(None, [document.columns]))
 
-    def checked(self, records: Iterable[Record]) -> Iterator[Entry | Entries | Problem]:
+    def checked(self, records: Iterable[Record]) -> Iterator[CheckedRecord | CheckedPositions | ErrorRow]:
         for record in records:
             if not isinstance(record, Positions):
                 item = self._checked_record(record)
                 self._number += 1
                 # The same options mend every such record, so one error is enough.
-                if not (isinstance(item, Problem) and item.options in self._told):
-                    self._told.update([item.options] if isinstance(item, Problem) and item.options else [])
+                if not (isinstance(item, ErrorRow) and item.options in self._told):
+                    self._told.update([item.options] if isinstance(item, ErrorRow) and item.options else [])
                     yield item
             elif complete := self._completed(record):
-                yield Entries(self._name, self._number, complete)
+                yield CheckedPositions(self._name, self._number, complete)
                 self._number += len(record.black)
             else:
                 yield from self.checked(record.singly())
 
-    def _checked_record(self, record: Position | Game | Fault) -> Entry | Problem:
+    def _checked_record(self, record: Position | Game | BadRecord) -> CheckedRecord | ErrorRow:
         settings, place = self._settings, (self._name, self._number, record.line)
-        if isinstance(record, Fault):
-            return Problem(*place, record.message)
+        if isinstance(record, BadRecord):
+            return ErrorRow(*place, record.message)
         own_side = record.to_move
         if isinstance(record, Position) and own_side is None:
             side = settings.to_move or record.usual_side
             if record.unsure and (side is None or side != record.unsure.side):
-                return Problem(*place, record.unsure.message)
+                return ErrorRow(*place, record.unsure.message)
             record = record._replace(to_move=side)
         if options := _options_lacking(record, settings):
             advice = "; ".join(_LACKS[option] for option in options)
-            return Problem(*place, f"{advice}. This goes for every such record in the file", options)
+            return ErrorRow(*place, f"{advice}. This goes for every such record in the file", options)
         if option := _option_needed(record, settings):
             raise OtherQuestion(self._name, self._number, option)
         try:
             n = None if settings.n else read_n(record.n or "")
-        except Unreadable as error:
-            return Problem(*place, str(error))
+        except ParseError as error:
+            return ErrorRow(*place, str(error))
         if isinstance(record, Position) and settings.to_move:
             self._tally.took_side += own_side is None
             self._tally.kept_side += record.to_move != settings.to_move
-        return Entry(self._name, self._number, record, n)
+        return CheckedRecord(self._name, self._number, record, n)
 
     def _completed(self, positions: Positions) -> Positions | None:
         """With their sides filled in, if `_checked_record` would object to none of them."""

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pipeline.inputs.formats.records import Game
-from pipeline.inputs.reading import Entries, Entry, Problem, read_sources
+from pipeline.inputs.reading import CheckedPositions, CheckedRecord, ErrorRow, read_sources
 from pipeline.inputs.sources import Source
 from pipeline.inputs.tally import Tally
 from pipeline.settings import Settings
-from solver.columns import Keys
-from solver.games import (
+from solver.questions.columns import Keys
+from solver.rules.games import (
     AFTER_THE_END,
     ILLEGAL_MOVE,
     MAX_MOVES,
@@ -23,7 +23,7 @@ from solver.games import (
     Replays,
     replay,
 )
-from solver.notation import MOVE_NAMES, SIDES, Boards, parse_boards
+from solver.rules.notation import MOVE_NAMES, SIDES, Boards, parse_boards
 
 ABSENT = -1
 BYTES_PER_ROW = 256  # this much text weighs as much as one more row
@@ -54,28 +54,30 @@ class Selection:
     records: Records
     rows: NDArray[np.void]  # for each question: the index of its record, and its ply and the move played
     keys: Keys
-    games: list[tuple[Entry, Game]] = field(default_factory=list)  # the sound ones
+    games: list[tuple[CheckedRecord, Game]] = field(default_factory=list)  # the sound ones
     replays: Replays = field(default_factory=lambda: np.zeros(0, REPLAY))  # of `games`
     short_games: int = 0  # those that end before a ply that was asked for
-    problems: list[Problem] = field(default_factory=list)
+    error_rows: list[ErrorRow] = field(default_factory=list)
 
 
 def select(sources: Iterable[Source], settings: Settings, tally: Tally | None = None) -> Iterator[Selection]:
     return select_from(read_sources(sources, settings, tally), settings)
 
 
-def select_from(checked: Iterable[Entry | Entries | Problem], settings: Settings) -> Iterator[Selection]:
-    items: list[Entry | Problem] = []
+def select_from(
+    checked: Iterable[CheckedRecord | CheckedPositions | ErrorRow], settings: Settings
+) -> Iterator[Selection]:
+    items: list[CheckedRecord | ErrorRow] = []
     weight = 0
     for item in checked:
-        if items and (isinstance(item, Entries) or weight >= _ROWS_AT_ONCE):
+        if items and (isinstance(item, CheckedPositions) or weight >= _ROWS_AT_ONCE):
             yield _select(items, settings)
             items, weight = [], 0
-        if isinstance(item, Entries):
+        if isinstance(item, CheckedPositions):
             yield from _select_positions(item, settings)
             continue
         items.append(item)
-        if isinstance(item, Entry):
+        if isinstance(item, CheckedRecord):
             rows = settings.rows_per_game if isinstance(item.content, Game) else settings.rows_per_position
             weight += rows * (1 + len(item.content.label or "") // BYTES_PER_ROW)
         else:
@@ -102,7 +104,7 @@ def _asked(rows: NDArray[np.void], own_n: ArrayLike, settings: Settings) -> tupl
     return rows, Keys(black, white, to_move, player, n.astype(np.uint8), np.full(len(rows), settings.passes))
 
 
-def _select_positions(entries: Entries, settings: Settings) -> Iterator[Selection]:
+def _select_positions(entries: CheckedPositions, settings: Settings) -> Iterator[Selection]:
     size, labels = len(entries.content.black), entries.content.labels
     weight = settings.rows_per_position * (
         1 + (0 if labels is None else labels.nbytes // size // BYTES_PER_ROW)
@@ -115,8 +117,8 @@ def _select_positions(entries: Entries, settings: Settings) -> Iterator[Selectio
         yield Selection(records, *_asked(starts, positions.n, settings))
 
 
-def _select(items: list[Entry | Problem], settings: Settings) -> Selection:
-    entries = [item for item in items if isinstance(item, Entry)]
+def _select(items: list[CheckedRecord | ErrorRow], settings: Settings) -> Selection:
+    entries = [item for item in items if isinstance(item, CheckedRecord)]
     boards = parse_boards([entry.content.board for entry in entries])
     starts = _starts(*boards, [entry.content.to_move == "white" for entry in entries])
 
@@ -148,9 +150,9 @@ def _select(items: list[Entry | Problem], settings: Settings) -> Selection:
         replays,
         int((replays["moves"] < settings.plies.needs).sum()) if settings.plies else 0,
         [
-            problem
+            error_row
             for item in items
-            if (problem := item if isinstance(item, Problem) else faults.get(id(item)))
+            if (error_row := item if isinstance(item, ErrorRow) else faults.get(id(item)))
         ],
     )
 
@@ -171,8 +173,8 @@ def _pick_plies(entries: NDArray[np.int64], replays: Replays, settings: Settings
     return rows
 
 
-def _describe_fault(entry: Entry, game: np.void) -> Problem:
+def _describe_fault(entry: CheckedRecord, game: np.void) -> ErrorRow:
     at = int(game["moves"])
     cause = _FAULTS[int(game["fault"])].format(side=SIDES[game["to_move"][at]].title())
     message = f"game {entry.record}, move {at + 1}: {MOVE_NAMES[game['played'][at]]} {cause}"
-    return Problem(entry.source, entry.record, entry.content.line, message)
+    return ErrorRow(entry.source, entry.record, entry.content.line, message)

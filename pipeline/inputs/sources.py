@@ -8,23 +8,23 @@ from typing import BinaryIO, NamedTuple
 
 from pipeline.errors import Refused
 from pipeline.inputs import archives
-from pipeline.inputs.formats.records import Unreadable
+from pipeline.inputs.file_filter import Handling, filter_files
+from pipeline.inputs.formats.records import ParseError
 from pipeline.inputs.formats.wthor import NAME_LISTS
-from pipeline.inputs.sifting import Verdict, sift
-from pipeline.storage import Entry, Place
+from pipeline.storage import DirEntry, StoragePath
 
 STREAMS = ("/dev/std", "/dev/fd/", "/proc/")
-IsResultFolder = Callable[[Place, Sequence[Entry]], bool]
+IsResultFolder = Callable[[StoragePath, Sequence[DirEntry]], bool]
 
 
 class Source(NamedTuple):
     name: str  # as typed, plus the path below
-    place: Place
+    place: StoragePath
     size: int = 0
     real: str = ""  # the same for every spelling of the path
     is_stream: bool = False  # a pipe, say, which only this process can read, and only once
     member: str | None = None  # of the .zip at `place`
-    verdict: Verdict = Verdict.READ
+    handling: Handling = Handling.READ
     row_groups: range | None = None  # if only these are to be read
     first_record: int = 1
 
@@ -32,7 +32,7 @@ class Source(NamedTuple):
         return open(0, "rb", closefd=False) if self is STANDARD_INPUT else self.place.open()
 
 
-STANDARD_INPUT = Source("standard input", Place("/dev/stdin"), is_stream=True)
+STANDARD_INPUT = Source("standard input", StoragePath("/dev/stdin"), is_stream=True)
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ def find_sources(inputs: Sequence[str], is_result_folder: IsResultFolder) -> Sou
         is_name_list = archives.inner_name(source.name).lower().endswith(NAME_LISTS)
         if is_name_list and source.name.rpartition("/")[0] in with_games:
             continue
-        if source.verdict is Verdict.SKIP:
+        if source.handling is Handling.SKIP:
             passed_over.add(source.real)
         else:
             files.setdefault(source.real, source)
@@ -72,7 +72,7 @@ def no_input_files(inputs: Sequence[str]) -> Refused:
 
 
 def _named(typed: str, is_result_folder: IsResultFolder) -> list[Source]:
-    place = Place.of(typed)
+    place = StoragePath.of(typed)
     place.check_access()
     if not (entry := place.examine()) or entry.kind == "broken":
         raise Refused(f"{typed} does not exist")
@@ -84,7 +84,7 @@ def _named(typed: str, is_result_folder: IsResultFolder) -> list[Source]:
     return sorted(_walk(typed, place, set(), is_result_folder), key=lambda source: source.name)
 
 
-def _entries(folder: Place) -> list[Entry] | None:
+def _entries(folder: StoragePath) -> list[DirEntry] | None:
     try:
         return folder.entries()
     except OSError:
@@ -92,7 +92,7 @@ def _entries(folder: Place) -> list[Entry] | None:
 
 
 def _walk(
-    name: str, folder: Place, visited: set[Place], is_result_folder: IsResultFolder
+    name: str, folder: StoragePath, visited: set[StoragePath], is_result_folder: IsResultFolder
 ) -> Iterator[Source]:
     if (real := folder.real()) in visited:  # links can form loops
         return
@@ -102,41 +102,41 @@ def _walk(
         return
     if is_result_folder(folder, entries):
         return
-    for entry, verdict in sift(name, entries):
+    for entry, handling in filter_files(name, entries):
         below, place = f"{name}{'' if name.endswith('/') else '/'}{entry.name}", folder / entry.name
         if entry.kind == "folder":
             yield from _walk(below, place, visited, is_result_folder)
         else:
             identity = place.real() if entry.is_link else real / entry.name
-            yield Source(below, place, entry.size, identity.path, verdict=verdict)
+            yield Source(below, place, entry.size, identity.path, handling=handling)
 
 
 def with_members(source: Source) -> list[Source]:
     """In place of a .zip, what it holds. If it is unsound or empty, reading it will say so."""
-    if source.verdict is Verdict.SKIP or not source.name.lower().endswith(archives.ZIP):
+    if source.handling is Handling.SKIP or not source.name.lower().endswith(archives.ZIP):
         return [source]
     try:
         with contextlib.closing(archives.Zip(source.place)) as archive:
             sizes = {name: member.file_size for name, member in archive.members.items()}
-    except (Unreadable, OSError):
+    except (ParseError, OSError):
         return [source]
-    folders: defaultdict[str, set[Entry]] = defaultdict(set)
+    folders: defaultdict[str, set[DirEntry]] = defaultdict(set)
     for name, size in sizes.items():
         steps = name.split("/")
         for depth, step in enumerate(steps):
             is_file = depth == len(steps) - 1
             folders["".join(f"{each}/" for each in steps[:depth])].add(
-                Entry(step, "file" if is_file else "folder", size * is_file)
+                DirEntry(step, "file" if is_file else "folder", size * is_file)
             )
     members, waiting = [], [""]
     while waiting:
         folder = waiting.pop()
-        for entry, verdict in sift(f"{source.name}/{folder}", list(folders[folder])):
+        for entry, handling in filter_files(f"{source.name}/{folder}", list(folders[folder])):
             if entry.kind == "folder":
                 waiting.append(f"{folder}{entry.name}/")
             else:
                 name, real = (f"{each}/{folder}{entry.name}" for each in (source.name, source.real))
                 members.append(
-                    Source(name, source.place, entry.size, real, False, folder + entry.name, verdict)
+                    Source(name, source.place, entry.size, real, False, folder + entry.name, handling)
                 )
     return sorted(members, key=lambda member: member.name) or [source]

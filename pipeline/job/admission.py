@@ -11,20 +11,20 @@ import pyarrow.compute as pc
 
 from pipeline.arrays import joined, values
 from pipeline.job.salvage import Testimony
-from pipeline.job.workspace import Workspace
-from pipeline.store.answers import UNPACKED_AT_ONCE, answers_of, merged, questions_in
-from pipeline.store.keys import look_up
-from pipeline.store.pack import read_each
-from pipeline.store.schema import ANSWER
-from pipeline.store.segments import add_segment
-from solver.columns import Flags
-from solver.questions import NO_LINE, keep_what_both_know
-from solver.soundness import sound
+from pipeline.job.workspace import TaskContext
+from pipeline.output.answers import UNPACKED_AT_ONCE, answers_of, merged, questions_in
+from pipeline.output.block_file import read_each
+from pipeline.output.keys import look_up
+from pipeline.output.schema import ANSWER
+from pipeline.output.segments import add_segment
+from solver.cooperative.soundness import sound
+from solver.questions.columns import Flags
+from solver.questions.records import NO_LINE, keep_what_both_know
 
 _NO_BOUND = 65
 
 
-def admit(workspace: Workspace, bucket: range, testimonies: Sequence[Testimony], sealed: bool) -> int:
+def admit(workspace: TaskContext, bucket: range, testimonies: Sequence[Testimony], sealed: bool) -> int:
     """Returns how many questions had a claim that did not hold up.
 
     `sealed` says that `positions` has checksums, and so needs no other witness.
@@ -52,7 +52,7 @@ def admit(workspace: Workspace, bucket: range, testimonies: Sequence[Testimony],
 
 
 class _Hearing:
-    def __init__(self, workspace: Workspace, bucket: range, testimonies: Sequence[Testimony]) -> None:
+    def __init__(self, workspace: TaskContext, bucket: range, testimonies: Sequence[Testimony]) -> None:
         self._workspace, self._bucket, self._testimonies = workspace, bucket, testimonies
         self.doubted: list[pa.Table] = []
 

@@ -9,11 +9,21 @@ from numpy.typing import NDArray
 
 from pipeline.arrays import run_starts, values
 from pipeline.inputs.formats.records import RULES
-from pipeline.store.answers import answer_table
-from pipeline.store.keys import key_table
-from solver.columns import BOUNDED, EXACT, MOVE_FIELDS, STATUSES, Facts, Keys, Ragged, Values, statuses
-from solver.notation import MOVE_NAMES, SIDES, parse_cells
-from solver.questions import MAX_LINES, MAX_N, NO_LINE
+from pipeline.output.answers import answer_table
+from pipeline.output.keys import key_table
+from solver.questions.columns import (
+    BOUNDED,
+    EXACT,
+    MOVE_FIELDS,
+    STATUSES,
+    Facts,
+    Keys,
+    Ragged,
+    Values,
+    statuses,
+)
+from solver.questions.records import MAX_LINES, MAX_N, NO_LINE
+from solver.rules.notation import MOVE_NAMES, SIDES, parse_cells
 
 _NAMES = {"to_move": SIDES, "player": SIDES, "rules": RULES}
 

@@ -17,10 +17,10 @@ from pipeline.job.stages import Stages
 from pipeline.job.stock import take_stock
 from pipeline.job.summary import ERRORS_SHOWN, Summary
 from pipeline.job.survey import survey, with_all_salvaged
+from pipeline.output.run_log import RunLog
 from pipeline.storage import Lock
-from pipeline.store.run_log import RunLog
 from pipeline.terminal import about_the_longest, note
-from solver.search import own_searcher
+from solver.cooperative.searcher import own_searcher
 
 SECONDS_BEFORE_RAY = 1.0  # a search that is over by then never starts it
 _SECONDS_WORTH_RAY = 3.0  # nor does one with less left than it takes to start and stop
@@ -53,7 +53,7 @@ class _Course:
         )
         self._may_publish_early = request.is_kept and not found.gone.rows  # only a finished run may drop rows
         self._told: set[str] = set()
-        self._tell(self._survey.troubles)
+        self._tell(self._survey.warnings)
         self._next_save = 0.0
         self._longest, self._taking_long = Longest(stages.workspace, self._survey), list[str]()
 
@@ -69,37 +69,37 @@ class _Course:
         with self._finishing():
             self._save()
             self._publish()
-            self._stages.crew.dismiss()
+            self._stages.pool.dismiss()
             self._save(finished=True)
         return self._summary(finished=True)
 
     def _search_all(self) -> None:
-        stages, search, crew = self._stages, self._search, self._stages.crew
+        stages, search, pool = self._stages, self._search, self._stages.pool
         if not self._request.address:  # a cluster may yet refuse us, and a refused run leaves no row
             self._save()
-        if not (crew.is_on_ray or crew.ray_was_asked_for):
+        if not (pool.is_on_ray or pool.ray_was_asked_for):
             own_searcher()  # before the clock starts
         on_ray_at = time.monotonic() + SECONDS_BEFORE_RAY
         next_tables = None
         with self._interrupts.deferred():
             while not search.scheduler.finished:
                 is_long = time.monotonic() >= on_ray_at and search.scheduler.seconds_left > _SECONDS_WORTH_RAY
-                if is_long or crew.ray_was_asked_for:
+                if is_long or pool.ray_was_asked_for:
                     stages.go_on_ray()
                 stages.check()
                 next_tables = next_tables or self._when_to_publish(
-                    self._survey.reading.rows * _SECONDS_PER_ROW / crew.executor.workers
+                    self._survey.reading.rows * _SECONDS_PER_ROW / pool.executor.workers
                 )
                 if time.monotonic() >= self._next_save:
                     self._save()
-                    search.show_demand(crew.executor)
+                    search.show_demand(pool.executor)
                 if time.monotonic() < next_tables or not self._may_publish_early:
-                    search.step(crew.executor, float("inf") if crew.is_on_ray else _SLICE_IN_PROCESS)
-                elif not search.drain(crew.executor):
+                    search.step(pool.executor, float("inf") if pool.is_on_ray else _SLICE_IN_PROCESS)
+                elif not search.drain(pool.executor):
                     started = time.monotonic()
                     self._publish_early()
                     next_tables = self._when_to_publish(time.monotonic() - started)
-                crew.count_workers()
+                pool.count_workers()
                 stages.progress.show(
                     "Searching", self._done, self._survey.questions, "question", self._taking_long
                 )
@@ -118,13 +118,13 @@ class _Course:
         self._stages.check = self._interrupts.check_for_a_second
         with self._interrupts.deferred():
             if not self._stages.is_large:
-                self._stages.crew.dismiss()
+                self._stages.pool.dismiss()
             yield
 
     def _save(self, finished: bool = False) -> None:
         self._lock.check()
         self._search.save()
-        self._taking_long = self._longest.lines(self._search.scheduler.campaigns)
+        self._taking_long = self._longest.lines(self._search.scheduler.splits)
         self._log.write(self._summary(finished).counts, self._taking_long)
         self._next_save = time.monotonic() + SECONDS_BETWEEN_SAVES
 
@@ -155,7 +155,7 @@ class _Course:
             note(
                 f"Stopped with {self._done:,} of {self._survey.questions:,} questions done.",
                 "The tables hold these." if updated else "These are saved; the tables are as they were.",
-                *about_the_longest(self._longest.lines(self._search.scheduler.campaigns, least=0)),
+                *about_the_longest(self._longest.lines(self._search.scheduler.splits, least=0)),
                 "Run the same command again to resume.",
             )
 
@@ -164,26 +164,26 @@ class _Course:
         with self._interrupts.deferred():
             if isinstance(cause, Stopped):
                 with contextlib.suppress(Failed):
-                    self._search.wind_down(self._stages.crew.executor)
-            self._stages.crew.executor.cancel()
+                    self._search.wind_down(self._stages.pool.executor)
+            self._stages.pool.executor.cancel()
             self._search.cut_short()
             self._search.save()  # before Ray is left, which may take long if its head is lost
             with self._finishing():
                 yield
 
-    def _tell(self, troubles: list[str]) -> None:
+    def _tell(self, warnings: list[str]) -> None:
         """Even a quiet run names damage."""
-        for trouble in troubles:
-            if trouble not in self._told:
-                self._told.add(trouble)
-                note(f"{trouble}.")
+        for warning in warnings:
+            if warning not in self._told:
+                self._told.add(warning)
+                note(f"{warning}.")
 
     def _summary(self, finished: bool) -> Summary:
         request, found, scheduler = self._request, self._survey, self._search.scheduler
-        counts, crew = self._published.counts, self._stages.crew
+        counts, pool = self._published.counts, self._stages.pool
         return Summary(
             out=request.out,
-            workers=crew.most_workers,
+            workers=pool.most_workers,
             files=len(request.sources.files) - len(found.reading.tally.skipped),
             skipped_files=request.sources.skipped + len(found.reading.tally.skipped),
             how_read=found.reading.tally.lines(request.settings.to_move),
@@ -200,7 +200,7 @@ class _Course:
             first_errors=(found.reading.first_errors + self._published.given_up)[:ERRORS_SHOWN],
             dropped=max(found.gone.rows, found.old_rows - found.reading.rows) if finished else 0,
             tasks=scheduler.tasks,
-            driver_seconds=crew.driver_seconds,
+            driver_seconds=pool.driver_seconds,
             wall_seconds=time.monotonic() - request.clock_at_start,
             finished=finished,
         )

@@ -14,17 +14,17 @@ from pipeline.interrupts import Interrupts
 from pipeline.job.guard import Guard
 from pipeline.job.request import Request
 from pipeline.job.sample import Sample, draw, strata
-from pipeline.job.search_lot import paced, search_batch
+from pipeline.job.search_worker import paced, search_batch
 from pipeline.job.stages import Stages
 from pipeline.job.stock import take_stock
 from pipeline.job.survey import survey, with_all_salvaged
-from pipeline.storage import Place
-from pipeline.store.answers import answers_of
-from pipeline.store.pack import packed
-from pipeline.store.schema import ANSWER
+from pipeline.output.answers import answers_of
+from pipeline.output.block_file import packed
+from pipeline.output.schema import ANSWER
+from pipeline.storage import StoragePath
 from pipeline.terminal import counted
-from solver.questions import solved
-from solver.search import own_searcher
+from solver.cooperative.searcher import own_searcher
+from solver.questions.records import solved
 
 SECONDS_OF_SEARCH = 20.0
 _SECONDS_PER_QUESTION = 1.0, 4.0  # at most; the less, the more strata there are
@@ -84,14 +84,14 @@ def estimated(request: Request, interrupts: Interrupts) -> Estimate:
     request.folder.check_may_write()
     with (
         tempfile.TemporaryDirectory(prefix="discmax-estimate-") as temporary,
-        request.stages(Place(temporary), Place(temporary) / "answers", interrupts) as stages,
+        request.stages(StoragePath(temporary), StoragePath(temporary) / "answers", interrupts) as stages,
     ):
         stock = take_stock(request.folder)
         found = survey(stages, stock, request.sources.files)
         Guard(stock, request.sources.files, found, request.settings).check(request.overwrite)
         found = with_all_salvaged(stages, stock, found)
         sample = draw(stages, found.to_search)
-        stages.crew.dismiss()
+        stages.pool.dismiss()
         timings, answers = _time_sample(stages, sample)
     low, high = _range_of_seconds(timings, sample)
     answer_bytes = len(packed(answers)) / len(answers) if len(answers) >= 100 else _BYTES_PER_ANSWER

@@ -7,21 +7,23 @@ import numpy as np
 
 from pipeline.arrays import with_columns
 from pipeline.job.match import known_of
-from pipeline.job.workspace import ASKED, Workspace
-from pipeline.storage import Place
-from pipeline.store.answers import merged
-from pipeline.store.keys import distinct
-from pipeline.store.pack import Pack, packed
-from pipeline.store.segments import Segment, add_segment, read_segments
+from pipeline.job.workspace import ASKED, TaskContext
+from pipeline.output.answers import merged
+from pipeline.output.block_file import SortedBlockFile, packed
+from pipeline.output.keys import distinct
+from pipeline.output.segments import Segment, add_segment, read_segments
+from pipeline.storage import StoragePath
 
 
 class Gathered(NamedTuple):
     segment: str | None  # it holds all that is known in this bucket
-    damaged: list[Place]
+    damaged: list[StoragePath]
 
 
-def gather_bucket(workspace: Workspace, number: int, bucket: range, segments: Sequence[Segment]) -> Gathered:
-    asked = Pack(workspace.file("asked", number), ASKED).read_whole()
+def gather_bucket(
+    workspace: TaskContext, number: int, bucket: range, segments: Sequence[Segment]
+) -> Gathered:
+    asked = SortedBlockFile(workspace.file("asked", number), ASKED).read_whole()
     is_merged = len(segments) == 1 and segments[0].lies_within(bucket)
     stored, damaged = read_segments(() if is_merged and not len(asked) else segments, bucket)
     stored = merged(stored)

@@ -4,13 +4,13 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 
 from pipeline.errors import Refused
-from pipeline.inputs.reading import Problem
+from pipeline.inputs.reading import ErrorRow
 from pipeline.inputs.sources import Source
 from pipeline.job.stock import Stock
 from pipeline.job.survey import Survey
+from pipeline.output.run_log import Run, directory_of, is_absolute
 from pipeline.settings import GamePositions, Settings, parse_n, parse_plies
-from pipeline.storage import Place
-from pipeline.store.run_log import Run, directory_of, is_absolute
+from pipeline.storage import StoragePath
 from pipeline.terminal import path_text
 
 _COLUMN_OF_OPTION = {"-n": "n", "--plies": "plies", "--to-move": "to_move"}
@@ -34,8 +34,8 @@ class Guard:
         survey = self._survey
         if not self._old_rows:
             return
-        for problem in self._failures():
-            self._refuse_forgotten_options(problem)
+        for error_row in self._failures():
+            self._refuse_forgotten_options(error_row)
         if not survey.reading.rows:
             cause = f" ({survey.reading.first_errors[0]})" if survey.reading.first_errors else ""
             raise Refused(
@@ -44,12 +44,12 @@ class Guard:
             )
         if overwrite:
             return
-        for problem in self._failures():
-            if (problem.source not in survey.reading.with_rows and not self._is_blind) or (
-                problem.record is None and self._real[problem.source] in self._files_losing_rows
+        for error_row in self._failures():
+            if (error_row.source not in survey.reading.with_rows and not self._is_blind) or (
+                error_row.record is None and self._real[error_row.source] in self._files_losing_rows
             ):
                 raise Refused(
-                    f"{problem.source} had rows in {self._out}, and now fails ({problem}). "
+                    f"{error_row.source} had rows in {self._out}, and now fails ({error_row}). "
                     "Mend it, or pass --overwrite to drop its rows"
                 )
         for reason in self._reasons() if survey.gone.rows or self._is_blind else ():
@@ -66,15 +66,15 @@ class Guard:
     def _meanings(self, old_source: str) -> set[str]:
         """The files that an earlier run may have meant by that name."""
         if is_absolute(old_source):
-            return {path_text(Place.of(old_source).real().path)}
+            return {path_text(StoragePath.of(old_source).real().path)}
         return {path_text((directory / old_source).real().path) for directory in self._directories}
 
     @cached_property
     def _files_losing_rows(self) -> set[str]:
         return {path for source in self._survey.gone.sources for path in self._meanings(source)}
 
-    def _failures(self) -> list[Problem]:
-        """The gravest problem of each file that had rows."""
+    def _failures(self) -> list[ErrorRow]:
+        """The gravest error of each file that had rows."""
         faulty, old_sources = self._survey.reading.faulty, self._survey.old_sources
         had_rows = {path for source in old_sources for path in self._meanings(source)} if faulty else set()
         return [
@@ -83,18 +83,18 @@ class Guard:
             if self._real[name] in had_rows or name in old_sources or (self._is_blind and each.options)
         ]
 
-    def _refuse_forgotten_options(self, problem: Problem) -> None:
+    def _refuse_forgotten_options(self, error_row: ErrorRow) -> None:
         given = {
             option: run[_COLUMN_OF_OPTION[option]]
             for run in self._runs
-            for option in problem.options
+            for option in error_row.options
             if run[_COLUMN_OF_OPTION[option]]
         }
-        if given or (problem.options and not self._runs):
+        if given or (error_row.options and not self._runs):
             earlier = f". The last run had {' '.join(map(' '.join, given.items()))}" if given else ""
             raise Refused(
-                f"{problem.source} had rows in {self._out}, and would lose them for lack of "
-                f"{' and '.join(given or problem.options)}{earlier}"
+                f"{error_row.source} had rows in {self._out}, and would lose them for lack of "
+                f"{' and '.join(given or error_row.options)}{earlier}"
             )
 
     def _reasons(self) -> Iterator[str]:
@@ -108,7 +108,7 @@ class Guard:
             meanings = self._meanings(source)
             # If OUT was moved, the name now leads nowhere from it.
             has_moved = self._real.get(source) in inputs and not any(
-                Place(path).examine() for path in meanings
+                StoragePath(path).examine() for path in meanings
             )
             if not self._runs or not (meanings <= inputs or has_moved):
                 yield f"{source} is not among the inputs"

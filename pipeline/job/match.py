@@ -8,15 +8,15 @@ import numpy as np
 import pyarrow as pa
 
 from pipeline.arrays import joined, values, with_columns
-from pipeline.compute.scheduler import Lot
-from pipeline.job.workspace import CHUNK_KEY, OLD_KEY, Workspace
-from pipeline.storage import Place
-from pipeline.store.answers import answer_table, facts_in, merged
-from pipeline.store.keys import distinct, look_up
-from pipeline.store.pack import packed, read_each
-from pipeline.store.schema import ANSWER
-from pipeline.store.segments import Segment, read_segments
-from solver.columns import Facts
+from pipeline.job.scheduler import RowRange
+from pipeline.job.workspace import CHUNK_KEY, OLD_KEY, TaskContext
+from pipeline.output.answers import answer_table, facts_in, merged
+from pipeline.output.block_file import packed, read_each
+from pipeline.output.keys import distinct, look_up
+from pipeline.output.schema import ANSWER
+from pipeline.output.segments import Segment, read_segments
+from pipeline.storage import StoragePath
+from solver.questions.columns import Facts
 
 
 @dataclass
@@ -37,9 +37,9 @@ class Gone:
 
 class Matched(NamedTuple):
     questions: int
-    to_search: Lot
+    to_search: RowRange
     gone: Gone
-    damaged: list[Place]
+    damaged: list[StoragePath]
     store_lags: bool  # the old tables know something that the store does not
 
 
@@ -56,7 +56,7 @@ def known_of(keys: pa.Table, stored: pa.Table) -> pa.Table:
 
 
 def match_bucket(
-    workspace: Workspace,
+    workspace: TaskContext,
     number: int,
     bucket: range,
     chunks: Sequence[str],
@@ -76,7 +76,7 @@ def match_bucket(
     until = values(unsolved, "seconds") + (settings.time_limit or np.inf)
     if len(unsolved):
         workspace.file("search", number).write(packed(with_columns(unsolved, until=until)), durable=False)
-    to_search = Lot(str(number), range(len(unsolved)))
+    to_search = RowRange(str(number), range(len(unsolved)))
     return Matched(len(known), to_search, _gone(old, known), damaged, _store_lags(old, stored))
 
 

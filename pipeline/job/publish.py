@@ -7,30 +7,30 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from pipeline.inputs.reading import Problem
+from pipeline.inputs.reading import ErrorRow
 from pipeline.job.gather import gather_bucket
 from pipeline.job.read import Chunk
 from pipeline.job.stages import Stages
 from pipeline.job.survey import Survey
 from pipeline.job.write import TABLES, write_parts
-from pipeline.storage import Lock, Place
-from pipeline.store.commit import commit
-from pipeline.store.folder import Folder
-from pipeline.store.format_1 import delete_old_stores
-from pipeline.store.parts import part_name
-from pipeline.store.segments import by_bucket, segments_in
+from pipeline.output.commit import commit
+from pipeline.output.folder import Folder
+from pipeline.output.format_1 import delete_old_stores
+from pipeline.output.parts import part_name
+from pipeline.output.segments import by_bucket, segments_in
+from pipeline.storage import Lock, StoragePath
 
 
 class Published(NamedTuple):
     counts: Counter[str]  # the rows of `positions` with each status, and of `errors`
-    given_up: list[Problem]
-    damaged: list[Place]
+    given_up: list[ErrorRow]
+    damaged: list[StoragePath]
 
 
 class Drafts(NamedTuple):
     """All that is needed to replace the tables, written and not yet in place."""
 
-    parts: dict[str, list[Place]]
+    parts: dict[str, list[StoragePath]]
     segments: list[str]
     superseded: list[str]  # segments
     published: Published
@@ -44,7 +44,7 @@ def draft(stages: Stages, survey: Survey, given_up: pa.Table) -> Drafts:
 
     generation, groups = secrets.token_hex(4), list(_grouped(survey.reading.chunks, workspace.sizes.chunk))
 
-    def targets(number: int) -> dict[str, Place]:
+    def targets(number: int) -> dict[str, StoragePath]:
         name = part_name(generation, number, len(groups))
         return {table: workspace.file(table, generation) / name for table in TABLES}
 
@@ -57,7 +57,7 @@ def draft(stages: Stages, survey: Survey, given_up: pa.Table) -> Drafts:
         [segment.place.name for segment in segments if segment.place.name not in kept],
         Published(
             sum((each.counts for each in written), Counter[str]()),
-            [problem for each in written for problem in each.given_up],
+            [error_row for each in written for error_row in each.given_up],
             [place for each in gathered for place in each.damaged],
         ),
     )

@@ -8,17 +8,17 @@ import numpy as np
 import pyarrow as pa
 
 from pipeline.arrays import joined, with_columns
-from pipeline.inputs.reading import Problem
+from pipeline.inputs.reading import ErrorRow
 from pipeline.inputs.selection import BYTES_PER_ROW, Selection, select
 from pipeline.inputs.sources import Source
 from pipeline.inputs.tally import Tally
 from pipeline.job.rows import asking_rows, game_rows
 from pipeline.job.summary import ERRORS_SHOWN
-from pipeline.job.workspace import ASKING_ROW, Workspace
-from pipeline.store.keys import distinct, key_table
-from pipeline.store.pack import packed
-from pipeline.store.parts import BATCH_ROWS
-from pipeline.store.schema import KEY, SCHEMAS
+from pipeline.job.workspace import ASKING_ROW, TaskContext
+from pipeline.output.block_file import packed
+from pipeline.output.keys import distinct, key_table
+from pipeline.output.parts import BATCH_ROWS
+from pipeline.output.schema import KEY, SCHEMAS
 
 _SCHEMAS = {
     "keys": KEY,
@@ -42,10 +42,8 @@ class Reading:
 
     chunks: list[Chunk] = field(default_factory=list)
     short_games: int = 0
-    first_errors: list[Problem] = field(default_factory=list)
-    faulty: dict[str, Problem] = field(
-        default_factory=dict
-    )  # the gravest problem of each source that has any
+    first_errors: list[ErrorRow] = field(default_factory=list)
+    faulty: dict[str, ErrorRow] = field(default_factory=dict)  # the gravest error of each source that has any
     with_rows: set[str] = field(default_factory=set)  # sources
     tally: Tally = field(default_factory=Tally)
 
@@ -53,9 +51,11 @@ class Reading:
     def rows(self) -> int:
         return sum(chunk.rows for chunk in self.chunks)
 
-    def note(self, problems: Sequence[Problem]) -> None:
-        for problem in problems:
-            self.faulty[problem.source] = max(self.faulty.get(problem.source, problem), problem, key=_gravity)
+    def note(self, error_rows: Sequence[ErrorRow]) -> None:
+        for error_row in error_rows:
+            self.faulty[error_row.source] = max(
+                self.faulty.get(error_row.source, error_row), error_row, key=_gravity
+            )
 
     def add(self, later: "Reading") -> None:
         self.chunks += later.chunks
@@ -66,11 +66,11 @@ class Reading:
         self.tally.add(later.tally)
 
 
-def _gravity(problem: Problem) -> tuple[bool, bool]:
-    return bool(problem.options), problem.record is None
+def _gravity(error_row: ErrorRow) -> tuple[bool, bool]:
+    return bool(error_row.options), error_row.record is None
 
 
-def read_unit(workspace: Workspace, unit: int, sources: Sequence[Source]) -> Reading:
+def read_unit(workspace: TaskContext, unit: int, sources: Sequence[Source]) -> Reading:
     reading, waiting, weight = Reading(), list[dict[str, pa.Table]](), 0
     for selection in select(sources, workspace.settings, reading.tally):
         tables = _tables(selection)
@@ -83,8 +83,8 @@ def read_unit(workspace: Workspace, unit: int, sources: Sequence[Source]) -> Rea
         waiting.append(tables)
         weight += more
         with_rows = set(tables["rows"]["source"].unique().to_pylist())
-        reading.add(Reading([], selection.short_games, selection.problems, {}, with_rows))
-        reading.note(selection.problems)
+        reading.add(Reading([], selection.short_games, selection.error_rows, {}, with_rows))
+        reading.note(selection.error_rows)
     if waiting:
         reading.chunks.append(_write_chunk(workspace, f"{unit}-{len(reading.chunks)}", waiting, weight))
     return reading
@@ -96,12 +96,12 @@ def _tables(selection: Selection) -> dict[str, pa.Table]:
         "rows": asking_rows(selection).cast(_SCHEMAS["rows"]),
         "games": game_rows(selection),
         "errors": pa.Table.from_pylist(
-            [problem._asdict() for problem in selection.problems], SCHEMAS["errors"]
+            [error_row._asdict() for error_row in selection.error_rows], SCHEMAS["errors"]
         ),
     }
 
 
-def _write_chunk(workspace: Workspace, name: str, pieces: list[dict[str, pa.Table]], weight: int) -> Chunk:
+def _write_chunk(workspace: TaskContext, name: str, pieces: list[dict[str, pa.Table]], weight: int) -> Chunk:
     tables = {kind: joined([piece[kind] for piece in pieces], schema) for kind, schema in _SCHEMAS.items()}
     keys = tables.pop("keys")
     slots, firsts = distinct(keys)

@@ -8,10 +8,10 @@ import pyarrow as pa
 
 from pipeline.arrays import values
 from pipeline.job.claims import asked_by
-from pipeline.job.workspace import OLD_KEY, Workspace
-from pipeline.store.pack import packed
-from pipeline.store.parts import Damaged, Part, is_intact, read_part
-from pipeline.store.schema import KEY
+from pipeline.job.workspace import OLD_KEY, TaskContext
+from pipeline.output.block_file import packed
+from pipeline.output.parts import Damaged, Part, is_intact, read_part
+from pipeline.output.schema import KEY
 
 _COLUMNS = ["source", "ply", "board", "to_move", "player", "n", "rules", "nodes"]
 
@@ -38,7 +38,7 @@ def in_groups(batches: Iterable[pa.Table], rows: int) -> Iterator[pa.Table]:
     yield from [pa.concat_tables(waiting)] if waiting else []
 
 
-def recall_part(workspace: Workspace, number: int, part: Part) -> Recalled:
+def recall_part(workspace: TaskContext, number: int, part: Part) -> Recalled:
     """A part of another table than `positions` is only checked."""
     if part.table != "positions":
         return Recalled([], 0, set(), not is_intact(part))

@@ -8,15 +8,15 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from pipeline.compute.crew import Crew
+from pipeline.compute.pool import WorkerPool
 from pipeline.inputs.sources import Sources
 from pipeline.interrupts import Interrupts
-from pipeline.job.progress import Progress
 from pipeline.job.stages import Stages
-from pipeline.job.workspace import Sizes, Workspace
+from pipeline.job.workspace import Sizes, TaskContext
+from pipeline.output.folder import Folder
+from pipeline.progress import Progress
 from pipeline.settings import Settings
-from pipeline.storage import Place
-from pipeline.store.folder import Folder
+from pipeline.storage import StoragePath
 from solver.jit import SOURCE_DIGEST
 
 SIZES = Sizes()
@@ -50,13 +50,13 @@ class Request:
         }
 
     @contextlib.contextmanager
-    def stages(self, scratch: Place, answers: Place, interrupts: Interrupts) -> Iterator[Stages]:
+    def stages(self, scratch: StoragePath, answers: StoragePath, interrupts: Interrupts) -> Iterator[Stages]:
         # A folder of its own, since the tasks of a killed run may go on writing for a moment.
-        workspace = Workspace(self.settings, scratch / secrets.token_hex(4), answers, SIZES)
+        workspace = TaskContext(self.settings, scratch / secrets.token_hex(4), answers, SIZES)
         uses_disk = not scratch.in_s3 or any(not source.place.in_s3 for source in self.sources.files)
-        crew = Crew(self.workers, self.address, uses_disk, interrupts)
+        pool = WorkerPool(self.workers, self.address, uses_disk, interrupts)
         with contextlib.closing(Progress(self.quiet)) as progress:
             try:
-                yield Stages(workspace, crew, progress, interrupts.check)
+                yield Stages(workspace, pool, progress, interrupts.check)
             finally:
-                crew.dismiss()
+                pool.dismiss()

@@ -10,11 +10,21 @@ from numpy.typing import NDArray
 
 from pipeline.inputs.formats.records import RULES
 from pipeline.inputs.selection import ABSENT, Selection
-from pipeline.store.answers import facts_in, keys_in
-from pipeline.store.schema import SCHEMAS
-from solver.columns import EXACT, MOVE_FIELDS, STATUSES, Flags, Keys, Values, line_counts, statuses, wipe_outs
-from solver.notation import MOVE_NAMES, SIDES, format_boards
-from solver.questions import NO_LINE, Goal
+from pipeline.output.answers import facts_in, keys_in
+from pipeline.output.schema import SCHEMAS
+from solver.questions.columns import (
+    EXACT,
+    MOVE_FIELDS,
+    STATUSES,
+    Flags,
+    Keys,
+    Values,
+    line_counts,
+    statuses,
+    wipe_outs,
+)
+from solver.questions.records import NO_LINE, Goal
+from solver.rules.notation import MOVE_NAMES, SIDES, format_boards
 
 
 def named(names: Sequence[str], indices: NDArray[Any], missing: Flags | None = None) -> pa.DictionaryArray:

@@ -13,11 +13,11 @@ import pyarrow.compute as pc
 from pipeline.arrays import values
 from pipeline.job.claims import claims_of_moves, claims_of_positions
 from pipeline.job.recall import in_groups
-from pipeline.job.workspace import Workspace
-from pipeline.storage import Place
-from pipeline.store.format_1 import COMPLETE, read_old_store
-from pipeline.store.pack import packed
-from pipeline.store.parts import Damaged, Part, read_part
+from pipeline.job.workspace import TaskContext
+from pipeline.output.block_file import packed
+from pipeline.output.format_1 import COMPLETE, read_old_store
+from pipeline.output.parts import Damaged, Part, read_part
+from pipeline.storage import StoragePath
 
 
 class Testimony(NamedTuple):
@@ -47,7 +47,7 @@ def rules_of(positions: Sequence[Part]) -> Rules:
     return found
 
 
-def testify(workspace: Workspace, number: int, source: Part | Place, rules: Rules) -> Testimony:
+def testify(workspace: TaskContext, number: int, source: Part | StoragePath, rules: Rules) -> Testimony:
     witness = (
         source.table if isinstance(source, Part) else "complete" if source.name == COMPLETE else "journal"
     )
@@ -63,8 +63,8 @@ def testify(workspace: Workspace, number: int, source: Part | Place, rules: Rule
     return Testimony(witness, files, count, False)
 
 
-def _claims(source: Part | Place, rules: Rules) -> Iterator[pa.Table]:
-    if isinstance(source, Place):
+def _claims(source: Part | StoragePath, rules: Rules) -> Iterator[pa.Table]:
+    if isinstance(source, StoragePath):
         yield from read_old_store(source)
         return
     for rows in read_part(source):

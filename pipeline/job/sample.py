@@ -9,10 +9,10 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from pipeline.arrays import joined, run_starts, values
-from pipeline.compute.scheduler import Lot
+from pipeline.job.scheduler import RowRange
 from pipeline.job.stages import Stages
-from pipeline.job.workspace import TO_SEARCH, Workspace
-from pipeline.store.pack import Pack
+from pipeline.job.workspace import TO_SEARCH, TaskContext
+from pipeline.output.block_file import SortedBlockFile
 
 BANDS = 32  # for each N
 _EMPTIES_PER_BAND = 3
@@ -37,16 +37,16 @@ def _ranks(groups: NDArray[np.int64]) -> NDArray[np.int64]:
     return ranks
 
 
-def _draw_from(workspace: Workspace, lot: Lot, share: float) -> Sample:
+def _draw_from(workspace: TaskContext, lot: RowRange, share: float) -> Sample:
     """The questions are in the order of their hashes, which is a shuffle with a fixed seed."""
-    rows = Pack(workspace.file("search", lot.file), TO_SEARCH).read_whole()
+    rows = SortedBlockFile(workspace.file("search", lot.file), TO_SEARCH).read_whole()
     groups = strata(rows)
     sizes = np.bincount(groups)
     counts = Counter({group: size for group, size in enumerate(sizes.tolist()) if size})
     return Sample(rows.filter(_ranks(groups) < share * sizes[groups]), counts)
 
 
-def draw(stages: Stages, lots: Sequence[Lot]) -> Sample:
+def draw(stages: Stages, lots: Sequence[RowRange]) -> Sample:
     share = _MOST_DRAWN / max(sum(len(lot.rows) for lot in lots), 1)
     draws = stages.map("sample", _draw_from, [(lot, share) for lot in lots if lot.rows])
     rows, sizes = (

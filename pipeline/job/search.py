@@ -10,22 +10,22 @@ import pyarrow as pa
 
 from pipeline.arrays import joined
 from pipeline.compute.executor import Executor
-from pipeline.compute.scheduler import LONG_SLICE, Lot, Scheduler
-from pipeline.compute.spread import SUBMITTED_AT_ONCE
-from pipeline.job.search_lot import search_lot, search_pieces
-from pipeline.job.workspace import TO_SEARCH, Workspace
-from pipeline.store.answers import answers_of, merged
-from pipeline.store.pack import Pack
-from pipeline.store.schema import KEY
-from pipeline.store.segments import add_segment
-from solver.questions import conclude
+from pipeline.compute.task_map import SUBMITTED_AT_ONCE
+from pipeline.job.scheduler import LONG_SLICE, RowRange, Scheduler
+from pipeline.job.search_worker import search_range, search_subtrees
+from pipeline.job.workspace import TO_SEARCH, TaskContext
+from pipeline.output.answers import answers_of, merged
+from pipeline.output.block_file import SortedBlockFile
+from pipeline.output.schema import KEY
+from pipeline.output.segments import add_segment
+from solver.questions.records import conclude
 
 _STAGE = "search"
 _SECONDS_TO_FINISH = 2 * LONG_SLICE
 
 
 class Search:
-    def __init__(self, workspace: Workspace, lots: Iterable[Lot]) -> None:
+    def __init__(self, workspace: TaskContext, lots: Iterable[RowRange]) -> None:
         self._workspace = workspace
         self.scheduler = Scheduler(lots)
 
@@ -34,11 +34,11 @@ class Search:
         for _ in range(SUBMITTED_AT_ONCE):
             if not (assignment := self.scheduler.assign(executor.workers, executor.busy, longest)):
                 break
-            if assignment.loan:
-                executor.submit(assignment, _STAGE, search_pieces, assignment.loan.task)
+            if assignment.unit:
+                executor.submit(assignment, _STAGE, search_subtrees, assignment.unit.task)
             else:
                 executor.submit(
-                    assignment, _STAGE, search_lot, self._workspace, assignment.work, assignment.seconds
+                    assignment, _STAGE, search_range, self._workspace, assignment.work, assignment.seconds
                 )
         self._collect(executor, wait=assignment is None)
 
@@ -66,23 +66,23 @@ class Search:
     def save(self) -> None:
         """Workers store their own answers. What they find together about a hard question is stored here."""
         if changed := self.scheduler.changed:
-            questions = np.concatenate([campaign.question for campaign in changed])
+            questions = np.concatenate([split.question for split in changed])
             conclude(questions, self._workspace.settings.goal)
-            remainders = {at: campaign.remainder for at, campaign in enumerate(changed)}
-            add_segment(self._workspace.answers, merged(answers_of(questions, remainders)))
+            checkpoints = {at: split.checkpoint for at, split in enumerate(changed)}
+            add_segment(self._workspace.answers, merged(answers_of(questions, checkpoints)))
             changed.clear()
 
     def cut_short(self) -> None:
         """The run is ending. The hard questions under way get rows with the bounds that they have reached."""
-        for campaign in self.scheduler.campaigns:
-            campaign.question["timed_out"] = True
-            self.scheduler.changed.add(campaign)
+        for split in self.scheduler.splits:
+            split.question["timed_out"] = True
+            self.scheduler.changed.add(split)
 
     def given_up(self) -> pa.Table:
         """The keys of the questions that kept killing their workers."""
         found = [
-            Pack(self._workspace.file("search", work.file), TO_SEARCH).read_whole(work.rows)
-            if isinstance(work, Lot)
+            SortedBlockFile(self._workspace.file("search", work.file), TO_SEARCH).read_whole(work.rows)
+            if isinstance(work, RowRange)
             else answers_of(work.question)
             for work in self.scheduler.given_up
         ]

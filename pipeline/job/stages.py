@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
-from pipeline.compute.crew import Crew
-from pipeline.job.progress import Progress
-from pipeline.job.workspace import Workspace
-from solver.search import compile_for_others
+from pipeline.compute.pool import WorkerPool
+from pipeline.job.workspace import TaskContext
+from pipeline.progress import Progress
+from solver.cooperative.searcher import compile_for_others
 
 R = TypeVar("R")
 
@@ -23,9 +23,9 @@ _TITLES = {
 
 class Stages:
     def __init__(
-        self, workspace: Workspace, crew: Crew, progress: Progress, check: Callable[[], None]
+        self, workspace: TaskContext, pool: WorkerPool, progress: Progress, check: Callable[[], None]
     ) -> None:
-        self.workspace, self.crew, self.progress = workspace, crew, progress
+        self.workspace, self.pool, self.progress = workspace, pool, progress
         self.check = check  # raises if the run must end
         self.is_large = False
 
@@ -34,9 +34,9 @@ class Stages:
         self.is_large |= rows > self.workspace.sizes.small_job
 
     def go_on_ray(self) -> None:
-        if not self.crew.is_on_ray:
+        if not self.pool.is_on_ray:
             compile_for_others()
-            self.crew.go_on_ray()
+            self.pool.go_on_ray()
 
     def map(
         self,
@@ -59,4 +59,4 @@ class Stages:
                 self.go_on_ray()
             return self.is_large
 
-        return self.crew.map(stage, function, [(self.workspace, *call) for call in calls], tick)
+        return self.pool.map(stage, function, [(self.workspace, *call) for call in calls], tick)

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, field
 
-from pipeline.storage import Place
-from pipeline.store.audit import discrepancies
-from pipeline.store.folder import Folder, not_ours
-from pipeline.store.format_1 import old_stores
-from pipeline.store.parts import Damaged, Part
-from pipeline.store.run_log import Run, read_runs
+from pipeline.output.audit import discrepancies
+from pipeline.output.folder import Folder, not_ours
+from pipeline.output.format_1 import old_stores
+from pipeline.output.parts import Damaged, Part
+from pipeline.output.run_log import Run, read_runs
+from pipeline.storage import StoragePath
 
 
 @dataclass(frozen=True)
@@ -15,8 +15,8 @@ class Stock:
     folder: Folder
     parts: list[Part] = field(default_factory=list)  # the readable ones, of all tables but `runs`
     runs: list[Run] = field(default_factory=list)
-    old_stores: list[Place] = field(default_factory=list)  # of format 1
-    troubles: list[str] = field(default_factory=list)  # which the run will mend
+    old_stores: list[StoragePath] = field(default_factory=list)  # of format 1
+    warnings: list[str] = field(default_factory=list)  # which the run will mend
 
     def parts_of(self, *tables: str) -> list[Part]:
         return [part for part in self.parts if part.table in tables]

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, fields
 from pathlib import Path
 
-from pipeline.inputs.reading import Problem
-from pipeline.store.schema import SCHEMAS
+from pipeline.inputs.reading import ErrorRow
+from pipeline.output.schema import SCHEMAS
 from pipeline.terminal import counted, path_text
 
 ERRORS_SHOWN = 5
@@ -27,7 +27,7 @@ class Summary:
     no_line: int
     bounded: int
     errors: int
-    first_errors: list[Problem]
+    first_errors: list[ErrorRow]
     dropped: int  # rows of the old tables that are no longer asked for
     tasks: int
     driver_seconds: float  # CPU time of this process while Ray worked
@@ -65,7 +65,7 @@ class Summary:
             )
         if self.errors:
             lines.append(f"{counted(self.errors, 'error')}:")
-            lines += [f"  {problem}" for problem in self.first_errors]
+            lines += [f"  {error_row}" for error_row in self.first_errors]
             if self.errors > len(self.first_errors):
                 lines.append(f"  and {self.errors - len(self.first_errors):,} more in the errors table")
         return [

@@ -3,19 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from pipeline.compute.scheduler import Lot
 from pipeline.inputs.formats.document import MAX_FILE_BYTES
+from pipeline.inputs.portions import likely_rows, portions_of
 from pipeline.inputs.sources import Source
-from pipeline.inputs.units import likely_rows, units_of
 from pipeline.job.admission import admit
 from pipeline.job.match import Gone, Matched, match_bucket
 from pipeline.job.read import Reading, read_unit
 from pipeline.job.recall import recall_part
 from pipeline.job.salvage import Rules, rules_of, testify
+from pipeline.job.scheduler import RowRange
 from pipeline.job.stages import Stages
 from pipeline.job.stock import Stock
-from pipeline.store.keys import buckets
-from pipeline.store.segments import Segment, by_bucket, segments_in
+from pipeline.output.keys import buckets
+from pipeline.output.segments import Segment, by_bucket, segments_in
 from pipeline.terminal import counted
 
 
@@ -27,14 +27,14 @@ class Survey:
     buckets: list[range]
     matches: list[Matched]  # by bucket
     gone: Gone
-    troubles: list[str]
+    warnings: list[str]
 
     @property
     def questions(self) -> int:
         return sum(match.questions for match in self.matches)
 
     @property
-    def to_search(self) -> list[Lot]:
+    def to_search(self) -> list[RowRange]:
         return [match.to_search for match in self.matches]
 
 
@@ -63,7 +63,7 @@ def survey(stages: Stages, stock: Stock, sources: Sequence[Source]) -> Survey:
         ranges,
         [match._replace(gone=Gone()) for match in matches],
         gone,
-        [*stock.troubles, *(f"{place} is damaged" for place in damaged)],
+        [*stock.warnings, *(f"{place} is damaged" for place in damaged)],
     )
 
 
@@ -72,7 +72,7 @@ def _read(stages: Stages, sources: Sequence[Source]) -> Reading:
     sources = [
         _copied(stages, at, source) if source.is_stream else source for at, source in enumerate(sources)
     ]
-    units, rows = units_of(sources, workspace.settings, workspace.sizes.chunk), 0
+    units, rows = portions_of(sources, workspace.settings, workspace.sizes.chunk), 0
 
     def count(unit: Reading) -> None:
         nonlocal rows
@@ -112,7 +112,7 @@ def with_all_salvaged(stages: Stages, stock: Stock, found: Survey) -> Survey:
     """Let the store know all that the folder does, so that no row can give way to a weaker one."""
     if not (stock.old_stores or any(match.store_lags for match in found.matches)):
         return found
-    parts, troubles = stock.parts_of("positions", "moves"), list(found.troubles)
+    parts, warnings = stock.parts_of("positions", "moves"), list(found.warnings)
     sealed = all(part.state == "sealed" for part in stock.parts_of("positions"))
     rules = (
         rules_of(stock.parts_of("positions")) if any(part.state != "sealed" for part in parts) else Rules()
@@ -123,11 +123,11 @@ def with_all_salvaged(stages: Stages, stock: Stock, found: Survey) -> Survey:
     testimonies = stages.map("salvage", testify, [(at, each, rules) for at, each in enumerate(witnesses)])
     for witness, testimony in zip(witnesses, testimonies, strict=True):
         if testimony.damaged and testimony.witness != "journal":  # whose end any crash may have torn
-            troubles.append(f"{getattr(witness, 'place', witness)} is damaged")
+            warnings.append(f"{getattr(witness, 'place', witness)} is damaged")
     ranges = buckets(sum(each.rows for each in testimonies), stages.workspace.sizes.bucket)
     if doubted := sum(stages.map("salvage", admit, [(bucket, testimonies, sealed) for bucket in ranges])):
-        troubles.append(f"What {stock.folder.place} stored about {counted(doubted, 'question')} is damaged")
+        warnings.append(f"What {stock.folder.place} stored about {counted(doubted, 'question')} is damaged")
     if not stock.old_stores:
-        troubles.append(f"{stock.folder.answers} lacked answers that the tables have; they are restored")
+        warnings.append(f"{stock.folder.answers} lacked answers that the tables have; they are restored")
     matches = _match(stages, found.reading, [], found.buckets, stored_segments(stages, stock))
-    return replace(found, matches=matches, troubles=troubles)
+    return replace(found, matches=matches, warnings=warnings)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from pipeline.arrays import extended
+from pipeline.output.schema import ANSWER, KEY, SCHEMAS
 from pipeline.settings import Settings
-from pipeline.storage import Place
-from pipeline.store.schema import ANSWER, KEY, SCHEMAS
+from pipeline.storage import StoragePath
 
 # A chunk is some consecutive rows of the input, and a slot one of its distinct questions.
 ASKING_ROW = pa.schema(
@@ -33,11 +33,11 @@ class Sizes:
 
 
 @dataclass(frozen=True)
-class Workspace:
+class TaskContext:
     settings: Settings
-    scratch: Place
-    answers: Place  # where new segments go
+    scratch: StoragePath
+    answers: StoragePath  # where new segments go
     sizes: Sizes
 
-    def file(self, kind: str, name: object) -> Place:
+    def file(self, kind: str, name: object) -> StoragePath:
         return self.scratch / f"{kind}-{name}"

@@ -8,31 +8,31 @@ import numpy as np
 import pyarrow as pa
 
 from pipeline.arrays import joined, values
-from pipeline.inputs.reading import Problem
+from pipeline.inputs.reading import ErrorRow
 from pipeline.job.read import Chunk
 from pipeline.job.rows import move_rows, position_rows
 from pipeline.job.summary import ERRORS_SHOWN
-from pipeline.job.workspace import ANSWERED, ASKING_ROW, Workspace
-from pipeline.storage import Place
-from pipeline.store.keys import look_up
-from pipeline.store.pack import Pack, read_each
-from pipeline.store.parts import BATCH_ROWS, write_part
-from pipeline.store.schema import SCHEMAS
-from solver.columns import STATUSES, statuses
+from pipeline.job.workspace import ANSWERED, ASKING_ROW, TaskContext
+from pipeline.output.block_file import SortedBlockFile, read_each
+from pipeline.output.keys import look_up
+from pipeline.output.parts import BATCH_ROWS, write_part
+from pipeline.output.schema import SCHEMAS
+from pipeline.storage import StoragePath
+from solver.questions.columns import STATUSES, statuses
 
 # `positions` comes last, so that whoever sees a new row finds what belongs to it.
 TABLES = ("moves", "games", "errors", "positions")
 
 
 class Written(NamedTuple):
-    parts: dict[str, Place]  # by table
+    parts: dict[str, StoragePath]  # by table
     counts: Counter[str]  # the rows of `positions` with each status, and of `errors`
-    given_up: list[Problem]  # the first few
+    given_up: list[ErrorRow]  # the first few
 
 
 def write_parts(
-    workspace: Workspace,
-    targets: Mapping[str, Place],
+    workspace: TaskContext,
+    targets: Mapping[str, StoragePath],
     first_chunk: int,
     chunks: Sequence[Chunk],
     buckets: int,
@@ -63,17 +63,17 @@ def write_parts(
         write_part(place, table, contents[table][1])
     found = np.bincount(statuses(lower, upper)[concluded], minlength=len(STATUSES)).tolist()
     counts = Counter[str]({**dict(zip(STATUSES, found, strict=True)), "errors": len(errors)})
-    return Written(parts, counts, [Problem(**row) for row in fatal[:ERRORS_SHOWN].to_pylist()])
+    return Written(parts, counts, [ErrorRow(**row) for row in fatal[:ERRORS_SHOWN].to_pylist()])
 
 
-def _kept(workspace: Workspace, kind: str, chunks: Sequence[Chunk]) -> pa.Table:
+def _kept(workspace: TaskContext, kind: str, chunks: Sequence[Chunk]) -> pa.Table:
     schema = SCHEMAS.get(kind, ASKING_ROW)
     places = [workspace.file(kind, chunk.name) for chunk in chunks if getattr(chunk, kind)]
-    return joined([Pack(place, schema).read_whole() for place in places], schema)
+    return joined([SortedBlockFile(place, schema).read_whole() for place in places], schema)
 
 
 def _joined_rows(
-    workspace: Workspace, first_chunk: int, chunks: Sequence[Chunk], buckets: int
+    workspace: TaskContext, first_chunk: int, chunks: Sequence[Chunk], buckets: int
 ) -> tuple[pa.Table, pa.Table, np.ndarray]:
     """The rows that ask, the answer for each, and whether it is the first row of the input to ask that."""
     asking = _kept(workspace, "rows", chunks)

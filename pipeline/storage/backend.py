@@ -10,7 +10,7 @@ from pipeline.errors import Failed
 Kind = Literal["file", "folder", "special", "broken"]
 
 
-class Entry(NamedTuple):
+class DirEntry(NamedTuple):
     name: str
     kind: Kind
     size: int = 0
@@ -37,9 +37,9 @@ class Backend(Protocol):
     def check_access(self, path: str) -> None:
         """Raises Refused if the storage as a whole cannot be used."""
 
-    def examine(self, path: str) -> Entry | None: ...
+    def examine(self, path: str) -> DirEntry | None: ...
 
-    def entries(self, folder: str) -> list[Entry]:
+    def entries(self, folder: str) -> list[DirEntry]:
         """Sorted by name. A folder that does not exist has none."""
 
     def real(self, path: str) -> str:

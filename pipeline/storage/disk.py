@@ -13,7 +13,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import IO
 
-from pipeline.storage.backend import Entry, InUse
+from pipeline.storage.backend import DirEntry, InUse
 
 DRAFT = re.compile(r"\.[0-9a-f]{16}\.draft")  # a file while it is being written
 _LOCK_ATTEMPTS = 10  # `status` holds the lock for an instant
@@ -23,12 +23,12 @@ class Disk:
     def check_access(self, path: str) -> None:
         """Each file speaks for itself."""
 
-    def examine(self, path: str) -> Entry | None:
+    def examine(self, path: str) -> DirEntry | None:
         if not os.path.lexists(path):
             return None
         return _entry(Path(path))
 
-    def entries(self, folder: str) -> list[Entry]:
+    def entries(self, folder: str) -> list[DirEntry]:
         try:
             with os.scandir(folder) as found:
                 return sorted(map(_entry, found))
@@ -117,14 +117,14 @@ class _FileLock:
         self._path.unlink(missing_ok=True)
 
 
-def _entry(path: Path | os.DirEntry[str]) -> Entry:
+def _entry(path: Path | os.DirEntry[str]) -> DirEntry:
     try:
         status = path.stat()
     except OSError:
-        return Entry(path.name, "broken", is_link=True)
+        return DirEntry(path.name, "broken", is_link=True)
     if stat.S_ISREG(status.st_mode):
-        return Entry(path.name, "file", status.st_size, path.is_symlink())
-    return Entry(path.name, "folder" if stat.S_ISDIR(status.st_mode) else "special", 0, path.is_symlink())
+        return DirEntry(path.name, "file", status.st_size, path.is_symlink())
+    return DirEntry(path.name, "folder" if stat.S_ISDIR(status.st_mode) else "special", 0, path.is_symlink())
 
 
 def _make_folder(folder: Path, durable: bool) -> None:

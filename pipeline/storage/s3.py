@@ -12,7 +12,7 @@ from obstore import exceptions
 from obstore.store import S3Store
 
 from pipeline.errors import Refused
-from pipeline.storage.backend import Entry, Unreachable
+from pipeline.storage.backend import DirEntry, Unreachable
 from pipeline.storage.lease import Lease, Stamp, is_held
 
 R = TypeVar("R")
@@ -131,24 +131,26 @@ class Bucket:
             raise Refused(str(error)) from None
         self._has_answered = True
 
-    def examine(self, path: str) -> Entry | None:
+    def examine(self, path: str) -> DirEntry | None:
         name = path.rpartition("/")[2]
         with contextlib.suppress(FileNotFoundError):
             if _key(path):
-                return Entry(name, "file", self._request(path, lambda: self._store.head(_key(path)))["size"])
+                return DirEntry(
+                    name, "file", self._request(path, lambda: self._store.head(_key(path)))["size"]
+                )
         first = self._request(
             path, lambda: next(iter(self._store.list(_key(path) or None, chunk_size=1)), None)
         )
-        return Entry(name, "folder") if first else None
+        return DirEntry(name, "folder") if first else None
 
-    def entries(self, folder: str) -> list[Entry]:
+    def entries(self, folder: str) -> list[DirEntry]:
         found = self._request(folder, lambda: self._store.list_with_delimiter(_key(folder) or None))
         # Consoles mark a folder with an empty object of the folder's own name.
         files = (each for each in found["objects"] if each["path"] != _key(folder))
         return sorted(
             [
-                *(Entry(prefix.rpartition("/")[2], "folder") for prefix in found["common_prefixes"]),
-                *(Entry(each["path"].rpartition("/")[2], "file", each["size"]) for each in files),
+                *(DirEntry(prefix.rpartition("/")[2], "folder") for prefix in found["common_prefixes"]),
+                *(DirEntry(each["path"].rpartition("/")[2], "file", each["size"]) for each in files),
             ]
         )
 

@@ -6,10 +6,10 @@ from collections import Counter
 
 from pipeline.errors import Refused
 from pipeline.options import check_seed
-from pipeline.storage import Place
-from pipeline.store.folder import Folder
+from pipeline.output.folder import Folder
+from pipeline.storage import StoragePath
 from pipeline.terminal import counted
-from pipeline.verify.brute_force import Sample
+from pipeline.verify.brute_force import BruteForceSample
 from pipeline.verify.consistency import check_counts, check_rows, check_values, well_formed
 from pipeline.verify.cross_checks import CrossChecks
 from pipeline.verify.deep import Deep, DeepCheck
@@ -34,8 +34,8 @@ def verify(
         findings.not_checked.append("any row, since the tables are not all there")
         return findings
     with tempfile.TemporaryDirectory(prefix="discmax-verify-") as scratch:
-        cross_checks, chosen = CrossChecks(Place(scratch), findings), Sample(sample, seed)
-        deep_check = DeepCheck(deep, seed, folder, Place(scratch), findings) if deep else None
+        cross_checks, chosen = CrossChecks(StoragePath(scratch), findings), BruteForceSample(sample, seed)
+        deep_check = DeepCheck(deep, seed, folder, StoragePath(scratch), findings) if deep else None
         _check_each_row(files, cross_checks, deep_check, findings)
         for questions in cross_checks.run():
             chosen.offer(questions)

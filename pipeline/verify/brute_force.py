@@ -7,8 +7,8 @@ from typing import Any
 
 import pandas as pd
 
+from pipeline.output.choice import sampling_keys
 from pipeline.plain_rules import DISC, OTHER, legal_moves, play
-from pipeline.store.choice import lots
 from pipeline.terminal import counted
 from pipeline.verify.counting import plies_in, settled_by_counting
 from pipeline.verify.findings import Findings
@@ -53,7 +53,7 @@ def _is_right(row: Any, first_moves: Iterable[Any]) -> bool:
     return moves_right and _within(best, row)
 
 
-class Sample:
+class BruteForceSample:
     def __init__(self, size: int, seed: int) -> None:
         self._size, self._seed = size, seed
         self._quick: list[pd.DataFrame] = []
@@ -63,15 +63,15 @@ class Sample:
 
     def offer(self, questions: pd.DataFrame) -> None:
         settled, plies = settled_by_counting(questions), plies_in(questions)
-        questions = questions.assign(lot=lots(questions, self._seed), settled=settled)
+        questions = questions.assign(sampling_key=sampling_keys(questions, self._seed), settled=settled)
         quick = (plies < MAX_PLIES) | (questions.board.str.count("-") <= MAX_EMPTIES)
         self._settled += int(settled.sum())
         self.unsettled += int((~settled).sum())
         self._too_deep += int((~settled & ~quick & (plies > MAX_PLIES)).sum())
         self._counts += int((questions.best_lines > 0).sum())
         slow, most_slow = ~quick & (plies == MAX_PLIES), math.ceil(self._size * _DEEP_FOR_EACH_SAMPLED)
-        self._quick = [pd.concat([*self._quick, questions[quick]]).sort_values("lot")[: self._size]]
-        self._slow = [pd.concat([*self._slow, questions[slow]]).sort_values("lot")[:most_slow]]
+        self._quick = [pd.concat([*self._quick, questions[quick]]).sort_values("sampling_key")[: self._size]]
+        self._slow = [pd.concat([*self._slow, questions[slow]]).sort_values("sampling_key")[:most_slow]]
 
     def check(self, moves: Iterable[pd.DataFrame], findings: Findings, is_last_word: bool) -> None:
         (quick,), (slow,) = self._quick, self._slow

@@ -10,8 +10,8 @@ from typing import Any
 import pandas as pd
 
 from pipeline.plain_rules import DISC
-from pipeline.storage import Place
-from pipeline.witness.claim import UNIQUENESS, Claim
+from pipeline.sat.claim import UNIQUENESS, Claim
+from pipeline.storage import StoragePath
 
 _HOW_TO_CHECK = """\
 THE PROOF
@@ -40,7 +40,7 @@ def certificate_name(row: Any, claim: Claim) -> str:
     return f"{source}-{row.record}{ply}-n{row.n}-{hashlib.sha256(repr(claim).encode()).hexdigest()[:8]}"
 
 
-def keep_certificates(claim: Claim, drafts: Path, folder: Place, name: str) -> None:
+def keep_certificates(claim: Claim, drafts: Path, folder: StoragePath, name: str) -> None:
     for part in claim.parts:
         for suffix in (".cnf", ".drat"):
             draft, place = drafts / f"certificate{part}{suffix}", folder / f"{name}{part}{suffix}"

@@ -10,12 +10,12 @@ from pipeline.verify.findings import Findings
 
 QUESTION = ["board", "to_move", "n"]
 BOUNDS = ["lower_bound", "upper_bound"]
-ANSWER = [*QUESTION, *BOUNDS, "best_lines"]
+ANSWER_COLUMNS = [*QUESTION, *BOUNDS, "best_lines"]
 ASKED = [
     "source",
     "record",
     "ply",
-    *ANSWER,
+    *ANSWER_COLUMNS,
     "player",
     "rules",
     "status",

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 import pyarrow as pa
 
+from pipeline.output.schema import SCHEMAS
 from pipeline.plain_rules import legal_moves
-from pipeline.storage import Place
-from pipeline.store.schema import SCHEMAS
-from pipeline.verify.consistency import ANSWER, ASKED, BOUNDS, QUESTION, well_formed
+from pipeline.storage import StoragePath
+from pipeline.verify.consistency import ANSWER_COLUMNS, ASKED, BOUNDS, QUESTION, well_formed
 from pipeline.verify.findings import Findings
 from pipeline.verify.spill import Spill, in_groups
 
@@ -21,7 +21,7 @@ _legal_moves = functools.lru_cache(64)(legal_moves)
 
 
 class CrossChecks:
-    def __init__(self, scratch: Place, findings: Findings) -> None:
+    def __init__(self, scratch: StoragePath, findings: Findings) -> None:
         def spill(name: str, table: str, columns: Sequence[str], key: Sequence[str]) -> Spill:
             return Spill(scratch / name, pa.schema([SCHEMAS[table].field(each) for each in columns]), key)
 
@@ -37,7 +37,7 @@ class CrossChecks:
     def add(self, table: str, rows: pd.DataFrame) -> None:
         if table == "positions":
             self._rows.add(rows)
-            self._answers.add(rows.drop_duplicates(ANSWER))
+            self._answers.add(rows.drop_duplicates(ANSWER_COLUMNS))
         elif table == "moves":
             self._moves.add(_by_question(rows.assign(move=rows.move + " ")))
         else:
@@ -54,7 +54,7 @@ class CrossChecks:
             rows = rows.dropna(subset="ply").merge(games, "left", _RECORD)
             blame(rows[~(rows.ply <= rows.moves).fillna(False)], "positions: games has no such game or ply")
         for answers, moves in in_groups(self._answers, self._moves):
-            answers = answers.drop_duplicates(ANSWER)
+            answers = answers.drop_duplicates(ANSWER_COLUMNS)
             self._compare(answers, _by_question(moves))
             yield answers[well_formed(answers)].drop_duplicates(QUESTION)
         self._findings.checked += [

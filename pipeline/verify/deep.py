@@ -11,25 +11,25 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from pipeline.compute.crew import Crew
+from pipeline.compute.pool import WorkerPool
 from pipeline.errors import Refused, Stopped
 from pipeline.interrupts import listening
-from pipeline.job.progress import Progress
+from pipeline.output.choice import RowChoice, sampling_keys
+from pipeline.output.folder import Folder
+from pipeline.output.schema import SCHEMAS
 from pipeline.plain_rules import DISC, boards_along
-from pipeline.storage import Place
-from pipeline.store.choice import RowChoice, lots
-from pipeline.store.folder import Folder
-from pipeline.store.schema import SCHEMAS
+from pipeline.progress import Progress
+from pipeline.sat.claim import UNSOUND, Claim, Outcome
+from pipeline.sat.confined import decide_within
+from pipeline.storage import StoragePath
 from pipeline.terminal import counted, note
 from pipeline.verify.brute_force import MAX_PLIES
 from pipeline.verify.certificates import certificate_name, keep_certificates
-from pipeline.verify.consistency import ANSWER, ASKED, QUESTION
+from pipeline.verify.consistency import ANSWER_COLUMNS, ASKED, QUESTION
 from pipeline.verify.counting import plies_in, settled_by_counting
-from pipeline.verify.findings import Findings, place_of
+from pipeline.verify.findings import Findings, describe_row
 from pipeline.verify.replay import line_fault, plies_of
 from pipeline.verify.spill import Spill, in_groups
-from pipeline.witness.claim import UNSOUND, Claim, Outcome
-from pipeline.witness.confined import decide_within
 
 _MOST_NAMED = 20  # undecided questions
 
@@ -41,7 +41,7 @@ class Deep:
     rows: RowChoice = field(default_factory=RowChoice)
     sample: int | None = 20  # None: all
     time_limit: float = 60
-    certificates: Place | None = None
+    certificates: StoragePath | None = None
     workers: int | None = None
     address: str | None = None
 
@@ -75,7 +75,9 @@ def _examine(claim: Claim, name: str, deep: Deep) -> tuple[str, Outcome]:
 
 
 class DeepCheck:
-    def __init__(self, deep: Deep, seed: int, folder: Folder, scratch: Place, findings: Findings) -> None:
+    def __init__(
+        self, deep: Deep, seed: int, folder: Folder, scratch: StoragePath, findings: Findings
+    ) -> None:
         self._deep, self._seed, self._findings = deep, seed, findings
         self._wanted = deep.rows.values_in(folder)
         self._rows = Spill(scratch / "deep", pa.schema(map(SCHEMAS["positions"].field, ASKED)), QUESTION)
@@ -86,7 +88,7 @@ class DeepCheck:
         """Well-formed rows of `positions`."""
         for name, values in self._wanted.items():
             rows = rows[rows[name].isin(values)]
-        self._rows.add(rows.drop_duplicates(ANSWER))
+        self._rows.add(rows.drop_duplicates(ANSWER_COLUMNS))
 
     def _questions(self) -> Iterator[pd.DataFrame]:
         for (rows,) in in_groups(self._rows):
@@ -101,8 +103,12 @@ class DeepCheck:
         """First of all, the questions that nothing else can check."""
         chosen: list[pd.DataFrame] = []
         for rows in self._questions():
-            rows = rows.assign(is_shallow=plies_in(rows) <= MAX_PLIES, lot=lots(rows, self._seed))
-            chosen = [pd.concat([*chosen, rows]).sort_values(["is_plain", "is_shallow", "lot"])[:size]]
+            rows = rows.assign(
+                is_shallow=plies_in(rows) <= MAX_PLIES, sampling_key=sampling_keys(rows, self._seed)
+            )
+            chosen = [
+                pd.concat([*chosen, rows]).sort_values(["is_plain", "is_shallow", "sampling_key"])[:size]
+            ]
         return chosen[0]
 
     def run(self) -> None:
@@ -112,21 +118,21 @@ class DeepCheck:
         sample = None if deep.sample is None else [self._sample(deep.sample)]
         total = sum(map(len, sample or self._questions()))
         with listening() as interrupts, contextlib.closing(Progress(quiet=False)) as progress:
-            crew = Crew(deep.workers, deep.address, bool(deep.certificates), interrupts)
+            pool = WorkerPool(deep.workers, deep.address, bool(deep.certificates), interrupts)
 
             def tick(outcomes: list[tuple[str, Outcome]]) -> bool:
                 for name, outcome in outcomes:
                     self._record(waiting.pop(name), outcome)
                 interrupts.check()
                 progress.show("Checking", self._verdicts.total(), total, "question")
-                if len(waiting) > 1 or (waiting and crew.ray_was_asked_for):
-                    crew.go_on_ray()
+                if len(waiting) > 1 or (waiting and pool.ray_was_asked_for):
+                    pool.go_on_ray()
                 return True
 
             try:
                 for rows in sample or self._questions():
                     waiting = self._for_the_solver(rows)
-                    crew.map(
+                    pool.map(
                         "verify",
                         _examine,
                         [(claim_of(row), name, deep) for name, row in waiting.items()],
@@ -137,7 +143,7 @@ class DeepCheck:
                 note(f"Stopped after {self._counts}.", *self._findings.faults)
                 raise
             finally:
-                crew.dismiss()
+                pool.dismiss()
         self._conclude()
 
     def _for_the_solver(self, rows: pd.DataFrame) -> dict[str, Any]:
@@ -153,14 +159,14 @@ class DeepCheck:
         return waiting
 
     def _record(self, row: Any, outcome: Outcome) -> None:
-        place = place_of(row._asdict())
+        place = describe_row(row._asdict())
         if outcome.verdict == "refuted":
             outcome, fault = _replayed(claim_of(row), outcome)
             self._findings.note_fault(f"{place}: {fault}")
-        elif outcome.trouble == UNSOUND:
+        elif outcome.reason == UNSOUND:
             self._findings.note_fault(f"{place}: {UNSOUND}; this is a bug in discmax")
-        elif outcome.trouble and self._verdicts["undecided"] < _MOST_NAMED:
-            self._findings.not_checked.append(f"{place}: {outcome.trouble}")
+        elif outcome.reason and self._verdicts["undecided"] < _MOST_NAMED:
+            self._findings.not_checked.append(f"{place}: {outcome.reason}")
         self._verdicts[outcome.verdict] += 1
         self.decided += outcome.verdict != "undecided" and not row.is_counted
 

@@ -6,13 +6,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pipeline.storage import Place
-from pipeline.store.audit import discrepancies, strays_in
-from pipeline.store.folder import Folder
-from pipeline.store.pack import EVERYTHING
-from pipeline.store.parts import BATCH_ROWS, UNSOUND, is_intact
-from pipeline.store.schema import FORMAT_1_SCHEMAS, SCHEMAS, as_frame
-from pipeline.store.segments import read_segments, segments_in
+from pipeline.output.audit import discrepancies, strays_in
+from pipeline.output.block_file import EVERYTHING
+from pipeline.output.folder import Folder
+from pipeline.output.parts import BATCH_ROWS, UNSOUND, is_intact
+from pipeline.output.schema import FORMAT_1_SCHEMAS, SCHEMAS, as_frame
+from pipeline.output.segments import read_segments, segments_in
+from pipeline.storage import StoragePath
 from pipeline.terminal import counted
 from pipeline.verify.findings import Findings
 
@@ -21,9 +21,9 @@ class Files:
     def __init__(self, folder: Folder, findings: Findings) -> None:
         self._folder, self._findings = folder, findings
         self._tables = folder.tables()
-        self._unsound: set[Place] = set()
+        self._unsound: set[StoragePath] = set()
 
-    def _places(self, name: str) -> list[Place]:
+    def _places(self, name: str) -> list[StoragePath]:
         return [*(part.place for part in self._tables[name].parts), *self._tables[name].strays]
 
     def check(self) -> bool:
@@ -37,12 +37,12 @@ class Files:
         segments = segments_in(folder.answers)
         damaged += [place for segment in segments for place in read_segments([segment], EVERYTHING)[1]]
         has_store = bool(folder.private.entries())
-        for trouble in (
+        for warning in (
             *of_tables,
             *(of_store if has_store else ()),
             *(f"{each} is damaged" for each in damaged),
         ):
-            findings.note_fault(trouble)
+            findings.note_fault(warning)
         if sealed:
             findings.checked.append(f"the checksums of {counted(len(sealed) + len(segments), 'file')}")
         if not (has_store and sealed):
@@ -64,7 +64,7 @@ class Files:
         for place in self._places(name):
             yield from self._frames_of(name, place)
 
-    def _frames_of(self, name: str, place: Place) -> Iterator[pd.DataFrame]:
+    def _frames_of(self, name: str, place: StoragePath) -> Iterator[pd.DataFrame]:
         if place in self._unsound:
             return
         try:

@@ -11,7 +11,7 @@ from pipeline.terminal import counted
 _NAMING = ("source", "record", "ply", "n", "move")
 
 
-def place_of(row: Mapping[Any, Any]) -> str:
+def describe_row(row: Mapping[Any, Any]) -> str:
     names = _NAMING if "source" in row else ("board", *_NAMING)
     return ", ".join(f"{name} {row[name]}" for name in names if pd.notna(row.get(name)))
 
@@ -37,7 +37,7 @@ class Findings:
     def blame(self, rows: pd.DataFrame, fault: str) -> None:
         """Record one fault for all of `rows`, if there are any."""
         if len(rows):
-            before, place = self._faults.get(fault, (0, place_of(rows.iloc[0].to_dict())))
+            before, place = self._faults.get(fault, (0, describe_row(rows.iloc[0].to_dict())))
             self._faults[fault] = before + len(rows), place
 
     def lines(self) -> list[str]:

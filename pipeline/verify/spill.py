@@ -6,19 +6,19 @@ import pandas as pd
 import pyarrow as pa
 
 from pipeline.arrays import extended, joined, with_columns
-from pipeline.storage import Place
-from pipeline.store.keys import buckets
-from pipeline.store.pack import packed, read_each
+from pipeline.output.block_file import packed, read_each
+from pipeline.output.keys import buckets
+from pipeline.storage import StoragePath
 
 GROUP_ROWS = 2**17
 _HASH = "hash"
 
 
 class Spill:
-    def __init__(self, place: Place, schema: pa.Schema, key: Sequence[str]) -> None:
+    def __init__(self, place: StoragePath, schema: pa.Schema, key: Sequence[str]) -> None:
         self._place, self._schema, self._key = place, schema, list(key)
         self._waiting: list[pa.Table] = []
-        self._files: list[Place] = []
+        self._files: list[StoragePath] = []
         self.rows = 0
 
     def add(self, frame: pd.DataFrame) -> None:

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from pipeline.store.folder import Folder
-from pipeline.store.schema import as_frame
+from pipeline.output.folder import Folder
+from pipeline.output.schema import as_frame
 
 RECORD = ["source", "record"]
 _MOST_GROUPS, _MOST_DEPTHS = 60, 6
@@ -43,7 +43,7 @@ class Years:
         return years.where(years != "").reindex(positions.index)
 
 
-class Table(NamedTuple):
+class BreakdownTable(NamedTuple):
     groups: int
     depths: list[int]
     rows: list[dict[str, Any]]  # of the largest groups, by name
@@ -60,7 +60,7 @@ class Breakdown:
         )
         self._sums = [pd.concat([*self._sums, rows]).groupby(["group", "n"], as_index=False).sum()]
 
-    def table(self) -> Table:
+    def table(self) -> BreakdownTable:
         (sums,) = self._sums
         totals, depths = sums.groupby("group")[["rows", "bounded"]].sum(), np.unique(sums.n)
         shown, depths = totals.nlargest(_MOST_GROUPS, "rows").sort_index(), spread_over(depths, _MOST_DEPTHS)
@@ -76,4 +76,4 @@ class Breakdown:
                 strict=True,
             )
         ]
-        return Table(len(totals), depths.tolist(), rows)
+        return BreakdownTable(len(totals), depths.tolist(), rows)

@@ -5,8 +5,8 @@ from itertools import chain
 
 import pandas as pd
 
-from pipeline.store.folder import Folder
-from pipeline.store.schema import FORMAT_1_SCHEMAS, as_frame
+from pipeline.output.folder import Folder
+from pipeline.output.schema import FORMAT_1_SCHEMAS, as_frame
 from pipeline.views.breakdown import Breakdown, Years
 
 SHOWN = 5

@@ -11,10 +11,10 @@ import pyarrow.compute as pc
 
 from pipeline.errors import Refused
 from pipeline.options import PathLike, check_seed
+from pipeline.output.choice import sampling_keys
+from pipeline.output.folder import Folder
+from pipeline.output.schema import FORMAT_1_SCHEMAS, as_frame
 from pipeline.plain_rules import legal_moves
-from pipeline.store.choice import lots
-from pipeline.store.folder import Folder
-from pipeline.store.schema import FORMAT_1_SCHEMAS, as_frame
 from pipeline.views.breakdown import RECORD, years_in
 from pipeline.views.result import Result
 
@@ -69,7 +69,9 @@ def _candidates(folder: Folder, seed: int) -> pd.DataFrame:
         )
         # A task must ask for more discs than there are, and take all its moves.
         rows = rows[(rows.max_discs > rows.discs) & ~rows.best_line.str.endswith("pass")]
-        rows = pd.concat([*found, rows.assign(lot=lots(rows, seed))]).sort_values("lot", kind="stable")
+        rows = pd.concat([*found, rows.assign(sampling_key=sampling_keys(rows, seed))]).sort_values(
+            "sampling_key", kind="stable"
+        )
         found = [rows.groupby("n").head(_MOST_CANDIDATES)]
     if not is_counted:
         raise Refused(f"{folder.place} has no counts of best lines. Run the job again with --count-lines")

@@ -2,17 +2,17 @@
 
 import pandas as pd
 
-from pipeline.inputs.reading import Problem
+from pipeline.inputs.reading import ErrorRow
 from pipeline.options import PathLike
-from pipeline.store.folder import Folder
-from pipeline.store.status import read_status
+from pipeline.output.folder import Folder
+from pipeline.output.status import read_status
 from pipeline.terminal import path_text
 from pipeline.views.charts import charts_by_n, charts_by_ply
 from pipeline.views.figures import gather
 from pipeline.views.pages import rendered
 from pipeline.views.result import Result
 from pipeline.views.svg import framed, panels
-from solver.columns import STATUSES
+from solver.questions.columns import STATUSES
 
 _ERRORS_SHOWN = 50
 
@@ -24,10 +24,10 @@ def report(out: PathLike) -> str:
         figures.tally.groupby(["n", "status"]).rows.sum().unstack().reindex(columns=list(STATUSES)).fillna(0)
     )
     by_n = counts.join(figures.exact_by("n").set_index("n")[["max_discs", "gain", "wipe_out"]])
-    errors: list[Problem] = []
+    errors: list[ErrorRow] = []
     error_count = 0
     for batch in folder.batches("errors"):
-        errors += [Problem(**row) for row in batch[: _ERRORS_SHOWN - len(errors)].to_pylist()]
+        errors += [ErrorRow(**row) for row in batch[: _ERRORS_SHOWN - len(errors)].to_pylist()]
         error_count += batch.num_rows
 
     def examples(rows: pd.DataFrame) -> list[tuple[object, Result, list[str]]]:

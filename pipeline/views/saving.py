@@ -3,13 +3,13 @@
 from pathlib import PurePath
 
 from pipeline.errors import Refused
-from pipeline.storage import Place
-from pipeline.store.folder import refuse_inside_a_table
+from pipeline.output.folder import refuse_inside_a_table
+from pipeline.storage import StoragePath
 
 
-def destination(name: str, *suffixes: str) -> Place:
+def destination(name: str, *suffixes: str) -> StoragePath:
     """The suffix is required, so that a slip cannot replace a file of another kind."""
-    place = Place.of(name)
+    place = StoragePath.of(name)
     if PurePath(place.name).suffix.lower() not in suffixes:
         raise Refused(f"the file's name must end in {suffixes[0]}, which {name} does not")
     place.check_access()
@@ -17,7 +17,7 @@ def destination(name: str, *suffixes: str) -> Place:
     return place
 
 
-def save(place: Place, text: str) -> None:
+def save(place: StoragePath, text: str) -> None:
     try:
         place.write(text.encode())
     except OSError as error:

@@ -10,9 +10,9 @@ import pyarrow.compute as pc
 
 from pipeline.errors import Refused
 from pipeline.options import PathLike, parse_flag
+from pipeline.output.choice import RowChoice
+from pipeline.output.folder import Folder
 from pipeline.plain_rules import DISC
-from pipeline.store.choice import RowChoice
-from pipeline.store.folder import Folder
 from pipeline.terminal import printable
 from pipeline.views.result import NEEDED, Result
 from pipeline.views.svg import as_svg

@@ -1,8 +1,8 @@
 """Readers of input files.
 
 A reader is a module with a `NAME` and `read(document)`, which yields records. One for a text format also has
-`recognises(line)`, and passes whatever text it does not use through `leftovers`. To add a format, write such
-a module and list it below.
+`recognises(line)`, and passes whatever text it does not use through `annotations`. To add a format, write
+such a module and list it below.
 """
 
 from collections.abc import Iterator
@@ -21,10 +21,10 @@ from pipeline.inputs.formats import (
     transcript,
     wthor,
 )
+from pipeline.inputs.formats.annotations import hint_in
 from pipeline.inputs.formats.document import Document
-from pipeline.inputs.formats.leftovers import remark_in
-from pipeline.inputs.formats.records import Empty, Fault, OfAnotherKind, Record, Unreadable
-from pipeline.inputs.formats.remarks import notes_of, with_notes
+from pipeline.inputs.formats.hints import notes_of, with_notes
+from pipeline.inputs.formats.records import BadRecord, Empty, OfAnotherKind, ParseError, Record
 from pipeline.inputs.formats.squares import explain_symbols
 
 PARQUET_SUFFIXES = (".parquet", ".pq")
@@ -40,7 +40,7 @@ _NOT_READ |= dict.fromkeys((".7z", ".rar", ".tar", ".tgz"), "unpack it")
 
 def read(document: Document) -> Iterator[Record]:
     if document.suffix in _NOT_READ:
-        raise Unreadable(f"{document.suffix} files are not read; {_NOT_READ[document.suffix]} first")
+        raise ParseError(f"{document.suffix} files are not read; {_NOT_READ[document.suffix]} first")
     empty = True
     for record in _read_by_kind(document):
         empty = False
@@ -89,30 +89,34 @@ def _read_text(document: Document) -> Iterator[Record]:
         return _read_with(json_table, document)
     cause = explain_symbols([line for _, line in lines])
     if cause:
-        raise Unreadable(cause, lines[0][0])
+        raise ParseError(cause, lines[0][0])
     raise OfAnotherKind("found no board and no game in a format that discmax reads", lines[0][0])
 
 
 def _read_workbook(document: Document) -> Iterator[Record]:
     from pipeline.inputs.formats import xlsx
 
-    found, remarks = [], []
+    found, hints = [], []
     for sheet in xlsx.sheets(document):
-        remarks_in_title = remark_in(1, sheet.name, is_comment=True)
+        hints_in_title = hint_in(1, sheet.name, is_comment=True)
         try:
-            found.append((sheet, _read_text(sheet), remarks_in_title))
+            found.append((sheet, _read_text(sheet), hints_in_title))
         except OfAnotherKind:  # a sheet of notes, which may speak of the others
-            remarks += [
-                each for number, line in sheet.lines() for each in remark_in(number, line, is_comment=True)
+            hints += [
+                each for number, line in sheet.lines() for each in hint_in(number, line, is_comment=True)
             ]
     document.format = "Excel"
     for sheet, records, own in found:
         where = f"sheet {sheet.name!r}: " if len(found) > 1 else ""
         try:
-            for record in with_notes(records, notes_of([*own, *remarks])):
-                yield Fault(record.line, where + record.message) if isinstance(record, Fault) else record
-        except Unreadable as error:
+            for record in with_notes(records, notes_of([*own, *hints])):
+                yield (
+                    BadRecord(record.line, where + record.message)
+                    if isinstance(record, BadRecord)
+                    else record
+                )
+        except ParseError as error:
             if len(found) == 1:
                 raise
-            yield Fault(error.line, f"{where}{error}")
+            yield BadRecord(error.line, f"{where}{error}")
         document.columns = document.columns or sheet.columns

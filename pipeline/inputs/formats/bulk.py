@@ -12,12 +12,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from pipeline.inputs.formats.cells import read_row
 from pipeline.inputs.formats.document import Document
-from pipeline.inputs.formats.records import RULES, UNSTATED, Positions, Record, Run, attempt
+from pipeline.inputs.formats.records import RULES, UNSTATED, Positions, Run
 from pipeline.inputs.formats.squares import SIDE_NAMES
-from solver.notation import SIDES, Boards
-from solver.questions import MAX_N
+from solver.questions.records import MAX_N
+from solver.rules.notation import SIDES, Boards
 
 Flags = NDArray[np.bool_]
 Plain = tuple[Flags, Positions]  # which items are plain, and all of them read as if they were
@@ -53,7 +52,7 @@ def read_boards(
     zero_is_score: bool = True,
     numbers_may_be_sides: bool = False,
 ) -> Plain:
-    """Boards, each perhaps followed by the side to move and scores. The options are `oneline.Habits`."""
+    """Boards, each perhaps followed by the side to move and scores. The options are `oneline.Dialect`."""
     plain = has_side = matches(texts, f"^{_BOARD} {'?' * side_may_touch}{_SIDE}{_AFTER_SIDE}")
     if not has_side.all() and not numbers_may_be_sides:
         plain = has_side | matches(texts, f"^{_BOARD}(?: {_SCORE}{'| 0' * zero_is_score})?;?$")
@@ -119,7 +118,7 @@ def read_columns(cells: Mapping[str, pa.Array]) -> Plain:
 def stretches(plain: Flags, kinds: NDArray[Any] | None = None) -> Iterator[tuple[slice, bool]]:
     """Cut items into runs that are plain and of one kind, and what lies between.
 
-    The ends of a run are left out of it, because a remark beside them may concern them.
+    The ends of a run are left out of it, because a hint beside them may concern them.
     """
     codes = np.where(plain, 1 if kinds is None else 1 + kinds, 0)
     edges = np.flatnonzero(np.diff(codes, prepend=-1, append=-1))
@@ -144,8 +143,8 @@ def lines_and_runs(document: Document, read: Callable[[pa.Array], Plain]) -> Ite
                 yield from enumerate(texts[span].to_pylist(), first + span.start)
 
 
-def read_lines(texts: pa.Array, *habits: bool) -> Plain:
-    return read_boards(pc.ascii_trim_whitespace(texts), *habits)
+def read_lines(texts: pa.Array, *dialect: bool) -> Plain:
+    return read_boards(pc.ascii_trim_whitespace(texts), *dialect)
 
 
 def read_delimited(texts: pa.Array, delimiter: str, width: int, columns: Mapping[str, int]) -> Plain:
@@ -159,18 +158,3 @@ def read_delimited(texts: pa.Array, delimiter: str, width: int, columns: Mapping
     return read_columns(
         {role: pc.utf8_trim_whitespace(pc.ascii_trim(each, '"')) for role, each in cells.items()}
     )
-
-
-def read_batch(cells: Mapping[str, pa.Array]) -> Iterator[Record]:
-    """The rows of a table that has no lines, from a column of trimmed text for each role."""
-
-    def singly(span: slice) -> Iterator[Record]:
-        for row in zip(*(column[span].to_pylist() for column in cells.values()), strict=True):
-            yield attempt(None, read_row, None, dict(zip(cells, row, strict=True)))
-
-    if "transcript" in cells:
-        yield from singly(slice(None))
-        return
-    plain, positions = read_columns(cells)
-    for span, is_run in stretches(plain):
-        yield from [positions.cut(span)] if is_run else singly(span)

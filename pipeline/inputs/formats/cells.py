@@ -6,8 +6,8 @@ from datetime import datetime, time
 from typing import Any
 
 from pipeline.inputs.formats import oneline, transcript
-from pipeline.inputs.formats.leftovers import led_to, read_notes
-from pipeline.inputs.formats.records import RULES, Game, Position, Record, Unreadable, excerpt
+from pipeline.inputs.formats.annotations import led_to, read_notes
+from pipeline.inputs.formats.records import RULES, Game, ParseError, Position, Record, excerpt
 from pipeline.inputs.formats.squares import read_moves, read_side, side_named
 
 BITS = ("black_bits", "white_bits")
@@ -48,13 +48,13 @@ def _bits(cell: str) -> int:
     ):
         return int(number[1]) % 2**64
     hint = "; a floating-point number has lost squares" if re.search("[0-9][.Ee]", cell) else ""
-    raise Unreadable(f"black_bits and white_bits are whole numbers of 64 bits, not {excerpt(cell)}{hint}")
+    raise ParseError(f"black_bits and white_bits are whole numbers of 64 bits, not {excerpt(cell)}{hint}")
 
 
 def board_of_bits(cells: Mapping[str, str]) -> str:
     black, white = (_bits(cells[role]) for role in BITS)
     if black & white:
-        raise Unreadable("black_bits and white_bits both have a disc on the same square")
+        raise ParseError("black_bits and white_bits both have a disc on the same square")
     return "".join("-XO"[((black >> square) & 1) + 2 * ((white >> square) & 1)] for square in range(64))
 
 
@@ -72,7 +72,7 @@ def read_row(line: int | None, cells: Mapping[str, str]) -> Record:
 
 def _game(line: int | None, cells: Mapping[str, str]) -> Game:
     if not cells["transcript"]:
-        raise Unreadable("this row has no moves")
+        raise ParseError("this row has no moves")
     black, white, event, date = (cells.get(name) or None for name in ("black", "white", "event", "date"))
     game = transcript.read_game(line, as_transcript(cells["transcript"]))
     return game._replace(black=black, white=white, event=event, date=date)
@@ -80,13 +80,13 @@ def _game(line: int | None, cells: Mapping[str, str]) -> Game:
 
 def _position(line: int | None, cells: Mapping[str, str]) -> Position | Game:
     if cells.get("board") == "":
-        raise Unreadable("this row has no board")
+        raise ParseError("this row has no board")
     # A spreadsheet needs one of these marks, lest it take a board that starts with - for a formula.
     record = oneline.read_position(
         line, cells["board"].lstrip("'=") if "board" in cells else board_of_bits(cells)
     )
     if not led_to(read_moves(moves := cells.get("transcript", "")), record.board):
-        raise Unreadable(
+        raise ParseError(
             f"cannot tell if the moves {excerpt(moves)} are to be played from this row's board; "
             "to play them write BOARD SIDE;MOVES, and otherwise give their column another name"
         )
@@ -94,5 +94,5 @@ def _position(line: int | None, cells: Mapping[str, str]) -> Position | Game:
     if to_move is None and len(label := cells.get("label", "")) > len("black"):
         to_move = read_notes(label, is_comment=True).to_move
     if record.to_move not in (None, to_move):
-        raise Unreadable("the board and the column for the side to move name different sides")
+        raise ParseError("the board and the column for the side to move name different sides")
     return record._replace(to_move=to_move) if isinstance(record, Position) else record

@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping, Sequence
 
 from pipeline.inputs.formats import oneline, transcript
+from pipeline.inputs.formats.annotations import is_colour, is_explained, read_notes
 from pipeline.inputs.formats.cells import BITS, as_transcript
-from pipeline.inputs.formats.leftovers import is_colour, is_explained, read_notes
-from pipeline.inputs.formats.records import Unreadable, excerpt
+from pipeline.inputs.formats.records import ParseError, excerpt
 from pipeline.inputs.formats.squares import SPREADSHEET_ERROR, side_named
 
 SAMPLE_ROWS = 50  # by which a column is judged
@@ -41,7 +41,7 @@ _CODED_SIDES = {"0", "1", "2", "-1", "+1", "0.0", "1.0", "2.0", "-1.0", "true", 
 _HAS_A_SIDE = re.compile(r"\s[A-Za-z]+\b|\s\*|^\S{64}[A-Za-z*]|^#")
 
 
-class NoData(Unreadable):
+class NoData(ParseError):
     """No column has boards or games."""
 
 
@@ -104,7 +104,7 @@ def _by_name(header: Sequence[str], only_among: Mapping[str, list[int]]) -> dict
         allowed = only_among.get(role, range(len(names)))
         if name := next((each for each in known if each in names and names.index(each) in allowed), None):
             if names.count(name) > 1:
-                raise Unreadable(f"two columns are named {excerpt(header[names.index(name)])}")
+                raise ParseError(f"two columns are named {excerpt(header[names.index(name)])}")
             found[role] = names.index(name)
     return found
 
@@ -150,6 +150,6 @@ def _check_for_unnamed_side(header: Sequence[str], first_rows: Rows, board: int 
         return
     for at, name in enumerate(header):
         if at != board and may_be_side(name, {row[at].lower() for row in first_rows} - {""}):
-            raise Unreadable(
+            raise ParseError(
                 f"if the column {excerpt(name)} is the side to move, name it to_move; if not, remove it"
             )

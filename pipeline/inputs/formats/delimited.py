@@ -7,12 +7,21 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import islice, takewhile
 
+from pipeline.inputs.formats.annotations import hint_in
 from pipeline.inputs.formats.cells import read_row
 from pipeline.inputs.formats.columns import SAMPLE_ROWS, find_columns, holds_data, names_data, role_of
 from pipeline.inputs.formats.document import MAX_LINE_LENGTH, WORTH_ARRAYS, Document
-from pipeline.inputs.formats.leftovers import remark_in
-from pipeline.inputs.formats.records import Fault, Game, Position, Positions, Record, Run, Unreadable, attempt
-from pipeline.inputs.formats.remarks import notes_of, with_notes
+from pipeline.inputs.formats.hints import notes_of, with_notes
+from pipeline.inputs.formats.records import (
+    BadRecord,
+    Game,
+    ParseError,
+    Position,
+    Positions,
+    Record,
+    Run,
+    attempt,
+)
 from pipeline.inputs.formats.squares import is_prose
 from pipeline.spreadsheet import TEXT_MARK, unmarked
 
@@ -77,7 +86,7 @@ def _rows(
                 cells = next(reader)
             except csv.Error:
                 cause = "the table cannot be read past this line: a quotation mark is never closed"
-                raise Unreadable(cause, item[0]) from None
+                raise ParseError(cause, item[0]) from None
             while cells and not cells[-1].strip():
                 cells.pop()
             if cells:
@@ -87,8 +96,8 @@ def _rows(
 def read(document: Document, header_line: int, delimiter: str) -> Iterator[Record]:
     title = takewhile(lambda each: each[0] < header_line, document.lines(comments=True))
     # Its moves are not to be played on every row.
-    remarks = [remark for number, line in title for remark in remark_in(number, line, is_comment=True)]
-    return with_notes(map(_with_own_labels, _records(document, header_line, delimiter)), notes_of(remarks))
+    hints = [hint for number, line in title for hint in hint_in(number, line, is_comment=True)]
+    return with_notes(map(_with_own_labels, _records(document, header_line, delimiter)), notes_of(hints))
 
 
 def _with_own_labels(record: Record) -> Record:
@@ -112,11 +121,11 @@ def _records(document: Document, header_line: int, delimiter: str) -> Iterator[R
         if not isinstance(row, Positions)
     )
     header, sample = next(first_rows), list[list[str]]()
-    with contextlib.suppress(Unreadable):  # the rows before it are still read
+    with contextlib.suppress(ParseError):  # the rows before it are still read
         sample.extend(islice(first_rows, SAMPLE_ROWS))
     named, width = len(header), max(map(len, [header, *sample]))
     if width > MAX_COLUMNS:
-        raise Unreadable(f"the table has more than {MAX_COLUMNS:,} columns")
+        raise ParseError(f"the table has more than {MAX_COLUMNS:,} columns")
     columns = find_columns(_padded(header, width), [_padded(cells, width) for cells in sample])
     document.note_columns(_padded(header, width), columns)
     items: Iterable[tuple[int, str] | Run] = document.raw_lines()
@@ -135,9 +144,9 @@ def _records(document: Document, header_line: int, delimiter: str) -> Iterator[R
         if (
             is_comment
             and "to_move" not in columns
-            and any(each.notes.to_move for each in remark_in(line, cells[0], True))
+            and any(each.notes.to_move for each in hint_in(line, cells[0], True))
         ):
-            raise Unreadable(
+            raise ParseError(
                 "a comment among the rows names a side to move; give the table a column to_move", line
             )
         if is_comment or cells == header:  # tables joined end to end repeat it
@@ -145,9 +154,9 @@ def _records(document: Document, header_line: int, delimiter: str) -> Iterator[R
         if any(
             "\n" in cell and delimiter in cell and any(map(holds_data, cell.split("\n"))) for cell in cells
         ):
-            yield Fault(line, "a stray quotation mark has made one cell of several rows")
+            yield BadRecord(line, "a stray quotation mark has made one cell of several rows")
         elif any(cells[named:]) and named > 1:
-            yield Fault(line, "this row has more cells than the header, so its columns may be shifted")
+            yield BadRecord(line, "this row has more cells than the header, so its columns may be shifted")
         elif named == 1:  # what looked like a delimiter is part of the only cell
             yield attempt(line, read_row, line, dict.fromkeys(columns, " ".join(cells).strip()))
         else:

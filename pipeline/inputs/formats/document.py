@@ -10,7 +10,7 @@ from typing import BinaryIO
 
 import webencodings
 
-from pipeline.inputs.formats.records import Unreadable
+from pipeline.inputs.formats.records import ParseError
 from pipeline.inputs.formats.squares import SPREADSHEET_ERROR
 
 MAX_FILE_BYTES = 256 * 2**20
@@ -22,8 +22,8 @@ _START_OF_JSON = re.compile(r'\s*(?:\{\s*["}]|\[\s*[{"\]])')
 Opener = Callable[[], AbstractContextManager[BinaryIO]]
 
 
-def too_large(unpacked: bool) -> Unreadable:
-    return Unreadable(
+def too_large(unpacked: bool) -> ParseError:
+    return ParseError(
         f"the file is larger than {MAX_FILE_BYTES >> 20} MiB{' when unpacked' * unpacked}; split it"
     )
 
@@ -74,7 +74,7 @@ class Document:
         pieces, number, rest = list[tuple[int, str]](), 1, ""
         for text in webencodings.iter_decode(self._chunks(), "utf-8")[0]:
             if "\0" in text:
-                raise Unreadable("this is a binary file, or UTF-16 text without a byte-order mark")
+                raise ParseError("this is a binary file, or UTF-16 text without a byte-order mark")
             text = rest + text
             carriage_return = "\r" * text.endswith("\r")  # its newline may be in the next chunk
             text = _with_plain_newlines(text.removesuffix("\r"))
@@ -119,7 +119,7 @@ def _check_line_lengths(text: str, first_number: int) -> None:
     while len(text) - start > MAX_LINE_LENGTH:
         if (end := text.rfind("\n", start, start + MAX_LINE_LENGTH + 1)) < 0:
             number = first_number + text.count("\n", 0, start)
-            raise Unreadable(f"this line is longer than {MAX_LINE_LENGTH:,} characters", number)
+            raise ParseError(f"this line is longer than {MAX_LINE_LENGTH:,} characters", number)
         start = end + 1
 
 

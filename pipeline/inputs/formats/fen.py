@@ -2,7 +2,7 @@
 
 import re
 
-from pipeline.inputs.formats.records import Unreadable, excerpt
+from pipeline.inputs.formats.records import ParseError, excerpt
 
 CHESS = "this looks like a game of chess, not Othello"
 _LIKE_A_FEN = re.compile(r"(?:[A-Za-z1-8]{1,9}/){5,8}[A-Za-z1-8]")
@@ -17,11 +17,11 @@ def read_placement(placement: str) -> str:
         re.sub("[1-8]", lambda run: "-" * int(run[0]), row) for row in reversed(placement[:99].split("/"))
     ]
     if re.search("[KkQqRrNn]", placement):
-        raise Unreadable(f"the FEN has kings or other pieces: {CHESS}")
+        raise ParseError(f"the FEN has kings or other pieces: {CHESS}")
     if unknown := re.search("[^pP1-8/]", placement):
-        raise Unreadable(
+        raise ParseError(
             f"{unknown[0]!r} is not a symbol of Edax's FEN, which has p for black and P for white"
         )
     if len(rows) != 8 or any(len(row) != 8 for row in rows):
-        raise Unreadable(f"the FEN {excerpt(placement)} is not 8 rows of 8 squares")
+        raise ParseError(f"the FEN {excerpt(placement)} is not 8 rows of 8 squares")
     return "".join(rows).replace("p", "X").replace("P", "O")

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 
 from pipeline.inputs.formats.document import Document
-from pipeline.inputs.formats.records import Fault, Game, Record, Unreadable, attempt, excerpt
+from pipeline.inputs.formats.records import BadRecord, Game, ParseError, Record, attempt, excerpt
 from pipeline.inputs.formats.squares import MOVE, MOVE_FLAGS, is_prose, read_board, read_moves, read_side
-from solver.bitboard import PASS
-from solver.games import BY_BLACK, BY_WHITE
+from solver.rules.bitboard import PASS
+from solver.rules.games import BY_BLACK, BY_WHITE
 
 NAME = "GGF"
 
@@ -33,10 +33,10 @@ def read(document: Document) -> Iterator[Record]:
             yield (
                 attempt(line, _read_game, line, body)
                 if closed
-                else Fault(line, "the game is cut short: it has no ;)")
+                else BadRecord(line, "the game is cut short: it has no ;)")
             )
         if ";)" in between or re.search(r"\b[BW]\[", between) or not is_prose(between.strip()):
-            yield Fault(line, f"{excerpt(between.strip())} is outside any game; a game starts with (;")
+            yield BadRecord(line, f"{excerpt(between.strip())} is outside any game; a game starts with (;")
 
 
 def _read_game(line: int, body: str) -> Game:
@@ -46,7 +46,7 @@ def _read_game(line: int, body: str) -> Game:
         name, value, position = found[1].upper(), found[2], found.end()
         if name in ("AB", "AW", "AE", "PL") or (name == "BO" and name in properties):
             _check_kind(properties)
-            raise Unreadable(f"{name} may change the start, which in GGF is one BO[...]")
+            raise ParseError(f"{name} may change the start, which in GGF is one BO[...]")
         if name not in ("B", "W"):
             properties[name] = value.strip()
         elif move := _MOVE.match(value):
@@ -54,12 +54,12 @@ def _read_game(line: int, body: str) -> Game:
         else:
             _check_kind(properties)
             number = sum(code % BY_BLACK != PASS for code in moves) + 1
-            raise Unreadable(f"move {number}, {excerpt(value)}, is not a square from a1 to h8")
+            raise ParseError(f"move {number}, {excerpt(value)}, is not a square from a1 to h8")
     _check_kind(properties)
     if body[position:].strip():
-        raise Unreadable(f"{excerpt(body[position:].strip())} is not a property such as B[d3]")
+        raise ParseError(f"{excerpt(body[position:].strip())} is not a property such as B[d3]")
     if "BO" not in properties:
-        raise Unreadable("the game has no starting board, BO[...]")
+        raise ParseError("the game has no starting board, BO[...]")
     start = "".join(properties["BO"].split()).removeprefix("8")
     date = properties.get("DT") or None
     if date and re.fullmatch("[0-9]{9,10}", date):
@@ -71,7 +71,7 @@ def _read_game(line: int, body: str) -> Game:
 
 def _check_kind(properties: dict[str, str]) -> None:
     if properties.get("GM", "othello").lower() not in ("othello", "reversi"):
-        raise Unreadable(f"GM is {excerpt(properties['GM'])}, not Othello")
+        raise ParseError(f"GM is {excerpt(properties['GM'])}, not Othello")
     for name in ("BO", "TY"):
         if (size := re.search("[0-9]{1,9}", properties.get(name, "")[:9])) and size[0] != "8":
-            raise Unreadable(f"the board is {size[0]}x{size[0]}, not 8x8")
+            raise ParseError(f"the board is {size[0]}x{size[0]}, not 8x8")

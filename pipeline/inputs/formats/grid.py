@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from itertools import chain, pairwise
 from statistics import median
 
+from pipeline.inputs.formats.annotations import Hint, hint_in, read_notes, starts_with_side
 from pipeline.inputs.formats.document import Document, is_comment
-from pipeline.inputs.formats.leftovers import Remark, read_notes, remark_in, starts_with_side
-from pipeline.inputs.formats.records import Fault, Position, Record, Unreadable, attempt, excerpt
-from pipeline.inputs.formats.remarks import notes_of, with_remarks
+from pipeline.inputs.formats.hints import notes_of, with_hints
+from pipeline.inputs.formats.records import BadRecord, ParseError, Position, Record, attempt, excerpt
 from pipeline.inputs.formats.rows import Row, cut_into_boards
 from pipeline.inputs.formats.squares import DRAWN_SYMBOLS, is_prose, is_ruler, read_drawn_board
 
@@ -70,11 +70,11 @@ def _cells_and_note(number: int, text: str, label: str) -> Row | None:
             token[0] in "12345678" and sum(len(each[0]) for each in tokens[:at]) >= 8
         )
         stands_apart = gaps[at - 1] > median(gaps) + 1 or len(tokens[0][0]) >= _FEWEST
-        begins_a_remark = text[token.end() : token.end() + 2] != "  " and starts_with_side(
+        begins_a_hint = text[token.end() : token.end() + 2] != "  " and starts_with_side(
             text[token.start() :]
         )
         leads_a_note = at == len(tokens) - 1 == 8 and _LEAD_IN.match(text, token.start())
-        if is_number or (has_note and (stands_apart or begins_a_remark or leads_a_note)):
+        if is_number or (has_note and (stands_apart or begins_a_hint or leads_a_note)):
             del tokens[at:]
             break
     cells, note = "".join(token[0] for token in tokens), text[tokens[-1].end() :] if tokens else ""
@@ -91,16 +91,16 @@ def recognises(line: str) -> bool:
 
 
 def read(document: Document) -> Iterator[Record]:
-    return with_remarks(_boards_and_remarks(document))
+    return with_hints(_boards_and_hints(document))
 
 
-def _boards_and_remarks(document: Document) -> Iterator[Position | Fault | Remark]:
+def _boards_and_hints(document: Document) -> Iterator[Position | BadRecord | Hint]:
     rows: list[Row] = []
     texts: dict[int, str] = {}
     for number, written in chain(document.lines(comments=True), [(0, "end")]):
         line = unicodedata.normalize("NFKC", written).strip()
         if is_comment(written):
-            if not is_prose(line) or not (remarks := remark_in(number, line, is_comment=True)):
+            if not is_prose(line) or not (hints := hint_in(number, line, is_comment=True)):
                 continue
         elif row := _row(number, line):
             rows.append(row)
@@ -112,14 +112,14 @@ def _boards_and_remarks(document: Document) -> Iterator[Position | Fault | Remar
             yield attempt(board[0].line, _read_board, board)
         rows, texts = [], {}
         if backwards := _BACKWARDS.get(re.sub(r"\W", "", line).lower()):
-            raise Unreadable(f"the columns run from {backwards}; write them the other way round", number)
+            raise ParseError(f"the columns run from {backwards}; write them the other way round", number)
         if is_comment(written):
-            yield from remarks
+            yield from hints
         elif not is_prose(line):
-            yield Fault(number, f"{excerpt(line)} is not a row of a grid, as the rest of the file is")
+            yield BadRecord(number, f"{excerpt(line)} is not a row of a grid, as the rest of the file is")
         else:
-            found = attempt(number, remark_in, number, line)
-            yield from [found] if isinstance(found, Fault) else found
+            found = attempt(number, hint_in, number, line)
+            yield from [found] if isinstance(found, BadRecord) else found
 
 
 def _without_rulers(rows: list[Row], texts: dict[int, str]) -> list[Row]:
@@ -133,16 +133,16 @@ def _without_rulers(rows: list[Row], texts: dict[int, str]) -> list[Row]:
 def _read_board(rows: list[Row]) -> Position:
     for row in rows:
         if len(row.cells) != 8:
-            raise Unreadable(f"this row has {len(row.cells)} squares, not 8", row.line)
+            raise ParseError(f"this row has {len(row.cells)} squares, not 8", row.line)
     if len(rows) != 8:
-        raise Unreadable(f"the board has {len(rows)} rows, not 8")
+        raise ParseError(f"the board has {len(rows)} rows, not 8")
     labels = "".join(row.label for row in rows)
     if labels.isalpha():
-        raise Unreadable(f"the rows have the labels {labels}, which name columns; number them 1 to 8")
+        raise ParseError(f"the rows have the labels {labels}, which name columns; number them 1 to 8")
     if labels not in _NUMBERINGS:
-        raise Unreadable(f"the rows are numbered {labels}, not 1 to 8")
+        raise ParseError(f"the rows are numbered {labels}, not 1 to 8")
     board = read_drawn_board("".join(row.cells for row in sorted(rows, key=lambda row: row.label)))
-    notes = notes_of([Remark(row.line, read_notes(row.note, board)) for row in rows if row.note])
+    notes = notes_of([Hint(row.line, read_notes(row.note, board)) for row in rows if row.note])
     # Counts of discs stand on two rows, each of which names one colour.
     unsure = notes.unsure and read_notes("; ".join(row.note for row in rows), board).unsure
     return Position(rows[0].line, board, notes.to_move, notes.n, unsure=unsure)

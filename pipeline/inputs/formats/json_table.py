@@ -10,7 +10,7 @@ from pipeline.inputs.formats import oneline
 from pipeline.inputs.formats.cells import cell_text, read_row
 from pipeline.inputs.formats.columns import SAMPLE_ROWS, NoData, find_columns, holds_data
 from pipeline.inputs.formats.document import Document
-from pipeline.inputs.formats.records import Fault, OfAnotherKind, Record, Unreadable, attempt
+from pipeline.inputs.formats.records import BadRecord, OfAnotherKind, ParseError, Record, attempt
 
 NAME = "JSON"
 
@@ -53,15 +53,15 @@ def _describe(error: Exception) -> str:
     return f"the JSON is not sound: {cause}"
 
 
-def _by_line(document: Document) -> Iterator[tuple[int, Cells] | Fault]:
+def _by_line(document: Document) -> Iterator[tuple[int, Cells] | BadRecord]:
     for number, line in document.lines():
         try:
             yield number, _cells(_DECODER.decode(line))
         except (ValueError, RecursionError) as error:
-            yield Fault(number, _describe(error))
+            yield BadRecord(number, _describe(error))
 
 
-def _one_after_another(text: str) -> Iterator[tuple[int, Cells] | Fault]:
+def _one_after_another(text: str) -> Iterator[tuple[int, Cells] | BadRecord]:
     """The objects of an array, or objects that each take several lines."""
 
     def past_blanks(at: int) -> int:
@@ -75,49 +75,49 @@ def _one_after_another(text: str) -> Iterator[tuple[int, Cells] | Fault]:
         try:
             value, at = _DECODER.raw_decode(text, at)
         except (ValueError, RecursionError) as error:
-            raise Unreadable(_describe(error), getattr(error, "lineno", line)) from None
+            raise ParseError(_describe(error), getattr(error, "lineno", line)) from None
         yield (
             (line, _cells(value))
             if isinstance(value, dict)
-            else Fault(line, "this item of the JSON is not an object")
+            else BadRecord(line, "this item of the JSON is not an object")
         )
         at = past_blanks(at)
         at = past_blanks(at + text.startswith(",", at))
     if in_array and text[at:].strip() != "]":
-        raise Unreadable("the JSON is not sound: its array is cut short, or something follows it", line)
+        raise ParseError("the JSON is not sound: its array is cut short, or something follows it", line)
 
 
 def read(document: Document) -> Iterator[Record]:
     is_by_line = any(line[0] + line[-1] == "{}" for _, line in islice(document.lines(), 2))
     starts_an_object = next(document.lines(), (0, " "))[1][0] == "{"
     items = _by_line(document) if is_by_line and starts_an_object else _one_after_another(document.text)
-    first_items: list[tuple[int, Cells] | Fault] = []
+    first_items: list[tuple[int, Cells] | BadRecord] = []
     broken = None
     try:
         first_items.extend(islice(items, SAMPLE_ROWS))
-    except Unreadable as error:
+    except ParseError as error:
         broken = error
-    sample = [item[1] for item in first_items if not isinstance(item, Fault)]
+    sample = [item[1] for item in first_items if not isinstance(item, BadRecord)]
     try:
         _columns(document, sample)
     except NoData:
         raise OfAnotherKind(str(broken or _WANTED), broken.line if broken else None) from None
-    by_keys: dict[frozenset[str], dict[str, str] | Fault] = {}  # objects may differ in their keys
+    by_keys: dict[frozenset[str], dict[str, str] | BadRecord] = {}  # objects may differ in their keys
     for item in chain(first_items, items):
-        if isinstance(item, Fault):
+        if isinstance(item, BadRecord):
             yield item
             continue
         line, cells = item
         if (keys := frozenset(cells)) not in by_keys:
             if len(by_keys) > _MOST_SHAPES:
-                raise Unreadable(
+                raise ParseError(
                     f"the JSON's objects have over {_MOST_SHAPES:,} different sets of keys", line
                 )
             # The others lend their boards, since this one's may be faulty.
             alike = [{key: each[key] for key in cells if key in each} for each in sample]
             by_keys[keys] = attempt(line, _columns, None, [cells, *alike])
-        if isinstance(columns := by_keys[keys], Fault):
-            yield Fault(line, columns.message)
+        if isinstance(columns := by_keys[keys], BadRecord):
+            yield BadRecord(line, columns.message)
         else:
             yield attempt(line, read_row, line, {role: cells[key] for role, key in columns.items()})
     if broken:

@@ -6,21 +6,21 @@ from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 from pipeline.inputs.formats import fen, transcript
+from pipeline.inputs.formats.annotations import Hint, hint_in, led_to, read_notes
 from pipeline.inputs.formats.document import WORTH_ARRAYS, Document, has_content, is_comment
-from pipeline.inputs.formats.leftovers import Remark, led_to, read_notes, remark_in
+from pipeline.inputs.formats.hints import with_hints
 from pipeline.inputs.formats.records import (
-    Fault,
+    BadRecord,
     Game,
+    ParseError,
     Position,
     Positions,
     Record,
     Run,
-    Unreadable,
     Unsure,
     attempt,
     excerpt,
 )
-from pipeline.inputs.formats.remarks import with_remarks
 from pipeline.inputs.formats.squares import (
     SPREADSHEET_ERROR,
     SYMBOLS,
@@ -30,7 +30,7 @@ from pipeline.inputs.formats.squares import (
     read_side,
     side_named,
 )
-from solver.notation import Side
+from solver.rules.notation import Side
 
 NAME = "one board a line"
 
@@ -42,7 +42,7 @@ _WORD = re.compile(r'[^\s,"]+')
 _LINES_TO_JUDGE_BY = 200
 
 
-class Habits(NamedTuple):
+class Dialect(NamedTuple):
     """What one line cannot show, but the rest of its file can."""
 
     side_may_touch: bool = True  # a 65th symbol is the side to move, not a slip, nor is the side first
@@ -50,7 +50,7 @@ class Habits(NamedTuple):
     numbers_may_be_sides: bool = False
 
 
-_USUAL_HABITS = Habits()
+_USUAL_DIALECT = Dialect()
 
 
 def recognises(line: str) -> bool:
@@ -59,10 +59,10 @@ def recognises(line: str) -> bool:
 
 
 def read(document: Document) -> Iterator[Record]:
-    return with_remarks(_boards_and_remarks(document, _habits(document)))
+    return with_hints(_boards_and_hints(document, _dialect(document)))
 
 
-def _habits(document: Document) -> Habits:
+def _dialect(document: Document) -> Dialect:
     lines = [
         _WORD.findall(line[:80].partition(";")[0]) for _, line in islice(document.lines(), _LINES_TO_JUDGE_BY)
     ]
@@ -71,25 +71,25 @@ def _habits(document: Document) -> Habits:
     sides_touch = all(
         side_named(cells[64:]) or (len(cells) == 64 and side_named(after)) for cells, after in boards
     )
-    return Habits(sides_touch, after_boards.isdisjoint("Xx*"), after_boards in ({"0", "1"}, {"1", "2"}))
+    return Dialect(sides_touch, after_boards.isdisjoint("Xx*"), after_boards in ({"0", "1"}, {"1", "2"}))
 
 
-def _lines_and_positions(document: Document, habits: Habits) -> Iterator[tuple[int, str] | Positions]:
+def _lines_and_positions(document: Document, dialect: Dialect) -> Iterator[tuple[int, str] | Positions]:
     if document.length < WORTH_ARRAYS:
         yield from document.lines(comments=True)
         return
     from pipeline.inputs.formats import bulk
 
-    for item in bulk.lines_and_runs(document, lambda texts: bulk.read_lines(texts, *habits)):
+    for item in bulk.lines_and_runs(document, lambda texts: bulk.read_lines(texts, *dialect)):
         if isinstance(item, Run):
             yield item.positions
         elif has_content(line := item[1].strip(), comments=True):
             yield item[0], line
 
 
-def _boards_and_remarks(document: Document, habits: Habits) -> Iterator[Record | Remark]:
-    prose_allowed = True  # as a title, and after a remark
-    for item, after in pairwise(chain(_lines_and_positions(document, habits), [(0, "")])):
+def _boards_and_hints(document: Document, dialect: Dialect) -> Iterator[Record | Hint]:
+    prose_allowed = True  # as a title, and after a hint
+    for item, after in pairwise(chain(_lines_and_positions(document, dialect), [(0, "")])):
         if isinstance(item, Positions):
             yield item
             continue
@@ -98,17 +98,17 @@ def _boards_and_remarks(document: Document, habits: Habits) -> Iterator[Record |
             prose_allowed = False
             yield Position(number, plain[1], read_side(plain[2]))
         elif is_comment(line):
-            yield from remark_in(number, line, is_comment=True) if is_prose(line) else ()
+            yield from hint_in(number, line, is_comment=True) if is_prose(line) else ()
         elif not is_prose(line) or fen.recognises(line) or _is_empty_board(line, next_line):
             prose_allowed = False
-            yield attempt(number, _read_line, number, line, habits)
-        elif isinstance(remarks := attempt(number, remark_in, number, line), Fault):
-            yield remarks
-        elif remarks or prose_allowed or is_ruler(line):
-            prose_allowed |= bool(remarks)
-            yield from remarks
+            yield attempt(number, _read_line, number, line, dialect)
+        elif isinstance(hints := attempt(number, hint_in, number, line), BadRecord):
+            yield hints
+        elif hints or prose_allowed or is_ruler(line):
+            prose_allowed |= bool(hints)
+            yield from hints
         else:
-            yield attempt(number, _read_line, number, line, habits)
+            yield attempt(number, _read_line, number, line, dialect)
 
 
 def _is_empty_board(line: str, next_line: str) -> bool:
@@ -119,30 +119,30 @@ def _is_empty_board(line: str, next_line: str) -> bool:
     )
 
 
-def _read_line(number: int, line: str, habits: Habits) -> Position | Game:
+def _read_line(number: int, line: str, dialect: Dialect) -> Position | Game:
     fields = [field.strip(' \t"') for field in line.split(";", 2)]
     if len(fields) > 2 and not recognises(fields[0]) and len(fields[1]) > 24:  # name;board;side;description
-        record = read_position(number, line.partition(";")[2], habits, f"{fields[0]};")
+        record = read_position(number, line.partition(";")[2], dialect, f"{fields[0]};")
         return record._replace(label=fields[0])
-    return read_position(number, line, habits)
+    return read_position(number, line, dialect)
 
 
 def read_position(
-    number: int | None, text: str, habits: Habits = _USUAL_HABITS, name: str = ""
+    number: int | None, text: str, dialect: Dialect = _USUAL_DIALECT, name: str = ""
 ) -> Position | Game:
     """A board, and what follows it: the side to move, scores, notes, or the moves of a game from there.
 
     In a list that gives each board a `name`, the notes are a description, and so a comment.
     """
     if left := SPREADSHEET_ERROR.match(text := text.lstrip(' \t,"')):
-        raise Unreadable(
+        raise ParseError(
             f"a spreadsheet took the board for a formula, and left {excerpt(left[0])} in its place; "
             "give the column the format Text, or put ' before each board, and enter the boards again"
         )
     text, _, comment = text.partition("%")
-    board, side, tail = _board_and_side(text, habits)
+    board, side, tail = _board_and_side(text, dialect)
     if _WHOLE_BOARD.search(tail):
-        raise Unreadable("there are two boards on this line; give each its own")
+        raise ParseError("there are two boards on this line; give each its own")
     moves = transcript.moves_alone(tail)
     is_game = bool(moves) and not led_to(moves, board)
     notes = (
@@ -155,40 +155,40 @@ def read_position(
     ]
     sides = {side, notes[0].to_move, *(map(side_named, lone_words) if not notes[0].to_move else ())} - {None}
     if len(sides := sides or {notes[1].to_move}) > 1:
-        raise Unreadable(f"{excerpt(tail.strip(' ,;'))} leaves it open which side is to move")
+        raise ParseError(f"{excerpt(tail.strip(' ,;'))} leaves it open which side is to move")
     side, n = sides.pop(), notes[0].n or notes[1].n
     if is_game:
         if not side:
-            raise Unreadable("moves follow the board, so the side to move must stand between them")
+            raise ParseError("moves follow the board, so the side to move must stand between them")
         return Game(number, moves, board, side, n)
     unsure = notes[0].unsure or notes[1].unsure
-    if habits.numbers_may_be_sides:
+    if dialect.numbers_may_be_sides:
         unsure = Unsure("the number after each board may be its side; write X or O, or + before a score")
     return Position(number, board, side, n, unsure=None if side else unsure)
 
 
-def _board_and_side(text: str, habits: Habits) -> tuple[str, Side | None, str]:
+def _board_and_side(text: str, dialect: Dialect) -> tuple[str, Side | None, str]:
     """The board, the side if that follows at once, and the rest."""
     words = list(islice(_WORD.finditer(text.partition(";")[0]), 67))
     if not words:
-        raise Unreadable("the line has no board before its ;")
+        raise ParseError("the line has no board before its ;")
     # The board is one word, or words of one length. A word of another length never fills a gap in it.
     size = len(words[0][0])
     count = next((at for at, word in enumerate(words) if len(word[0]) != size), len(words))
     count = 1 if fen.recognises(text) else min(count, -(-64 // size))
     cells, rest = "".join(word[0] for word in words[:count]), [word[0] for word in words[count:]]
     tail = text[words[count - 1].end() :]
-    if size == 65 and habits.side_may_touch and side_named(cells[-1]) and not (rest and side_named(rest[0])):
+    if size == 65 and dialect.side_may_touch and side_named(cells[-1]) and not (rest and side_named(rest[0])):
         return read_board(cells[:-1]), side_named(cells[-1]), tail
     board = fen.read_placement(cells) if fen.recognises(text) else read_board(cells)
     if rest[:1] == ["0"] and "0" in cells:  # Zebra's white
         return board, "white", text[words[count].end() :]
     if not rest and (field := re.match(r'[\s"]*;[\s"]*(\w+|\*)[\s"]*(?=;|$)', tail)) and side_named(field[1]):
         return board, side_named(field[1]), tail[field.end() :]
-    if not rest or (_SCORE.fullmatch(rest[0]) and (rest[0] != "0" or habits.zero_is_score or "." in cells)):
+    if not rest or (_SCORE.fullmatch(rest[0]) and (rest[0] != "0" or dialect.zero_is_score or "." in cells)):
         if size == 1 and side_named(cells[-1]):
-            raise Unreadable("the line has 64 symbols: a square or the side to move is missing")
+            raise ParseError("the line has 64 symbols: a square or the side to move is missing")
         return board, None, tail
     if len(rest) > 1 and len(rest[0]) == 1 and side_named(rest[1]):
-        raise Unreadable("the board has more than 64 squares")
+        raise ParseError("the board has more than 64 squares")
     return board, read_side(rest[0]), text[words[count].end() :]

@@ -9,12 +9,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from pipeline.inputs.formats import bulk
+from pipeline.inputs.formats.batches import read_batch
 from pipeline.inputs.formats.cells import cell_text
 from pipeline.inputs.formats.columns import SAMPLE_ROWS, find_columns, holds_data
 from pipeline.inputs.formats.document import MAX_LINE_LENGTH, Document
-from pipeline.inputs.formats.records import Empty, Record, Unreadable
-from pipeline.storage import Place
+from pipeline.inputs.formats.records import Empty, ParseError, Record
+from pipeline.storage import StoragePath
 
 NAME = "Parquet"
 
@@ -36,16 +36,16 @@ def _opened(stream: BinaryIO) -> Iterator[pq.ParquetFile]:
     except (pa.ArrowException, OSError, UnicodeDecodeError, OverflowError) as error:
         if getattr(error, "errno", None):
             raise
-        raise Unreadable(f"this is not a sound Parquet file: {str(error)[:200]}") from error
+        raise ParseError(f"this is not a sound Parquet file: {str(error)[:200]}") from error
 
 
-def row_group_sizes(place: Place) -> list[int]:
+def row_group_sizes(place: StoragePath) -> list[int]:
     """None at all if the file is unsound: reading it will say why."""
     try:
         with place.open() as stream, _opened(stream) as file:
             _columns(file)
             return [file.metadata.row_group(at).num_rows for at in range(file.num_row_groups)]
-    except (Unreadable, OSError):
+    except (ParseError, OSError):
         return []
 
 
@@ -78,7 +78,7 @@ def read(document: Document) -> Iterator[Record]:
                 _BATCH_ROWS, [group], sorted({*columns.values()}), use_threads=False
             ):
                 for cells in _in_slices({role: batch[name] for role, name in columns.items()}):
-                    yield from bulk.read_batch(cells)
+                    yield from read_batch(cells)
 
 
 def _sample(file: pq.ParquetFile, field: pa.Field, is_inner: bool = False) -> list[str]:
@@ -112,7 +112,7 @@ def _in_slices(columns: Mapping[str, pa.Array]) -> Iterator[dict[str, pa.Array]]
     texts = {role: _texts(column.dictionary) for role, column in coded.items()}
     longest = max(pc.max(pc.binary_length(each)).as_py() or 1 for each in texts.values())
     if longest > MAX_LINE_LENGTH:
-        raise Unreadable(f"a cell is longer than {MAX_LINE_LENGTH:,} characters")
+        raise ParseError(f"a cell is longer than {MAX_LINE_LENGTH:,} characters")
     step = _BATCH_BYTES // longest
     for start in range(0, len(next(iter(coded.values()))), step):
         yield {

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from pipeline.inputs.formats import fen, oneline, transcript
 from pipeline.inputs.formats.document import Document, is_comment
 from pipeline.inputs.formats.fen import CHESS
-from pipeline.inputs.formats.records import Game, Record, Unreadable, attempt, excerpt
+from pipeline.inputs.formats.records import Game, ParseError, Record, attempt, excerpt
 from pipeline.inputs.formats.squares import MOVE, MOVE_FLAGS, is_prose, read_moves, read_side
-from solver.bitboard import PASS
-from solver.notation import START, Side
+from solver.rules.bitboard import PASS
+from solver.rules.notation import START, Side
 
 NAME = "PGN"
 
@@ -37,7 +37,7 @@ class _Draft:
     in_comment: bool = False
     variations: int = 0
     ended: bool = False
-    fault: Unreadable | None = None
+    fault: ParseError | None = None
 
     def add_movetext(self, number: int, line: str) -> None:
         if not (self.in_comment or self.variations) and _ONLY_MOVES.fullmatch(line):
@@ -58,14 +58,14 @@ class _Draft:
                 before = read_moves(" ".join(self.moves))
                 cause = CHESS if _CHESS_MOVE.match(token[0]) else "it is not a square from a1 to h8"
                 cause = "it comes after the result" if self.ended else cause
-                self.fault = Unreadable(
+                self.fault = ParseError(
                     f"move {len(before) - before.count(PASS) + 1}, {excerpt(token[0])}: {cause}", number
                 )
 
     def add_tags(self, number: int, pairs: list[tuple[str, str]]) -> None:
         for name, value in pairs:
             if self.tags.setdefault(name, value) != value and name in ("fen", "n", "size"):
-                self.fault = self.fault or Unreadable(
+                self.fault = self.fault or ParseError(
                     f"the game has two different tags {name.upper()}", number
                 )
             elif name != "fen" and (
@@ -74,7 +74,7 @@ class _Draft:
                 cause = (
                     f"the tag {name.title()} holds a board; if the game starts there, write it as a FEN tag"
                 )
-                self.fault = self.fault or Unreadable(cause, number)
+                self.fault = self.fault or ParseError(cause, number)
 
     def is_followed_by(self, tag: str, value: str) -> bool:
         """Whether this tag opens the next game. One with no moves ends where another is named.
@@ -91,18 +91,18 @@ class _Draft:
         if self.fault:
             raise self.fault
         if self.in_comment or self.variations:
-            raise Unreadable("a comment or a variation is never closed")
+            raise ParseError("a comment or a variation is never closed")
         moves = read_moves(" ".join(self.moves))
         if "fen" not in self.tags and moves[:1] in (read_moves("e4"), read_moves("d4")):
-            raise Unreadable(f"move 1 is on an occupied square: {CHESS}")
+            raise ParseError(f"move 1 is on an occupied square: {CHESS}")
         if stray := next(
             (name for name in self.tags if not moves and transcript.recognises(self.tags[name])), None
         ):
-            raise Unreadable(
+            raise ParseError(
                 f"the game's only moves are in its tag {stray.title()}; write them below the tags"
             )
         if self.tags.get("size", "8") != "8":
-            raise Unreadable(f"the board's size is {excerpt(self.tags['size'])}, not 8")
+            raise ParseError(f"the board's size is {excerpt(self.tags['size'])}, not 8")
         board, to_move = _read_fen(self.tags["fen"]) if "fen" in self.tags else (START, "black")
         black, white, event, date = (
             value if (value := self.tags.get(name, "")).strip("?.") else None
@@ -146,7 +146,7 @@ def read(document: Document) -> Iterator[Record]:
             draft = _Draft(number)
         draft.add_tags(number, pairs)
         if line[:1] == "[" and not draft.in_comment:
-            draft.fault = draft.fault or Unreadable(
+            draft.fault = draft.fault or ParseError(
                 f'{excerpt(line)} is not a tag such as [Name "value"]', number
             )
         elif line:

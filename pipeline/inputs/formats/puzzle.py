@@ -6,10 +6,10 @@ Without the N, the digits are just a board, and name no side.
 import re
 from collections.abc import Iterable, Iterator
 
+from pipeline.inputs.formats.annotations import Hint, hint_in
 from pipeline.inputs.formats.document import Document, is_comment
-from pipeline.inputs.formats.leftovers import Remark, remark_in
-from pipeline.inputs.formats.records import Fault, Position, Record, Unreadable, attempt, excerpt
-from pipeline.inputs.formats.remarks import with_remarks
+from pipeline.inputs.formats.hints import with_hints
+from pipeline.inputs.formats.records import BadRecord, ParseError, Position, Record, attempt, excerpt
 from pipeline.inputs.formats.rows import Row, cut_into_boards
 from pipeline.inputs.formats.squares import is_prose
 
@@ -36,19 +36,19 @@ def _lines(document: Document) -> Iterable[tuple[int, str]]:
 
 
 def read(document: Document) -> Iterator[Record]:
-    return with_remarks(_boards_and_remarks(document))
+    return with_hints(_boards_and_hints(document))
 
 
-def _boards_and_remarks(document: Document) -> Iterator[Record | Remark]:
+def _boards_and_hints(document: Document) -> Iterator[Record | Hint]:
     heading: Row | None = None  # the line with N
     rows: list[Row] = []
     for number, line in _lines(document):
         if is_comment(line):
-            remarks = remark_in(number, line, is_comment=True) if is_prose(line) else []
-            if remarks and rows and len(rows) % 8 == 0:
+            hints = hint_in(number, line, is_comment=True) if is_prose(line) else []
+            if hints and rows and len(rows) % 8 == 0:
                 yield from _boards(heading, rows)
                 heading, rows = None, []
-            yield from remarks
+            yield from hints
             continue
         words = _SEPARATORS.split(line.strip('[],;"\t '))
         cells = "".join(words)
@@ -65,12 +65,12 @@ def _boards_and_remarks(document: Document) -> Iterator[Record | Remark]:
             if n_line or on_one_line:
                 heading = Row(number, n_line[1] if n_line else words[0])
             elif not is_prose(line):
-                yield Fault(
+                yield BadRecord(
                     number, f"{excerpt(line)} is not in the puzzle's format, as the rest of the file is"
                 )
             else:
-                found = attempt(number, remark_in, number, line)
-                yield from [found] if isinstance(found, Fault) else found
+                found = attempt(number, hint_in, number, line)
+                yield from [found] if isinstance(found, BadRecord) else found
             if not on_one_line:
                 continue
             cells = "".join(words[1:])
@@ -95,15 +95,15 @@ def _boards(heading: Row | None, rows: list[Row]) -> Iterator[Record]:
 
 def _read_board(line: int, rows: list[Row], n: str | None) -> Position:
     if not rows:
-        raise Unreadable("there is no board after this N")
+        raise ParseError("there is no board after this N")
     for row in rows:
         if wrong := re.search(r"\S{2,}" if " " in row.cells else "[^012]", row.cells):
-            raise Unreadable(
+            raise ParseError(
                 f"a cell is 0 (empty), 1 (black) or 2 (white), not {excerpt(wrong[0])}", row.line
             )
         if len(row.cells) != 8:
-            raise Unreadable(f"this line has {len(row.cells)} cells, not 8 (a row) or 64 (a board)", row.line)
+            raise ParseError(f"this line has {len(row.cells)} cells, not 8 (a row) or 64 (a board)", row.line)
     if len(rows) != 8:
-        raise Unreadable(f"the board has {len(rows)} rows, not 8")
+        raise ParseError(f"the board has {len(rows)} rows, not 8")
     board = "".join(row.cells for row in rows).translate(_PLAIN)
     return Position(line, board, "white", n) if n else Position(line, board, None, usual_side="white")

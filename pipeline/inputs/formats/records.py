@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, ParamSpec, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from solver.notation import SIDES, START, Boards, Side, format_boards
-from solver.questions import MAX_N
+from solver.questions.records import MAX_N
+from solver.rules.notation import SIDES, START, Boards, Side, format_boards
 
 RULES = ("strict", "passes")
 UNSTATED = -1
@@ -22,7 +22,7 @@ class Unsure(NamedTuple):
 
 
 class Notes(NamedTuple):
-    """What is said about a record from outside it: in a title, a remark or a folder's name."""
+    """What is said about a record from outside it: in a title, a hint or a folder's name."""
 
     to_move: Side | None = None
     n: str | None = None
@@ -103,7 +103,7 @@ class Run(NamedTuple):
 
 class Game(NamedTuple):
     line: int | None
-    moves: bytes  # as solver.games.replay takes them
+    moves: bytes  # as solver.rules.games.replay takes them
     board: str = START
     to_move: Side = "black"
     n: str | None = None
@@ -116,25 +116,25 @@ class Game(NamedTuple):
     player: Side | None = None
 
 
-class Fault(NamedTuple):
+class BadRecord(NamedTuple):
     """A record that cannot be used. It keeps its place in the numbering."""
 
     line: int | None
     message: str
 
 
-Record = Position | Positions | Game | Fault
+Record = Position | Positions | Game | BadRecord
 
 
-class Unreadable(ValueError):
-    """Raised about one record, it becomes a Fault. If it escapes a reader, it is about the whole file."""
+class ParseError(ValueError):
+    """Raised about one record, it becomes a BadRecord. If it escapes a reader, it is about the whole file."""
 
     def __init__(self, message: str, line: int | None = None) -> None:
         super().__init__(message)
         self.line = line
 
 
-class OfAnotherKind(Unreadable):
+class OfAnotherKind(ParseError):
     """The file has no trace of a board or a game."""
 
 
@@ -146,12 +146,12 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 
-def attempt(line: int | None, read: Callable[P, R], *args: P.args, **options: P.kwargs) -> R | Fault:
+def attempt(line: int | None, read: Callable[P, R], *args: P.args, **options: P.kwargs) -> R | BadRecord:
     """Read the record that starts on `line`, or say why it cannot be read."""
     try:
         return read(*args, **options)
-    except Unreadable as error:
-        return Fault(error.line or line, str(error))
+    except ParseError as error:
+        return BadRecord(error.line or line, str(error))
 
 
 def excerpt(text: str) -> str:
@@ -162,5 +162,5 @@ def read_n(text: str) -> int:
     """Spreadsheets write 3 as 3.000, 3,00 or 3E+00."""
     number = re.fullmatch(r"\+?[0-9]{1,9}([.,]0{0,30})?([Ee]\+?[0-9]{1,2})?", text)
     if not number or not 1 <= (n := float(text.replace(",", "."))) <= MAX_N:
-        raise Unreadable(f"N must be a whole number from 1 to {MAX_N}, not {excerpt(text)}")
+        raise ParseError(f"N must be a whole number from 1 to {MAX_N}, not {excerpt(text)}")
     return int(n)

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
+from pipeline.inputs.formats.annotations import read_notes
 from pipeline.inputs.formats.document import Document
-from pipeline.inputs.formats.leftovers import read_notes
-from pipeline.inputs.formats.records import Fault, Game, Position, Record, Unreadable, attempt, excerpt
+from pipeline.inputs.formats.records import BadRecord, Game, ParseError, Position, Record, attempt, excerpt
 from pipeline.inputs.formats.squares import is_prose, read_side
-from solver.bitboard import PASS
-from solver.games import BY_BLACK, BY_WHITE
-from solver.notation import START
+from solver.rules.bitboard import PASS
+from solver.rules.games import BY_BLACK, BY_WHITE
+from solver.rules.notation import START
 
 NAME = "SGF"
 
@@ -36,7 +36,7 @@ def read(document: Document) -> Iterator[Record]:
         opening = _OPENING.search(text, at)
         between = text[at : opening.start() if opening else None]
         if re.search(r"\b[BW]\[", between) or not is_prose(between.strip()):
-            yield Fault(line, f"{excerpt(between.strip())} is outside any game; a game starts with (;")
+            yield BadRecord(line, f"{excerpt(between.strip())} is outside any game; a game starts with (;")
         if not opening:
             return
         line += between.count("\n")
@@ -46,7 +46,7 @@ def read(document: Document) -> Iterator[Record]:
         else:
             end = root.start() if (root := _ROOT.search(text, at)) else len(text)
             rest, at = text[at:end].strip(), end
-            yield Fault(
+            yield BadRecord(
                 line, f"{excerpt(rest)} is not a property such as B[d3]" if rest else "the game is cut short"
             )
         line += text.count("\n", opening.start(), at)
@@ -74,7 +74,7 @@ def _main_line(text: str, at: int) -> tuple[Properties, int, bool]:
 
 def _square(text: str) -> int:
     if not (found := re.fullmatch("([a-h])([1-8a-h])", text.lower())):
-        raise Unreadable(f"{excerpt(text)} is not a square such as f5 or fe")
+        raise ParseError(f"{excerpt(text)} is not a square such as f5 or fe")
     return "abcdefgh".index(found[1]) + 8 * ("12345678abcdefgh".index(found[2]) % 8)
 
 
@@ -82,20 +82,20 @@ def _squares(text: str) -> list[int]:
     """One, or a rectangle given by two corners."""
     (top, left), (bottom, right) = (divmod(_square(text.split(":", 1)[end]), 8) for end in (0, -1))
     if top > bottom or left > right:
-        raise Unreadable(f"{excerpt(text)} is not a rectangle from its top left to its bottom right")
+        raise ParseError(f"{excerpt(text)} is not a rectangle from its top left to its bottom right")
     return [8 * row + column for row in range(top, bottom + 1) for column in range(left, right + 1)]
 
 
 def _read_game(line: int, properties: Properties) -> Game | Position:
     first = {name: values[0] for name, values in reversed(properties)}
     if first.get("GM") != "2":
-        raise Unreadable(f"GM is {excerpt(first.get('GM', 'missing'))}, which is not Othello; that is GM[2]")
+        raise ParseError(f"GM is {excerpt(first.get('GM', 'missing'))}, which is not Othello; that is GM[2]")
     if first.get("SZ", "8") not in ("8", "8:8"):
-        raise Unreadable(f"the board's size is {excerpt(first['SZ'])}, not 8")
+        raise ParseError(f"the board's size is {excerpt(first['SZ'])}, not 8")
     set_up, moves, to_move = dict[int, str](), bytearray(), None
     for name, values in properties:
         if name in _SET_UP and moves:
-            raise Unreadable(f"{name} changes the board in the middle of the game")
+            raise ParseError(f"{name} changes the board in the middle of the game")
         if name in _SET_UP:
             set_up |= {square: _SET_UP[name] for value in values for square in _squares(value)}
         elif name == "PL" and not moves:
@@ -104,7 +104,7 @@ def _read_game(line: int, properties: Properties) -> Game | Position:
             to_move, by = to_move or read_side(name), BY_BLACK if name == "B" else BY_WHITE
             moves += bytes(by + (PASS if each.lower() in _PASSES else _square(each)) for each in values)
     if set_up and set_up.keys().isdisjoint(_CENTRE):
-        raise Unreadable("AB and AW leave out the centre, so it may be empty or hold the usual four discs")
+        raise ParseError("AB and AW leave out the centre, so it may be empty or hold the usual four discs")
     board = "".join(set_up.get(square, "-") for square in range(64)) if set_up else START
     if not moves and board != START:
         notes = read_notes(" ".join(first.get(name, "") for name in ("C", "GC", "GN", "N")), is_comment=True)

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from pipeline.inputs.formats.records import Unreadable, excerpt
-from solver.bitboard import PASS
-from solver.notation import MOVE_NAMES, Side
+from pipeline.inputs.formats.records import ParseError, excerpt
+from solver.rules.bitboard import PASS
+from solver.rules.notation import MOVE_NAMES, Side
 
 SYMBOLS = "XxBb*OoWw0.-"
 _DRAWN_BLACK, _DRAWN_WHITE, _DRAWN_EMPTY = "@●⚫", "○◯〇⚪", "_+·・"  # noqa: RUF001
@@ -35,26 +35,26 @@ def read_board(cells: str, symbols: str = SYMBOLS) -> str:
     """The plain form of a board written as one run of symbols."""
     used = set(cells)
     if not used.issubset(symbols):
-        raise Unreadable(_not_a_symbol(next(symbol for symbol in cells if symbol not in symbols)))
+        raise ParseError(_not_a_symbol(next(symbol for symbol in cells if symbol not in symbols)))
     if len(cells) != 64:
-        raise Unreadable(f"the board has {len(cells)} squares, not 64")
+        raise ParseError(f"the board has {len(cells)} squares, not 64")
     black, white = (sorted(used.intersection(each)) for each in (_BLACK, _WHITE))
     has_empty = not used.isdisjoint(_EMPTY)
     if "*" in used and len(black) > 1:
-        raise Unreadable("the board has both * and another symbol for black, so * could mean empty")
+        raise ParseError("the board has both * and another symbol for black, so * could mean empty")
     if "*" in used and not has_empty:
-        raise Unreadable("* could mean black or empty here; write black as X and empty as -")
+        raise ParseError("* could mean black or empty here; write black as X and empty as -")
     # Zebra writes 0 for white, but other programs write it for empty or for black.
     if "0" in used and (len(white) > 1 or not has_empty):
-        raise Unreadable("0 could mean white or empty here; write white as O and empty as -")
+        raise ParseError("0 could mean white or empty here; write white as O and empty as -")
     for colour, found in (("black", black), ("white", white)):
         if len(found) > 1:
-            raise Unreadable(
+            raise ParseError(
                 f"the board has two symbols for {colour}, {found[0]} and {found[1]}, "
                 "so one may mean something else; write black as X, white as O and empty as -"
             )
     if not has_empty and "".join(black + white).upper() == "BO":
-        raise Unreadable("beside B, O could mean white or empty; write white as W and empty as -")
+        raise ParseError("beside B, O could mean white or empty; write white as W and empty as -")
     return cells.translate(_PLAIN)
 
 
@@ -63,7 +63,7 @@ def read_drawn_board(cells: str) -> str:
     if not used.isdisjoint(_BLACK.replace("*", "")) and used.isdisjoint(_EMPTY):
         cells = cells.replace("*", "-")  # beside another symbol for black and no other for empty
     if used >= {"+", "-"} and used.issubset(_EMPTY):
-        raise Unreadable("+ and - could be discs or empty squares here; write black as X and white as O")
+        raise ParseError("+ and - could be discs or empty squares here; write black as X and white as O")
     return read_board(cells, DRAWN_SYMBOLS)
 
 
@@ -95,7 +95,7 @@ def side_named(word: str) -> Side | None:
 def read_side(word: str) -> Side:
     if side := side_named(word):
         return side
-    raise Unreadable(f"the side to move is X (black) or O (white), not {excerpt(word)}")
+    raise ParseError(f"the side to move is X (black) or O (white), not {excerpt(word)}")
 
 
 def read_moves(text: str) -> bytes:

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from itertools import takewhile
 
+from pipeline.inputs.formats.annotations import Hint, n_in
 from pipeline.inputs.formats.document import Document, is_comment
-from pipeline.inputs.formats.leftovers import Remark, n_in
-from pipeline.inputs.formats.records import Game, Notes, Record, Unreadable, attempt, excerpt
-from pipeline.inputs.formats.remarks import notes_of, with_notes
+from pipeline.inputs.formats.hints import notes_of, with_notes
+from pipeline.inputs.formats.records import Game, Notes, ParseError, Record, attempt, excerpt
 from pipeline.inputs.formats.squares import MOVE, MOVE_FLAGS, is_prose, is_ruler, read_moves
-from solver.bitboard import PASS
-from solver.games import BY_BLACK, BY_WHITE
+from solver.rules.bitboard import PASS
+from solver.rules.games import BY_BLACK, BY_WHITE
 
 NAME = "transcripts"
 
@@ -55,7 +55,7 @@ def read(document: Document) -> Iterator[Record]:
         lambda each: is_comment(each[1]) or not _is_game(each[1]), document.lines(comments=True)
     )
     return with_notes(
-        _games(document), notes_of([Remark(number, Notes(n=n_in(line))) for number, line in title])
+        _games(document), notes_of([Hint(number, Notes(n=n_in(line))) for number, line in title])
     )
 
 
@@ -126,7 +126,7 @@ def _read_signed(number: int | None, text: str) -> Game | None:
     if not (found := _SIGNED_MOVES.match(text)):
         return None
     if recognises(rest := text[found.end() :].strip(" \t:")):
-        raise Unreadable(f"{excerpt(rest)} has more moves after the end of the game's")
+        raise ParseError(f"{excerpt(rest)} has more moves after the end of the game's")
     signs = re.findall("[-+]", found[0])
     codes = (
         move + (BY_BLACK if sign == "+" else BY_WHITE)
@@ -153,12 +153,12 @@ def read_game(number: int | None, text: str) -> Game:
         assert sound
         before = moves + read_moves(sound[0])
         move = len(before) - before.count(PASS) + 1
-        raise Unreadable(
+        raise ParseError(
             f"move {move}: {excerpt(rest[sound.end() :])} does not start with a square from a1 to h8"
         )
     label = name_first[1].strip() if name_first else rest
     if not is_prose(label) or not is_prose(rest):
-        raise Unreadable(
+        raise ParseError(
             f"{excerpt(label)} beside the moves looks like a board; a game from a board is BOARD SIDE;MOVES"
         )
     return Game(number, moves, n=n_in(f"{label} {rest}"), label=label or None)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import PurePath
 
 from pipeline.inputs.formats.document import Document
-from pipeline.inputs.formats.records import Fault, Game, Record, Unreadable
+from pipeline.inputs.formats.records import BadRecord, Game, ParseError, Record
 
 NAME = "WTHOR"
 NAME_LISTS = (".jou", ".trn")
@@ -23,26 +23,26 @@ _SQUARES = bytes(
 def read(document: Document) -> Iterator[Record]:
     data = document.data
     if document.suffix != ".wtb":
-        raise Unreadable(
+        raise ParseError(
             "this is a WTHOR list of names; it is used with the .wtb files beside it, so leave it out"
         )
     if len(data) < _HEADER.size:
-        raise Unreadable("the file is cut short: it lacks the WTHOR header" if data else "the file is empty")
+        raise ParseError("the file is cut short: it lacks the WTHOR header" if data else "the file is empty")
     games, year, size, kind = _HEADER.unpack_from(data)
     if size not in (0, 8):
-        raise Unreadable(f"the header gives a {size}x{size} board, not 8x8")
+        raise ParseError(f"the header gives a {size}x{size} board, not 8x8")
     if kind:
-        raise Unreadable("the header says that this file holds solitaire puzzles, not games")
+        raise ParseError("the header says that this file holds solitaire puzzles, not games")
     if len(data) != (expected := _HEADER.size + games * _GAME.size):
         fault = "cut short" if len(data) < expected else "too long"
-        raise Unreadable(
+        raise ParseError(
             f"the file is {fault}: {games:,} games need {expected:,} bytes, and it has {len(data):,}"
         )
     players, events = _names(document, ".jou", 20), _names(document, ".trn", 26)
     for event, black, white, codes in _GAME.iter_unpack(data[_HEADER.size :]):
         moves = codes.rstrip(b"\0").translate(_SQUARES)
         if (at := moves.find(_NOT_A_SQUARE)) >= 0:
-            yield Fault(None, f"move {at + 1} has the code {codes[at]}, which is not a square")
+            yield BadRecord(None, f"move {at + 1} has the code {codes[at]}, which is not a square")
         else:
             names = players.get(black), players.get(white), events.get(event)
             yield Game(None, moves, black=names[0], white=names[1], event=names[2], date=str(year))

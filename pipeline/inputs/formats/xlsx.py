@@ -11,7 +11,7 @@ import openpyxl
 
 from pipeline.inputs.formats.cells import cell_text
 from pipeline.inputs.formats.document import MAX_FILE_BYTES, Document, too_large
-from pipeline.inputs.formats.records import Unreadable
+from pipeline.inputs.formats.records import ParseError
 
 _EXACT_DIGITS = 15  # that Excel keeps of a number
 
@@ -31,10 +31,10 @@ def sheets(document: Document) -> list[Document]:
         with warnings.catch_warnings(action="ignore"):  # about styles, and other things that we do not use
             book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
             return [Document.of_text(sheet.title, "".join(_lines(sheet))) for sheet in book.worksheets]
-    except Unreadable:
+    except ParseError:
         raise
     except Exception as error:  # openpyxl lets through whatever its parsers raise
-        raise Unreadable(f"this is not a sound .xlsx file; save it as CSV ({str(error)[:100]})") from error
+        raise ParseError(f"this is not a sound .xlsx file; save it as CSV ({str(error)[:100]})") from error
 
 
 def _lines(sheet: Any) -> Iterator[str]:

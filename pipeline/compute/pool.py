@@ -1,0 +1,114 @@
+"""A run's workers: this process at first, and Ray once that is worth it."""
+
+import contextlib
+import os
+import time
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from pipeline.compute.executor import Executor, InProcess
+from pipeline.compute.session import caller_has_ray, our_ray
+from pipeline.compute.task_map import TaskMap
+from pipeline.errors import Refused
+from pipeline.interrupts import Interrupts
+from pipeline.options import JOB_CONFIG
+
+R = TypeVar("R")
+
+
+def cluster_to_join(address: str | None) -> str | None:
+    """Its address, checked; None for the caller's Ray or our own."""
+    if not isinstance(address, str | None):
+        raise Refused(f"the address is text, such as head:6379, not a {type(address).__name__}")
+    if caller_has_ray():
+        if address:
+            raise Refused("Ray is running in this process already, so no address can be given")
+        return None
+    if address is None and JOB_CONFIG in os.environ:
+        address = os.environ.get("RAY_ADDRESS", "auto")
+    if address is not None:
+        from pipeline.compute.cluster import check_address
+
+        check_address(address)
+    return address
+
+
+def check_workers_fit(workers: int | None, address: str | None) -> None:
+    most = max(8, 4 * (os.cpu_count() or 1))
+    if (workers or 0) > most and address is None and not caller_has_ray():
+        raise Refused(f"--workers is at most {most} on this machine; more would only use up its memory")
+
+
+class WorkerPool:
+    def __init__(
+        self, workers: int | None, address: str | None, uses_disk: bool, interrupts: Interrupts
+    ) -> None:
+        self._workers, self._address, self._uses_disk = workers, address, uses_disk
+        self._interrupts = interrupts
+        self._on_ray = contextlib.ExitStack()
+        self._cpu_at_start = 0.0
+        self._cpu_before = 0.0
+        self.executor: Executor = InProcess()
+        self.most_workers = 0  # on Ray, at any time
+
+    @property
+    def is_on_ray(self) -> bool:
+        return not isinstance(self.executor, InProcess)
+
+    @property
+    def ray_was_asked_for(self) -> bool:
+        return bool(self._workers or self._address or caller_has_ray())
+
+    @property
+    def driver_seconds(self) -> float:
+        """This process's CPU time while Ray worked."""
+        return self._cpu_before + (time.process_time() - self._cpu_at_start if self.is_on_ray else 0)
+
+    def go_on_ray(self) -> None:
+        """The caller's Ray if it has started one, else the cluster at the address, else our own.
+
+        From now until `dismiss`, signals wait for a check.
+        """
+        if self.is_on_ray:
+            return
+        self._on_ray.enter_context(self._interrupts.deferred())
+        from pipeline.compute.ray_executor import on_ray
+
+        borrowed = caller_has_ray()
+        while not borrowed and not self._on_ray.enter_context(our_ray(self._workers, self._address)):
+            self._interrupts.check()
+            time.sleep(0.2)
+        shared = borrowed or bool(self._address)
+        self.executor = self._on_ray.enter_context(on_ray(self._workers, shared, self._uses_disk))
+        self._cpu_at_start = time.process_time()
+
+    def dismiss(self) -> None:
+        """Stop every task, and go on in this process."""
+        self._cpu_before, self.executor = self.driver_seconds, InProcess()
+        self._on_ray.close()
+
+    def count_workers(self) -> None:
+        if self.is_on_ray:
+            self.most_workers = max(self.most_workers, self.executor.workers)
+
+    def map(
+        self,
+        stage: str,
+        function: Callable[..., R],
+        calls: Sequence[tuple[Any, ...]],
+        tick: Callable[[list[R]], bool],
+    ) -> list[R]:
+        """The results in order.
+
+        `tick` is called often, with any new results. It says whether to use Ray, if that is running.
+        """
+        tasks = TaskMap(stage, function, calls)
+        try:
+            use_ray = tick([])
+            while not tasks.finished:
+                use_ray = tick(list(tasks.step(self.executor if use_ray else InProcess())))
+                self.count_workers()
+        except BaseException:
+            self.executor.cancel()
+            raise
+        return [tasks.results[number] for number in range(len(calls))]

@@ -1,0 +1,67 @@
+"""Which entries of a folder, or of a folder in an archive, are input."""
+
+import enum
+import re
+from collections.abc import Iterator, Sequence
+
+from pipeline.errors import Refused
+from pipeline.inputs.archives import inner_name
+from pipeline.inputs.formats import PARQUET_SUFFIXES
+from pipeline.storage import DirEntry
+
+_OTHER_SUFFIXES = set(
+    "md rst html htm pdf doc docx odt rtf tex png jpg jpeg gif svg webp bmp ico tif tiff "  # noqa: SIM905
+    "heic mp3 mp4 mov py pyc ipynb c h cpp java js css sh bat ps1 exe toml yaml yml ini "
+    "cfg log lock out ans bak tmp jou trn crc".split()
+)
+_OTHER_NAMES = {"readme", "license", "licence", "copying", "changelog", "notes", "makefile", "thumbs"}
+# What Spark, Hadoop and Dask leave beside the parts of a table, and what systems leave anywhere.
+_LITTER = re.compile(
+    r"\..*|__MACOSX|__pycache__|_temporary|_SUCCESS|_(?:committed|started)_.*|_(?:common_|spark_)?metadata|.*_\$folder\$",
+    re.DOTALL,
+)
+# Their parts include old versions of rows, which only their logs tell apart.
+_VERSIONED_TABLES = {"_delta_log": "Delta", ".hoodie": "Hudi"}
+
+
+class Handling(enum.Enum):
+    READ = enum.auto()
+    TRY = enum.auto()  # it is skipped if it turns out to be something else
+    SKIP = enum.auto()  # and counted in the summary
+
+
+def filter_files(folder: str, entries: Sequence[DirEntry]) -> Iterator[tuple[DirEntry, Handling]]:
+    """What is hidden is left out altogether."""
+    for entry in entries:
+        if kind := _VERSIONED_TABLES.get(entry.name):
+            raise Refused(
+                f"{folder} is a {kind} table, whose files include deleted rows; export it as plain Parquet"
+            )
+    judged = [(entry, _handling(entry)) for entry in entries if not _LITTER.fullmatch(entry.name)]
+    plain = [
+        entry for entry, handling in judged if handling is Handling.READ and not entry.name.startswith("_")
+    ]
+    is_table = bool(plain) and all(map(_is_part_of_a_table, plain))
+    for entry, handling in judged:
+        if not (is_table and entry.name.startswith("_")):
+            yield entry, handling
+        elif entry.kind != "folder":
+            yield entry, Handling.SKIP  # as pandas does
+
+
+def _is_part_of_a_table(entry: DirEntry) -> bool:
+    return "=" in entry.name if entry.kind == "folder" else entry.name.lower().endswith(PARQUET_SUFFIXES)
+
+
+def _handling(entry: DirEntry) -> Handling:
+    if entry.kind == "folder":
+        return Handling.READ
+    name = inner_name(entry.name).lower()
+    stem, suffix = name.rsplit(".", 1) if "." in name else (name, "")
+    if entry.kind == "special":  # a pipe would block for ever
+        return Handling.SKIP
+    if suffix in _OTHER_SUFFIXES or name.endswith("~") or name.startswith("~$"):
+        return Handling.SKIP
+    if suffix in ("", "txt", "db") and stem in _OTHER_NAMES:
+        return Handling.SKIP
+    return Handling.TRY if suffix == "json" else Handling.READ

@@ -1,0 +1,53 @@
+"""Cut the input into portions, one for each task: a file, many small files, or some Parquet row groups."""
+
+from collections.abc import Iterator, Sequence
+
+from pipeline.inputs.archives import LIKELY_RATIO, is_compressed
+from pipeline.inputs.formats import PARQUET_SUFFIXES, parquet
+from pipeline.inputs.sources import Source
+from pipeline.settings import Settings
+
+_BYTES_PER_RECORD = 64  # about an OBF line, or a WTHOR game
+_RECORDS_PER_OPENING = 16  # opening a file costs about as much as reading these
+_WORTH_SPLITTING = 2**22  # bytes of Parquet
+
+
+def _likely_size(source: Source) -> int:
+    return source.size * (LIKELY_RATIO if is_compressed(source.name) else 1)
+
+
+def likely_rows(sources: Sequence[Source], settings: Settings) -> int:
+    """A guess from sizes, which takes every record for a position."""
+    return sum(map(_likely_size, sources)) // _BYTES_PER_RECORD * settings.rows_per_position
+
+
+def portions_of(sources: Sequence[Source], settings: Settings, rows: int) -> list[list[Source]]:
+    """In input order, each with about `rows` rows where files can be cut or grouped to that."""
+    most = max(rows // settings.rows_per_game, 1)
+    portions: list[list[Source]] = []
+    room = 0
+    for source, records in (piece for whole in sources for piece in _pieces(whole, most)):
+        if records > room:
+            portions.append([])
+            room = most
+        portions[-1].append(source)
+        room -= records
+    return portions
+
+
+def _pieces(source: Source, most: int) -> Iterator[tuple[Source, int]]:
+    """Each with its number of records, known or guessed."""
+    is_large_table = (
+        source.size > _WORTH_SPLITTING
+        and not source.member
+        and source.name.lower().endswith(PARQUET_SUFFIXES)
+    )
+    if not is_large_table or not (sizes := parquet.row_group_sizes(source.place)):
+        yield source, _likely_size(source) // _BYTES_PER_RECORD + _RECORDS_PER_OPENING
+        return
+    start, first_record, records = 0, 1, 0
+    for stop, size in enumerate(sizes, 1):
+        records += size
+        if stop == len(sizes) or records + sizes[stop] > most:
+            yield source._replace(row_groups=range(start, stop), first_record=first_record), records + 1
+            start, first_record, records = stop, first_record + records, 0

@@ -1,0 +1,190 @@
+"""Decide what each worker searches next, and take account of what comes back.
+
+Questions wait in files, and go out as lots: ranges of those files. A worker stores the answers itself. A
+question that it could not finish comes back as a split, whose pieces are shared among the idle workers.
+"""
+
+import math
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+from pipeline.compute.executor import Lost
+from pipeline.compute.task_map import MAX_ATTEMPTS
+from pipeline.errors import Failed
+from solver.cooperative.searcher import Task
+from solver.cooperative.split_search import SplitSearch, WorkUnit
+
+SLICE = 0.15  # seconds; also how soon a better line reaches the workers that share a question
+LONG_SLICE = 1.0  # while every worker has work of its own; also what a crash can cost each
+# On a large cluster, slices grow so that the driver gets this long for each task.
+_DRIVER_SECONDS, _DRIVER_SECONDS_WHEN_LONG = 0.003, 0.008
+_FIRST_LOT, _SMALLEST_LOT = 256, 16
+_SUSPECTS = 8  # the parts into which a lot is cut when its worker dies
+_MEMORY_OF_PACE = 0.98  # the weight of the past in the estimate of questions a second
+_WORTH_A_CPU = 10.0  # seconds of work
+
+
+class RowRange(NamedTuple):
+    file: str
+    rows: range
+
+
+class Searched(NamedTuple):
+    """What became of a lot."""
+
+    taken: int  # its first rows; the others were not touched
+    done: int  # of those taken
+    seconds: float
+    unfinished: RowRange | None = None  # the rest of those taken, but for `split`
+    split: SplitSearch | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Assignment:
+    seconds: float
+    work: RowRange | SplitSearch
+    unit: WorkUnit | None = None
+    strikes: int = 0  # when it went out
+
+
+class Scheduler:
+    def __init__(self, lots: Iterable[RowRange]) -> None:
+        self._queue = deque(lot for lot in lots if lot.rows)
+        self._queued = self.total = sum(len(lot.rows) for lot in self._queue)
+        self._suspects: list[RowRange] = []
+        self._ready: dict[SplitSearch, None] = {}  # those that can hand_out, oldest first
+        self._strikes: dict[RowRange | SplitSearch, int] = {}
+        self._losses_in_a_row = 0
+        self._questions = self._seconds = 0.0  # recently
+        self.splits: set[SplitSearch] = set()
+        self.changed: set[SplitSearch] = set()  # for the caller to save, and clear
+        self.given_up: list[RowRange | SplitSearch] = []  # single questions that kept killing their workers
+        self.done = self.tasks = 0
+
+    @property
+    def finished(self) -> bool:
+        return self.done == self.total
+
+    @property
+    def useful_cpus(self) -> float:
+        """How many would be worth starting. There is no telling where a hard question ends."""
+        if any(split.seconds > 2 * LONG_SLICE for split in self.splits):
+            return math.inf
+        left = self.total - self.done
+        return min(left, left / (self._pace * _WORTH_A_CPU)) if self._pace else 1
+
+    @property
+    def seconds_left(self) -> float:
+        """On one worker, at the present pace."""
+        is_known = self._pace and not any(split.seconds > LONG_SLICE for split in self.splits)
+        return (self.total - self.done) / self._pace if is_known else math.inf
+
+    @property
+    def _pace(self) -> float:
+        """Questions a second on one worker; 0 until that is known."""
+        return self._questions / self._seconds if self._seconds else 0
+
+    def assign(self, workers: int, busy: int, longest: float = math.inf) -> Assignment | None:
+        """The next task, given that `busy` tasks are out already; None if it is better to wait."""
+        if (idle := workers - busy) <= 0:
+            return None
+        short = max(SLICE, _DRIVER_SECONDS * busy)
+        long = max(LONG_SLICE, _DRIVER_SECONDS_WHEN_LONG * workers) if self._queued >= workers else short
+        long = min(long, longest)
+        split = min(self._ready, key=lambda split: split.units_out, default=None)
+        if split and not (self._queued and split.units_out):
+            unit = split.hand_out(long, 1 if self._queued else -(-idle // len(self._ready)))
+            self._review(split)
+            return Assignment(long, split, unit, self._strikes.get(split, 0))
+        if self._suspects:
+            lot = self._suspects.pop()
+            return Assignment(short, lot, None, self._strikes.get(lot, 0))
+        if not self._queued:
+            return None
+        if not self._pace:
+            return Assignment(short, self._take(min(_FIRST_LOT, -(-self._queued // idle))))
+        # Lots shrink towards the end, so that the workers finish together.
+        seconds = min(max(self._queued / (self._pace * workers), short / 2), long)
+        size = min(max(int(self._pace * seconds), _SMALLEST_LOT), -(-self._queued // idle))
+        return Assignment(max(1.25 * seconds, SLICE), self._take(size))
+
+    def _take(self, size: int) -> RowRange:
+        file, rows = self._queue.popleft()
+        if rows[size:]:
+            self._queue.appendleft(RowRange(file, rows[size:]))
+        self._queued -= len(rows[:size])
+        return RowRange(file, rows[:size])
+
+    def _put_back(self, lot: RowRange | None) -> None:
+        if lot and lot.rows:
+            self._queue.appendleft(lot)
+            self._queued += len(lot.rows)
+
+    def absorb(self, assignment: Assignment, result: Searched | Task | Lost) -> None:
+        self.tasks += 1
+        work = assignment.work
+        if isinstance(work, SplitSearch) and work not in self.splits:  # given up meanwhile
+            return
+        if isinstance(result, Lost):
+            self._absorb_loss(assignment, result)
+            return
+        self._losses_in_a_row = 0
+        self._strikes.pop(work, None)
+        if isinstance(work, RowRange) and isinstance(result, Searched):
+            self._absorb_lot(work, result)
+        elif isinstance(work, SplitSearch) and isinstance(result, Task) and assignment.unit:
+            work.absorb(assignment.unit, result)
+            self.changed.add(work)
+            self._review(work)
+
+    def _absorb_lot(self, lot: RowRange, result: Searched) -> None:
+        self._questions = _MEMORY_OF_PACE * self._questions + result.taken
+        self._seconds = _MEMORY_OF_PACE * self._seconds + result.seconds
+        self.done += result.done
+        self._put_back(RowRange(lot.file, lot.rows[result.taken :]))
+        self._put_back(result.unfinished)
+        if result.split:
+            self.splits.add(result.split)
+            self._review(result.split)
+
+    def _absorb_loss(self, assignment: Assignment, cause: Lost) -> None:
+        work = assignment.work
+        if cause is Lost.WORKER:
+            self._losses_in_a_row += 1
+            if (
+                isinstance(work, RowRange) and len(work.rows) > 1
+            ):  # narrow down which question is to blame, if any
+                cuts = [len(work.rows) * part // _SUSPECTS for part in range(_SUSPECTS + 1)]
+                self._suspects += [RowRange(work.file, work.rows[a:b]) for a, b in pairwise(cuts) if a < b]
+                return
+            # Tasks that were out together count once: a lost node takes many at a stroke.
+            self._strikes[work] = max(self._strikes.get(work, 0), assignment.strikes + 1)
+        if self._strikes.get(work, 0) >= MAX_ATTEMPTS:
+            self._give_up(work)
+        elif isinstance(work, RowRange):
+            self._suspects.append(work)
+        elif assignment.unit:
+            work.take_back(assignment.unit)
+            self._review(work)
+
+    def _give_up(self, work: RowRange | SplitSearch) -> None:
+        if self._losses_in_a_row > 20 * MAX_ATTEMPTS and len(self.given_up) >= 5:
+            raise Failed("the workers keep dying, whatever they are given; check the nodes' memory")
+        if isinstance(work, SplitSearch):
+            self.splits.remove(work)
+            self._ready.pop(work, None)
+        self.given_up.append(work)
+        self.done += 1
+
+    def _review(self, split: SplitSearch) -> None:
+        if split.can_hand_out:
+            self._ready[split] = None
+            return
+        self._ready.pop(split, None)
+        if not split.units_out:
+            self.splits.remove(split)
+            self.changed.add(split)
+            self.done += 1

@@ -1,0 +1,98 @@
+"""Stored answers, to and from the solver's columns."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import ArrayLike
+
+from pipeline.arrays import joined, run_starts, values
+from pipeline.output.keys import Indices, distinct, key_table
+from pipeline.output.schema import ANSWER, KEY
+from solver.questions import columns
+from solver.questions.columns import Facts, Keys, Ragged
+from solver.questions.records import Questions, merge
+
+UNPACKED_AT_ONCE = 16_384  # the solver's record of a question is ten times the stored one
+
+
+def keys_in(rows: pa.Table) -> Keys:
+    return Keys(*(values(rows, name) for name in Keys._fields))
+
+
+def facts_in(rows: pa.Table) -> Facts:
+    found: dict[str, Any] = {
+        name: _ragged(rows[name]) if rows[name].type == pa.binary() else values(rows, name)
+        for name in Facts._fields
+    }
+    return Facts(**found)
+
+
+def _ragged(column: pa.ChunkedArray) -> Ragged:
+    array = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+    if not len(array):
+        return Ragged.of([], [])
+    _, offsets, data = array.buffers()
+    offsets = np.frombuffer(offsets, np.int32, len(array) + 1, 4 * array.offset)
+    return Ragged(offsets - offsets[0], np.frombuffer(data, np.int8)[offsets[0] : offsets[-1]])
+
+
+def _binary(ragged: Ragged) -> pa.Array:
+    return pa.Array.from_buffers(pa.binary(), len(ragged.offsets) - 1, [None, *map(pa.py_buffer, ragged)])
+
+
+def answer_table(keys: pa.Table, facts: Facts, checkpoints: Mapping[int, bytes] | None = None) -> pa.Table:
+    """`checkpoints` are by row."""
+    lengths, left = np.zeros(len(keys), int), dict(sorted((checkpoints or {}).items()))
+    lengths[list(left)] = list(map(len, left.values()))
+    checkpoint = _binary(Ragged.of(lengths, np.frombuffer(b"".join(left.values()), np.int8)))
+    found = {
+        name: _binary(each) if isinstance(each, Ragged) else each for name, each in facts._asdict().items()
+    }
+    return pa.table({**{name: keys[name] for name in KEY.names}, **found, "remainder": checkpoint}, ANSWER)
+
+
+def questions_in(rows: pa.Table, time_left: ArrayLike = np.inf) -> Questions:
+    return columns.questions_of(keys_in(rows), facts_in(rows), time_left)
+
+
+def answers_of(questions: Questions, checkpoints: Mapping[int, bytes] | None = None) -> pa.Table:
+    return answer_table(
+        key_table(columns.keys_of(questions)._asdict()), columns.facts_of(questions), checkpoints
+    )
+
+
+def merged(rows: pa.Table) -> pa.Table:
+    """One row for each question, sorted by hash, with all that its rows knew."""
+    numbers, firsts = distinct(rows)
+    if len(firsts) == len(rows):
+        return rows.take(firsts)
+    pieces = [rows]
+    repeated = np.flatnonzero(np.bincount(numbers) > 1)
+    later = np.delete(np.arange(len(rows)), firsts)
+    later = later[np.argsort(numbers[later])]
+    for start in range(0, len(repeated), UNPACKED_AT_ONCE):
+        these = repeated[start : start + UNPACKED_AT_ONCE]
+        questions = questions_in(rows.take(firsts[these]))
+        left = later[slice(*numbers[later].searchsorted([these[0], these[-1] + 1]))]
+        while len(left):  # each round merges one more row of every question that has one
+            round_numbers, at = np.unique(numbers[left], return_index=True)
+            targets = these.searchsorted(round_numbers)
+            merging = questions[targets]
+            merge(merging, questions_in(rows.take(left[at])))
+            questions[targets], left = merging, np.delete(left, at)
+        pieces.append(answers_of(questions))
+    firsts[repeated] = len(rows) + np.arange(len(repeated))
+    return (
+        joined(pieces, ANSWER)
+        .take(firsts)
+        .set_column(len(ANSWER) - 1, "remainder", _latest_checkpoints(rows, numbers))
+    )
+
+
+def _latest_checkpoints(rows: pa.Table, numbers: Indices) -> pa.ChunkedArray:
+    """Each question's, from the row that has had most search."""
+    order = np.lexsort((-pc.binary_length(rows["remainder"]).to_numpy(), -values(rows, "nodes"), numbers))
+    return rows["remainder"].take(order[run_starts(numbers[order])])

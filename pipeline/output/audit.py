@@ -1,0 +1,54 @@
+"""Compare what a folder holds with what its manifest says."""
+
+from collections.abc import Iterator, Mapping
+
+from pipeline.output.folder import Folder, TableFiles
+from pipeline.output.manifest import Manifest, Unsound, read_manifest
+from pipeline.output.parts import ONLY_PART, Part
+from pipeline.output.segments import segments_in
+
+
+def discrepancies(folder: Folder, tables: Mapping[str, TableFiles]) -> tuple[list[str], list[str]]:
+    """What is wrong with the tables, and what with the store, as far as names and seals show it."""
+    of_tables, of_store = [], []
+    try:
+        manifest = read_manifest(folder.manifest)
+    except Unsound:
+        manifest = None
+        of_store.append(f"{folder.manifest} is damaged")
+    for name, table in tables.items():
+        of_tables += [_describe(part) for part in table.parts if not part.is_readable]
+        if table.being_replaced:
+            of_tables.append(f"{folder.place / name} was left half replaced")
+        elif manifest and name in manifest.tables:
+            of_tables += _unlisted(folder, name, table, manifest)
+    if manifest:
+        if not tables["runs"].parts:  # it changes too often to be listed
+            of_tables.append(f"{folder.place / 'runs' / ONLY_PART} is missing")
+        present = {segment.place.name for segment in segments_in(folder.answers)}
+        of_store += [
+            f"{folder.answers / name} is missing" for name in manifest.segments if name not in present
+        ]
+    elif not of_store and any(part.state == "sealed" for part in tables["moves"].parts):  # written first
+        of_store.append(f"{folder.manifest} is missing")
+    return of_tables, of_store
+
+
+def strays_in(tables: Mapping[str, TableFiles]) -> list[str]:
+    return [
+        f"{stray} is not discmax's, and pandas reads it with its table"
+        for table in tables.values()
+        for stray in table.strays
+    ]
+
+
+def _describe(part: Part) -> str:
+    return f"{part.place} {'is damaged' if part.state == 'damaged' else 'was changed after discmax wrote it'}"
+
+
+def _unlisted(folder: Folder, name: str, table: TableFiles, manifest: Manifest) -> Iterator[str]:
+    listed, present = manifest.tables[name], {part.place.name for part in table.parts}
+    if any(part.is_readable and listed.get(part.place.name) != part.checksum for part in table.parts):
+        yield f"{folder.place / name} is not as the manifest lists it, so the tables may be out of step"
+    else:
+        yield from (f"{folder.place / name / part} is missing" for part in listed if part not in present)

@@ -1,0 +1,141 @@
+"""A pack is a file of sorted rows, any range of which can be read and checked without the rest.
+
+It is an index, the blocks, and the index again. A block is an Arrow record batch, compressed with zstd.
+The index gives each block's range and checksum, and has a checksum of its own.
+"""
+
+import hashlib
+import struct
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from pipeline.arrays import joined, values
+from pipeline.errors import Failed
+from pipeline.storage import StoragePath, at_once
+
+EVERYTHING = range(2**64)
+CHECKSUM_BYTES = 16
+
+_BLOCK = np.dtype(
+    [
+        ("first", "<u8"),
+        ("last", "<u8"),
+        ("start", "<i8"),  # from the end of the first index
+        ("stop", "<i8"),
+        ("unpacked", "<i8"),
+        ("checksum", f"V{CHECKSUM_BYTES}"),
+    ]
+)
+_LENGTH = struct.Struct("<I")
+_FIRST_READ = 32_768  # enough for the index, as a rule
+_CODEC = pa.Codec("zstd", 1)
+Index = NDArray[np.void]
+
+
+def checksum(*pieces: bytes | memoryview) -> bytes:
+    digest = hashlib.sha256()
+    for piece in pieces:
+        digest.update(piece)
+    return digest.digest()[:CHECKSUM_BYTES]
+
+
+def packed(rows: pa.Table, by: str | None = None, block_rows: int = 1024) -> bytes:
+    """`rows` are sorted by the column `by`. Without one, a range is of row numbers."""
+    order = values(rows, by) if by else np.arange(len(rows))
+    batches = rows.combine_chunks().to_batches(block_rows)
+    blocks, entries, row, at = [], [], 0, 0
+    for batch in filter(len, batches):
+        plain = batch.serialize()
+        blocks.append(block := _CODEC.compress(plain, asbytes=True))
+        entries.append(
+            (order[row], order[row + len(batch) - 1], at, at + len(block), len(plain), checksum(block))
+        )
+        row, at = row + len(batch), at + len(block)
+    index = np.array(entries, _BLOCK).tobytes()
+    index += checksum(index)
+    length = _LENGTH.pack(len(index))
+    return b"".join([length, index, *blocks, index, length])
+
+
+def _checked_index(data: bytes) -> Index | None:
+    entries, stored = data[:-CHECKSUM_BYTES], data[-CHECKSUM_BYTES:]
+    return np.frombuffer(entries, _BLOCK) if checksum(entries) == stored else None
+
+
+class SortedBlockFile:
+    """Reading leaves out the blocks that are damaged, and sets `damaged`."""
+
+    def __init__(self, place: StoragePath, schema: pa.Schema, by: str | None = None) -> None:
+        self.place, self._schema, self._by = place, schema, by
+        self.damaged = False
+
+    @cached_property
+    def _head(self) -> bytes:
+        return self.place.read(0, _FIRST_READ)
+
+    def _bytes(self, start: int, stop: int) -> bytes:
+        return self._head[start:stop] if stop <= len(self._head) else self.place.read(start, stop)
+
+    def _first_index(self) -> Index | None:
+        length = int.from_bytes(self._head[: _LENGTH.size], "little")
+        if length > _FIRST_READ and length > getattr(self.place.examine(), "size", 0):
+            return None
+        return _checked_index(self._bytes(_LENGTH.size, _LENGTH.size + length))
+
+    def _last_index(self) -> Index | None:
+        tail = self._head if len(self._head) < _FIRST_READ else self.place.read(-_FIRST_READ)
+        length = int.from_bytes(tail[-_LENGTH.size :], "little") + _LENGTH.size
+        if length > len(tail):
+            tail = self.place.read(-length)
+        return _checked_index(tail[-length : -_LENGTH.size])
+
+    @cached_property
+    def _index(self) -> Index:
+        if (index := self._first_index()) is None:
+            self.damaged, index = True, self._last_index()
+        return np.zeros(0, _BLOCK) if index is None else index
+
+    def check_last_index(self) -> None:
+        self.damaged |= self._last_index() is None
+
+    def read(self, wanted: range = EVERYTHING) -> pa.Table:
+        first, last = np.uint64(wanted.start), np.uint64(wanted.stop - 1)
+        blocks = self._index[(self._index["last"] >= first) & (self._index["first"] <= last)].tolist()
+        if not blocks:
+            return self._schema.empty_table()
+        before = _LENGTH.size + self._index.nbytes + CHECKSUM_BYTES
+        offset = blocks[0][2]
+        data = memoryview(self._bytes(before + offset, before + blocks[-1][3]))
+        batches = []
+        for lowest, highest, start, stop, unpacked, stored in blocks:
+            if checksum(block := data[start - offset : stop - offset]) != stored:
+                self.damaged = True
+                continue
+            batch = pa.ipc.read_record_batch(_CODEC.decompress(block, unpacked), self._schema)
+            if lowest not in wanted or highest not in wanted:
+                order = batch[self._by].to_numpy() if self._by else np.arange(lowest, highest + 1)
+                order = order.astype(np.uint64)
+                batch = batch[order.searchsorted(first) : order.searchsorted(last, "right")]
+            batches.append(batch)
+        return pa.Table.from_batches(batches, self._schema)
+
+    def read_whole(self, wanted: range = EVERYTHING) -> pa.Table:
+        """For a file that this run wrote, and cannot do without."""
+        rows = self.read(wanted)
+        if self.damaged:
+            raise Failed(f"{self.place} was damaged during the run. Run the same command again")
+        return rows
+
+
+def read_each(
+    places: Sequence[StoragePath], schema: pa.Schema, by: str, wanted: range
+) -> tuple[pa.Table, list[int]]:
+    """One range of many packs as one table, and how many rows came from each."""
+    if not places:
+        return schema.empty_table(), []
+    tables = at_once(lambda place: SortedBlockFile(place, schema, by).read_whole(wanted), places, places[0])
+    return joined(tables, schema), list(map(len, tables))

@@ -1,0 +1,183 @@
+"""The output folder: whose it is, who may write it, and what its tables are made of."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pipeline.arrays import joined
+from pipeline.errors import Refused
+from pipeline.output.manifest import Unsound, read_manifest
+from pipeline.output.parts import ONLY_PART, PART_NAME, Damaged, Part, examine_part, read_part
+from pipeline.output.schema import FORMAT_1_SCHEMAS, SCHEMAS, as_frame
+from pipeline.storage import DirEntry, InUse, Lock, StoragePath, at_once
+from pipeline.storage.disk import DRAFT
+
+# Not Parquet, so that pandas fails, with this name, while a table has both old and new parts.
+BEING_REPLACED = "being-replaced.parquet"
+_PRIVATE = "_work"
+_LOCK = "discmax.lock"
+
+
+@dataclass(frozen=True)
+class TableFiles:
+    """What is in one table's folder."""
+
+    parts: list[Part]  # the files with one of our names
+    strays: list[StoragePath]  # any others that pandas would read
+    being_replaced: bool
+
+
+def is_result_folder(place: StoragePath, entries: Sequence[DirEntry] | None = None) -> bool:
+    """`entries` are the folder's, if they are at hand."""
+    try:
+        names = {entry.name for entry in (place.entries() if entries is None else entries)}
+        folder = Folder(place)
+        if _PRIVATE in names and (folder.lock.examine() or _has_manifest(folder)):
+            return True
+        return "runs" in names and examine_part(place / "runs" / ONLY_PART, "runs").is_readable
+    except OSError:
+        return False
+    except Refused:  # a newer format
+        return True
+
+
+def _has_manifest(folder: "Folder") -> bool:
+    try:
+        return read_manifest(folder.manifest) is not None
+    except Unsound:
+        return False
+
+
+def refuse_inside_a_table(place: StoragePath, is_for_files: bool = False) -> None:
+    inner = place.real() / "any" if is_for_files else place.real()
+    while (inner := inner.parent) != inner.parent:
+        if inner.name in SCHEMAS and is_result_folder(inner.parent):
+            raise Refused(f"{place} would make the table {inner.name} unreadable; choose another folder")
+
+
+def check_output_folder(place: StoragePath) -> None:
+    """For files that are not tables."""
+    place.check_access()
+    refuse_inside_a_table(place, is_for_files=True)
+    if (entry := place.examine()) and entry.kind != "folder":
+        raise Refused(f"cannot use {place} as the output folder: it is a file")
+
+
+def not_ours(place: StoragePath) -> Refused:
+    cause = "was changed after discmax wrote it" if PART_NAME.fullmatch(place.name) else "is not discmax's"
+    return Refused(f"{place} {cause}. Move it out of the table's folder, and run the job again")
+
+
+class Folder:
+    def __init__(self, place: StoragePath) -> None:
+        self.place = place
+        self.private = place / _PRIVATE
+        self.lock = self.private / _LOCK
+        self.manifest = self.private / "manifest.json"
+        self.answers = self.private / "answers"
+        self.scratch = self.private / "scratch"  # nothing in it outlives a run
+
+    @classmethod
+    def with_results(cls, path: Any) -> "Folder":
+        """For commands that only read."""
+        folder = cls(StoragePath.of(path))
+        folder.place.check_access()
+        if not is_result_folder(folder.place):
+            raise Refused(f"{path} is not a folder of discmax's results")
+        return folder
+
+    def check_may_write(self) -> None:
+        refuse_inside_a_table(self.place)
+        entries = self.place.entries()
+        # A run that was killed at its very start leaves only an empty private folder.
+        holds_anything = any(entry.name != _PRIVATE or self.private.entries() for entry in entries)
+        if holds_anything and not is_result_folder(self.place, entries):
+            raise Refused(f"{self.place} is not empty, and discmax did not write it; choose another folder")
+
+    @contextlib.contextmanager
+    def claimed(self) -> Iterator[Lock]:
+        """Be the only writer."""
+        with contextlib.ExitStack() as stack:
+            try:
+                self.check_may_write()
+                if not self.place.examine():
+                    stack.callback(self.place.delete_if_empty)
+                stack.callback(self.private.delete_if_empty)  # after the lock is closed, or NFS would keep it
+                lock = stack.enter_context(self.lock.lock())
+            except OSError as error:
+                raise Refused(f"cannot use {self.place} as the output folder: {error.strerror}") from error
+            except InUse as error:
+                raise Refused(
+                    " ".join([f"{self.place} is in use by another discmax run.", *error.args])
+                ) from None
+            stack.callback(self._tidy, lock)
+            self._delete_leftovers()
+            yield lock
+
+    def _delete_leftovers(self) -> None:
+        """Of a run that was killed."""
+        self.scratch.delete_tree()
+        for place in (self.private, self.answers):
+            place.delete_files(entry.name for entry in place.entries() if DRAFT.fullmatch(entry.name))
+
+    def _tidy(self, lock: Lock) -> None:
+        lock.check()
+        self.scratch.delete_tree()
+        if len(self.place.entries()) == len(self.private.entries()) == 1:  # nothing came of the run
+            lock.remove()
+
+    def table(self, name: str) -> TableFiles:
+        place = self.place / name
+        if (entry := place.examine()) and entry.kind != "folder":
+            return TableFiles([], [place], False)
+        ours, strays, being_replaced = [], [], False
+        for entry in _visible(place):
+            if entry.kind == "file" and PART_NAME.fullmatch(entry.name):
+                ours.append(place / entry.name)
+            elif entry.name == BEING_REPLACED:
+                being_replaced = True
+            elif entry.kind != "folder" or _visible(place / entry.name):
+                strays.append(place / entry.name)
+        parts = at_once(lambda part: _examine_if_there(part, name), ours, place)
+        return TableFiles([part for part in parts if part], strays, being_replaced or None in parts)
+
+    def tables(self) -> dict[str, TableFiles]:
+        return {name: self.table(name) for name in SCHEMAS}
+
+    def batches(self, name: str, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
+        """The rows of a table, in order. In format 1 they lack the later columns."""
+        table = self.table(name)
+        replaced = Refused(
+            f"{self.place / name} is being replaced. If no run is under way, run the job again"
+        )
+        if table.being_replaced:
+            raise replaced
+        for part in table.parts:
+            if not part.is_readable:
+                raise Damaged(part.place) if part.state == "damaged" else not_ours(part.place)
+            try:
+                yield from read_part(part, columns)
+            except FileNotFoundError:
+                raise replaced from None
+
+    def moves_of(self, boards: Sequence[str]) -> pd.DataFrame:
+        """The rows of `moves` for these boards."""
+        schema, wanted = FORMAT_1_SCHEMAS["moves"], pa.array(boards, pa.string())
+        found = (rows.filter(pc.is_in(rows["board"], wanted)) for rows in self.batches("moves", schema.names))
+        return as_frame(joined([rows for rows in found if len(rows)], schema), "moves")
+
+
+def _visible(folder: StoragePath) -> list[DirEntry]:
+    return [entry for entry in folder.entries() if not entry.name.startswith((".", "_"))]
+
+
+def _examine_if_there(place: StoragePath, table: str) -> Part | None:
+    try:
+        return examine_part(place, table)
+    except FileNotFoundError:
+        return None

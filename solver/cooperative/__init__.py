@@ -1,0 +1,1 @@
+"""The search in which both sides cooperate. See docs/search.md."""

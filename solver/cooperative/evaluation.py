@@ -1,0 +1,122 @@
+"""How good a position looks. It only decides what is tried first, so it need not be right.
+
+It is a weighted sum of features. benchmarks/fit.py finds the weights.
+"""
+
+from typing import Any
+
+from solver.cooperative.bounds import closed_lines, stable, stable_within
+from solver.cooperative.edges import edge_states, ending, summed
+from solver.cooperative.state import EVALUATIONS, SearchState, full_value
+from solver.cooperative.weights import STAGES, WEIGHTS
+from solver.intrinsics import Bits, count
+from solver.jit import inlined
+from solver.rules.bitboard import NOT_A, NOT_H, ONE, RIM, half_up, is_my_turn, moves, neighbours, runs
+
+NOISE = 3  # that the beam may add
+WEIGHT_BITS = 4  # of a weight, which are finer than an evaluation
+_PLIES_PER_STAGE = 5
+_FEW_SPARE_SQUARES = 3
+_CORNERS = Bits(0x8100000000000081)
+_BY_CORNERS = Bits(0x0042000000004200)
+_CENTRE = Bits(0x00003C3C3C3C0000)
+
+
+@inlined
+def stage_of(mine: Bits, theirs: Bits, plies: int) -> int:
+    """Each stage has its own weights: by who is to move, the plies left, and whether they fill the board."""
+    empties = count(~(mine | theirs))
+    length = min(min(plies, empties) // _PLIES_PER_STAGE, STAGES // 4 - 1)
+    return 4 * length + 2 * (empties - plies > _FEW_SPARE_SQUARES) + is_my_turn(plies)
+
+
+@inlined
+def _along(mine: Bits, discs: Bits, empty: Bits, step: Bits) -> tuple[Bits, Bits]:
+    """Their discs whose run on this axis ends on an empty square, and those that I could flip at once."""
+    (open_up, open_down), (held_up, held_down) = runs(empty, discs, step), runs(mine, discs, step)
+    return open_up | open_down, (open_up & held_down) | (open_down & held_up)
+
+
+@inlined
+def features(work: SearchState, mine: Bits, theirs: Bits, plies: int) -> Any:
+    """The first is an upper bound on the position's value."""
+    empty, edges = ~(mine | theirs), edge_states(mine, theirs)
+    discs, (across, upright, falling, rising) = full_value(work, count(~empty) + plies), closed_lines(empty)
+    kept = stable_within(theirs, across, upright, falling, rising)
+    edge_loss = summed(work.least_loss[ending(work, discs)], edges)
+    effort = summed(work.edge_effort, edges)
+    inner, by_empty = theirs & ~RIM, neighbours(empty)
+    # Discs that can flip along at most one axis, and at most two.
+    one_way = (across & upright & (falling | rising)) | (falling & rising & (across | upright))
+    two_ways = (across & upright) | (falling & rising) | ((across | upright) & (falling | rising))
+    sideways = theirs & NOT_A & NOT_H
+    open_1, now_1 = _along(mine, sideways, empty, ONE)
+    open_2, now_2 = _along(mine, theirs, empty, Bits(8))
+    open_3, now_3 = _along(mine, sideways, empty, Bits(7))
+    open_4, now_4 = _along(mine, sideways, empty, Bits(9))
+    shut_in, out_of_reach = (
+        inner & ~(open_1 | open_2 | open_3 | open_4),
+        inner & ~(now_1 | now_2 | now_3 | now_4),
+    )
+    my_moves, their_moves = count(moves(mine, theirs)), count(moves(theirs, mine))
+    return (
+        discs - half_up(edge_loss) - count(kept & ~RIM),
+        discs,
+        count(inner),
+        count(theirs & RIM),
+        count(kept & ~RIM),
+        count(kept & RIM),
+        edge_loss,
+        effort,
+        max(effort - half_up(min(plies, count(empty))), 0),
+        count(mine & _CORNERS),
+        count(empty & _CORNERS),
+        count(mine & RIM),
+        count(empty & RIM),
+        count(theirs & _BY_CORNERS),
+        count(theirs & _CENTRE),
+        count(neighbours(theirs) & empty),
+        count(neighbours(mine) & empty),
+        count(theirs & ~by_empty),
+        count(inner & one_way),
+        count(inner & two_ways),
+        count(shut_in),
+        count(out_of_reach),
+        count(shut_in & two_ways),
+        count(out_of_reach & one_way),
+        count((now_1 | now_2) & RIM),
+        my_moves,
+        their_moves,
+        min(my_moves, 3),
+        min(their_moves, 3),
+        min(count(theirs), 6),
+        count(mine & ~RIM & by_empty),
+        count(by_empty & ~empty),
+    )
+
+
+@inlined
+def evaluate(work: SearchState, mine: Bits, theirs: Bits, plies: int) -> int:
+    """From 1 up; 0 if it cannot beat the best."""
+    found, weights = features(work, mine, theirs, plies), WEIGHTS[stage_of(mine, theirs, plies)]
+    if found[0] <= work.best:
+        return 0
+    total = 0
+    for index, feature in enumerate(found):
+        total += weights[index] * feature
+    return min(max(EVALUATIONS // 2 + (total >> WEIGHT_BITS), 1), EVALUATIONS - 1 - NOISE)
+
+
+@inlined
+def quick_evaluate(work: SearchState, mine: Bits, theirs: Bits, plies: int) -> int:
+    """A rougher evaluation at half the cost, for the beams of a shallow question."""
+    empty, edges = ~(mine | theirs), edge_states(mine, theirs)
+    discs, kept = full_value(work, count(~empty) + plies), count(stable(theirs, empty))
+    edge_loss = summed(work.least_loss[ending(work, discs)], edges)
+    if discs - max(kept, half_up(edge_loss)) <= work.best:
+        return 0
+    effort = summed(work.edge_effort, edges)
+    cost = 4 * count(theirs) + 4 * (64 - discs) + 12 * kept + 3 * edge_loss + 4 * count(mine & _CORNERS)
+    cost += 7 * effort + 5 * max(effort - half_up(min(plies, count(empty))), 0)
+    cost += 2 * count(neighbours(theirs) & empty) + 2 * count(theirs & ~neighbours(empty))
+    return max(EVALUATIONS // 2 - cost, 1)

@@ -1,0 +1,135 @@
+"""Search a batch of questions for a slice of time, and hand back what is left."""
+
+import threading
+import time
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from solver.cooperative.edges import tabulate_edges
+from solver.cooperative.kernel import advance
+from solver.cooperative.listing import star_counts
+from solver.cooperative.state import ALL_SWITCHES, BEAM_SEARCH, PROOF_SEARCH, SEARCH_STATE
+from solver.cooperative.subtrees import SUBTREE, Subtrees, first_subtrees, settle, unwind
+from solver.jit import is_cached
+from solver.questions.columns import facts_of, keys_of, questions_of
+from solver.questions.records import Goal, Questions, pose, solved
+
+NODES_PER_CALL = 200_000  # 5 to 20 ms, after which Python can see the clock and signals
+# From then on, each round asks only whether the upper bound can be reached. Rounds repeat some work, which a
+# small search would notice.
+NODES_BEFORE_DESCENDING = 2_000_000
+
+
+@dataclass(frozen=True)
+class Task:
+    """Work for one worker. It comes back as another task: the questions, updated, and the subtrees left."""
+
+    questions: Questions
+    goal: Goal
+    seconds: float  # CPU time after which to hand back; a beam search under way is finished first
+    # None: every question, from its first moves. Otherwise only these subtrees, all of one question.
+    subtrees: Subtrees | None = None
+
+
+class Searcher:
+    """The memory and the table of visited positions for one thread's searches."""
+
+    def __init__(
+        self,
+        switches: int = ALL_SWITCHES,
+        nodes_per_call: int = NODES_PER_CALL,
+        descend_after: int = NODES_BEFORE_DESCENDING,
+    ) -> None:
+        self._states = np.zeros(2, SEARCH_STATE)  # only the parts that are used take up memory
+        self._states["switches"], self._states["descend_after"] = switches, descend_after
+        self._states["star_counts"] = star_counts()
+        tabulate_edges(self._states)
+        for table in ("plan_loss", "least_loss", "edge_effort"):
+            self._states[BEAM_SEARCH][table] = self._states[PROOF_SEARCH][table]
+        self._nodes_per_call = nodes_per_call
+        self._load_compiled_code()
+
+    def _load_compiled_code(self) -> None:
+        """Here, so that compiling is never charged to a question."""
+        self._rewind(0)
+        boards = np.zeros(0, np.uint64)
+        nothing = pose(boards, boards, 0, 0, 1, False)
+        questions_of(keys_of(nothing), facts_of(nothing))
+        advance(self._states, nothing, first_subtrees(self._states, nothing, Goal()), False, 0)
+        unwind(self._states, np.zeros(0, SUBTREE))
+
+    def _rewind(self, last_question: int) -> None:
+        work = self._states[PROOF_SEARCH]
+        work["subtree"], work["top"], work["plies"] = 0, 0, 1
+        self._states[BEAM_SEARCH]["beam_plies"] = 0
+        work["last_question"] = last_question
+
+    def first_moves(self, questions: Questions) -> Subtrees:
+        """The positions after the first moves that could still beat each question's best."""
+        return first_subtrees(self._states, questions, Goal())
+
+    def run(self, task: Task) -> Task:
+        questions, goal = task.questions.copy(), task.goal
+        deadline = time.thread_time() + task.seconds
+        if task.subtrees is not None:
+            return replace(
+                task,
+                questions=questions,
+                subtrees=self._search(questions, task.subtrees.copy(), task, deadline),
+            )
+        while (begun := ~solved(questions, goal) & (questions["time_left"] > 0)).any():
+            left = self._search(questions, first_subtrees(self._states, questions, goal), task, deadline)
+            settle(questions, goal, begun, left)
+            if len(left):
+                # Only the question in hand can have been split below its first moves.
+                in_hand = left[left["question"] <= self._states[PROOF_SEARCH]["last_question"]]
+                return replace(task, questions=questions, subtrees=in_hand if len(in_hand) else None)
+        return replace(task, questions=questions)
+
+    def _search(self, questions: Questions, subtrees: Subtrees, task: Task, deadline: float) -> Subtrees:
+        work = self._states[PROOF_SEARCH]
+        self._rewind(len(questions))
+        seconds_before = questions["seconds"].copy()
+        while work["subtree"] < len(subtrees):
+            self._advance(questions, subtrees, task.goal)
+            if work["subtree"] == len(subtrees):
+                break
+            index = subtrees["question"][work["subtree"]]
+            if index > work["last_question"]:
+                break
+            out_of_time = questions["time_left"][index] <= 0
+            if out_of_time or time.thread_time() >= deadline:
+                # Splitting a cheap question would make tiny tasks, so it gets a slice of its own first.
+                work["last_question"] = index
+                had_a_slice = questions["seconds"][index] - seconds_before[index] >= task.seconds
+                if out_of_time or (had_a_slice and not self._states[BEAM_SEARCH]["beam_plies"]):
+                    break
+        return unwind(self._states, subtrees)
+
+    def _advance(self, questions: Questions, subtrees: Subtrees, goal: Goal) -> None:
+        """One call of the kernel. Its CPU time is shared among the questions in proportion to their nodes."""
+        nodes_before, started = questions["nodes"].copy(), time.thread_time()
+        advance(self._states, questions, subtrees, goal.each_move, self._nodes_per_call)
+        seconds = time.thread_time() - started
+        nodes = questions["nodes"] - nodes_before
+        shares = seconds * nodes / max(nodes.sum(), 1)
+        questions["seconds"] += shares
+        questions["time_left"] -= shares
+
+
+_thread = threading.local()
+
+
+def own_searcher() -> Searcher:
+    """The calling thread's searcher. The first call in a new installation compiles the search."""
+    if not hasattr(_thread, "searcher"):
+        _thread.searcher = Searcher()
+    searcher: Searcher = _thread.searcher
+    return searcher
+
+
+def compile_for_others() -> None:
+    """Once here, rather than in every process that is about to start."""
+    if not is_cached(advance):
+        own_searcher()

@@ -1,0 +1,150 @@
+"""The subtrees that are still to be searched: a first move, or what a paused search left of one."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from solver.cooperative.bounds import ceiling
+from solver.cooperative.state import PROOF_SEARCH
+from solver.intrinsics import signed
+from solver.jit import compiled, entry, inlined
+from solver.questions.records import (
+    ILLEGAL,
+    MAX_LINES,
+    MAX_PLIES,
+    NO_LINE,
+    Goal,
+    Questions,
+    solved,
+    values_to_beat,
+)
+from solver.rules.bitboard import PASS, first_branch, play, without_lowest
+
+SUBTREE = np.dtype(
+    [
+        ("question", "i8"),
+        ("move", "i8"),  # the first move that it lies under
+        ("mine", "u8"),
+        ("theirs", "u8"),
+        ("plies", "i8"),
+        ("upper", "i8"),
+        ("path", "u1", MAX_PLIES + 1),  # the moves that lead to it, indexed by the plies that were left
+    ],
+    align=True,
+)
+Subtrees = NDArray[np.void]
+
+_TWO_ROUNDS_LONGER = 16  # than all before them, at a guess
+
+
+def first_subtrees(states: NDArray[np.void], questions: Questions, goal: Goal) -> Subtrees:
+    """The first moves that need searching next: to prove the maximum, or once that is done to count."""
+    wanted = ~solved(questions, goal) & (questions["time_left"] > 0)
+    counting = wanted & solved(questions, Goal(each_move=goal.each_move))
+    questions["counting"] = counting
+    questions["lines"][counting] = 0
+    subtrees = np.zeros(np.count_nonzero(questions["upper"][wanted] > NO_LINE), SUBTREE)
+    return subtrees[: _play_first_moves(states, questions, wanted, goal.each_move, subtrees)]
+
+
+@compiled
+def lower_the_floor(question: Any, each_move: bool) -> None:
+    """Let the next round ask only whether the upper bound can be reached: the question's, or each move's.
+
+    Rounds go down in twos, which saves half of them, and land on the best line known. The exception is
+    when the time that is left may do for one step, and not for two.
+    """
+    top = NO_LINE
+    in_twos = not question.seconds < question.time_left <= _TWO_ROUNDS_LONGER * question.seconds
+    for move in range(PASS + 1):
+        top = max(top, question.upper[move])
+    for move in range(PASS + 1):
+        upper, lower = (
+            signed(question.upper[move] if each_move else top),
+            question.lower[move] if each_move else question.best,
+        )
+        step = 2 if in_twos and (upper - lower) % 2 == 0 else 1
+        question.floor[move] = max(upper - step, NO_LINE)
+
+
+@inlined
+def value_to_beat(question: Any, move: int, each_move: bool) -> int:
+    """Under this first move, in this round."""
+    if question.counting:
+        return int(max(question.best - 1, NO_LINE))
+    return int(max(question.lower[move] if each_move else question.best, question.floor[move]))
+
+
+@entry
+def _play_first_moves(states: Any, questions: Any, wanted: Any, each_move: bool, subtrees: Any) -> int:
+    work, made = states[PROOF_SEARCH], 0
+    for index, question in enumerate(questions):
+        if not wanted[index]:
+            continue
+        work.passes, work.empties_are_mine = question.passes, question.empties_are_mine
+        plies = signed(question.plies)
+        if question.descending:
+            lower_the_floor(question, each_move)
+        for move in range(PASS + 1):
+            if question.upper[move] > NO_LINE and question.upper[move] > value_to_beat(
+                question, move, each_move
+            ):
+                subtree = subtrees[made]
+                made += 1
+                subtree.question, subtree.move, subtree.plies, subtree.path[plies] = (
+                    index,
+                    move,
+                    plies - 1,
+                    move,
+                )
+                subtree.mine, subtree.theirs = play(question.mine, question.theirs, plies, move)
+                subtree.upper = min(
+                    question.upper[move], ceiling(work, subtree.mine, subtree.theirs, subtree.plies)
+                )
+                question.upper[move] = subtree.upper
+    return made
+
+
+def unwind(states: NDArray[np.void], subtrees: Subtrees) -> Subtrees:
+    """All that a paused search has left to do, in the order it would have done it."""
+    work = states[PROOF_SEARCH]
+    left = subtrees[work["subtree"] :]
+    frames = slice(work["plies"], work["top"] + 1)
+    branches = np.bitwise_count(work["untried"][frames]).sum() + work["must_pass"][frames].sum()
+    unwound = np.concatenate(
+        [left[:1].repeat(int(branches)), left[1:] if frames.start < frames.stop else left]
+    )
+    _play_untried_moves(states, unwound)
+    return unwound
+
+
+@entry
+def _play_untried_moves(states: Any, subtrees: Any) -> None:
+    work, made = states[PROOF_SEARCH], 0
+    for plies in range(work.plies, work.top + 1):
+        untried, must_pass = work.untried[plies], work.must_pass[plies] != 0
+        while untried or must_pass:
+            square = first_branch(untried)
+            untried, must_pass = without_lowest(untried), False
+            subtree = subtrees[made]
+            made += 1
+            subtree.mine, subtree.theirs = play(work.mine[plies], work.theirs[plies], plies, square)
+            subtree.plies = plies - 1
+            subtree.upper = min(
+                work.ceiling[plies], ceiling(work, subtree.mine, subtree.theirs, subtree.plies)
+            )
+            subtree.path[plies] = square
+            for earlier in range(plies + 1, work.top + 1):
+                subtree.path[earlier] = work.path[earlier]
+
+
+def settle(questions: Questions, goal: Goal, begun: NDArray[np.bool_], left: Subtrees) -> None:
+    """Draw the conclusions for the `begun` questions, of whose subtrees only `left` are not yet searched."""
+    still_possible = np.full(questions["upper"].shape, ILLEGAL, np.int8)
+    np.maximum.at(still_possible, (left["question"], left["move"]), left["upper"].astype(np.int8))
+    # A searched subtree held nothing above the value to beat, and that value never falls.
+    bound = np.maximum(np.maximum(still_possible, values_to_beat(questions, goal)), questions["floor"])
+    np.minimum(questions["upper"], bound, out=questions["upper"], where=begun[:, None])
+    finished = (still_possible == ILLEGAL).all(axis=1) | (questions["lines"] > MAX_LINES)
+    questions["counted"] |= begun & questions["counting"] & finished

@@ -1,0 +1,73 @@
+"""Positions, with the partner to move, that have been searched to the end.
+
+An entry says "exactly this many lines from here exceed this value". That holds whatever question led to the
+position, and the whole position is the key, so the table never needs clearing.
+"""
+
+from solver.cooperative.state import SearchState
+from solver.intrinsics import Bits, count, prefetch, signed
+from solver.jit import inlined
+from solver.questions.records import NO_LINE
+
+_OF_A_WIPE_OUT = 1 << 15  # in a tag
+
+
+@inlined
+def scramble(mine: Bits, theirs: Bits) -> Bits:
+    """A hash whose high bits are the best."""
+    mixed = theirs * Bits(0xC2B2AE3D27D4EB4F)
+    mixed = (mine * Bits(0x9E3779B97F4A7C15)) ^ ((mixed >> Bits(13)) | (mixed << Bits(51)))
+    return mixed * Bits(0xFF51AFD7ED558CCD)
+
+
+@inlined
+def _tag(work: SearchState, mine: Bits, theirs: Bits, plies: int) -> int:
+    """The rules and the plies left. Two plies fill a square or end the game, so any more change nothing."""
+    if not work.passes:
+        return 2 * plies
+    tag = 2 * min(plies, 2 * count(~(mine | theirs)) + 2) + 1
+    return tag + (_OF_A_WIPE_OUT if work.empties_are_mine else 0)
+
+
+@inlined
+def _slot(work: SearchState, mine: Bits, theirs: Bits, tag: int) -> Bits:
+    return scramble(mine + Bits(tag), theirs) >> Bits(64 - work.table_bits)
+
+
+@inlined
+def _pack(lines: int, value: int, tag: int) -> int:
+    return (lines << 24) | ((value - NO_LINE) << 16) | tag
+
+
+@inlined
+def _unpack(word: int) -> tuple[int, int, int]:
+    return word >> 24, ((word >> 16) & 0xFF) + NO_LINE, word & 0xFFFF
+
+
+@inlined
+def prefetch_entry(work: SearchState, mine: Bits, theirs: Bits, plies: int) -> None:
+    """This position may soon be looked up."""
+    prefetch(work.table, _slot(work, mine, theirs, _tag(work, mine, theirs, plies)))
+
+
+@inlined
+def store(work: SearchState, mine: Bits, theirs: Bits, plies: int, lines: int) -> None:
+    tag = _tag(work, mine, theirs, plies)
+    slot = _slot(work, mine, theirs, tag)
+    work.table[slot, 0] = mine
+    work.table[slot, 1] = theirs
+    work.table[slot, 2] = _pack(lines, work.best, tag)
+
+
+@inlined
+def probe(work: SearchState, mine: Bits, theirs: Bits, plies: int) -> bool:
+    """True if the table makes a search of this position needless. Its lines have then been counted."""
+    tag = _tag(work, mine, theirs, plies)
+    slot = _slot(work, mine, theirs, tag)
+    lines, value, stored_tag = _unpack(signed(work.table[slot, 2]))
+    if work.table[slot, 0] != mine or work.table[slot, 1] != theirs or stored_tag != tag:
+        return False
+    if work.counting and value == work.best:
+        work.lines += lines
+        return True
+    return bool(lines == 0 and value <= work.best)

@@ -1,0 +1,1 @@
+"""What every search shares with its callers: questions, and what is known of them."""

@@ -1,0 +1,164 @@
+"""The way in and out for many questions: plain columns, which take a few dozen bytes a question."""
+
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from solver.intrinsics import signed
+from solver.jit import entry
+from solver.questions.records import ILLEGAL, MAX_LINES, MAX_PLIES, NO_LINE, Goal, Questions, pose
+from solver.rules.bitboard import PASS
+from solver.rules.notation import Boards
+
+Flags = NDArray[np.bool_]
+Values = NDArray[np.int8]
+
+Status = Literal["exact", "no_line", "bounded"]
+STATUSES: tuple[Status, ...] = ("exact", "no_line", "bounded")
+EXACT, BOUNDED = STATUSES.index("exact"), STATUSES.index("bounded")
+MOVE_FIELDS = 3  # a first move is its square, its lower bound and its upper bound
+
+
+class Keys(NamedTuple):
+    """The questions. Sides are indices into SIDES."""
+
+    black: Boards
+    white: Boards
+    to_move: NDArray[np.uint8]
+    player: NDArray[np.uint8]
+    n: NDArray[np.uint8]
+    passes: Flags
+
+    @property
+    def discs(self) -> NDArray[np.int64]:
+        """The counted player's."""
+        return np.asarray(np.bitwise_count(np.where(self.player, self.white, self.black)), np.int64)
+
+
+class Ragged(NamedTuple):
+    """A list for each question: the one of question i is `values[offsets[i]:offsets[i + 1]]`."""
+
+    offsets: NDArray[np.int32]
+    values: Values
+
+    @classmethod
+    def of(cls, lengths: ArrayLike, values: ArrayLike) -> "Ragged":
+        return cls(np.append(0, np.cumsum(lengths)).astype(np.int32), np.asarray(values).astype(np.int8))
+
+
+class Facts(NamedTuple):
+    """What is known of each question. A bound is NO_LINE, or a number of discs."""
+
+    lower: Values  # the value of `line`
+    upper: Values
+    line: Ragged
+    moves: Ragged  # MOVE_FIELDS for each first move; of one that is left out, only `upper` is known
+    moves_proved: Flags
+    lines: NDArray[np.int64]  # how many lines are known to reach `lower`
+    counted: Flags  # `lines` is final
+    timed_out: Flags  # some search ran out of time
+    nodes: NDArray[np.int64]
+    seconds: NDArray[np.float64]
+
+    @classmethod
+    def blank(cls, size: int) -> "Facts":
+        nothing, no = Ragged.of(np.zeros(size, int), []), np.zeros(size, bool)
+        lower, upper, zero = np.full(size, NO_LINE, np.int8), np.full(size, 64, np.int8), np.zeros(size, int)
+        return cls(lower, upper, nothing, nothing, no, zero, no, no, zero, np.zeros(size))
+
+    def meet(self, goal: Goal) -> Flags:
+        proved: Flags = self.moves_proved if goal.each_move else self.lower == self.upper
+        return proved & self.counted if goal.count_lines else proved
+
+
+_COPIED = ("lines", "counted", "timed_out", "nodes", "seconds")
+
+
+def questions_of(keys: Keys, facts: Facts, time_left: ArrayLike = np.inf) -> Questions:
+    questions = pose(*keys)
+    questions["best"], questions["time_left"] = facts.lower, time_left
+    for field in _COPIED:
+        questions[field] = getattr(facts, field)
+    # Copies have one type for the compiler, whoever made the arrays.
+    _read_lists(questions, *map(np.array, (facts.upper, *facts.line, *facts.moves)))
+    return questions
+
+
+@entry
+def _read_lists(questions: Any, uppers: Any, line_at: Any, lines: Any, moves_at: Any, moves: Any) -> None:
+    for index, question in enumerate(questions):
+        for ply in range(min(line_at[index + 1] - line_at[index], MAX_PLIES)):
+            question.line[ply] = lines[line_at[index] + ply]
+        for at in range(moves_at[index], moves_at[index + 1], MOVE_FIELDS):
+            question.lower[moves[at]], question.upper[moves[at]] = moves[at + 1], moves[at + 2]
+        if question.best > NO_LINE:
+            first = min(signed(question.line[0]), PASS)
+            question.lower[first] = max(question.lower[first], question.best)
+        if uppers[index] < 64:
+            for move in range(PASS + 1):
+                question.upper[move] = min(question.upper[move], uppers[index])
+
+
+def keys_of(questions: Questions) -> Keys:
+    player, plies, mine, theirs = (questions[field] for field in ("player", "plies", "mine", "theirs"))
+    black, white = np.where(player, theirs, mine), np.where(player, mine, theirs)
+    waiting = plies % 2 == 0
+    return Keys(black, white, player ^ waiting, player.copy(), (plies + 1) // 2, questions["passes"].copy())
+
+
+def facts_of(questions: Questions) -> Facts:
+    size = len(questions)
+    upper, moves_proved = np.zeros(size, np.int8), np.zeros(size, bool)
+    line, moves = (
+        Ragged(np.zeros(size + 1, np.int32), np.empty(size * most, np.int8))
+        for most in (MAX_PLIES, MOVE_FIELDS * (PASS + 1))
+    )
+    _write_lists(np.ascontiguousarray(questions), upper, moves_proved, *line, *moves)
+    line, moves = (Ragged(offsets, values[: offsets[-1]].copy()) for offsets, values in (line, moves))
+    copied = {field: questions[field].copy() for field in _COPIED}
+    return Facts(questions["best"].copy(), upper, line, moves, moves_proved, **copied)
+
+
+@entry
+def _write_lists(
+    questions: Any, uppers: Any, proved: Any, line_at: Any, lines: Any, moves_at: Any, moves: Any
+) -> None:
+    for index, question in enumerate(questions):
+        length = signed(question.plies) if question.best > NO_LINE else 0
+        for ply in range(length):
+            lines[line_at[index] + ply] = question.line[ply]
+        line_at[index + 1] = line_at[index] + length
+        at, uppers[index], proved[index] = signed(moves_at[index]), NO_LINE, True
+        for move in range(PASS + 1):
+            lower, upper = question.lower[move], question.upper[move]
+            if upper != ILLEGAL:
+                moves[at], moves[at + 1], moves[at + 2] = move, lower, upper
+                at += MOVE_FIELDS
+                uppers[index] = max(uppers[index], upper)
+                proved[index] &= upper <= lower
+        moves_at[index + 1] = at
+
+
+def statuses(lower: Values, upper: Values) -> NDArray[np.int8]:
+    """Indices into STATUSES."""
+    return np.where(lower != upper, np.int8(BOUNDED), (upper == NO_LINE).astype(np.int8))
+
+
+def line_counts(facts: Facts) -> tuple[NDArray[np.int64], Flags, Flags]:
+    """The number of best lines, whether there is such a number at all, and whether it is all of them."""
+    has_count = facts.counted | (facts.lines > 0)
+    return np.minimum(facts.lines, MAX_LINES), has_count, facts.counted & (facts.lines <= MAX_LINES)
+
+
+def wipe_outs(keys: Keys, facts: Facts) -> tuple[Flags, Flags]:
+    """Whether some best line leaves the other side no disc, and whether that is known."""
+    on_board = np.bitwise_count(keys.black | keys.white).astype(np.int64)
+    placed_before = np.append(0, np.cumsum(facts.line.values != PASS))
+    placed = np.diff(placed_before[facts.line.offsets])
+    # A wipe-out ends with every disc. Without passes, all lines end with as many; with them, it takes
+    # at least one move to remove a disc.
+    plies = 2 * keys.n.astype(np.int64) - (keys.to_move == keys.player)
+    fewest = on_board + np.where(keys.passes, keys.discs < on_board, plies)
+    takes_all = (facts.lower == on_board + placed) & (facts.lower == facts.upper)
+    return takes_all, takes_all | (facts.upper < fewest)

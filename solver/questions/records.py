@@ -1,0 +1,136 @@
+"""A question and all that is known about it, as one record, so that thousands travel as one array."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from solver.intrinsics import Bits
+from solver.jit import entry, inlined
+from solver.rules.bitboard import PASS, bit, moves_at
+from solver.rules.notation import Boards
+
+MAX_N = 64
+MAX_PLIES = 2 * MAX_N
+MAX_LINES = 1_000_000  # counting stops once it has passed this many
+
+NO_LINE = -1  # the value of a dead end: below every real value, of which 0 is one
+ILLEGAL = -2  # in place of the bounds of a first move that cannot be made
+WHOLE = PASS + 1  # in place of a first move: the question as a whole
+
+QUESTION = np.dtype(
+    [
+        # The question, and what search has established, which stays true for ever.
+        ("mine", "<u8"),  # the counted player's discs
+        ("theirs", "<u8"),
+        ("plies", "u1"),  # odd if the counted player is to move
+        ("passes", "?"),
+        ("empties_are_mine", "?"),  # at the end; only a search for a wipe-out with passes asks that
+        ("player", "u1"),  # the counted player, as an index into SIDES
+        ("best", "i1"),  # the value of `line`, or NO_LINE
+        ("line", "u1", MAX_PLIES),
+        ("lower", "i1", PASS + 1),  # bounds on the value of each first move
+        ("upper", "i1", PASS + 1),
+        ("lines", "<i8"),  # how many lines are known to reach `best`
+        ("counted", "?"),  # `lines` is final
+        ("timed_out", "?"),  # some search of this question ran out of time, or was stopped
+        ("nodes", "<i8"),
+        ("seconds", "<f8"),
+        # The state of the present search.
+        ("time_left", "<f8"),
+        ("counting", "?"),  # the maximum is proved, and its lines are being counted
+        ("descending", "?"),  # each round asks only whether the upper bound can be reached
+        ("floor", "i1", PASS + 1),  # for each first move: this round looks only for lines above it
+        ("beams", "u1", WHOLE + 1),  # beam searches run so far, for each first move and for WHOLE
+        ("beam_cost", "u1", WHOLE + 1),  # the nodes that the last one took, as a power of two
+        ("credit", "<i8"),  # nodes of proof since the last beam search
+    ],
+    align=True,
+)
+Questions = NDArray[np.void]
+
+
+@dataclass(frozen=True)
+class Goal:
+    """What is wanted beyond the maximum."""
+
+    each_move: bool = False
+    count_lines: bool = False
+
+
+def pose(
+    black: Boards, white: Boards, to_move: ArrayLike, player: ArrayLike, n: ArrayLike, passes: ArrayLike
+) -> Questions:
+    """Questions of which nothing is known yet. Sides are indices into SIDES."""
+    plies = 2 * np.asarray(n, np.int64) - np.equal(to_move, player)
+    questions = pose_discs(np.where(player, white, black), np.where(player, black, white), plies, passes)
+    questions["player"] = player
+    return questions
+
+
+def pose_discs(mine: Boards, theirs: Boards, plies: ArrayLike, passes: ArrayLike) -> Questions:
+    questions = np.zeros(len(mine), QUESTION)
+    questions["mine"], questions["theirs"] = mine, theirs
+    questions["plies"], questions["passes"] = plies, passes
+    questions["best"] = NO_LINE
+    questions["floor"] = NO_LINE
+    questions["time_left"] = np.inf
+    _list_first_moves(questions)
+    return questions
+
+
+@inlined
+def _is_among(legal: Bits, passes: bool, move: int) -> bool:
+    return (passes and not legal) if move == PASS else bool(legal & bit(move))
+
+
+@inlined
+def is_playable(mine: Bits, theirs: Bits, plies: int, passes: bool, move: int) -> bool:
+    return _is_among(moves_at(mine, theirs, plies), passes, move)
+
+
+@entry
+def _list_first_moves(questions: Any) -> None:
+    for question in questions:
+        legal = moves_at(question.mine, question.theirs, question.plies)
+        for move in range(PASS + 1):
+            playable = _is_among(legal, question.passes, move)
+            question.lower[move] = NO_LINE if playable else ILLEGAL
+            question.upper[move] = 64 if playable else ILLEGAL
+
+
+def values_to_beat(questions: Questions, goal: Goal) -> NDArray[np.int8]:
+    """For each first move: it needs no more search once its upper bound is down to this."""
+    return questions["lower"] if goal.each_move else questions["best"][:, None]
+
+
+def solved(questions: Questions, goal: Goal) -> NDArray[np.bool_]:
+    """Which questions hold everything that `goal` asks for."""
+    proved = np.asarray((questions["upper"] <= values_to_beat(questions, goal)).all(axis=1))
+    return proved & questions["counted"] if goal.count_lines else proved
+
+
+def conclude(questions: Questions, goal: Goal) -> NDArray[np.bool_]:
+    """Which questions need no more search in this run. Those that have no time left are marked so."""
+    done = solved(questions, goal)
+    out_of_time = ~done & (questions["time_left"] <= 0)
+    questions["timed_out"] |= out_of_time
+    return np.asarray(done | out_of_time)
+
+
+def merge(questions: Questions, news: Questions) -> None:
+    """Add what another copy of the same questions knows. The order of merges does not matter."""
+    better = news["best"] > questions["best"]
+    questions["line"][better] = news["line"][better]
+    np.minimum(questions["upper"], news["upper"], out=questions["upper"])
+    for field in ("best", "lower", "lines", "counted", "timed_out", "nodes", "seconds"):
+        np.maximum(questions[field], news[field], out=questions[field])
+
+
+def keep_what_both_know(questions: Questions, others: Questions) -> None:
+    """For two copies of the same questions, of which one may be wrong. The best line is left as it is."""
+    np.minimum(questions["lower"], others["lower"], out=questions["lower"])
+    np.maximum(questions["upper"], others["upper"], out=questions["upper"])
+    differ = (questions["lines"] != others["lines"]) | (questions["counted"] != others["counted"])
+    questions["lines"][differ], questions["counted"][differ] = 0, False
