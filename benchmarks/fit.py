@@ -14,7 +14,8 @@ import numpy as np
 
 from benchmarks.positions import game_positions
 from solver.cooperative.evaluation import WEIGHT_BITS, features, stage_of
-from solver.cooperative.searcher import Searcher, Task
+from solver.cooperative.searcher import CooperativeSearcher
+from solver.cooperative.split_search import Task
 from solver.cooperative.state import PROOF_SEARCH
 from solver.cooperative.weights import STAGES, WEIGHTS
 from solver.intrinsics import lowest
@@ -55,7 +56,7 @@ def examples(positions, seconds, seed):
     """For each: its stage, its value and its features, both less their means over its group."""
     rng, searcher, found, deadline = (
         np.random.default_rng(seed),
-        Searcher(nodes_per_call=20_000),
+        CooperativeSearcher(nodes_per_call=20_000),
         [],
         time.monotonic() + seconds,
     )

@@ -5,10 +5,11 @@ from pathlib import Path
 
 from pipeline.inputs.reading import CheckedRecord, read_sources
 from pipeline.settings import Settings, parse_n
-from solver.answer import ask, finish
-from solver.cooperative.searcher import Searcher
+from solver.answer import ask
+from solver.cooperative.searcher import CooperativeSearcher
 from solver.cooperative.state import ALL_SWITCHES, SWITCHES
 from solver.questions.records import Goal, solved
+from solver.questions.search import finish
 from solver.rules.notation import SIDES
 from tests.support import source
 
@@ -22,7 +23,7 @@ VARIANTS = {
 
 
 def measure(positions, n, limit, passes=False, waiting=False, goal=None, switches=ALL_SWITCHES) -> str:
-    searcher, goal, seconds, left_open = Searcher(switches), goal or Goal(), 0.0, 0
+    searcher, goal, seconds, left_open = CooperativeSearcher(switches), goal or Goal(), 0.0, 0
     for position in positions:
         player = SIDES[SIDES.index(position.to_move) ^ waiting]
         question = ask(position.board, position.to_move, n, passes, player)

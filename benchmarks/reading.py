@@ -5,8 +5,8 @@ import time
 from pathlib import Path
 
 from benchmarks.harness import discmax_run, fresh_folder
-from pipeline.job.read import read_unit
-from pipeline.job.workspace import Sizes, TaskContext
+from pipeline.job.context import Sizes, TaskContext
+from pipeline.job.read import read_files
 from pipeline.settings import ALL_PLIES, Settings
 from pipeline.storage import StoragePath
 from tests.support import source
@@ -19,7 +19,7 @@ def main() -> None:
     for path in parser.parse_args().games:
         rows, _ = discmax_run(path, "-n", 3, "--plies", "all")
         started = time.monotonic()
-        read_unit(TaskContext(Settings((3,), plies=ALL_PLIES), scratch, scratch, Sizes()), 0, [source(path)])
+        read_files(TaskContext(Settings((3,), plies=ALL_PLIES), scratch, scratch, Sizes()), 0, [source(path)])
         reading = time.monotonic() - started
         print(f"{len(rows):,} read in {reading:.2f} s, solved in {rows.seconds.sum():.1f} CPU s")
 

@@ -22,13 +22,12 @@ from pipeline.compute.executor import InProcess
 from pipeline.compute.pool import WorkerPool
 from pipeline.compute.task_map import TaskMap
 from pipeline.interrupts import Interrupts
-from pipeline.job import course, request
-from pipeline.job.scheduler import RowRange, Searched
-from pipeline.job.search import Search
-from pipeline.job.workspace import Sizes
-from pipeline.output.keys import buckets
-from solver.cooperative.searcher import Task
-from solver.cooperative.split_search import SplitSearch, WorkUnit
+from pipeline.job import context
+from pipeline.job.context import Sizes
+from pipeline.job.scheduler import RangeResult, RowRange, Scheduler
+from pipeline.job.search import exchange_tasks
+from pipeline.output.shuffle import buckets
+from solver.questions.search import SplitSearch, WorkUnit
 
 MOST_WAYS = 8  # that a hard question is taken to split into
 
@@ -58,8 +57,9 @@ def stage_seconds(positions: Path, n: int, sizes: Sizes) -> tuple[Counter, np.nd
 
     with (
         mock.patch.object(InProcess, "submit", timed_submit),
-        mock.patch.object(request, "SIZES", sizes),
-        mock.patch.multiple(course, SECONDS_BEFORE_RAY=1e9, SECONDS_BETWEEN_TABLES=1e9),
+        mock.patch.object(context, "SIZES", sizes),
+        mock.patch("pipeline.job.search.SECONDS_BEFORE_RAY", 1e9),
+        mock.patch("pipeline.job.publish.SECONDS_BETWEEN_TABLES", 1e9),
     ):
         discmax.run(positions, out, n, quiet=True)
     return seconds, pd.read_parquet(out / "positions", columns=["seconds"]).seconds.to_numpy()
@@ -67,7 +67,7 @@ def stage_seconds(positions: Path, n: int, sizes: Sizes) -> tuple[Counter, np.nd
 
 def ray_costs() -> tuple[float, float, float, float]:
     pool, tasks = WorkerPool(2, None, True, Interrupts()), 1000
-    pool.go_on_ray()
+    pool.executor_for(is_search=True)
     try:
         executor, submitting = pool.executor, 0.0
         for _ in range(2):  # the first round starts the workers
@@ -86,7 +86,7 @@ def ray_costs() -> tuple[float, float, float, float]:
             executor.collect(wait=False)
         look = 2 * (time.thread_time() - started) / 100 / tasks  # it looks twice if a task has ended
     finally:
-        pool.dismiss()
+        pool.leave_ray()
     return submitting / tasks, (whole - submitting) / tasks, look, wall / tasks
 
 
@@ -110,7 +110,7 @@ def seconds_per_range(boards: list[bytes]) -> float:
     for number in range(64):
         (folder / f"{number}.obf").write_bytes(b"".join(each + b" X\n" for each in boards[number:131_072:64]))
     seconds, _ = stage_seconds(folder, 1, Sizes(2048, 2048, 10**9))
-    return (seconds["match"] + seconds["write"]) / (2 * 64 * 64)
+    return (seconds["lookup"] + seconds["write"]) / (2 * 64 * 64)
 
 
 class HardQuestion(SplitSearch):
@@ -128,10 +128,15 @@ class HardQuestion(SplitSearch):
             seconds, self._left, max(self._left / min(workers, MOST_WAYS - len(self._units_out)), 0.05)
         )
         self._left -= share
-        self._units_out.append(WorkUnit(Task(None, None, share), share, False))
+        self._units_out.append(WorkUnit(None, share))
         return self._units_out[-1]
 
-    def absorb(self, unit: WorkUnit, result: Task) -> None:
+    def _has_work_to_spare(self) -> bool:
+        return self.can_hand_out
+
+    take_back = checkpoint = None  # no worker is lost, and nothing is saved
+
+    def absorb(self, unit: WorkUnit, result: None) -> None:
         self._units_out.remove(unit)
 
 
@@ -167,15 +172,15 @@ class Cluster:
         )
         self._real = time.perf_counter()
 
-    def _search(self, lot: RowRange, limit: float) -> tuple[float, Searched]:
+    def _search(self, span: RowRange, limit: float) -> tuple[float, RangeResult]:
         start = self._rng.integers(2**22)
-        until = self._until[start : start + len(lot.rows) + 1]
+        until = self._until[start : start + len(span.rows) + 1]
         done = int(until.searchsorted(until[0] + limit, "right")) - 1
-        if done == len(lot.rows):
-            return until[-1] - until[0], Searched(done, done, until[-1] - until[0])
+        if done == len(span.rows):
+            return until[-1] - until[0], RangeResult(done, done, until[-1] - until[0])
         if (left := until[done + 1] - until[0] - limit) < 0.15:  # it is finished within its slice
-            return limit + left, Searched(done + 1, done + 1, limit + left)
-        return limit, Searched(done + 1, done, limit, split=HardQuestion(left))
+            return limit + left, RangeResult(done + 1, done + 1, limit + left)
+        return limit, RangeResult(done + 1, done, limit, split=HardQuestion(left))
 
     def collect(self, wait: bool = True) -> list:
         self._spend(self._costs.look * self.busy)
@@ -196,20 +201,22 @@ def simulate(questions: int, cores: int, costs: Costs) -> None:
     cluster, sizes, phases = Cluster(cores, costs), Sizes(), []
     chunks = [f"{number}-0" for number in range(-(-questions // sizes.chunk))]
     count = len(buckets(questions, sizes.bucket))
-    lots = [RowRange(str(number), range(questions // count)) for number in range(count)]
-    for stage in ("read", "match", "search", "gather", "write"):
+    ranges_to_search = [RowRange(str(number), range(questions // count)) for number in range(count)]
+    for stage in ("read", "lookup", "search", "compact", "write"):
         before = cluster.now, cluster.worked
         if stage == "search":
-            search = Search(None, lots)
-            while not search.scheduler.finished:
-                search.step(cluster)
+            scheduler = Scheduler(ranges_to_search)
+            while not scheduler.finished:
+                exchange_tasks(scheduler, cluster, None)
         else:
             calls, others = (
-                (len(lots), len(chunks)) if stage in ("match", "gather") else (len(chunks), len(lots))
+                (len(ranges_to_search), len(chunks))
+                if stage in ("lookup", "compact")
+                else (len(chunks), len(ranges_to_search))
             )
-            ranges = others * (stage in ("match", "write"))
+            ranges = others * (stage in ("lookup", "write"))
             cluster.seconds_per_call = costs.per_row[stage] * questions / calls + costs.per_range * ranges
-            spread = TaskMap(stage, len, [(chunks if stage == "match" else stage,)] * calls)
+            spread = TaskMap(stage, len, [(chunks if stage == "lookup" else stage,)] * calls)
             while not spread.finished:
                 list(spread.step(cluster))
         seconds, worked = cluster.now - before[0], cluster.worked - before[1]

@@ -6,15 +6,16 @@ from pathlib import Path
 
 from pipeline.inputs.reading import CheckedRecord, read_sources
 from pipeline.settings import Settings
-from solver.answer import ask, finish, read_answer
-from solver.cooperative.searcher import Searcher
+from solver.answer import ask, read_answer
+from solver.cooperative.searcher import CooperativeSearcher
 from solver.cooperative.wipe_out import EVERY_N, fastest_wipe_out
 from solver.questions.columns import keys_of
 from solver.questions.records import Goal
+from solver.questions.search import finish
 from tests.support import source
 
 
-def from_the_maxima(board: str, side: str, searcher: Searcher) -> int | None:
+def from_the_maxima(board: str, side: str, searcher: CooperativeSearcher) -> int | None:
     empties = board.count("-")
     for n in EVERY_N[: (empties + 1) // 2]:
         if read_answer(finish(ask(board, side, n), Goal(), searcher)).max_discs == 64 - empties + 2 * n - 1:
@@ -22,7 +23,7 @@ def from_the_maxima(board: str, side: str, searcher: Searcher) -> int | None:
     return None
 
 
-def directly(board: str, side: str, searcher: Searcher) -> int | None:
+def directly(board: str, side: str, searcher: CooperativeSearcher) -> int | None:
     return fastest_wipe_out(keys_of(ask(board, side, 1)), searcher).n
 
 
@@ -32,7 +33,7 @@ def main() -> None:
     items = read_sources([source(parser.parse_args().positions)], Settings((1,)))
     positions, found = [item.content for item in items if isinstance(item, CheckedRecord)], []
     for method in (from_the_maxima, directly):
-        searcher = Searcher()
+        searcher = CooperativeSearcher()
         started = time.process_time()
         found.append([method(each.board, each.to_move, searcher) for each in positions])
         print(f"{method.__name__}: {time.process_time() - started:.2f} s; {found[-1].count(None)} have none")

@@ -19,7 +19,7 @@ class Interrupts:
     def __init__(self) -> None:
         self._received: int | None = None
         self._received_at = 0.0
-        self._repeated = self._is_swallowed = False
+        self._repeated = self._is_swallowed = self._is_finishing = False
         self._deferrals = 0
         self._repetition: threading.Timer | None = None
 
@@ -46,13 +46,18 @@ class Interrupts:
             self._repetition.cancel()
 
     def check(self) -> None:
-        if self._received is not None:
+        if self._received is not None and (self._repeated or not self._is_finishing):
             raise Stopped(self._received) from None
 
-    def check_for_a_second(self) -> None:
-        """For the work that follows a first signal."""
-        if self._repeated:
-            self.check()
+    @contextlib.contextmanager
+    def finishing(self) -> Iterator[None]:
+        """For the work that a first signal would ask for anyway. Only a second one ends it."""
+        self._is_finishing = True
+        try:
+            with self.deferred():
+                yield
+        finally:
+            self._is_finishing = False
 
     @contextlib.contextmanager
     def deferred(self) -> Iterator[None]:

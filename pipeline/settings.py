@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from numbers import Integral
+from typing import Any
 
 from pipeline.errors import Refused
 from pipeline.options import parse_flag, parse_time_limit
+from pipeline.question import KINDS, OPTIONS, RULES
 from solver.questions.records import MAX_N, Goal
 from solver.rules.games import MAX_MOVES
 from solver.rules.notation import SIDES, Side
@@ -79,8 +81,20 @@ class Settings:
         return self.rows_per_position * (len(self.plies.numbers) + self.plies.last if self.plies else 1)
 
     @property
+    def kind(self) -> str:
+        return KINDS[0]
+
+    @property
     def rules(self) -> str:
-        return "passes" if self.passes else "strict"
+        return RULES[self.passes]
+
+    @property
+    def recorded(self) -> dict[str, Any]:
+        """Each option as the `runs` table has it."""
+        texts = {"n": self.n and ",".join(map(str, self.n)), "plies": self.plies and str(self.plies)}
+        special = texts | asdict(self.goal)
+        columns = (option.column for option in OPTIONS)
+        return {name: special[name] if name in special else getattr(self, name) for name in columns}
 
 
 def parse_numbers(

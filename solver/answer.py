@@ -4,13 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from solver.cooperative.searcher import Searcher, own_searcher
-from solver.cooperative.split_search import SplitSearch
+from solver.cooperative.searcher import own_searcher
 from solver.questions.columns import EXACT, STATUSES, Status, facts_of, keys_of, line_counts, statuses
 from solver.questions.records import MAX_N, NO_LINE, Goal, Questions, pose
+from solver.questions.search import finish
 from solver.rules.notation import MOVE_NAMES, SIDES, Side, format_boards, parse_boards
-
-_SLICE = 1.0
 
 
 @dataclass(frozen=True)
@@ -44,14 +42,6 @@ def ask(board: str, to_move: Side, n: int, passes: bool = False, player: Side | 
     if isinstance(n, bool) or not isinstance(n, int | np.integer) or not 1 <= n <= MAX_N:
         raise ValueError(f"N is a whole number from 1 to {MAX_N}, not {n!r}")
     return pose(*parse_boards([board]), SIDES.index(to_move), SIDES.index(player or to_move), n, passes)
-
-
-def finish(question: Questions, goal: Goal, searcher: Searcher, seconds: float = _SLICE) -> Questions:
-    """Search one question, `seconds` at a time, until it is solved or has no time left."""
-    split = SplitSearch(question, None, goal)
-    while not split.over:
-        split.search_here(searcher, seconds)
-    return split.question
 
 
 def read_answer(question: Questions) -> Answer:

@@ -22,4 +22,4 @@ def node_clock(monkeypatch):
     calls, advance = [], searcher.advance
     monkeypatch.setattr(searcher, "advance", lambda *arguments: calls.append(advance(*arguments)))
     monkeypatch.setattr(searcher, "time", SimpleNamespace(thread_time=lambda: len(calls) / 100))
-    monkeypatch.setattr("pipeline.job.course.SECONDS_BEFORE_RAY", 1e9)
+    monkeypatch.setattr("pipeline.job.search.SECONDS_BEFORE_RAY", 1e9)

@@ -25,7 +25,7 @@ from tests.support import (
     wait_until,
 )
 
-STAGES = ("read", "match", "search", "gather", "write")
+STAGES = ("read", "lookup", "search", "compact", "write")
 FAULTS = (
     "kill the driver",
     "remove a node",
@@ -39,9 +39,9 @@ IN_PIECES = [
     "-c",
     """
 from pipeline.__main__ import main
-from pipeline.job import request, workspace
+from pipeline.job import context
 from pipeline.storage import lease
-request.SIZES, lease.LEASE_SECONDS = workspace.Sizes(chunk=60, bucket=50, small_job=0), 4
+context.SIZES, lease.LEASE_SECONDS = context.Sizes(chunk=60, bucket=50, small_job=0), 4
 main()
 """,
 ]

@@ -16,8 +16,9 @@ import pyarrow as pa
 import pytest
 
 from pipeline.inputs.sources import Source
-from pipeline.job import request
-from pipeline.job.workspace import Sizes
+from pipeline.job import context
+from pipeline.job.context import Sizes
+from pipeline.job.search import Search
 from pipeline.output.commit import commit
 from pipeline.output.folder import Folder
 from pipeline.output.manifest import read_manifest
@@ -108,7 +109,13 @@ def source(path):
 
 def in_small_pieces(chunk=6, bucket=16, small_job=10**6):
     """Let a few boards take the path of millions: many chunks, buckets and parts."""
-    return mock.patch.object(request, "SIZES", Sizes(chunk, bucket, small_job))
+    return mock.patch.object(context, "SIZES", Sizes(chunk, bucket, small_job))
+
+
+def before_the_search(monkeypatch, action):
+    """Call `action` whenever a run has read its input, and is about to search."""
+    start = Search.start_workers
+    monkeypatch.setattr(Search, "start_workers", lambda search: (action(), start(search)))
 
 
 def assert_same_answers(out, clean):

@@ -12,9 +12,8 @@ import ray
 from ray.autoscaler.v2.sdk import get_cluster_resource_state
 
 import discmax
+from pipeline.job.lookup import TO_SEARCH
 from pipeline.job.search_worker import search_range
-from pipeline.job.workspace import TO_SEARCH
-from pipeline.output.block_file import SortedBlockFile
 from tests import boards
 from tests.faults import FAULTS, harmed_round, write_job
 from tests.local_cluster import local_cluster
@@ -217,11 +216,11 @@ def test_two_versions_never_mix(here, monkeypatch):
     assert table("out").empty
 
 
-def deadly_search(workspace, lot, seconds):
-    rows = SortedBlockFile(workspace.file("search", lot.file), TO_SEARCH).read(lot.rows).to_pylist()
+def deadly_search(context, span, seconds):
+    rows = TO_SEARCH.read(context.scratch, span.file, span.rows).to_pylist()
     if any((row["black"] | row["white"]).bit_count() == 4 for row in rows):
         os._exit(1)
-    return search_range(workspace, lot, seconds)
+    return search_range(context, span, seconds)
 
 
 def test_a_question_that_kills_its_worker_becomes_an_error(here, monkeypatch):

@@ -16,7 +16,7 @@ import pytest
 
 import discmax
 from tests import boards
-from tests.support import DISCMAX, ROOT, cli, table, wait_until, write_boards
+from tests.support import DISCMAX, ROOT, before_the_search, cli, table, wait_until, write_boards
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -101,7 +101,7 @@ except Stopped as stop:
 
 def test_under_nohup_a_hang_up_is_ignored(monkeypatch):
     write_boards()
-    monkeypatch.setattr("pipeline.job.course.own_searcher", lambda: signal.raise_signal(signal.SIGHUP))
+    before_the_search(monkeypatch, lambda: signal.raise_signal(signal.SIGHUP))
     before = signal.signal(signal.SIGHUP, signal.SIG_IGN)
     try:
         assert discmax.run("in.obf", "out", 1).finished

@@ -16,7 +16,7 @@ import pytest
 
 import discmax
 from pipeline.commands.solve import PrintOptions, print_answers
-from pipeline.job import course, scheduler
+from pipeline.job import scheduler
 from pipeline.job.search import Search
 from pipeline.output.answers import merged
 from pipeline.output.block_file import EVERYTHING
@@ -25,7 +25,7 @@ from pipeline.settings import Settings
 from pipeline.storage import StoragePath
 from pipeline.verify import verify
 from solver.cooperative import searcher as search
-from solver.cooperative.split_search import SplitSearch
+from solver.cooperative.split_search import CooperativeSplit
 from tests import boards
 from tests.faults import kill_with_its_ray
 from tests.local_cluster import busy_workers
@@ -34,6 +34,7 @@ from tests.support import (
     DISCMAX,
     assert_lines_replay,
     assert_no_row_twice,
+    before_the_search,
     cli,
     table,
     wait_until,
@@ -203,11 +204,11 @@ def test_a_signal_stops_the_run_and_updates_the_tables(sent, status):
 
 def test_search_adds_up_over_many_short_runs(node_clock):
     Path("in.obf").write_text(f"{boards.HARD} X")
-    search._thread.searcher = search.Searcher()
+    search._thread.searcher = search.CooperativeSearcher()
     discmax.run("in.obf", "whole", 9)
     whole = table("whole").iloc[0]
     for _ in range(60):
-        search._thread.searcher = search.Searcher()  # as in a new process
+        search._thread.searcher = search.CooperativeSearcher()  # as in a new process
         if discmax.run("in.obf", "out", 9, time_limit=whole.seconds / 20).exact:
             break
     assert list(table("out").max_discs) == [whole.max_discs]
@@ -215,14 +216,14 @@ def test_search_adds_up_over_many_short_runs(node_clock):
 
 
 def test_an_interrupted_solve_gives_its_bounds(monkeypatch, capsys):
-    search_here = SplitSearch.search_here
+    search_here = CooperativeSplit.search_here
 
     def interrupted(*arguments):
         search_here(*arguments)
         raise discmax.Stopped
 
     Path("in.obf").write_text(f"{boards.VERY_HARD} X")
-    monkeypatch.setattr(SplitSearch, "search_here", interrupted)
+    monkeypatch.setattr(CooperativeSplit, "search_here", interrupted)
     with pytest.raises(discmax.Stopped):
         print_answers("in.obf", Settings.of(12), PrintOptions())
     said = capsys.readouterr()
@@ -250,7 +251,7 @@ def test_an_interrupted_overwrite_drops_nothing(monkeypatch):
     discmax.run("in.obf", "out", 2)
     before = table("out")
     with monkeypatch.context() as patch, pytest.raises(discmax.Stopped):
-        patch.setattr("pipeline.job.course.own_searcher", lambda: signal.raise_signal(signal.SIGINT))
+        before_the_search(patch, lambda: signal.raise_signal(signal.SIGINT))
         discmax.run("in.obf", "out", 1, overwrite=True)
     pd.testing.assert_frame_equal(table("out"), before)
     assert searched("in.obf", 2) == 0
@@ -289,8 +290,8 @@ def test_a_segment_cut_off_anywhere_is_read_up_to_the_cut():
 
 def test_the_tables_are_written_during_a_long_run(monkeypatch):
     write_boards(count=60)
-    monkeypatch.setattr(course, "SECONDS_BEFORE_RAY", 1e9)
-    monkeypatch.setattr(scheduler, "_FIRST_LOT", 10)
+    monkeypatch.setattr("pipeline.job.search.SECONDS_BEFORE_RAY", 1e9)
+    monkeypatch.setattr(scheduler, "_FIRST_RANGE", 10)
     step, seen = Search.step, []
 
     def step_and_look(self, *arguments):
@@ -299,7 +300,8 @@ def test_the_tables_are_written_during_a_long_run(monkeypatch):
         step(self, *arguments)
 
     monkeypatch.setattr(Search, "step", step_and_look)
-    monkeypatch.setattr(course, "time", SimpleNamespace(monotonic=lambda: 61 * len(seen)))  # a minute a task
+    for module in ("publish", "summary"):  # a minute a task
+        monkeypatch.setattr(f"pipeline.job.{module}.time", SimpleNamespace(monotonic=lambda: 61 * len(seen)))
     discmax.run("in.obf", "out", 2)
     assert seen[:2] == [(0, None, ["running:", "0"]), (10, 10, ["running:", "10"])]
     assert len(table("out")) == 60
@@ -323,7 +325,7 @@ def test_a_shorter_rerun_keeps_a_partial_count(node_clock, monkeypatch):
     counts = []
     for limit, version in ((None, "a"), (0.2, "a"), (1e-6, "a"), (1e-6, "another, which counts from 0")):
         monkeypatch.setattr("solver.cooperative.checkpoint.SOURCE_DIGEST", version)
-        search._thread.searcher = search.Searcher()  # one that remembers no count
+        search._thread.searcher = search.CooperativeSearcher()  # one that remembers no count
         discmax.run("in.obf", "out", 12, time_limit=limit, count_lines=limit is not None)
         counts.append(table("out").best_lines.fillna(0)[0])
     assert 0 == counts[0] < counts[1] < counts[2] == counts[3] < 1_000_000

@@ -6,7 +6,7 @@ import pytest
 
 import discmax
 from tests import boards
-from tests.support import cli, table, write_boards
+from tests.support import before_the_search, cli, table, write_boards
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -51,7 +51,7 @@ def test_only_an_unfinished_overwrite_is_repeated(monkeypatch):
     def stop():
         raise discmax.Stopped
 
-    monkeypatch.setattr("pipeline.job.course.own_searcher", stop)
+    before_the_search(monkeypatch, stop)
     with pytest.raises(discmax.Stopped):
         discmax.run("in", "out", 2, overwrite=True)
     assert cli("resume", "out").returncode == 0

@@ -7,7 +7,7 @@ import pytest
 
 import discmax
 from pipeline.output.schema import SCHEMAS
-from solver.cooperative.split_search import SplitSearch
+from solver.cooperative.split_search import CooperativeSplit
 from tests import boards, oracle
 from tests.support import ANSWER_COLUMNS, ROOT, assert_lines_replay, cli, table, values, write_boards
 
@@ -163,13 +163,13 @@ def test_a_time_limit_gives_bounded_rows():
 
 def test_one_hard_question_is_shared_by_the_workers(monkeypatch):
     Path("in.obf").write_text(f"{boards.HARD} X")
-    loans_at_once, hand_out = [], SplitSearch.hand_out
+    loans_at_once, hand_out = [], CooperativeSplit.hand_out
 
     def counting_lend(split, *arguments, **options):
         loans_at_once.append(split.units_out + 1)
         return hand_out(split, *arguments, **options)
 
-    monkeypatch.setattr(SplitSearch, "hand_out", counting_lend)
+    monkeypatch.setattr(CooperativeSplit, "hand_out", counting_lend)
     discmax.run("in.obf", "out", 9, workers=2)
     assert max(loans_at_once) == 2
     assert list(table("out").max_discs) == [boards.HARD_ANSWER]

@@ -9,10 +9,10 @@ import discmax
 from pipeline.compute.executor import Lost
 from pipeline.compute.task_map import MAX_ATTEMPTS
 from pipeline.compute.throttle import Throttle
-from pipeline.job.scheduler import RowRange, Scheduler, Searched
+from pipeline.job.scheduler import RangeResult, RowRange, Scheduler
 from solver.answer import ask, read_answer
-from solver.cooperative.searcher import Searcher
-from solver.cooperative.split_search import SplitSearch
+from solver.cooperative.searcher import CooperativeSearcher
+from solver.cooperative.split_search import CooperativeSplit
 from solver.questions.records import Goal
 from tests import boards, oracle
 
@@ -30,7 +30,7 @@ def drive(scheduler, workers, respond, seed=0):
 
 
 def whole(lot):
-    return Searched(len(lot.rows), len(lot.rows), 0.001 * len(lot.rows))
+    return RangeResult(len(lot.rows), len(lot.rows), 0.001 * len(lot.rows))
 
 
 @pytest.mark.parametrize("workers", [1, 3, 50])
@@ -79,12 +79,12 @@ def test_workers_that_die_whatever_they_get_end_the_run():
 
 def test_one_question_is_spread_over_all_idle_workers(node_clock):
     board, side = boards.played(random.Random(3), 20)
-    searcher, rng = Searcher(nodes_per_call=2), random.Random(1)
-    split = SplitSearch(ask(board, side, 3), None, Goal(count_lines=True))
+    searcher, rng = CooperativeSearcher(nodes_per_call=2), random.Random(1)
+    split = CooperativeSplit(ask(board, side, 3), None, Goal(count_lines=True))
 
     def respond(assignment):
         if not assignment.unit:
-            return Searched(1, 0, 0.2, split=split)
+            return RangeResult(1, 0, 0.2, split=split)
         return Lost.MEMORY if rng.random() < 0.1 else searcher.run(assignment.unit.task)
 
     scheduler = Scheduler([RowRange("a", range(1))])

@@ -6,16 +6,17 @@ import numpy as np
 import pytest
 
 import solver
-from solver.answer import ask, finish, read_answer
+from solver.answer import ask, read_answer
 from solver.cooperative import checkpoint
 from solver.cooperative.lines import best_lines
 from solver.cooperative.loose_game import Scope, narrowed
-from solver.cooperative.searcher import Searcher, Task
-from solver.cooperative.split_search import SplitSearch
+from solver.cooperative.searcher import CooperativeSearcher
+from solver.cooperative.split_search import CooperativeSplit, Task
 from solver.cooperative.state import ALL_SWITCHES, SWITCHES
 from solver.jit import entry
 from solver.questions.columns import facts_of, keys_of, questions_of
 from solver.questions.records import ILLEGAL, NO_LINE, Goal, solved
+from solver.questions.search import finish
 from solver.rules.notation import MOVE_NAMES, parse_boards
 from tests import boards, oracle
 
@@ -62,7 +63,7 @@ def move_values(lines, move):
     ],
 )
 def test_answers_match_the_oracle_with_each_rule_on_and_off(passes, waiting, switches):
-    searcher = Searcher(switches)
+    searcher = CooperativeSearcher(switches)
     for question, lines in checked_questions(passes, waiting):
         record = finish(ask(*question), Goal(count_lines=True), searcher)
         assert record["counted"][0]
@@ -71,7 +72,7 @@ def test_answers_match_the_oracle_with_each_rule_on_and_off(passes, waiting, swi
 
 @pytest.mark.parametrize(("passes", "waiting"), boards.RULE_SETS)
 def test_every_best_line_is_listed_once(passes, waiting):
-    searcher = Searcher()
+    searcher = CooperativeSearcher()
     for question, lines in checked_questions(passes, waiting):
         if lines:
             best = max(lines.values())
@@ -87,7 +88,7 @@ def test_counting_stops_at_a_million():
 @pytest.mark.parametrize(("passes", "waiting"), boards.RULE_SETS)
 @pytest.mark.parametrize("each_move", [False, True])
 def test_bounds_on_first_moves_are_true(passes, waiting, each_move):
-    searcher = Searcher()
+    searcher = CooperativeSearcher()
     for question, lines in checked_questions(passes, waiting):
         record = finish(ask(*question), Goal(each_move), searcher)[0]
         bounds = {
@@ -106,13 +107,13 @@ def test_bounds_on_first_moves_are_true(passes, waiting, each_move):
 def test_a_search_cut_to_pieces_and_shared_gives_the_same_answer(passes, waiting, count_lines):
     """Three workers, which pause after every few nodes, report in any order and sometimes lose their work."""
     rng, goal, splits = random.Random(4), Goal(count_lines=count_lines), 0
-    workers = [Searcher(nodes_per_call=5) for _ in range(3)]
+    workers = [CooperativeSearcher(nodes_per_call=5) for _ in range(3)]
     for question, lines in checked_questions(passes, waiting)[60:]:
         record = finish(ask(*question), Goal(), small_steps()) if count_lines else ask(*question)
         result = workers[0].run(Task(record, goal, 0))
         if result.subtrees is None:
             continue
-        split, units_out = SplitSearch(result.questions, result.subtrees, goal), []
+        split, units_out = CooperativeSplit(result.questions, result.subtrees, goal), []
         splits += 1
         while not split.over:
             while split.can_hand_out and len(units_out) < 3:
@@ -131,7 +132,7 @@ def test_a_search_cut_to_pieces_and_shared_gives_the_same_answer(passes, waiting
 def total_nodes(switches, passes=False):
     positions = [(position, 4) for position in boards.mixed(5, 6, range(10, 16))]
     positions += [(position, 5) for position in boards.mixed(6, 10, [10])]
-    searcher = Searcher(switches)
+    searcher = CooperativeSearcher(switches)
     questions = (finish(ask(*position, n, passes), Goal(), searcher, 1e9) for position, n in positions)
     return sum(int(question["nodes"][0]) for question in questions)
 
@@ -174,7 +175,7 @@ def test_the_fingerprint_of_the_search():
     positions = boards.mixed(8, 12, range(14, 50))
     totals = []
     for passes in (False, True):
-        searcher = Searcher()
+        searcher = CooperativeSearcher()
         questions = [ask(*position, n, passes) for position in positions for n in (2, 4, 5)]
         totals.append(sum(int(finish(question, Goal(), searcher, 1e9)["nodes"][0]) for question in questions))
     assert totals == [5_519_937, 5_813_999]
@@ -199,12 +200,12 @@ def test_running_out_of_time_gives_true_bounds(passes, waiting):
 
 @functools.cache
 def small_steps():
-    return Searcher(nodes_per_call=40)
+    return CooperativeSearcher(nodes_per_call=40)
 
 
 def test_the_beam_saves_nodes_where_the_best_line_is_rare():
     def nodes(switches):
-        return finish(ask(boards.START, "black", 7), Goal(), Searcher(switches), 1e9)["nodes"][0]
+        return finish(ask(boards.START, "black", 7), Goal(), CooperativeSearcher(switches), 1e9)["nodes"][0]
 
     assert nodes(ALL_SWITCHES) < nodes(ALL_SWITCHES ^ SWITCHES["beam"])
 
@@ -253,7 +254,7 @@ def test_full_buffers(passes):
     for board, n in ((boards.VERY_HARD, 12), (boards.HARD, 64), (boards.START, 30), (boards.START, 8)):
         question = ask(board, "black", n, passes)
         question["beams"], question["credit"], question["time_left"] = 6, 2**40, 1
-        answer = read_answer(finish(question, Goal(), Searcher()))
+        answer = read_answer(finish(question, Goal(), CooperativeSearcher()))
         assert (
             not answer.line
             or oracle.replay(board, "black", n, passes, "black", answer.line) == answer.lower_bound
@@ -269,7 +270,7 @@ def test_a_descending_search_that_is_stored_after_every_step(passes, waiting, ea
     for question, lines in checked_questions(passes, waiting)[::3]:
         record, left, upper = ask(*question), b"", 64
         for searcher in itertools.cycle(searchers):
-            split = SplitSearch.resumed(questions_of(keys_of(record), facts_of(record), 1e-9), left, goal)
+            split = searcher.resume(questions_of(keys_of(record), facts_of(record), 1e-9), left, goal)
             if split.over:
                 break
             split.search_here(searcher, 0)
@@ -289,14 +290,14 @@ def test_a_descending_search_that_is_stored_after_every_step(passes, waiting, ea
 @functools.cache
 def descending_searcher(_number, each_move):
     """After about 15 nodes; with each move, the search waits eight times as long as it is told."""
-    return Searcher(nodes_per_call=40, descend_after=2 if each_move else 15)
+    return CooperativeSearcher(nodes_per_call=40, descend_after=2 if each_move else 15)
 
 
 def test_what_another_version_or_goal_left_is_ignored(monkeypatch):
     question = ask(boards.HARD, "black", 9)
     question["time_left"] = 1e-9
-    split = SplitSearch(question, None, Goal())
-    split.search_here(Searcher(), 0)
+    split = CooperativeSplit(question, None, Goal())
+    split.search_here(CooperativeSearcher(), 0)
     left = split.checkpoint
     assert len(checkpoint.restored(question.copy(), left, Goal())) > 1
     assert checkpoint.restored(question.copy(), left, Goal(each_move=True)) is None
@@ -306,7 +307,7 @@ def test_what_another_version_or_goal_left_is_ignored(monkeypatch):
 
 def test_when_time_runs_out_the_upper_bound_has_come_down(node_clock):
     bounds = []
-    for searcher in (Searcher(), Searcher(descend_after=2**62)):
+    for searcher in (CooperativeSearcher(), CooperativeSearcher(descend_after=2**62)):
         question = ask(boards.HARD, "black", 9)
         question["time_left"] = 1
         bounds.append(read_answer(finish(question, Goal(), searcher)).upper_bound)

@@ -13,14 +13,13 @@ import pyarrow.parquet as pq
 import pytest
 
 import discmax
-from pipeline.job import course
-from pipeline.output.block_file import SortedBlockFile, packed
+from pipeline.output.block_file import SortedBlockFile, encode_blocks
 from pipeline.output.keys import _mixed, distinct, key_table
 from pipeline.storage import StoragePath
 from pipeline.verify import verify
 from pipeline.views.report import report
 from tests import boards, damage, steps, writers
-from tests.support import cli, in_small_pieces, table, write_boards
+from tests.support import before_the_search, cli, in_small_pieces, table, write_boards
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -149,7 +148,7 @@ def test_a_proved_row_never_gives_way(loss, rerun, monkeypatch):
     if rerun == "time limit":
         assert discmax.run("in.obf", "out", "6-7", time_limit=1e-9).reused == 6
     else:
-        monkeypatch.setattr(course, "own_searcher", lambda: signal.raise_signal(signal.SIGINT))
+        before_the_search(monkeypatch, lambda: signal.raise_signal(signal.SIGINT))
         with pytest.raises(discmax.Stopped):
             discmax.run("in.obf", "out", "6-7")
     pd.testing.assert_frame_equal(table("out").query("n == 6").reset_index(drop=True), before)
@@ -205,7 +204,7 @@ def test_a_part_changed_during_the_run_is_not_overwritten_either(monkeypatch):
     discmax.run("in.obf", "out", 1)
     part = Path("out/positions/part-00000.parquet")
     with monkeypatch.context() as patch, pytest.raises(discmax.Refused, match="was changed"):
-        patch.setattr(course, "own_searcher", lambda: table("out").assign(mine=1).to_parquet(part))
+        before_the_search(patch, lambda: table("out").assign(mine=1).to_parquet(part))
         discmax.run("in.obf", "out", "1-2")
     assert "mine" in table("out")
     part.unlink()
@@ -292,16 +291,16 @@ def test_the_lock_is_closed_before_its_folder_is_removed(monkeypatch):
 
 def test_every_bit_of_a_pack_is_checked(here):
     rows = pa.table({"hash": pa.array(range(0, 60, 2), pa.uint64()), "text": list(map(str, range(30)))})
-    whole, place = packed(rows, "hash", block_rows=10), StoragePath.of("pack")
+    whole, place = encode_blocks(rows, "hash", block_rows=10), StoragePath.of("file")
     for at in range(len(whole)):
-        Path("pack").write_bytes(whole[:at] + bytes([whole[at] ^ (1 << at % 8)]) + whole[at + 1 :])
-        pack = SortedBlockFile(place, rows.schema, "hash")
-        pack.check_last_index()
-        found = pack.read().to_pylist()
-        assert pack.damaged
+        Path("file").write_bytes(whole[:at] + bytes([whole[at] ^ (1 << at % 8)]) + whole[at + 1 :])
+        file = SortedBlockFile(place, rows.schema, "hash")
+        file.check_last_index()
+        found = file.read().to_pylist()
+        assert file.damaged
         assert len(found) >= 20
         assert all(row in rows.to_pylist() for row in found)
-    Path("pack").write_bytes(whole)
+    Path("file").write_bytes(whole)
     assert SortedBlockFile(place, rows.schema, "hash").read(range(17, 43))["hash"].to_pylist() == list(
         range(18, 43, 2)
     )

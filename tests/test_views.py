@@ -6,7 +6,7 @@ import pytest
 import discmax
 from pipeline.views.report import report
 from tests import boards, oracle
-from tests.support import NASTY, cli, needs_chromium, open_in_chromium, table
+from tests.support import NASTY, before_the_search, cli, needs_chromium, open_in_chromium, table
 
 SVG = "{http://www.w3.org/2000/svg}"
 
@@ -95,7 +95,7 @@ def test_the_report_owns_up_to_bounded_rows_and_unfinished_runs(monkeypatch):
     def full_disk():
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr("pipeline.job.course.own_searcher", full_disk)
+    before_the_search(monkeypatch, full_disk)
     with pytest.raises(discmax.Failed):
         discmax.run("hard.obf", "unfinished", 9)
     assert "This run is unfinished" in report("unfinished")

@@ -8,7 +8,7 @@ from pipeline.sat.claim import Claim
 from pipeline.sat.decide import game_of
 from pipeline.sat.formula import SQUARES
 from solver.answer import ask
-from solver.cooperative.searcher import Searcher
+from solver.cooperative.searcher import CooperativeSearcher
 from solver.cooperative.state import ALL_SWITCHES, BEAM
 from solver.cooperative.wipe_out import WipeOut, fastest_wipe_out
 from solver.questions.columns import keys_of
@@ -60,7 +60,7 @@ def by_formula(board, side, passes, player, most):
     [(by_brute_force, 40, range(3, 9), 9), (by_formula, 12, range(12, 24), 5)],
 )
 def test_every_n_and_the_smallest(passes, witness, count, empties, most):
-    searchers, smallest = [Searcher(), Searcher(ALL_SWITCHES ^ BEAM)], set()
+    searchers, smallest = [CooperativeSearcher(), CooperativeSearcher(ALL_SWITCHES ^ BEAM)], set()
     for seed, player in enumerate(("black", "white")):
         for board, side in nearly_won(seed, count, empties, player):
             expected = list(witness(board, side, passes, player, most))
@@ -78,7 +78,7 @@ def test_every_n_and_the_smallest(passes, witness, count, empties, most):
 
 def test_running_out_of_time_gives_no_answer():
     found = fastest_wipe_out(
-        keys_of(ask(boards.START, "black", 1)), Searcher(nodes_per_call=10), seconds=1e-9
+        keys_of(ask(boards.START, "black", 1)), CooperativeSearcher(nodes_per_call=10), seconds=1e-9
     )
     assert found == WipeOut(None, open_from=found.open_from)
     assert 1 <= found.open_from <= 5

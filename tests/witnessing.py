@@ -6,9 +6,9 @@ import re
 import pandas as pd
 
 import discmax
+from pipeline.kinds.maximum.checks import settled_by_counting
 from pipeline.sat.claim import Claim
 from pipeline.sat.decide import decide
-from pipeline.verify.counting import settled_by_counting
 from tests import boards, oracle
 from tests.support import cli
 

@@ -10,8 +10,9 @@ import numpy as np
 import pyarrow as pa
 
 from pipeline.inputs.selection import Selection
-from pipeline.job.rows import asking_rows, position_rows
+from pipeline.job.read import origins
 from pipeline.output.answers import answers_of
+from pipeline.output.rows import position_rows
 from pipeline.output.schema import SCHEMAS
 from pipeline.spreadsheet import marked
 from solver.cooperative.wipe_out import WipeOut
@@ -32,13 +33,13 @@ class CsvOutput:
         self._columns = _WIPE_OUT_COLUMNS if of_wipe_outs else SCHEMAS["positions"].names
         self._writer = csv.writer(sys.stdout, lineterminator="\n")
         self._writer.writerow(self._columns)
-        self._asking: Iterator[pa.Table] = iter(())
+        self._origins: Iterator[pa.Table] = iter(())
 
     def begin(self, selection: Selection) -> None:
-        rows = asking_rows(selection)
-        self._asking = (rows[at : at + 1] for at in range(len(rows)))
+        rows = origins(selection)
+        self._origins = (rows[at : at + 1] for at in range(len(rows)))
 
-    def write_maximum(self, question: Questions) -> None:
+    def write_answer(self, question: Questions) -> None:
         self._write(self._row(question))
 
     def write_wipe_out(self, question: Questions, choices: Sequence[int] | None, found: WipeOut) -> None:
@@ -53,7 +54,7 @@ class CsvOutput:
 
     def _row(self, question: Questions) -> dict[str, Any]:
         rows: list[dict[str, Any]] = position_rows(
-            next(self._asking), answers_of(question), np.ones(1, bool), Goal()
+            next(self._origins), answers_of(question), np.ones(1, bool), Goal()
         ).to_pylist()
         return rows[0]
 

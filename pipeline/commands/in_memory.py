@@ -3,34 +3,31 @@
 import math
 import tempfile
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 import solver
 from pipeline.compute.pool import check_workers_fit, cluster_to_join
 from pipeline.errors import Failed, Refused
 from pipeline.inputs.formats.squares import side_named
 from pipeline.inputs.frames import BadBoard, index_of, listed, read_boards
-from pipeline.inputs.sources import Source, Sources
+from pipeline.inputs.sources import Sources
 from pipeline.interrupts import listening
-from pipeline.job.course import complete
 from pipeline.job.request import Request
-from pipeline.job.rows import named
+from pipeline.job.run import run_job
+from pipeline.kinds import search_of
 from pipeline.options import parse_workers
 from pipeline.output.folder import Folder
 from pipeline.output.schema import SCHEMAS, as_frame
 from pipeline.settings import NumberChoice, Settings
 from pipeline.storage import StoragePath
 from pipeline.views.show import diagram
-from solver.answer import finish, read_answer
-from solver.cooperative.searcher import own_searcher
+from solver.answer import read_answer
 from solver.questions.columns import Facts, Keys, questions_of
+from solver.questions.search import finish
 from solver.rules.notation import SIDES
 
 _NAMES = SCHEMAS["positions"].names
@@ -83,7 +80,8 @@ def solve(
     if settings.to_move not in (None, SIDES[keys.to_move[0]]):
         raise Refused(f"to_move and the board name different sides; the board has {SIDES[keys.to_move[0]]}")
     question = questions_of(keys, Facts.blank(1), settings.time_limit or math.inf)
-    return Answer(**vars(read_answer(finish(question, settings.goal, own_searcher()))))
+    searcher = search_of(settings.kind).own_searcher()
+    return Answer(**vars(read_answer(finish(question, settings.goal, searcher))))
 
 
 def solve_many(
@@ -121,29 +119,19 @@ def solve_many(
     try:
         asked = read_boards(boards, sides, settings)
     except BadBoard as error:
-        raise Refused(f"the board at index {index[[error.place]].tolist()[0]!r}: {error}") from None
-    return answered(asked.keys, settings, workers).set_axis(index.take(asked.places))
+        raise Refused(f"the board at index {index[[error.index]].tolist()[0]!r}: {error}") from None
+    return answered(asked.keys, settings, workers).set_axis(index.take(asked.indices))
 
 
 def answered(keys: Keys, settings: Settings, workers: int | None = None) -> pd.DataFrame:
     """A row for each question, from a run in a temporary folder."""
     address = cluster_to_join(None)
     check_workers_fit(workers, address)
-    columns = {"black_bits": keys.black, "white_bits": keys.white, "to_move": named(SIDES, keys.to_move)}
     with tempfile.TemporaryDirectory(prefix="discmax-") as scratch, listening() as interrupts:
-        path, folder = Path(scratch, "boards.parquet"), Folder(StoragePath(scratch) / "out")
-        pq.write_table(pa.table({**columns, "n": keys.n.astype(np.int64)}), path)
-        source = Source(path.name, StoragePath.of(path), path.stat().st_size, str(path))
+        folder = Folder(StoragePath(scratch))
         request = Request(
-            [path.name],
-            Sources([source], 0),
-            scratch,
-            folder,
-            replace(settings, n=None),
-            workers,
-            address,
-            is_kept=False,
+            [], Sources([], 0), scratch, folder, settings, workers, address, keys=keys, is_temporary=True
         )
-        for error_row in complete(request, interrupts).first_errors:
-            raise Failed(f"row {error_row.record} of the answers: {error_row.message}")
+        for error in run_job(request, interrupts).first_errors:
+            raise Failed(f"row {error.record} of the answers: {error.message}")
         return as_frame(pa.concat_tables(folder.batches("positions", COLUMNS)), "positions")

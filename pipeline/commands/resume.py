@@ -13,10 +13,9 @@ from pipeline.inputs.sources import STREAMS
 from pipeline.job.summary import Summary
 from pipeline.output.folder import Folder
 from pipeline.output.run_log import directory_of, is_absolute, read_overwrite, read_runs
+from pipeline.question import keywords_of
 from pipeline.storage import StoragePath, path_argument
 from pipeline.terminal import note
-
-_SAME_OPTIONS = ("player", "plies", "to_move", "each_move", "count_lines")
 
 
 def resume(
@@ -37,7 +36,11 @@ def resume(
     _check_still_there(inputs, directory)
     if last["address"] and not address:  # an address that a file names is never contacted
         note(f"The last run had --address {last['address']}. Without that option, this one runs here.")
-    limit = last["time_limit"] if time_limit is None else time_limit
+    options = keywords_of(last)
+    if time_limit is not None:
+        options["time_limit"] = time_limit
+    if options["time_limit"] == math.inf:
+        options["time_limit"] = None
     inputs += [name for typed in more_inputs if (name := _as_seen_from(directory, typed)) not in inputs]
     place = out if directory == Path.cwd() else folder.place.path
     # From there, so that every `source` stays as it is.
@@ -45,13 +48,10 @@ def resume(
         return run(
             inputs,
             place,
-            last["n"],
-            passes=last["rules"] == "passes",
-            time_limit=None if limit == math.inf else limit,
             workers=workers,
             address=address,
             overwrite=overwrite or (read_overwrite(folder) and not last["finished"]),
-            **{name: last[name] for name in _SAME_OPTIONS},
+            **options,
         )
 
 

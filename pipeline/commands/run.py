@@ -10,9 +10,9 @@ from pipeline.compute.pool import check_workers_fit, cluster_to_join
 from pipeline.errors import Failed, Refused
 from pipeline.inputs.sources import find_sources
 from pipeline.interrupts import Interrupts, listening
-from pipeline.job.course import complete
 from pipeline.job.estimate import Estimate, estimated
 from pipeline.job.request import Request
+from pipeline.job.run import run_job
 from pipeline.job.summary import Summary
 from pipeline.options import PathLike, parse_flag, parse_workers
 from pipeline.output.folder import Folder, is_result_folder
@@ -53,7 +53,7 @@ def run(
         time_limit=time_limit,
     )
     with _attending(out) as interrupts:
-        summary = complete(
+        summary = run_job(
             _checked_request(inputs, out, settings, workers, address, overwrite, quiet), interrupts
         )
     if not quiet:

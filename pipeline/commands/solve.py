@@ -8,16 +8,16 @@ from pipeline.errors import Refused
 from pipeline.inputs.file_filter import Handling
 from pipeline.inputs.selection import Selection, select
 from pipeline.inputs.sources import STANDARD_INPUT, Source, no_input_files, with_members
+from pipeline.kinds import search_of, words_of
 from pipeline.settings import Settings
 from pipeline.storage import StoragePath
 from pipeline.terminal import counted, note
 from solver.answer import read_answer
 from solver.cooperative.lines import OutOfTime, best_lines
 from solver.cooperative.searcher import own_searcher
-from solver.cooperative.split_search import SplitSearch
 from solver.cooperative.wipe_out import EVERY_N, fastest_wipe_out
 from solver.questions.columns import Facts, keys_of, questions_of
-from solver.questions.records import MAX_LINES, Goal, Questions
+from solver.questions.records import MAX_LINES, Questions
 
 if TYPE_CHECKING:
     from pipeline.commands.csv_output import CsvOutput
@@ -60,7 +60,7 @@ def print_answers(path: str | None, settings: Settings, output: PrintOptions) ->
             if output.wipe_out:
                 all_proved &= _print_wipe_out(question, settings, output, table)
             else:
-                all_proved &= _print_maximum(_finished(question, settings.goal), output, table)
+                all_proved &= _print_answer(_finished(question, settings), settings, output, table)
     return all_proved
 
 
@@ -79,15 +79,16 @@ def _read(path: str | None, settings: Settings) -> list[Selection]:
     return selections
 
 
-def _print_maximum(question: Questions, output: PrintOptions, table: "CsvOutput | None") -> bool:
+def _print_answer(
+    question: Questions, settings: Settings, output: PrintOptions, table: "CsvOutput | None"
+) -> bool:
     answer = read_answer(question)
     if output.all_lines and answer.status == "exact":
         return _print_all_lines(question)
     if table:
-        table.write_maximum(question)
+        table.write_answer(question)
     else:
-        # The puzzle's judge expects 0 where there is no line.
-        value = answer.bounds if answer.status == "bounded" else answer.lower_bound or 0
+        value = words_of(settings.kind).printed(answer)
         print(value, *(answer.line if output.with_line or output.all_lines else ()), flush=True)
     return answer.status != "bounded"
 
@@ -105,8 +106,9 @@ def _print_wipe_out(
     return not found.open_from
 
 
-def _finished(question: Questions, goal: Goal) -> Questions:
-    searcher, split = own_searcher(), SplitSearch(question, None, goal)
+def _finished(question: Questions, settings: Settings) -> Questions:
+    searcher = search_of(settings.kind).own_searcher()
+    split = searcher.resume(question, b"", settings.goal)
     try:
         while not split.over:
             split.search_here(searcher, _SECONDS_BETWEEN_BOUNDS)

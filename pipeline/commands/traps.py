@@ -12,7 +12,8 @@ import numpy as np
 
 from pipeline.errors import Refused
 from pipeline.plain_rules import OTHER, SQUARES, flips, play
-from solver.cooperative.searcher import Task, own_searcher
+from solver.cooperative.searcher import own_searcher
+from solver.cooperative.split_search import Task
 from solver.questions.columns import Flags
 from solver.questions.records import ILLEGAL, NO_LINE, Goal, Questions, pose_discs
 from solver.rules.notation import MOVE_NAMES, Boards, format_boards

@@ -1,4 +1,4 @@
-"""A run's workers: this process at first, and Ray once that is worth it."""
+"""Where a job's tasks run: in this process at first, and on Ray once that is worth its start."""
 
 import contextlib
 import os
@@ -41,36 +41,51 @@ def check_workers_fit(workers: int | None, address: str | None) -> None:
 
 class WorkerPool:
     def __init__(
-        self, workers: int | None, address: str | None, uses_disk: bool, interrupts: Interrupts
+        self,
+        workers: int | None,
+        address: str | None,
+        uses_disk: bool,
+        interrupts: Interrupts,
+        show_progress: Callable[[str, int, int], None] = lambda stage, done, total: None,
+        before_ray: Callable[[], None] = lambda: None,
     ) -> None:
         self._workers, self._address, self._uses_disk = workers, address, uses_disk
-        self._interrupts = interrupts
+        self._interrupts, self._show_progress, self._before_ray = interrupts, show_progress, before_ray
         self._on_ray = contextlib.ExitStack()
-        self._cpu_at_start = 0.0
-        self._cpu_before = 0.0
-        self.executor: Executor = InProcess()
+        self._cpu_at_start = self._cpu_before = 0.0
+        self.executor: Executor = InProcess()  # Ray's, while that is running
         self.most_workers = 0  # on Ray, at any time
+        self.is_large_job = False  # set this once the job is known to be too large for one process
 
     @property
     def is_on_ray(self) -> bool:
         return not isinstance(self.executor, InProcess)
 
     @property
-    def ray_was_asked_for(self) -> bool:
-        return bool(self._workers or self._address or caller_has_ray())
-
-    @property
     def driver_seconds(self) -> float:
         """This process's CPU time while Ray worked."""
         return self._cpu_before + (time.process_time() - self._cpu_at_start if self.is_on_ray else 0)
 
-    def go_on_ray(self) -> None:
+    def executor_for(self, is_search: bool, is_long: bool = False) -> Executor:
+        """The one decision to start Ray.
+
+        Search goes there if it is long, or if the user has asked for workers. Reading and writing go there
+        only in a large job.
+        """
+        was_asked_for = bool(self._workers or self._address or self.is_on_ray or caller_has_ray())
+        if not (self.is_large_job or (is_search and (is_long or was_asked_for))):
+            return InProcess() if self.is_on_ray else self.executor
+        if not self.is_on_ray:
+            self._start_ray()
+        self.most_workers = max(self.most_workers, self.executor.workers)
+        return self.executor
+
+    def _start_ray(self) -> None:
         """The caller's Ray if it has started one, else the cluster at the address, else our own.
 
-        From now until `dismiss`, signals wait for a check.
+        From now until `leave_ray`, signals wait for a check.
         """
-        if self.is_on_ray:
-            return
+        self._before_ray()
         self._on_ray.enter_context(self._interrupts.deferred())
         from pipeline.compute.ray_executor import on_ray
 
@@ -82,33 +97,29 @@ class WorkerPool:
         self.executor = self._on_ray.enter_context(on_ray(self._workers, shared, self._uses_disk))
         self._cpu_at_start = time.process_time()
 
-    def dismiss(self) -> None:
+    def leave_ray(self) -> None:
         """Stop every task, and go on in this process."""
         self._cpu_before, self.executor = self.driver_seconds, InProcess()
         self._on_ray.close()
-
-    def count_workers(self) -> None:
-        if self.is_on_ray:
-            self.most_workers = max(self.most_workers, self.executor.workers)
 
     def map(
         self,
         stage: str,
         function: Callable[..., R],
         calls: Sequence[tuple[Any, ...]],
-        tick: Callable[[list[R]], bool],
+        on_results: Callable[[list[R]], None] = lambda results: None,
+        is_search: bool = False,
     ) -> list[R]:
-        """The results in order.
-
-        `tick` is called often, with any new results. It says whether to use Ray, if that is running.
-        """
-        tasks = TaskMap(stage, function, calls)
+        """The results in order. Lost calls are made again. `on_results` is called often, with the new."""
+        tasks, results = TaskMap(stage, function, calls), list[R]()
         try:
-            use_ray = tick([])
-            while not tasks.finished:
-                use_ray = tick(list(tasks.step(self.executor if use_ray else InProcess())))
-                self.count_workers()
+            while True:
+                on_results(results)
+                self._interrupts.check()
+                self._show_progress(stage, len(tasks.results), len(calls))
+                if tasks.finished:
+                    return [tasks.results[number] for number in range(len(calls))]
+                results = list(tasks.step(self.executor_for(is_search)))
         except BaseException:
             self.executor.cancel()
             raise
-        return [tasks.results[number] for number in range(len(calls))]

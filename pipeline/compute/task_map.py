@@ -9,7 +9,7 @@ from pipeline.errors import Failed
 
 R = TypeVar("R")
 
-MAX_ATTEMPTS = 4  # workers that one piece of work may cost
+MAX_ATTEMPTS = 4  # at one task, each of which cost a worker
 SUBMITTED_AT_ONCE = 32  # before looking at results again
 _WORKERS_PER_CALL = 128  # on a larger cluster, a task is several calls, or the driver could not keep up
 

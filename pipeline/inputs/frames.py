@@ -15,7 +15,7 @@ from pipeline.inputs.formats.batches import read_batch
 from pipeline.inputs.formats.cells import BITS, board_of_bits, cell_text
 from pipeline.inputs.formats.columns import SAMPLE_ROWS, find_columns, role_of
 from pipeline.inputs.formats.records import BadRecord, Game, ParseError, Record
-from pipeline.inputs.reading import OtherQuestion, checked
+from pipeline.inputs.reading import LACKS, OtherQuestion, checked
 from pipeline.inputs.selection import select_from
 from pipeline.settings import Settings
 from solver.questions.columns import Keys
@@ -27,28 +27,17 @@ FORMS = (
 )
 _DIGIT_SHAPES = ((8, 8), (64,))
 _SYMBOLS = np.frombuffer(b"-XO", np.uint8)
-_KEYWORDS = {
-    "pass --to-move": "pass to_move",
-    "pass -n": "pass n",
-    "pass --passes": "pass passes=True",
-    "--passes": "passes",
-    "pass --player ": "pass player=",
-    "--player": "player",
-    ". This goes for every such record in the file": "",
-}
 
 
 class BadBoard(Refused):
-    def __init__(self, place: int, cause: str, is_the_board: bool = True) -> None:
-        for option, keyword in _KEYWORDS.items():
-            cause = cause.replace(option, keyword)
+    def __init__(self, index: int, cause: str, is_the_board: bool = True) -> None:
         super().__init__(f"{cause}. {FORMS}" if is_the_board else cause)
-        self.place = place
+        self.index = index
 
 
 class Asked(NamedTuple):
     keys: Keys
-    places: NDArray[np.int64]  # for each question, the number of its board, from 0
+    indices: NDArray[np.int64]  # for each question, the number of its board, from 0
 
 
 def index_of(boards: Any) -> "pd.Index[Any]":
@@ -56,7 +45,7 @@ def index_of(boards: Any) -> "pd.Index[Any]":
 
 
 def listed(boards: Any) -> Any:
-    """As something that has a length, and one board in each place."""
+    """As something that has a length, and one board in each index."""
     if isinstance(boards, pd.DataFrame | pd.Series):
         return boards
     if hasattr(boards, "__dataframe__") or isinstance(boards, pa.Table):
@@ -92,13 +81,13 @@ def _table_of(boards: Any) -> pd.DataFrame:
             if str(name).lower() == "board":
                 cells = enumerate(boards.iloc[:, at])
                 table.isetitem(
-                    at, ["" if pd.isna(cell) is True else _one_as_text(place, cell) for place, cell in cells]
+                    at, ["" if pd.isna(cell) is True else _one_as_text(index, cell) for index, cell in cells]
                 )
         return table
     if isinstance(boards, np.ndarray) and boards.shape[1:] in _DIGIT_SHAPES:
         return pd.DataFrame({"board": _as_text(boards)})
     return pd.DataFrame(
-        {"board": [_one_as_text(place, board) for place, board in enumerate(boards)]}, dtype="str"
+        {"board": [_one_as_text(index, board) for index, board in enumerate(boards)]}, dtype="str"
     )
 
 
@@ -106,12 +95,12 @@ def _as_text(digits: NDArray[Any], first: int = 0) -> NDArray[np.str_]:
     digits = digits.reshape(len(digits), 64)
     is_digit = np.isin(digits, (0, 1, 2)) & (digits.dtype.kind in "iufO")
     if not is_digit.all():
-        place, square = np.argwhere(~is_digit)[0]
-        raise BadBoard(first + int(place), f"it has a square that holds {digits[place].tolist()[square]!r}")
+        index, square = np.argwhere(~is_digit)[0]
+        raise BadBoard(first + int(index), f"it has a square that holds {digits[index].tolist()[square]!r}")
     return np.ascontiguousarray(_SYMBOLS[digits.astype(int)]).view("S64").ravel().astype(str)
 
 
-def _one_as_text(place: int, board: Any) -> str:
+def _one_as_text(index: int, board: Any) -> str:
     if isinstance(board, str | bytes):
         text = board if isinstance(board, str) else board.decode(errors="replace")
         return (
@@ -119,13 +108,13 @@ def _one_as_text(place: int, board: Any) -> str:
         )
     cells = np.array(board, object)  # or large bitboards would be rounded
     if cells.shape in _DIGIT_SHAPES:
-        return str(_as_text(cells[None], place)[0])
+        return str(_as_text(cells[None], index)[0])
     if cells.shape != (2,):
-        raise BadBoard(place, f"it has the shape {cells.shape}" if cells.shape else f"it is {board!r:.40}")
+        raise BadBoard(index, f"it has the shape {cells.shape}" if cells.shape else f"it is {board!r:.40}")
     try:
         return board_of_bits(dict(zip(BITS, map(str, cells), strict=True)))
     except ParseError as error:
-        raise BadBoard(place, str(error)) from None
+        raise BadBoard(index, str(error)) from None
 
 
 def _with_sides(table: pd.DataFrame, sides: Any, has_own_index: bool) -> pd.DataFrame:
@@ -166,19 +155,23 @@ def _records(table: pd.DataFrame, is_users: bool) -> Iterator[Record]:
 
 
 def read_boards(boards: Any, sides: Iterable[Any] | None, settings: Settings) -> Asked:
-    """`boards` are `listed`, and not none. `sides`, one for each, take the place of any column for them."""
+    """`boards` are `listed`, and not none. `sides`, one for each, take the index of any column for them."""
     table = _table_of(boards).set_axis(index_of(boards))
     if sides is not None:
         table = _with_sides(table, sides, isinstance(boards, pd.DataFrame | pd.Series))
-    keys, places = [], []
+    keys, indices = [], []
     try:
         for selection in select_from(
             checked(_records(table, isinstance(boards, pd.DataFrame)), settings), settings
         ):
-            for error_row in selection.error_rows:
-                raise BadBoard((error_row.record or 1) - 1, error_row.message, not error_row.options)
+            for error in selection.error_rows:
+                lacking = "; ".join(f"{LACKS[option]}: pass {option.keyword}" for option in error.options)
+                raise BadBoard((error.record or 1) - 1, lacking or error.message, is_the_board=not lacking)
             keys.append(selection.keys)
-            places.append(selection.records.numbers[selection.rows["entry"]] - 1)
-    except OtherQuestion as error:
-        raise BadBoard(error.record - 1, error.advice, is_the_board=False) from None
-    return Asked(Keys(*map(np.concatenate, zip(*keys, strict=True))), np.concatenate(places))
+            indices.append(selection.records.numbers[selection.rows["entry"]] - 1)
+    except OtherQuestion as other:
+        fact, option, value = other.mismatch
+        given = ", ".join(f"{name}={each}" for name, each in option.keywords(value).items())
+        advice = f"pass {given}" if value else f"leave out {option.keyword}"
+        raise BadBoard(other.record - 1, f"{fact}, so {advice}", is_the_board=False) from None
+    return Asked(Keys(*map(np.concatenate, zip(*keys, strict=True))), np.concatenate(indices))

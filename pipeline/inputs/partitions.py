@@ -4,8 +4,9 @@ import functools
 from urllib.parse import unquote
 
 from pipeline.inputs.formats.columns import may_be_side, role_of
-from pipeline.inputs.formats.records import RULES, Notes, ParseError, Unsure, excerpt
+from pipeline.inputs.formats.records import Notes, ParseError, Unsure, excerpt
 from pipeline.inputs.formats.squares import side_named
+from pipeline.question import RULES
 
 _NULL = "__HIVE_DEFAULT_PARTITION__"
 

@@ -27,17 +27,15 @@ from pipeline.inputs.opening import Documents
 from pipeline.inputs.partitions import notes_in
 from pipeline.inputs.sources import Source
 from pipeline.inputs.tally import Tally
+from pipeline.question import PASSES, PLAYER, PLIES, TO_MOVE, N, Option
 from pipeline.settings import Settings
 from pipeline.storage import StoragePath
 from pipeline.terminal import path_text
 from solver.rules.notation import SIDES
 
 _PART_OF_MANY = re.compile(r"part[-.][0-9]")
-_LACKS = {
-    "--plies": "a game is not a position: pass --plies (20, all or last, say)",
-    "--to-move": "the side to move is not given: pass --to-move",
-    "-n": "N is not given: pass -n",
-}
+LACKS = {PLIES: "a game is not a position", TO_MOVE: "the side to move is not given", N: "N is not given"}
+_EXAMPLES = {PLIES: " (20, all or last, say)"}
 
 
 class ErrorRow(NamedTuple):
@@ -47,7 +45,7 @@ class ErrorRow(NamedTuple):
     record: int | None  # None: the file as a whole
     line: int | None
     message: str
-    options: tuple[str, ...] = ()  # that would mend it
+    options: tuple[Option, ...] = ()  # that would mend it
 
     def __str__(self) -> str:
         places = [f"{name} {at}" for name, at in (("record", self.record), ("line", self.line)) if at]
@@ -71,15 +69,24 @@ class CheckedPositions(NamedTuple):
     content: Positions
 
 
-class OtherQuestion(Refused):
-    """A record's rules or player are not the run's."""
+class Mismatch(NamedTuple):
+    """A record states a value for an option, and the run has another."""
 
-    def __init__(self, source: str, record: int, advice: str) -> None:
-        super().__init__(source, record, advice)  # so that it can be pickled
-        self.source, self.record, self.advice = source, record, advice
+    fact: str
+    option: Option
+    value: str | None  # to give the option; None to leave it out
+
+
+class OtherQuestion(Refused):
+    def __init__(self, source: str, record: int, mismatch: Mismatch) -> None:
+        super().__init__(source, record, mismatch)  # so that it can be pickled
+        self.source, self.record, self.mismatch = source, record, mismatch
 
     def __str__(self) -> str:
-        return f"{self.source}, record {self.record}, is a different question from this run's: {self.advice}"
+        fact, option, value = self.mismatch
+        advice = f"pass {option.typed(value)}" if value else f"leave out {option.flag}"
+        where = f"{self.source}, record {self.record}"
+        return f"{where}, is a different question from this run's: {fact}, so {advice}"
 
 
 def checked(
@@ -101,7 +108,7 @@ class _File:
     def __init__(self, source: Source, settings: Settings, tally: Tally) -> None:
         self._source, self._settings, self._tally = source, settings, tally
         self._name, self._number = path_text(source.name), source.first_record
-        self._told: set[tuple[str, ...]] = set()
+        self._told: set[tuple[Option, ...]] = set()
 
     def read(self, documents: Documents) -> Iterator[CheckedRecord | CheckedPositions | ErrorRow]:
         source, document = self._source, None
@@ -154,10 +161,12 @@ class _File:
                 return ErrorRow(*place, record.unsure.message)
             record = record._replace(to_move=side)
         if options := _options_lacking(record, settings):
-            advice = "; ".join(_LACKS[option] for option in options)
+            advice = "; ".join(
+                f"{LACKS[each]}: pass {each.flag}{_EXAMPLES.get(each, '')}" for each in options
+            )
             return ErrorRow(*place, f"{advice}. This goes for every such record in the file", options)
-        if option := _option_needed(record, settings):
-            raise OtherQuestion(self._name, self._number, option)
+        if mismatch := _mismatch(record, settings):
+            raise OtherQuestion(self._name, self._number, mismatch)
         try:
             n = None if settings.n else read_n(record.n or "")
         except ParseError as error:
@@ -184,20 +193,21 @@ class _File:
         return positions._replace(to_move=to_move)
 
 
-def _options_lacking(record: Position | Game, settings: Settings) -> tuple[str, ...]:
+def _options_lacking(record: Position | Game, settings: Settings) -> tuple[Option, ...]:
     lacking = {
-        "--plies": isinstance(record, Game) and settings.plies is None,
-        "--to-move": record.to_move is None,
-        "-n": record.n is None and settings.n is None,
+        PLIES: isinstance(record, Game) and settings.plies is None,
+        TO_MOVE: record.to_move is None,
+        N: record.n is None and settings.n is None,
     }
     return tuple(option for option in lacking if lacking[option])
 
 
-def _option_needed(record: Position | Game, settings: Settings) -> str | None:
+def _mismatch(record: Position | Game, settings: Settings) -> Mismatch | None:
     if record.rules not in (None, settings.rules):
-        return f"its rules are {record.rules}, so {'leave out' if settings.passes else 'pass'} --passes"
+        return Mismatch(f"its rules are {record.rules}", PASSES, None if settings.passes else record.rules)
     mover = record.to_move if isinstance(record, Position) else None
     if record.player not in (None, settings.player or mover):
-        option = "leave out --player" if record.player == mover else f"pass --player {record.player}"
-        return f"its player is {record.player}, so {option}"
+        return Mismatch(
+            f"its player is {record.player}", PLAYER, None if record.player == mover else record.player
+        )
     return None

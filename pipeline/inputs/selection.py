@@ -86,6 +86,12 @@ def select_from(
         yield _select(items, settings)
 
 
+def selection_of_keys(keys: Keys, first_record: int) -> Selection:
+    """For questions that come from no file, each as a record of its own."""
+    rows = _starts(keys.black, keys.white, keys.to_move)
+    return Selection(Records([""], first_record + rows["entry"], None), rows, keys)
+
+
 def _starts(black: Boards, white: Boards, to_move: ArrayLike) -> NDArray[np.void]:
     starts = np.zeros(len(black), _ROW)
     starts["entry"], starts["ply"], starts["played"] = np.arange(len(black)), ABSENT, ABSENT

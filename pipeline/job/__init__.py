@@ -1,1 +1,1 @@
-"""The stages of a run."""
+"""A run, stage by stage. Start with `run.py`."""

@@ -11,19 +11,20 @@ import pyarrow as pa
 
 from pipeline.arrays import joined, values
 from pipeline.interrupts import Interrupts
-from pipeline.job.guard import Guard
+from pipeline.job.context import Job, open_job
+from pipeline.job.guard import refuse_accidental_drops
+from pipeline.job.lookup import look_up_answers, repair_and_look_up_again
+from pipeline.job.read import read_input
 from pipeline.job.request import Request
 from pipeline.job.sample import Sample, draw, strata
 from pipeline.job.search_worker import paced, search_batch
-from pipeline.job.stages import Stages
-from pipeline.job.stock import take_stock
-from pipeline.job.survey import survey, with_all_salvaged
+from pipeline.kinds import search_of
 from pipeline.output.answers import answers_of
-from pipeline.output.block_file import packed
+from pipeline.output.block_file import encode_blocks
 from pipeline.output.schema import ANSWER
+from pipeline.output.state import inspect_folder
 from pipeline.storage import StoragePath
 from pipeline.terminal import counted
-from solver.cooperative.searcher import own_searcher
 from solver.questions.records import solved
 
 SECONDS_OF_SEARCH = 20.0
@@ -84,23 +85,24 @@ def estimated(request: Request, interrupts: Interrupts) -> Estimate:
     request.folder.check_may_write()
     with (
         tempfile.TemporaryDirectory(prefix="discmax-estimate-") as temporary,
-        request.stages(StoragePath(temporary), StoragePath(temporary) / "answers", interrupts) as stages,
+        open_job(request, interrupts, elsewhere=StoragePath(temporary)) as job,
     ):
-        stock = take_stock(request.folder)
-        found = survey(stages, stock, request.sources.files)
-        Guard(stock, request.sources.files, found, request.settings).check(request.overwrite)
-        found = with_all_salvaged(stages, stock, found)
-        sample = draw(stages, found.to_search)
-        stages.pool.dismiss()
-        timings, answers = _time_sample(stages, sample)
+        state = inspect_folder(request.folder)
+        plan = look_up_answers(job, state, read_input(job, state))
+        refuse_accidental_drops(request, state, plan)
+        if plan.store_needs_repair:
+            plan = repair_and_look_up_again(job, state, plan)
+        sample = draw(job, plan.to_search)
+        job.pool.leave_ray()
+        timings, answers = _time_sample(job, sample)
     low, high = _range_of_seconds(timings, sample)
-    answer_bytes = len(packed(answers)) / len(answers) if len(answers) >= 100 else _BYTES_PER_ANSWER
-    stored = answer_bytes * (_PER_QUESTION * found.questions + _PER_ROW * found.reading.rows)
+    answer_bytes = len(encode_blocks(answers)) / len(answers) if len(answers) >= 100 else _BYTES_PER_ANSWER
+    stored = answer_bytes * (_PER_QUESTION * plan.questions + _PER_ROW * plan.reading.rows)
     return Estimate(
-        positions=found.reading.rows,
-        questions=found.questions,
+        positions=plan.reading.rows,
+        questions=plan.questions,
         new_questions=sample.sizes.total(),
-        errors=sum(chunk.errors for chunk in found.reading.chunks),
+        errors=plan.reading.errors,
         sampled=len(timings),
         cut_short=int(timings.cut_short.sum()),
         is_floor=bool(timings.cut_short.any() or timings.stratum.nunique() < len(sample.sizes)),
@@ -108,23 +110,24 @@ def estimated(request: Request, interrupts: Interrupts) -> Estimate:
         high=high,
         stored_bytes=int(stored),
         peak_bytes=int(
-            stored * (1 + bool(stock.rows)) + answer_bytes * _SCRATCH_PER_QUESTION * found.questions
+            stored * (1 + bool(state.rows)) + answer_bytes * _SCRATCH_PER_QUESTION * plan.questions
         ),
     )
 
 
-def _time_sample(stages: Stages, sample: Sample) -> tuple[pd.DataFrame, pa.Table]:
+def _time_sample(job: Job, sample: Sample) -> tuple[pd.DataFrame, pa.Table]:
     """The stratum and the seconds of each question that was searched, and the answers."""
-    own_searcher()
-    goal, deadline = stages.workspace.settings.goal, time.monotonic() + SECONDS_OF_SEARCH
+    settings = job.context.settings
+    search_of(settings.kind).own_searcher()
+    goal, deadline = settings.goal, time.monotonic() + SECONDS_OF_SEARCH
     most = np.clip(4 * SECONDS_OF_SEARCH / max(len(sample.sizes), 1), *_SECONDS_PER_QUESTION)
     timings = [pd.DataFrame({"stratum": np.zeros(0, int), "seconds": 0.0, "cut_short": False})]
     answers, done = [], 0
     for rows in paced([sample.rows], first=1):
-        stages.check()
-        stages.progress.show("Searching a sample", done, len(sample.rows), "question")
+        job.interrupts.check()
+        job.progress.show("Searching a sample", done, len(sample.rows), "question")
         allowed = values(rows, "until") - values(rows, "seconds")
-        questions = search_batch(rows, goal, deadline, most).questions
+        questions = search_batch(rows, settings, deadline, most).questions
         unsolved = ~solved(questions, goal)
         cut_short = unsolved & (questions["time_left"] <= 0) & (allowed > most)
         ended = ~unsolved | (questions["time_left"] <= 0)

@@ -1,73 +1,114 @@
-"""Write the tables anew from the input and the store, and tidy the store."""
+"""Write the tables anew from the questions and the store, and put them in the place of the old ones."""
 
 import secrets
+import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-import pyarrow as pa
+import numpy as np
 
+from pipeline.arrays import with_columns
+from pipeline.errors import Refused
 from pipeline.inputs.reading import ErrorRow
-from pipeline.job.gather import gather_bucket
+from pipeline.job.context import Job, TaskContext
+from pipeline.job.lookup import ASKED, JobPlan
 from pipeline.job.read import Chunk
-from pipeline.job.stages import Stages
-from pipeline.job.survey import Survey
-from pipeline.job.write import TABLES, write_parts
+from pipeline.job.search import Search
+from pipeline.job.write import ANSWERED, TABLES, write_parts
+from pipeline.output.answers import known_of, merged
 from pipeline.output.commit import commit
-from pipeline.output.folder import Folder
-from pipeline.output.format_1 import delete_old_stores
+from pipeline.output.keys import distinct
 from pipeline.output.parts import part_name
-from pipeline.output.segments import by_bucket, segments_in
+from pipeline.output.segments import Segment, add_segment, by_bucket, read_segments, segments_in
+from pipeline.repair import delete_old_stores
 from pipeline.storage import Lock, StoragePath
 
+SECONDS_BETWEEN_TABLES = 60.0  # or longer, so that writing them takes a twentieth of the time at most
+_TIMES_AS_LONG = 20
+_SECONDS_PER_ROW = 5e-6  # of one worker, to write the tables; for before that has been seen
 
-class Published(NamedTuple):
-    counts: Counter[str]  # the rows of `positions` with each status, and of `errors`
-    given_up: list[ErrorRow]
+
+class Publisher:
+    def __init__(self, job: Job, plan: JobPlan, lock: Lock) -> None:
+        self._job, self._plan, self._lock = job, plan, lock
+        self._due_at: float | None = None
+        # Only a finished run may drop rows.
+        self.may_publish_early = not job.request.is_temporary and not plan.unasked.rows
+        # As last written: the rows of `positions` with each status, and of `errors`.
+        self.counts = Counter(errors=plan.reading.errors)
+        self.search_errors: list[ErrorRow] = []  # the first few
+
+    @property
+    def is_due(self) -> bool:
+        if self._due_at is None:
+            self._schedule(self._plan.reading.rows * _SECONDS_PER_ROW / self._job.pool.executor.workers)
+        return self.may_publish_early and time.monotonic() >= (self._due_at or 0)
+
+    def _schedule(self, seconds_it_takes: float) -> None:
+        self._due_at = time.monotonic() + max(SECONDS_BETWEEN_TABLES, _TIMES_AS_LONG * seconds_it_takes)
+
+    def publish_early(self, search: Search) -> bool:
+        """With the questions that are done so far. Returns whether the tables were replaced."""
+        started = time.monotonic()
+        try:
+            self.publish(search)
+        except Refused as error:  # somebody changed a part meanwhile, which need not end the search
+            self._job.warn([str(error)])
+            return False
+        finally:
+            self._schedule(time.monotonic() - started)
+        return True
+
+    def publish(self, search: Search) -> None:
+        job, buckets, folder = self._job, self._plan.buckets, self._job.request.folder
+        search.save()
+        segments = segments_in(job.context.store)
+        calls = zip(range(len(buckets)), buckets, by_bucket(segments, buckets), strict=True)
+        compacted = job.map("compact", _compact_and_route, calls)
+
+        generation, given_up = secrets.token_hex(4), search.given_up()
+        staging = job.context.scratch / f"tables-{generation}"
+        groups = list(_grouped(self._plan.reading.chunks, job.context.sizes.chunk))
+        writes = [
+            (staging, part_name(generation, number, len(groups)), *group, len(buckets), given_up)
+            for number, group in enumerate(groups)
+        ]
+        written = job.map("write", write_parts, writes)
+        kept = {each.segment for each in compacted if each.segment}
+        parts = {table: [each.parts[table] for each in written if table in each.parts] for table in TABLES}
+        commit(folder, self._lock, parts, sorted(kept))
+
+        self._lock.check()
+        folder.answers.delete_files(each.place.name for each in segments if each.place.name not in kept)
+        delete_old_stores(folder)
+        self.counts = sum((each.counts for each in written), Counter[str]())
+        self.search_errors = [error for each in written for error in each.search_errors]
+        job.warn([f"{place} is damaged" for each in compacted for place in each.damaged])
+
+
+class _Compacted(NamedTuple):
+    segment: str | None  # it holds all that is known in this bucket
     damaged: list[StoragePath]
 
 
-class Drafts(NamedTuple):
-    """All that is needed to replace the tables, written and not yet in place."""
+def _compact_and_route(
+    context: TaskContext, number: int, bucket: range, segments: Sequence[Segment]
+) -> _Compacted:
+    """Merge one bucket's segments into one, and sort its answers by the chunks that asked for them."""
+    asked = ASKED.read(context.scratch, number)
+    is_compact = len(segments) == 1 and segments[0].lies_within(bucket)
+    stored, damaged = read_segments(() if is_compact and not len(asked) else segments, bucket)
+    stored = merged(stored)
+    segment = segments[0].place.name if is_compact and not damaged else add_segment(context.store, stored)
 
-    parts: dict[str, list[StoragePath]]
-    segments: list[str]
-    superseded: list[str]  # segments
-    published: Published
-
-
-def draft(stages: Stages, survey: Survey, given_up: pa.Table) -> Drafts:
-    workspace, buckets = stages.workspace, survey.buckets
-    segments = segments_in(workspace.answers)
-    calls = list(zip(range(len(buckets)), buckets, by_bucket(segments, buckets), strict=True))
-    gathered = stages.map("gather", gather_bucket, calls)
-
-    generation, groups = secrets.token_hex(4), list(_grouped(survey.reading.chunks, workspace.sizes.chunk))
-
-    def targets(number: int) -> dict[str, StoragePath]:
-        name = part_name(generation, number, len(groups))
-        return {table: workspace.file(table, generation) / name for table in TABLES}
-
-    writes = [(targets(number), *group, len(buckets), given_up) for number, group in enumerate(groups)]
-    written = stages.map("write", write_parts, writes)
-    kept = {each.segment for each in gathered if each.segment}
-    return Drafts(
-        {table: [each.parts[table] for each in written if table in each.parts] for table in TABLES},
-        sorted(kept),
-        [segment.place.name for segment in segments if segment.place.name not in kept],
-        Published(
-            sum((each.counts for each in written), Counter[str]()),
-            [error_row for each in written for error_row in each.given_up],
-            [place for each in gathered for place in each.damaged],
-        ),
+    is_first = np.zeros(len(asked), bool)
+    is_first[distinct(asked).firsts] = True
+    routes = {name: asked[name].combine_chunks() for name in ("slot", "chunk")}
+    ANSWERED.write(
+        context.scratch, number, with_columns(known_of(asked, stored), **routes, is_first=is_first)
     )
-
-
-def install(folder: Folder, lock: Lock, drafts: Drafts) -> None:
-    commit(folder, lock, drafts.parts, drafts.segments)
-    lock.check()
-    folder.answers.delete_files(drafts.superseded)
-    delete_old_stores(folder)
+    return _Compacted(segment, damaged)
 
 
 def _grouped(chunks: Sequence[Chunk], rows: int) -> Iterator[tuple[int, Sequence[Chunk]]]:

@@ -1,31 +1,38 @@
-"""Stage 1. Read a unit of input into chunks: the rows that ask, and their questions sorted by hash."""
+"""Read the input into chunks. Each has its rows in one scratch file, and its questions in another."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from pipeline.arrays import joined, with_columns
+from pipeline.arrays import extended, joined, with_columns
+from pipeline.inputs.formats.document import MAX_FILE_BYTES
+from pipeline.inputs.portions import likely_rows, portions_of
 from pipeline.inputs.reading import ErrorRow
-from pipeline.inputs.selection import BYTES_PER_ROW, Selection, select
-from pipeline.inputs.sources import Source
+from pipeline.inputs.selection import ABSENT, BYTES_PER_ROW, Selection, select, selection_of_keys
+from pipeline.inputs.sources import Source, no_input_files
 from pipeline.inputs.tally import Tally
-from pipeline.job.rows import asking_rows, game_rows
-from pipeline.job.summary import ERRORS_SHOWN
-from pipeline.job.workspace import ASKING_ROW, TaskContext
-from pipeline.output.block_file import packed
+from pipeline.job.context import ERRORS_SHOWN, Job, TaskContext
 from pipeline.output.keys import distinct, key_table
 from pipeline.output.parts import BATCH_ROWS
+from pipeline.output.rows import named
 from pipeline.output.schema import KEY, SCHEMAS
+from pipeline.output.shuffle import ScratchFiles
+from pipeline.output.state import FolderState
+from solver.questions.columns import Keys
+from solver.rules.notation import MOVE_NAMES
 
-_SCHEMAS = {
-    "keys": KEY,
-    "rows": ASKING_ROW.remove(len(ASKING_ROW) - 1),
-    "games": SCHEMAS["games"],
-    "errors": SCHEMAS["errors"],
-}
+# The columns of `positions` that say where a question came from.
+_ORIGIN = pa.schema(
+    [SCHEMAS["positions"].field(name) for name in ("source", "record", "ply", "label", "played")]
+)
+# A `slot` is the number of a question among the distinct ones of its chunk.
+CHUNK_ROWS = ScratchFiles("rows", extended(_ORIGIN, slot=pa.int32()), block_rows=BATCH_ROWS)
+CHUNK_KEYS = ScratchFiles("keys", extended(KEY, slot=pa.int32()), "hash")
+CHUNK_GAMES = ScratchFiles("games", SCHEMAS["games"], block_rows=BATCH_ROWS)
+CHUNK_ERRORS = ScratchFiles("errors", SCHEMAS["errors"], block_rows=BATCH_ROWS)
 
 
 class Chunk(NamedTuple):
@@ -43,72 +50,153 @@ class Reading:
     chunks: list[Chunk] = field(default_factory=list)
     short_games: int = 0
     first_errors: list[ErrorRow] = field(default_factory=list)
-    faulty: dict[str, ErrorRow] = field(default_factory=dict)  # the gravest error of each source that has any
-    with_rows: set[str] = field(default_factory=set)  # sources
+    worst_errors: dict[str, ErrorRow] = field(default_factory=dict)  # by source
+    sources_with_rows: set[str] = field(default_factory=set)
     tally: Tally = field(default_factory=Tally)
 
     @property
     def rows(self) -> int:
         return sum(chunk.rows for chunk in self.chunks)
 
-    def note(self, error_rows: Sequence[ErrorRow]) -> None:
-        for error_row in error_rows:
-            self.faulty[error_row.source] = max(
-                self.faulty.get(error_row.source, error_row), error_row, key=_gravity
+    @property
+    def errors(self) -> int:
+        return sum(chunk.errors for chunk in self.chunks)
+
+    def keep_worst(self, errors: Iterable[ErrorRow]) -> None:
+        for error in errors:
+            self.worst_errors[error.source] = max(
+                self.worst_errors.get(error.source, error), error, key=_gravity
             )
 
     def add(self, later: "Reading") -> None:
         self.chunks += later.chunks
         self.short_games += later.short_games
         self.first_errors = (self.first_errors + later.first_errors)[:ERRORS_SHOWN]
-        self.note(list(later.faulty.values()))
-        self.with_rows |= later.with_rows
+        self.keep_worst(later.worst_errors.values())
+        self.sources_with_rows |= later.sources_with_rows
         self.tally.add(later.tally)
 
 
-def _gravity(error_row: ErrorRow) -> tuple[bool, bool]:
-    return bool(error_row.options), error_row.record is None
+def _gravity(error: ErrorRow) -> tuple[bool, bool]:
+    return bool(error.options), error.record is None
 
 
-def read_unit(workspace: TaskContext, unit: int, sources: Sequence[Source]) -> Reading:
-    reading, waiting, weight = Reading(), list[dict[str, pa.Table]](), 0
-    for selection in select(sources, workspace.settings, reading.tally):
-        tables = _tables(selection)
-        more = sum(
-            max(len(rows), rows.nbytes // BYTES_PER_ROW) for name, rows in tables.items() if name != "keys"
-        )
-        if waiting and weight + more > workspace.sizes.chunk:
-            reading.chunks.append(_write_chunk(workspace, f"{unit}-{len(reading.chunks)}", waiting, weight))
-            waiting, weight = [], 0
-        waiting.append(tables)
-        weight += more
-        with_rows = set(tables["rows"]["source"].unique().to_pylist())
-        reading.add(Reading([], selection.short_games, selection.error_rows, {}, with_rows))
-        reading.note(selection.error_rows)
-    if waiting:
-        reading.chunks.append(_write_chunk(workspace, f"{unit}-{len(reading.chunks)}", waiting, weight))
+def read_input(job: Job, state: FolderState) -> Reading:
+    request, size = job.request, job.context.sizes.chunk
+    reading, rows = Reading(), 0
+
+    def count(portions: list[Reading]) -> None:
+        nonlocal rows
+        rows += sum(portion.rows for portion in portions)
+        job.expect(rows)
+
+    job.expect(state.rows)
+    if (keys := request.keys) is not None:
+        job.expect(len(keys.n))
+        starts = range(0, len(keys.n), size)
+        found = job.map("read", _read_keys, [(at, keys.take(slice(at, at + size))) for at in starts])
+    else:
+        job.expect(likely_rows(request.sources.files, request.settings))
+        sources = [_repeatable(job, at, source) for at, source in enumerate(request.sources.files)]
+        found = job.map("read", read_files, enumerate(portions_of(sources, request.settings, size)), count)
+    for portion in found:
+        reading.add(portion)
+    if keys is None and len(reading.tally.skipped) == len(request.sources.files):
+        raise no_input_files(request.inputs)
     return reading
 
 
-def _tables(selection: Selection) -> dict[str, pa.Table]:
-    return {
-        "keys": key_table(selection.keys._asdict()),
-        "rows": asking_rows(selection).cast(_SCHEMAS["rows"]),
-        "games": game_rows(selection),
-        "errors": pa.Table.from_pylist(
-            [error_row._asdict() for error_row in selection.error_rows], SCHEMAS["errors"]
-        ),
-    }
+def _repeatable(job: Job, number: int, source: Source) -> Source:
+    """A stream is copied to where any task can read it, as often as need be."""
+    if not source.is_stream:
+        return source
+    try:
+        with source.open() as stream:
+            data = stream.read(MAX_FILE_BYTES + 1)
+    except OSError:
+        return source  # reading it will give the error its row
+    (copy := job.context.scratch / f"stream-{number}").write(data, durable=False)
+    return source._replace(place=copy, size=len(data), is_stream=False)
 
 
-def _write_chunk(workspace: TaskContext, name: str, pieces: list[dict[str, pa.Table]], weight: int) -> Chunk:
-    tables = {kind: joined([piece[kind] for piece in pieces], schema) for kind, schema in _SCHEMAS.items()}
-    keys = tables.pop("keys")
+def _read_keys(context: TaskContext, start: int, keys: Keys) -> Reading:
+    return _write_chunks(context, start, [selection_of_keys(keys, start + 1)], Tally())
+
+
+def read_files(context: TaskContext, portion: int, sources: Sequence[Source]) -> Reading:
+    tally = Tally()
+    return _write_chunks(context, portion, select(sources, context.settings, tally), tally)
+
+
+class _Tables(NamedTuple):
+    keys: pa.Table
+    rows: pa.Table
+    games: pa.Table
+    errors: pa.Table
+
+
+def _write_chunks(
+    context: TaskContext, portion: int, selections: Iterable[Selection], tally: Tally
+) -> Reading:
+    reading, waiting, weight = Reading(tally=tally), list[_Tables](), 0
+    for selection in selections:
+        errors = pa.Table.from_pylist([error._asdict() for error in selection.error_rows], SCHEMAS["errors"])
+        tables = _Tables(
+            key_table(selection.keys._asdict()), origins(selection), _game_rows(selection), errors
+        )
+        more = sum(
+            max(len(rows), rows.nbytes // BYTES_PER_ROW) for rows in (tables.rows, tables.games, errors)
+        )
+        if waiting and weight + more > context.sizes.chunk:
+            reading.chunks.append(_write_chunk(context, f"{portion}-{len(reading.chunks)}", waiting, weight))
+            waiting, weight = [], 0
+        waiting.append(tables)
+        weight += more
+        sources = set(tables.rows["source"].unique().to_pylist())
+        reading.add(Reading([], selection.short_games, selection.error_rows, sources_with_rows=sources))
+        reading.keep_worst(selection.error_rows)
+    if waiting:
+        reading.chunks.append(_write_chunk(context, f"{portion}-{len(reading.chunks)}", waiting, weight))
+    return reading
+
+
+def _write_chunk(context: TaskContext, name: str, pieces: list[_Tables], weight: int) -> Chunk:
+    keys, rows, games, errors = (joined(tables, tables[0].schema) for tables in zip(*pieces, strict=True))
     slots, firsts = distinct(keys)
-    tables["rows"] = with_columns(tables["rows"], slot=slots.astype(np.int32))
-    distinct_keys = with_columns(keys.take(firsts), slot=np.arange(len(firsts), dtype=np.int32))
-    workspace.file("keys", name).write(packed(distinct_keys, "hash"), durable=False)
-    for kind, rows in tables.items():
-        if len(rows):
-            workspace.file(kind, name).write(packed(rows, block_rows=BATCH_ROWS), durable=False)
-    return Chunk(name, len(keys), len(tables["games"]), len(tables["errors"]), weight)
+    CHUNK_KEYS.write(
+        context.scratch, name, with_columns(keys.take(firsts), slot=np.arange(len(firsts), dtype=np.int32))
+    )
+    rows = with_columns(rows, slot=slots.astype(np.int32))
+    for files, table in ((CHUNK_ROWS, rows), (CHUNK_GAMES, games), (CHUNK_ERRORS, errors)):
+        if len(table):
+            files.write(context.scratch, name, table)
+    return Chunk(name, len(rows), len(games), len(errors), weight)
+
+
+def origins(selection: Selection) -> pa.Table:
+    records, rows = selection.records, selection.rows
+    of_record = rows["entry"].copy()
+    labels = pa.nulls(len(records.numbers), pa.string()) if records.labels is None else records.labels
+    columns = {
+        "source": pa.array(records.sources, pa.string()).take(of_record * (len(records.sources) > 1)),
+        "record": records.numbers[of_record],
+        "ply": pa.array(rows["ply"], mask=rows["ply"] == ABSENT),
+        "label": pa.array(labels, pa.string()).take(of_record),
+        "played": named(MOVE_NAMES, rows["played"], rows["played"] == ABSENT).dictionary_decode(),
+    }
+    return pa.table(columns).cast(_ORIGIN)
+
+
+def _game_rows(selection: Selection) -> pa.Table:
+    games, replays = selection.games, selection.replays
+    at_the_end = np.arange(len(games)), replays["moves"]
+    columns = {
+        "source": [entry.source for entry, _ in games],
+        "record": [entry.record for entry, _ in games],
+        **{name: [getattr(game, name) for _, game in games] for name in ("black", "white", "event", "date")},
+        "moves": replays["moves"],
+        "black_discs": np.bitwise_count(replays["black"][at_the_end]).astype(np.int64),
+        "white_discs": np.bitwise_count(replays["white"][at_the_end]).astype(np.int64),
+        "finished": replays["finished"],
+    }
+    return pa.Table.from_pydict(columns, SCHEMAS["games"])

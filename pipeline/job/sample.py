@@ -9,10 +9,9 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from pipeline.arrays import joined, run_starts, values
+from pipeline.job.context import Job, TaskContext
+from pipeline.job.lookup import TO_SEARCH
 from pipeline.job.scheduler import RowRange
-from pipeline.job.stages import Stages
-from pipeline.job.workspace import TO_SEARCH, TaskContext
-from pipeline.output.block_file import SortedBlockFile
 
 BANDS = 32  # for each N
 _EMPTIES_PER_BAND = 3
@@ -37,20 +36,20 @@ def _ranks(groups: NDArray[np.int64]) -> NDArray[np.int64]:
     return ranks
 
 
-def _draw_from(workspace: TaskContext, lot: RowRange, share: float) -> Sample:
+def _draw_from(context: TaskContext, span: RowRange, share: float) -> Sample:
     """The questions are in the order of their hashes, which is a shuffle with a fixed seed."""
-    rows = SortedBlockFile(workspace.file("search", lot.file), TO_SEARCH).read_whole()
+    rows = TO_SEARCH.read(context.scratch, span.file)
     groups = strata(rows)
     sizes = np.bincount(groups)
     counts = Counter({group: size for group, size in enumerate(sizes.tolist()) if size})
     return Sample(rows.filter(_ranks(groups) < share * sizes[groups]), counts)
 
 
-def draw(stages: Stages, lots: Sequence[RowRange]) -> Sample:
-    share = _MOST_DRAWN / max(sum(len(lot.rows) for lot in lots), 1)
-    draws = stages.map("sample", _draw_from, [(lot, share) for lot in lots if lot.rows])
+def draw(job: Job, ranges: Sequence[RowRange]) -> Sample:
+    share = _MOST_DRAWN / max(sum(len(span.rows) for span in ranges), 1)
+    draws = job.map("sample", _draw_from, [(span, share) for span in ranges if span.rows])
     rows, sizes = (
-        joined([each.rows for each in draws], TO_SEARCH),
+        joined([each.rows for each in draws], TO_SEARCH.schema),
         sum((each.sizes for each in draws), Counter[int]()),
     )
     groups = strata(rows)

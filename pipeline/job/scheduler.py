@@ -1,7 +1,7 @@
 """Decide what each worker searches next, and take account of what comes back.
 
-Questions wait in files, and go out as lots: ranges of those files. A worker stores the answers itself. A
-question that it could not finish comes back as a split, whose pieces are shared among the idle workers.
+Questions wait in files, and go out as ranges of rows. A worker stores the answers itself. A question that it
+could not finish comes back as a split search, whose work units are shared among the idle workers.
 """
 
 import math
@@ -14,15 +14,14 @@ from typing import NamedTuple
 from pipeline.compute.executor import Lost
 from pipeline.compute.task_map import MAX_ATTEMPTS
 from pipeline.errors import Failed
-from solver.cooperative.searcher import Task
-from solver.cooperative.split_search import SplitSearch, WorkUnit
+from solver.questions.search import SplitSearch, WorkUnit
 
 SLICE = 0.15  # seconds; also how soon a better line reaches the workers that share a question
 LONG_SLICE = 1.0  # while every worker has work of its own; also what a crash can cost each
 # On a large cluster, slices grow so that the driver gets this long for each task.
 _DRIVER_SECONDS, _DRIVER_SECONDS_WHEN_LONG = 0.003, 0.008
-_FIRST_LOT, _SMALLEST_LOT = 256, 16
-_SUSPECTS = 8  # the parts into which a lot is cut when its worker dies
+_FIRST_RANGE, _SMALLEST_RANGE = 256, 16
+_RETRY_PARTS = 8  # the parts into which a range is cut when its worker dies
 _MEMORY_OF_PACE = 0.98  # the weight of the past in the estimate of questions a second
 _WORTH_A_CPU = 10.0  # seconds of work
 
@@ -32,8 +31,8 @@ class RowRange(NamedTuple):
     rows: range
 
 
-class Searched(NamedTuple):
-    """What became of a lot."""
+class RangeResult(NamedTuple):
+    """What became of a range."""
 
     taken: int  # its first rows; the others were not touched
     done: int  # of those taken
@@ -47,16 +46,16 @@ class Assignment:
     seconds: float
     work: RowRange | SplitSearch
     unit: WorkUnit | None = None
-    strikes: int = 0  # when it went out
+    failures: int = 0  # when it went out
 
 
 class Scheduler:
-    def __init__(self, lots: Iterable[RowRange]) -> None:
-        self._queue = deque(lot for lot in lots if lot.rows)
-        self._queued = self.total = sum(len(lot.rows) for lot in self._queue)
-        self._suspects: list[RowRange] = []
-        self._ready: dict[SplitSearch, None] = {}  # those that can hand_out, oldest first
-        self._strikes: dict[RowRange | SplitSearch, int] = {}
+    def __init__(self, ranges: Iterable[RowRange]) -> None:
+        self._queue = deque(span for span in ranges if span.rows)
+        self._queued = self.total = sum(len(span.rows) for span in self._queue)
+        self._retries: list[RowRange] = []
+        self._ready: dict[SplitSearch, None] = {}  # those with work to hand out, oldest first
+        self._failures: dict[RowRange | SplitSearch, int] = {}
         self._losses_in_a_row = 0
         self._questions = self._seconds = 0.0  # recently
         self.splits: set[SplitSearch] = set()
@@ -98,17 +97,17 @@ class Scheduler:
         if split and not (self._queued and split.units_out):
             unit = split.hand_out(long, 1 if self._queued else -(-idle // len(self._ready)))
             self._review(split)
-            return Assignment(long, split, unit, self._strikes.get(split, 0))
-        if self._suspects:
-            lot = self._suspects.pop()
-            return Assignment(short, lot, None, self._strikes.get(lot, 0))
+            return Assignment(long, split, unit, self._failures.get(split, 0))
+        if self._retries:
+            span = self._retries.pop()
+            return Assignment(short, span, None, self._failures.get(span, 0))
         if not self._queued:
             return None
         if not self._pace:
-            return Assignment(short, self._take(min(_FIRST_LOT, -(-self._queued // idle))))
-        # Lots shrink towards the end, so that the workers finish together.
+            return Assignment(short, self._take(min(_FIRST_RANGE, -(-self._queued // idle))))
+        # Ranges shrink towards the end, so that the workers finish together.
         seconds = min(max(self._queued / (self._pace * workers), short / 2), long)
-        size = min(max(int(self._pace * seconds), _SMALLEST_LOT), -(-self._queued // idle))
+        size = min(max(int(self._pace * seconds), _SMALLEST_RANGE), -(-self._queued // idle))
         return Assignment(max(1.25 * seconds, SLICE), self._take(size))
 
     def _take(self, size: int) -> RowRange:
@@ -118,12 +117,12 @@ class Scheduler:
         self._queued -= len(rows[:size])
         return RowRange(file, rows[:size])
 
-    def _put_back(self, lot: RowRange | None) -> None:
-        if lot and lot.rows:
-            self._queue.appendleft(lot)
-            self._queued += len(lot.rows)
+    def _put_back(self, span: RowRange | None) -> None:
+        if span and span.rows:
+            self._queue.appendleft(span)
+            self._queued += len(span.rows)
 
-    def absorb(self, assignment: Assignment, result: Searched | Task | Lost) -> None:
+    def absorb(self, assignment: Assignment, result: object) -> None:
         self.tasks += 1
         work = assignment.work
         if isinstance(work, SplitSearch) and work not in self.splits:  # given up meanwhile
@@ -132,19 +131,19 @@ class Scheduler:
             self._absorb_loss(assignment, result)
             return
         self._losses_in_a_row = 0
-        self._strikes.pop(work, None)
-        if isinstance(work, RowRange) and isinstance(result, Searched):
-            self._absorb_lot(work, result)
-        elif isinstance(work, SplitSearch) and isinstance(result, Task) and assignment.unit:
+        self._failures.pop(work, None)
+        if isinstance(work, RowRange) and isinstance(result, RangeResult):
+            self._absorb_range(work, result)
+        elif isinstance(work, SplitSearch) and assignment.unit:
             work.absorb(assignment.unit, result)
             self.changed.add(work)
             self._review(work)
 
-    def _absorb_lot(self, lot: RowRange, result: Searched) -> None:
+    def _absorb_range(self, span: RowRange, result: RangeResult) -> None:
         self._questions = _MEMORY_OF_PACE * self._questions + result.taken
         self._seconds = _MEMORY_OF_PACE * self._seconds + result.seconds
         self.done += result.done
-        self._put_back(RowRange(lot.file, lot.rows[result.taken :]))
+        self._put_back(RowRange(span.file, span.rows[result.taken :]))
         self._put_back(result.unfinished)
         if result.split:
             self.splits.add(result.split)
@@ -157,15 +156,15 @@ class Scheduler:
             if (
                 isinstance(work, RowRange) and len(work.rows) > 1
             ):  # narrow down which question is to blame, if any
-                cuts = [len(work.rows) * part // _SUSPECTS for part in range(_SUSPECTS + 1)]
-                self._suspects += [RowRange(work.file, work.rows[a:b]) for a, b in pairwise(cuts) if a < b]
+                cuts = [len(work.rows) * part // _RETRY_PARTS for part in range(_RETRY_PARTS + 1)]
+                self._retries += [RowRange(work.file, work.rows[a:b]) for a, b in pairwise(cuts) if a < b]
                 return
             # Tasks that were out together count once: a lost node takes many at a stroke.
-            self._strikes[work] = max(self._strikes.get(work, 0), assignment.strikes + 1)
-        if self._strikes.get(work, 0) >= MAX_ATTEMPTS:
+            self._failures[work] = max(self._failures.get(work, 0), assignment.failures + 1)
+        if self._failures.get(work, 0) >= MAX_ATTEMPTS:
             self._give_up(work)
         elif isinstance(work, RowRange):
-            self._suspects.append(work)
+            self._retries.append(work)
         elif assignment.unit:
             work.take_back(assignment.unit)
             self._review(work)

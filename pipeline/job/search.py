@@ -1,9 +1,9 @@
-"""Stage 3, on the driver: keep the workers searching."""
+"""The search, as the driving process sees it: keep the workers busy, and save what they find together."""
 
+import contextlib
 import math
 import sys
 import time
-from collections.abc import Iterable
 
 import numpy as np
 import pyarrow as pa
@@ -11,77 +11,119 @@ import pyarrow as pa
 from pipeline.arrays import joined
 from pipeline.compute.executor import Executor
 from pipeline.compute.task_map import SUBMITTED_AT_ONCE
+from pipeline.errors import Failed
+from pipeline.job.context import Job, TaskContext
+from pipeline.job.longest import WORTH_NAMING, Longest
+from pipeline.job.lookup import TO_SEARCH, JobPlan
 from pipeline.job.scheduler import LONG_SLICE, RowRange, Scheduler
-from pipeline.job.search_worker import search_range, search_subtrees
-from pipeline.job.workspace import TO_SEARCH, TaskContext
+from pipeline.job.search_worker import search_range, search_unit
+from pipeline.kinds import search_of
 from pipeline.output.answers import answers_of, merged
-from pipeline.output.block_file import SortedBlockFile
 from pipeline.output.schema import KEY
 from pipeline.output.segments import add_segment
 from solver.questions.records import conclude
 
-_STAGE = "search"
+SECONDS_BEFORE_RAY = 1.0  # a search that is over by then never starts it
+_SECONDS_WORTH_RAY = 3.0  # nor does one with less left than it takes to start and stop
+_SLICE_IN_PROCESS = 0.25
 _SECONDS_TO_FINISH = 2 * LONG_SLICE
 
 
+def exchange_tasks(
+    scheduler: Scheduler, executor: Executor, context: TaskContext, longest: float = math.inf
+) -> None:
+    """Hand out tasks of `longest` seconds at most, and take in those that have ended."""
+    for _ in range(SUBMITTED_AT_ONCE):
+        if not (assignment := scheduler.assign(executor.workers, executor.busy, longest)):
+            break
+        if assignment.unit:
+            executor.submit(assignment, "search", search_unit, context, assignment.unit.task)
+        else:
+            executor.submit(assignment, "search", search_range, context, assignment.work, assignment.seconds)
+    _take_in(scheduler, executor, wait=assignment is None)
+
+
+def _take_in(scheduler: Scheduler, executor: Executor, wait: bool = True) -> None:
+    for assignment, result in executor.collect(wait) if executor.busy else ():
+        scheduler.absorb(assignment, result)
+
+
 class Search:
-    def __init__(self, workspace: TaskContext, lots: Iterable[RowRange]) -> None:
-        self._workspace = workspace
-        self.scheduler = Scheduler(lots)
+    def __init__(self, job: Job, plan: JobPlan) -> None:
+        self._job, self._questions = job, plan.questions
+        self.scheduler = Scheduler(plan.to_search)
+        self._longest = Longest(job.context, plan)
+        self.taking_long: list[str] = []  # as of the last `save`
+        self._started = 0.0
 
-    def step(self, executor: Executor, longest: float = math.inf) -> None:
-        """Hand out tasks of `longest` seconds at most, and take in those that have ended."""
-        for _ in range(SUBMITTED_AT_ONCE):
-            if not (assignment := self.scheduler.assign(executor.workers, executor.busy, longest)):
-                break
-            if assignment.unit:
-                executor.submit(assignment, _STAGE, search_subtrees, assignment.unit.task)
-            else:
-                executor.submit(
-                    assignment, _STAGE, search_range, self._workspace, assignment.work, assignment.seconds
-                )
-        self._collect(executor, wait=assignment is None)
+    @property
+    def is_finished(self) -> bool:
+        return self.scheduler.finished
 
-    def _collect(self, executor: Executor, wait: bool = True) -> None:
-        for assignment, result in executor.collect(wait) if executor.busy else ():
-            self.scheduler.absorb(assignment, result)
+    @property
+    def done(self) -> int:
+        """Of all the job's questions."""
+        return self._questions - self.scheduler.total + self.scheduler.done
 
-    def show_demand(self, executor: Executor) -> None:
-        executor.want(math.ceil(min(self.scheduler.useful_cpus, sys.maxsize)))
+    def start_workers(self) -> None:
+        if not self.is_finished:
+            self._job.pool.executor_for(is_search=True)
+            if not self._job.pool.is_on_ray:
+                search_of(self._job.context.settings.kind).own_searcher()  # before the clock starts
+        self._started = time.monotonic()
 
-    def wind_down(self, executor: Executor) -> None:
-        """Take in the tasks that end soon, and cancel the others."""
-        deadline = time.monotonic() + _SECONDS_TO_FINISH
-        try:
-            while executor.busy and time.monotonic() < deadline:
-                self._collect(executor)
-        finally:
-            executor.cancel()
+    def step(self) -> None:
+        job, scheduler = self._job, self.scheduler
+        has_lasted = time.monotonic() - self._started >= SECONDS_BEFORE_RAY
+        executor = job.pool.executor_for(
+            True, is_long=has_lasted and scheduler.seconds_left > _SECONDS_WORTH_RAY
+        )
+        job.interrupts.check()
+        exchange_tasks(
+            scheduler, executor, job.context, math.inf if job.pool.is_on_ray else _SLICE_IN_PROCESS
+        )
+        job.progress.show("Searching", self.done, self._questions, "question", self.taking_long)
 
-    def drain(self, executor: Executor) -> bool:
-        """Take in tasks, and hand out none. Returns whether any is still out."""
-        self._collect(executor)
-        return bool(executor.busy)
+    def wait_for_running_tasks(self) -> None:
+        while self._job.pool.executor.busy:
+            self._job.interrupts.check()
+            _take_in(self.scheduler, self._job.pool.executor)
 
     def save(self) -> None:
         """Workers store their own answers. What they find together about a hard question is stored here."""
         if changed := self.scheduler.changed:
             questions = np.concatenate([split.question for split in changed])
-            conclude(questions, self._workspace.settings.goal)
+            conclude(questions, self._job.context.settings.goal)
             checkpoints = {at: split.checkpoint for at, split in enumerate(changed)}
-            add_segment(self._workspace.answers, merged(answers_of(questions, checkpoints)))
+            add_segment(self._job.context.store, merged(answers_of(questions, checkpoints)))
             changed.clear()
+        self.taking_long = self.longest(WORTH_NAMING)
+        self._job.pool.executor.want(math.ceil(min(self.scheduler.useful_cpus, sys.maxsize)))
 
-    def cut_short(self) -> None:
-        """The run is ending. The hard questions under way get rows with the bounds that they have reached."""
+    def longest(self, least_seconds: float) -> list[str]:
+        return self._longest.lines(self.scheduler.splits, least_seconds)
+
+    def stop(self, wait: bool = False) -> None:
+        """End all tasks; with `wait`, those that end soon are taken in first.
+
+        The hard questions under way get rows with the bounds that they have reached.
+        """
+        pool, deadline = self._job.pool, time.monotonic() + _SECONDS_TO_FINISH * wait
+        with contextlib.suppress(Failed):
+            while pool.executor.busy and time.monotonic() < deadline:
+                _take_in(self.scheduler, pool.executor)
+        pool.executor.cancel()
         for split in self.scheduler.splits:
             split.question["timed_out"] = True
             self.scheduler.changed.add(split)
+        self.save()  # before Ray is left, which may take long if its head is lost
+        if not pool.is_large_job:
+            pool.leave_ray()
 
     def given_up(self) -> pa.Table:
         """The keys of the questions that kept killing their workers."""
         found = [
-            SortedBlockFile(self._workspace.file("search", work.file), TO_SEARCH).read_whole(work.rows)
+            TO_SEARCH.read(self._job.context.scratch, work.file, work.rows)
             if isinstance(work, RowRange)
             else answers_of(work.question)
             for work in self.scheduler.given_up

@@ -1,13 +1,24 @@
-"""What a run did."""
+"""What a run has done: for the `runs` table while it goes on, and for its caller at the end."""
 
+import contextlib
+import time
 from dataclasses import dataclass, fields
 from pathlib import Path
 
+from pipeline.errors import Stopped
 from pipeline.inputs.reading import ErrorRow
+from pipeline.job.context import ERRORS_SHOWN, Job
+from pipeline.job.lookup import JobPlan
+from pipeline.job.publish import Publisher
+from pipeline.job.search import Search
+from pipeline.output.run_log import RunLog
 from pipeline.output.schema import SCHEMAS
-from pipeline.terminal import counted, path_text
+from pipeline.output.state import FolderState
+from pipeline.storage import Lock
+from pipeline.terminal import about_the_longest, counted, note, path_text
+from solver.jit import SOURCE_DIGEST
 
-ERRORS_SHOWN = 5
+SECONDS_BETWEEN_RECORDS = 2.0
 
 
 @dataclass(frozen=True)
@@ -65,7 +76,7 @@ class Summary:
             )
         if self.errors:
             lines.append(f"{counted(self.errors, 'error')}:")
-            lines += [f"  {error_row}" for error_row in self.first_errors]
+            lines += [f"  {error}" for error in self.first_errors]
             if self.errors > len(self.first_errors):
                 lines.append(f"  and {self.errors - len(self.first_errors):,} more in the errors table")
         return [
@@ -73,3 +84,73 @@ class Summary:
             f"The tables are in {path_text(self.out)}. To read them:",
             f"  pandas.read_parquet({path_text(f'{self.out}/positions')!r})",
         ]
+
+
+class Recorder:
+    """It keeps the run's row of `runs` up to date, which is what `status` and `resume` read."""
+
+    def __init__(
+        self, job: Job, state: FolderState, plan: JobPlan, search: Search, publisher: Publisher, lock: Lock
+    ) -> None:
+        self._job, self._plan, self._search, self._publisher, self._lock = job, plan, search, publisher, lock
+        request = job.request
+        options = request.settings.recorded | {"address": request.address, "search": SOURCE_DIGEST}
+        self._log = RunLog(request.folder, state.runs, request.inputs, options, request.overwrite)
+        self._due_at = 0.0
+
+    @property
+    def is_due(self) -> bool:
+        return time.monotonic() >= self._due_at
+
+    def record(self, finished: bool = False) -> Summary:
+        self._lock.check()
+        self._search.save()
+        summary = self._summary(finished)
+        self._log.write(summary.counts, self._search.taking_long)
+        self._due_at = time.monotonic() + SECONDS_BETWEEN_RECORDS
+        return summary
+
+    def record_stop(self, publish: bool) -> None:
+        """And tell the user. With `publish`, the tables are brought up to date if they may be."""
+        if self._job.request.is_temporary:
+            return
+        self.record()
+        updated = False
+        if publish and self._publisher.may_publish_early:
+            with contextlib.suppress(Stopped):  # a second signal
+                updated = self._publisher.publish_early(self._search)
+            self.record()
+        if not self._job.request.quiet:
+            note(
+                f"Stopped with {self._search.done:,} of {self._plan.questions:,} questions done.",
+                "The tables hold these." if updated else "These are saved; the tables are as they were.",
+                *about_the_longest(self._search.longest(least_seconds=0)),
+                "Run the same command again to resume.",
+            )
+
+    def _summary(self, finished: bool) -> Summary:
+        request, pool, scheduler = self._job.request, self._job.pool, self._search.scheduler
+        plan, reading, counts = self._plan, self._plan.reading, self._publisher.counts
+        return Summary(
+            out=request.out,
+            workers=pool.most_workers,
+            files=len(request.sources.files) - len(reading.tally.skipped),
+            skipped_files=request.sources.skipped + len(reading.tally.skipped),
+            how_read=reading.tally.lines(request.settings.to_move),
+            games=sum(chunk.games for chunk in reading.chunks),
+            short_games=reading.short_games,
+            positions=reading.rows,
+            questions=plan.questions,
+            reused=plan.questions - scheduler.total,
+            searched=scheduler.done,
+            exact=counts["exact"],
+            no_line=counts["no_line"],
+            bounded=counts["bounded"],
+            errors=counts["errors"],
+            first_errors=(reading.first_errors + self._publisher.search_errors)[:ERRORS_SHOWN],
+            dropped=plan.dropped_rows if finished else 0,
+            tasks=scheduler.tasks,
+            driver_seconds=pool.driver_seconds,
+            wall_seconds=time.monotonic() - request.clock_at_start,
+            finished=finished,
+        )

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import ArrayLike
 
 from pipeline.arrays import joined, run_starts, values
-from pipeline.output.keys import Indices, distinct, key_table
+from pipeline.output.keys import Indices, distinct, key_table, look_up
 from pipeline.output.schema import ANSWER, KEY
 from solver.questions import columns
 from solver.questions.columns import Facts, Keys, Ragged
@@ -62,6 +62,18 @@ def answers_of(questions: Questions, checkpoints: Mapping[int, bytes] | None = N
     return answer_table(
         key_table(columns.keys_of(questions)._asdict()), columns.facts_of(questions), checkpoints
     )
+
+
+def known_of(keys: pa.Table, stored: pa.Table) -> pa.Table:
+    """For each key, its row of `stored`, or else one that knows nothing."""
+    found = look_up(keys, stored)
+    if not (missing := found < 0).any():
+        return stored.take(found)
+    blank = answer_table(keys.filter(missing), Facts.blank(int(missing.sum())))
+    if missing.all():
+        return blank
+    found[missing] = len(stored) + np.arange(len(blank))
+    return joined([stored, blank], ANSWER).take(found)
 
 
 def merged(rows: pa.Table) -> pa.Table:

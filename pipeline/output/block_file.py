@@ -1,4 +1,4 @@
-"""A pack is a file of sorted rows, any range of which can be read and checked without the rest.
+"""A file of sorted rows, any range of which can be read and checked without the rest.
 
 It is an index, the blocks, and the index again. A block is an Arrow record batch, compressed with zstd.
 The index gives each block's range and checksum, and has a checksum of its own.
@@ -6,19 +6,19 @@ The index gives each block's range and checksum, and has a checksum of its own.
 
 import hashlib
 import struct
-from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from pipeline.arrays import joined, values
+from pipeline.arrays import values
 from pipeline.errors import Failed
-from pipeline.storage import StoragePath, at_once
+from pipeline.storage import StoragePath
 
 EVERYTHING = range(2**64)
 CHECKSUM_BYTES = 16
+BLOCK_ROWS = 1024
 
 _BLOCK = np.dtype(
     [
@@ -43,7 +43,7 @@ def checksum(*pieces: bytes | memoryview) -> bytes:
     return digest.digest()[:CHECKSUM_BYTES]
 
 
-def packed(rows: pa.Table, by: str | None = None, block_rows: int = 1024) -> bytes:
+def encode_blocks(rows: pa.Table, by: str | None = None, block_rows: int = BLOCK_ROWS) -> bytes:
     """`rows` are sorted by the column `by`. Without one, a range is of row numbers."""
     order = values(rows, by) if by else np.arange(len(rows))
     batches = rows.combine_chunks().to_batches(block_rows)
@@ -123,19 +123,9 @@ class SortedBlockFile:
             batches.append(batch)
         return pa.Table.from_batches(batches, self._schema)
 
-    def read_whole(self, wanted: range = EVERYTHING) -> pa.Table:
+    def read_intact(self, wanted: range = EVERYTHING) -> pa.Table:
         """For a file that this run wrote, and cannot do without."""
         rows = self.read(wanted)
         if self.damaged:
             raise Failed(f"{self.place} was damaged during the run. Run the same command again")
         return rows
-
-
-def read_each(
-    places: Sequence[StoragePath], schema: pa.Schema, by: str, wanted: range
-) -> tuple[pa.Table, list[int]]:
-    """One range of many packs as one table, and how many rows came from each."""
-    if not places:
-        return schema.empty_table(), []
-    tables = at_once(lambda place: SortedBlockFile(place, schema, by).read_whole(wanted), places, places[0])
-    return joined(tables, schema), list(map(len, tables))

@@ -43,5 +43,8 @@ def _sources_named(folder: Folder, name: str) -> list[str]:
 
 
 def sampling_keys(rows: pd.DataFrame, seed: int) -> "pd.Series[int]":
-    """A sample is drawn by a seeded hash of the question, so that the order of the rows does not matter."""
+    """A sample is drawn by a seeded hash of the question, so that the order of the rows does not matter.
+
+    The rest of a question is the same for a whole run, and would only change what a seed draws.
+    """
     return pd.util.hash_pandas_object(rows[["board", "to_move", "n"]], index=False, hash_key=f"{seed:016}")

@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
@@ -13,7 +14,8 @@ from pipeline.arrays import joined
 from pipeline.errors import Refused
 from pipeline.output.manifest import Unsound, read_manifest
 from pipeline.output.parts import ONLY_PART, PART_NAME, Damaged, Part, examine_part, read_part
-from pipeline.output.schema import FORMAT_1_SCHEMAS, SCHEMAS, as_frame
+from pipeline.output.schema import SCHEMAS, as_frame, schema_in
+from pipeline.output.upgrade import RunRules, rules_of, upgraded
 from pipeline.storage import DirEntry, InUse, Lock, StoragePath, at_once
 from pipeline.storage.disk import DRAFT
 
@@ -100,7 +102,7 @@ class Folder:
             raise Refused(f"{self.place} is not empty, and discmax did not write it; choose another folder")
 
     @contextlib.contextmanager
-    def claimed(self) -> Iterator[Lock]:
+    def locked(self) -> Iterator[Lock]:
         """Be the only writer."""
         with contextlib.ExitStack() as stack:
             try:
@@ -150,7 +152,7 @@ class Folder:
         return {name: self.table(name) for name in SCHEMAS}
 
     def batches(self, name: str, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
-        """The rows of a table, in order. In format 1 they lack the later columns."""
+        """The rows of a table, in order."""
         table = self.table(name)
         replaced = Refused(
             f"{self.place / name} is being replaced. If no run is under way, run the job again"
@@ -161,14 +163,28 @@ class Folder:
             if not part.is_readable:
                 raise Damaged(part.place) if part.state == "damaged" else not_ours(part.place)
             try:
-                yield from read_part(part, columns)
+                yield from self.read(part, columns)
             except FileNotFoundError:
                 raise replaced from None
 
+    def read(self, part: Part, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
+        """The rows of one part, with today's columns whatever its format."""
+        schema = SCHEMAS[part.table]
+        is_stored = set(columns or schema.names) <= set(schema_in(part.version, part.table).names)
+        for rows in read_part(part, columns if is_stored else None):
+            yield rows if is_stored else self.upgraded(rows, part.table).select(columns or schema.names)
+
+    def upgraded(self, rows: pa.Table, table: str) -> pa.Table:
+        return upgraded(rows, table, lambda: self.run_rules)
+
+    @cached_property
+    def run_rules(self) -> RunRules:
+        return rules_of([part for part in self.table("positions").parts if part.is_readable])
+
     def moves_of(self, boards: Sequence[str]) -> pd.DataFrame:
         """The rows of `moves` for these boards."""
-        schema, wanted = FORMAT_1_SCHEMAS["moves"], pa.array(boards, pa.string())
-        found = (rows.filter(pc.is_in(rows["board"], wanted)) for rows in self.batches("moves", schema.names))
+        schema, wanted = SCHEMAS["moves"], pa.array(boards, pa.string())
+        found = (rows.filter(pc.is_in(rows["board"], wanted)) for rows in self.batches("moves"))
         return as_frame(joined([rows for rows in found if len(rows)], schema), "moves")
 
 

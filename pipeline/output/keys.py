@@ -61,9 +61,3 @@ def look_up(wanted: pa.Table, among: pa.Table) -> Indices:
     numbers, firsts = distinct(among, wanted)
     rows = firsts[numbers[len(among) :]]
     return np.where(rows < len(among), rows, -1)
-
-
-def buckets(rows: int, most: int) -> list[range]:
-    """Equal ranges of hashes, a power of two of them, each with about `most` of `rows` or fewer."""
-    width = 2**64 >> ((max(rows, 1) - 1) // most).bit_length()
-    return [range(start, start + width) for start in range(0, 2**64, width)]

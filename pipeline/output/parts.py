@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 
 from pipeline.errors import Refused
 from pipeline.output.block_file import CHECKSUM_BYTES, checksum
-from pipeline.output.schema import FORMAT_1_SCHEMAS, FORMAT_VERSION, SCHEMAS, VERSION_KEY
+from pipeline.output.schema import FORMAT_VERSION, SCHEMAS, VERSION_KEY, schema_in
 from pipeline.storage import StoragePath
 
 ONLY_PART = "part-00000.parquet"
@@ -34,9 +34,10 @@ UNSOUND = (pa.ArrowException, OSError, ValueError, KeyError)  # all that Arrow r
 
 class Part(NamedTuple):
     place: StoragePath
-    state: Literal["sealed", "format 1", "damaged", "foreign"]
+    state: Literal["sealed", "unsealed", "damaged", "foreign"]  # format 1 has no seals
+    version: int = FORMAT_VERSION
     rows: int = 0
-    checksum: str = ""  # what the seal claims; reading the part tests it
+    checksum: str = ""  # what the seal says; reading the part tests it
 
     @property
     def table(self) -> str:
@@ -44,7 +45,7 @@ class Part(NamedTuple):
 
     @property
     def is_readable(self) -> bool:
-        return self.state in ("sealed", "format 1")
+        return self.state in ("sealed", "unsealed")
 
 
 class Damaged(Refused):
@@ -99,7 +100,7 @@ def _seal(rows: int, body: memoryview, footer: memoryview) -> bytes:
     return _SEAL.pack(_MARK, rows, checksum(body, footer, str(rows).encode()), _MARK)
 
 
-def _claims(tail: bytes) -> tuple[int, bytes] | None:
+def _seal_in(tail: bytes) -> tuple[int, bytes] | None:
     seal = tail[-_footer_size(tail) - _SEAL.size : -_footer_size(tail)]
     return _SEAL.unpack(seal)[1:3] if len(seal) == _SEAL.size and seal.count(_MARK) == 2 else None
 
@@ -109,8 +110,8 @@ def examine_part(place: StoragePath, table: str) -> Part:
     tail = place.read(-_FIRST_READ)
     if _FIRST_READ < (needed := _footer_size(tail) + _SEAL.size) < 2**26:
         tail = place.read(-needed)
-    if claims := _claims(tail):
-        return Part(place, "sealed", claims[0], claims[1].hex())
+    if seal := _seal_in(tail):
+        return Part(place, "sealed", FORMAT_VERSION, seal[0], seal[1].hex())
     if _MARK in tail:
         return Part(place, "damaged")
     try:
@@ -122,18 +123,18 @@ def examine_part(place: StoragePath, table: str) -> Part:
     check_version(place, version)
     groups = file.metadata.num_row_groups
     as_we_wrote = not groups or file.metadata.row_group(0).column(0).compression == "ZSTD"
-    if version == 1 and as_we_wrote and schema.equals(FORMAT_1_SCHEMAS[table]):
-        return Part(place, "format 1", file.metadata.num_rows)
+    if version == 1 and as_we_wrote and schema.equals(schema_in(1, table)):
+        return Part(place, "unsealed", 1, file.metadata.num_rows)
     return Part(place, "foreign")
 
 
 def _checked_bytes(place: StoragePath) -> bytes:
     data = place.read()
     view, footer = memoryview(data), _footer_size(data)
-    claims = _claims(data)
+    seal = _seal_in(data)
     if (
-        not claims
-        or _seal(claims[0], view[: -footer - _SEAL.size], view[-footer:]) not in data[-footer - _SEAL.size :]
+        not seal
+        or _seal(seal[0], view[: -footer - _SEAL.size], view[-footer:]) not in data[-footer - _SEAL.size :]
     ):
         raise Damaged(place)
     return data
@@ -141,7 +142,7 @@ def _checked_bytes(place: StoragePath) -> bytes:
 
 def is_intact(part: Part) -> bool:
     try:
-        return part.state == "format 1" or bool(_checked_bytes(part.place))
+        return part.state == "unsealed" or bool(_checked_bytes(part.place))
     except Damaged:
         return False
 
@@ -154,7 +155,7 @@ def read_part(part: Part, columns: Sequence[str] | None = None) -> Iterator[pa.T
         try:
             file = pq.ParquetFile(source, buffer_size=2**20, pre_buffer=False)
             for batch in file.iter_batches(BATCH_ROWS, columns=columns, use_threads=False):
-                if part.state == "format 1":
+                if part.state == "unsealed":
                     batch.validate(full=True)
                 yield pa.Table.from_batches([batch])
         except UNSOUND as error:

@@ -103,11 +103,20 @@ SCHEMAS = {
         search=_TEXT,
     ),
 }
-_NEW_IN_FORMAT_2 = {"positions": 3, "moves": 2, "runs": 1}  # columns, which come last
-FORMAT_1_SCHEMAS = {
-    name: pa.schema(list(schema)[: len(schema) - _NEW_IN_FORMAT_2.get(name, 0)])
-    for name, schema in SCHEMAS.items()
-}
+# How many columns each format added. They come last.
+_NEW_COLUMNS = {2: {"positions": 3, "moves": 2, "runs": 1}}
+
+
+def schema_in(version: int, table: str) -> pa.Schema:
+    """The columns that a table has in that format."""
+    later = sum(new.get(table, 0) for since, new in _NEW_COLUMNS.items() if since > version)
+    return pa.schema(list(SCHEMAS[table])[: len(SCHEMAS[table]) - later])
+
+
+def schema_among(columns: list[str], table: str) -> pa.Schema:
+    """That of the newest format whose columns are all there, or else of the oldest."""
+    schemas = [schema_in(version, table) for version in range(FORMAT_VERSION, 0, -1)]
+    return next((each for each in schemas if set(each.names) <= set(columns)), schemas[-1])
 
 
 def as_frame(rows: pa.Table, table: str) -> pd.DataFrame:

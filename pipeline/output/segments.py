@@ -1,4 +1,4 @@
-"""The store of answers: a folder of packs called segments, each sorted by hash and never changed.
+"""The store of answers: a folder of block files called segments, each sorted by hash and never changed.
 
 What is known of a question is the merge of its rows in all segments, in any order. So any process may add a
 segment at any time, and one is deleted only after others hold all that it held.
@@ -12,7 +12,7 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from pipeline.arrays import joined
-from pipeline.output.block_file import SortedBlockFile, packed
+from pipeline.output.block_file import SortedBlockFile, encode_blocks
 from pipeline.output.schema import ANSWER
 from pipeline.storage import StoragePath, at_once
 
@@ -50,21 +50,21 @@ def add_segment(folder: StoragePath, rows: pa.Table) -> str | None:
         return None
     first, last = (rows["hash"][at].as_py() for at in (0, -1))
     name = f"{first:016x}-{last:016x}-{len(rows)}-{secrets.token_hex(6)}.segment"
-    (folder / name).write(packed(rows, "hash"))
+    (folder / name).write(encode_blocks(rows, "hash"))
     return name
 
 
 def read_segments(segments: Sequence[Segment], bucket: range) -> tuple[pa.Table, list[StoragePath]]:
     """The sound rows of a bucket, not yet merged, and the segments that are damaged."""
 
-    def read(pack: SortedBlockFile) -> pa.Table:
+    def read(file: SortedBlockFile) -> pa.Table:
         try:
-            pack.check_last_index()
-            return pack.read(bucket)
+            file.check_last_index()
+            return file.read(bucket)
         except FileNotFoundError:
-            pack.damaged = True
+            file.damaged = True
             return ANSWER.empty_table()
 
-    packs = [SortedBlockFile(segment.place, ANSWER, "hash") for segment in segments]
-    tables = at_once(read, packs, packs[0].place) if packs else []
-    return joined(tables, ANSWER), [pack.place for pack in packs if pack.damaged]
+    files = [SortedBlockFile(segment.place, ANSWER, "hash") for segment in segments]
+    tables = at_once(read, files, files[0].place) if files else []
+    return joined(tables, ANSWER), [file.place for file in files if file.damaged]

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from pipeline.output.audit import discrepancies, strays_in
 from pipeline.output.folder import Folder
 from pipeline.output.run_log import Run, read_longest, read_runs
+from pipeline.output.state import discrepancies, strays_in
 from pipeline.terminal import about_the_longest, counted
 
 

@@ -5,8 +5,10 @@ import tempfile
 from collections import Counter
 
 from pipeline.errors import Refused
+from pipeline.kinds import KindChecks, checks_of
 from pipeline.options import check_seed
 from pipeline.output.folder import Folder
+from pipeline.question import KINDS
 from pipeline.storage import StoragePath
 from pipeline.terminal import counted
 from pipeline.verify.brute_force import BruteForceSample
@@ -34,9 +36,13 @@ def verify(
         findings.not_checked.append("any row, since the tables are not all there")
         return findings
     with tempfile.TemporaryDirectory(prefix="discmax-verify-") as scratch:
-        cross_checks, chosen = CrossChecks(StoragePath(scratch), findings), BruteForceSample(sample, seed)
+        checks = checks_of(KINDS[0])
+        cross_checks, chosen = (
+            CrossChecks(StoragePath(scratch), findings),
+            BruteForceSample(checks, sample, seed),
+        )
         deep_check = DeepCheck(deep, seed, folder, StoragePath(scratch), findings) if deep else None
-        _check_each_row(files, cross_checks, deep_check, findings)
+        _check_each_row(files, checks, cross_checks, deep_check, findings)
         for questions in cross_checks.run():
             chosen.offer(questions)
         chosen.check(files.frames("moves"), findings, is_last_word=not deep)
@@ -54,15 +60,19 @@ def verify(
 
 
 def _check_each_row(
-    files: Files, cross_checks: CrossChecks, deep_check: DeepCheck | None, findings: Findings
+    files: Files,
+    checks: KindChecks,
+    cross_checks: CrossChecks,
+    deep_check: DeepCheck | None,
+    findings: Findings,
 ) -> None:
     counts, lines, last_run = Counter[str](), 0, None
     for rows in files.frames("positions"):
         counts.update({str(status): size for status, size in rows.status.value_counts().items()})
-        check_rows(rows, findings)
+        check_rows(rows, checks, findings)
         cross_checks.add("positions", rows)
         rows = rows[well_formed(rows)]
-        check_lines(rows, findings)
+        check_lines(rows, checks, findings)
         if deep_check:
             deep_check.offer(rows)
         lines += int(rows.best_line.count())

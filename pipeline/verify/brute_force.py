@@ -1,75 +1,40 @@
-"""Solve a sample of the shallow questions again, by visiting every line."""
+"""Solve a sample of the shallow questions again, by the plainest method."""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable
-from typing import Any
+from operator import attrgetter
 
 import pandas as pd
 
+from pipeline.kinds import KindChecks
 from pipeline.output.choice import sampling_keys
-from pipeline.plain_rules import DISC, OTHER, legal_moves, play
+from pipeline.question import QUESTION_COLUMNS
 from pipeline.terminal import counted
-from pipeline.verify.counting import plies_in, settled_by_counting
 from pipeline.verify.findings import Findings
-from pipeline.verify.replay import plies_of
 
-MAX_PLIES = 5
-MAX_EMPTIES = 7  # with so few, any N is shallow
-_DEEP_FOR_EACH_SAMPLED = 0.1  # a question beyond 4 plies takes seconds, and the others milliseconds
+_SLOW_FOR_EACH_SAMPLED = 0.1  # those take seconds each, and the others milliseconds
 
-
-def _values(board: str, side: str, plies: int, row: Any) -> Counter[int]:
-    """How many lines end with each value."""
-    if plies == 0:
-        return Counter([board.count(DISC[row.player])])
-    passes = row.rules == "passes"
-    if passes and not legal_moves(board, side, False) and not legal_moves(board, OTHER[side], False):
-        return _values(board, side, 0, row)
-    values: Counter[int] = Counter()
-    for move in legal_moves(board, side, passes):
-        values.update(_values(play(board, side, move, passes), OTHER[side], plies - 1, row))
-    return values
-
-
-def _within(value: int, row: Any) -> bool:
-    lower, upper = (-1 if pd.isna(bound) else int(bound) for bound in (row.lower_bound, row.upper_bound))
-    return lower <= value <= upper
-
-
-def _is_right(row: Any, first_moves: Iterable[Any]) -> bool:
-    passes = row.rules == "passes"
-    after = {
-        move: _values(play(row.board, row.to_move, move, passes), OTHER[row.to_move], plies_of(row) - 1, row)
-        for move in legal_moves(row.board, row.to_move, passes)
-    }
-    values = sum(after.values(), Counter[int]())
-    best = max(values, default=-1)
-    if pd.notna(row.best_lines) and (
-        row.best_lines > values[best] or (row.all_counted is True and row.best_lines < values[best])
-    ):
-        return False
-    moves_right = all(_within(max(after.get(str(each.move), ()), default=-1), each) for each in first_moves)
-    return moves_right and _within(best, row)
+_question_of = attrgetter(*QUESTION_COLUMNS)
 
 
 class BruteForceSample:
-    def __init__(self, size: int, seed: int) -> None:
-        self._size, self._seed = size, seed
+    def __init__(self, checks: KindChecks, size: int, seed: int) -> None:
+        self._checks, self._size, self._seed = checks, size, seed
         self._quick: list[pd.DataFrame] = []
         self._slow: list[pd.DataFrame] = []
         self._too_deep = self._settled = self._counts = 0
         self.unsettled = 0  # by counting
 
     def offer(self, questions: pd.DataFrame) -> None:
-        settled, plies = settled_by_counting(questions), plies_in(questions)
+        settled = self._checks.settled_by_counting(questions)
         questions = questions.assign(sampling_key=sampling_keys(questions, self._seed), settled=settled)
-        quick = (plies < MAX_PLIES) | (questions.board.str.count("-") <= MAX_EMPTIES)
+        quick, slow = self._checks.within_reach(questions)
         self._settled += int(settled.sum())
         self.unsettled += int((~settled).sum())
-        self._too_deep += int((~settled & ~quick & (plies > MAX_PLIES)).sum())
+        self._too_deep += int((~settled & ~quick & ~slow).sum())
         self._counts += int((questions.best_lines > 0).sum())
-        slow, most_slow = ~quick & (plies == MAX_PLIES), math.ceil(self._size * _DEEP_FOR_EACH_SAMPLED)
+        most_slow = math.ceil(self._size * _SLOW_FOR_EACH_SAMPLED)
         self._quick = [pd.concat([*self._quick, questions[quick]]).sort_values("sampling_key")[: self._size]]
         self._slow = [pd.concat([*self._slow, questions[slow]]).sort_values("sampling_key")[:most_slow]]
 
@@ -79,9 +44,9 @@ class BruteForceSample:
         their_moves = defaultdict(list)
         for rows in moves if len(sample) else ():
             for move in rows[rows.board.isin(sample.board)].itertuples():
-                their_moves[move.board, move.to_move, move.n].append(move)
+                their_moves[_question_of(move)].append(move)
         asked = sample.astype({"all_counted": object}).itertuples()
-        wrong = [not _is_right(row, their_moves[row.board, row.to_move, row.n]) for row in asked]
+        wrong = [not self._checks.is_right(row, their_moves[_question_of(row)]) for row in asked]
         findings.blame(sample.loc[wrong], "brute force gives another answer")
         if len(sample):
             findings.checked.append(

@@ -5,54 +5,44 @@ from typing import Any
 
 import pandas as pd
 
+from pipeline.kinds import KindChecks
 from pipeline.plain_rules import DISC
+from pipeline.question import QUESTION_COLUMNS, RULES
 from pipeline.verify.findings import Findings
 
-QUESTION = ["board", "to_move", "n"]
 BOUNDS = ["lower_bound", "upper_bound"]
-ANSWER_COLUMNS = [*QUESTION, *BOUNDS, "best_lines"]
-ASKED = [
+ANSWER_COLUMNS = [*QUESTION_COLUMNS, *BOUNDS, "best_lines"]
+# All that is needed to check an answer, and to say which row has it.
+CHECKED_COLUMNS = [
     "source",
     "record",
     "ply",
     *ANSWER_COLUMNS,
-    "player",
-    "rules",
     "status",
     "best_move",
     "best_line",
     "all_counted",
+    "wipe_out",
 ]
-_NO_GAIN = 99  # stands for null
 
 
 def well_formed(positions: pd.DataFrame) -> "pd.Series[bool]":
     sides = positions.to_move.isin(list(DISC)) & positions.player.isin(list(DISC))
-    rules = positions.rules.isin(["strict", "passes"])
+    rules = positions.rules.isin(RULES)
     return (positions.board.str.fullmatch("[-XO]{64}") & sides & rules & positions.n.between(1, 64)).fillna(
         False
     )
 
 
-def check_rows(positions: pd.DataFrame, findings: Findings) -> None:
+def check_rows(positions: pd.DataFrame, checks: KindChecks, findings: Findings) -> None:
     findings.blame(positions[~well_formed(positions)], "positions: the question is malformed")
     check_values(positions, "positions", findings)
     discs = positions.board.str.count("X").where(positions.player == "black", positions.board.str.count("O"))
     findings.blame(positions[positions.discs != discs], "positions: discs does not match the board")
-    count = positions.best_lines
-    possible = ((positions.status == "exact") & (count > 0)) | (
-        (positions.status == "no_line") & (count == 0)
-    )
-    findings.blame(
-        positions[count.notna() & ~possible.fillna(False)], "positions: best_lines does not fit the status"
-    )
-    if "gain" in positions:  # format 1 lacks these
-        empties = positions.board.str.count("-")
-        findings.blame(positions[positions.empties != empties], "positions: empties does not match the board")
-        gain = (positions.max_discs - positions.discs).fillna(_NO_GAIN)
-        findings.blame(
-            positions[positions.gain.fillna(_NO_GAIN) != gain], "positions: gain is not max_discs - discs"
-        )
+    empties = positions.board.str.count("-")
+    findings.blame(positions[positions.empties != empties], "positions: empties does not match the board")
+    for is_wrong, fault in checks.column_faults(positions):
+        findings.blame(positions[is_wrong], f"positions: {fault}")
 
 
 def check_values(rows: pd.DataFrame, table: str, findings: Findings) -> None:

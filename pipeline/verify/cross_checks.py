@@ -8,8 +8,9 @@ import pyarrow as pa
 
 from pipeline.output.schema import SCHEMAS
 from pipeline.plain_rules import legal_moves
+from pipeline.question import QUESTION_COLUMNS
 from pipeline.storage import StoragePath
-from pipeline.verify.consistency import ANSWER_COLUMNS, ASKED, BOUNDS, QUESTION, well_formed
+from pipeline.verify.consistency import ANSWER_COLUMNS, BOUNDS, CHECKED_COLUMNS, well_formed
 from pipeline.verify.findings import Findings
 from pipeline.verify.spill import Spill, in_groups
 
@@ -27,8 +28,8 @@ class CrossChecks:
 
         self._findings = findings
         self._rows = spill("rows", "positions", _ROW, _RECORD)
-        self._answers = spill("answers", "positions", ASKED, QUESTION)
-        self._moves = spill("moves", "moves", [*QUESTION, "move", *BOUNDS, "player", "rules"], QUESTION)
+        self._answers = spill("answers", "positions", CHECKED_COLUMNS, QUESTION_COLUMNS)
+        self._moves = spill("moves", "moves", [*QUESTION_COLUMNS, "move", *BOUNDS], QUESTION_COLUMNS)
         self._others = {
             name: spill(name, name, [*key, *["moves"] * (name == "games")], key)
             for name, key in _KEYS.items()
@@ -56,7 +57,7 @@ class CrossChecks:
         for answers, moves in in_groups(self._answers, self._moves):
             answers = answers.drop_duplicates(ANSWER_COLUMNS)
             self._compare(answers, _by_question(moves))
-            yield answers[well_formed(answers)].drop_duplicates(QUESTION)
+            yield answers[well_formed(answers)].drop_duplicates(QUESTION_COLUMNS)
         self._findings.checked += [
             "no row is there twice; statuses, values and bounds agree within and between the tables",
             "moves lists exactly the legal first moves of each question",
@@ -64,11 +65,11 @@ class CrossChecks:
 
     def _compare(self, answers: pd.DataFrame, moves: pd.DataFrame) -> None:
         blame = self._findings.blame
-        blame(answers[answers.duplicated(QUESTION)], "positions: one question has two answers")
-        orphans = moves.merge(answers[[*QUESTION, "status"]], "left", QUESTION)
+        blame(answers[answers.duplicated(QUESTION_COLUMNS)], "positions: one question has two answers")
+        orphans = moves.merge(answers[[*QUESTION_COLUMNS, "status"]], "left", QUESTION_COLUMNS)
         blame(orphans[orphans.status.isna()].drop(columns="move"), "moves: the question is not in positions")
         both = answers.merge(
-            moves.rename(columns={"move": "listed"}), "left", QUESTION, suffixes=("", "_of_moves")
+            moves.rename(columns={"move": "listed"}), "left", QUESTION_COLUMNS, suffixes=("", "_of_moves")
         )
         ours, theirs = (
             both[[f"{name}{end}" for name in BOUNDS]].fillna(-1).to_numpy() for end in ("", "_of_moves")
@@ -76,9 +77,6 @@ class CrossChecks:
         blame(
             both[(ours != theirs).any(axis=1)], "positions: the bounds are not those of the best row in moves"
         )
-        for name in ("player", "rules"):
-            stated = both[both[f"{name}_of_moves"].notna()]
-            blame(stated[stated[name] != stated[f"{name}_of_moves"]], f"moves: {name} is not as in positions")
         both = both[well_formed(both)]
         listed = [words.split() for words in both.listed.fillna("")]
         blame(both.loc[[len(set(each)) < len(each) for each in listed]], "moves: a row is there twice")
@@ -88,10 +86,6 @@ class CrossChecks:
 
 
 def _by_question(moves: pd.DataFrame) -> pd.DataFrame:
-    """A row for each question: its moves in one text, and its best bounds. Format 1 lacks two columns."""
-    stated = {
-        name: moves[name] if name in moves else pd.Series(index=moves.index, dtype="str")
-        for name in ("player", "rules")
-    }
-    summaries = {"move": "sum", "player": "first", "rules": "first"} | dict.fromkeys(BOUNDS, "max")
-    return moves.assign(**stated).groupby(QUESTION, as_index=False, sort=False).agg(summaries)
+    """A row for each question: its moves in one text, and its best bounds."""
+    summaries = {"move": "sum"} | dict.fromkeys(BOUNDS, "max")
+    return moves.groupby(QUESTION_COLUMNS, as_index=False, sort=False, dropna=False).agg(summaries)

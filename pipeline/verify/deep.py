@@ -14,21 +14,20 @@ import pyarrow as pa
 from pipeline.compute.pool import WorkerPool
 from pipeline.errors import Refused, Stopped
 from pipeline.interrupts import listening
+from pipeline.kinds.maximum.checks import MAX_PLIES, line_fault, plies_of, settled_by_counting
 from pipeline.output.choice import RowChoice, sampling_keys
 from pipeline.output.folder import Folder
 from pipeline.output.schema import SCHEMAS
 from pipeline.plain_rules import DISC, boards_along
 from pipeline.progress import Progress
+from pipeline.question import QUESTION_COLUMNS
 from pipeline.sat.claim import UNSOUND, Claim, Outcome
 from pipeline.sat.confined import decide_within
 from pipeline.storage import StoragePath
 from pipeline.terminal import counted, note
-from pipeline.verify.brute_force import MAX_PLIES
 from pipeline.verify.certificates import certificate_name, keep_certificates
-from pipeline.verify.consistency import ANSWER_COLUMNS, ASKED, QUESTION
-from pipeline.verify.counting import plies_in, settled_by_counting
+from pipeline.verify.consistency import ANSWER_COLUMNS, CHECKED_COLUMNS
 from pipeline.verify.findings import Findings, describe_row
-from pipeline.verify.replay import line_fault, plies_of
 from pipeline.verify.spill import Spill, in_groups
 
 _MOST_NAMED = 20  # undecided questions
@@ -54,7 +53,7 @@ def claim_of(row: Any) -> Claim:
         row.board,
         row.to_move,
         row.player,
-        plies_of(row),
+        int(plies_of(row)),
         row.rules == "passes",
         line,
         value,
@@ -80,7 +79,9 @@ class DeepCheck:
     ) -> None:
         self._deep, self._seed, self._findings = deep, seed, findings
         self._wanted = deep.rows.values_in(folder)
-        self._rows = Spill(scratch / "deep", pa.schema(map(SCHEMAS["positions"].field, ASKED)), QUESTION)
+        self._rows = Spill(
+            scratch / "deep", pa.schema(map(SCHEMAS["positions"].field, CHECKED_COLUMNS)), QUESTION_COLUMNS
+        )
         self._verdicts = Counter[str]()
         self.decided = 0  # of the questions that counting does not settle
 
@@ -92,7 +93,7 @@ class DeepCheck:
 
     def _questions(self) -> Iterator[pd.DataFrame]:
         for (rows,) in in_groups(self._rows):
-            rows = rows.drop_duplicates(QUESTION)
+            rows = rows.drop_duplicates(QUESTION_COLUMNS)
             is_unique = ((rows.best_lines == 1) & rows.all_counted).fillna(False).astype(bool)
             is_counted = settled_by_counting(rows)
             yield rows.assign(
@@ -104,7 +105,7 @@ class DeepCheck:
         chosen: list[pd.DataFrame] = []
         for rows in self._questions():
             rows = rows.assign(
-                is_shallow=plies_in(rows) <= MAX_PLIES, sampling_key=sampling_keys(rows, self._seed)
+                is_shallow=plies_of(rows) <= MAX_PLIES, sampling_key=sampling_keys(rows, self._seed)
             )
             chosen = [
                 pd.concat([*chosen, rows]).sort_values(["is_plain", "is_shallow", "sampling_key"])[:size]
@@ -120,30 +121,23 @@ class DeepCheck:
         with listening() as interrupts, contextlib.closing(Progress(quiet=False)) as progress:
             pool = WorkerPool(deep.workers, deep.address, bool(deep.certificates), interrupts)
 
-            def tick(outcomes: list[tuple[str, Outcome]]) -> bool:
+            def take_in(outcomes: list[tuple[str, Outcome]]) -> None:
                 for name, outcome in outcomes:
                     self._record(waiting.pop(name), outcome)
-                interrupts.check()
                 progress.show("Checking", self._verdicts.total(), total, "question")
-                if len(waiting) > 1 or (waiting and pool.ray_was_asked_for):
-                    pool.go_on_ray()
-                return True
 
             try:
                 for rows in sample or self._questions():
                     waiting = self._for_the_solver(rows)
-                    pool.map(
-                        "verify",
-                        _examine,
-                        [(claim_of(row), name, deep) for name, row in waiting.items()],
-                        tick,
-                    )
+                    pool.is_large_job |= len(waiting) > 1
+                    calls = [(claim_of(row), name, deep) for name, row in waiting.items()]
+                    pool.map("verify", _examine, calls, take_in, is_search=True)
             except Stopped:
                 progress.close()
                 note(f"Stopped after {self._counts}.", *self._findings.faults)
                 raise
             finally:
-                pool.dismiss()
+                pool.leave_ray()
         self._conclude()
 
     def _for_the_solver(self, rows: pd.DataFrame) -> dict[str, Any]:

@@ -6,12 +6,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pipeline.output.audit import discrepancies, strays_in
 from pipeline.output.block_file import EVERYTHING
 from pipeline.output.folder import Folder
 from pipeline.output.parts import BATCH_ROWS, UNSOUND, is_intact
-from pipeline.output.schema import FORMAT_1_SCHEMAS, SCHEMAS, as_frame
+from pipeline.output.schema import SCHEMAS, as_frame, schema_among
 from pipeline.output.segments import read_segments, segments_in
+from pipeline.output.state import discrepancies, strays_in
 from pipeline.storage import StoragePath
 from pipeline.terminal import counted
 from pipeline.verify.findings import Findings
@@ -47,7 +47,7 @@ class Files:
             findings.checked.append(f"the checksums of {counted(len(sealed) + len(segments), 'file')}")
         if not (has_store and sealed):
             findings.not_checked.append(
-                "the stored answers: they are missing, or in format 1, which has no checksums"
+                "the stored answers: they are missing, or are too old to have checksums"
             )
         for name in SCHEMAS:
             if not self._places(name):
@@ -70,12 +70,11 @@ class Files:
         try:
             with place.open() as stream:
                 file = pq.ParquetFile(stream, buffer_size=2**20, pre_buffer=False)
-                is_new = set(SCHEMAS[name].names) <= set(file.schema_arrow.names)
-                schema = (SCHEMAS if is_new else FORMAT_1_SCHEMAS)[name]
+                schema = schema_among(file.schema_arrow.names, name)
                 for batch in file.iter_batches(BATCH_ROWS, use_threads=False):
                     rows = pa.Table.from_batches([batch]).select(schema.names).cast(schema)
                     rows.validate(full=True)
-                    yield as_frame(rows, name)
+                    yield as_frame(self._folder.upgraded(rows, name), name)
         except UNSOUND as error:
             self._unsound.add(place)
             self._findings.note_fault(f"{name}: {place.name} is not a sound part of this table: {error}")

@@ -6,8 +6,7 @@ import pandas as pd
 import pyarrow as pa
 
 from pipeline.arrays import extended, joined, with_columns
-from pipeline.output.block_file import packed, read_each
-from pipeline.output.keys import buckets
+from pipeline.output.shuffle import ScratchFiles, buckets
 from pipeline.storage import StoragePath
 
 GROUP_ROWS = 2**17
@@ -18,7 +17,8 @@ class Spill:
     def __init__(self, place: StoragePath, schema: pa.Schema, key: Sequence[str]) -> None:
         self._place, self._schema, self._key = place, schema, list(key)
         self._waiting: list[pa.Table] = []
-        self._files: list[StoragePath] = []
+        self._files = ScratchFiles("rows", extended(schema, **{_HASH: pa.uint64()}), _HASH)
+        self._written = 0
         self.rows = 0
 
     def add(self, frame: pd.DataFrame) -> None:
@@ -31,16 +31,12 @@ class Spill:
 
     def _write(self) -> None:
         if self._waiting:
-            self._files.append(self._place / str(len(self._files)))
-            self._files[-1].write(
-                packed(joined(self._waiting, self._schema).sort_by(_HASH), _HASH), durable=False
-            )
-            self._waiting = []
+            self._files.write(self._place, self._written, joined(self._waiting, self._files.schema))
+            self._waiting, self._written = [], self._written + 1
 
     def group(self, bucket: range) -> pd.DataFrame:
         self._write()
-        rows, _ = read_each(self._files, extended(self._schema, **{_HASH: pa.uint64()}), _HASH, bucket)
-        return _frame(rows.drop_columns(_HASH))
+        return _frame(self._files.read_all(self._place, range(self._written), bucket).drop_columns(_HASH))
 
 
 def _frame(rows: pa.Table) -> pd.DataFrame:

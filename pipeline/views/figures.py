@@ -6,12 +6,12 @@ from itertools import chain
 import pandas as pd
 
 from pipeline.output.folder import Folder
-from pipeline.output.schema import FORMAT_1_SCHEMAS, as_frame
+from pipeline.output.schema import SCHEMAS, as_frame
+from pipeline.question import QUESTION_COLUMNS
 from pipeline.views.breakdown import Breakdown, Years
 
 SHOWN = 5
 BOUNDED_SHOWN = 50
-_QUESTION = ["board", "to_move", "n"]
 _TALLIED = ["n", "ply", "status", "max_discs", "gain", "wipe_out"]
 
 
@@ -43,19 +43,20 @@ class Figures:
 
 
 def _with_measures(rows: pd.DataFrame) -> pd.DataFrame:
+    """The report's wipe-out is that of the line given, which is always known."""
     placed = rows.best_line.str.count("[1-8]")
     discs_at_the_end = 64 - rows.board.str.count("-") + placed
     wipe_out = ((rows.max_discs == discs_at_the_end) & (rows.max_discs > 0)).fillna(False)
-    return rows.assign(gain=rows.max_discs - rows.discs, wipe_out=wipe_out)
+    return rows.assign(wipe_out=wipe_out)
 
 
 def _top(rows: pd.DataFrame, column: str) -> pd.DataFrame:
     ranked = rows[rows[column].notna()].sort_values(column, ascending=False, kind="stable")
-    return ranked.drop_duplicates(_QUESTION).head(SHOWN)
+    return ranked.drop_duplicates(QUESTION_COLUMNS).head(SHOWN)
 
 
 def gather(folder: Folder) -> Figures:
-    schema = FORMAT_1_SCHEMAS["positions"]
+    schema = SCHEMAS["positions"]
     tallies, largest_gains, slowest, seconds = (
         list[pd.DataFrame](),
         list[pd.DataFrame](),
@@ -64,7 +65,7 @@ def gather(folder: Folder) -> Figures:
     )
     bounded, years, by_source, by_year = list[pd.DataFrame](), Years(folder), Breakdown(), Breakdown()
     # An empty batch comes first, so that a folder with no rows needs no special case.
-    for batch in chain([schema.empty_table()], folder.batches("positions", schema.names)):
+    for batch in chain([schema.empty_table()], folder.batches("positions")):
         rows = _with_measures(as_frame(batch, "positions"))
         tally = pd.concat([*tallies, rows[_TALLIED].assign(rows=1)])
         tallies = [tally.groupby(_TALLIED, dropna=False).rows.sum().reset_index()]

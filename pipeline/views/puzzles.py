@@ -13,7 +13,7 @@ from pipeline.errors import Refused
 from pipeline.options import PathLike, check_seed
 from pipeline.output.choice import sampling_keys
 from pipeline.output.folder import Folder
-from pipeline.output.schema import FORMAT_1_SCHEMAS, as_frame
+from pipeline.output.schema import SCHEMAS, as_frame
 from pipeline.plain_rules import legal_moves
 from pipeline.views.breakdown import RECORD, years_in
 from pipeline.views.result import Result
@@ -62,7 +62,7 @@ def choose_puzzles(out: PathLike, count: int, seed: int) -> list[Puzzle]:
 def _candidates(folder: Folder, seed: int) -> pd.DataFrame:
     """In a seeded order that takes each N in turn, so that a sheet has both short and long puzzles."""
     found, is_counted = list[pd.DataFrame](), False
-    for batch in folder.batches("positions", FORMAT_1_SCHEMAS["positions"].names):
+    for batch in folder.batches("positions"):
         is_counted |= batch["all_counted"].null_count < len(batch)
         rows = as_frame(
             batch.filter(pc.and_(pc.equal(batch["best_lines"], 1), batch["all_counted"])), "positions"
@@ -84,7 +84,7 @@ def _candidates(folder: Folder, seed: int) -> pd.DataFrame:
 
 def _with_games(folder: Folder, rows: pd.DataFrame) -> pd.DataFrame:
     records = rows[RECORD].drop_duplicates()
-    batches = chain([FORMAT_1_SCHEMAS["games"].empty_table()], folder.batches("games"))
+    batches = chain([SCHEMAS["games"].empty_table()], folder.batches("games"))
     games = pd.concat([as_frame(batch, "games").merge(records, on=RECORD) for batch in batches])
     rows = rows.merge(games.assign(year=years_in(games.date)), "left", RECORD)
     return rows.astype(object).where(rows.notna(), None)

@@ -7,9 +7,11 @@ from typing import Any
 import pandas as pd
 
 from pipeline.errors import Failed
+from pipeline.kinds import words_of
 from pipeline.plain_rules import OTHER, boards_along
+from pipeline.question import KINDS, QUESTION_COLUMNS
 from pipeline.spreadsheet import unmarked
-from pipeline.terminal import counted, printable
+from pipeline.terminal import printable
 
 NEEDED = (
     *("board", "to_move", "player", "n", "rules", "discs", "status", "max_discs"),
@@ -44,12 +46,16 @@ class Result:
         title = f"{row['source']}, record {row['record']}" if "source" in row and "record" in row else ""
         title += "" if row.get("ply") is None else f"{', ' * bool(title)}ply {row['ply']}"
         title += f"{': ' * bool(title)}{row['label']}" if row.get("label") else ""
-        rules = "with passes" if row["rules"] == "passes" else "strict rules"
-        question = f"{row['to_move'].title()} to move, N={row['n']}, {rules}."
-        question += "" if row["player"] == row["to_move"] else f" {row['player'].title()}'s discs count."
+        words = words_of(KINDS[0])
         values = _move_values(row, moves) if moves is not None else {}
         return cls(
-            printable(title), question, _answer(row), row["board"], row["to_move"], _steps(row), values
+            printable(title),
+            words.question(row),
+            words.answer(row),
+            row["board"],
+            row["to_move"],
+            _steps(row),
+            values,
         )
 
     def unsolved(self) -> "Result":
@@ -69,22 +75,6 @@ def _plain(value: Any) -> Any:
     return unmarked(value) if isinstance(value, str) and value[1:2] == "-" else value
 
 
-def _answer(row: Mapping[str, Any]) -> str:
-    player = row["player"].title()
-    if row["status"] == "no_line":
-        return "There is no line: a side always runs out of moves first."
-    if row["status"] == "bounded":
-        found = (
-            "no line was found" if row["lower_bound"] is None else f"this line reaches {row['lower_bound']}"
-        )
-        return f"Not proved: {found}, and {player} cannot exceed {row['upper_bound']}."
-    answer = f"{player} starts with {row['discs']}, and its maximum is {row['max_discs']}"
-    if row["best_lines"] is not None:
-        lines = counted(int(row["best_lines"]), "line")
-        answer += f", reached by {lines if row['all_counted'] else f'at least {lines}'}"
-    return answer + "."
-
-
 def _steps(row: Mapping[str, Any]) -> list[Step]:
     line, side, played = (row["best_line"] or "").split(), row["to_move"], 0
     try:
@@ -100,8 +90,7 @@ def _steps(row: Mapping[str, Any]) -> list[Step]:
 
 
 def _move_values(row: Mapping[str, Any], moves: pd.DataFrame) -> dict[str, int | None]:
-    # Format 1 lacks the last two.
-    asked = [name for name in ("board", "to_move", "n", "player", "rules") if name in moves]
+    asked = [name for name in QUESTION_COLUMNS if name in moves]  # the caller may have read an older table
     own = moves[(moves[asked] == pd.Series({name: row[name] for name in asked})).all(axis=1)]
     if (own.status == "bounded").any():
         return {}

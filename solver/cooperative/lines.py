@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from solver.cooperative.searcher import Searcher, Task
+from solver.cooperative.searcher import CooperativeSearcher
+from solver.cooperative.split_search import Task
 from solver.questions.records import Goal, Questions, pose_discs, solved
 from solver.rules.notation import MOVE_NAMES
 
@@ -16,7 +17,7 @@ class OutOfTime(Exception):
     pass
 
 
-def best_lines(question: Questions, searcher: Searcher) -> Iterator[tuple[str, ...]]:
+def best_lines(question: Questions, searcher: CooperativeSearcher) -> Iterator[tuple[str, ...]]:
     """The lines of one proved question, in the order of their squares. Uses up the question's `time_left`."""
     maximum, time_left = int(question["best"][0]), float(question["time_left"][0])
     start = _asking_for(maximum, question, question["passes"][0])

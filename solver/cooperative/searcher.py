@@ -2,18 +2,21 @@
 
 import threading
 import time
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
+from solver.cooperative import checkpoint
 from solver.cooperative.edges import tabulate_edges
 from solver.cooperative.kernel import advance
 from solver.cooperative.listing import star_counts
+from solver.cooperative.split_search import CooperativeSplit, Task
 from solver.cooperative.state import ALL_SWITCHES, BEAM_SEARCH, PROOF_SEARCH, SEARCH_STATE
 from solver.cooperative.subtrees import SUBTREE, Subtrees, first_subtrees, settle, unwind
 from solver.jit import is_cached
 from solver.questions.columns import facts_of, keys_of, questions_of
 from solver.questions.records import Goal, Questions, pose, solved
+from solver.questions.search import Paused
 
 NODES_PER_CALL = 200_000  # 5 to 20 ms, after which Python can see the clock and signals
 # From then on, each round asks only whether the upper bound can be reached. Rounds repeat some work, which a
@@ -21,18 +24,7 @@ NODES_PER_CALL = 200_000  # 5 to 20 ms, after which Python can see the clock and
 NODES_BEFORE_DESCENDING = 2_000_000
 
 
-@dataclass(frozen=True)
-class Task:
-    """Work for one worker. It comes back as another task: the questions, updated, and the subtrees left."""
-
-    questions: Questions
-    goal: Goal
-    seconds: float  # CPU time after which to hand back; a beam search under way is finished first
-    # None: every question, from its first moves. Otherwise only these subtrees, all of one question.
-    subtrees: Subtrees | None = None
-
-
-class Searcher:
+class CooperativeSearcher:
     """The memory and the table of visited positions for one thread's searches."""
 
     def __init__(
@@ -68,6 +60,19 @@ class Searcher:
     def first_moves(self, questions: Questions) -> Subtrees:
         """The positions after the first moves that could still beat each question's best."""
         return first_subtrees(self._states, questions, Goal())
+
+    def start(self, questions: Questions, goal: Goal, seconds: float) -> Paused:
+        result = self.run(Task(questions, goal, seconds))
+        if result.subtrees is None:
+            return Paused(result.questions)
+        at = int(result.subtrees["question"][0])
+        return Paused(
+            result.questions, CooperativeSplit(result.questions[at : at + 1], result.subtrees, goal), at
+        )
+
+    def resume(self, question: Questions, saved: bytes, goal: Goal) -> CooperativeSplit:
+        question = question.copy()
+        return CooperativeSplit(question, checkpoint.restored(question, saved, goal), goal)
 
     def run(self, task: Task) -> Task:
         questions, goal = task.questions.copy(), task.goal
@@ -121,11 +126,11 @@ class Searcher:
 _thread = threading.local()
 
 
-def own_searcher() -> Searcher:
+def own_searcher() -> CooperativeSearcher:
     """The calling thread's searcher. The first call in a new installation compiles the search."""
     if not hasattr(_thread, "searcher"):
-        _thread.searcher = Searcher()
-    searcher: Searcher = _thread.searcher
+        _thread.searcher = CooperativeSearcher()
+    searcher: CooperativeSearcher = _thread.searcher
     return searcher
 
 

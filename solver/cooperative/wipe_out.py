@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solver.answer import finish, read_answer
-from solver.cooperative.searcher import Searcher
+from solver.answer import read_answer
+from solver.cooperative.searcher import CooperativeSearcher
 from solver.questions.columns import Keys
 from solver.questions.records import MAX_N, Goal, Questions, pose, solved
+from solver.questions.search import finish
 
 EVERY_N = range(1, MAX_N + 1)
 
@@ -39,7 +40,7 @@ def _asking(position: Keys, n: int) -> Questions:
 
 
 def fastest_wipe_out(
-    position: Keys, searcher: Searcher, choices: Sequence[int] = EVERY_N, seconds: float = math.inf
+    position: Keys, searcher: CooperativeSearcher, choices: Sequence[int] = EVERY_N, seconds: float = math.inf
 ) -> WipeOut:
     """`position` is one question, whose N is ignored. `choices` rise, and `seconds` are for them all."""
 

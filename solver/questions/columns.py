@@ -30,6 +30,9 @@ class Keys(NamedTuple):
     n: NDArray[np.uint8]
     passes: Flags
 
+    def take(self, rows: Any) -> "Keys":
+        return Keys(*(column[rows] for column in self))
+
     @property
     def discs(self) -> NDArray[np.int64]:
         """The counted player's."""
@@ -149,16 +152,3 @@ def line_counts(facts: Facts) -> tuple[NDArray[np.int64], Flags, Flags]:
     """The number of best lines, whether there is such a number at all, and whether it is all of them."""
     has_count = facts.counted | (facts.lines > 0)
     return np.minimum(facts.lines, MAX_LINES), has_count, facts.counted & (facts.lines <= MAX_LINES)
-
-
-def wipe_outs(keys: Keys, facts: Facts) -> tuple[Flags, Flags]:
-    """Whether some best line leaves the other side no disc, and whether that is known."""
-    on_board = np.bitwise_count(keys.black | keys.white).astype(np.int64)
-    placed_before = np.append(0, np.cumsum(facts.line.values != PASS))
-    placed = np.diff(placed_before[facts.line.offsets])
-    # A wipe-out ends with every disc. Without passes, all lines end with as many; with them, it takes
-    # at least one move to remove a disc.
-    plies = 2 * keys.n.astype(np.int64) - (keys.to_move == keys.player)
-    fewest = on_board + np.where(keys.passes, keys.discs < on_board, plies)
-    takes_all = (facts.lower == on_board + placed) & (facts.lower == facts.upper)
-    return takes_all, takes_all | (facts.upper < fewest)

@@ -13,8 +13,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pipeline.inputs.formats.document import Document
-from pipeline.inputs.formats.records import RULES, UNSTATED, Positions, Run
+from pipeline.inputs.formats.records import UNSTATED, Positions, Run
 from pipeline.inputs.formats.squares import SIDE_NAMES
+from pipeline.question import RULES
 from solver.questions.records import MAX_N
 from solver.rules.notation import SIDES, Boards
 

@@ -7,8 +7,9 @@ from typing import Any
 
 from pipeline.inputs.formats import oneline, transcript
 from pipeline.inputs.formats.annotations import led_to, read_notes
-from pipeline.inputs.formats.records import RULES, Game, ParseError, Position, Record, excerpt
+from pipeline.inputs.formats.records import Game, ParseError, Position, Record, excerpt
 from pipeline.inputs.formats.squares import read_moves, read_side, side_named
+from pipeline.question import RULES
 
 BITS = ("black_bits", "white_bits")
 

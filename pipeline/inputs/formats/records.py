@@ -7,10 +7,10 @@ from typing import Any, NamedTuple, ParamSpec, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from pipeline.question import RULES
 from solver.questions.records import MAX_N
 from solver.rules.notation import SIDES, START, Boards, Side, format_boards
 
-RULES = ("strict", "passes")
 UNSTATED = -1
 
 

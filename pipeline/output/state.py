@@ -1,11 +1,46 @@
-"""Compare what a folder holds with what its manifest says."""
+"""What an output folder holds, and where that is not what its manifest says."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 
-from pipeline.output.folder import Folder, TableFiles
+from pipeline.output.folder import Folder, TableFiles, not_ours
 from pipeline.output.manifest import Manifest, Unsound, read_manifest
-from pipeline.output.parts import ONLY_PART, Part
+from pipeline.output.parts import ONLY_PART, Damaged, Part
+from pipeline.output.run_log import Run, read_runs
 from pipeline.output.segments import segments_in
+
+
+@dataclass(frozen=True)
+class FolderState:
+    """When a run begins."""
+
+    parts: list[Part]  # the readable ones, of all tables but `runs`
+    runs: list[Run]
+    warnings: list[str]  # about damage, which the run will mend
+
+    def parts_of(self, *tables: str) -> list[Part]:
+        return [part for part in self.parts if part.table in tables]
+
+    @property
+    def rows(self) -> int:
+        return sum(part.rows for part in self.parts_of("positions"))
+
+
+def inspect_folder(folder: Folder) -> FolderState:
+    """Refuses a folder in which a run would have to replace something that is not discmax's."""
+    tables = folder.tables()
+    for table in tables.values():
+        for place in (*(part.place for part in table.parts if part.state == "foreign"), *table.strays):
+            raise not_ours(place)
+    of_tables, of_store = discrepancies(folder, tables)
+    try:
+        runs = read_runs(folder)
+    except Damaged as error:
+        runs, of_tables = [], [*of_tables, f"{error.place} is damaged"]
+    parts = [
+        part for name, table in tables.items() for part in table.parts if part.is_readable and name != "runs"
+    ]
+    return FolderState(parts, runs, of_tables + of_store)
 
 
 def discrepancies(folder: Folder, tables: Mapping[str, TableFiles]) -> tuple[list[str], list[str]]:

@@ -1,4 +1,4 @@
-"""The reverse of `rows`: what the rows of a table claim to know. Malformed rows are left out."""
+"""The reverse of `rows`: the questions and answers that a table's rows state. Bad rows are left out."""
 
 from collections.abc import Sequence
 
@@ -8,9 +8,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pipeline.arrays import run_starts, values
-from pipeline.inputs.formats.records import RULES
 from pipeline.output.answers import answer_table
 from pipeline.output.keys import key_table
+from pipeline.question import RULES
 from solver.questions.columns import (
     BOUNDED,
     EXACT,
@@ -39,7 +39,7 @@ def _numbers(rows: pa.Table, name: str, missing: int = NO_LINE) -> NDArray[np.in
     return numbers
 
 
-def asked_by(rows: pa.Table) -> tuple[pa.Table, pa.Table]:
+def keys_of_rows(rows: pa.Table) -> tuple[pa.Table, pa.Table]:
     """The rows that ask a well-formed question, and their keys."""
     codes, n = {name: _codes(rows[name], names) for name, names in _NAMES.items()}, _numbers(rows, "n")
     is_board = pc.match_substring_regex(rows["board"], "^[-XO]{64}$").fill_null(False).to_numpy()
@@ -66,8 +66,8 @@ def _bounds(rows: pa.Table) -> tuple[Values, Values]:
     return _numbers(rows, "lower_bound").astype(np.int8), _numbers(rows, "upper_bound").astype(np.int8)
 
 
-def claims_of_positions(rows: pa.Table) -> pa.Table:
-    rows, keys = asked_by(_with_sound_values(rows))
+def answers_in_positions(rows: pa.Table) -> pa.Table:
+    rows, keys = keys_of_rows(_with_sound_values(rows))
     lower, upper = _bounds(rows)
     words = pc.split_pattern(rows["best_line"].combine_chunks(), " ")
     lines = _numbers(rows, "best_lines", 0)
@@ -86,8 +86,8 @@ def claims_of_positions(rows: pa.Table) -> pa.Table:
     return answer_table(keys, facts)
 
 
-def claims_of_moves(rows: pa.Table) -> pa.Table:
-    rows, keys = asked_by(_with_sound_values(rows.filter(_codes(rows["move"], MOVE_NAMES) >= 0)))
+def answers_in_moves(rows: pa.Table) -> pa.Table:
+    rows, keys = keys_of_rows(_with_sound_values(rows.filter(_codes(rows["move"], MOVE_NAMES) >= 0)))
     starts = np.flatnonzero(np.any([run_starts(values(keys, name)) for name in keys.column_names], axis=0))
     triples = np.column_stack([_codes(rows["move"], MOVE_NAMES), *_bounds(rows)])
     moves = Ragged.of(MOVE_FIELDS * np.diff(starts, append=len(rows)), triples.ravel())

@@ -1,6 +1,7 @@
-"""Decide which of the claims that `salvage` has gathered are believed, and store those.
+"""Decide which of the extracted answers are believed, and store those.
 
-In format 1 any file may be damaged unseen. But its tables and its store overlap, so each checks the other.
+Every line is replayed. In format 1 any file may be damaged unseen, but its tables and its store overlap, so
+each checks the other.
 """
 
 from collections.abc import Sequence
@@ -10,72 +11,77 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pipeline.arrays import joined, values
-from pipeline.job.salvage import Testimony
-from pipeline.job.workspace import TaskContext
+from pipeline.kinds import search_of
 from pipeline.output.answers import UNPACKED_AT_ONCE, answers_of, merged, questions_in
-from pipeline.output.block_file import read_each
 from pipeline.output.keys import look_up
 from pipeline.output.schema import ANSWER
 from pipeline.output.segments import add_segment
-from solver.cooperative.soundness import sound
+from pipeline.question import KINDS
+from pipeline.repair.extract import EXTRACTED, Extract, Origin
+from pipeline.storage import StoragePath
 from solver.questions.columns import Flags
 from solver.questions.records import NO_LINE, keep_what_both_know
 
 _NO_BOUND = 65
 
 
-def admit(workspace: TaskContext, bucket: range, testimonies: Sequence[Testimony], sealed: bool) -> int:
-    """Returns how many questions had a claim that did not hold up.
+def reconcile(
+    scratch: StoragePath, store: StoragePath, bucket: range, extracts: Sequence[Extract], sealed: bool
+) -> int:
+    """Returns how many questions had an answer that did not hold up.
 
-    `sealed` says that `positions` has checksums, and so needs no other witness.
+    `sealed` says that `positions` has checksums, so that no other file need confirm it.
     """
-    hearing = _Hearing(workspace, bucket, testimonies)
-    rows, moves = merged(hearing.sound_claims("positions")), _replayed(merged(hearing.claims("moves")))[0]
-    # A journal may be newer than the tables, and then has no other witness. All else was in both.
-    journal = hearing.sound_claims("journal")
+    found = _Answers(scratch, bucket, extracts)
+    rows, moves = merged(found.sound_in("positions")), _checked(merged(found.all_in("moves")))[0]
+    # A journal may be newer than the tables, and then nothing can confirm it. All else was in both.
+    journal = found.sound_in("journal")
     is_newer = values(journal, "nodes") > _of(journal, rows, "nodes", -1)
-    stored = _merged(hearing.sound_claims("complete"), journal.filter(~is_newer))
+    stored = _merged(found.sound_in("complete"), journal.filter(~is_newer))
     if not sealed:
-        rows, moves, stored = hearing.corroborated(rows, moves, stored)
-    with_moves, holds = _replayed(_merged(rows, moves.filter(_is_in(moves, rows))))
+        rows, moves, stored = found.confirmed(rows, moves, stored)
+
+    # What the two tables say together.
+    with_moves, holds = _checked(_merged(rows, moves.filter(_is_in(moves, rows))))
     with_moves = with_moves.filter(holds & _is_in(with_moves, moves))
     tables = _merged(with_moves, _without(rows, with_moves))
 
+    # Where format 1's store has the question too, only what both say.
     compared = with_moves.filter(_is_in(with_moves, stored))
     agreed, agrees = _common_ground(compared, stored.take(look_up(compared, stored)))
-    hearing.keeping(compared, agrees)
+    found.keeping(compared, agrees)
     undisputed = _without(tables, compared), _without(stored, compared), _without_counts(rows)
-    believed = hearing.keeping(*_replayed(_merged(agreed, *undisputed, journal.filter(is_newer))))
+    believed = found.keeping(*_checked(_merged(agreed, *undisputed, journal.filter(is_newer))))
     # Where all that contradicts itself, the rows that the user has seen stand.
-    add_segment(workspace.answers, _merged(believed, _without(tables, believed)))
-    return len(_merged(*hearing.doubted))
+    add_segment(store, _merged(believed, _without(tables, believed)))
+    return len(_merged(*found.doubted))
 
 
-class _Hearing:
-    def __init__(self, workspace: TaskContext, bucket: range, testimonies: Sequence[Testimony]) -> None:
-        self._workspace, self._bucket, self._testimonies = workspace, bucket, testimonies
+class _Answers:
+    """Those of one bucket, by origin. It keeps count of all that are turned down."""
+
+    def __init__(self, scratch: StoragePath, bucket: range, extracts: Sequence[Extract]) -> None:
+        self._scratch, self._bucket, self._extracts = scratch, bucket, extracts
         self.doubted: list[pa.Table] = []
 
-    def claims(self, witness: str) -> pa.Table:
-        names = (name for each in self._testimonies if each.witness == witness for name in each.files)
-        return read_each(
-            [self._workspace.file("claims", name) for name in names], ANSWER, "hash", self._bucket
-        )[0]
+    def all_in(self, origin: Origin) -> pa.Table:
+        names = [name for each in self._extracts if each.origin == origin for name in each.files]
+        return EXTRACTED.read_all(self._scratch, names, self._bucket)
 
-    def sound_claims(self, witness: str) -> pa.Table:
-        return self.keeping(*_replayed(self.claims(witness)))
+    def sound_in(self, origin: Origin) -> pa.Table:
+        return self.keeping(*_checked(self.all_in(origin)))
 
     def keeping(self, rows: pa.Table, good: Flags) -> pa.Table:
         self.doubted.append(rows.filter(~good))
         return rows.filter(good)
 
-    def _is_whole(self, witness: str) -> bool:
-        return {each.damaged for each in self._testimonies if each.witness == witness} == {False}
+    def _is_whole(self, origin: Origin) -> bool:
+        return {each.damaged for each in self._extracts if each.origin == origin} == {False}
 
-    def corroborated(
+    def confirmed(
         self, rows: pa.Table, moves: pa.Table, stored: pa.Table
     ) -> tuple[pa.Table, pa.Table, pa.Table]:
-        """Of each, what another witness knows too. Damage to a board would make a new question."""
+        """Of each, what another file knows too. Damage to a board would make a new question."""
         upper = values(rows, "upper")
         in_step = (_of(rows, moves, "upper", NO_LINE) == upper).all() and _is_in(moves, rows).all()
         if self._is_whole("positions"):
@@ -109,18 +115,18 @@ def _slices(rows: pa.Table) -> list[slice]:
     return [slice(start, start + UNPACKED_AT_ONCE) for start in range(0, max(len(rows), 1), UNPACKED_AT_ONCE)]
 
 
-def _replayed(rows: pa.Table) -> tuple[pa.Table, Flags]:
+def _checked(rows: pa.Table) -> tuple[pa.Table, Flags]:
     """The rows as the solver would store them, and which of them are sound."""
-    tables, verdicts = [], []
+    tables, soundness = [], []
     for span in _slices(rows):
         questions = questions_in(rows[span])
         tables.append(answers_of(questions))
-        verdicts.append(sound(questions))
-    return joined(tables, ANSWER), np.concatenate(verdicts)
+        soundness.append(search_of(KINDS[0]).sound(questions))
+    return joined(tables, ANSWER), np.concatenate(soundness)
 
 
 def _common_ground(rows: pa.Table, others: pa.Table) -> tuple[pa.Table, Flags]:
-    """What two witnesses both say of the same questions, and where that is all that either says."""
+    """What two files both say of the same questions, and where that is all that either says."""
     tables = []
     for span in _slices(rows):
         questions = questions_in(rows[span])

@@ -8,10 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from pipeline.inputs.formats.records import RULES
-from pipeline.inputs.selection import ABSENT, Selection
+from pipeline.kinds import search_of
 from pipeline.output.answers import facts_in, keys_in
 from pipeline.output.schema import SCHEMAS
+from pipeline.question import KINDS, RULES
 from solver.questions.columns import (
     EXACT,
     MOVE_FIELDS,
@@ -21,7 +21,6 @@ from solver.questions.columns import (
     Values,
     line_counts,
     statuses,
-    wipe_outs,
 )
 from solver.questions.records import NO_LINE, Goal
 from solver.rules.notation import MOVE_NAMES, SIDES, format_boards
@@ -70,33 +69,17 @@ def _table(name: str, columns: dict[str, Any]) -> pa.Table:
     return pa.table({column: columns[column] for column in SCHEMAS[name].names})
 
 
-def asking_rows(selection: Selection) -> pa.Table:
-    """The columns of `positions` that say where each question came from."""
-    records, rows = selection.records, selection.rows
-    of_record = rows["entry"].copy()
-    labels = pa.nulls(len(records.numbers), pa.string()) if records.labels is None else records.labels
-    asking = {
-        "source": pa.array(records.sources, pa.string()).take(of_record * (len(records.sources) > 1)),
-        "record": records.numbers[of_record],
-        "ply": pa.array(rows["ply"], mask=rows["ply"] == ABSENT),
-        "label": pa.array(labels, pa.string()).take(of_record),
-        "played": named(MOVE_NAMES, rows["played"], rows["played"] == ABSENT).dictionary_decode(),
-    }
-    return pa.table(asking)
-
-
-def position_rows(asking: pa.Table, answers: pa.Table, is_first: Flags, goal: Goal) -> pa.Table:
+def position_rows(origins: pa.Table, answers: pa.Table, is_first: Flags, goal: Goal) -> pa.Table:
     keys, facts = keys_in(answers), facts_in(answers)
-    has_line, discs = facts.lower != NO_LINE, keys.discs
+    has_line = facts.lower != NO_LINE
     words = named(MOVE_NAMES, facts.line.values).dictionary_decode()
     first_moves = np.append(facts.line.values, 0)[facts.line.offsets[:-1]]
     best_lines, has_count, all_counted = line_counts(facts)
-    wipe_out, wipe_out_is_known = wipe_outs(keys, facts)
     columns = {
-        **{name: asking[name] for name in ("source", "record", "ply", "label", "played")},
+        **{name: origins[name] for name in ("source", "record", "ply", "label", "played")},
         "board": _boards(keys),
         **_setting_columns(keys.to_move, keys.player, keys.n, keys.passes),
-        "discs": discs,
+        "discs": keys.discs,
         **_value_columns(facts.lower, facts.upper),
         "best_move": named(MOVE_NAMES, first_moves, ~has_line),
         "best_line": pc.binary_join(
@@ -107,9 +90,9 @@ def position_rows(asking: pa.Table, answers: pa.Table, is_first: Flags, goal: Go
         "nodes": facts.nodes * is_first,
         "seconds": facts.seconds * is_first,
         "empties": _integers(np.bitwise_count(~(keys.black | keys.white))),
-        "gain": _integers(facts.lower - discs, statuses(facts.lower, facts.upper) != EXACT),
-        "wipe_out": pa.array(wipe_out, mask=~wipe_out_is_known),
     }
+    for name, (column, is_known) in search_of(KINDS[0]).measures(keys, facts).items():
+        columns[name] = pa.array(column, mask=~is_known).cast(SCHEMAS["positions"].field(name).type)
     return _table("positions", columns)
 
 
@@ -130,18 +113,3 @@ def move_rows(answers: pa.Table) -> pa.Table:
         **_value_columns(lower, upper),
     }
     return _table("moves", columns)
-
-
-def game_rows(selection: Selection) -> pa.Table:
-    games, replays = selection.games, selection.replays
-    at_the_end = np.arange(len(games)), replays["moves"]
-    columns = {
-        "source": [entry.source for entry, _ in games],
-        "record": [entry.record for entry, _ in games],
-        **{name: [getattr(game, name) for _, game in games] for name in ("black", "white", "event", "date")},
-        "moves": replays["moves"],
-        "black_discs": np.bitwise_count(replays["black"][at_the_end]).astype(np.int64),
-        "white_discs": np.bitwise_count(replays["white"][at_the_end]).astype(np.int64),
-        "finished": replays["finished"],
-    }
-    return pa.Table.from_pydict(columns, SCHEMAS["games"])

@@ -1,0 +1,106 @@
+"""What the stages of one run share."""
+
+import contextlib
+import secrets
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from pipeline.compute.pool import WorkerPool
+from pipeline.interrupts import Interrupts
+from pipeline.job.request import Request
+from pipeline.kinds import search_of
+from pipeline.progress import Progress
+from pipeline.settings import Settings
+from pipeline.storage import StoragePath
+from pipeline.terminal import note
+
+R = TypeVar("R")
+
+ERRORS_SHOWN = 5  # in the summary
+_TITLES = {
+    "read": "Reading the input",
+    "scan": "Reading the old tables",
+    "lookup": "Looking up answers",
+    "repair": "Checking stored answers",
+    "compact": "Gathering answers",
+    "write": "Writing the tables",
+    "sample": "Drawing a sample",
+}
+
+
+@dataclass(frozen=True)
+class Sizes:
+    """In rows. They bound a task's memory."""
+
+    chunk: int = 2**18  # consecutive rows of the input, which become one part of each table
+    bucket: int = 2**18  # the questions whose hashes lie in one range
+    small_job: int = 500_000  # which reads and writes in this process
+
+
+SIZES = Sizes()
+
+
+@dataclass(frozen=True)
+class TaskContext:
+    """What every task is given, wherever it runs."""
+
+    settings: Settings
+    scratch: StoragePath  # for the files through which each stage feeds the next
+    store: StoragePath  # where new answers go
+    sizes: Sizes
+
+
+@dataclass(frozen=True)
+class Job:
+    """What the process that drives the run has besides."""
+
+    request: Request
+    context: TaskContext
+    pool: WorkerPool
+    progress: Progress
+    interrupts: Interrupts
+    _warned: set[str] = field(default_factory=set)
+
+    def map(
+        self,
+        stage: str,
+        function: Callable[..., R],
+        calls: Iterable[tuple[Any, ...]],
+        on_results: Callable[[list[R]], None] = lambda results: None,
+    ) -> list[R]:
+        """One task for each call. `function` takes the context, and then the call's arguments."""
+        return self.pool.map(stage, function, [(self.context, *call) for call in calls], on_results)
+
+    def expect(self, rows: int) -> None:
+        """The job has at least this many rows to deal with."""
+        self.pool.is_large_job |= rows > self.context.sizes.small_job
+
+    def warn(self, warnings: Sequence[str]) -> None:
+        """Once each. Even a quiet run names damage."""
+        for warning in warnings:
+            if warning not in self._warned:
+                self._warned.add(warning)
+                note(f"{warning}.")
+
+
+@contextlib.contextmanager
+def open_job(request: Request, interrupts: Interrupts, elsewhere: StoragePath | None = None) -> Iterator[Job]:
+    """With `elsewhere`, all that tasks write goes there, and not into the output folder."""
+    scratch = elsewhere or request.folder.scratch
+    store = elsewhere / "answers" if elsewhere else request.folder.answers
+    # A folder of its own, since the tasks of a killed run may go on writing for a moment.
+    context = TaskContext(request.settings, scratch / secrets.token_hex(4), store, SIZES)
+    with contextlib.closing(Progress(request.quiet)) as progress:
+        pool = WorkerPool(
+            request.workers,
+            request.address,
+            not scratch.in_s3 or any(not source.place.in_s3 for source in request.sources.files),
+            interrupts,
+            show_progress=lambda stage, done, total: progress.show(_TITLES[stage], done, total, "step"),
+            before_ray=search_of(request.settings.kind).compile_for_others,
+        )
+        try:
+            yield Job(request, context, pool, progress, interrupts)
+        finally:
+            pool.leave_ray()

@@ -1,0 +1,191 @@
+"""Look the questions up in the store, bucket by bucket, and list those that need search.
+
+A bucket is a range of hashes, so its task sees every repeat of a question, all that is known of it, and its
+rows in the old tables.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from pipeline.arrays import extended, joined, values, with_columns
+from pipeline.job.context import Job, TaskContext
+from pipeline.job.read import CHUNK_KEYS, Reading
+from pipeline.job.scheduler import RowRange
+from pipeline.output.answers import facts_in, known_of, merged
+from pipeline.output.folder import Folder
+from pipeline.output.keys import distinct, look_up
+from pipeline.output.parse_rows import keys_of_rows
+from pipeline.output.parts import Part, is_intact
+from pipeline.output.schema import ANSWER, KEY
+from pipeline.output.segments import Segment, by_bucket, read_segments, segments_in
+from pipeline.output.shuffle import ScratchFiles, Spilled, buckets
+from pipeline.output.state import FolderState
+from pipeline.question import QUESTION_COLUMNS
+from pipeline.repair import old_stores, repair_store
+from pipeline.storage import StoragePath
+
+_OLD_KEYS = ScratchFiles(
+    "old", extended(KEY, source=pa.string(), ply=pa.int64(), rows=pa.int64(), nodes=pa.int64()), "hash"
+)
+# For each bucket: every chunk's questions, and those that need search, with the `seconds` at which to stop.
+ASKED = ScratchFiles("asked", extended(CHUNK_KEYS.schema, chunk=pa.int32()), block_rows=2**20)
+TO_SEARCH = ScratchFiles("search", extended(ANSWER, until=pa.float64()))
+
+
+@dataclass
+class Unasked:
+    """The rows of the old tables whose questions are no longer asked."""
+
+    rows: int = 0
+    sources: set[str] = field(default_factory=set)
+    n: set[int] = field(default_factory=set)
+    plies: set[int] = field(default_factory=set)
+
+    def add(self, other: "Unasked") -> None:
+        self.rows += other.rows
+        self.sources |= other.sources
+        self.n |= other.n
+        self.plies |= other.plies
+
+
+@dataclass(frozen=True)
+class JobPlan:
+    reading: Reading
+    buckets: list[range]
+    questions: int  # distinct ones
+    to_search: list[RowRange]
+    old_rows: int  # that could be read
+    old_sources: set[str]
+    unasked: Unasked
+    store_needs_repair: bool
+    warnings: list[str]
+
+    @property
+    def dropped_rows(self) -> int:
+        return max(self.unasked.rows, self.old_rows - self.reading.rows)
+
+
+class _Found(NamedTuple):
+    """In one bucket."""
+
+    questions: int
+    to_search: list[RowRange]
+    unasked: Unasked
+    damaged: list[StoragePath]
+    store_lags: bool  # the old tables know something that the store does not
+
+
+def look_up_answers(job: Job, state: FolderState, reading: Reading) -> JobPlan:
+    folder = job.request.folder
+    scans = job.map("scan", _scan_old_part, [(folder, *each) for each in enumerate(state.parts)])
+    stored = sum(segment.rows for segment in segments_in(folder.answers))
+    ranges = buckets(max(reading.rows, state.rows, stored), job.context.sizes.bucket)
+    found = _look_up(job, reading, [name for keys, _ in scans for name in keys.files], ranges)
+    unasked = Unasked()
+    for bucket in found:
+        unasked.add(bucket.unasked)
+    damaged = [part.place for part, (keys, _) in zip(state.parts, scans, strict=True) if keys.damaged]
+    damaged += [place for bucket in found for place in bucket.damaged]
+    return JobPlan(
+        reading,
+        ranges,
+        questions=sum(bucket.questions for bucket in found),
+        to_search=[rows for bucket in found for rows in bucket.to_search],
+        old_rows=sum(keys.rows for keys, _ in scans),
+        old_sources={source for _, sources in scans for source in sources},
+        unasked=unasked,
+        store_needs_repair=bool(old_stores(folder)) or any(bucket.store_lags for bucket in found),
+        warnings=[*state.warnings, *(f"{place} is damaged" for place in damaged)],
+    )
+
+
+def repair_and_look_up_again(job: Job, state: FolderState, plan: JobPlan) -> JobPlan:
+    """So that no row can give way to a weaker one."""
+    context = job.context
+    warnings = repair_store(
+        job.request.folder, state, job.pool, context.scratch, context.store, context.sizes.bucket
+    )
+    to_search = [
+        rows for bucket in _look_up(job, plan.reading, [], plan.buckets) for rows in bucket.to_search
+    ]
+    return replace(plan, to_search=to_search, warnings=plan.warnings + warnings)
+
+
+def _look_up(job: Job, reading: Reading, old_files: list[str], ranges: list[range]) -> list[_Found]:
+    stores = {job.request.folder.answers, job.context.store}  # they differ for an estimate
+    segments = by_bucket([segment for store in stores for segment in segments_in(store)], ranges)
+    chunks = [chunk.name for chunk in reading.chunks]
+    calls = [(at, bucket, chunks, old_files, segments[at]) for at, bucket in enumerate(ranges)]
+    return job.map("lookup", _look_up_bucket, calls)
+
+
+def _look_up_bucket(
+    context: TaskContext,
+    number: int,
+    bucket: range,
+    chunks: Sequence[str],
+    old_files: Sequence[str],
+    segments: Sequence[Segment],
+) -> _Found:
+    by_chunk = CHUNK_KEYS.read_each(context.scratch, chunks, bucket)
+    chunk_numbers = np.arange(len(chunks), dtype=np.int32).repeat(list(map(len, by_chunk)))
+    asked = with_columns(joined(by_chunk, CHUNK_KEYS.schema), chunk=chunk_numbers)
+    ASKED.write(context.scratch, number, asked)
+    old = _OLD_KEYS.read_all(context.scratch, old_files, bucket)
+    stored, damaged = read_segments(segments if len(asked) or len(old) else (), bucket)
+    stored = merged(stored)
+
+    known = known_of(asked.take(distinct(asked).firsts), stored)
+    unsolved = known.filter(~facts_in(known).meet(context.settings.goal))
+    until = values(unsolved, "seconds") + (context.settings.time_limit or np.inf)
+    if len(unsolved):
+        TO_SEARCH.write(context.scratch, number, with_columns(unsolved, until=until))
+    to_search = [RowRange(str(number), range(len(unsolved)))]
+    return _Found(len(known), to_search, _unasked(old, known), damaged, _store_lags(old, stored))
+
+
+def _unasked(old: pa.Table, asked: pa.Table) -> Unasked:
+    if not len(old):
+        return Unasked()
+    gone = old.filter(look_up(old, asked) < 0)
+    sources, n, plies = (set(gone[name].unique().drop_null().to_pylist()) for name in ("source", "n", "ply"))
+    return Unasked(int(values(gone, "rows").sum()), sources, n, plies)
+
+
+def _store_lags(old: pa.Table, stored: pa.Table) -> bool:
+    """Whatever is learnt about a question adds to its nodes."""
+    if not len(old):
+        return False
+    found = look_up(old, stored)
+    return bool((found < 0).any() or (values(stored, "nodes")[found] < values(old, "nodes")).any())
+
+
+def _scan_old_part(context: TaskContext, folder: Folder, number: int, part: Part) -> tuple[Spilled, set[str]]:
+    """Which questions its rows ask, and from which sources. A part of another table is only checked."""
+    sources = set[str]()
+    if part.table != "positions":
+        return Spilled([], 0, not is_intact(part)), sources
+
+    def with_keys(rows: pa.Table) -> pa.Table:
+        rows, keys = keys_of_rows(rows)
+        sources.update(rows["source"].unique().drop_null().to_pylist())
+        columns = {name: keys[name] for name in KEY.names} | {name: rows[name] for name in ("source", "ply")}
+        return pa.table(
+            columns | {"rows": np.ones(len(rows), int), "nodes": rows["nodes"].fill_null(0)}, _OLD_KEYS.schema
+        )
+
+    batches = map(with_keys, folder.read(part, ["source", "ply", *QUESTION_COLUMNS, "nodes"]))
+    return _OLD_KEYS.spill(context.scratch, number, batches, context.sizes.chunk, _fold_repeats), sources
+
+
+def _fold_repeats(rows: pa.Table) -> pa.Table:
+    """So that one common question cannot swell its bucket."""
+    hashes = np.sort(values(rows, "hash"))
+    if not (hashes[1:] == hashes[:-1]).any():
+        return rows
+    groups = rows.group_by([*KEY.names, "source", "ply"], use_threads=False)
+    return groups.aggregate([("rows", "sum"), ("nodes", "max")]).rename_columns(_OLD_KEYS.schema.names)

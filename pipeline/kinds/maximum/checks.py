@@ -1,0 +1,97 @@
+"""Check a maximum with the plain rules: replay its line, count discs, or visit every line."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import pandas as pd
+
+from pipeline.plain_rules import DISC, OTHER, boards_along, legal_moves, play
+
+MAX_PLIES = 5  # for brute force
+MAX_EMPTIES = 7  # with so few, any N is shallow
+_NO_GAIN = 99  # stands for null
+
+
+def plies_of(rows: Any) -> Any:
+    """Of one row, or of each row of a frame."""
+    return 2 * rows.n - (rows.player == rows.to_move)
+
+
+def column_faults(rows: pd.DataFrame) -> "Iterator[tuple[pd.Series[bool], str]]":
+    count = rows.best_lines
+    possible = ((rows.status == "exact") & (count > 0)) | ((rows.status == "no_line") & (count == 0))
+    yield count.notna() & ~possible.fillna(False), "best_lines does not fit the status"
+    gain = (rows.max_discs - rows.discs).fillna(_NO_GAIN)
+    yield rows.gain.fillna(_NO_GAIN) != gain, "gain is not max_discs - discs"
+
+
+def line_fault(row: Any) -> str | None:
+    if not isinstance(row.best_line, str):
+        return None if pd.isna(row.lower_bound) else "positions: there is a value but no line"
+    line = row.best_line.split()
+    if len(line) != plies_of(row) or row.best_move != line[0]:
+        return "positions: best_line has the wrong length, or does not start with best_move"
+    try:
+        final = boards_along(row.board, row.to_move, line, row.rules == "passes")[-1]
+    except ValueError:
+        return "positions: best_line has an illegal move"
+    if pd.isna(row.lower_bound) or final.count(DISC[row.player]) != row.lower_bound:
+        return "positions: best_line does not reach the value given"
+    claimed, takes_all = row.wipe_out, DISC[OTHER[row.player]] not in final
+    # With passes, another best line may be a wipe-out although this one is not.
+    if (
+        row.status == "exact"
+        and pd.notna(claimed)
+        and claimed != takes_all
+        and (takes_all or row.rules == "strict")
+    ):
+        return "positions: wipe_out does not fit best_line"
+    return None
+
+
+def settled_by_counting(rows: pd.DataFrame) -> "pd.Series[bool]":
+    """A ply adds at most one disc, and under the strict rules it needs an empty square."""
+    empties, plies = rows.board.str.count("-"), plies_of(rows)
+    takes_all = rows.lower_bound == (64 - empties + plies).clip(upper=64)
+    has_no_room = (rows.status == "no_line") & (rows.rules == "strict") & (empties < plies)
+    return pd.Series(takes_all.fillna(False) | has_no_room, dtype=bool)
+
+
+def within_reach(rows: pd.DataFrame) -> "tuple[pd.Series[bool], pd.Series[bool]]":
+    quick = (plies_of(rows) < MAX_PLIES) | (rows.board.str.count("-") <= MAX_EMPTIES)
+    return quick, ~quick & (plies_of(rows) == MAX_PLIES)
+
+
+def _values(board: str, side: str, plies: int, row: Any) -> Counter[int]:
+    """How many lines end with each value."""
+    if plies == 0:
+        return Counter([board.count(DISC[row.player])])
+    passes = row.rules == "passes"
+    if passes and not legal_moves(board, side, False) and not legal_moves(board, OTHER[side], False):
+        return _values(board, side, 0, row)
+    values: Counter[int] = Counter()
+    for move in legal_moves(board, side, passes):
+        values.update(_values(play(board, side, move, passes), OTHER[side], plies - 1, row))
+    return values
+
+
+def _within(value: int, row: Any) -> bool:
+    lower, upper = (-1 if pd.isna(bound) else int(bound) for bound in (row.lower_bound, row.upper_bound))
+    return lower <= value <= upper
+
+
+def is_right(row: Any, first_moves: Iterable[Any]) -> bool:
+    passes = row.rules == "passes"
+    after = {
+        move: _values(play(row.board, row.to_move, move, passes), OTHER[row.to_move], plies_of(row) - 1, row)
+        for move in legal_moves(row.board, row.to_move, passes)
+    }
+    values = sum(after.values(), Counter[int]())
+    best = max(values, default=-1)
+    if pd.notna(row.best_lines) and (
+        row.best_lines > values[best] or (row.all_counted is True and row.best_lines < values[best])
+    ):
+        return False
+    moves_right = all(_within(max(after.get(str(each.move), ()), default=-1), each) for each in first_moves)
+    return moves_right and _within(best, row)

@@ -1,0 +1,36 @@
+"""The maximum, in words."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from pipeline.terminal import counted
+
+if TYPE_CHECKING:
+    from solver.answer import Answer
+
+
+def question(row: Mapping[str, Any]) -> str:
+    rules = "with passes" if row["rules"] == "passes" else "strict rules"
+    whose = "" if row["player"] == row["to_move"] else f" {row['player'].title()}'s discs count."
+    return f"{row['to_move'].title()} to move, N={row['n']}, {rules}.{whose}"
+
+
+def answer(row: Mapping[str, Any]) -> str:
+    player = row["player"].title()
+    if row["status"] == "no_line":
+        return "There is no line: a side always runs out of moves first."
+    if row["status"] == "bounded":
+        found = (
+            "no line was found" if row["lower_bound"] is None else f"this line reaches {row['lower_bound']}"
+        )
+        return f"Not proved: {found}, and {player} cannot exceed {row['upper_bound']}."
+    text = f"{player} starts with {row['discs']}, and its maximum is {row['max_discs']}"
+    if row["best_lines"] is not None:
+        lines = counted(int(row["best_lines"]), "line")
+        text += f", reached by {lines if row['all_counted'] else f'at least {lines}'}"
+    return text + "."
+
+
+def printed(answer: "Answer") -> str:
+    """The puzzle's judge expects 0 where there is no line."""
+    return answer.bounds if answer.status == "bounded" else str(answer.lower_bound or 0)

@@ -1,0 +1,44 @@
+"""Fill the store up with all that the rest of the folder knows: after damage, and from format 1.
+
+First each file's answers are extracted and sorted by hash. Then each bucket's are checked and merged.
+"""
+
+from pipeline.compute.pool import WorkerPool
+from pipeline.output.folder import Folder
+from pipeline.output.shuffle import buckets
+from pipeline.output.state import FolderState
+from pipeline.repair.extract import extract
+from pipeline.repair.format_1 import delete_old_stores, old_stores
+from pipeline.repair.reconcile import reconcile
+from pipeline.storage import StoragePath
+from pipeline.terminal import counted
+
+__all__ = ["delete_old_stores", "old_stores", "repair_store"]
+
+
+def repair_store(
+    folder: Folder,
+    state: FolderState,
+    pool: WorkerPool,
+    scratch: StoragePath,
+    store: StoragePath,
+    most_rows: int,
+) -> list[str]:
+    """Adds segments to `store`, and returns warnings for the user. A task holds about `most_rows`."""
+    parts, stores = state.parts_of("positions", "moves"), old_stores(folder)
+    sealed = all(part.state == "sealed" for part in state.parts_of("positions"))
+    unsealed_moves = [part for part in state.parts_of("moves") if part.state != "sealed"]
+    # A run under other rules may have got as far as `moves`, which in format 1 do not show their rules.
+    if unsealed_moves and any(run["rules"] != folder.run_rules.rules for run in state.runs[-1:]):
+        parts = [part for part in parts if part not in unsealed_moves]
+    calls = [(folder, file, scratch, number, most_rows) for number, file in enumerate([*parts, *stores])]
+    extracts = pool.map("repair", extract, calls)
+    # Any crash may have torn the end of a journal.
+    warnings = [f"{each.place} is damaged" for each in extracts if each.damaged and each.origin != "journal"]
+    ranges = buckets(sum(each.rows for each in extracts), most_rows)
+    calls_by_bucket = [(scratch, store, bucket, extracts, sealed) for bucket in ranges]
+    if doubted := sum(pool.map("repair", reconcile, calls_by_bucket)):
+        warnings.append(f"What {folder.place} stored about {counted(doubted, 'question')} is damaged")
+    if not stores:
+        warnings.append(f"{folder.answers} lacked answers that the tables have; they are restored")
+    return warnings

@@ -1,0 +1,40 @@
+"""The answers that one file states, unchecked, and sorted by hash."""
+
+from typing import Literal, NamedTuple
+
+from pipeline.output.folder import Folder
+from pipeline.output.parse_rows import answers_in_moves, answers_in_positions
+from pipeline.output.parts import Part
+from pipeline.output.schema import ANSWER
+from pipeline.output.shuffle import ScratchFiles
+from pipeline.repair.format_1 import COMPLETE, read_old_store
+from pipeline.storage import StoragePath
+
+EXTRACTED = ScratchFiles("extracted", ANSWER, "hash")
+
+Origin = Literal["positions", "moves", "complete", "journal"]  # two tables, and format 1's two sorts of store
+
+
+class Extract(NamedTuple):
+    place: StoragePath
+    origin: Origin
+    files: list[str]
+    rows: int
+    damaged: bool
+
+
+def extract(
+    folder: Folder, file: Part | StoragePath, scratch: StoragePath, number: int, most_rows: int
+) -> Extract:
+    origin: Origin
+    if isinstance(file, StoragePath):
+        place, origin, answers = (
+            file,
+            "complete" if file.name == COMPLETE else "journal",
+            read_old_store(file),
+        )
+    elif file.table == "positions":
+        place, origin, answers = file.place, "positions", map(answers_in_positions, folder.read(file))
+    else:
+        place, origin, answers = file.place, "moves", map(answers_in_moves, folder.read(file))
+    return Extract(place, origin, *EXTRACTED.spill(scratch, number, answers, most_rows))

@@ -1,0 +1,107 @@
+"""What a search must offer, so that it can be paused, resumed and shared among workers."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
+
+from solver.questions.records import Goal, Questions, solved
+
+_SHORTEST_UNIT = 0.02  # seconds
+
+
+@dataclass(frozen=True, eq=False)
+class WorkUnit:
+    """A part of one question, for one worker and one slice of time."""
+
+    task: Any  # for `Searcher.run`
+    allowance: float  # the seconds of the question's time limit that are set aside for it
+
+
+class SplitSearch(ABC):
+    """The search of one hard question, which is handed out in work units to any number of workers."""
+
+    def __init__(self, question: Questions, goal: Goal) -> None:
+        self.question = question.copy()  # an array of one
+        self._goal = goal
+        self._units_out: list[WorkUnit] = []
+
+    @property
+    def units_out(self) -> int:
+        return len(self._units_out)
+
+    @property
+    def seconds(self) -> float:
+        """Of search so far, in all runs."""
+        return float(self.question["seconds"][0])
+
+    @property
+    def is_solved(self) -> bool:
+        return bool(solved(self.question, self._goal)[0])
+
+    @property
+    def can_hand_out(self) -> bool:
+        has_time = self._free_seconds() > (_SHORTEST_UNIT if self._units_out else 0)
+        return has_time and not self.is_solved and (not self._units_out or self._has_work_to_spare())
+
+    @property
+    def over(self) -> bool:
+        """The question is solved, or time has run out."""
+        return not self._units_out and not self.can_hand_out
+
+    def _free_seconds(self) -> float:
+        return float(self.question["time_left"][0]) - sum(unit.allowance for unit in self._units_out)
+
+    @abstractmethod
+    def _has_work_to_spare(self) -> bool:
+        """Whether there is any besides the units that are out."""
+
+    @abstractmethod
+    def hand_out(self, seconds: float, workers: int = 1) -> WorkUnit:
+        """For one of `workers` idle workers."""
+
+    @abstractmethod
+    def take_back(self, unit: WorkUnit) -> None:
+        """The unit's worker was lost."""
+
+    @abstractmethod
+    def absorb(self, unit: WorkUnit, result: Any) -> None:
+        """`result` is what `Searcher.run` made of the unit's task."""
+
+    @property
+    @abstractmethod
+    def checkpoint(self) -> bytes:
+        """From which `Searcher.resume` goes on; empty if the question is solved."""
+
+    def search_here(self, searcher: "Searcher", seconds: float) -> None:
+        """One slice of search in this thread."""
+        unit = self.hand_out(seconds)
+        self.absorb(unit, searcher.run(unit.task))
+
+
+class Paused(NamedTuple):
+    """Many questions after a slice of search."""
+
+    questions: Questions
+    split: SplitSearch | None = None  # of the one question that was left half searched, if any
+    split_at: int = 0  # its index
+
+
+class Searcher(Protocol):
+    """The memory for one thread's searches."""
+
+    def start(self, questions: Questions, goal: Goal, seconds: float) -> Paused:
+        """Search the questions that need it, in order, for about so many CPU seconds."""
+
+    def resume(self, question: Questions, saved: bytes, goal: Goal) -> SplitSearch:
+        """`saved` is a checkpoint. If it is empty or does not fit, the search starts from the bounds."""
+
+    def run(self, task: Any) -> Any:
+        """The task of a work unit, which may come from another process."""
+
+
+def finish(question: Questions, goal: Goal, searcher: Searcher, seconds: float = 1.0) -> Questions:
+    """Search one question, `seconds` at a time, until it is solved or has no time left."""
+    search = searcher.resume(question, b"", goal)
+    while not search.over:
+        search.search_here(searcher, seconds)
+    return search.question
