@@ -19,7 +19,11 @@ def main() -> None:
     for path in parser.parse_args().games:
         rows, _ = discmax_run(path, "-n", 3, "--plies", "all")
         started = time.monotonic()
-        read_files(TaskContext(Settings((3,), plies=ALL_PLIES), scratch, scratch, Sizes()), 0, [source(path)])
+        read_files(
+            TaskContext(Settings((3,), plies=ALL_PLIES), scratch, scratch, scratch, Sizes()),
+            0,
+            [source(path)],
+        )
         reading = time.monotonic() - started
         print(f"{len(rows):,} read in {reading:.2f} s, solved in {rows.seconds.sum():.1f} CPU s")
 

@@ -26,7 +26,7 @@ class Cost(NamedTuple):
         return "{:.2f} s, driver {:.1f} CPU s, largest process {} MiB".format(*self)
 
 
-def measure(*command: object, expected_status: int = 0) -> Cost:
+def measure(*command: object, expected_status: int | None = 0) -> Cost:
     started, peak, cpu = time.monotonic(), 0, 0.0
     driver = psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     while True:
@@ -36,7 +36,7 @@ def measure(*command: object, expected_status: int = 0) -> Cost:
                 found = re.search(r"VmHWM:\s*([0-9]+)", Path(f"/proc/{process.pid}/status").read_text())
                 peak = max(peak, int(found[1]) >> 10 if found else 0)
         with contextlib.suppress(psutil.TimeoutExpired):
-            if (status := driver.wait(0.25)) != expected_status:
+            if expected_status not in (None, status := driver.wait(0.25)):
                 raise SystemExit(f"{command}: exit status {status}")
             return Cost(time.monotonic() - started, cpu, peak)
 

@@ -10,9 +10,9 @@ if TYPE_CHECKING:
     from pipeline.views.show import diagram, show
 
 __all__ = ["Failed", "Refused", "Stopped", "diagram", "estimate", "run", "show"]
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
-# Imported on first use: workers and `discmax solve` start faster without pandas.
+# Imported on first use: `discmax solve` starts faster without pandas.
 _HOMES = {
     "estimate": "pipeline.commands.run",
     "run": "pipeline.commands.run",

@@ -20,7 +20,7 @@ def joined(tables: Sequence[pa.Table], schema: pa.Schema) -> pa.Table:
 
 def with_columns(rows: pa.Table, **columns: Any) -> pa.Table:
     for name, column in columns.items():
-        rows = rows.append_column(name, pa.array(column))
+        rows = rows.append_column(name, column if isinstance(column, pa.Array) else pa.array(column))
     return rows
 
 

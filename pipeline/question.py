@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-KINDS = ("maximum",)  # each has a folder in `pipeline.kinds`
+# Each has a folder in `pipeline.kinds`. The store keeps a kind's index, so new ones go last.
+KINDS = ("maximum",)
 RULES = ("strict", "passes")
 
 # Two rows ask the same question if they agree in these.
-QUESTION_COLUMNS = ["board", "to_move", "n", "player", "rules"]
+QUESTION_COLUMNS = ["board", "to_move", "n", "player", "rules", "kind"]
 
 
 class Option(NamedTuple):
@@ -34,6 +35,7 @@ class Option(NamedTuple):
         return {self.column: value}
 
 
+KIND = Option("", "kind", "the kind of question was {}, and now is {}", KINDS[0], is_switch=True)
 N = Option("-n", "n")
 PLIES = Option("--plies", "plies")
 PASSES = Option("--passes", "rules", "the rules were {}, and now are {}", "strict", is_switch=True)
@@ -41,6 +43,7 @@ PLAYER = Option("--player", "player", "the player was {}, and now is {}", "the s
 TO_MOVE = Option("--to-move", "to_move", "--to-move was {}, and now is {}", "not given")
 # A run records all of these, and `resume` repeats them.
 OPTIONS = (
+    KIND,
     N,
     PLIES,
     PASSES,

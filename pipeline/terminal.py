@@ -1,13 +1,21 @@
 """Text for people, on standard error."""
 
 import os
+import re
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 
 def path_text(path: str | os.PathLike[str]) -> str:
     """A path as valid Unicode, whatever bytes it is made of."""
     return os.fsencode(path).decode("utf-8", "backslashreplace")
+
+
+def path_from_text(text: str, folder: str | os.PathLike[str]) -> str:
+    """The reverse of `path_text`, unless that folder has a file whose name really has such backslashes."""
+    spelt_out = re.sub(rb"\\x([89a-f][0-9a-f])", lambda byte: bytes([int(byte[1], 16)]), text.encode())
+    return text if os.path.lexists(Path(folder, text)) else os.fsdecode(spelt_out)
 
 
 def printable(text: str) -> str:

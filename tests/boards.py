@@ -11,6 +11,8 @@ HARD = "--OX------OO-O---XOXXXXOXXOXOXOOXXOOXOOOXXOXXX--XOXXXXX-OOX-X---"
 HARD_ANSWER = 57  # as `verify --deep` confirms
 # With Black to move, N=12 takes over 20 s.
 VERY_HARD = "OOO-----OOX--X--OXXOXO--OOXXOO--OOXXOOO-OOOOXXO--OO-XOOO--OX----"
+# With White to move, N=8 has over a million best lines, which reach 55 and are soon counted.
+MANY_LINES = "-O-XO--OOOOOOOOOXO-OXO---O----OOO-XOXO-XOO-X-OO-O--OOOOO----O-OO"
 RULE_SETS = [(passes, waiting) for passes in (False, True) for waiting in (False, True)]
 
 

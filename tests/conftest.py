@@ -1,3 +1,4 @@
+import signal
 from types import SimpleNamespace
 
 import pytest
@@ -7,6 +8,14 @@ from solver.cooperative import searcher
 pytest.register_assert_rewrite(
     "tests.support", "tests.oracle", "tests.steps", "tests.damage", "tests.faults", "tests.witnessing"
 )
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _signals_as_from_a_terminal():
+    """Under `nohup` or `&`, children would inherit an ignored signal. A handler is not inherited."""
+    for number in (signal.SIGHUP, signal.SIGINT):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 @pytest.fixture

@@ -16,7 +16,13 @@ from tests.steps import SCENARIOS, TABLES, restore
 from tests.support import assert_same_answers, table
 
 KINDS = ("a flipped bit", "a cut", "zeros", "a missing file")
-FOLDERS = ("a wider run", "many parts to many", "a migration", "a migration of journals")
+FOLDERS = (
+    "a wider run",
+    "many parts to many",
+    "a migration",
+    "a migration of journals",
+    "a migration of format 2",
+)
 
 
 def damaged(data, kind, rng):
@@ -45,6 +51,8 @@ def damage_round(name, seed):
     files = sorted(path for path in Path("out").rglob("*") if path.is_file() and path.stat().st_size)
     victim = rng.choice([path for path in files if "_work" in path.parts] if seed % 2 else files)
     kind, whole = rng.choice(KINDS), victim.read_bytes()
+    if kind == "a missing file" and victim.name == "request.json":  # it only repeats the last row of `runs`
+        return damage_round(name, seed + 1_000_000)
     if kind == "a missing file":
         victim.unlink()
     elif (changed := damaged(whole, kind, rng)) == whole:  # zeros upon zeros
@@ -52,12 +60,13 @@ def damage_round(name, seed):
     else:
         victim.write_bytes(changed)
 
-    faults = ["refused"]
     for look in (read_status, gather, lambda _: discmax.show("out")):
         with contextlib.suppress(discmax.Refused, discmax.Failed):
             look(Folder.with_results("out"))
-    with contextlib.suppress(discmax.Refused):
+    try:
         faults = verify("out", sample=0).faults
+    except discmax.Refused as refusal:
+        faults = [str(refusal)]
     outcome, said = "mended", io.StringIO()
     with contextlib.redirect_stderr(said):
         try:
@@ -73,6 +82,6 @@ def damage_round(name, seed):
         assert summary.searched == 0
         for each in TABLES:
             pd.testing.assert_frame_equal(table("out", each), table("before", each))
-        assert faults
+        assert any(str(victim) in fault for fault in faults), faults
         assert outcome == "refused" or str(victim) in said.getvalue()
     return kind, "searched again" if summary.searched else outcome

@@ -55,8 +55,8 @@ class Scenario:
 
     def prepare(self):
         if self.stored:
-            shutil.copytree(ROOT / "tests/format_1/in", "in")
-            shutil.copytree(ROOT / "tests/format_1" / self.stored, "out")
+            shutil.copytree((ROOT / "tests" / self.stored).with_name("in"), "in")
+            shutil.copytree(ROOT / "tests" / self.stored, "out")
             return
         for seed in range(3):
             write_boards(f"in/{seed}.obf", seed, count=4)
@@ -77,9 +77,12 @@ SCENARIOS = {
     "one part to many": Scenario({"n": "1-2", "many": True}, {"n": 1}, most_searched=14),
     "many parts to many": Scenario({"n": "1-2", "many": True}, {"n": 1, "many": True}, most_searched=14),
     "many parts to one": Scenario({"n": 1, "overwrite": True}, {"n": "1-2", "many": True}, most_searched=0),
-    "a migration": Scenario({"n": "1,3"}, stored="out", most_searched=0),
+    "a migration": Scenario({"n": "1,3"}, stored="format_1/out", most_searched=0),
+    "a migration of format 2": Scenario({"n": "1,3"}, stored="format_2/parts", most_searched=0),
     # Format 1 kept no journal of the two questions that have no first move.
-    "a migration of journals": Scenario({"n": "1,3,4", "each_move": True}, stored="killed", most_searched=2),
+    "a migration of journals": Scenario(
+        {"n": "1,3,4", "each_move": True}, stored="format_1/killed", most_searched=2
+    ),
 }
 
 
@@ -114,7 +117,12 @@ def check_what_is_left(scenario, old, clean):
     assert scenario.run("out", **scenario.then).searched <= scenario.most_searched
     assert_same_answers("out", clean)
     assert verify("out", sample=0).faults == []
-    assert {path.name for path in Path("out/_work").iterdir()} == {"answers", "discmax.lock", "manifest.json"}
+    assert {path.name for path in Path("out/_work").iterdir()} == {
+        "answers",
+        "discmax.lock",
+        "manifest.json",
+        "request.json",
+    }
 
 
 def start(scenario):

@@ -82,7 +82,7 @@ import os, threading, time, discmax
 run = threading.Thread(target=discmax.run, args=({EXAMPLE!r}, "out"), kwargs=dict(workers=1, quiet=True))
 run.start()
 saved = 0
-while run.is_alive():
+while run.is_alive() or saved <= 50:
     open(f"{{saved}}.mine", "w").close()
     os.environ[f"MINE_{{saved}}"] = "kept"
     saved += 1
@@ -97,17 +97,22 @@ assert saved == sum(name.startswith("MINE_") for name in os.environ)
 def test_runs_in_two_threads_share_one_ray_that_outlives_the_first(here):
     Path("hard.obf").write_text(f"{boards.VERY_HARD} X")
     python("""
-import threading, time, ray, discmax
+import threading, ray, discmax
+from pipeline.job.search import Search
 starts, init = [], ray.init
 ray.init = lambda *arguments, **options: starts.append(options.get("address")) or init(*arguments, **options)
-def run(out, seconds):
-    discmax.run("hard.obf", out, 12, workers=2, time_limit=seconds, quiet=True)
-first = threading.Thread(target=run, args=("first", 1))
+both_on_ray, start_workers = threading.Barrier(2), Search.start_workers
+def start_together(search):
+    start_workers(search)
+    both_on_ray.wait()
+    if threading.current_thread() is not first:
+        first.join()
+Search.start_workers = start_together
+def run(out):
+    discmax.run("hard.obf", out, 12, workers=2, time_limit=0.2, quiet=True)
+first = threading.Thread(target=run, args=("first",))
 first.start()
-while not starts:
-    time.sleep(0.01)
-run("second", 8)
-first.join()
+run("second")
 assert (starts, ray.is_initialized()) == (["local"], False)
 """)
     assert list(table("first").status) == list(table("second").status) == ["bounded"]
@@ -149,3 +154,15 @@ discmax.run("hard.obf", "out", 12, workers=1)
         assert os.getpgid(driver.pid) == os.getpgrp()
     finally:
         kill_with_its_ray(driver)
+
+
+def test_the_workers_have_the_callers_priority(here):
+    code = """
+import os, ray
+from pipeline.compute.embedded_ray import embedded_ray
+ours = os.nice(2)
+with embedded_ray(1):
+    assert ray.get(ray.remote(lambda: os.nice(0)).remote()) == ours
+"""
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=300)
+    assert done.returncode == 0, done.stderr

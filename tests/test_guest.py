@@ -131,3 +131,16 @@ def test_a_pipe_is_read_once_and_by_the_driver():
     command = f"{DISCMAX} run <(cat in.obf) /dev/stdin -n 1 -o out < in.obf"
     assert subprocess.run([shutil.which("bash"), "-c", command]).returncode == 0
     assert len(table("out")) == 12
+
+
+def test_the_folder_of_solve_many_goes_after_kill_9(here):
+    (here / "temporary").mkdir()
+    code = f"""
+import os, signal, discmax
+from pipeline.job.search import Search
+Search.step = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
+discmax.solve_many([{boards.START!r}], "black", 1)
+"""
+    done = subprocess.run([sys.executable, "-c", code], env={**os.environ, "TMPDIR": str(here / "temporary")})
+    assert done.returncode == -signal.SIGKILL
+    wait_until(lambda: not list((here / "temporary").iterdir()), 30)

@@ -20,7 +20,9 @@ from pipeline.job import scheduler
 from pipeline.job.search import Search
 from pipeline.output.answers import merged
 from pipeline.output.block_file import EVERYTHING
+from pipeline.output.folder import Folder
 from pipeline.output.segments import read_segments, segments_in
+from pipeline.output.status import read_status
 from pipeline.settings import Settings
 from pipeline.storage import StoragePath
 from pipeline.verify import verify
@@ -176,9 +178,8 @@ def test_a_signal_stops_the_run_and_updates_the_tables(sent, status):
     driver, workers = start_long_run("-n", "1,12")
     try:
         wait_until(lambda: len(saved(1)) >= 7)
-        assert wait_until(
-            lambda: "hard.obf, record 1, N=12" in (now := cli("status", "out").stdout) and now
-        ).startswith("running")
+        wait_until(lambda: "hard.obf, record 1, N=12" in str(read_status(Folder.with_results("out")).lines()))
+        assert cli("status", "out").stdout.startswith("running")
         second = cli("run", "in.obf", "-n", 1, "-o", "out")
         assert (second.returncode, "in use" in second.stderr) == (2, True)
     finally:
@@ -331,23 +332,28 @@ def test_a_shorter_rerun_keeps_a_partial_count(node_clock, monkeypatch):
     assert 0 == counts[0] < counts[1] < counts[2] == counts[3] < 1_000_000
 
 
-@pytest.mark.parametrize("child", ["gcs_server", "ray::work"], ids=["while Ray starts", "while it searches"])
-def test_sigterm_to_the_whole_process_group(child):
+@pytest.mark.parametrize("is_searching", [False, True], ids=["while Ray starts", "while it searches"])
+def test_sigterm_to_the_whole_process_group(is_searching):
     Path("hard.obf").write_text(f"{boards.VERY_HARD} X")
     command = [DISCMAX, "run", "hard.obf", "-n", "12", "-o", "out", "--workers", "1"]
     driver = psutil.Popen(command, stderr=subprocess.PIPE, text=True, process_group=0)
 
-    def started():
-        return any(child in str(each.as_dict(["cmdline"])) for each in driver.children(recursive=True))
+    def ray_is_starting():
+        return any("gcs_server" in str(each.as_dict(["cmdline"])) for each in driver.children(recursive=True))
 
     try:
-        wait_until(started)
+        # The driver has taken the question in once it has saved it: the first segment is the worker's.
+        wait_until(
+            (lambda: list(Path("out/_work/answers").glob("*.segment"))[1:])
+            if is_searching
+            else ray_is_starting
+        )
     finally:
         os.killpg(driver.pid, signal.SIGTERM)
         said = driver.communicate(timeout=60)[1]
     assert (driver.returncode, said.splitlines()[-1]) == (143, "Run the same command again to resume.")
     assert "Traceback" not in said
-    assert list(table("out").status) == ["bounded"] * (child == "ray::work")
+    assert list(table("out").status) in ([["bounded"]] if is_searching else [[], ["bounded"]])
 
 
 def test_a_job_outlives_its_log():

@@ -1,4 +1,7 @@
+import os
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -6,7 +9,7 @@ import pytest
 
 import discmax
 from tests import boards
-from tests.support import before_the_search, cli, table, write_boards
+from tests.support import DISCMAX, before_the_search, cli, needs_namespaces, table, write_boards
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -75,3 +78,66 @@ def test_inputs_that_are_gone_are_named():
     ]:
         done = cli("resume", out)
         assert (done.returncode, said in done.stderr) == (2, True)
+
+
+KILLED_WHILE_READING = """
+import os, signal
+from pipeline.__main__ import main
+from pipeline.inputs import formats
+formats.read = lambda _: os.kill(os.getpid(), signal.{})
+main()
+"""
+
+
+@pytest.mark.parametrize("sent", ["SIGINT", "SIGKILL"])
+def test_a_run_that_ends_while_it_reads_is_the_one_to_resume(sent):
+    write_boards()
+    discmax.run("in.obf", "out", 1)
+    code = KILLED_WHILE_READING.format(sent)
+    subprocess.run([sys.executable, "-c", code, "run", "in.obf", "-n", "1-2", "-o", "out"])
+    with pytest.raises(discmax.Refused, match="would drop"):
+        discmax.run("in.obf", "out", 3)
+    status = cli("status", "out")
+    assert (status.returncode, status.stdout.split(":")[0]) == (1, "interrupted")
+    assert (cli("resume", "out").returncode, set(table("out").n)) == (0, {1, 2})
+
+
+@needs_namespaces
+def test_a_run_that_finds_the_disk_full_is_the_one_to_resume():
+    write_boards()
+    script = f"""
+        mkdir small && mount -t tmpfs -o size=400k none small
+        {DISCMAX} run in.obf -n 1 -o small/out
+        cat /dev/zero > small/filler
+        {DISCMAX} run in.obf -n 1-2 -o small/out; echo $?
+        {DISCMAX} status small/out | head -1
+        rm small/filler
+        {DISCMAX} resume small/out && cp -r small/out out
+    """
+    done = subprocess.run(
+        ["unshare", "--map-root-user", "--mount", "sh", "-c", script], capture_output=True, text=True
+    )
+    assert done.stdout.startswith("1\ninterrupted"), done.stderr
+    assert set(table("out").n) == {1, 2}
+
+
+def test_it_drops_no_row_without_overwrite():
+    write_boards("one/in.obf")
+    write_boards("two/in.obf", seed=2)
+    cli("run", "in.obf", "-n", 1, "-o", "out", cwd="one")
+    before = table("one/out")
+    shutil.move("one/out", "two/out")
+    done = cli("resume", "two/out")
+    assert (done.returncode, "would drop 6 rows" in done.stderr) == (2, True)
+    pd.testing.assert_frame_equal(table("two/out"), before)
+    assert cli("resume", "two/out", "--overwrite").returncode == 0
+
+
+def test_names_that_are_not_utf_8(here, monkeypatch):
+    folder, names = os.fsdecode(b"caf\xe9"), [os.fsdecode(b"\xff.obf"), r"\xfe.obf"]
+    for seed, name in enumerate(names):
+        write_boards(f"{folder}/{name}", seed)
+    monkeypatch.chdir(folder)
+    discmax.run(names, here / "out", 1)
+    assert cli("resume", "out", cwd=here).returncode == 0
+    assert list(table(here / "out", "runs").positions) == [12, 12]

@@ -67,7 +67,7 @@ def test_types_do_not_depend_on_the_data():
     for name in SCHEMAS:
         assert table("clean", name).dtypes.to_dict() == table("empty", name).dtypes.to_dict()
         (part,) = Path("clean", name).iterdir()
-        assert pq.read_schema(part).metadata[b"discmax.format"] == b"2"
+        assert pq.read_schema(part).metadata[b"discmax.format"] == b"3"
     assert table("clean").max_discs.dtype == "Int64"
     assert table("empty").empty
 
@@ -114,6 +114,7 @@ def test_bad_records_become_rows_and_the_rest_is_solved():
         (["nothing"], "no input files"),
         (["gs://bucket/boards"], "URL"),
         (["in.obf", "-o", "https://host/out"], "URL"),
+        (["missing.obf", "-o", "new/deep/out"], "does not exist"),
         (["in.obf", "-o", "in.obf"], "cannot use"),
         (["in.obf", "-o", ".", "--overwrite"], "did not write it"),
     ],
@@ -177,12 +178,13 @@ def test_one_hard_question_is_shared_by_the_workers(monkeypatch):
 
 
 def test_counting_on_ray_and_running_out_of_time_for_it():
-    Path("in.obf").write_text(f"{boards.START} X\n{boards.MUST_PASS} X")
-    discmax.run("in.obf", "out", "5,9")
+    asked = f"{boards.START} X,5\n{boards.MANY_LINES} O,8\n{boards.MUST_PASS} X,5\n{boards.MUST_PASS} X,9"
+    Path("in.csv").write_text(f"board,n\n{asked}")
+    discmax.run("in.csv", "out")
     assert table("out").all_counted.isna().all()
-    discmax.run("in.obf", "out", "5,9", count_lines=True, time_limit=0.001)
-    assert (table("out").max_discs[1], table("out").all_counted[1]) == (21, False)
-    discmax.run("in.obf", "out", "5,9", count_lines=True, workers=2)
+    discmax.run("in.csv", "out", count_lines=True, time_limit=0.001)
+    assert (table("out").max_discs[1], table("out").all_counted[1]) == (55, False)
+    discmax.run("in.csv", "out", count_lines=True, workers=2)
     rows = table("out")
     assert list(rows.best_lines) == [228, 1_000_000, 0, 0]
     assert list(rows.all_counted) == [True, False, True, True]

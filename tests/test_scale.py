@@ -85,7 +85,7 @@ def test_the_new_columns(passes):
         file.write(f"XO{'-' * 62} X\nXO-O{'-' * 60} X\n")
     discmax.run("in.obf", "out", "1-2", passes=passes)
     rows = table("out")
-    assert list(rows.columns[-4:]) == ["seconds", "empties", "gain", "wipe_out"]
+    assert list(rows.loc[:, "seconds":"wipe_out"]) == ["seconds", "empties", "gain", "wipe_out"]
     assert list(rows.empties) == [board.count("-") for board in rows.board]
     assert values(rows.gain) == values(rows.max_discs - rows.discs)
     assert set(rows.wipe_out.dropna()) == {False, True}

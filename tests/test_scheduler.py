@@ -103,3 +103,13 @@ def test_fewer_workers_are_used_while_memory_is_short_and_more_again_later(monke
         throttle.after_memory_ran_out(min(throttle.most, 90)) if killed else throttle.after_success()
         seen.append(throttle.most)
     assert seen == [60, 60, 40, 40, 46]
+
+
+def test_a_lost_workers_cheap_questions_go_before_a_hard_one(node_clock):
+    searcher, scheduler = CooperativeSearcher(), Scheduler([RowRange("a", range(16))])
+    hard, cheap = scheduler.assign(2, 0), scheduler.assign(2, 1)
+    split = searcher.start(ask(boards.VERY_HARD, "black", 12), Goal(), 0.05).split
+    scheduler.absorb(hard, RangeResult(8, 7, 0.2, split=split))
+    scheduler.absorb(cheap, Lost.WORKER)
+    retried = [scheduler.assign(2, 1).work for _ in range(8)]
+    assert set(retried) == {RowRange("a", range(row, row + 1)) for row in cheap.work.rows}

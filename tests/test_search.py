@@ -6,11 +6,12 @@ import numpy as np
 import pytest
 
 import solver
+from pipeline.job.scheduler import SLICE
 from solver.answer import ask, read_answer
 from solver.cooperative import checkpoint
 from solver.cooperative.lines import best_lines
 from solver.cooperative.loose_game import Scope, narrowed
-from solver.cooperative.searcher import CooperativeSearcher
+from solver.cooperative.searcher import NODES_BEFORE_DESCENDING, CooperativeSearcher
 from solver.cooperative.split_search import CooperativeSplit, Task
 from solver.cooperative.state import ALL_SWITCHES, SWITCHES
 from solver.jit import entry
@@ -81,8 +82,8 @@ def test_every_best_line_is_listed_once(passes, waiting):
 
 
 def test_counting_stops_at_a_million():
-    answer = solver.solve(boards.START, "black", 9, count_lines=True)
-    assert (answer.max_discs, answer.best_lines, answer.all_counted) == (21, 1_000_000, False)
+    answer = solver.solve(boards.MANY_LINES, "white", 8, count_lines=True)
+    assert (answer.max_discs, answer.best_lines, answer.all_counted) == (55, 1_000_000, False)
 
 
 @pytest.mark.parametrize(("passes", "waiting"), boards.RULE_SETS)
@@ -265,7 +266,7 @@ def test_full_buffers(passes):
 @pytest.mark.parametrize("each_move", [False, True])
 def test_a_descending_search_that_is_stored_after_every_step(passes, waiting, each_move):
     """Each step has another searcher, and only what a store would keep."""
-    searchers, descended = [descending_searcher(number, each_move) for number in range(3)], 0
+    searchers, descended = [descending_searcher(number) for number in range(3)], 0
     goal = Goal(each_move, count_lines=True)
     for question, lines in checked_questions(passes, waiting)[::3]:
         record, left, upper = ask(*question), b"", 64
@@ -288,9 +289,8 @@ def test_a_descending_search_that_is_stored_after_every_step(passes, waiting, ea
 
 
 @functools.cache
-def descending_searcher(_number, each_move):
-    """After about 15 nodes; with each move, the search waits eight times as long as it is told."""
-    return CooperativeSearcher(nodes_per_call=40, descend_after=2 if each_move else 15)
+def descending_searcher(_number):
+    return CooperativeSearcher(nodes_per_call=40, descend_after=15)
 
 
 def test_what_another_version_or_goal_left_is_ignored(monkeypatch):
@@ -312,3 +312,13 @@ def test_when_time_runs_out_the_upper_bound_has_come_down(node_clock):
         question["time_left"] = 1
         bounds.append(read_answer(finish(question, Goal(), searcher)).upper_bound)
     assert bounds[0] < bounds[1]
+
+
+def test_with_each_move_the_rounds_descend_although_no_slice_is_long_enough(node_clock):
+    searcher, nodes_in_a_slice = CooperativeSearcher(), []
+    split = searcher.resume(ask(boards.VERY_HARD, "black", 12), b"", Goal(each_move=True))
+    while (nodes := split.question["nodes"][0]) < 10 * NODES_BEFORE_DESCENDING:
+        split.search_here(searcher, SLICE)
+        nodes_in_a_slice.append(split.question["nodes"][0] - nodes)
+    assert max(nodes_in_a_slice) < 8 * NODES_BEFORE_DESCENDING
+    assert split.question["descending"][0]

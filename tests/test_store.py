@@ -4,6 +4,7 @@ import os
 import random
 import shutil
 import signal
+import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,8 @@ import pyarrow.parquet as pq
 import pytest
 
 import discmax
+from pipeline.job.search import Search
+from pipeline.job.write import write_parts
 from pipeline.output.block_file import SortedBlockFile, encode_blocks
 from pipeline.output.keys import _mixed, distinct, key_table
 from pipeline.storage import StoragePath
@@ -307,7 +310,7 @@ def test_every_bit_of_a_pack_is_checked(here):
 
 
 def keys(black, white):
-    sides = {name: np.zeros(len(black), np.uint8) for name in ("to_move", "player")}
+    sides = {name: np.zeros(len(black), np.uint8) for name in ("to_move", "player", "kind")}
     discs = {"black": np.array(black, np.uint64), "white": np.array(white, np.uint64)}
     return key_table(
         {**discs, **sides, "n": np.full(len(black), 3, np.uint8), "passes": np.zeros(len(black), bool)}
@@ -351,3 +354,69 @@ def test_repeats_that_go_are_counted_and_out_may_be_moved():
     Path("out").rename("deep/out")
     Path("in.obf").write_text("".join(lines[:4]))
     assert discmax.run("in.obf", "deep/out", 1).dropped == 8
+
+
+@pytest.mark.parametrize("ours", ["count_lines", "each_move"])
+def test_with_another_runs_store_both_sides_knowledge_is_kept(ours):
+    (theirs,) = {"count_lines", "each_move"} - {ours}
+    write_boards(empties=range(25, 40))
+    discmax.run("in.obf", "out", 4, **{ours: True})
+    discmax.run("in.obf", "other", 4, **{theirs: True})
+    shutil.rmtree("out/_work")
+    shutil.copytree("other/_work", "out/_work")
+    assert discmax.run("in.obf", "out", 4).searched == 0
+    assert table("out").best_lines.notna().all()
+    assert "bounded" not in set(table("out", "moves").status)
+
+
+def test_a_side_that_is_given_for_the_first_time_may_not_drop_rows():
+    Path("in.txt").write_text(boards.as_puzzle(boards.START, 1).partition("\n")[2])
+    discmax.run("in.txt", "out", 1)
+    with pytest.raises(discmax.Refused, match="--to-move was not given, and now is black"):
+        discmax.run("in.txt", "out", 1, to_move="black")
+
+
+def test_a_refused_publish_leaves_no_drafts(monkeypatch):
+    write_boards()
+    discmax.run("in.obf", "out", 1)
+    part, step, drafts = Path("out/positions/part-00000.parquet"), Search.step, []
+
+    def step_and_look(search, *arguments):
+        drafts.extend(Path("out/_work/scratch").rglob("*.parquet"))
+        step(search, *arguments)
+
+    def change_the_part(*arguments, write=write_parts):
+        table("out").assign(mine=1).to_parquet(part)
+        return write(*arguments)
+
+    monkeypatch.setattr(Search, "step", step_and_look)
+    monkeypatch.setattr("pipeline.job.publish.write_parts", change_the_part)
+    monkeypatch.setattr("pipeline.job.publish.Publisher.is_due", True)
+    with pytest.raises(discmax.Refused, match="was changed"):
+        discmax.run("in.obf", "out", "1-2")
+    assert ("mine" in table("out"), drafts) == (True, [])
+
+
+@pytest.mark.parametrize("linked", ["_work", "positions"])
+def test_a_folder_that_is_linked_to_another_file_system(linked):
+    write_boards()
+    discmax.run("in.obf", "out", 1)
+    shutil.rmtree("out/games")
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as elsewhere:
+        Path("out", linked).symlink_to(shutil.move(Path("out", linked), elsewhere))
+        assert discmax.run("in.obf", "out", "1-2").searched == 6
+        assert (len(table("out")), verify("out", sample=0).faults) == (12, [])
+
+
+def test_only_our_own_scratch_files_are_deleted():
+    write_boards()
+    discmax.run("in.obf", "out", 1)
+    mine = [Path("out/_work/scratch", name) for name in ("notes.txt", "20261231/notes.txt")]
+    left_by_kills = [
+        Path("out/_work/scratch", name) for name in ("0a1b2c3d/keys-0-0", f"run-{'0' * 16}/asked-0")
+    ]
+    for path in (*mine, *left_by_kills):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch()
+    discmax.run("in.obf", "out", "1-2")
+    assert set(contents("out/_work/scratch")) == set(mine)

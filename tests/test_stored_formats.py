@@ -1,5 +1,6 @@
 """tests/format_1 and tests/format_2 stand for what users have stored. Never write a released one again."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -110,14 +111,25 @@ def test_what_format_1_stored_is_checked(out, file, column, change, capsys):
     assert table(out, "moves").equals(table("clean", "moves"))
 
 
-def test_a_newer_format_is_refused():
+@pytest.mark.parametrize("newer", ["no seal", "our seal", "its own seal"])
+def test_a_newer_format_is_refused_even_without_its_work_folder(newer):
     write_boards()
     discmax.run("in.obf", "out", 1)
+    shutil.rmtree("out/_work")
     (part,) = Path("out/positions").iterdir()
-    pq.write_table(pq.read_table(part).replace_schema_metadata({"discmax.format": "3"}), part)
-    for command in (["status", "out"], ["run", "in.obf", "-n", 1, "-o", "out", "--overwrite"]):
-        done = cli(*command)
-        assert (done.returncode, "newer format 3" in done.stderr) == (2, True)
+    if newer == "no seal":
+        pq.write_table(pq.read_table(part).replace_schema_metadata({"discmax.format": "9"}), part)
+    else:
+        data = re.sub(rb"(discmax.format\x18\x01)[0-9]", rb"\g<1>9", part.read_bytes())
+        part.write_bytes(data if newer == "our seal" else re.sub(rb"seal [0-9]", b"seal 9", data))
+    before = part.read_bytes()
+    with pytest.raises(discmax.Refused, match="newer format 9"):
+        discmax.run("in.obf", "out", 1, overwrite=True)
+    assert (cli("status", "out").returncode, part.read_bytes(), Path("out/_work").exists()) == (
+        2,
+        before,
+        False,
+    )
 
 
 @pytest.mark.parametrize("store", ["kept", "lost"])

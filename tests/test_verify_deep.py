@@ -161,7 +161,10 @@ def test_a_search_with_one_bound_too_tight_by_a_disc_is_refuted(here):
         shutil.copytree(
             ROOT / package, here / "unsafe" / package, ignore=shutil.ignore_patterns("__pycache__")
         )
-    plans, safe = here / "unsafe" / "solver" / "plans.py", "limit - kept - filled > work.best\n"
+    plans, safe = (
+        here / "unsafe" / "solver" / "cooperative" / "plans.py",
+        "limit - kept - filled > work.best\n",
+    )
     assert plans.read_text().count(safe) == 1
     plans.write_text(plans.read_text().replace(safe, "limit - kept - filled > work.best + 1\n"))
     write_boards(count=12, empties=range(12, 16))

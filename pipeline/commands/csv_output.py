@@ -14,9 +14,10 @@ from pipeline.job.read import origins
 from pipeline.output.answers import answers_of
 from pipeline.output.rows import position_rows
 from pipeline.output.schema import SCHEMAS
+from pipeline.settings import Settings
 from pipeline.spreadsheet import marked
 from solver.cooperative.wipe_out import WipeOut
-from solver.questions.records import Goal, Questions
+from solver.questions.records import Questions
 
 _WIPE_OUT_COLUMNS = [
     *("source", "record", "ply", "label", "board", "to_move", "player", "rules"),
@@ -27,7 +28,8 @@ _WIPE_OUT_COLUMNS = [
 class CsvOutput:
     """Prints the header at once, and then a row for each question of each selection in turn."""
 
-    def __init__(self, of_wipe_outs: bool) -> None:
+    def __init__(self, settings: Settings, of_wipe_outs: bool) -> None:
+        self._settings = settings
         if isinstance(sys.stdout, io.TextIOWrapper):  # as discmax reads it, whatever the terminal has
             sys.stdout.reconfigure(encoding="utf-8")
         self._columns = _WIPE_OUT_COLUMNS if of_wipe_outs else SCHEMAS["positions"].names
@@ -54,7 +56,7 @@ class CsvOutput:
 
     def _row(self, question: Questions) -> dict[str, Any]:
         rows: list[dict[str, Any]] = position_rows(
-            next(self._origins), answers_of(question), np.ones(1, bool), Goal()
+            next(self._origins), answers_of(question), np.ones(1, bool), self._settings
         ).to_pylist()
         return rows[0]
 

@@ -115,7 +115,8 @@ def _answers(boards: Sequence[bytes], n: int) -> list[bytes]:
         white,
         white,
         np.full(size, n, np.uint8),
-        np.zeros(size, bool),
+        passes=np.zeros(size, bool),
+        kind=np.zeros(size, np.uint8),
     )
     # The puzzle's judge expects 0 where there is no line.
     return [f"{value}\n".encode() for value in answered(keys, Settings()).max_discs.fillna(0)]

@@ -1,7 +1,6 @@
 """`discmax.solve` and `discmax.solve_many`: boards in memory, and answers in memory."""
 
 import math
-import tempfile
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -14,7 +13,6 @@ from pipeline.compute.pool import check_workers_fit, cluster_to_join
 from pipeline.errors import Failed, Refused
 from pipeline.inputs.formats.squares import side_named
 from pipeline.inputs.frames import BadBoard, index_of, listed, read_boards
-from pipeline.inputs.sources import Sources
 from pipeline.interrupts import listening
 from pipeline.job.request import Request
 from pipeline.job.run import run_job
@@ -23,7 +21,7 @@ from pipeline.options import parse_workers
 from pipeline.output.folder import Folder
 from pipeline.output.schema import SCHEMAS, as_frame
 from pipeline.settings import NumberChoice, Settings
-from pipeline.storage import StoragePath
+from pipeline.storage import temporary_folder
 from pipeline.views.show import diagram
 from solver.answer import read_answer
 from solver.questions.columns import Facts, Keys, questions_of
@@ -127,11 +125,9 @@ def answered(keys: Keys, settings: Settings, workers: int | None = None) -> pd.D
     """A row for each question, from a run in a temporary folder."""
     address = cluster_to_join(None)
     check_workers_fit(workers, address)
-    with tempfile.TemporaryDirectory(prefix="discmax-") as scratch, listening() as interrupts:
-        folder = Folder(StoragePath(scratch))
-        request = Request(
-            [], Sources([], 0), scratch, folder, settings, workers, address, keys=keys, is_temporary=True
-        )
+    with temporary_folder("discmax-") as scratch, listening() as interrupts:
+        folder = Folder(scratch)
+        request = Request([], scratch.path, folder, settings, workers, address, keys=keys, is_temporary=True)
         for error in run_job(request, interrupts).first_errors:
             raise Failed(f"row {error.record} of the answers: {error.message}")
         return as_frame(pa.concat_tables(folder.batches("positions", COLUMNS)), "positions")

@@ -5,17 +5,19 @@ import math
 import os
 import shlex
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from pipeline.commands.run import run
+from pipeline.commands.run import carry_out, checked_request
 from pipeline.errors import Refused
 from pipeline.inputs.sources import STREAMS
 from pipeline.job.summary import Summary
 from pipeline.output.folder import Folder
-from pipeline.output.run_log import directory_of, is_absolute, read_overwrite, read_runs
+from pipeline.output.run_log import directory_of, is_absolute, read_last_run
 from pipeline.question import keywords_of
+from pipeline.settings import Settings
 from pipeline.storage import StoragePath, path_argument
-from pipeline.terminal import note
+from pipeline.terminal import note, path_from_text
 
 
 def resume(
@@ -27,10 +29,10 @@ def resume(
     overwrite: bool,
 ) -> Summary:
     folder = Folder.with_results(out)
-    if not (runs := read_runs(folder)):
-        raise Refused(f"{out} has no record of a run; give `discmax run` its inputs and options again")
-    last = runs[-1]
-    inputs, directory = shlex.split(last["inputs"]), Path(directory_of(last, folder).real().path)
+    if not (found := read_last_run(folder)) or not found.row:
+        raise Refused(f"{out} has no record of the last run; give `discmax run` its inputs and options again")
+    last, directory = found.row, Path(directory_of(found.row, folder).real().path)
+    inputs = [path_from_text(name, directory) for name in shlex.split(last["inputs"])]
     if all(map(is_absolute, inputs)):
         directory = Path.cwd()
     _check_still_there(inputs, directory)
@@ -43,16 +45,11 @@ def resume(
         options["time_limit"] = None
     inputs += [name for typed in more_inputs if (name := _as_seen_from(directory, typed)) not in inputs]
     place = out if directory == Path.cwd() else folder.place.path
+    overwrite = overwrite or (found.notes.overwrite and not found.finished)
     # From there, so that every `source` stays as it is.
     with contextlib.chdir(directory):
-        return run(
-            inputs,
-            place,
-            workers=workers,
-            address=address,
-            overwrite=overwrite or (read_overwrite(folder) and not last["finished"]),
-            **options,
-        )
+        request = checked_request(inputs, place, Settings.of(**options), workers, address, overwrite, False)
+        return carry_out(replace(request, is_resumed=True))
 
 
 def _check_still_there(inputs: Sequence[str], directory: Path) -> None:

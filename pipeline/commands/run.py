@@ -8,14 +8,13 @@ from typing import Any
 
 from pipeline.compute.pool import check_workers_fit, cluster_to_join
 from pipeline.errors import Failed, Refused
-from pipeline.inputs.sources import find_sources
 from pipeline.interrupts import Interrupts, listening
 from pipeline.job.estimate import Estimate, estimated
 from pipeline.job.request import Request
 from pipeline.job.run import run_job
 from pipeline.job.summary import Summary
 from pipeline.options import PathLike, parse_flag, parse_workers
-from pipeline.output.folder import Folder, is_result_folder
+from pipeline.output.folder import Folder
 from pipeline.settings import NumberChoice, Settings
 from pipeline.storage import StoragePath, path_argument
 from pipeline.terminal import note
@@ -52,11 +51,13 @@ def run(
         to_move=to_move,
         time_limit=time_limit,
     )
-    with _attending(out) as interrupts:
-        summary = run_job(
-            _checked_request(inputs, out, settings, workers, address, overwrite, quiet), interrupts
-        )
-    if not quiet:
+    return carry_out(checked_request(inputs, out, settings, workers, address, overwrite, quiet))
+
+
+def carry_out(request: Request) -> Summary:
+    with _attending(request.out) as interrupts:
+        summary = run_job(request, interrupts)
+    if not request.quiet:
         note(*summary.lines())
     return summary
 
@@ -76,7 +77,7 @@ def estimate(
     settings = Settings.of(n, **options)
     with _attending(out) as interrupts:
         return estimated(
-            _checked_request(inputs, out, settings, workers, address, overwrite, quiet), interrupts
+            checked_request(inputs, out, settings, workers, address, overwrite, quiet), interrupts
         )
 
 
@@ -90,7 +91,7 @@ def _attending(out: PathLike) -> Iterator[Interrupts]:
         raise Failed(f"cannot go on in {out}: {cause}. Mend that, and run the same command again") from error
 
 
-def _checked_request(
+def checked_request(
     inputs: Any,
     out: PathLike,
     settings: Settings,
@@ -105,13 +106,12 @@ def _checked_request(
         parse_flag(overwrite, "overwrite"),
         parse_flag(quiet, "quiet"),
     )
-    sources = find_sources(typed, is_result_folder)
     place.check_access()
     shown = place.path if place.in_s3 else Path(out)
     address = cluster_to_join(address)
     check_workers_fit(workers, address)
     return Request(
-        typed, sources, shown, Folder(place), settings, workers, address, overwrite, quiet, started
+        typed, shown, Folder(place), settings, workers, address, overwrite, quiet, clock_at_start=started
     )
 
 

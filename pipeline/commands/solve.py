@@ -51,7 +51,7 @@ def print_answers(path: str | None, settings: Settings, output: PrintOptions) ->
     if output.as_csv:
         from pipeline.commands.csv_output import CsvOutput  # only now, since it needs pandas
 
-        table = CsvOutput(output.wipe_out)
+        table = CsvOutput(settings, output.wipe_out)
     for selection in selections:
         if table:
             table.begin(selection)

@@ -12,6 +12,8 @@ from pipeline.inputs import formats
 from pipeline.inputs.file_filter import Handling
 from pipeline.inputs.formats.hints import with_notes
 from pipeline.inputs.formats.records import (
+    MAX_TEXT_LENGTH,
+    TEXT_FIELDS,
     UNSTATED,
     BadRecord,
     Empty,
@@ -114,14 +116,14 @@ class _File:
         source, document = self._source, None
         try:
             document = documents.of(source)
-            if source.handling is Handling.TRY and document.pieces and not document.is_json:
+            if source.handling is Handling.TRY and not document.is_json:
                 raise OfAnotherKind("this is not a table in JSON")
             notes = notes_in(self._name.rpartition("/")[0])
             yield from self.checked(with_notes(formats.read(document), notes, "its folder's name"))
         except ParseError as error:
             if source.handling is Handling.TRY and (
                 isinstance(error, OfAnotherKind)
-                or not (document and (document.is_json or document.is_packed))
+                or not (document and (document.starts_as_json or document.is_packed))
             ):
                 self._tally.skipped.add(self._name)
                 return
@@ -154,6 +156,9 @@ class _File:
         settings, place = self._settings, (self._name, self._number, record.line)
         if isinstance(record, BadRecord):
             return ErrorRow(*place, record.message)
+        for name in TEXT_FIELDS:
+            if len(getattr(record, name, None) or "") > MAX_TEXT_LENGTH:
+                return ErrorRow(*place, f"its {name} is longer than {MAX_TEXT_LENGTH:,} characters")
         own_side = record.to_move
         if isinstance(record, Position) and own_side is None:
             side = settings.to_move or record.usual_side

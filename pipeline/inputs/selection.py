@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pipeline.inputs.formats.records import Game
+from pipeline.inputs.formats.records import TEXT_FIELDS, Game
 from pipeline.inputs.reading import CheckedPositions, CheckedRecord, ErrorRow, read_sources
 from pipeline.inputs.sources import Source
 from pipeline.inputs.tally import Tally
+from pipeline.question import KINDS
 from pipeline.settings import Settings
 from solver.questions.columns import Keys
 from solver.rules.games import (
@@ -79,7 +80,8 @@ def select_from(
         items.append(item)
         if isinstance(item, CheckedRecord):
             rows = settings.rows_per_game if isinstance(item.content, Game) else settings.rows_per_position
-            weight += rows * (1 + len(item.content.label or "") // BYTES_PER_ROW)
+            label, *names = (len(getattr(item.content, name, None) or "") for name in TEXT_FIELDS)
+            weight += rows + (rows * label + sum(names)) // BYTES_PER_ROW
         else:
             weight += 1
     if items:
@@ -107,7 +109,11 @@ def _asked(rows: NDArray[np.void], own_n: ArrayLike, settings: Settings) -> tupl
         n = np.asarray(own_n)[rows["entry"]]
     black, white, to_move = (rows[name].copy() for name in ("black", "white", "to_move"))
     player = np.full_like(to_move, SIDES.index(settings.player)) if settings.player else to_move
-    return rows, Keys(black, white, to_move, player, n.astype(np.uint8), np.full(len(rows), settings.passes))
+    passes, kind = (
+        np.full(len(rows), settings.passes),
+        np.full(len(rows), KINDS.index(settings.kind), np.uint8),
+    )
+    return rows, Keys(black, white, to_move, player, n.astype(np.uint8), passes, kind)
 
 
 def _select_positions(entries: CheckedPositions, settings: Settings) -> Iterator[Selection]:

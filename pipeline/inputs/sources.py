@@ -81,7 +81,7 @@ def _named(typed: str, is_result_folder: IsResultFolder) -> list[Source]:
         return [Source(typed, place, entry.size, place.real().path, is_stream)]
     if is_result_folder(place, _entries(place) or []):
         raise Refused(f"{typed} holds discmax's results, not its input")
-    return sorted(_walk(typed, place, set(), is_result_folder), key=lambda source: source.name)
+    return sorted(_walk(typed, place, is_result_folder), key=lambda source: source.name)
 
 
 def _entries(folder: StoragePath) -> list[DirEntry] | None:
@@ -91,24 +91,23 @@ def _entries(folder: StoragePath) -> list[DirEntry] | None:
         return None
 
 
-def _walk(
-    name: str, folder: StoragePath, visited: set[StoragePath], is_result_folder: IsResultFolder
-) -> Iterator[Source]:
-    if (real := folder.real()) in visited:  # links can form loops
-        return
-    visited.add(real)
-    if (entries := _entries(folder)) is None:
-        yield Source(name, folder, 0, real.path)  # reading it will give the error its row
-        return
-    if is_result_folder(folder, entries):
-        return
-    for entry, handling in filter_files(name, entries):
-        below, place = f"{name}{'' if name.endswith('/') else '/'}{entry.name}", folder / entry.name
-        if entry.kind == "folder":
-            yield from _walk(below, place, visited, is_result_folder)
-        else:
-            identity = place.real() if entry.is_link else real / entry.name
-            yield Source(below, place, entry.size, identity.path, handling=handling)
+def _walk(typed: str, top: StoragePath, is_result_folder: IsResultFolder) -> Iterator[Source]:
+    visited, waiting = set[StoragePath](), [(typed, top, top.real())]
+    while waiting:
+        name, folder, real = waiting.pop()
+        if real in visited:  # links can form loops
+            continue
+        visited.add(real)
+        if (entries := _entries(folder)) is None:
+            yield Source(name, folder, 0, real.path)  # reading it will give the error its row
+        elif not is_result_folder(folder, entries):
+            for entry, handling in reversed(list(filter_files(name, entries))):
+                below, place = f"{name}{'' if name.endswith('/') else '/'}{entry.name}", folder / entry.name
+                identity = place.real() if entry.is_link else real / entry.name
+                if entry.kind == "folder":
+                    waiting.append((below, place, identity))
+                else:
+                    yield Source(below, place, entry.size, identity.path, handling=handling)
 
 
 def with_members(source: Source) -> list[Source]:

@@ -1,7 +1,6 @@
 """What the stages of one run share."""
 
 import contextlib
-import secrets
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -10,10 +9,13 @@ from pipeline.compute.pool import WorkerPool
 from pipeline.interrupts import Interrupts
 from pipeline.job.request import Request
 from pipeline.kinds import search_of
+from pipeline.output.folder import Folder
+from pipeline.output.run_log import RunLog
 from pipeline.progress import Progress
 from pipeline.settings import Settings
 from pipeline.storage import StoragePath
 from pipeline.terminal import note
+from solver.jit import SOURCE_DIGEST
 
 R = TypeVar("R")
 
@@ -48,6 +50,7 @@ class TaskContext:
     settings: Settings
     scratch: StoragePath  # for the files through which each stage feeds the next
     store: StoragePath  # where new answers go
+    checkpoints: StoragePath
     sizes: Sizes
 
 
@@ -57,6 +60,7 @@ class Job:
 
     request: Request
     context: TaskContext
+    log: RunLog
     pool: WorkerPool
     progress: Progress
     interrupts: Interrupts
@@ -87,20 +91,21 @@ class Job:
 @contextlib.contextmanager
 def open_job(request: Request, interrupts: Interrupts, elsewhere: StoragePath | None = None) -> Iterator[Job]:
     """With `elsewhere`, all that tasks write goes there, and not into the output folder."""
-    scratch = elsewhere or request.folder.scratch
-    store = elsewhere / "answers" if elsewhere else request.folder.answers
-    # A folder of its own, since the tasks of a killed run may go on writing for a moment.
-    context = TaskContext(request.settings, scratch / secrets.token_hex(4), store, SIZES)
+    folder = Folder(elsewhere) if elsewhere else request.folder
+    context = TaskContext(request.settings, folder.own_scratch, folder.answers, folder.checkpoints, SIZES)
+    places = [folder.place, *map(StoragePath.of, request.inputs)]
+    options = request.settings.recorded | {"address": request.address, "search": SOURCE_DIGEST}
+    log = RunLog(request.folder, request.inputs, options, request.overwrite)
     with contextlib.closing(Progress(request.quiet)) as progress:
         pool = WorkerPool(
             request.workers,
             request.address,
-            not scratch.in_s3 or any(not source.place.in_s3 for source in request.sources.files),
+            not all(place.in_s3 for place in places),
             interrupts,
             show_progress=lambda stage, done, total: progress.show(_TITLES[stage], done, total, "step"),
             before_ray=search_of(request.settings.kind).compile_for_others,
         )
         try:
-            yield Job(request, context, pool, progress, interrupts)
+            yield Job(request, context, log, pool, progress, interrupts)
         finally:
             pool.leave_ray()

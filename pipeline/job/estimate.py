@@ -1,7 +1,6 @@
 """What a run would cost, from the search of a sample."""
 
 import math
-import tempfile
 import time
 from dataclasses import dataclass
 
@@ -21,9 +20,10 @@ from pipeline.job.search_worker import paced, search_batch
 from pipeline.kinds import search_of
 from pipeline.output.answers import answers_of
 from pipeline.output.block_file import encode_blocks
-from pipeline.output.schema import ANSWER
+from pipeline.output.checkpoints import CHECKPOINT_BLOCK_ROWS, checkpoint_rows
+from pipeline.output.schema import ANSWER, CHECKPOINT
 from pipeline.output.state import inspect_folder
-from pipeline.storage import StoragePath
+from pipeline.storage import temporary_folder
 from pipeline.terminal import counted
 from solver.questions.records import solved
 
@@ -84,20 +84,27 @@ def estimated(request: Request, interrupts: Interrupts) -> Estimate:
     """All that it writes goes to a temporary folder."""
     request.folder.check_may_write()
     with (
-        tempfile.TemporaryDirectory(prefix="discmax-estimate-") as temporary,
-        open_job(request, interrupts, elsewhere=StoragePath(temporary)) as job,
+        temporary_folder("discmax-estimate-") as temporary,
+        open_job(request, interrupts, elsewhere=temporary) as job,
     ):
         state = inspect_folder(request.folder)
         plan = look_up_answers(job, state, read_input(job, state))
         refuse_accidental_drops(request, state, plan)
         if plan.store_needs_repair:
             plan = repair_and_look_up_again(job, state, plan)
-        sample = draw(job, plan.to_search)
+        sample = draw(job, [*plan.to_search.unseen, *plan.to_search.bounded])
         job.pool.leave_ray()
-        timings, answers = _time_sample(job, sample)
+        timings, answers, checkpoints = _time_sample(job, sample)
     low, high = _range_of_seconds(timings, sample)
     answer_bytes = len(encode_blocks(answers)) / len(answers) if len(answers) >= 100 else _BYTES_PER_ANSWER
     stored = answer_bytes * (_PER_QUESTION * plan.questions + _PER_ROW * plan.reading.rows)
+    # A question that runs out of time leaves a checkpoint.
+    sampled_bytes = (
+        len(encode_blocks(checkpoints, block_rows=CHECKPOINT_BLOCK_ROWS)) if len(checkpoints) else 0
+    )
+    saved = sampled_bytes / max(len(timings), 1) * sample.sizes.total()
+    peak = stored * (1 + bool(state.rows)) + answer_bytes * _SCRATCH_PER_QUESTION * plan.questions
+    old_checkpoints = sum(entry.size for entry in request.folder.checkpoints.entries())
     return Estimate(
         positions=plan.reading.rows,
         questions=plan.questions,
@@ -108,26 +115,25 @@ def estimated(request: Request, interrupts: Interrupts) -> Estimate:
         is_floor=bool(timings.cut_short.any() or timings.stratum.nunique() < len(sample.sizes)),
         low=low,
         high=high,
-        stored_bytes=int(stored),
-        peak_bytes=int(
-            stored * (1 + bool(state.rows)) + answer_bytes * _SCRATCH_PER_QUESTION * plan.questions
-        ),
+        stored_bytes=int(stored + saved),
+        peak_bytes=int(peak + 2 * (saved + old_checkpoints)),  # they are copied before the old ones go
     )
 
 
-def _time_sample(job: Job, sample: Sample) -> tuple[pd.DataFrame, pa.Table]:
-    """The stratum and the seconds of each question that was searched, and the answers."""
+def _time_sample(job: Job, sample: Sample) -> tuple[pd.DataFrame, pa.Table, pa.Table]:
+    """The stratum and the seconds of each question that was searched; the answers; and the checkpoints."""
     settings = job.context.settings
     search_of(settings.kind).own_searcher()
     goal, deadline = settings.goal, time.monotonic() + SECONDS_OF_SEARCH
     most = np.clip(4 * SECONDS_OF_SEARCH / max(len(sample.sizes), 1), *_SECONDS_PER_QUESTION)
     timings = [pd.DataFrame({"stratum": np.zeros(0, int), "seconds": 0.0, "cut_short": False})]
-    answers, done = [], 0
+    answers, checkpoints = [], []
     for rows in paced([sample.rows], first=1):
         job.interrupts.check()
-        job.progress.show("Searching a sample", done, len(sample.rows), "question")
+        seconds_spent = round(time.monotonic() - deadline + SECONDS_OF_SEARCH)
+        job.progress.show("Searching a sample", seconds_spent, round(SECONDS_OF_SEARCH), "second")
         allowed = values(rows, "until") - values(rows, "seconds")
-        questions = search_batch(rows, settings, deadline, most).questions
+        questions, saved, *_ = search_batch(rows, settings, deadline, most)
         unsolved = ~solved(questions, goal)
         cut_short = unsolved & (questions["time_left"] <= 0) & (allowed > most)
         ended = ~unsolved | (questions["time_left"] <= 0)
@@ -136,10 +142,11 @@ def _time_sample(job: Job, sample: Sample) -> tuple[pd.DataFrame, pa.Table]:
             pd.DataFrame({"stratum": strata(rows), "seconds": seconds, "cut_short": cut_short})[ended]
         )
         answers.append(answers_of(questions[ended]))
-        done += len(rows)
+        if settings.time_limit:
+            checkpoints.append(checkpoint_rows(answers_of(questions), saved))
         if time.monotonic() >= deadline:
             break
-    return pd.concat(timings), joined(answers, ANSWER)
+    return pd.concat(timings), joined(answers, ANSWER), joined(checkpoints, CHECKPOINT)
 
 
 def _range_of_seconds(timings: pd.DataFrame, sample: Sample) -> tuple[float, float]:

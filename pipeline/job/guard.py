@@ -9,20 +9,26 @@ from pipeline.job.lookup import JobPlan
 from pipeline.job.request import Request
 from pipeline.output.run_log import Run, directory_of, is_absolute
 from pipeline.output.state import FolderState
-from pipeline.question import OPTIONS, TO_MOVE
+from pipeline.question import OPTIONS
 from pipeline.settings import GamePositions, Settings, parse_n, parse_plies
 from pipeline.storage import StoragePath
-from pipeline.terminal import path_text
+from pipeline.terminal import counted, path_text
 
 
 def refuse_accidental_drops(request: Request, state: FolderState, plan: JobPlan) -> None:
     _Guard(request, state, plan).check(request.overwrite)
+    # Files of the same names may be others altogether, if the folder was moved.
+    if request.is_resumed and plan.dropped_rows and not request.overwrite:
+        raise Refused(
+            f"the inputs have changed, so resuming would drop {counted(plan.dropped_rows, 'row')} of "
+            f"{request.folder.place}. Pass --overwrite to drop them"
+        )
 
 
 class _Guard:
     def __init__(self, request: Request, state: FolderState, plan: JobPlan) -> None:
         self._out, self._plan, self._settings = request.folder.place, plan, request.settings
-        self._sources = request.sources.files
+        self._sources = plan.reading.sources.files
         finished = [index for index, run in enumerate(state.runs) if run["finished"]]
         # The tables were written by the last run that finished, or by one after it.
         self._runs = state.runs[max(finished, default=0) :]
@@ -129,7 +135,7 @@ class _Guard:
 def _changed_options(run: Run, settings: Settings) -> Iterator[str]:
     for option in OPTIONS:
         before, now = run[option.column], settings.recorded[option.column]
-        if option.change and before != now and (before or option is not TO_MOVE):
+        if option.change and before != now:
             yield option.change.format(before or option.default, now or option.default)
 
 

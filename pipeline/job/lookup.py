@@ -16,6 +16,7 @@ from pipeline.job.context import Job, TaskContext
 from pipeline.job.read import CHUNK_KEYS, Reading
 from pipeline.job.scheduler import RowRange
 from pipeline.output.answers import facts_in, known_of, merged
+from pipeline.output.checkpoints import usable, with_checkpoints
 from pipeline.output.folder import Folder
 from pipeline.output.keys import distinct, look_up
 from pipeline.output.parse_rows import keys_of_rows
@@ -28,12 +29,10 @@ from pipeline.question import QUESTION_COLUMNS
 from pipeline.repair import old_stores, repair_store
 from pipeline.storage import StoragePath
 
-_OLD_KEYS = ScratchFiles(
-    "old", extended(KEY, source=pa.string(), ply=pa.int64(), rows=pa.int64(), nodes=pa.int64()), "hash"
-)
+_OLD_KEYS = ScratchFiles("old", extended(KEY, source=pa.string(), ply=pa.int64(), rows=pa.int64()), "hash")
 # For each bucket: every chunk's questions, and those that need search, with the `seconds` at which to stop.
 ASKED = ScratchFiles("asked", extended(CHUNK_KEYS.schema, chunk=pa.int32()), block_rows=2**20)
-TO_SEARCH = ScratchFiles("search", extended(ANSWER, until=pa.float64()))
+TO_SEARCH = ScratchFiles("search", extended(ANSWER, until=pa.float64(), checkpoint=pa.binary()))
 
 
 @dataclass
@@ -52,12 +51,17 @@ class Unasked:
         self.plies |= other.plies
 
 
+class ToSearch(NamedTuple):
+    unseen: list[RowRange]  # these have no row yet, so they go first
+    bounded: list[RowRange]  # these ran out of time before
+
+
 @dataclass(frozen=True)
 class JobPlan:
     reading: Reading
     buckets: list[range]
     questions: int  # distinct ones
-    to_search: list[RowRange]
+    to_search: ToSearch
     old_rows: int  # that could be read
     old_sources: set[str]
     unasked: Unasked
@@ -73,10 +77,9 @@ class _Found(NamedTuple):
     """In one bucket."""
 
     questions: int
-    to_search: list[RowRange]
+    to_search: ToSearch
     unasked: Unasked
     damaged: list[StoragePath]
-    store_lags: bool  # the old tables know something that the store does not
 
 
 def look_up_answers(job: Job, state: FolderState, reading: Reading) -> JobPlan:
@@ -90,15 +93,16 @@ def look_up_answers(job: Job, state: FolderState, reading: Reading) -> JobPlan:
         unasked.add(bucket.unasked)
     damaged = [part.place for part, (keys, _) in zip(state.parts, scans, strict=True) if keys.damaged]
     damaged += [place for bucket in found for place in bucket.damaged]
+    store_is_damaged = any(place.parent == folder.answers for place in damaged)
     return JobPlan(
         reading,
         ranges,
         questions=sum(bucket.questions for bucket in found),
-        to_search=[rows for bucket in found for rows in bucket.to_search],
+        to_search=_all_to_search(found),
         old_rows=sum(keys.rows for keys, _ in scans),
         old_sources={source for _, sources in scans for source in sources},
         unasked=unasked,
-        store_needs_repair=bool(old_stores(folder)) or any(bucket.store_lags for bucket in found),
+        store_needs_repair=store_is_damaged or not state.store_backs_the_tables or bool(old_stores(folder)),
         warnings=[*state.warnings, *(f"{place} is damaged" for place in damaged)],
     )
 
@@ -109,17 +113,23 @@ def repair_and_look_up_again(job: Job, state: FolderState, plan: JobPlan) -> Job
     warnings = repair_store(
         job.request.folder, state, job.pool, context.scratch, context.store, context.sizes.bucket
     )
-    to_search = [
-        rows for bucket in _look_up(job, plan.reading, [], plan.buckets) for rows in bucket.to_search
-    ]
+    to_search = _all_to_search(_look_up(job, plan.reading, [], plan.buckets))
     return replace(plan, to_search=to_search, warnings=plan.warnings + warnings)
+
+
+def _all_to_search(found: Sequence[_Found]) -> ToSearch:
+    unseen = [rows for bucket in found for rows in bucket.to_search.unseen]
+    return ToSearch(unseen, [rows for bucket in found for rows in bucket.to_search.bounded])
 
 
 def _look_up(job: Job, reading: Reading, old_files: list[str], ranges: list[range]) -> list[_Found]:
     stores = {job.request.folder.answers, job.context.store}  # they differ for an estimate
     segments = by_bucket([segment for store in stores for segment in segments_in(store)], ranges)
+    checkpoints = by_bucket(usable(segments_in(job.request.folder.checkpoints)), ranges)
     chunks = [chunk.name for chunk in reading.chunks]
-    calls = [(at, bucket, chunks, old_files, segments[at]) for at, bucket in enumerate(ranges)]
+    calls = [
+        (at, bucket, chunks, old_files, segments[at], checkpoints[at]) for at, bucket in enumerate(ranges)
+    ]
     return job.map("lookup", _look_up_bucket, calls)
 
 
@@ -130,6 +140,7 @@ def _look_up_bucket(
     chunks: Sequence[str],
     old_files: Sequence[str],
     segments: Sequence[Segment],
+    checkpoints: Sequence[Segment],
 ) -> _Found:
     by_chunk = CHUNK_KEYS.read_each(context.scratch, chunks, bucket)
     chunk_numbers = np.arange(len(chunks), dtype=np.int32).repeat(list(map(len, by_chunk)))
@@ -142,10 +153,19 @@ def _look_up_bucket(
     known = known_of(asked.take(distinct(asked).firsts), stored)
     unsolved = known.filter(~facts_in(known).meet(context.settings.goal))
     until = values(unsolved, "seconds") + (context.settings.time_limit or np.inf)
-    if len(unsolved):
-        TO_SEARCH.write(context.scratch, number, with_columns(unsolved, until=until))
-    to_search = [RowRange(str(number), range(len(unsolved)))]
-    return _Found(len(known), to_search, _unasked(old, known), damaged, _store_lags(old, stored))
+    unsolved, timed_out = with_columns(unsolved, until=until), values(unsolved, "timed_out")
+
+    def listed(name: str, questions: pa.Table) -> list[RowRange]:
+        ranges: list[RowRange] = []
+        for rows in with_checkpoints(questions, checkpoints, bucket, damaged):
+            ranges.append(RowRange(f"{number}-{name}-{len(ranges)}", range(len(rows))))
+            TO_SEARCH.write(context.scratch, ranges[-1].file, rows)
+        return ranges
+
+    to_search = ToSearch(
+        listed("unseen", unsolved.filter(~timed_out)), listed("bounded", unsolved.filter(timed_out))
+    )
+    return _Found(len(known), to_search, _unasked(old, known), damaged)
 
 
 def _unasked(old: pa.Table, asked: pa.Table) -> Unasked:
@@ -154,14 +174,6 @@ def _unasked(old: pa.Table, asked: pa.Table) -> Unasked:
     gone = old.filter(look_up(old, asked) < 0)
     sources, n, plies = (set(gone[name].unique().drop_null().to_pylist()) for name in ("source", "n", "ply"))
     return Unasked(int(values(gone, "rows").sum()), sources, n, plies)
-
-
-def _store_lags(old: pa.Table, stored: pa.Table) -> bool:
-    """Whatever is learnt about a question adds to its nodes."""
-    if not len(old):
-        return False
-    found = look_up(old, stored)
-    return bool((found < 0).any() or (values(stored, "nodes")[found] < values(old, "nodes")).any())
 
 
 def _scan_old_part(context: TaskContext, folder: Folder, number: int, part: Part) -> tuple[Spilled, set[str]]:
@@ -174,11 +186,9 @@ def _scan_old_part(context: TaskContext, folder: Folder, number: int, part: Part
         rows, keys = keys_of_rows(rows)
         sources.update(rows["source"].unique().drop_null().to_pylist())
         columns = {name: keys[name] for name in KEY.names} | {name: rows[name] for name in ("source", "ply")}
-        return pa.table(
-            columns | {"rows": np.ones(len(rows), int), "nodes": rows["nodes"].fill_null(0)}, _OLD_KEYS.schema
-        )
+        return pa.table(columns | {"rows": np.ones(len(rows), int)}, _OLD_KEYS.schema)
 
-    batches = map(with_keys, folder.read(part, ["source", "ply", *QUESTION_COLUMNS, "nodes"]))
+    batches = map(with_keys, folder.read(part, ["source", "ply", *QUESTION_COLUMNS]))
     return _OLD_KEYS.spill(context.scratch, number, batches, context.sizes.chunk, _fold_repeats), sources
 
 
@@ -188,4 +198,4 @@ def _fold_repeats(rows: pa.Table) -> pa.Table:
     if not (hashes[1:] == hashes[:-1]).any():
         return rows
     groups = rows.group_by([*KEY.names, "source", "ply"], use_threads=False)
-    return groups.aggregate([("rows", "sum"), ("nodes", "max")]).rename_columns(_OLD_KEYS.schema.names)
+    return groups.aggregate([("rows", "sum")]).rename_columns(_OLD_KEYS.schema.names)

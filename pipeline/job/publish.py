@@ -4,9 +4,11 @@ import secrets
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from pipeline.arrays import with_columns
 from pipeline.errors import Refused
@@ -17,10 +19,11 @@ from pipeline.job.read import Chunk
 from pipeline.job.search import Search
 from pipeline.job.write import ANSWERED, TABLES, write_parts
 from pipeline.output.answers import known_of, merged
-from pipeline.output.commit import commit
+from pipeline.output.checkpoints import compact_checkpoints, usable
+from pipeline.output.commit import commit, refuse_changed_parts
 from pipeline.output.keys import distinct
 from pipeline.output.parts import part_name
-from pipeline.output.segments import Segment, add_segment, by_bucket, read_segments, segments_in
+from pipeline.output.segments import CURRENT, Segment, add_segment, by_bucket, read_segments, segments_in
 from pipeline.repair import delete_old_stores
 from pipeline.storage import Lock, StoragePath
 
@@ -63,28 +66,38 @@ class Publisher:
     def publish(self, search: Search) -> None:
         job, buckets, folder = self._job, self._plan.buckets, self._job.request.folder
         search.save()
-        segments = segments_in(job.context.store)
-        calls = zip(range(len(buckets)), buckets, by_bucket(segments, buckets), strict=True)
+        refuse_changed_parts({name: folder.table(name) for name in TABLES})  # before any work is spent
+        segments, checkpoints = segments_in(folder.answers), segments_in(folder.checkpoints)
+        calls = zip(count(), buckets, by_bucket(segments, buckets), by_bucket(usable(checkpoints), buckets))
         compacted = job.map("compact", _compact_and_route, calls)
-
-        generation, given_up = secrets.token_hex(4), search.given_up()
-        staging = job.context.scratch / f"tables-{generation}"
-        groups = list(_grouped(self._plan.reading.chunks, job.context.sizes.chunk))
-        writes = [
-            (staging, part_name(generation, number, len(groups)), *group, len(buckets), given_up)
-            for number, group in enumerate(groups)
-        ]
-        written = job.map("write", write_parts, writes)
         kept = {each.segment for each in compacted if each.segment}
-        parts = {table: [each.parts[table] for each in written if table in each.parts] for table in TABLES}
-        commit(folder, self._lock, parts, sorted(kept))
+        self._write_tables(search.given_up(), sorted(kept))
 
         self._lock.check()
         folder.answers.delete_files(each.place.name for each in segments if each.place.name not in kept)
+        folder.checkpoints.delete_files(each.place.name for each in checkpoints)
+        folder.checkpoints.delete_if_empty()
         delete_old_stores(folder)
+        job.warn([f"{place} is damaged" for each in compacted for place in each.damaged])
+
+    def _write_tables(self, given_up: pa.Table, segments: list[str]) -> None:
+        job, generation = self._job, secrets.token_hex(4)
+        staging = job.context.scratch / f"tables-{generation}"
+        groups = list(_grouped(self._plan.reading.chunks, job.context.sizes.chunk))
+        calls = [
+            (staging, part_name(generation, number, len(groups)), *group, len(self._plan.buckets), given_up)
+            for number, group in enumerate(groups)
+        ]
+        try:
+            written = job.map("write", write_parts, calls)
+            parts = {
+                table: [each.parts[table] for each in written if table in each.parts] for table in TABLES
+            }
+            commit(job.request.folder, self._lock, parts, segments)
+        finally:
+            staging.delete_tree()
         self.counts = sum((each.counts for each in written), Counter[str]())
         self.search_errors = [error for each in written for error in each.search_errors]
-        job.warn([f"{place} is damaged" for each in compacted for place in each.damaged])
 
 
 class _Compacted(NamedTuple):
@@ -93,14 +106,21 @@ class _Compacted(NamedTuple):
 
 
 def _compact_and_route(
-    context: TaskContext, number: int, bucket: range, segments: Sequence[Segment]
+    context: TaskContext,
+    number: int,
+    bucket: range,
+    segments: Sequence[Segment],
+    checkpoints: Sequence[Segment],
 ) -> _Compacted:
     """Merge one bucket's segments into one, and sort its answers by the chunks that asked for them."""
     asked = ASKED.read(context.scratch, number)
-    is_compact = len(segments) == 1 and segments[0].lies_within(bucket)
-    stored, damaged = read_segments(() if is_compact and not len(asked) else segments, bucket)
+    is_compact = len(segments) == 1 and segments[0].lies_within(bucket) and segments[0].tag == CURRENT
+    stored, damaged = read_segments(
+        () if is_compact and not (len(asked) or checkpoints) else segments, bucket
+    )
     stored = merged(stored)
     segment = segments[0].place.name if is_compact and not damaged else add_segment(context.store, stored)
+    damaged += compact_checkpoints(context.checkpoints, stored, checkpoints, bucket)
 
     is_first = np.zeros(len(asked), bool)
     is_first[distinct(asked).firsts] = True

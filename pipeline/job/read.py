@@ -12,9 +12,10 @@ from pipeline.inputs.formats.document import MAX_FILE_BYTES
 from pipeline.inputs.portions import likely_rows, portions_of
 from pipeline.inputs.reading import ErrorRow
 from pipeline.inputs.selection import ABSENT, BYTES_PER_ROW, Selection, select, selection_of_keys
-from pipeline.inputs.sources import Source, no_input_files
+from pipeline.inputs.sources import Source, Sources, find_sources, no_input_files
 from pipeline.inputs.tally import Tally
 from pipeline.job.context import ERRORS_SHOWN, Job, TaskContext
+from pipeline.output.folder import is_result_folder
 from pipeline.output.keys import distinct, key_table
 from pipeline.output.parts import BATCH_ROWS
 from pipeline.output.rows import named
@@ -53,6 +54,7 @@ class Reading:
     worst_errors: dict[str, ErrorRow] = field(default_factory=dict)  # by source
     sources_with_rows: set[str] = field(default_factory=set)
     tally: Tally = field(default_factory=Tally)
+    sources: Sources = field(default_factory=lambda: Sources([], 0))  # only of the whole input
 
     @property
     def rows(self) -> int:
@@ -96,12 +98,13 @@ def read_input(job: Job, state: FolderState) -> Reading:
         starts = range(0, len(keys.n), size)
         found = job.map("read", _read_keys, [(at, keys.take(slice(at, at + size))) for at in starts])
     else:
-        job.expect(likely_rows(request.sources.files, request.settings))
-        sources = [_repeatable(job, at, source) for at, source in enumerate(request.sources.files)]
+        reading.sources = find_sources(request.inputs, is_result_folder)
+        job.expect(likely_rows(reading.sources.files, request.settings))
+        sources = [_repeatable(job, at, source) for at, source in enumerate(reading.sources.files)]
         found = job.map("read", read_files, enumerate(portions_of(sources, request.settings, size)), count)
     for portion in found:
         reading.add(portion)
-    if keys is None and len(reading.tally.skipped) == len(request.sources.files):
+    if keys is None and len(reading.tally.skipped) == len(reading.sources.files):
         raise no_input_files(request.inputs)
     return reading
 

@@ -4,7 +4,6 @@ import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pipeline.inputs.sources import Sources
 from pipeline.output.folder import Folder
 from pipeline.settings import Settings
 from solver.questions.columns import Keys
@@ -13,7 +12,6 @@ from solver.questions.columns import Keys
 @dataclass(frozen=True)
 class Request:
     inputs: list[str]  # as typed
-    sources: Sources
     out: Path | str  # as typed; text for S3
     folder: Folder
     settings: Settings
@@ -21,6 +19,7 @@ class Request:
     address: str | None
     overwrite: bool = False
     quiet: bool = False
+    is_resumed: bool = False  # by `discmax resume`, whose user has not named the inputs
     clock_at_start: float = field(default_factory=time.monotonic)
     keys: Keys | None = None  # questions in memory, in place of inputs
     is_temporary: bool = False  # the folder, so that an unfinished run's tables are of no use

@@ -18,7 +18,8 @@ from pipeline.output.state import inspect_folder
 
 
 def run_job(request: Request, interrupts: Interrupts) -> Summary:
-    with request.folder.locked() as lock, open_job(request, interrupts) as job:
+    # Be the folder's only writer, and note what was asked, so that `resume` can finish it.
+    with request.folder.locked() as lock, open_job(request, interrupts) as job, job.log.announced():
         # 1. See what the folder holds, and refuse one with files that are not ours.
         folder_state = inspect_folder(request.folder)
 
@@ -34,15 +35,13 @@ def run_job(request: Request, interrupts: Interrupts) -> Summary:
         # 5. If the store is damaged or old, fill it up from the tables.
         if plan.store_needs_repair:
             plan = repair_and_look_up_again(job, folder_state, plan)
-        job.warn(plan.warnings)
+        job.warn([*job.log.warnings, *plan.warnings])
 
         # 6. Search. Workers add their answers to the store. Now and then, record how far the run has come,
         #    and write the tables with the answers so far.
         search, publisher = Search(job, plan), Publisher(job, plan, lock)
         recorder = Recorder(job, folder_state, plan, search, publisher, lock)
         try:
-            if not search.is_finished and not request.address:  # a cluster may yet refuse us
-                recorder.record()
             search.start_workers()
             with interrupts.deferred():  # a signal now waits until a step is complete
                 while not search.is_finished:

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from pipeline.arrays import joined, run_starts, values
+from pipeline.arrays import joined, run_starts, values, with_columns
 from pipeline.job.context import Job, TaskContext
 from pipeline.job.lookup import TO_SEARCH
 from pipeline.job.scheduler import RowRange
@@ -38,11 +38,12 @@ def _ranks(groups: NDArray[np.int64]) -> NDArray[np.int64]:
 
 def _draw_from(context: TaskContext, span: RowRange, share: float) -> Sample:
     """The questions are in the order of their hashes, which is a shuffle with a fixed seed."""
-    rows = TO_SEARCH.read(context.scratch, span.file)
+    rows = TO_SEARCH.read(context.scratch, span.file).drop_columns("checkpoint")  # too large to bring back
     groups = strata(rows)
     sizes = np.bincount(groups)
     counts = Counter({group: size for group, size in enumerate(sizes.tolist()) if size})
-    return Sample(rows.filter(_ranks(groups) < share * sizes[groups]), counts)
+    rows = rows.filter(_ranks(groups) < share * sizes[groups])
+    return Sample(with_columns(rows, checkpoint=pa.nulls(len(rows), pa.binary())), counts)
 
 
 def draw(job: Job, ranges: Sequence[RowRange]) -> Sample:

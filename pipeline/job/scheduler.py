@@ -51,8 +51,8 @@ class Assignment:
 
 class Scheduler:
     def __init__(self, ranges: Iterable[RowRange]) -> None:
-        self._queue = deque(span for span in ranges if span.rows)
-        self._queued = self.total = sum(len(span.rows) for span in self._queue)
+        self._queue = deque[RowRange]()
+        self._queued = self.total = 0
         self._retries: list[RowRange] = []
         self._ready: dict[SplitSearch, None] = {}  # those with work to hand out, oldest first
         self._failures: dict[RowRange | SplitSearch, int] = {}
@@ -62,6 +62,13 @@ class Scheduler:
         self.changed: set[SplitSearch] = set()  # for the caller to save, and clear
         self.given_up: list[RowRange | SplitSearch] = []  # single questions that kept killing their workers
         self.done = self.tasks = 0
+        self.add(ranges)
+
+    def add(self, ranges: Iterable[RowRange]) -> None:
+        for span in filter(lambda span: span.rows, ranges):
+            self._queue.append(span)
+            self._queued += len(span.rows)
+            self.total += len(span.rows)
 
     @property
     def finished(self) -> bool:
@@ -93,14 +100,14 @@ class Scheduler:
         short = max(SLICE, _DRIVER_SECONDS * busy)
         long = max(LONG_SLICE, _DRIVER_SECONDS_WHEN_LONG * workers) if self._queued >= workers else short
         long = min(long, longest)
+        if self._retries:  # first, since a hard question could keep every worker for ever
+            span = self._retries.pop()
+            return Assignment(short, span, None, self._failures.get(span, 0))
         split = min(self._ready, key=lambda split: split.units_out, default=None)
         if split and not (self._queued and split.units_out):
             unit = split.hand_out(long, 1 if self._queued else -(-idle // len(self._ready)))
             self._review(split)
             return Assignment(long, split, unit, self._failures.get(split, 0))
-        if self._retries:
-            span = self._retries.pop()
-            return Assignment(short, span, None, self._failures.get(span, 0))
         if not self._queued:
             return None
         if not self._pace:

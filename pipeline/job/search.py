@@ -19,6 +19,7 @@ from pipeline.job.scheduler import LONG_SLICE, RowRange, Scheduler
 from pipeline.job.search_worker import search_range, search_unit
 from pipeline.kinds import search_of
 from pipeline.output.answers import answers_of, merged
+from pipeline.output.checkpoints import add_checkpoints, checkpoint_rows
 from pipeline.output.schema import KEY
 from pipeline.output.segments import add_segment
 from solver.questions.records import conclude
@@ -51,19 +52,25 @@ def _take_in(scheduler: Scheduler, executor: Executor, wait: bool = True) -> Non
 class Search:
     def __init__(self, job: Job, plan: JobPlan) -> None:
         self._job, self._questions = job, plan.questions
-        self.scheduler = Scheduler(plan.to_search)
+        self.scheduler = Scheduler(plan.to_search.unseen)
+        self._unseen, self._bounded = (sum(len(span.rows) for span in each) for each in plan.to_search)
+        self._later = plan.to_search.bounded
         self._longest = Longest(job.context, plan)
         self.taking_long: list[str] = []  # as of the last `save`
         self._started = 0.0
 
     @property
     def is_finished(self) -> bool:
-        return self.scheduler.finished
+        return self.scheduler.finished and not self._later
 
     @property
     def done(self) -> int:
-        """Of all the job's questions."""
-        return self._questions - self.scheduler.total + self.scheduler.done
+        """Of all the job's questions. One that ran out of time has its row, and so counts."""
+        return self._questions - max(self._unseen - self.scheduler.done, 0)
+
+    @property
+    def reused(self) -> int:
+        return self._questions - self._unseen - self._bounded
 
     def start_workers(self) -> None:
         if not self.is_finished:
@@ -74,6 +81,9 @@ class Search:
 
     def step(self) -> None:
         job, scheduler = self._job, self.scheduler
+        if scheduler.finished:
+            scheduler.add(self._later)
+            self._later = []
         has_lasted = time.monotonic() - self._started >= SECONDS_BEFORE_RAY
         executor = job.pool.executor_for(
             True, is_long=has_lasted and scheduler.seconds_left > _SECONDS_WORTH_RAY
@@ -82,7 +92,13 @@ class Search:
         exchange_tasks(
             scheduler, executor, job.context, math.inf if job.pool.is_on_ray else _SLICE_IN_PROCESS
         )
-        job.progress.show("Searching", self.done, self._questions, "question", self.taking_long)
+        if self._later or not self._bounded:
+            job.progress.show("Searching", self.done, self._questions, "question", self.taking_long)
+        else:
+            title = f"Searching: all {self._questions:,} have a row. Going on with the bounded"
+            job.progress.show(
+                title, scheduler.done - self._unseen, self._bounded, "question", self.taking_long
+            )
 
     def wait_for_running_tasks(self) -> None:
         while self._job.pool.executor.busy:
@@ -92,10 +108,11 @@ class Search:
     def save(self) -> None:
         """Workers store their own answers. What they find together about a hard question is stored here."""
         if changed := self.scheduler.changed:
-            questions = np.concatenate([split.question for split in changed])
-            conclude(questions, self._job.context.settings.goal)
+            context, questions = self._job.context, np.concatenate([split.question for split in changed])
+            conclude(questions, context.settings.goal)
             checkpoints = {at: split.checkpoint for at, split in enumerate(changed)}
-            add_segment(self._job.context.store, merged(answers_of(questions, checkpoints)))
+            add_segment(context.store, merged(answers := answers_of(questions)))
+            add_checkpoints(context.checkpoints, checkpoint_rows(answers, checkpoints))
             changed.clear()
         self.taking_long = self.longest(WORTH_NAMING)
         self._job.pool.executor.want(math.ceil(min(self.scheduler.useful_cpus, sys.maxsize)))

@@ -15,7 +15,8 @@ from pipeline.job.lookup import TO_SEARCH
 from pipeline.job.scheduler import SLICE, RangeResult, RowRange
 from pipeline.kinds import search_of
 from pipeline.output.answers import answer_table, questions_in
-from pipeline.output.schema import ANSWER
+from pipeline.output.checkpoints import add_checkpoints, checkpoint_rows
+from pipeline.output.schema import ANSWER, CHECKPOINT
 from pipeline.output.segments import add_segment
 from pipeline.settings import Settings
 from solver.questions.columns import facts_of
@@ -44,14 +45,15 @@ def search_range(context: TaskContext, span: RowRange, seconds: float) -> RangeR
     search_of(settings.kind).own_searcher()  # a worker's first task loads the compiled search
     started = time.monotonic()
     deadline = started + seconds
-    found, done, unfinished, split = list[pa.Table](), 0, None, None
+    found, saved, done, unfinished, split = list[pa.Table](), list[pa.Table](), 0, None, None
     for rows in paced(_windows(context, span)):
         questions, checkpoints, split, split_at = search_batch(rows, settings, deadline)
         concluded = conclude(questions, settings.goal)
         # Those after the last that was touched can stay where they are.
         touched = np.flatnonzero(questions["nodes"] != values(rows, "nodes"))
         taken = len(rows) if concluded.all() else 1 + max(split_at, *checkpoints, int(touched.max(initial=0)))
-        found.append(answer_table(rows[:taken], facts_of(questions[:taken]), checkpoints))
+        found.append(answer_table(rows[:taken], facts_of(questions[:taken])))
+        saved += [checkpoint_rows(found[-1], checkpoints)] if checkpoints else []
         done += int(concluded[:taken].sum())
         left = ~concluded[:taken]
         left[split_at] &= split is None
@@ -63,6 +65,7 @@ def search_range(context: TaskContext, span: RowRange, seconds: float) -> RangeR
             break
     answers = joined(found, ANSWER)
     add_segment(context.store, answers)
+    add_checkpoints(context.checkpoints, joined(saved, CHECKPOINT))
     return RangeResult(len(answers), done, time.monotonic() - started, unfinished, split)
 
 
@@ -79,7 +82,7 @@ def paced(tables: Iterable[pa.Table], first: int = _FIRST_BATCH) -> Iterator[pa.
     for rows in tables:
         while len(rows):
             # A question that has a checkpoint goes alone.
-            begun = np.flatnonzero(pc.binary_length(rows["remainder"][:size]).to_numpy())
+            begun = np.flatnonzero(pc.is_valid(rows["checkpoint"][:size]).to_numpy())
             cut = max(int(begun[0]), 1) if len(begun) else size
             batch, rows, started = rows[:cut], rows[cut:], time.monotonic()
             yield batch
@@ -91,7 +94,7 @@ def search_batch(rows: pa.Table, settings: Settings, deadline: float, most_secon
     """Until all are concluded or time is up. `most_seconds` is for each question."""
     questions = questions_in(rows, np.minimum(values(rows, "until") - values(rows, "seconds"), most_seconds))
     searcher, goal, checkpoints, at = search_of(settings.kind).own_searcher(), settings.goal, {}, 0
-    saved = rows["remainder"][0].as_py()
+    saved = rows["checkpoint"][0].as_py()
     split = searcher.resume(questions, saved, goal) if saved else None
     while True:
         if not split:
@@ -109,5 +112,7 @@ def search_batch(rows: pa.Table, settings: Settings, deadline: float, most_secon
 
 def _set_aside(context: TaskContext, rows: pa.Table) -> RowRange:
     span = RowRange(secrets.token_hex(8), range(len(rows)))
-    TO_SEARCH.write(context.scratch, span.file, rows)
+    TO_SEARCH.write(
+        context.scratch, span.file, with_columns(rows, checkpoint=pa.nulls(len(rows), pa.binary()))
+    )
     return span

@@ -11,12 +11,10 @@ from pipeline.job.context import ERRORS_SHOWN, Job
 from pipeline.job.lookup import JobPlan
 from pipeline.job.publish import Publisher
 from pipeline.job.search import Search
-from pipeline.output.run_log import RunLog
 from pipeline.output.schema import SCHEMAS
 from pipeline.output.state import FolderState
 from pipeline.storage import Lock
 from pipeline.terminal import about_the_longest, counted, note, path_text
-from solver.jit import SOURCE_DIGEST
 
 SECONDS_BETWEEN_RECORDS = 2.0
 
@@ -92,10 +90,8 @@ class Recorder:
     def __init__(
         self, job: Job, state: FolderState, plan: JobPlan, search: Search, publisher: Publisher, lock: Lock
     ) -> None:
-        self._job, self._plan, self._search, self._publisher, self._lock = job, plan, search, publisher, lock
-        request = job.request
-        options = request.settings.recorded | {"address": request.address, "search": SOURCE_DIGEST}
-        self._log = RunLog(request.folder, state.runs, request.inputs, options, request.overwrite)
+        self._job, self._earlier_runs, self._plan = job, state.runs, plan
+        self._search, self._publisher, self._lock = search, publisher, lock
         self._due_at = 0.0
 
     @property
@@ -106,7 +102,7 @@ class Recorder:
         self._lock.check()
         self._search.save()
         summary = self._summary(finished)
-        self._log.write(summary.counts, self._search.taking_long)
+        self._job.log.write(self._earlier_runs, summary.counts, self._search.taking_long, self._search.done)
         self._due_at = time.monotonic() + SECONDS_BETWEEN_RECORDS
         return summary
 
@@ -134,14 +130,14 @@ class Recorder:
         return Summary(
             out=request.out,
             workers=pool.most_workers,
-            files=len(request.sources.files) - len(reading.tally.skipped),
-            skipped_files=request.sources.skipped + len(reading.tally.skipped),
+            files=len(reading.sources.files) - len(reading.tally.skipped),
+            skipped_files=reading.sources.skipped + len(reading.tally.skipped),
             how_read=reading.tally.lines(request.settings.to_move),
             games=sum(chunk.games for chunk in reading.chunks),
             short_games=reading.short_games,
             positions=reading.rows,
             questions=plan.questions,
-            reused=plan.questions - scheduler.total,
+            reused=self._search.reused,
             searched=scheduler.done,
             exact=counts["exact"],
             no_line=counts["no_line"],

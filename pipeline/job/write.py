@@ -51,10 +51,10 @@ def write_parts(
     if not concluded.all():
         origins, answers, is_first = origins.filter(concluded), answers.filter(concluded), is_first[concluded]
     input_errors = CHUNK_ERRORS.read_all(context.scratch, [chunk.name for chunk in chunks if chunk.errors])
-    errors, goal = pa.concat_tables([input_errors, search_errors]), context.settings.goal
+    errors, settings = pa.concat_tables([input_errors, search_errors]), context.settings
     games = CHUNK_GAMES.read_all(context.scratch, [chunk.name for chunk in chunks if chunk.games])
     spans = [slice(start, start + BATCH_ROWS) for start in range(0, max(len(origins), 1), BATCH_ROWS)]
-    positions = (position_rows(origins[span], answers[span], is_first[span], goal) for span in spans)
+    positions = (position_rows(origins[span], answers[span], is_first[span], settings) for span in spans)
     contents: dict[str, tuple[int, Iterator[pa.Table]]] = {
         "moves": (len(origins), (move_rows(answers[span].filter(is_first[span])) for span in spans)),
         "games": (len(games), iter([games])),

@@ -1,15 +1,13 @@
 """Stored answers, to and from the solver's columns."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import ArrayLike
 
-from pipeline.arrays import joined, run_starts, values
-from pipeline.output.keys import Indices, distinct, key_table, look_up
+from pipeline.arrays import joined, values
+from pipeline.output.keys import distinct, key_table, look_up
 from pipeline.output.schema import ANSWER, KEY
 from solver.questions import columns
 from solver.questions.columns import Facts, Keys, Ragged
@@ -43,25 +41,19 @@ def _binary(ragged: Ragged) -> pa.Array:
     return pa.Array.from_buffers(pa.binary(), len(ragged.offsets) - 1, [None, *map(pa.py_buffer, ragged)])
 
 
-def answer_table(keys: pa.Table, facts: Facts, checkpoints: Mapping[int, bytes] | None = None) -> pa.Table:
-    """`checkpoints` are by row."""
-    lengths, left = np.zeros(len(keys), int), dict(sorted((checkpoints or {}).items()))
-    lengths[list(left)] = list(map(len, left.values()))
-    checkpoint = _binary(Ragged.of(lengths, np.frombuffer(b"".join(left.values()), np.int8)))
+def answer_table(keys: pa.Table, facts: Facts) -> pa.Table:
     found = {
         name: _binary(each) if isinstance(each, Ragged) else each for name, each in facts._asdict().items()
     }
-    return pa.table({**{name: keys[name] for name in KEY.names}, **found, "remainder": checkpoint}, ANSWER)
+    return pa.table({**{name: keys[name] for name in KEY.names}, **found}, ANSWER)
 
 
 def questions_in(rows: pa.Table, time_left: ArrayLike = np.inf) -> Questions:
     return columns.questions_of(keys_in(rows), facts_in(rows), time_left)
 
 
-def answers_of(questions: Questions, checkpoints: Mapping[int, bytes] | None = None) -> pa.Table:
-    return answer_table(
-        key_table(columns.keys_of(questions)._asdict()), columns.facts_of(questions), checkpoints
-    )
+def answers_of(questions: Questions) -> pa.Table:
+    return answer_table(key_table(columns.keys_of(questions)._asdict()), columns.facts_of(questions))
 
 
 def known_of(keys: pa.Table, stored: pa.Table) -> pa.Table:
@@ -97,14 +89,4 @@ def merged(rows: pa.Table) -> pa.Table:
             questions[targets], left = merging, np.delete(left, at)
         pieces.append(answers_of(questions))
     firsts[repeated] = len(rows) + np.arange(len(repeated))
-    return (
-        joined(pieces, ANSWER)
-        .take(firsts)
-        .set_column(len(ANSWER) - 1, "remainder", _latest_checkpoints(rows, numbers))
-    )
-
-
-def _latest_checkpoints(rows: pa.Table, numbers: Indices) -> pa.ChunkedArray:
-    """Each question's, from the row that has had most search."""
-    order = np.lexsort((-pc.binary_length(rows["remainder"]).to_numpy(), -values(rows, "nodes"), numbers))
-    return rows["remainder"].take(order[run_starts(numbers[order])])
+    return joined(pieces, ANSWER).take(firsts)

@@ -6,6 +6,7 @@ The index gives each block's range and checksum, and has a checksum of its own.
 
 import hashlib
 import struct
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
@@ -102,26 +103,36 @@ class SortedBlockFile:
     def check_last_index(self) -> None:
         self.damaged |= self._last_index() is None
 
-    def read(self, wanted: range = EVERYTHING) -> pa.Table:
+    def _blocks(self, wanted: range) -> Iterator[tuple[int, int, int, memoryview]]:
+        """The sound ones that overlap `wanted`: the range of each, its size when unpacked, and its bytes."""
         first, last = np.uint64(wanted.start), np.uint64(wanted.stop - 1)
         blocks = self._index[(self._index["last"] >= first) & (self._index["first"] <= last)].tolist()
         if not blocks:
-            return self._schema.empty_table()
-        before = _LENGTH.size + self._index.nbytes + CHECKSUM_BYTES
-        offset = blocks[0][2]
+            return
+        before, offset = _LENGTH.size + self._index.nbytes + CHECKSUM_BYTES, blocks[0][2]
         data = memoryview(self._bytes(before + offset, before + blocks[-1][3]))
-        batches = []
         for lowest, highest, start, stop, unpacked, stored in blocks:
-            if checksum(block := data[start - offset : stop - offset]) != stored:
+            if checksum(block := data[start - offset : stop - offset]) == stored:
+                yield lowest, highest, unpacked, block
+            else:
                 self.damaged = True
-                continue
+
+    def is_intact(self) -> bool:
+        self.check_last_index()
+        return len(list(self._blocks(EVERYTHING))) == len(self._index) and not self.damaged
+
+    def batches(self, wanted: range) -> Iterator[pa.RecordBatch]:
+        first, last = np.uint64(wanted.start), np.uint64(wanted.stop - 1)
+        for lowest, highest, unpacked, block in self._blocks(wanted):
             batch = pa.ipc.read_record_batch(_CODEC.decompress(block, unpacked), self._schema)
             if lowest not in wanted or highest not in wanted:
                 order = batch[self._by].to_numpy() if self._by else np.arange(lowest, highest + 1)
                 order = order.astype(np.uint64)
                 batch = batch[order.searchsorted(first) : order.searchsorted(last, "right")]
-            batches.append(batch)
-        return pa.Table.from_batches(batches, self._schema)
+            yield batch
+
+    def read(self, wanted: range = EVERYTHING) -> pa.Table:
+        return pa.Table.from_batches(self.batches(wanted), self._schema)
 
     def read_intact(self, wanted: range = EVERYTHING) -> pa.Table:
         """For a file that this run wrote, and cannot do without."""

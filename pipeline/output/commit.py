@@ -10,14 +10,18 @@ from pipeline.storage import Lock, StoragePath, at_once
 _NOTICE = b"discmax is replacing the parts of this table. If no run is under way, run the job again.\n"
 
 
+def refuse_changed_parts(tables: Mapping[str, TableFiles]) -> None:
+    for part in (part for table in tables.values() for part in table.parts):
+        if part.state == "foreign":
+            raise not_ours(part.place)
+
+
 def commit(
     folder: Folder, lock: Lock, new_parts: Mapping[str, Sequence[StoragePath]], segments: Sequence[str]
 ) -> None:
     """`new_parts` are whole and durable, and so are the `segments` that hold their answers."""
     tables = {name: folder.table(name) for name in new_parts}
-    for part in (part for table in tables.values() for part in table.parts):
-        if part.state == "foreign":
-            raise not_ours(part.place)
+    refuse_changed_parts(tables)
     checksums = {name: _checksums(parts, name) for name, parts in new_parts.items()}
     for name, parts in new_parts.items():
         lock.check()

@@ -1,6 +1,8 @@
 """The output folder: whose it is, who may write it, and what its tables are made of."""
 
 import contextlib
+import re
+import secrets
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,7 +14,8 @@ import pyarrow.compute as pc
 
 from pipeline.arrays import joined
 from pipeline.errors import Refused
-from pipeline.output.manifest import Unsound, read_manifest
+from pipeline.output.checked_json import Unsound
+from pipeline.output.manifest import read_manifest
 from pipeline.output.parts import ONLY_PART, PART_NAME, Damaged, Part, examine_part, read_part
 from pipeline.output.schema import SCHEMAS, as_frame, schema_in
 from pipeline.output.upgrade import RunRules, rules_of, upgraded
@@ -23,6 +26,12 @@ from pipeline.storage.disk import DRAFT
 BEING_REPLACED = "being-replaced.parquet"
 _PRIVATE = "_work"
 _LOCK = "discmax.lock"
+_SCRATCH_OF_A_RUN = re.compile(r"run-[0-9a-f]{16}")
+# Format 2 gave its scratch folders names that a user's may have too, so they are known by their files.
+_OLD_SCRATCH = re.compile(r"[0-9a-f]{8}")
+_IN_OLD_SCRATCH = re.compile(
+    rf"(keys|rows|games|errors|old|asked|search|answered|claims|stream|moves|positions)-[-0-9a-f]+|{DRAFT.pattern}"
+)
 
 
 @dataclass(frozen=True)
@@ -82,7 +91,11 @@ class Folder:
         self.lock = self.private / _LOCK
         self.manifest = self.private / "manifest.json"
         self.answers = self.private / "answers"
-        self.scratch = self.private / "scratch"  # nothing in it outlives a run
+        self.checkpoints = self.private / "checkpoints"
+        self.request = self.private / "request.json"
+        self.scratch = self.private / "scratch"
+        # A new one for each run, since the tasks of a killed run may go on writing for a moment.
+        self.own_scratch = self.scratch / f"run-{secrets.token_hex(8)}"
 
     @classmethod
     def with_results(cls, path: Any) -> "Folder":
@@ -107,9 +120,10 @@ class Folder:
         with contextlib.ExitStack() as stack:
             try:
                 self.check_may_write()
-                if not self.place.examine():
-                    stack.callback(self.place.delete_if_empty)
+                for new in reversed(_missing(self.place)):
+                    stack.callback(new.delete_if_empty)
                 stack.callback(self.private.delete_if_empty)  # after the lock is closed, or NFS would keep it
+                had_a_lock = bool(self.lock.examine())
                 lock = stack.enter_context(self.lock.lock())
             except OSError as error:
                 raise Refused(f"cannot use {self.place} as the output folder: {error.strerror}") from error
@@ -117,20 +131,36 @@ class Folder:
                 raise Refused(
                     " ".join([f"{self.place} is in use by another discmax run.", *error.args])
                 ) from None
-            stack.callback(self._tidy, lock)
+            stack.callback(self._tidy, lock, had_a_lock)
             self._delete_leftovers()
             yield lock
 
     def _delete_leftovers(self) -> None:
         """Of a run that was killed."""
-        self.scratch.delete_tree()
-        for place in (self.private, self.answers):
-            place.delete_files(entry.name for entry in place.entries() if DRAFT.fullmatch(entry.name))
+        for entry in self.scratch.entries():
+            files = (each.name for each in (self.scratch / entry.name).entries())
+            is_old = _OLD_SCRATCH.fullmatch(entry.name) and all(map(_IN_OLD_SCRATCH.fullmatch, files))
+            if is_old or _SCRATCH_OF_A_RUN.fullmatch(entry.name):
+                (self.scratch / entry.name).delete_tree()
+        folders = [
+            self.place,
+            self.private,
+            self.answers,
+            self.checkpoints,
+            *(self.place / name for name in SCHEMAS),
+        ]
+        for folder in () if self.place.in_s3 else folders:
+            drafts = [entry.name for entry in folder.entries() if DRAFT.fullmatch(entry.name)]
+            for name in drafts:
+                (folder / name).delete_tree()
+            folder.delete_files(drafts)
 
-    def _tidy(self, lock: Lock) -> None:
+    def _tidy(self, lock: Lock, had_a_lock: bool) -> None:
         lock.check()
-        self.scratch.delete_tree()
-        if len(self.place.entries()) == len(self.private.entries()) == 1:  # nothing came of the run
+        self.own_scratch.delete_tree()
+        self.scratch.delete_if_empty()
+        nothing_came_of_it = len(self.private.entries()) == 1
+        if nothing_came_of_it and (not had_a_lock or len(self.place.entries()) == 1):
             lock.remove()
 
     def table(self, name: str) -> TableFiles:
@@ -186,6 +216,15 @@ class Folder:
         schema, wanted = SCHEMAS["moves"], pa.array(boards, pa.string())
         found = (rows.filter(pc.is_in(rows["board"], wanted)) for rows in self.batches("moves"))
         return as_frame(joined([rows for rows in found if len(rows)], schema), "moves")
+
+
+def _missing(place: StoragePath) -> list[StoragePath]:
+    """It and the folders above it, as far as they do not exist."""
+    missing = []
+    while place != place.parent and not place.in_s3 and not place.examine():
+        missing.append(place)
+        place = place.parent
+    return missing
 
 
 def _visible(folder: StoragePath) -> list[DirEntry]:

@@ -13,7 +13,7 @@ from pipeline.output.schema import KEY
 Hashes = NDArray[np.uint64]
 Indices = NDArray[np.int64]
 
-_SETTING = ("to_move", "player", "n", "passes")
+_SETTING = ("to_move", "player", "n", "passes", "kind")
 
 
 def _mixed(words: Hashes) -> Hashes:
@@ -24,8 +24,8 @@ def _mixed(words: Hashes) -> Hashes:
 
 
 def _setting(columns: Mapping[str, NDArray[Any]]) -> Hashes:
-    to_move, player, n, passes = (columns[name].astype(np.uint64) for name in _SETTING)
-    return np.asarray((n << 3) | (passes << 2) | (player << 1) | to_move, np.uint64)
+    to_move, player, n, passes, kind = (columns[name].astype(np.uint64) for name in _SETTING)
+    return np.asarray((kind << 10) | (n << 3) | (passes << 2) | (player << 1) | to_move, np.uint64)
 
 
 def key_table(columns: Mapping[str, NDArray[Any]]) -> pa.Table:

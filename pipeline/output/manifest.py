@@ -1,11 +1,8 @@
 """The manifest: which parts make up the tables, and which segments hold their answers. It is written last."""
 
-import json
 from typing import NamedTuple
 
-from pipeline.output.block_file import checksum
-from pipeline.output.parts import check_version
-from pipeline.output.schema import FORMAT_VERSION
+from pipeline.output.checked_json import read_json, write_json
 from pipeline.storage import StoragePath
 
 
@@ -14,28 +11,10 @@ class Manifest(NamedTuple):
     segments: list[str]
 
 
-class Unsound(Exception):
-    """The manifest is there, and damaged."""
-
-
-def _encoded(content: object) -> bytes:
-    digest = checksum(json.dumps(content, sort_keys=True).encode()).hex()
-    return json.dumps({"checksum": digest, "content": content}, indent=1, sort_keys=True).encode()
-
-
 def write_manifest(place: StoragePath, manifest: Manifest) -> None:
-    place.write(_encoded({"format": FORMAT_VERSION, **manifest._asdict()}))
+    write_json(place, **manifest._asdict())
 
 
 def read_manifest(place: StoragePath) -> Manifest | None:
-    try:
-        data = place.read()
-        content = json.loads(data)["content"]
-    except FileNotFoundError:
-        return None
-    except (ValueError, KeyError, TypeError):
-        raise Unsound from None
-    if _encoded(content) != data:
-        raise Unsound
-    check_version(place, content["format"])
-    return Manifest(content["tables"], content["segments"])
+    content = read_json(place)
+    return Manifest(content["tables"], content["segments"]) if content else None

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from pipeline.arrays import run_starts, values
 from pipeline.output.answers import answer_table
 from pipeline.output.keys import key_table
-from pipeline.question import RULES
+from pipeline.question import KINDS, RULES
 from solver.questions.columns import (
     BOUNDED,
     EXACT,
@@ -25,7 +25,7 @@ from solver.questions.columns import (
 from solver.questions.records import MAX_LINES, MAX_N, NO_LINE
 from solver.rules.notation import MOVE_NAMES, SIDES, parse_cells
 
-_NAMES = {"to_move": SIDES, "player": SIDES, "rules": RULES}
+_NAMES = {"to_move": SIDES, "player": SIDES, "rules": RULES, "kind": KINDS}
 
 
 def _codes(texts: pa.ChunkedArray | pa.Array, names: Sequence[str]) -> NDArray[np.int32]:
@@ -47,9 +47,11 @@ def keys_of_rows(rows: pa.Table) -> tuple[pa.Table, pa.Table]:
     rows = rows if sound.all() else rows.filter(sound)
     boards = rows["board"].combine_chunks().cast(pa.binary(64))
     cells = np.frombuffer(boards.buffers()[1] or b"", np.uint8)[64 * boards.offset :][: 64 * len(rows)]
-    to_move, player, passes = (column[sound].astype(np.uint8) for column in codes.values())
+    to_move, player, passes, kind = (column[sound].astype(np.uint8) for column in codes.values())
     return rows, key_table(
-        Keys(*parse_cells(cells), to_move, player, n[sound].astype(np.uint8), passes.astype(bool))._asdict()
+        Keys(
+            *parse_cells(cells), to_move, player, n[sound].astype(np.uint8), passes.astype(bool), kind
+        )._asdict()
     )
 
 

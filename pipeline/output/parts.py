@@ -21,10 +21,10 @@ ONLY_PART = "part-00000.parquet"
 PART_NAME = re.compile(r"part-(00000|[0-9a-f]{8}-[0-9]{6})\.parquet")
 BATCH_ROWS = 32_768
 
-_MARK = b"discmax seal 2\n"
-_SEAL = struct.Struct(
-    f"<{len(_MARK)}sQ{CHECKSUM_BYTES}s{len(_MARK)}s"
-)  # rows and checksum, between two marks
+# An earlier release takes a part whose mark it knows for its own, so each format has another.
+_MARK = b"discmax seal %d\n"
+_ANY_MARK = re.compile(rb"discmax seal ([0-9])\n")
+_SEAL = struct.Struct(f"<15sQ{CHECKSUM_BYTES}s15s")  # the rows and the checksum, between two marks
 _MAGIC = b"PAR1"
 _ENDING = 8  # the footer's length, and the magic
 _FIRST_READ = 65_536
@@ -89,38 +89,51 @@ def write_part(
     writer.close()
     data = memoryview(sink.getvalue())
     body, footer = data[: -_footer_size(data)], data[-_footer_size(data) :]
-    place.write(b"".join([body, _seal(rows, body, footer), footer]))
+    mark = _MARK % FORMAT_VERSION
+    place.write(b"".join([body, _SEAL.pack(mark, rows, _checksum(rows, body, footer), mark), footer]))
 
 
 def _footer_size(data: bytes | memoryview) -> int:
     return int.from_bytes(data[-_ENDING : -len(_MAGIC)], "little") + _ENDING
 
 
-def _seal(rows: int, body: memoryview, footer: memoryview) -> bytes:
-    return _SEAL.pack(_MARK, rows, checksum(body, footer, str(rows).encode()), _MARK)
+def _checksum(rows: int, body: memoryview, footer: memoryview) -> bytes:
+    return checksum(body, footer, str(rows).encode())
 
 
-def _seal_in(tail: bytes) -> tuple[int, bytes] | None:
-    seal = tail[-_footer_size(tail) - _SEAL.size : -_footer_size(tail)]
-    return _SEAL.unpack(seal)[1:3] if len(seal) == _SEAL.size and seal.count(_MARK) == 2 else None
+class _Seal(NamedTuple):
+    version: int
+    rows: int
+    checksum: bytes
+
+
+def _seal_in(tail: bytes) -> _Seal | None:
+    data = tail[-_footer_size(tail) - _SEAL.size : -_footer_size(tail)]
+    if len(data) < _SEAL.size:
+        return None
+    first_mark, rows, stored, last_mark = _SEAL.unpack(data)
+    mark = _ANY_MARK.fullmatch(first_mark)
+    return _Seal(int(mark[1]), rows, stored) if mark and first_mark == last_mark else None
 
 
 def examine_part(place: StoragePath, table: str) -> Part:
-    """Whose a file with one of our names is. As a rule this reads only its end."""
+    """Whose a file with one of our names is. As a rule this reads only its end. Refuses a newer format."""
     tail = place.read(-_FIRST_READ)
     if _FIRST_READ < (needed := _footer_size(tail) + _SEAL.size) < 2**26:
         tail = place.read(-needed)
-    if seal := _seal_in(tail):
-        return Part(place, "sealed", FORMAT_VERSION, seal[0], seal[1].hex())
-    if _MARK in tail:
-        return Part(place, "damaged")
     try:
         file = pq.ParquetFile(pa.BufferReader(tail))
         schema, version = file.schema_arrow, int((file.metadata.metadata or {}).get(VERSION_KEY, 0))
     except UNSOUND:
         start = place.read(0, len(_MAGIC)).rstrip(b"\0")
-        return Part(place, "damaged" if _MAGIC.startswith(start) or tail.endswith(_MAGIC) else "foreign")
-    check_version(place, version)
+        was_ours = _ANY_MARK.search(tail) or _MAGIC.startswith(start) or tail.endswith(_MAGIC)
+        return Part(place, "damaged" if was_ours else "foreign")
+    seal = _seal_in(tail)
+    check_version(place, max(version, seal.version if seal else 0))
+    if seal:
+        return Part(place, "sealed", seal.version, seal.rows, seal.checksum.hex())
+    if _ANY_MARK.search(tail):
+        return Part(place, "damaged")
     groups = file.metadata.num_row_groups
     as_we_wrote = not groups or file.metadata.row_group(0).column(0).compression == "ZSTD"
     if version == 1 and as_we_wrote and schema.equals(schema_in(1, table)):
@@ -130,12 +143,8 @@ def examine_part(place: StoragePath, table: str) -> Part:
 
 def _checked_bytes(place: StoragePath) -> bytes:
     data = place.read()
-    view, footer = memoryview(data), _footer_size(data)
-    seal = _seal_in(data)
-    if (
-        not seal
-        or _seal(seal[0], view[: -footer - _SEAL.size], view[-footer:]) not in data[-footer - _SEAL.size :]
-    ):
+    view, footer, seal = memoryview(data), _footer_size(data), _seal_in(data)
+    if not seal or seal.checksum != _checksum(seal.rows, view[: -footer - _SEAL.size], view[-footer:]):
         raise Damaged(place)
     return data
 

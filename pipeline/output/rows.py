@@ -12,6 +12,7 @@ from pipeline.kinds import search_of
 from pipeline.output.answers import facts_in, keys_in
 from pipeline.output.schema import SCHEMAS
 from pipeline.question import KINDS, RULES
+from pipeline.settings import Settings
 from solver.questions.columns import (
     EXACT,
     MOVE_FIELDS,
@@ -22,7 +23,7 @@ from solver.questions.columns import (
     line_counts,
     statuses,
 )
-from solver.questions.records import NO_LINE, Goal
+from solver.questions.records import NO_LINE
 from solver.rules.notation import MOVE_NAMES, SIDES, format_boards
 
 
@@ -54,14 +55,13 @@ def _boards(keys: Keys) -> pa.Array:
     return pa.StringArray.from_buffers(size, pa.py_buffer(offsets), pa.py_buffer(cells))
 
 
-def _setting_columns(
-    to_move: NDArray[Any], player: NDArray[Any], n: NDArray[Any], passes: NDArray[Any]
-) -> dict[str, pa.Array]:
+def _setting_columns(keys: Keys, repeats: NDArray[Any] | int = 1) -> dict[str, pa.Array]:
     return {
-        "to_move": named(SIDES, to_move),
-        "player": named(SIDES, player),
-        "n": _integers(n),
-        "rules": named(RULES, passes),
+        "to_move": named(SIDES, keys.to_move.repeat(repeats)),
+        "player": named(SIDES, keys.player.repeat(repeats)),
+        "n": _integers(keys.n.repeat(repeats)),
+        "rules": named(RULES, keys.passes.repeat(repeats)),
+        "kind": named(KINDS, keys.kind.repeat(repeats)),
     }
 
 
@@ -69,7 +69,7 @@ def _table(name: str, columns: dict[str, Any]) -> pa.Table:
     return pa.table({column: columns[column] for column in SCHEMAS[name].names})
 
 
-def position_rows(origins: pa.Table, answers: pa.Table, is_first: Flags, goal: Goal) -> pa.Table:
+def position_rows(origins: pa.Table, answers: pa.Table, is_first: Flags, settings: Settings) -> pa.Table:
     keys, facts = keys_in(answers), facts_in(answers)
     has_line = facts.lower != NO_LINE
     words = named(MOVE_NAMES, facts.line.values).dictionary_decode()
@@ -78,7 +78,7 @@ def position_rows(origins: pa.Table, answers: pa.Table, is_first: Flags, goal: G
     columns = {
         **{name: origins[name] for name in ("source", "record", "ply", "label", "played")},
         "board": _boards(keys),
-        **_setting_columns(keys.to_move, keys.player, keys.n, keys.passes),
+        **_setting_columns(keys),
         "discs": keys.discs,
         **_value_columns(facts.lower, facts.upper),
         "best_move": named(MOVE_NAMES, first_moves, ~has_line),
@@ -86,12 +86,12 @@ def position_rows(origins: pa.Table, answers: pa.Table, is_first: Flags, goal: G
             pa.ListArray.from_arrays(facts.line.offsets, words, mask=pa.array(~has_line)), " "
         ),
         "best_lines": _integers(best_lines, ~has_count),
-        "all_counted": pa.array(all_counted, mask=~(has_count | goal.count_lines)),
+        "all_counted": pa.array(all_counted, mask=~(has_count | settings.goal.count_lines)),
         "nodes": facts.nodes * is_first,
         "seconds": facts.seconds * is_first,
         "empties": _integers(np.bitwise_count(~(keys.black | keys.white))),
     }
-    for name, (column, is_known) in search_of(KINDS[0]).measures(keys, facts).items():
+    for name, (column, is_known) in search_of(settings.kind).measures(keys, facts).items():
         columns[name] = pa.array(column, mask=~is_known).cast(SCHEMAS["positions"].field(name).type)
     return _table("positions", columns)
 
@@ -106,9 +106,7 @@ def move_rows(answers: pa.Table) -> pa.Table:
         "board": pa.DictionaryArray.from_arrays(
             boards.indices.to_numpy().repeat(counts), boards.dictionary, safe=False
         ),
-        **_setting_columns(
-            *(column.repeat(counts) for column in (keys.to_move, keys.player, keys.n, keys.passes))
-        ),
+        **_setting_columns(keys, counts),
         "move": named(MOVE_NAMES, move),
         **_value_columns(lower, upper),
     }

@@ -3,7 +3,7 @@
 import pandas as pd
 import pyarrow as pa
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 VERSION_KEY = b"discmax.format"
 
 # Everything is 64 bits wide, so that arithmetic in pandas does not wrap.
@@ -54,8 +54,11 @@ SCHEMAS = {
         empties=_INTEGER,
         gain=_INTEGER_OR_NULL,
         wipe_out=_FLAG_OR_NULL,
+        kind=_TEXT,
     ),
-    "moves": _schema(board=_TEXT, to_move=_TEXT, n=_INTEGER, move=_TEXT, **_VALUE, player=_TEXT, rules=_TEXT),
+    "moves": _schema(
+        board=_TEXT, to_move=_TEXT, n=_INTEGER, move=_TEXT, **_VALUE, player=_TEXT, rules=_TEXT, kind=_TEXT
+    ),
     "games": _schema(
         source=_TEXT,
         record=_INTEGER,
@@ -101,10 +104,11 @@ SCHEMAS = {
         wall_seconds=_REAL,
         finished=_FLAG,
         search=_TEXT,
+        kind=_TEXT,
     ),
 }
 # How many columns each format added. They come last.
-_NEW_COLUMNS = {2: {"positions": 3, "moves": 2, "runs": 1}}
+_NEW_COLUMNS = {2: {"positions": 3, "moves": 2, "runs": 1}, 3: {"positions": 1, "moves": 1, "runs": 1}}
 
 
 def schema_in(version: int, table: str) -> pa.Schema:
@@ -135,6 +139,7 @@ KEY = pa.schema(
         "player": pa.uint8(),
         "n": pa.uint8(),
         "passes": pa.bool_(),
+        "kind": pa.uint8(),  # an index into KINDS
     }
 )
 # What is known of it. A move is its square's bit, or 64 for a pass. A bound of -1 is "no line".
@@ -151,6 +156,8 @@ ANSWER = pa.schema(
         ("timed_out", pa.bool_()),
         ("nodes", pa.int64()),
         ("seconds", pa.float64()),
-        ("remainder", pa.binary()),  # what is left to search; only the version that wrote it reads it
     ]
 )
+FORMAT_2_ANSWER = pa.schema([*ANSWER.remove(ANSWER.get_field_index("kind")), ("remainder", pa.binary())])
+# Where a question's search stopped, when it had taken so many nodes. Only the same version can go on from it.
+CHECKPOINT = pa.schema([*KEY, ("nodes", pa.int64()), ("checkpoint", pa.binary())])

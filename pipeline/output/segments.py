@@ -12,11 +12,16 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from pipeline.arrays import joined
-from pipeline.output.block_file import SortedBlockFile, encode_blocks
-from pipeline.output.schema import ANSWER
+from pipeline.output.block_file import BLOCK_ROWS, SortedBlockFile, encode_blocks
+from pipeline.output.parts import check_version
+from pipeline.output.schema import ANSWER, CHECKPOINT, FORMAT_2_ANSWER, FORMAT_VERSION
+from pipeline.output.upgrade import upgraded_answers
 from pipeline.storage import StoragePath, at_once
 
-_NAME = re.compile(r"([0-9a-f]{16})-([0-9a-f]{16})-([0-9]{1,9})-[0-9a-f]{12}\.segment")
+# Before `.segment` comes a tag: the format, or for checkpoints the search's digest. Format 2 has none.
+_NAME = re.compile(r"([0-9a-f]{16})-([0-9a-f]{16})-([0-9]{1,9})-[0-9a-f]{12}(?:\.(\w+))?\.segment")
+CURRENT = f"v{FORMAT_VERSION}"
+_SCHEMAS = {CURRENT: ANSWER, None: FORMAT_2_ANSWER}
 
 
 class Segment(NamedTuple):
@@ -24,6 +29,10 @@ class Segment(NamedTuple):
     first: int  # hashes
     last: int
     rows: int
+    tag: str | None
+
+    def open(self) -> SortedBlockFile:
+        return SortedBlockFile(self.place, _SCHEMAS.get(self.tag, CHECKPOINT), "hash")
 
     def lies_within(self, bucket: range) -> bool:
         return self.first in bucket and self.last in bucket
@@ -31,9 +40,15 @@ class Segment(NamedTuple):
 
 def segments_in(folder: StoragePath) -> list[Segment]:
     names = (_NAME.fullmatch(entry.name) for entry in folder.entries())
-    return [
-        Segment(folder / each[0], int(each[1], 16), int(each[2], 16), int(each[3])) for each in names if each
+    segments = [
+        Segment(folder / each[0], int(each[1], 16), int(each[2], 16), int(each[3]), each[4])
+        for each in names
+        if each
     ]
+    for segment in segments:
+        if version := re.fullmatch("v([0-9]+)", segment.tag or ""):
+            check_version(segment.place, int(version[1]))
+    return segments
 
 
 def by_bucket(segments: Sequence[Segment], buckets: Sequence[range]) -> list[list[Segment]]:
@@ -44,27 +59,32 @@ def by_bucket(segments: Sequence[Segment], buckets: Sequence[range]) -> list[lis
     return found
 
 
-def add_segment(folder: StoragePath, rows: pa.Table) -> str | None:
+def add_segment(
+    folder: StoragePath, rows: pa.Table, tag: str = CURRENT, block_rows: int = BLOCK_ROWS
+) -> str | None:
     """`rows` are sorted by hash. Returns the segment's name, or None if there are no rows."""
     if not len(rows):
         return None
     first, last = (rows["hash"][at].as_py() for at in (0, -1))
-    name = f"{first:016x}-{last:016x}-{len(rows)}-{secrets.token_hex(6)}.segment"
-    (folder / name).write(encode_blocks(rows, "hash"))
+    name = f"{first:016x}-{last:016x}-{len(rows)}-{secrets.token_hex(6)}.{tag}.segment"
+    (folder / name).write(encode_blocks(rows, "hash", block_rows))
     return name
 
 
-def read_segments(segments: Sequence[Segment], bucket: range) -> tuple[pa.Table, list[StoragePath]]:
+def read_segments(
+    segments: Sequence[Segment], bucket: range, schema: pa.Schema = ANSWER
+) -> tuple[pa.Table, list[StoragePath]]:
     """The sound rows of a bucket, not yet merged, and the segments that are damaged."""
 
-    def read(file: SortedBlockFile) -> pa.Table:
+    def read(segment: Segment) -> tuple[pa.Table, bool]:
+        file = segment.open()
         try:
             file.check_last_index()
-            return file.read(bucket)
+            blocks = file.batches(bucket) if segment.tag else map(upgraded_answers, file.batches(bucket))
+            return pa.Table.from_batches(blocks, schema), file.damaged
         except FileNotFoundError:
-            file.damaged = True
-            return ANSWER.empty_table()
+            return schema.empty_table(), True
 
-    files = [SortedBlockFile(segment.place, ANSWER, "hash") for segment in segments]
-    tables = at_once(read, files, files[0].place) if files else []
-    return joined(tables, ANSWER), [file.place for file in files if file.damaged]
+    found = at_once(read, segments, segments[0].place) if segments else []
+    damaged = [segment.place for segment, (_, is_damaged) in zip(segments, found, strict=True) if is_damaged]
+    return joined([rows for rows, _ in found], schema), damaged

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+from pipeline.output.checked_json import Unsound, read_json
 from pipeline.output.folder import Folder, TableFiles, not_ours
-from pipeline.output.manifest import Manifest, Unsound, read_manifest
+from pipeline.output.manifest import Manifest, read_manifest
 from pipeline.output.parts import ONLY_PART, Damaged, Part
 from pipeline.output.run_log import Run, read_runs
 from pipeline.output.segments import segments_in
@@ -17,6 +18,8 @@ class FolderState:
     parts: list[Part]  # the readable ones, of all tables but `runs`
     runs: list[Run]
     warnings: list[str]  # about damage, which the run will mend
+    # The manifest shows that the tables were written from this store, which therefore knows all that they do.
+    store_backs_the_tables: bool
 
     def parts_of(self, *tables: str) -> list[Part]:
         return [part for part in self.parts if part.table in tables]
@@ -40,7 +43,17 @@ def inspect_folder(folder: Folder) -> FolderState:
     parts = [
         part for name, table in tables.items() for part in table.parts if part.is_readable and name != "runs"
     ]
-    return FolderState(parts, runs, of_tables + of_store)
+    return FolderState(parts, runs, of_tables + of_store, _backs(folder, parts))
+
+
+def _backs(folder: Folder, parts: list[Part]) -> bool:
+    try:
+        manifest = read_manifest(folder.manifest) or Manifest({}, [])
+    except Unsound:
+        return not parts
+    present = {segment.place.name for segment in segments_in(folder.answers)}
+    is_listed = (manifest.tables.get(part.table, {}).get(part.place.name) == part.checksum for part in parts)
+    return not parts or (all(is_listed) and present.issuperset(manifest.segments))
 
 
 def discrepancies(folder: Folder, tables: Mapping[str, TableFiles]) -> tuple[list[str], list[str]]:
@@ -51,6 +64,10 @@ def discrepancies(folder: Folder, tables: Mapping[str, TableFiles]) -> tuple[lis
     except Unsound:
         manifest = None
         of_store.append(f"{folder.manifest} is damaged")
+    try:
+        read_json(folder.request)
+    except Unsound:
+        of_store.append(f"{folder.request} is damaged")
     for name, table in tables.items():
         of_tables += [_describe(part) for part in table.parts if not part.is_readable]
         if table.being_replaced:
@@ -64,7 +81,9 @@ def discrepancies(folder: Folder, tables: Mapping[str, TableFiles]) -> tuple[lis
         of_store += [
             f"{folder.answers / name} is missing" for name in manifest.segments if name not in present
         ]
-    elif not of_store and any(part.state == "sealed" for part in tables["moves"].parts):  # written first
+    elif not folder.manifest.examine() and any(
+        part.state == "sealed" for part in tables["moves"].parts
+    ):  # written first
         of_store.append(f"{folder.manifest} is missing")
     return of_tables, of_store
 

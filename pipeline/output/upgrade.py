@@ -3,11 +3,13 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from pipeline.output.parts import Damaged, Part, read_part
-from pipeline.output.schema import SCHEMAS
+from pipeline.output.schema import ANSWER, SCHEMAS
+from pipeline.question import KINDS
 
 
 class RunRules(NamedTuple):
@@ -35,6 +37,7 @@ def upgraded(rows: pa.Table, table: str, run_rules: Callable[[], RunRules]) -> p
     makers = {
         "empties": lambda: pc.count_substring(rows["board"], "-"),
         "gain": lambda: pc.subtract(rows["max_discs"], rows["discs"]),
+        "kind": lambda: pa.repeat(KINDS[0], len(rows)),
         "rules": lambda: pa.repeat(run_rules().rules, len(rows)),
         "player": lambda: pa.repeat(player, len(rows)) if (player := run_rules().player) else rows["to_move"],
     }
@@ -43,3 +46,9 @@ def upgraded(rows: pa.Table, table: str, run_rules: Callable[[], RunRules]) -> p
             column = makers[field.name]() if field.name in makers else pa.nulls(len(rows))
             rows = rows.append_column(field, column.cast(field.type))
     return rows
+
+
+def upgraded_answers(block: pa.RecordBatch) -> pa.RecordBatch:
+    """Format 2 had one kind of question, and kept checkpoints beside the answers."""
+    block = block.append_column("kind", pa.array(np.zeros(len(block), np.uint8))).select(ANSWER.names)
+    return block.take(np.arange(len(block)))  # a copy, which lets go of the checkpoints' memory

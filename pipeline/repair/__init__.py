@@ -39,6 +39,6 @@ def repair_store(
     calls_by_bucket = [(scratch, store, bucket, extracts, sealed) for bucket in ranges]
     if doubted := sum(pool.map("repair", reconcile, calls_by_bucket)):
         warnings.append(f"What {folder.place} stored about {counted(doubted, 'question')} is damaged")
-    if not stores:
-        warnings.append(f"{folder.answers} lacked answers that the tables have; they are restored")
+    if parts and not stores:
+        warnings.append(f"All that the tables know was added to {folder.answers}")
     return warnings

@@ -85,7 +85,8 @@ def _answers(rows: pa.Table) -> pa.Table:
         for name in ("line", "lower", "upper")
     )
     black, white = np.where(player, theirs, mine), np.where(player, mine, theirs)
-    keys = Keys(black, white, player ^ (plies % 2 == 0), player, (plies + 1) // 2, values(rows, "passes"))
+    to_move, kind = player ^ (plies % 2 == 0), np.zeros(len(rows), np.uint8)
+    keys = Keys(black, white, to_move, player, (plies + 1) // 2, values(rows, "passes"), kind)
     played = (np.arange(_MOST_PLIES) < plies[:, None]) & (best[:, None] >= 0)
     legal = upper != _ILLEGAL
     moves = np.column_stack([legal.nonzero()[1], lower[legal], upper[legal]])

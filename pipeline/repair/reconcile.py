@@ -121,7 +121,10 @@ def _checked(rows: pa.Table) -> tuple[pa.Table, Flags]:
     for span in _slices(rows):
         questions = questions_in(rows[span])
         tables.append(answers_of(questions))
-        soundness.append(search_of(KINDS[0]).sound(questions))
+        soundness.append(np.zeros(len(questions), bool))
+        for kind in np.unique(questions["kind"]).tolist():
+            of_kind = questions["kind"] == kind
+            soundness[-1][of_kind] = search_of(KINDS[kind]).sound(questions[of_kind])
     return joined(tables, ANSWER), np.concatenate(soundness)
 
 

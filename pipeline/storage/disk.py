@@ -10,12 +10,13 @@ import shutil
 import stat
 import time
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from pathlib import Path
 from typing import IO
 
 from pipeline.storage.backend import DirEntry, InUse
 
-DRAFT = re.compile(r"\.[0-9a-f]{16}\.draft")  # a file while it is being written
+DRAFT = re.compile(r"\.[0-9a-f]{16}\.draft")  # a file or a folder while it is being written
 _LOCK_ATTEMPTS = 10  # `status` holds the lock for an instant
 
 
@@ -47,7 +48,7 @@ class Disk:
     def write(self, path: str, data: bytes, durable: bool) -> None:
         target = Path(path)
         _make_folder(target.parent, durable)
-        draft = target.with_name(f".{secrets.token_hex(8)}.draft")
+        draft = _draft_beside(target)
         try:
             with draft.open("xb") as file:
                 file.write(data)
@@ -63,12 +64,15 @@ class Disk:
     def move(self, source: str, target: str) -> None:
         old, new = Path(source), Path(target)
         if not new.parent.exists():
-            folder = old.with_name(f"{old.name}.folder")
-            folder.mkdir()
-            old.replace(folder / new.name)
-            _sync(folder)
+            (folder := _draft_beside(new.parent)).mkdir()
+            self.move(source, str(folder / new.name))
             old, new = folder, new.parent
-        old.replace(new)
+        try:
+            old.replace(new)
+        except OSError as error:
+            if error.errno != errno.EXDEV:  # a link may lead to another file system
+                raise
+            self.write(target, old.read_bytes(), durable=True)
         _sync(new.parent)
 
     def delete(self, paths: Sequence[str]) -> None:
@@ -117,6 +121,10 @@ class _FileLock:
         self._path.unlink(missing_ok=True)
 
 
+def _draft_beside(path: Path) -> Path:
+    return path.with_name(f".{secrets.token_hex(8)}.draft")
+
+
 def _entry(path: Path | os.DirEntry[str]) -> DirEntry:
     try:
         status = path.stat()
@@ -128,11 +136,10 @@ def _entry(path: Path | os.DirEntry[str]) -> DirEntry:
 
 
 def _make_folder(folder: Path, durable: bool) -> None:
-    if not folder.is_dir():
-        _make_folder(folder.parent, durable)
-        folder.mkdir(exist_ok=True)
+    for missing in reversed(list(takewhile(lambda each: not each.is_dir(), (folder, *folder.parents)))):
+        missing.mkdir(exist_ok=True)
         if durable:
-            _sync(folder.parent)
+            _sync(missing.parent)
 
 
 def _sync(folder: Path) -> None:

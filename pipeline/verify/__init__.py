@@ -1,15 +1,13 @@
 """`discmax verify`: check a result folder without trusting the search."""
 
 import os
-import tempfile
 from collections import Counter
 
 from pipeline.errors import Refused
 from pipeline.kinds import KindChecks, checks_of
 from pipeline.options import check_seed
 from pipeline.output.folder import Folder
-from pipeline.question import KINDS
-from pipeline.storage import StoragePath
+from pipeline.storage import temporary_folder
 from pipeline.terminal import counted
 from pipeline.verify.brute_force import BruteForceSample
 from pipeline.verify.consistency import check_counts, check_rows, check_values, well_formed
@@ -35,13 +33,13 @@ def verify(
     if not files.check():
         findings.not_checked.append("any row, since the tables are not all there")
         return findings
-    with tempfile.TemporaryDirectory(prefix="discmax-verify-") as scratch:
-        checks = checks_of(KINDS[0])
+    with temporary_folder("discmax-verify-") as scratch:
+        checks = checks_of(files.kind)
         cross_checks, chosen = (
-            CrossChecks(StoragePath(scratch), findings),
+            CrossChecks(scratch, findings),
             BruteForceSample(checks, sample, seed),
         )
-        deep_check = DeepCheck(deep, seed, folder, StoragePath(scratch), findings) if deep else None
+        deep_check = DeepCheck(deep, seed, folder, scratch, findings) if deep else None
         _check_each_row(files, checks, cross_checks, deep_check, findings)
         for questions in cross_checks.run():
             chosen.offer(questions)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from pipeline.kinds import KindChecks
 from pipeline.plain_rules import DISC
-from pipeline.question import QUESTION_COLUMNS, RULES
+from pipeline.question import KINDS, QUESTION_COLUMNS, RULES
 from pipeline.verify.findings import Findings
 
 BOUNDS = ["lower_bound", "upper_bound"]
@@ -28,7 +28,7 @@ CHECKED_COLUMNS = [
 
 def well_formed(positions: pd.DataFrame) -> "pd.Series[bool]":
     sides = positions.to_move.isin(list(DISC)) & positions.player.isin(list(DISC))
-    rules = positions.rules.isin(RULES)
+    rules = positions.rules.isin(RULES) & positions.kind.isin(KINDS)
     return (positions.board.str.fullmatch("[-XO]{64}") & sides & rules & positions.n.between(1, 64)).fillna(
         False
     )

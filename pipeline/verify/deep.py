@@ -1,7 +1,6 @@
 """`verify --deep`: put the chosen questions to the SAT solver."""
 
 import contextlib
-import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -23,7 +22,7 @@ from pipeline.progress import Progress
 from pipeline.question import QUESTION_COLUMNS
 from pipeline.sat.claim import UNSOUND, Claim, Outcome
 from pipeline.sat.confined import decide_within
-from pipeline.storage import StoragePath
+from pipeline.storage import StoragePath, temporary_folder
 from pipeline.terminal import counted, note
 from pipeline.verify.certificates import certificate_name, keep_certificates
 from pipeline.verify.consistency import ANSWER_COLUMNS, CHECKED_COLUMNS
@@ -66,10 +65,10 @@ def _examine(claim: Claim, name: str, deep: Deep) -> tuple[str, Outcome]:
     """One task."""
     if not deep.certificates:
         return name, decide_within(deep.time_limit, claim)
-    with tempfile.TemporaryDirectory(prefix="discmax-proof-") as drafts:
-        outcome = decide_within(deep.time_limit, claim, Path(drafts))
+    with temporary_folder("discmax-proof-") as drafts:
+        outcome = decide_within(deep.time_limit, claim, Path(drafts.path))
         if outcome.verdict == "confirmed":
-            keep_certificates(claim, Path(drafts), deep.certificates, name)
+            keep_certificates(claim, Path(drafts.path), deep.certificates, name)
     return name, outcome
 
 

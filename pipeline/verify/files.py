@@ -6,12 +6,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pipeline.output.block_file import EVERYTHING
 from pipeline.output.folder import Folder
 from pipeline.output.parts import BATCH_ROWS, UNSOUND, is_intact
 from pipeline.output.schema import SCHEMAS, as_frame, schema_among
-from pipeline.output.segments import read_segments, segments_in
+from pipeline.output.segments import segments_in
 from pipeline.output.state import discrepancies, strays_in
+from pipeline.question import KINDS
 from pipeline.storage import StoragePath
 from pipeline.terminal import counted
 from pipeline.verify.findings import Findings
@@ -34,8 +34,8 @@ class Files:
         sealed = [part for table in self._tables.values() for part in table.parts if part.state == "sealed"]
         damaged = [part.place for part in sealed if not is_intact(part)]
         self._unsound.update(damaged)
-        segments = segments_in(folder.answers)
-        damaged += [place for segment in segments for place in read_segments([segment], EVERYTHING)[1]]
+        segments = [*segments_in(folder.answers), *segments_in(folder.checkpoints)]
+        damaged += [each.place for each in segments if not each.open().is_intact()]
         has_store = bool(folder.private.entries())
         for warning in (
             *of_tables,
@@ -58,6 +58,12 @@ class Files:
         if is_whole := is_whole and not any(table.being_replaced for table in self._tables.values()):
             findings.checked.append(f"all {len(SCHEMAS)} tables open, and have their columns")
         return is_whole
+
+    @property
+    def kind(self) -> str:
+        """Of the first row. A run has one kind, so any other fails that kind's checks."""
+        kinds = (kind for rows in self.frames("positions") for kind in rows.kind)
+        return next((kind for kind in kinds if kind in KINDS), KINDS[0])
 
     def frames(self, name: str) -> Iterator[pd.DataFrame]:
         """A batch at a time, with the types that the columns ought to have."""

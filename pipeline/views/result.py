@@ -42,11 +42,12 @@ class Result:
     @classmethod
     def of(cls, row: Mapping[Any, Any], moves: pd.DataFrame | None = None) -> "Result":
         """`moves` is that table, or any part of it that has this question's rows."""
-        row = {name: _plain(value) for name, value in row.items() if name in (*NEEDED, *_NAMING)}
+        row = {name: _plain(value) for name, value in row.items() if name in (*NEEDED, *_NAMING, "kind")}
+        row.setdefault("kind", KINDS[0])  # the caller may have read an older table
         title = f"{row['source']}, record {row['record']}" if "source" in row and "record" in row else ""
         title += "" if row.get("ply") is None else f"{', ' * bool(title)}ply {row['ply']}"
         title += f"{': ' * bool(title)}{row['label']}" if row.get("label") else ""
-        words = words_of(KINDS[0])
+        words = words_of(row["kind"])
         values = _move_values(row, moves) if moves is not None else {}
         return cls(
             printable(title),
@@ -90,7 +91,7 @@ def _steps(row: Mapping[str, Any]) -> list[Step]:
 
 
 def _move_values(row: Mapping[str, Any], moves: pd.DataFrame) -> dict[str, int | None]:
-    asked = [name for name in QUESTION_COLUMNS if name in moves]  # the caller may have read an older table
+    asked = [name for name in QUESTION_COLUMNS if name in moves]
     own = moves[(moves[asked] == pd.Series({name: row[name] for name in asked})).all(axis=1)]
     if (own.status == "bounded").any():
         return {}

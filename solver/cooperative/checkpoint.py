@@ -1,17 +1,17 @@
 """What is left of a question's search, as bytes, so that another run can go on from there.
 
-It says that every line outside its subtrees is no better than the value to beat. That stays true as the
-bounds improve. But only the version of the search that wrote it reads it, and only for the same goal.
+It says that every line outside its subtrees is no better than the value to beat. It holds that value and its
+line too, so it is true whatever has become of the stored answer. But only the version of the search that
+wrote it reads it, and only for the same goal.
 """
 
 import numpy as np
 
 from solver.cooperative.subtrees import SUBTREE, Subtrees
 from solver.jit import SOURCE_DIGEST
-from solver.questions.records import QUESTION, Goal, Questions
+from solver.questions.records import QUESTION, Goal, Questions, merge
 
-_OF_THE_QUESTION = ("lines", "counting", "floor", "descending", "beams", "beam_cost", "credit")
-_STATE = np.dtype([(name, QUESTION[name]) for name in _OF_THE_QUESTION])
+_STATE_OF_THE_SEARCH = ("lines", "counting", "floor", "descending", "beams", "beam_cost", "credit")
 
 
 def _heading(goal: Goal) -> bytes:
@@ -19,17 +19,18 @@ def _heading(goal: Goal) -> bytes:
 
 
 def written(question: Questions, subtrees: Subtrees, goal: Goal) -> bytes:
-    return _heading(goal) + question[list(_OF_THE_QUESTION)].astype(_STATE).tobytes() + subtrees.tobytes()
+    return _heading(goal) + question.tobytes() + subtrees.tobytes()
 
 
 def restored(question: Questions, checkpoint: bytes, goal: Goal) -> Subtrees | None:
     """Put the search back where it was, and give its subtrees; None to start from the first moves."""
     if not checkpoint.startswith(heading := _heading(goal)):
         return None
-    state = np.frombuffer(checkpoint, _STATE, 1, len(heading))
-    subtrees = np.frombuffer(checkpoint, SUBTREE, offset=len(heading) + _STATE.itemsize)
-    if state["counting"][0] and not goal.count_lines:
+    saved = np.frombuffer(checkpoint, QUESTION, 1, len(heading))
+    subtrees = np.frombuffer(checkpoint, SUBTREE, offset=len(heading) + QUESTION.itemsize)
+    if saved["counting"][0] and not goal.count_lines:
         return None
-    for name in _OF_THE_QUESTION:
-        question[name] = state[name]
+    merge(question, saved)
+    for name in _STATE_OF_THE_SEARCH:
+        question[name] = saved[name]
     return subtrees.copy() if len(subtrees) else None

@@ -49,10 +49,9 @@ class CooperativeSplit(SplitSearch):
         # A wide beam outlasts its slice, so the leader may go on for longer.
         allowance = min(free, max(seconds, free / 2) if leads else seconds)
         question = self.question.copy()
-        for field in _SUMMED:
-            question[field] = 0
-        if leads:
-            question["credit"] = self.question["credit"]
+        # It keeps its nodes, since their total decides when the rounds start to descend.
+        question["seconds"], question["lines"] = 0, 0
+        question["credit"] *= leads
         question["time_left"] = allowance
         task = Task(question, self._goal, seconds, subtrees)
         self._units_out.append(WorkUnit(task, allowance if np.isfinite(allowance) else 0))

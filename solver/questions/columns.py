@@ -29,6 +29,7 @@ class Keys(NamedTuple):
     player: NDArray[np.uint8]
     n: NDArray[np.uint8]
     passes: Flags
+    kind: NDArray[np.uint8]  # the caller's number for the search that answers it
 
     def take(self, rows: Any) -> "Keys":
         return Keys(*(column[rows] for column in self))
@@ -79,7 +80,8 @@ _COPIED = ("lines", "counted", "timed_out", "nodes", "seconds")
 
 
 def questions_of(keys: Keys, facts: Facts, time_left: ArrayLike = np.inf) -> Questions:
-    questions = pose(*keys)
+    questions = pose(keys.black, keys.white, keys.to_move, keys.player, keys.n, keys.passes)
+    questions["kind"] = keys.kind
     questions["best"], questions["time_left"] = facts.lower, time_left
     for field in _COPIED:
         questions[field] = getattr(facts, field)
@@ -107,7 +109,8 @@ def keys_of(questions: Questions) -> Keys:
     player, plies, mine, theirs = (questions[field] for field in ("player", "plies", "mine", "theirs"))
     black, white = np.where(player, theirs, mine), np.where(player, mine, theirs)
     waiting = plies % 2 == 0
-    return Keys(black, white, player ^ waiting, player.copy(), (plies + 1) // 2, questions["passes"].copy())
+    passes, kind = questions["passes"].copy(), questions["kind"].copy()
+    return Keys(black, white, player ^ waiting, player.copy(), (plies + 1) // 2, passes, kind)
 
 
 def facts_of(questions: Questions) -> Facts:

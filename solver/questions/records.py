@@ -28,6 +28,7 @@ QUESTION = np.dtype(
         ("passes", "?"),
         ("empties_are_mine", "?"),  # at the end; only a search for a wipe-out with passes asks that
         ("player", "u1"),  # the counted player, as an index into SIDES
+        ("kind", "u1"),  # as in `Keys`
         ("best", "i1"),  # the value of `line`, or NO_LINE
         ("line", "u1", MAX_PLIES),
         ("lower", "i1", PASS + 1),  # bounds on the value of each first move

@@ -34,6 +34,7 @@ _UNMISTAKABLE = (pgn, ggf)  # one line decides
 _BY_MAJORITY = (puzzle, oneline, transcript, grid)
 _LINES_TO_LOOK_AT = 400  # a title of 200, and enough after it
 _CHARACTERS_TO_LOOK_AT = 4000
+_LONGEST_LINE_TO_LOOK_AT = 100_000
 _NOT_READ = dict.fromkeys((".xls", ".ods", ".xlsb"), "save it as .xlsx or CSV")
 _NOT_READ |= dict.fromkeys((".7z", ".rar", ".tar", ".tgz"), "unpack it")
 
@@ -71,12 +72,16 @@ def _read_with(reader: ModuleType, document: Document, *arguments: object) -> It
 
 
 def _read_text(document: Document) -> Iterator[Record]:
-    lines = list(islice(document.lines(), _LINES_TO_LOOK_AT))
-    if not lines:
-        raise Empty("the file is empty" if not document.text.strip() else "the file has only comments")
     if document.is_json:
         return _read_with(json_table, document)
-    if sgf.recognises_start(document.pieces[0][1][:_CHARACTERS_TO_LOOK_AT]):
+    lines = [
+        (number, line[:_LONGEST_LINE_TO_LOOK_AT])
+        for number, line in islice(document.lines(), _LINES_TO_LOOK_AT)
+    ]
+    if not lines:
+        is_blank = not any(piece.strip() for _, piece in document.pieces())
+        raise Empty("the file is empty" if is_blank else "the file has only comments")
+    if sgf.recognises_start(next(document.pieces())[1][:_CHARACTERS_TO_LOOK_AT]):
         return _read_with(sgf, document)
     if reader := next((each for _, line in lines for each in _UNMISTAKABLE if each.recognises(line)), None):
         return _read_with(reader, document)

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pipeline.inputs.formats.document import Document
-from pipeline.inputs.formats.records import UNSTATED, Positions, Run
+from pipeline.inputs.formats.records import MAX_TEXT_LENGTH, UNSTATED, Positions, Run
 from pipeline.inputs.formats.squares import SIDE_NAMES
 from pipeline.question import RULES
 from solver.questions.records import MAX_N
@@ -106,6 +106,7 @@ def read_columns(cells: Mapping[str, pa.Array]) -> Plain:
     to_move = np.where(side == UNSTATED, positions.to_move, side)
     sides_agree = (positions.to_move == UNSTATED) | (positions.to_move == to_move)
     if (labels := cells.get("label")) is not None:  # which may name the side
+        plain &= pc.binary_length(labels).to_numpy() <= MAX_TEXT_LENGTH
         plain &= (to_move != UNSTATED) | ~matches(labels, r"(?i)move|play|turn|side|next|[^\x00-\x7f]")
     return plain & sides_agree & (side != _NOT_PLAIN) & (n != _NOT_PLAIN), positions._replace(
         to_move=to_move,
@@ -134,8 +135,8 @@ def stretches(plain: Flags, kinds: NDArray[Any] | None = None) -> Iterator[tuple
 
 def lines_and_runs(document: Document, read: Callable[[pa.Array], Plain]) -> Iterator[tuple[int, str] | Run]:
     """Like `document.raw_lines`, but with runs of plain lines already read."""
-    for first, piece in document.pieces:
-        texts = pc.split_pattern(pa.array([piece]), "\n").flatten()
+    for first, piece in document.pieces():
+        texts = pc.split_pattern(pa.array([piece.removesuffix("\n")]), "\n").flatten()
         plain, positions = read(texts)
         for span, is_run in stretches(plain, positions.to_move == UNSTATED):
             if is_run:

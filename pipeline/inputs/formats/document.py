@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
@@ -37,13 +37,15 @@ class Document:
     beside: Sequence[Mapping[str, Opener]] = ()  # files that may belong with it, the nearest first
     row_groups: range | None = None
     # What reading it has shown.
-    is_json: bool = False
+    starts_as_json: bool = False
     format: str | None = None
     columns: str | None = None
 
     @classmethod
-    def of_text(cls, name: str, text: str) -> "Document":
-        return cls(name, lambda: io.BytesIO(text.encode(errors="replace")))
+    def of_lines(cls, name: str, lines: Iterable[str]) -> "Document":
+        data = io.BytesIO()
+        data.writelines(line.encode(errors="replace") for line in lines)
+        return cls(name, lambda: io.BytesIO(data.getvalue()))
 
     def note_columns(self, names: Sequence[str], columns: Mapping[str, int]) -> None:
         chosen = ((role, names[at][:40]) for role, at in columns.items())
@@ -69,9 +71,9 @@ class Document:
         return b"".join(self._chunks())
 
     @cached_property
-    def pieces(self) -> list[tuple[int, str]]:
-        """The text, with plain newlines, cut between lines. Each piece comes with its first line's number."""
-        pieces, number, rest = list[tuple[int, str]](), 1, ""
+    def _pieces(self) -> list[tuple[int, bytes]]:
+        """They are kept in UTF-8, since one emoji would make Python's text four times as large."""
+        pieces, number, rest = list[tuple[int, bytes]](), 1, ""
         for text in webencodings.iter_decode(self._chunks(), "utf-8")[0]:
             if "\0" in text:
                 raise ParseError("this is a binary file, or UTF-16 text without a byte-order mark")
@@ -79,33 +81,45 @@ class Document:
             carriage_return = "\r" * text.endswith("\r")  # its newline may be in the next chunk
             text = _with_plain_newlines(text.removesuffix("\r"))
             if not pieces and not rest:
-                self.is_json = bool(_START_OF_JSON.match(text))
-            if not self.is_json:  # which is often one long line
+                self.starts_as_json = bool(_START_OF_JSON.match(text))
+            if not self.starts_as_json:  # which is often one long line
                 _check_line_lengths(text, number)
-            whole, newline, rest = text.rpartition("\n")
-            if newline:
-                pieces.append((number, whole))
-                number += whole.count("\n") + 1
-            rest += carriage_return
-        return [*pieces, (number, rest.rstrip("\x1a\r"))]
+            cut = text.rfind("\n") + 1
+            if cut := len(text) if len(text) - cut > MAX_LINE_LENGTH else cut:
+                pieces.append((number, text[:cut].encode()))
+                number += text.count("\n")
+            rest = text[cut:] + carriage_return
+        return [*pieces, (number, rest.rstrip("\x1a\r").encode())]
 
-    @cached_property
-    def text(self) -> str:
-        return "\n".join(piece for _, piece in self.pieces)
+    def pieces(self) -> Iterator[tuple[int, str]]:
+        """The text, with plain newlines, each piece with its first line's number.
+
+        A piece ends with a newline, unless it is the last, or ends inside a line of JSON that is too long.
+        """
+        return ((number, piece.decode()) for number, piece in self._pieces)
+
+    @property
+    def is_json(self) -> bool:
+        return bool(self._pieces) and self.starts_as_json
 
     @property
     def length(self) -> int:
-        return sum(len(piece) + 1 for _, piece in self.pieces)
+        """In bytes."""
+        return sum(len(piece) for _, piece in self._pieces)
 
     def raw_lines(self) -> Iterator[tuple[int, str]]:
-        for first, piece in self.pieces:
-            yield from enumerate(piece.split("\n"), first)
+        for first, piece in self.pieces():
+            yield from enumerate(piece.removesuffix("\n").split("\n"), first)
 
     def lines(self, comments: bool = False) -> Iterator[tuple[int, str]]:
         """The number and the trimmed text of each line that is not blank."""
         for number, raw in self.raw_lines():
             if has_content(line := raw.strip(), comments):
                 yield number, line
+
+
+def too_long(what: str, line: int | None = None) -> ParseError:
+    return ParseError(f"this {what} is longer than {MAX_LINE_LENGTH:,} characters", line)
 
 
 def _with_plain_newlines(text: str) -> str:
@@ -119,7 +133,7 @@ def _check_line_lengths(text: str, first_number: int) -> None:
     while len(text) - start > MAX_LINE_LENGTH:
         if (end := text.rfind("\n", start, start + MAX_LINE_LENGTH + 1)) < 0:
             number = first_number + text.count("\n", 0, start)
-            raise ParseError(f"this line is longer than {MAX_LINE_LENGTH:,} characters", number)
+            raise too_long("line", number)
         start = end + 1
 
 

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
-from pipeline.inputs.formats.document import Document
+from pipeline.inputs.formats.document import MAX_LINE_LENGTH, Document, too_long
 from pipeline.inputs.formats.records import BadRecord, Game, ParseError, Record, attempt, excerpt
 from pipeline.inputs.formats.squares import MOVE, MOVE_FLAGS, is_prose, read_board, read_moves, read_side
+from pipeline.inputs.formats.window import TextWindow
 from solver.rules.bitboard import PASS
 from solver.rules.games import BY_BLACK, BY_WHITE
 
@@ -22,21 +23,22 @@ def recognises(line: str) -> bool:
 
 
 def read(document: Document) -> Iterator[Record]:
-    text = document.text
-    starts = [opening.start() for opening in _OPENING.finditer(text)]
-    line, counted_to = 1, 0
-    for start, stop in zip([0, *starts], [*starts, len(text)], strict=True):
-        line, counted_to = line + text.count("\n", counted_to, start), start
-        between = text[start:stop]
-        if between.startswith("(;"):
-            body, closed, between = between[2:].partition(";)")
-            yield (
-                attempt(line, _read_game, line, body)
-                if closed
-                else BadRecord(line, "the game is cut short: it has no ;)")
-            )
+    window = TextWindow(document)
+    line, between = 1, window.skip_to(_OPENING)
+    while True:
         if ";)" in between or re.search(r"\b[BW]\[", between) or not is_prose(between.strip()):
             yield BadRecord(line, f"{excerpt(between.strip())} is outside any game; a game starts with (;")
+        if window.is_at_the_end:
+            return
+        line = window.line
+        window.move_to(window.at + len("(;"))
+        body, closed, between = window.skip_to(_OPENING).partition(";)")
+        if len(body) > MAX_LINE_LENGTH:
+            yield BadRecord(line, str(too_long("game")))
+        elif closed:
+            yield attempt(line, _read_game, line, body)
+        else:
+            yield BadRecord(line, "the game is cut short: it has no ;)")
 
 
 def _read_game(line: int, body: str) -> Game:

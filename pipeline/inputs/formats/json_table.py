@@ -9,8 +9,9 @@ from typing import Any
 from pipeline.inputs.formats import oneline
 from pipeline.inputs.formats.cells import cell_text, read_row
 from pipeline.inputs.formats.columns import SAMPLE_ROWS, NoData, find_columns, holds_data
-from pipeline.inputs.formats.document import Document
+from pipeline.inputs.formats.document import MAX_LINE_LENGTH, Document, too_long
 from pipeline.inputs.formats.records import BadRecord, OfAnotherKind, ParseError, Record, attempt
+from pipeline.inputs.formats.window import TextWindow
 
 NAME = "JSON"
 
@@ -55,42 +56,59 @@ def _describe(error: Exception) -> str:
 
 def _by_line(document: Document) -> Iterator[tuple[int, Cells] | BadRecord]:
     for number, line in document.lines():
+        if len(line) > MAX_LINE_LENGTH:
+            raise too_long("line", number)
         try:
             yield number, _cells(_DECODER.decode(line))
         except (ValueError, RecursionError) as error:
             yield BadRecord(number, _describe(error))
 
 
-def _one_after_another(text: str) -> Iterator[tuple[int, Cells] | BadRecord]:
+def _one_after_another(window: TextWindow) -> Iterator[tuple[int, Cells] | BadRecord]:
     """The objects of an array, or objects that each take several lines."""
 
-    def past_blanks(at: int) -> int:
-        return found.start() if (found := _NOT_BLANK.search(text, at)) else len(text)
+    def skip(mark: str) -> bool:
+        window.skip_to(_NOT_BLANK)
+        if found := window.text.startswith(mark, window.at):
+            window.move_to(window.at + 1)
+            window.skip_to(_NOT_BLANK)
+        return found
 
-    at, line, counted_to = past_blanks(0), 1, 0
-    in_array = text.startswith("[", at)
-    at = past_blanks(at + in_array)
-    while at < len(text) and not (in_array and text[at] == "]"):
-        line, counted_to = line + text.count("\n", counted_to, at), at
-        try:
-            value, at = _DECODER.raw_decode(text, at)
-        except (ValueError, RecursionError) as error:
-            raise ParseError(_describe(error), getattr(error, "lineno", line)) from None
+    in_array, line = skip("["), 1
+    while not window.is_at_the_end and not (in_array and window.text[window.at] == "]"):
+        line, value = window.line, _next_value(window)
         yield (
             (line, _cells(value))
             if isinstance(value, dict)
             else BadRecord(line, "this item of the JSON is not an object")
         )
-        at = past_blanks(at)
-        at = past_blanks(at + text.startswith(",", at))
-    if in_array and text[at:].strip() != "]":
+        skip(",")
+    if in_array and not (skip("]") and window.is_at_the_end):
         raise ParseError("the JSON is not sound: its array is cut short, or something follows it", line)
+
+
+def _next_value(window: TextWindow) -> Any:
+    try:
+        value, end = _DECODER.raw_decode(window.text, window.at)
+    except json.JSONDecodeError as error:
+        # Python places an unterminated string at its start.
+        end = len(window.text) if error.msg.startswith("Unterminated") else error.pos
+        if end - window.at <= MAX_LINE_LENGTH:
+            raise ParseError(_describe(error), window.line_of(error.pos)) from None
+    except (ValueError, RecursionError) as error:
+        raise ParseError(_describe(error), window.line) from None
+    if end - window.at > MAX_LINE_LENGTH:
+        raise too_long("object of the JSON", window.line)
+    window.move_to(end)
+    return value
 
 
 def read(document: Document) -> Iterator[Record]:
     is_by_line = any(line[0] + line[-1] == "{}" for _, line in islice(document.lines(), 2))
     starts_an_object = next(document.lines(), (0, " "))[1][0] == "{"
-    items = _by_line(document) if is_by_line and starts_an_object else _one_after_another(document.text)
+    items = (
+        _by_line(document) if is_by_line and starts_an_object else _one_after_another(TextWindow(document))
+    )
     first_items: list[tuple[int, Cells] | BadRecord] = []
     broken = None
     try:

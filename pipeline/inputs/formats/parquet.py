@@ -2,7 +2,7 @@
 
 import contextlib
 import io
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import BinaryIO
 
 import pyarrow as pa
@@ -13,7 +13,7 @@ from pipeline.inputs.formats.batches import read_batch
 from pipeline.inputs.formats.cells import cell_text
 from pipeline.inputs.formats.columns import SAMPLE_ROWS, find_columns, holds_data
 from pipeline.inputs.formats.document import MAX_LINE_LENGTH, Document
-from pipeline.inputs.formats.records import Empty, ParseError, Record
+from pipeline.inputs.formats.records import Empty, ParseError, Record, excerpt
 from pipeline.storage import StoragePath
 
 NAME = "Parquet"
@@ -21,6 +21,8 @@ NAME = "Parquet"
 _BATCH_ROWS = 65_536
 _BATCH_BYTES = 2**24
 _SAMPLED_LENGTH = 400
+# A column may be one page, which is unpacked whole. So in one row group it may exceed only one of these.
+_MOST_COLUMN_BYTES, _MOST_BYTES_PER_CELL = 128 * 2**20, 512
 
 
 @contextlib.contextmanager
@@ -49,11 +51,33 @@ def row_group_sizes(place: StoragePath) -> list[int]:
         return []
 
 
+def _too_large(file: pq.ParquetFile, groups: Iterable[int]) -> set[str]:
+    """The names of the columns that are, in any of these row groups."""
+    chunks = (
+        file.metadata.row_group(group).column(at)
+        for group in groups
+        for at in range(file.metadata.num_columns)
+    )
+    paths = {
+        chunk.path_in_schema
+        for chunk in chunks
+        if chunk.total_uncompressed_size > max(_MOST_COLUMN_BYTES, _MOST_BYTES_PER_CELL * chunk.num_values)
+    }
+    return {
+        name for name in file.schema_arrow.names if any(f"{path}.".startswith(f"{name}.") for path in paths)
+    }
+
+
 def _columns(file: pq.ParquetFile) -> dict[str, int]:
     if not file.metadata.num_rows:
         raise Empty("the file holds no board and no game")
-    names, samples = file.schema_arrow.names, [_sample(file, field) for field in file.schema_arrow]
-    for field in filter(lambda field: pa.types.is_struct(field.type), file.schema_arrow):
+    too_large, names = _too_large(file, range(min(file.num_row_groups, SAMPLE_ROWS))), file.schema_arrow.names
+    samples = [
+        [""] * SAMPLE_ROWS if field.name in too_large else _sample(file, field) for field in file.schema_arrow
+    ]
+    for field in (
+        each for each in file.schema_arrow if pa.types.is_struct(each.type) and each.name not in too_large
+    ):
         for inner in field.flatten():  # lest one be the side to move
             cells = _sample(file, inner, is_inner=True)
             names, samples = (
@@ -73,7 +97,13 @@ def read(document: Document) -> Iterator[Record]:
         chosen, names = _columns(file), file.schema_arrow.names
         document.note_columns(names, chosen)
         columns = {role: names[at] for role, at in chosen.items()}
-        for group in document.row_groups or range(file.num_row_groups):
+        groups = document.row_groups or range(file.num_row_groups)
+        for name in sorted({*columns.values()} & _too_large(file, groups)):
+            raise ParseError(
+                f"the column {excerpt(name)} unpacks to over {_MOST_COLUMN_BYTES >> 20} MiB in one row "
+                f"group, at over {_MOST_BYTES_PER_CELL} bytes a cell; shorten them, or write smaller groups"
+            )
+        for group in groups:
             for batch in file.iter_batches(
                 _BATCH_ROWS, [group], sorted({*columns.values()}), use_threads=False
             ):

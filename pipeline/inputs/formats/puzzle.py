@@ -28,10 +28,11 @@ def recognises(line: str) -> bool:
 def _lines(document: Document) -> Iterable[tuple[int, str]]:
     """The puzzle's judge reads 65 numbers whatever the line breaks, and so do we. Not so in 8 or 9 lines,
     where an uneven row is more likely a slip."""
-    if document.length < 1000 and re.fullmatch(r"\s*+(?:[0-9]++\s*+){65}", document.text):
+    text = "".join(piece for _, piece in document.pieces()) if document.length < 1000 else ""
+    if re.fullmatch(r"\s*+(?:[0-9]++\s*+){65}", text):
         lines = list(document.lines())
         if len(lines) not in (8, 9):
-            return [(lines[0][0], " ".join(document.text.split()))]
+            return [(lines[0][0], " ".join(text.split()))]
     return document.lines(comments=True)
 
 

@@ -12,6 +12,8 @@ from solver.questions.records import MAX_N
 from solver.rules.notation import SIDES, START, Boards, Side, format_boards
 
 UNSTATED = -1
+MAX_TEXT_LENGTH = 10_000  # characters, of each of a record's TEXT_FIELDS
+TEXT_FIELDS = ("label", "black", "white", "event", "date")
 
 
 class Unsure(NamedTuple):

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 
 from pipeline.inputs.formats.annotations import read_notes
-from pipeline.inputs.formats.document import Document
+from pipeline.inputs.formats.document import MAX_LINE_LENGTH, Document, too_long
 from pipeline.inputs.formats.records import BadRecord, Game, ParseError, Position, Record, attempt, excerpt
 from pipeline.inputs.formats.squares import is_prose, read_side
+from pipeline.inputs.formats.window import TextWindow
 from solver.rules.bitboard import PASS
 from solver.rules.games import BY_BLACK, BY_WHITE
 from solver.rules.notation import START
@@ -31,25 +32,25 @@ def recognises_start(text: str) -> bool:
 
 
 def read(document: Document) -> Iterator[Record]:
-    text, at, line = document.text, 0, 1
+    window = TextWindow(document)
     while True:
-        opening = _OPENING.search(text, at)
-        between = text[at : opening.start() if opening else None]
+        line, between = window.line, window.skip_to(_OPENING)
         if re.search(r"\b[BW]\[", between) or not is_prose(between.strip()):
             yield BadRecord(line, f"{excerpt(between.strip())} is outside any game; a game starts with (;")
-        if not opening:
+        if window.is_at_the_end:
             return
-        line += between.count("\n")
-        properties, at, is_closed = _main_line(text, opening.start())
-        if is_closed:
+        line, (properties, end, is_closed) = window.line, _main_line(window.text, window.at)
+        length = end - window.at
+        window.move_to(end)
+        rest = "" if is_closed else window.skip_to(_ROOT).strip()
+        if length + len(rest) > MAX_LINE_LENGTH:
+            yield BadRecord(line, str(too_long("game")))
+        elif is_closed:
             yield attempt(line, _read_game, line, properties)
         else:
-            end = root.start() if (root := _ROOT.search(text, at)) else len(text)
-            rest, at = text[at:end].strip(), end
             yield BadRecord(
                 line, f"{excerpt(rest)} is not a property such as B[d3]" if rest else "the game is cut short"
             )
-        line += text.count("\n", opening.start(), at)
 
 
 def _main_line(text: str, at: int) -> tuple[Properties, int, bool]:

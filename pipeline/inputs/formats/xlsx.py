@@ -30,7 +30,7 @@ def sheets(document: Document) -> list[Document]:
                 raise too_large(unpacked=True)
         with warnings.catch_warnings(action="ignore"):  # about styles, and other things that we do not use
             book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-            return [Document.of_text(sheet.title, "".join(_lines(sheet))) for sheet in book.worksheets]
+            return [Document.of_lines(sheet.title, _lines(sheet)) for sheet in book.worksheets]
     except ParseError:
         raise
     except Exception as error:  # openpyxl lets through whatever its parsers raise
