@@ -144,7 +144,7 @@ with embedded_ray(1):
 def test_ray_goes_with_a_killed_driver_where_the_kernel_does_not_see_to_it(here):
     Path("hard.obf").write_text(f"{boards.VERY_HARD} X")
     code = """
-import ray._private.utils, pipeline
+import ray._private.utils, discmax
 ray._private.utils.detect_fate_sharing_support = lambda: False  # as off Linux
 discmax.run("hard.obf", "out", 12, workers=1)
 """
