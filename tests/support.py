@@ -169,3 +169,7 @@ def open_in_chromium(page, action="dump-dom"):
         )
         server.shutdown()
     return done.stdout, [line for line in done.stderr.splitlines() if ":CONSOLE" in line], requests
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}

@@ -14,7 +14,7 @@ import discmax
 from pipeline.verify import verify
 from pipeline.views.report import report
 from tests.steps import TABLES
-from tests.support import ROOT, assert_same_answers, cli, table, write_boards
+from tests.support import ROOT, assert_same_answers, cli, contents, table, write_boards
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -30,12 +30,12 @@ def stored(version):
 )
 def test_a_stored_folder_is_read_as_it_is(version, out):
     stored(version)
-    before = {path: path.read_bytes() for path in Path(out).rglob("*") if path.is_file()}
+    before = contents(out)
     assert cli("status", out).stdout.startswith("interrupted" if out == "killed" else "finished")
     assert "Start" in str(discmax.show(out))
     assert "Largest gains" in report(out)
     assert verify(out, sample=5).faults == []
-    assert {path: path.read_bytes() for path in Path(out).rglob("*") if path.is_file()} == before
+    assert contents(out) == before
 
 
 @pytest.mark.parametrize(
