@@ -45,7 +45,7 @@ def index_of(boards: Any) -> "pd.Index[Any]":
 
 
 def listed(boards: Any) -> Any:
-    """As something that has a length, and one board in each index."""
+    """As something that has a length, and one board in each place."""
     if isinstance(boards, pd.DataFrame | pd.Series):
         return boards
     if hasattr(boards, "__dataframe__") or isinstance(boards, pa.Table):
@@ -155,7 +155,7 @@ def _records(table: pd.DataFrame, is_users: bool) -> Iterator[Record]:
 
 
 def read_boards(boards: Any, sides: Iterable[Any] | None, settings: Settings) -> Asked:
-    """`boards` are `listed`, and not none. `sides`, one for each, take the index of any column for them."""
+    """`boards` are `listed`, and not none. `sides`, one for each, take the place of any column for them."""
     table = _table_of(boards).set_axis(index_of(boards))
     if sides is not None:
         table = _with_sides(table, sides, isinstance(boards, pd.DataFrame | pd.Series))
