@@ -86,7 +86,7 @@ def ray_costs() -> tuple[float, float, float, float]:
             executor.collect(wait=False)
         look = 2 * (time.thread_time() - started) / 100 / tasks  # it looks twice if a task has ended
     finally:
-        pool.leave_ray()
+        pool.stop_workers()
     return submitting / tasks, (whole - submitting) / tasks, look, wall / tasks
 
 

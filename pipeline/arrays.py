@@ -33,3 +33,18 @@ def run_starts(ordered: NDArray[Any]) -> NDArray[np.bool_]:
     starts = np.ones(len(ordered), bool)
     starts[1:] = ordered[1:] != ordered[:-1]
     return starts
+
+
+def united(masks: NDArray[np.uint64], groups: NDArray[Any], count: int) -> NDArray[np.uint64]:
+    """For each of so many groups, the bits that any of its masks has."""
+    found, has_any = np.zeros(count, np.uint64), masks != 0
+    np.bitwise_or.at(found, groups[has_any], masks[has_any])
+    return found
+
+
+def ranks(groups: NDArray[np.int64]) -> NDArray[np.int64]:
+    """How many of its group come before each item."""
+    order, found = np.argsort(groups, kind="stable"), np.empty(len(groups), np.int64)
+    places = np.arange(len(groups))
+    found[order] = places - np.maximum.accumulate(places * run_starts(groups[order]))
+    return found

@@ -22,6 +22,10 @@ N = Annotated[
     Option("-n", metavar="N", help="The counted player's turns: 3, 2,4 or 1-6. Overrides any N in a file."),
 ]
 Passes = Annotated[bool, Option("--passes", help="A side with no move passes; by default the line dies.")]
+Perfect = Annotated[
+    bool, Option("--perfect", help="Both sides play their best, to the end of the game. It needs no N.")
+]
+EachMove = Annotated[bool, Option("--each-move", help="Prove the value of every first move.")]
 Player = Annotated[
     str | None, Option(metavar="black|white", help="Whose discs count; by default the side to move.")
 ]
@@ -66,6 +70,8 @@ def solve(
     plies: Plies = None,
     to_move: ToMove = None,
     time_limit: TimeLimit = None,
+    perfect: Perfect = False,
+    each_move: EachMove = False,
     line: Annotated[bool, Option("--line", help="Print a best line after each number.")] = False,
     all_lines: Annotated[
         bool, Option("--all-lines", help="Print every best line, each with its number.")
@@ -82,9 +88,16 @@ def solve(
     from pipeline.settings import Settings
 
     settings = Settings.of(
-        n, passes=passes, player=player, plies=plies, to_move=to_move, time_limit=time_limit
+        n,
+        passes=passes,
+        player=player,
+        plies=plies,
+        to_move=to_move,
+        time_limit=time_limit,
+        perfect=perfect,
+        each_move=each_move,
     )
-    output = PrintOptions.of(form, line, all_lines, wipe_out)
+    output = PrintOptions.of(settings, form, line, all_lines, wipe_out)
     all_proved = print_answers(None if file == "-" else file, settings, output)
     raise typer.Exit(0 if all_proved else 1)
 
@@ -101,7 +114,8 @@ def run(
     plies: Plies = None,
     to_move: ToMove = None,
     time_limit: TimeLimit = None,
-    each_move: Annotated[bool, Option("--each-move", help="Prove the value of every first move.")] = False,
+    perfect: Perfect = False,
+    each_move: EachMove = False,
     count_lines: Annotated[
         bool, Option("--count-lines", help="Count the lines that reach the maximum.")
     ] = False,
@@ -114,6 +128,7 @@ def run(
 ) -> None:
     """Solve every board in the inputs, and write Parquet tables. Run it again to resume."""
     options: dict[str, Any] = {
+        "perfect": perfect,
         "passes": passes,
         "player": player,
         "each_move": each_move,
@@ -168,7 +183,7 @@ def verify(
     out: Out,
     sample: Annotated[
         int | None,
-        Option(metavar="K", help="Questions to solve again: 50 by brute force, or 20 with --deep."),
+        Option(metavar="K", help="Questions to solve again: 50, or 20 with --deep."),
     ] = None,
     seed: Seed = 0,
     deep: Annotated[bool, Option("--deep", help="Let a SAT solver show that no line is better.")] = False,

@@ -50,8 +50,8 @@ class Interrupts:
             raise Stopped(self._received) from None
 
     @contextlib.contextmanager
-    def finishing(self) -> Iterator[None]:
-        """For the work that a first signal would ask for anyway. Only a second one ends it."""
+    def only_a_second_signal_stops(self) -> Iterator[None]:
+        """For the work that a first signal would ask for anyway."""
         self._is_finishing = True
         try:
             with self.deferred():

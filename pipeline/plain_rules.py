@@ -22,13 +22,13 @@ def _rays(square: int) -> list[list[int]]:
     return [ray for ray in rays if len(ray) > 1]
 
 
-_RAYS = [_rays(square) for square in range(64)]
+RAYS = [_rays(square) for square in range(64)]
 
 
 def flips(board: str, side: str, square: int) -> list[int]:
     mine, theirs = DISC[side], DISC[OTHER[side]]
     flipped: list[int] = []
-    for ray in _RAYS[square] if board[square] == "-" else ():
+    for ray in RAYS[square] if board[square] == "-" else ():
         if board[ray[0]] == theirs:
             for length, end in enumerate(ray):
                 if board[end] != theirs:

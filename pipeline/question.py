@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 # Each has a folder in `pipeline.kinds`. The store keeps a kind's index, so new ones go last.
-KINDS = ("maximum",)
+KINDS = ("maximum", "perfect")
 RULES = ("strict", "passes")
 
 # Two rows ask the same question if they agree in these.
@@ -24,7 +24,10 @@ class Option(NamedTuple):
         """In Python."""
         return self.flag.lstrip("-").replace("-", "_")
 
-    def typed(self, value: str) -> str:
+    def is_default(self, value: str | None) -> bool:
+        return value in (None, self.default)
+
+    def typed(self, value: Any) -> str:
         """How to give it this value on the command line."""
         return f"--{value.replace('_', '-')}" if self.is_switch else f"{self.flag} {value}"
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from numbers import Integral
 from typing import Any
 
@@ -14,6 +14,7 @@ from solver.rules.games import MAX_MOVES
 from solver.rules.notation import SIDES, Side
 
 NumberChoice = int | str | Iterable[int]
+MOST_EMPTIES_OF_PERFECT_PLAY = 30  # without a time limit; each further one takes about three times as long
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ class Settings:
     time_limit: float | None = None
     plies: GamePositions | None = None
     to_move: Side | None = None  # for boards that do not say
+    kind: str = KINDS[0]
 
     @classmethod
     def of(
@@ -59,9 +61,10 @@ class Settings:
         plies: NumberChoice | None = None,
         to_move: str | None = None,
         time_limit: float | None = None,
+        perfect: bool = False,
     ) -> "Settings":
         """From options as a user gives them."""
-        return cls(
+        settings = cls(
             parse_n(n),
             parse_flag(passes, "passes"),
             parse_side(player, "--player"),
@@ -70,6 +73,12 @@ class Settings:
             parse_plies(plies),
             parse_side(to_move, "--to-move"),
         )
+        if not parse_flag(perfect, "perfect"):
+            return settings
+        if settings.n or settings.goal.count_lines:
+            cause = "-n: it plays to the end" if settings.n else "--count-lines"
+            raise Refused(f"--perfect does not go with {cause}")
+        return replace(settings, kind="perfect", n=(MAX_N,), passes=True)
 
     @property
     def rows_per_position(self) -> int:
@@ -81,8 +90,13 @@ class Settings:
         return self.rows_per_position * (len(self.plies.numbers) + self.plies.last if self.plies else 1)
 
     @property
-    def kind(self) -> str:
-        return KINDS[0]
+    def is_perfect(self) -> bool:
+        return self.kind == "perfect"
+
+    @property
+    def most_empties(self) -> int:
+        """Of a position that is asked about."""
+        return MOST_EMPTIES_OF_PERFECT_PLAY if self.is_perfect and self.time_limit is None else 64
 
     @property
     def rules(self) -> str:
@@ -91,7 +105,8 @@ class Settings:
     @property
     def recorded(self) -> dict[str, Any]:
         """Each option as the `runs` table has it."""
-        texts = {"n": self.n and ",".join(map(str, self.n)), "plies": self.plies and str(self.plies)}
+        n = None if self.is_perfect else self.n
+        texts = {"n": n and ",".join(map(str, n)), "plies": self.plies and str(self.plies)}
         special = texts | asdict(self.goal)
         columns = (option.column for option in OPTIONS)
         return {name: special[name] if name in special else getattr(self, name) for name in columns}

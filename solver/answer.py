@@ -1,11 +1,21 @@
 """Answer one question in this process."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from solver.cooperative.searcher import own_searcher
-from solver.questions.columns import EXACT, STATUSES, Status, facts_of, keys_of, line_counts, statuses
+from solver.questions.columns import (
+    EXACT,
+    STATUSES,
+    Facts,
+    Keys,
+    Status,
+    facts_of,
+    keys_of,
+    line_counts,
+    statuses,
+)
 from solver.questions.records import MAX_N, NO_LINE, Goal, Questions, pose
 from solver.questions.search import finish
 from solver.rules.notation import MOVE_NAMES, SIDES, Side, format_boards, parse_boards
@@ -28,11 +38,11 @@ class Answer:
     player: Side
     n: int
     passes: bool
-
-    @property
-    def bounds(self) -> str:
-        """As LOW..HIGH. Where there is no line, the puzzle's judge expects 0."""
-        return f"{self.lower_bound or 0}..{self.upper_bound or 0}"
+    kind: str = "maximum"
+    margin: int | None = None  # with perfect play, how far the player ends ahead
+    moves: dict[str, int | None] | None = field(
+        default=None, hash=False
+    )  # if each one's `max_discs` was asked for
 
 
 def ask(board: str, to_move: Side, n: int, passes: bool = False, player: Side | None = None) -> Questions:
@@ -45,7 +55,10 @@ def ask(board: str, to_move: Side, n: int, passes: bool = False, player: Side | 
 
 
 def read_answer(question: Questions) -> Answer:
-    keys, facts = keys_of(question), facts_of(question)
+    return answer_of(keys_of(question), facts_of(question))
+
+
+def answer_of(keys: Keys, facts: Facts) -> Answer:
     status = statuses(facts.lower, facts.upper)[0]
     lower, upper = (None if bound == NO_LINE else int(bound) for bound in (*facts.lower, *facts.upper))
     (best_lines,), (has_count,), (all_counted,) = line_counts(facts)

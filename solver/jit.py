@@ -8,10 +8,12 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core import caching
+from numpy.typing import NDArray
 
 F = TypeVar("F", bound=Callable[..., Any])
-
+Array = NDArray[Any]
 
 _SOURCES = sorted(Path(__file__).parent.rglob("*.py"))
 SOURCE_DIGEST = hashlib.sha256(b"".join(file.read_bytes() for file in _SOURCES)).hexdigest()[:16]
@@ -62,9 +64,23 @@ def is_cached(function: Any) -> bool:
 
 def compiled(function: F) -> F:
     """Compile a function that only compiled code calls."""
-    return cast(F, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    # Left unsaid, `forceinline` would be inherited from whichever caller is compiled first.
+    return cast(F, numba.njit(no_cpython_wrapper=True, forceinline=False, **_OPTIONS)(function))
 
 
 def inlined(function: F) -> F:
     """Like `compiled`, and merged into its callers."""
     return cast(F, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+
+
+def array_of(kind: str, *shape: int) -> Any:
+    """For `Annotated[Array, ...]` in a class that is given to `record_type`."""
+    return np.dtype((kind, shape))
+
+
+def record_type(protocol: type) -> np.dtype[np.void]:
+    """The record that has this class's attributes as its fields, which compiled code reads as attributes."""
+    fields = [
+        (name, getattr(kind, "__metadata__", [kind])[0]) for name, kind in protocol.__annotations__.items()
+    ]
+    return np.dtype(fields, align=True)

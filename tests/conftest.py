@@ -10,6 +10,14 @@ pytest.register_assert_rewrite(
 )
 
 
+# They take longest, and spend much of it waiting.
+FIRST_FILES = ("test_s3.py", "test_cluster.py", "test_resume.py")
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: item.path.name not in FIRST_FILES)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _signals_as_from_a_terminal():
     """Under `nohup` or `&`, children would inherit an ignored signal. A handler is not inherited."""

@@ -30,7 +30,7 @@ FAULTS = (
     "kill the driver",
     "remove a node",
     "kill the driver and its own Ray",
-    *(f"kill a task of the stage {stage}" for stage in STAGES),
+    "kill a task of each stage",
 )
 # The command, but even a small job is cut up and read and written on Ray, and a dead run's lease is short.
 IN_PIECES = [
@@ -92,7 +92,7 @@ def kill_a_task(driver, cluster, stage):
 def harm(fault, driver, cluster, rng):
     """Returns whether the fault hit a running job."""
     if "stage" in fault:
-        return kill_a_task(driver, cluster, fault.split()[-1])
+        return all(kill_a_task(driver, cluster, stage) for stage in STAGES)
     if "driver" in fault and rng.random() < 0.25:  # while it starts, reads or connects
         time.sleep(rng.uniform(0.3, 2))
     else:

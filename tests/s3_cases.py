@@ -69,6 +69,14 @@ def test_every_command_takes_s3(bucket):
         discmax.run("in", source, 2)
 
 
+def test_perfect_play_in_s3(bucket):
+    bucket.put("review/games.txt", (ROOT / "docs/games.txt").read_bytes())
+    for out in ("s3://boards/review-out", "clean"):
+        discmax.run("s3://boards/review", out, perfect=True, plies="50-52")
+    assert verify("s3://boards/review-out").faults == []
+    assert table(bucket.download("s3://boards/review-out", "copy")).loss.equals(table("clean").loss)
+
+
 def test_a_folder_of_format_1_is_migrated_where_it_lies(bucket):
     shutil.copytree(ROOT / "tests/format_1/in", "in")
     out = bucket.upload(ROOT / "tests/format_1/out", "old")
@@ -174,6 +182,6 @@ def cluster(bucket, job):
             yield cluster
 
 
-@pytest.mark.parametrize("fault", ["kill a task of the stage write", "kill the driver"])
+@pytest.mark.parametrize("fault", ["kill a task of each stage", "kill the driver"])
 def test_a_harmed_job_on_two_nodes(bucket, cluster, job, fault):
     assert harmed_round(FAULTS.index(fault), cluster, *job, bucket) == (fault, True)

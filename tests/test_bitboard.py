@@ -2,16 +2,15 @@ import numba
 import numpy as np
 import pytest
 
-from solver.cooperative import bounds
 from solver.intrinsics import count, lowest
-from solver.rules import bitboard
+from solver.rules import bitboard, stability
 from solver.rules.notation import START, format_boards, parse_boards
 from tests import boards, oracle
 
 # The solver's own are callable from compiled code only.
 moves = numba.njit(lambda mover, other: bitboard.moves(mover, other))
 flips = numba.njit(lambda mover, other, square: bitboard.flips(mover, other, square))
-stable = numba.njit(lambda discs, empty: bounds.stable(discs, empty))
+stable = numba.njit(lambda discs, empty: stability.stable(discs, empty))
 
 
 def bits(board, side):

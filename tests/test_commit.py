@@ -19,7 +19,10 @@ pytestmark = pytest.mark.usefixtures("here")
 
 @pytest.mark.parametrize("name", steps.SCENARIOS)
 def test_a_run_that_ends_at_any_step_is_healed(name):
-    """A copy of the folder before each step is what a kill there would leave."""
+    """A copy of the folder before a step is what a kill there would leave.
+
+    benchmarks/kills.py takes every step of every scenario.
+    """
     scenario, copies = steps.SCENARIOS[name], []
     old = steps.start(scenario)
 
@@ -31,7 +34,8 @@ def test_a_run_that_ends_at_any_step_is_healed(name):
     with steps.before_each_step(copy):
         scenario.run("out", **scenario.then)
     assert len(copies) > 8
-    for each in copies:
+    stride = 1 if name in ("many parts to many", "a migration of format 2") else 4
+    for each in copies[len(name) % stride :: stride]:
         steps.restore(each)
         steps.check_what_is_left(scenario, old, "clean")
 

@@ -46,8 +46,9 @@ def test_an_edit_to_a_callee_takes_effect_and_a_damaged_cache_is_rebuilt(tmp_pat
 def test_the_search_with_bounds_checks(tmp_path):
     """Compiled code checks no index, so a bad one would go unseen."""
     chosen = "fingerprint or cut_to_pieces or first_moves or known_answers or beam_saves or full_buffers"
+    files = ["tests/test_search.py", "tests/test_perfect_search.py"]
     done = subprocess.run(
-        [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", "tests/test_search.py", "-k", chosen],
+        [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", *files, "-k", chosen],
         cwd=ROOT,
         env={**os.environ, "NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(tmp_path)},
         capture_output=True,

@@ -51,15 +51,16 @@ def test_the_commands_and_recipes_of_a_page_run_in_order(here, page):
         check_the_recipes(**names)
 
 
-def check_the_recipes(unique, compared, joined, hard, deeper, by_rules, by_n, **_):
+def check_the_recipes(unique, blunders, joined, hard, deeper, by_rules, by_n, **_):
     puzzle = unique.iloc[0]
     listed = cli("solve", "-n", puzzle.n, "--all-lines", input=f"{puzzle.board} {puzzle.to_move}")
     assert listed.stdout == f"{puzzle.max_discs} {puzzle.best_line}\n"
     assert Path("out/sheet.html").read_text().count("<figure>") == 2 * 6
     assert pd.read_csv("out/wipe-outs.csv").wipe_out_n.min() > 1
     assert list(table("out/read-back").max_discs) == list(pd.read_csv("out/answers.csv").max_discs)
-    assert (len(compared), compared.shortfall.min()) == (24, 0)
-    assert compared.shortfall.max() > 0
+    blunder = blunders.iloc[-1]
+    after = discmax.solve(blunder.board, blunder.to_move, perfect=True, each_move=True).moves
+    assert after[blunder.played] < 32 <= after[blunder.best_move]
     assert (len(joined), joined.black_won.dtype) == (24, bool)
     kept = ["source", "record", "ply", "board"]
     pd.testing.assert_frame_equal(deeper[kept], hard[kept])

@@ -135,7 +135,7 @@ def test_overwrite_replaces_only_our_files_and_only_when_the_new_ones_are_whole(
     with pytest.raises(discmax.Refused, match="--overwrite"):
         discmax.run("in.obf", "out", 1)
 
-    def full_disk(_):
+    def full_disk(*_):
         raise OSError(28, "No space left on device")
 
     with monkeypatch.context() as patch, pytest.raises(discmax.Failed, match="No space"):

@@ -12,12 +12,15 @@ import pyarrow as pa
 import pytest
 
 import discmax
+from pipeline.job.search import Search
+from pipeline.output.answers import answers_of, merged, questions_in
 from pipeline.output.block_file import SortedBlockFile, encode_blocks
 from pipeline.output.keys import _mixed, distinct, key_table
 from pipeline.storage import StoragePath
 from pipeline.verify import verify
+from solver.answer import ask
 from tests import boards, damage
-from tests.support import before_the_search, table, write_boards
+from tests.support import before_the_search, cli, table, write_boards
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -117,3 +120,32 @@ def test_with_another_runs_store_both_sides_knowledge_is_kept(ours):
     assert discmax.run("in.obf", "out", 4).searched == 0
     assert table("out").best_lines.notna().all()
     assert "bounded" not in set(table("out", "moves").status)
+
+
+@pytest.mark.parametrize("harm", ["delete", "cut"])
+def test_a_store_that_is_harmed_during_a_run_replaces_no_table(harm, monkeypatch):
+    write_boards()
+    discmax.run("in.obf", "out", 1)
+    before, (segment,) = table("out"), Path("out/_work/answers").iterdir()
+    with monkeypatch.context() as patch, pytest.raises(discmax.Failed, match="damaged during the run"):
+        before_the_search(patch, segment.unlink if harm == "delete" else lambda: os.truncate(segment, 99))
+        discmax.run("in.obf", "out", "1-2")
+    assert table("out").equals(before)
+    assert (discmax.run("in.obf", "out", "1-2").searched, len(table("out"))) == (0, 12)
+
+
+def test_answers_that_vanish_before_they_are_published_fail_the_run(monkeypatch):
+    write_boards()
+    stop = Search.stop
+    monkeypatch.setattr(Search, "stop", lambda search: (stop(search), shutil.rmtree("out/_work/answers")))
+    with pytest.raises(discmax.Failed, match="damaged during the run"):
+        discmax.run("in.obf", "out", 2)
+    assert cli("status", "out").stdout.startswith("interrupted")
+
+
+def test_any_number_of_rows_for_one_question_merge_into_one():
+    question = ask(boards.START, "black", 3)
+    copies = question.repeat(1001)
+    copies["nodes"], copies["upper"][:, 19] = np.arange(1001), 64 - np.arange(1001) % 50
+    (row,) = questions_in(merged(answers_of(copies)))
+    assert (row["nodes"], row["upper"][19]) == (1000, 15)

@@ -1,4 +1,4 @@
-"""tests/format_1 and tests/format_2 stand for what users have stored. Never write a released one again."""
+"""tests/format_1 and its kin stand for what users have stored. Never write a released one again."""
 
 import re
 import shutil
@@ -26,7 +26,7 @@ def stored(version):
 
 
 @pytest.mark.parametrize(
-    ("version", "out"), [(1, "out"), (1, "bounded"), (1, "killed"), (2, "out"), (2, "parts")]
+    ("version", "out"), [(1, "out"), (1, "bounded"), (1, "killed"), (2, "out"), (2, "parts"), (3, "out")]
 )
 def test_a_stored_folder_is_read_as_it_is(version, out):
     stored(version)
@@ -41,7 +41,7 @@ def test_a_stored_folder_is_read_as_it_is(version, out):
 @pytest.mark.parametrize(
     "lost", [(), ("_work",), ("positions", "moves")], ids=["whole", "no store", "no tables"]
 )
-@pytest.mark.parametrize(("version", "out"), [(1, "out"), (2, "out"), (2, "parts")])
+@pytest.mark.parametrize(("version", "out"), [(1, "out"), (2, "out"), (2, "parts"), (3, "out")])
 def test_a_finished_folder_resumes_whole(version, out, lost):
     stored(version)
     before = {name: table(out, name) for name in (*TABLES, "runs")}
@@ -54,6 +54,18 @@ def test_a_finished_folder_resumes_whole(version, out, lost):
         pd.testing.assert_frame_equal(table(out, name)[rows.columns][: -1 if name == "runs" else None], rows)
     assert not list(Path(out).rglob("*.arrows"))
     assert verify(out, sample=5).faults == []
+
+
+@pytest.mark.parametrize("lost", ["nothing", "_work", "positions"])
+def test_perfect_play_in_format_3_resumes_whole(lost):
+    stored(3)
+    before = table("perfect")
+    assert (verify("perfect").faults, before.loss.max() > 0) == ([], True)
+    shutil.rmtree(Path("perfect", lost), ignore_errors=True)
+    assert (
+        discmax.run("whole-games.txt", "perfect", perfect=True, plies="52-54", player="white").searched == 0
+    )
+    pd.testing.assert_frame_equal(table("perfect"), before)
 
 
 def test_bounded_rows_of_format_1_go_on_from_where_they_were(capsys):

@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 import solver
+from pipeline.commands.answers import answer_to
 from pipeline.compute.pool import check_workers_fit, cluster_to_join
 from pipeline.errors import Failed, Refused
 from pipeline.inputs.formats.squares import side_named
@@ -23,7 +24,6 @@ from pipeline.output.schema import SCHEMAS, as_frame
 from pipeline.settings import NumberChoice, Settings
 from pipeline.storage import temporary_folder
 from pipeline.views.show import diagram
-from solver.answer import read_answer
 from solver.questions.columns import Facts, Keys, questions_of
 from solver.questions.search import finish
 from solver.rules.notation import SIDES
@@ -53,23 +53,28 @@ def solve(
     to_move: str | None = None,
     n: int | None = None,
     *,
+    perfect: bool = False,
     passes: bool = False,
     player: str | None = None,
     count_lines: bool = False,
     time_limit: float | None = None,
+    each_move: bool = False,
 ) -> Answer:
     """The most discs that `player` (by default the side to move) can have just after its `n`th turn.
 
     `board` is a string, an array of the digits 0, 1 and 2, a pair of bitboards, or a row of a table. With
     `passes`, a side that has no move passes. If `time_limit` CPU seconds run out, the answer is `bounded`.
+    With `perfect`, both sides play their best to the end of the game, and there is no `n`.
     """
     settings = Settings.of(
         n,
+        perfect=perfect,
         passes=passes,
         player=_side(player, "player"),
         to_move=_side(to_move, "to_move"),
         count_lines=count_lines,
         time_limit=time_limit,
+        each_move=each_move,
     )
     if settings.rows_per_position > 1:
         raise Refused("solve takes one N; solve_many takes several")
@@ -79,7 +84,7 @@ def solve(
         raise Refused(f"to_move and the board name different sides; the board has {SIDES[keys.to_move[0]]}")
     question = questions_of(keys, Facts.blank(1), settings.time_limit or math.inf)
     searcher = search_of(settings.kind).own_searcher()
-    return Answer(**vars(read_answer(finish(question, settings.goal, searcher))))
+    return Answer(**vars(answer_to(finish(question, settings.goal, searcher), settings)))
 
 
 def solve_many(
@@ -87,6 +92,7 @@ def solve_many(
     to_move: str | Iterable[str] | None = None,
     n: NumberChoice | None = None,
     *,
+    perfect: bool = False,
     passes: bool = False,
     player: str | None = None,
     count_lines: bool = False,
@@ -104,6 +110,7 @@ def solve_many(
     sides = to_move if isinstance(to_move, Iterable) and not isinstance(to_move, str) else None
     settings = Settings.of(
         n,
+        perfect=perfect,
         passes=passes,
         player=_side(player, "player"),
         count_lines=count_lines,

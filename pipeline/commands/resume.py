@@ -41,7 +41,7 @@ def resume(
     options = keywords_of(last)
     if time_limit is not None:
         options["time_limit"] = time_limit
-    if options["time_limit"] == math.inf:
+    if options["time_limit"] == math.inf and not options.get("perfect"):  # there it allows deep positions
         options["time_limit"] = None
     inputs += [name for typed in more_inputs if (name := _as_seen_from(directory, typed)) not in inputs]
     place = out if directory == Path.cwd() else folder.place.path

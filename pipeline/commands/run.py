@@ -25,6 +25,7 @@ def run(
     out: PathLike,
     n: NumberChoice | None = None,
     *,
+    perfect: bool = False,
     passes: bool = False,
     player: str | None = None,
     each_move: bool = False,
@@ -43,6 +44,7 @@ def run(
     """
     settings = Settings.of(
         n,
+        perfect=perfect,
         passes=passes,
         player=player,
         each_move=each_move,

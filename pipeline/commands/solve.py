@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+from pipeline.commands.answers import answer_to, first_moves_of
 from pipeline.errors import Refused
 from pipeline.inputs.file_filter import Handling
 from pipeline.inputs.selection import Selection, select
@@ -18,6 +19,7 @@ from solver.cooperative.searcher import own_searcher
 from solver.cooperative.wipe_out import EVERY_N, fastest_wipe_out
 from solver.questions.columns import Facts, keys_of, questions_of
 from solver.questions.records import MAX_LINES, Questions
+from solver.questions.search import started
 
 if TYPE_CHECKING:
     from pipeline.commands.csv_output import CsvOutput
@@ -34,12 +36,18 @@ class PrintOptions:
     wipe_out: bool = False
 
     @classmethod
-    def of(cls, form: str, with_line: bool, all_lines: bool, wipe_out: bool) -> "PrintOptions":
+    def of(
+        cls, settings: Settings, form: str, with_line: bool, all_lines: bool, wipe_out: bool
+    ) -> "PrintOptions":
         if form.lower() not in ("text", "csv"):
             raise Refused(f"--format is text or csv, not {form!r}")
         output = cls(form.lower() == "csv", with_line, all_lines, wipe_out)
         if all_lines and (output.as_csv or wipe_out):
             raise Refused("--all-lines goes with neither --format csv nor --wipe-out")
+        if (all_lines or wipe_out) and (settings.is_perfect or settings.goal.each_move):
+            raise Refused("--all-lines and --wipe-out go with neither --perfect nor --each-move")
+        if output.as_csv and settings.goal.each_move:
+            raise Refused("--each-move does not go with --format csv; `discmax run` writes the table moves")
         return output
 
 
@@ -55,8 +63,12 @@ def print_answers(path: str | None, settings: Settings, output: PrintOptions) ->
     for selection in selections:
         if table:
             table.begin(selection)
-        blank = Facts.blank(len(selection.rows))
-        for question in questions_of(selection.keys, blank, settings.time_limit or math.inf).reshape(-1, 1):
+        questions = questions_of(
+            selection.keys, Facts.blank(len(selection.rows)), settings.time_limit or math.inf
+        )
+        if table and settings.is_perfect:  # for the column `loss`
+            questions["also_prove"] = selection.played_moves
+        for question in questions.reshape(-1, 1):
             if output.wipe_out:
                 all_proved &= _print_wipe_out(question, settings, output, table)
             else:
@@ -82,15 +94,19 @@ def _read(path: str | None, settings: Settings) -> list[Selection]:
 def _print_answer(
     question: Questions, settings: Settings, output: PrintOptions, table: "CsvOutput | None"
 ) -> bool:
-    answer = read_answer(question)
+    answer, words = answer_to(question, settings), words_of(settings.kind)
+    moves = first_moves_of(question, settings) if settings.goal.each_move else {}
     if output.all_lines and answer.status == "exact":
         return _print_all_lines(question)
     if table:
         table.write_answer(question)
     else:
-        value = words_of(settings.kind).printed(answer)
-        print(value, *(answer.line if output.with_line or output.all_lines else ()), flush=True)
-    return answer.status != "bounded"
+        line = answer.line if output.with_line or output.all_lines else ()
+        values = (
+            f"{move}:{'-' if bounds[1] is None else words.printed(*bounds)}" for move, bounds in moves.items()
+        )
+        print(words.printed(answer.lower_bound, answer.upper_bound), *line, *values, flush=True)
+    return answer.status != "bounded" and all(lower == upper for lower, upper in moves.values())
 
 
 def _print_wipe_out(
@@ -108,13 +124,15 @@ def _print_wipe_out(
 
 def _finished(question: Questions, settings: Settings) -> Questions:
     searcher = search_of(settings.kind).own_searcher()
-    split = searcher.resume(question, b"", settings.goal)
+    split = started(question, settings.goal, searcher, _SECONDS_BETWEEN_BOUNDS)
     try:
         while not split.over:
             split.search_here(searcher, _SECONDS_BETWEEN_BOUNDS)
     except KeyboardInterrupt:
-        n, bounds = keys_of(question).n[0], read_answer(split.question).bounds
-        note(f"Stopped with the next answer, for N={n}, in {bounds}. --time-limit prints such bounds.")
+        answer = answer_to(split.question, settings)
+        bounds = words_of(settings.kind).printed(answer.lower_bound, answer.upper_bound)
+        which = "" if settings.is_perfect else f", for N={answer.n},"
+        note(f"Stopped with the next answer{which} in {bounds}. --time-limit prints such bounds.")
         raise
     return split.question
 

@@ -83,7 +83,7 @@ class WorkerPool:
     def _start_ray(self) -> None:
         """The caller's Ray if it has started one, else the cluster at the address, else our own.
 
-        From now until `leave_ray`, signals wait for a check.
+        From now until `stop_workers`, signals wait for a check.
         """
         self._before_ray()
         self._on_ray.enter_context(self._interrupts.deferred())
@@ -97,7 +97,7 @@ class WorkerPool:
         self.executor = self._on_ray.enter_context(on_ray(self._workers, shared, self._uses_disk))
         self._cpu_at_start = time.process_time()
 
-    def leave_ray(self) -> None:
+    def stop_workers(self) -> None:
         """Stop every task, and go on in this process."""
         self._cpu_before, self.executor = self.driver_seconds, InProcess()
         self._on_ray.close()

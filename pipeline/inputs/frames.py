@@ -16,7 +16,7 @@ from pipeline.inputs.formats.cells import BITS, board_of_bits, cell_text
 from pipeline.inputs.formats.columns import SAMPLE_ROWS, find_columns, role_of
 from pipeline.inputs.formats.records import BadRecord, Game, ParseError, Record
 from pipeline.inputs.reading import LACKS, OtherQuestion, checked
-from pipeline.inputs.selection import select_from
+from pipeline.inputs.selection import TooDeep, select_from
 from pipeline.settings import Settings
 from solver.questions.columns import Keys
 
@@ -169,9 +169,16 @@ def read_boards(boards: Any, sides: Iterable[Any] | None, settings: Settings) ->
                 raise BadBoard((error.record or 1) - 1, lacking or error.message, is_the_board=not lacking)
             keys.append(selection.keys)
             indices.append(selection.records.numbers[selection.rows["entry"]] - 1)
+    except TooDeep as deep:
+        advice = "With a time_limit it gets bounds, and math.inf lifts the limit"
+        raise BadBoard(deep.record - 1, f"it {deep.cause}. {advice}", is_the_board=False) from None
     except OtherQuestion as other:
-        fact, option, value = other.mismatch
-        given = ", ".join(f"{name}={each}" for name, each in option.keywords(value).items())
-        advice = f"pass {given}" if value else f"leave out {option.keyword}"
+        fact, option, needed, given = other.mismatch
+        wanted = ", ".join(f"{name}={each}" for name, each in option.keywords(needed).items())
+        advice = (
+            f"leave out {', '.join(option.keywords(given))}"
+            if option.is_default(needed)
+            else f"pass {wanted}"
+        )
         raise BadBoard(other.record - 1, f"{fact}, so {advice}", is_the_board=False) from None
     return Asked(Keys(*map(np.concatenate, zip(*keys, strict=True))), np.concatenate(indices))

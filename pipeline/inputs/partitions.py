@@ -6,8 +6,9 @@ from urllib.parse import unquote
 from pipeline.inputs.formats.columns import may_be_side, role_of
 from pipeline.inputs.formats.records import Notes, ParseError, Unsure, excerpt
 from pipeline.inputs.formats.squares import side_named
-from pipeline.question import RULES
+from pipeline.question import KINDS, RULES
 
+_CHOICES = {"rules": RULES, "kind": KINDS}
 _NULL = "__HIVE_DEFAULT_PARTITION__"
 
 
@@ -22,14 +23,10 @@ def notes_in(folder: str) -> Notes:
         role = role_of(name)
         if role in ("to_move", "player"):
             understood: str | None = side_named(value)
+        elif role in _CHOICES:
+            understood = value.lower() if value.lower() in _CHOICES[role] else None
         else:
-            understood = (
-                value
-                if role == "n"
-                else value.lower()
-                if role == "rules" and value.lower() in RULES
-                else None
-            )
+            understood = value if role == "n" else None
         if role and understood and found.setdefault(role, understood) != understood:
             raise ParseError(f"two folders above this file give different values of {role}")
         if (role != "to_move" and may_be_side(name, {value.lower()})) or (
@@ -39,4 +36,4 @@ def notes_in(folder: str) -> Notes:
                 f"if the folder {excerpt(step)} names the side, call it to_move=black or to_move=white"
             )
     side, player = (side_named(found.get(role, "")) for role in ("to_move", "player"))
-    return Notes(side, found.get("n"), found.get("rules"), player, unsure)
+    return Notes(side, found.get("n"), found.get("rules"), player, found.get("kind"), unsure)

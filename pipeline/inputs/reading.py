@@ -29,7 +29,7 @@ from pipeline.inputs.opening import Documents
 from pipeline.inputs.partitions import notes_in
 from pipeline.inputs.sources import Source
 from pipeline.inputs.tally import Tally
-from pipeline.question import PASSES, PLAYER, PLIES, TO_MOVE, N, Option
+from pipeline.question import KIND, KINDS, PASSES, PLAYER, PLIES, TO_MOVE, N, Option
 from pipeline.settings import Settings
 from pipeline.storage import StoragePath
 from pipeline.terminal import path_text
@@ -76,7 +76,8 @@ class Mismatch(NamedTuple):
 
     fact: str
     option: Option
-    value: str | None  # to give the option; None to leave it out
+    needed: str | None
+    given: str | None
 
 
 class OtherQuestion(Refused):
@@ -85,8 +86,12 @@ class OtherQuestion(Refused):
         self.source, self.record, self.mismatch = source, record, mismatch
 
     def __str__(self) -> str:
-        fact, option, value = self.mismatch
-        advice = f"pass {option.typed(value)}" if value else f"leave out {option.flag}"
+        fact, option, needed, given = self.mismatch
+        advice = (
+            f"leave out {option.typed(given).split()[0]}"
+            if option.is_default(needed)
+            else f"pass {option.typed(needed)}"
+        )
         where = f"{self.source}, record {self.record}"
         return f"{where}, is a different question from this run's: {fact}, so {advice}"
 
@@ -189,6 +194,7 @@ class _File:
         player = SIDES.index(settings.player) if settings.player else to_move
         sound = (to_move != UNSTATED) & ((positions.n != UNSTATED) | bool(settings.n))
         sound &= (positions.rules == UNSTATED) | (positions.rules == settings.passes)
+        sound &= (positions.kind == UNSTATED) | (positions.kind == KINDS.index(settings.kind))
         sound &= (positions.player == UNSTATED) | (positions.player == player)
         if not sound.all():
             return None
@@ -208,11 +214,18 @@ def _options_lacking(record: Position | Game, settings: Settings) -> tuple[Optio
 
 
 def _mismatch(record: Position | Game, settings: Settings) -> Mismatch | None:
+    if record.kind not in (None, settings.kind):
+        return Mismatch(f"its kind is {record.kind}", KIND, record.kind, settings.kind)
+    if record.rules == "strict" and settings.is_perfect:
+        return Mismatch("its rules are strict", KIND, KIND.default, settings.kind)
     if record.rules not in (None, settings.rules):
-        return Mismatch(f"its rules are {record.rules}", PASSES, None if settings.passes else record.rules)
+        return Mismatch(f"its rules are {record.rules}", PASSES, record.rules, settings.rules)
     mover = record.to_move if isinstance(record, Position) else None
     if record.player not in (None, settings.player or mover):
         return Mismatch(
-            f"its player is {record.player}", PLAYER, None if record.player == mover else record.player
+            f"its player is {record.player}",
+            PLAYER,
+            None if record.player == mover else record.player,
+            settings.player,
         )
     return None

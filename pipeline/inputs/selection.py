@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from pipeline.errors import Refused
 from pipeline.inputs.formats.records import TEXT_FIELDS, Game
 from pipeline.inputs.reading import CheckedPositions, CheckedRecord, ErrorRow, read_sources
 from pipeline.inputs.sources import Source
 from pipeline.inputs.tally import Tally
 from pipeline.question import KINDS
-from pipeline.settings import Settings
+from pipeline.settings import MOST_EMPTIES_OF_PERFECT_PLAY, Settings
 from solver.questions.columns import Keys
 from solver.rules.games import (
     AFTER_THE_END,
@@ -60,12 +61,51 @@ class Selection:
     short_games: int = 0  # those that end before a ply that was asked for
     error_rows: list[ErrorRow] = field(default_factory=list)
 
+    @property
+    def played_moves(self) -> Boards:
+        """For each row, the square of the move that was really played, if any."""
+        played = self.rows["played"]
+        return np.asarray((played != ABSENT).astype(np.uint64) << played.astype(np.uint64))
+
+    @property
+    def is_followed(self) -> NDArray[np.bool_]:
+        """Whether the next row is the position after that move."""
+        entry, ply = self.rows["entry"], self.rows["ply"]
+        return np.asarray((np.roll(entry, -1) == entry) & (np.roll(ply, -1) == ply + 1))
+
+
+class TooDeep(Refused):
+    def __init__(self, source: str, record: int, ply: int, empties: int) -> None:
+        super().__init__(source, record, ply, empties)  # so that it can be pickled
+        self.source, self.record, self.ply = source, record, ply
+        limit = MOST_EMPTIES_OF_PERFECT_PLAY
+        self.cause = f"has {empties} empty squares, and perfect play from more than {limit} may take days"
+
+    def __str__(self) -> str:
+        ply = "" if self.ply == ABSENT else f", ply {self.ply}"
+        return (
+            f"{self.source}, record {self.record}{ply}, {self.cause}. Of games, try --plies 40-60. "
+            "With --time-limit SECONDS such a position gets bounds, and --time-limit inf lifts the limit"
+        )
+
 
 def select(sources: Iterable[Source], settings: Settings, tally: Tally | None = None) -> Iterator[Selection]:
     return select_from(read_sources(sources, settings, tally), settings)
 
 
 def select_from(
+    checked: Iterable[CheckedRecord | CheckedPositions | ErrorRow], settings: Settings
+) -> Iterator[Selection]:
+    for selection in _selections(checked, settings):
+        empties = np.bitwise_count(~(selection.keys.black | selection.keys.white))
+        if empties.max(initial=0) > settings.most_empties:
+            row, (sources, numbers, _) = selection.rows[empties.argmax()], selection.records
+            source = sources[row["entry"] if len(sources) > 1 else 0]
+            raise TooDeep(source, int(numbers[row["entry"]]), int(row["ply"]), int(empties.max()))
+        yield selection
+
+
+def _selections(
     checked: Iterable[CheckedRecord | CheckedPositions | ErrorRow], settings: Settings
 ) -> Iterator[Selection]:
     items: list[CheckedRecord | ErrorRow] = []

@@ -56,7 +56,7 @@ class TaskContext:
 
 @dataclass(frozen=True)
 class Job:
-    """What the process that drives the run has besides."""
+    """A request that is being carried out, with its workers. Only the process that drives it has this."""
 
     request: Request
     context: TaskContext
@@ -108,4 +108,4 @@ def open_job(request: Request, interrupts: Interrupts, elsewhere: StoragePath | 
         try:
             yield Job(request, context, log, pool, progress, interrupts)
         finally:
-            pool.leave_ray()
+            pool.stop_workers()

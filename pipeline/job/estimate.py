@@ -30,7 +30,7 @@ from solver.questions.records import solved
 SECONDS_OF_SEARCH = 20.0
 _SECONDS_PER_QUESTION = 1.0, 4.0  # at most; the less, the more strata there are
 # Search times have a long tail, so a sample more often shows too little than too much.
-_ERRORS_BELOW, _ERRORS_ABOVE = 2.0, 3.0
+_SIGMAS_BELOW, _SIGMAS_ABOVE = 2.0, 3.0
 _SLACK_BELOW, _SLACK_ABOVE = 1.2, 1.3  # for a machine whose speed varies, and workers that share its caches
 # Disk space, in stored answers: of a question with its rows in `moves`, and of a row of `positions`.
 _PER_QUESTION, _PER_ROW = 1.7, 0.8
@@ -63,8 +63,13 @@ class Estimate:
         if self.sampled:
             lines.append(f"The time is that of the search, judged by {counted(self.sampled, 'question')}.")
         if self.is_floor:
+            cause = (
+                f"gave up on {counted(self.cut_short, 'hard question')}"
+                if self.cut_short
+                else "did not reach some questions"
+            )
             lines.append(
-                f"The range is a floor: the sample gave up on {counted(self.cut_short, 'hard question')}, "
+                f"The range is a floor: the sample {cause}, "
                 "which may take far longer. --time-limit caps what each can cost."
             )
         if self.errors:
@@ -93,7 +98,7 @@ def estimated(request: Request, interrupts: Interrupts) -> Estimate:
         if plan.store_needs_repair:
             plan = repair_and_look_up_again(job, state, plan)
         sample = draw(job, [*plan.to_search.unseen, *plan.to_search.bounded])
-        job.pool.leave_ray()
+        job.pool.stop_workers()
         timings, answers, checkpoints = _time_sample(job, sample)
     low, high = _range_of_seconds(timings, sample)
     answer_bytes = len(encode_blocks(answers)) / len(answers) if len(answers) >= 100 else _BYTES_PER_ANSWER
@@ -159,6 +164,6 @@ def _range_of_seconds(timings: pd.DataFrame, sample: Sample) -> tuple[float, flo
     drawn, spread = found["size"].fillna(1), found["std"].fillna(2 * found["mean"])
     total = float((sizes * found["mean"]).sum())
     error = math.sqrt((sizes * (sizes - drawn) * spread**2 / drawn).sum()) / total
-    return total / (_SLACK_BELOW * math.exp(_ERRORS_BELOW * error)), total * _SLACK_ABOVE * math.exp(
-        _ERRORS_ABOVE * error
+    return total / (_SLACK_BELOW * math.exp(_SIGMAS_BELOW * error)), total * _SLACK_ABOVE * math.exp(
+        _SIGMAS_ABOVE * error
     )

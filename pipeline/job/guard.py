@@ -20,8 +20,8 @@ def refuse_accidental_drops(request: Request, state: FolderState, plan: JobPlan)
     # Files of the same names may be others altogether, if the folder was moved.
     if request.is_resumed and plan.dropped_rows and not request.overwrite:
         raise Refused(
-            f"the inputs have changed, so resuming would drop {counted(plan.dropped_rows, 'row')} of "
-            f"{request.folder.place}. Pass --overwrite to drop them"
+            f"resuming would drop {counted(plan.dropped_rows, 'row')} of {request.folder.place}, "
+            "which the inputs no longer ask for. Pass --overwrite to drop them"
         )
 
 

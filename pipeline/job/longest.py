@@ -7,9 +7,11 @@ import pyarrow.compute as pc
 from pipeline.job.context import TaskContext
 from pipeline.job.lookup import ASKED, JobPlan
 from pipeline.job.read import CHUNK_ROWS
+from pipeline.kinds import search_of, words_of
 from pipeline.output.answers import answers_of
 from pipeline.output.keys import look_up
-from solver.answer import read_answer
+from solver.answer import answer_of
+from solver.questions.columns import facts_of, keys_of
 from solver.questions.search import SplitSearch
 
 WORTH_NAMING = 2.0  # CPU seconds
@@ -18,7 +20,7 @@ _MOST_NAMED = 3
 
 class Longest:
     def __init__(self, context: TaskContext, plan: JobPlan) -> None:
-        self._scratch, self._plan = context.scratch, plan
+        self._scratch, self._settings, self._plan = context.scratch, context.settings, plan
         self._names: dict[SplitSearch, str] = {}
 
     def lines(self, splits: Iterable[SplitSearch], least_seconds: float) -> list[str]:
@@ -28,9 +30,14 @@ class Longest:
         )
         self._names = {each: self._names.get(each) or self._name(each) for each in longest[:_MOST_NAMED]}
         return [
-            f"{name}: {read_answer(split.question).bounds} after {split.seconds:,.0f} s"
+            f"{name}: {self._bounds(split)} after {split.seconds:,.0f} s"
             for split, name in self._names.items()
         ]
+
+    def _bounds(self, split: SplitSearch) -> str:
+        keys, kind = keys_of(split.question), self._settings.kind
+        answer = answer_of(keys, search_of(kind).as_asked(keys, facts_of(split.question)))
+        return words_of(kind).printed(answer.lower_bound, answer.upper_bound)
 
     def _name(self, split: SplitSearch) -> str:
         """By the first row that asks it."""
@@ -40,4 +47,6 @@ class Longest:
         rows = CHUNK_ROWS.read(self._scratch, self._plan.reading.chunks[first["chunk"]].name)
         (row,) = rows.filter(pc.equal(rows["slot"], first["slot"]))[:1].to_pylist()
         ply = "" if row["ply"] is None else f", ply {row['ply']}"
-        return f"{row['source']}, record {row['record']}{ply}, N={first['n']}"
+        return f"{row['source']}, record {row['record']}{ply}" + (
+            "" if self._settings.is_perfect else f", N={first['n']}"
+        )

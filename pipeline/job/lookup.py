@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from pipeline.arrays import extended, joined, values, with_columns
+from pipeline.arrays import extended, joined, united, values, with_columns
 from pipeline.job.context import Job, TaskContext
 from pipeline.job.read import CHUNK_KEYS, Reading
 from pipeline.job.scheduler import RowRange
@@ -26,13 +26,15 @@ from pipeline.output.segments import Segment, by_bucket, read_segments, segments
 from pipeline.output.shuffle import ScratchFiles, Spilled, buckets
 from pipeline.output.state import FolderState
 from pipeline.question import QUESTION_COLUMNS
-from pipeline.repair import old_stores, repair_store
+from pipeline.repair import format_1_stores, repair_store
 from pipeline.storage import StoragePath
 
 _OLD_KEYS = ScratchFiles("old", extended(KEY, source=pa.string(), ply=pa.int64(), rows=pa.int64()), "hash")
 # For each bucket: every chunk's questions, and those that need search, with the `seconds` at which to stop.
 ASKED = ScratchFiles("asked", extended(CHUNK_KEYS.schema, chunk=pa.int32()), block_rows=2**20)
-TO_SEARCH = ScratchFiles("search", extended(ANSWER, until=pa.float64(), checkpoint=pa.binary()))
+TO_SEARCH = ScratchFiles(
+    "search", extended(ANSWER, until=pa.float64(), also_prove=pa.uint64(), checkpoint=pa.binary())
+)
 
 
 @dataclass
@@ -66,6 +68,7 @@ class JobPlan:
     old_sources: set[str]
     unasked: Unasked
     store_needs_repair: bool
+    damaged: set[StoragePath]
     warnings: list[str]
 
     @property
@@ -102,13 +105,16 @@ def look_up_answers(job: Job, state: FolderState, reading: Reading) -> JobPlan:
         old_rows=sum(keys.rows for keys, _ in scans),
         old_sources={source for _, sources in scans for source in sources},
         unasked=unasked,
-        store_needs_repair=store_is_damaged or not state.store_backs_the_tables or bool(old_stores(folder)),
+        store_needs_repair=store_is_damaged
+        or not state.store_backs_the_tables
+        or bool(format_1_stores(folder)),
+        damaged=set(damaged),
         warnings=[*state.warnings, *(f"{place} is damaged" for place in damaged)],
     )
 
 
 def repair_and_look_up_again(job: Job, state: FolderState, plan: JobPlan) -> JobPlan:
-    """So that no row can give way to a weaker one."""
+    """The store must know all that the old tables do, or a proved row could give way to a weaker one."""
     context = job.context
     warnings = repair_store(
         job.request.folder, state, job.pool, context.scratch, context.store, context.sizes.bucket
@@ -147,13 +153,18 @@ def _look_up_bucket(
     asked = with_columns(joined(by_chunk, CHUNK_KEYS.schema), chunk=chunk_numbers)
     ASKED.write(context.scratch, number, asked)
     old = _OLD_KEYS.read_all(context.scratch, old_files, bucket)
-    stored, damaged = read_segments(segments if len(asked) or len(old) else (), bucket)
+    stored, damaged = read_segments(segments, bucket)
     stored = merged(stored)
 
-    known = known_of(asked.take(distinct(asked).firsts), stored)
-    unsolved = known.filter(~facts_in(known).meet(context.settings.goal))
-    until = values(unsolved, "seconds") + (context.settings.time_limit or np.inf)
-    unsolved, timed_out = with_columns(unsolved, until=until), values(unsolved, "timed_out")
+    numbers, firsts = distinct(asked)
+    known, also_prove = (
+        known_of(asked.take(firsts), stored),
+        united(values(asked, "also_prove"), numbers, len(firsts)),
+    )
+    until = values(known, "seconds") + (context.settings.time_limit or np.inf)
+    is_solved = facts_in(known).meet(context.settings.goal, also_prove)
+    unsolved = with_columns(known, until=until, also_prove=also_prove).filter(~is_solved)
+    timed_out = values(unsolved, "timed_out")
 
     def listed(name: str, questions: pa.Table) -> list[RowRange]:
         ranges: list[RowRange] = []

@@ -8,10 +8,9 @@ from itertools import count
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
 from pipeline.arrays import with_columns
-from pipeline.errors import Refused
+from pipeline.errors import Failed, Refused
 from pipeline.inputs.reading import ErrorRow
 from pipeline.job.context import Job, TaskContext
 from pipeline.job.lookup import ASKED, JobPlan
@@ -24,7 +23,7 @@ from pipeline.output.commit import commit, refuse_changed_parts
 from pipeline.output.keys import distinct
 from pipeline.output.parts import part_name
 from pipeline.output.segments import CURRENT, Segment, add_segment, by_bucket, read_segments, segments_in
-from pipeline.repair import delete_old_stores
+from pipeline.repair import delete_format_1_stores
 from pipeline.storage import Lock, StoragePath
 
 SECONDS_BETWEEN_TABLES = 60.0  # or longer, so that writing them takes a twentieth of the time at most
@@ -36,8 +35,9 @@ class Publisher:
     def __init__(self, job: Job, plan: JobPlan, lock: Lock) -> None:
         self._job, self._plan, self._lock = job, plan, lock
         self._due_at: float | None = None
+        self._segments = {each.place.name for each in segments_in(job.context.store)}  # which must not vanish
         # Only a finished run may drop rows.
-        self.may_publish_early = not job.request.is_temporary and not plan.unasked.rows
+        self.may_publish_early = not job.request.is_temporary and not plan.dropped_rows
         # As last written: the rows of `positions` with each status, and of `errors`.
         self.counts = Counter(errors=plan.reading.errors)
         self.search_errors: list[ErrorRow] = []  # the first few
@@ -46,24 +46,27 @@ class Publisher:
     def is_due(self) -> bool:
         if self._due_at is None:
             self._schedule(self._plan.reading.rows * _SECONDS_PER_ROW / self._job.pool.executor.workers)
-        return self.may_publish_early and time.monotonic() >= (self._due_at or 0)
+        return time.monotonic() >= (self._due_at or 0)
 
     def _schedule(self, seconds_it_takes: float) -> None:
         self._due_at = time.monotonic() + max(SECONDS_BETWEEN_TABLES, _TIMES_AS_LONG * seconds_it_takes)
 
     def publish_early(self, search: Search) -> bool:
-        """With the questions that are done so far. Returns whether the tables were replaced."""
+        """With the questions that are done so far. Returns whether the tables were replaced.
+
+        If they may not be, only the store's many small segments are merged.
+        """
         started = time.monotonic()
         try:
-            self.publish(search)
+            self.publish(search, with_tables=self.may_publish_early)
         except Refused as error:  # somebody changed a part meanwhile, which need not end the search
             self._job.warn([str(error)])
             return False
         finally:
             self._schedule(time.monotonic() - started)
-        return True
+        return self.may_publish_early
 
-    def publish(self, search: Search) -> None:
+    def publish(self, search: Search, with_tables: bool = True) -> None:
         job, buckets, folder = self._job, self._plan.buckets, self._job.request.folder
         search.save()
         refuse_changed_parts({name: folder.table(name) for name in TABLES})  # before any work is spent
@@ -71,17 +74,24 @@ class Publisher:
         calls = zip(count(), buckets, by_bucket(segments, buckets), by_bucket(usable(checkpoints), buckets))
         compacted = job.map("compact", _compact_and_route, calls)
         kept = {each.segment for each in compacted if each.segment}
-        self._write_tables(search.given_up(), sorted(kept))
+        job.warn([f"{place} is damaged" for each in compacted for place in each.damaged])
+        # The old tables may now be the only copy of some answers, from which the next run repairs the store.
+        damaged = {place for each in compacted for place in each.damaged if place.parent == folder.answers}
+        if damaged - self._plan.damaged or self._segments - {each.place.name for each in segments}:
+            raise _damaged(folder.answers)
+        if with_tables:
+            self._write_tables(search, sorted(kept))
 
         self._lock.check()
         folder.answers.delete_files(each.place.name for each in segments if each.place.name not in kept)
         folder.checkpoints.delete_files(each.place.name for each in checkpoints)
         folder.checkpoints.delete_if_empty()
-        delete_old_stores(folder)
-        job.warn([f"{place} is damaged" for each in compacted for place in each.damaged])
+        self._segments = kept
+        if with_tables:
+            delete_format_1_stores(folder)
 
-    def _write_tables(self, given_up: pa.Table, segments: list[str]) -> None:
-        job, generation = self._job, secrets.token_hex(4)
+    def _write_tables(self, search: Search, segments: list[str]) -> None:
+        job, generation, given_up = self._job, secrets.token_hex(4), search.given_up()
         staging = job.context.scratch / f"tables-{generation}"
         groups = list(_grouped(self._plan.reading.chunks, job.context.sizes.chunk))
         calls = [
@@ -90,6 +100,8 @@ class Publisher:
         ]
         try:
             written = job.map("write", write_parts, calls)
+            if search.is_finished and any(each.missing for each in written):
+                raise _damaged(job.context.store)
             parts = {
                 table: [each.parts[table] for each in written if table in each.parts] for table in TABLES
             }
@@ -98,6 +110,10 @@ class Publisher:
             staging.delete_tree()
         self.counts = sum((each.counts for each in written), Counter[str]())
         self.search_errors = [error for each in written for error in each.search_errors]
+
+
+def _damaged(store: StoragePath) -> Failed:
+    return Failed(f"{store} was damaged during the run. Run the same command again")
 
 
 class _Compacted(NamedTuple):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from pipeline.arrays import extended, joined, with_columns
+from pipeline.arrays import extended, joined, united, values, with_columns
 from pipeline.inputs.formats.document import MAX_FILE_BYTES
 from pipeline.inputs.portions import likely_rows, portions_of
 from pipeline.inputs.reading import ErrorRow
@@ -29,9 +29,10 @@ from solver.rules.notation import MOVE_NAMES
 _ORIGIN = pa.schema(
     [SCHEMAS["positions"].field(name) for name in ("source", "record", "ply", "label", "played")]
 )
-# A `slot` is the number of a question among the distinct ones of its chunk.
+# A `slot` is the number of a question among the distinct ones of its chunk. `also_prove` has the
+# moves that were played from it, whose values the column `loss` needs and no other row gives.
 CHUNK_ROWS = ScratchFiles("rows", extended(_ORIGIN, slot=pa.int32()), block_rows=BATCH_ROWS)
-CHUNK_KEYS = ScratchFiles("keys", extended(KEY, slot=pa.int32()), "hash")
+CHUNK_KEYS = ScratchFiles("keys", extended(KEY, slot=pa.int32(), also_prove=pa.uint64()), "hash")
 CHUNK_GAMES = ScratchFiles("games", SCHEMAS["games"], block_rows=BATCH_ROWS)
 CHUNK_ERRORS = ScratchFiles("errors", SCHEMAS["errors"], block_rows=BATCH_ROWS)
 
@@ -136,6 +137,7 @@ class _Tables(NamedTuple):
     rows: pa.Table
     games: pa.Table
     errors: pa.Table
+    also_prove: pa.Table
 
 
 def _write_chunks(
@@ -144,8 +146,12 @@ def _write_chunks(
     reading, waiting, weight = Reading(tally=tally), list[_Tables](), 0
     for selection in selections:
         errors = pa.Table.from_pylist([error._asdict() for error in selection.error_rows], SCHEMAS["errors"])
+        is_needed = (
+            ~selection.is_followed if context.settings.is_perfect else np.zeros(len(selection.rows), bool)
+        )
+        also_prove = pa.table({"moves": selection.played_moves * is_needed})
         tables = _Tables(
-            key_table(selection.keys._asdict()), origins(selection), _game_rows(selection), errors
+            key_table(selection.keys._asdict()), origins(selection), _game_rows(selection), errors, also_prove
         )
         more = sum(
             max(len(rows), rows.nbytes // BYTES_PER_ROW) for rows in (tables.rows, tables.games, errors)
@@ -164,10 +170,15 @@ def _write_chunks(
 
 
 def _write_chunk(context: TaskContext, name: str, pieces: list[_Tables], weight: int) -> Chunk:
-    keys, rows, games, errors = (joined(tables, tables[0].schema) for tables in zip(*pieces, strict=True))
+    keys, rows, games, errors, also_prove = (
+        joined(tables, tables[0].schema) for tables in zip(*pieces, strict=True)
+    )
     slots, firsts = distinct(keys)
+    moves = united(values(also_prove, "moves"), slots, len(firsts))
     CHUNK_KEYS.write(
-        context.scratch, name, with_columns(keys.take(firsts), slot=np.arange(len(firsts), dtype=np.int32))
+        context.scratch,
+        name,
+        with_columns(keys.take(firsts), slot=np.arange(len(firsts), dtype=np.int32), also_prove=moves),
     )
     rows = with_columns(rows, slot=slots.astype(np.int32))
     for files, table in ((CHUNK_ROWS, rows), (CHUNK_GAMES, games), (CHUNK_ERRORS, errors)):

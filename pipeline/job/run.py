@@ -1,7 +1,8 @@
 """One run, from top to bottom: read the input, look up what is known, search the rest, write the tables.
 
-The output folder holds the *tables*, which users read, and the *store*, which keeps every answer ever found.
-Each stage is a set of tasks that are safe to repeat. They run in this process, or on Ray if the job is large.
+A *question* is a position with all that is asked about it. The output folder holds the *tables*, which users
+read, and the *store*, which keeps every answer ever found. Each step is a set of tasks that are safe to
+repeat. They run in this process, or on Ray's worker processes if there is enough to do.
 """
 
 from pipeline.errors import Failed, Stopped
@@ -13,56 +14,61 @@ from pipeline.job.publish import Publisher
 from pipeline.job.read import read_input
 from pipeline.job.request import Request
 from pipeline.job.search import Search
-from pipeline.job.summary import Recorder, Summary
+from pipeline.job.summary import ProgressLog, Summary
 from pipeline.output.state import inspect_folder
 
 
 def run_job(request: Request, interrupts: Interrupts) -> Summary:
-    # Be the folder's only writer, and note what was asked, so that `resume` can finish it.
-    with request.folder.locked() as lock, open_job(request, interrupts) as job, job.log.announced():
+    with (
+        request.folder.locked() as lock,  # against a second run
+        open_job(request, interrupts) as job,  # the request, with its workers and its scratch folder
+        job.log.saved_as_the_last_request(),  # for `discmax resume`
+    ):
         # 1. See what the folder holds, and refuse one with files that are not ours.
         folder_state = inspect_folder(request.folder)
 
-        # 2. Turn the input into questions.
-        questions = read_input(job, folder_state)
+        # 2. Turn the input into questions, which wait in scratch files.
+        reading = read_input(job, folder_state)
 
         # 3. Find out which of them the store has answers for, and which need search.
-        plan = look_up_answers(job, folder_state, questions)
+        plan = look_up_answers(job, folder_state, reading)
 
-        # 4. The new tables will replace the old, so refuse if that would lose rows by a slip.
+        # 4. The new tables will replace the old. Refuse if a mistake in the command would lose rows.
         refuse_accidental_drops(request, folder_state, plan)
 
-        # 5. If the store is damaged or old, fill it up from the tables.
+        # 5. If the store may lack answers that the old tables have, copy them into it.
         if plan.store_needs_repair:
             plan = repair_and_look_up_again(job, folder_state, plan)
         job.warn([*job.log.warnings, *plan.warnings])
 
-        # 6. Search. Workers add their answers to the store. Now and then, record how far the run has come,
-        #    and write the tables with the answers so far.
-        search, publisher = Search(job, plan), Publisher(job, plan, lock)
-        recorder = Recorder(job, folder_state, plan, search, publisher, lock)
+        # 6. Search. The workers add their answers to the store.
+        search = Search(job, plan)
+        tables = Publisher(job, plan, lock)
+        progress_log = ProgressLog(job, folder_state, plan, search, tables, lock)  # for `discmax status`
         try:
             search.start_workers()
-            with interrupts.deferred():  # a signal now waits until a step is complete
+            with interrupts.deferred():  # Ctrl-C now waits for the next step
                 while not search.is_finished:
-                    if recorder.is_due:
-                        recorder.record()
-                    if publisher.is_due:
+                    if progress_log.is_due:
+                        progress_log.update()
+                    if tables.is_due:  # about once a minute, with the answers so far
                         search.wait_for_running_tasks()
-                        publisher.publish_early(search)
+                        tables.publish_early(search)
                     search.step()
         except (Stopped, Failed) as cause:
-            # Keep all that was found, so that the same command can go on from here.
-            with interrupts.finishing():
-                search.stop(wait=isinstance(cause, Stopped))
-                recorder.record_stop(publish=isinstance(cause, Stopped) or not job.pool.is_large_job)
-            interrupts.check()  # a signal that also reached Ray is the true cause
+            # Keep all that was found. A large job needs its workers to write the tables, and after a
+            # failure they may be gone.
+            was_stopped = isinstance(cause, Stopped)
+            with interrupts.only_a_second_signal_stops():
+                search.stop(wait=was_stopped)
+                progress_log.log_stop(publish=was_stopped or not job.pool.is_large_job)
+            interrupts.check()  # if Ctrl-C made the workers fail, report the Ctrl-C
             raise
 
-        # 7. Write the tables from the questions and the store, and record that the run has finished.
-        with interrupts.finishing():
+        # 7. Write the tables. Until they are all in place, the log says that the run is unfinished.
+        with interrupts.only_a_second_signal_stops():
             search.stop()
-            recorder.record()
-            publisher.publish(search)
-            job.pool.leave_ray()
-            return recorder.record(finished=True)
+            progress_log.update()
+            tables.publish(search)
+            job.pool.stop_workers()
+            return progress_log.update(finished=True)

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from pipeline.arrays import joined, run_starts, values, with_columns
+from pipeline.arrays import joined, ranks, values, with_columns
 from pipeline.job.context import Job, TaskContext
 from pipeline.job.lookup import TO_SEARCH
 from pipeline.job.scheduler import RowRange
@@ -28,21 +28,13 @@ def strata(rows: pa.Table) -> NDArray[np.int64]:
     return np.asarray(values(rows, "n").astype(np.int64) * BANDS + empties // _EMPTIES_PER_BAND, np.int64)
 
 
-def _ranks(groups: NDArray[np.int64]) -> NDArray[np.int64]:
-    """How many of its group come before each item."""
-    order, ranks = np.argsort(groups, kind="stable"), np.empty(len(groups), np.int64)
-    places = np.arange(len(groups))
-    ranks[order] = places - np.maximum.accumulate(places * run_starts(groups[order]))
-    return ranks
-
-
 def _draw_from(context: TaskContext, span: RowRange, share: float) -> Sample:
     """The questions are in the order of their hashes, which is a shuffle with a fixed seed."""
     rows = TO_SEARCH.read(context.scratch, span.file).drop_columns("checkpoint")  # too large to bring back
     groups = strata(rows)
     sizes = np.bincount(groups)
     counts = Counter({group: size for group, size in enumerate(sizes.tolist()) if size})
-    rows = rows.filter(_ranks(groups) < share * sizes[groups])
+    rows = rows.filter(ranks(groups) < share * sizes[groups])
     return Sample(with_columns(rows, checkpoint=pa.nulls(len(rows), pa.binary())), counts)
 
 
@@ -55,5 +47,5 @@ def draw(job: Job, ranges: Sequence[RowRange]) -> Sample:
     )
     groups = strata(rows)
     # One of each stratum, the shallow ones first; then from each in proportion to its size.
-    turns = _ranks(groups) / np.array([sizes[group] for group in groups.tolist()])
+    turns = ranks(groups) / np.array([sizes[group] for group in groups.tolist()])
     return Sample(rows.take(np.lexsort((groups, turns))), sizes)

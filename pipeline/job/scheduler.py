@@ -93,13 +93,13 @@ class Scheduler:
         """Questions a second on one worker; 0 until that is known."""
         return self._questions / self._seconds if self._seconds else 0
 
-    def assign(self, workers: int, busy: int, longest: float = math.inf) -> Assignment | None:
+    def assign(self, workers: int, busy: int, most_seconds: float = math.inf) -> Assignment | None:
         """The next task, given that `busy` tasks are out already; None if it is better to wait."""
         if (idle := workers - busy) <= 0:
             return None
         short = max(SLICE, _DRIVER_SECONDS * busy)
         long = max(LONG_SLICE, _DRIVER_SECONDS_WHEN_LONG * workers) if self._queued >= workers else short
-        long = min(long, longest)
+        long = min(long, most_seconds)
         if self._retries:  # first, since a hard question could keep every worker for ever
             span = self._retries.pop()
             return Assignment(short, span, None, self._failures.get(span, 0))

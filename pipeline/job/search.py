@@ -31,11 +31,11 @@ _SECONDS_TO_FINISH = 2 * LONG_SLICE
 
 
 def exchange_tasks(
-    scheduler: Scheduler, executor: Executor, context: TaskContext, longest: float = math.inf
+    scheduler: Scheduler, executor: Executor, context: TaskContext, most_seconds: float = math.inf
 ) -> None:
-    """Hand out tasks of `longest` seconds at most, and take in those that have ended."""
+    """Hand out tasks that take `most_seconds` at most, and take in those that have ended."""
     for _ in range(SUBMITTED_AT_ONCE):
-        if not (assignment := scheduler.assign(executor.workers, executor.busy, longest)):
+        if not (assignment := scheduler.assign(executor.workers, executor.busy, most_seconds)):
             break
         if assignment.unit:
             executor.submit(assignment, "search", search_unit, context, assignment.unit.task)
@@ -111,8 +111,10 @@ class Search:
             context, questions = self._job.context, np.concatenate([split.question for split in changed])
             conclude(questions, context.settings.goal)
             checkpoints = {at: split.checkpoint for at, split in enumerate(changed)}
-            add_segment(context.store, merged(answers := answers_of(questions)))
-            add_checkpoints(context.checkpoints, checkpoint_rows(answers, checkpoints))
+            add_checkpoints(
+                context.checkpoints, checkpoint_rows(answers := answers_of(questions), checkpoints)
+            )
+            add_segment(context.store, merged(answers))
             changed.clear()
         self.taking_long = self.longest(WORTH_NAMING)
         self._job.pool.executor.want(math.ceil(min(self.scheduler.useful_cpus, sys.maxsize)))
@@ -135,7 +137,7 @@ class Search:
             self.scheduler.changed.add(split)
         self.save()  # before Ray is left, which may take long if its head is lost
         if not pool.is_large_job:
-            pool.leave_ray()
+            pool.stop_workers()
 
     def given_up(self) -> pa.Table:
         """The keys of the questions that kept killing their workers."""

@@ -55,17 +55,17 @@ def search_range(context: TaskContext, span: RowRange, seconds: float) -> RangeR
         found.append(answer_table(rows[:taken], facts_of(questions[:taken])))
         saved += [checkpoint_rows(found[-1], checkpoints)] if checkpoints else []
         done += int(concluded[:taken].sum())
-        left = ~concluded[:taken]
-        left[split_at] &= split is None
-        if left.any():
-            unfinished = _set_aside(
-                context, with_columns(found[-1], until=values(rows, "until")[:taken]).filter(left)
-            )
+        is_left = ~concluded[:taken]
+        if split:  # which goes back by itself
+            is_left[split_at] = False
+        if is_left.any():
+            wanted = {name: values(rows, name)[:taken] for name in ("until", "also_prove")}
+            unfinished = _set_aside(context, with_columns(found[-1], **wanted).filter(is_left))
         if not concluded.all() or time.monotonic() >= deadline:
             break
     answers = joined(found, ANSWER)
-    add_segment(context.store, answers)
     add_checkpoints(context.checkpoints, joined(saved, CHECKPOINT))
+    add_segment(context.store, answers)
     return RangeResult(len(answers), done, time.monotonic() - started, unfinished, split)
 
 
@@ -93,6 +93,7 @@ def paced(tables: Iterable[pa.Table], first: int = _FIRST_BATCH) -> Iterator[pa.
 def search_batch(rows: pa.Table, settings: Settings, deadline: float, most_seconds: float = np.inf) -> Batch:
     """Until all are concluded or time is up. `most_seconds` is for each question."""
     questions = questions_in(rows, np.minimum(values(rows, "until") - values(rows, "seconds"), most_seconds))
+    questions["also_prove"] = values(rows, "also_prove")
     searcher, goal, checkpoints, at = search_of(settings.kind).own_searcher(), settings.goal, {}, 0
     saved = rows["checkpoint"][0].as_py()
     split = searcher.resume(questions, saved, goal) if saved else None

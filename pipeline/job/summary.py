@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass, fields
 from pathlib import Path
 
-from pipeline.errors import Stopped
+from pipeline.errors import Failed, Stopped
 from pipeline.inputs.reading import ErrorRow
 from pipeline.job.context import ERRORS_SHOWN, Job
 from pipeline.job.lookup import JobPlan
@@ -16,7 +16,7 @@ from pipeline.output.state import FolderState
 from pipeline.storage import Lock
 from pipeline.terminal import about_the_longest, counted, note, path_text
 
-SECONDS_BETWEEN_RECORDS = 2.0
+SECONDS_BETWEEN_UPDATES = 2.0
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ class Summary:
         ]
 
 
-class Recorder:
+class ProgressLog:
     """It keeps the run's row of `runs` up to date, which is what `status` and `resume` read."""
 
     def __init__(
@@ -98,24 +98,24 @@ class Recorder:
     def is_due(self) -> bool:
         return time.monotonic() >= self._due_at
 
-    def record(self, finished: bool = False) -> Summary:
+    def update(self, finished: bool = False) -> Summary:
         self._lock.check()
         self._search.save()
         summary = self._summary(finished)
         self._job.log.write(self._earlier_runs, summary.counts, self._search.taking_long, self._search.done)
-        self._due_at = time.monotonic() + SECONDS_BETWEEN_RECORDS
+        self._due_at = time.monotonic() + SECONDS_BETWEEN_UPDATES
         return summary
 
-    def record_stop(self, publish: bool) -> None:
-        """And tell the user. With `publish`, the tables are brought up to date if they may be."""
+    def log_stop(self, publish: bool) -> None:
+        """Record that the run was cut short, and say so. With `publish`, update the tables if they may be."""
         if self._job.request.is_temporary:
             return
-        self.record()
+        self.update()
         updated = False
         if publish and self._publisher.may_publish_early:
-            with contextlib.suppress(Stopped):  # a second signal
+            with contextlib.suppress(Stopped, Failed):  # a second signal, or the cause of the stop
                 updated = self._publisher.publish_early(self._search)
-            self.record()
+            self.update()
         if not self._job.request.quiet:
             note(
                 f"Stopped with {self._search.done:,} of {self._plan.questions:,} questions done.",

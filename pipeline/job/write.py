@@ -13,11 +13,11 @@ from pipeline.job.context import ERRORS_SHOWN, TaskContext
 from pipeline.job.read import CHUNK_ERRORS, CHUNK_GAMES, CHUNK_ROWS, Chunk
 from pipeline.output.keys import look_up
 from pipeline.output.parts import BATCH_ROWS, write_part
-from pipeline.output.rows import move_rows, position_rows
+from pipeline.output.rows import move_rows, position_rows, shown
 from pipeline.output.schema import ANSWER, SCHEMAS
 from pipeline.output.shuffle import ScratchFiles
 from pipeline.storage import StoragePath
-from solver.questions.columns import STATUSES, statuses
+from solver.questions.columns import BOUNDED, STATUSES, statuses
 
 # `positions` comes last, so that whoever sees a new row finds what belongs to it.
 TABLES = ("moves", "games", "errors", "positions")
@@ -31,6 +31,7 @@ class Written(NamedTuple):
     parts: dict[str, StoragePath]  # by table
     counts: Counter[str]  # the rows of `positions` with each status, and of `errors`
     search_errors: list[ErrorRow]  # the first few
+    missing: int  # rows that have neither an answer nor an error
 
 
 def write_parts(
@@ -44,19 +45,28 @@ def write_parts(
 ) -> Written:
     """Only the first part of a table is written even if it has no rows."""
     origins, answers, is_first = _joined_rows(context, first_chunk, chunks, buckets)
-    lower, upper = values(answers, "lower"), values(answers, "upper")
+    spans = [slice(start, start + BATCH_ROWS) for start in range(0, max(len(origins), 1), BATCH_ROWS)]
+    found = (shown(answers[span], context.settings)[1] for span in spans)
+    status = np.concatenate([statuses(facts.lower, facts.upper) for facts in found])
     # A question that is merely not finished yet has no row: `bounded` means that its search was cut short.
-    concluded = (lower == upper) | values(answers, "timed_out")
+    has_row = (status != BOUNDED) | values(answers, "timed_out")
     search_errors = _search_errors(origins, answers, given_up)
-    if not concluded.all():
-        origins, answers, is_first = origins.filter(concluded), answers.filter(concluded), is_first[concluded]
+    missing = int((~has_row & (look_up(answers, given_up) < 0)).sum()) if not has_row.all() else 0
+    if not has_row.all():
+        origins, answers, is_first = origins.filter(has_row), answers.filter(has_row), is_first[has_row]
     input_errors = CHUNK_ERRORS.read_all(context.scratch, [chunk.name for chunk in chunks if chunk.errors])
     errors, settings = pa.concat_tables([input_errors, search_errors]), context.settings
     games = CHUNK_GAMES.read_all(context.scratch, [chunk.name for chunk in chunks if chunk.games])
     spans = [slice(start, start + BATCH_ROWS) for start in range(0, max(len(origins), 1), BATCH_ROWS)]
-    positions = (position_rows(origins[span], answers[span], is_first[span], settings) for span in spans)
+    longer = (slice(span.start, span.stop + 1) for span in spans)  # a row's `loss` may need the next row
+    positions = (
+        position_rows(origins[at], answers[at], is_first[at], settings)[:BATCH_ROWS] for at in longer
+    )
     contents: dict[str, tuple[int, Iterator[pa.Table]]] = {
-        "moves": (len(origins), (move_rows(answers[span].filter(is_first[span])) for span in spans)),
+        "moves": (
+            len(origins),
+            (move_rows(answers[span].filter(is_first[span]), settings) for span in spans),
+        ),
         "games": (len(games), iter([games])),
         "errors": (len(errors), iter([errors])),
         "positions": (len(origins), positions),
@@ -66,9 +76,11 @@ def write_parts(
     }
     for table, place in parts.items():
         write_part(place, table, contents[table][1])
-    found = np.bincount(statuses(lower, upper)[concluded], minlength=len(STATUSES)).tolist()
-    counts = Counter[str]({**dict(zip(STATUSES, found, strict=True)), "errors": len(errors)})
-    return Written(parts, counts, [ErrorRow(**row) for row in search_errors[:ERRORS_SHOWN].to_pylist()])
+    sizes = np.bincount(status[has_row], minlength=len(STATUSES)).tolist()
+    counts = Counter[str]({**dict(zip(STATUSES, sizes, strict=True)), "errors": len(errors)})
+    return Written(
+        parts, counts, [ErrorRow(**row) for row in search_errors[:ERRORS_SHOWN].to_pylist()], missing
+    )
 
 
 def _joined_rows(

@@ -5,16 +5,22 @@ They are loaded one by one, because `verify` must not load the solver.
 
 from collections.abc import Iterable, Iterator, Mapping
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, Protocol, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, cast
 
 if TYPE_CHECKING:
     import pandas as pd
     from numpy.typing import NDArray
 
-    from solver.answer import Answer
     from solver.questions.columns import Facts, Flags, Keys
     from solver.questions.records import Questions
     from solver.questions.search import Searcher
+
+
+class Played(NamedTuple):
+    """For consecutive rows."""
+
+    squares: "NDArray[Any]"  # of the move that was really played; -1 for none
+    is_followed: "Flags"  # by a row for the position after that move
 
 
 class KindSearch(Protocol):
@@ -28,12 +34,31 @@ class KindSearch(Protocol):
     def sound(self, questions: "Questions") -> "Flags":
         """Which answers, found where they could have been damaged, may go into the store."""
 
-    def measures(self, keys: "Keys", facts: "Facts") -> "dict[str, tuple[NDArray[Any], Flags]]":
-        """The columns of `positions` that only this kind fills, each with where it is known."""
+    def as_asked(self, keys: "Keys", facts: "Facts") -> "Facts":
+        """From what the store has to what users see."""
+
+    def as_stored(self, keys: "Keys", facts: "Facts") -> "Facts": ...
+
+    def measures(
+        self, keys: "Keys", facts: "Facts", played: Played
+    ) -> "dict[str, tuple[NDArray[Any], Flags]]":
+        """Its own columns of `positions`, each with where it is known. `facts` are as asked."""
 
 
 class KindChecks(Protocol):
     """`checks.py`: how `verify` checks it. A row is of `positions`, as `itertuples` gives it."""
+
+    METHOD: str  # of `is_right`, in words
+    CLAIM: str  # what `is_right` shows, and a replay does not
+    BY_SAT: bool  # `--deep` applies
+
+    def minimises(self, rows: "pd.DataFrame") -> "pd.Series[bool]":
+        """Where the side to move wants the counted player to have few discs."""
+
+    def next_ply_faults(
+        self, rows: "pd.DataFrame", following: "pd.DataFrame"
+    ) -> "Iterator[tuple[pd.Series[bool], str]]":
+        """Each of `following` is the position after the move played in that row."""
 
     def column_faults(self, rows: "pd.DataFrame") -> "Iterator[tuple[pd.Series[bool], str]]": ...
 
@@ -51,12 +76,14 @@ class KindChecks(Protocol):
 class KindWords(Protocol):
     """`words.py`: how it is put to people. A row is of `positions`, with None for null."""
 
+    MOVE_VALUES: str  # what the numbers on a diagram's squares are
+
     def question(self, row: Mapping[str, Any]) -> str: ...
 
     def answer(self, row: Mapping[str, Any]) -> str: ...
 
-    def printed(self, answer: "Answer") -> str:
-        """As `discmax solve` prints it."""
+    def printed(self, lower: int | None, upper: int | None) -> str:
+        """A value with these bounds, as `discmax solve` prints it."""
 
 
 def search_of(kind: str) -> KindSearch:

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import ArrayLike
 
-from pipeline.arrays import joined, values
+from pipeline.arrays import joined, ranks, values
 from pipeline.output.keys import distinct, key_table, look_up
 from pipeline.output.schema import ANSWER, KEY
 from solver.questions import columns
@@ -71,22 +71,14 @@ def known_of(keys: pa.Table, stored: pa.Table) -> pa.Table:
 def merged(rows: pa.Table) -> pa.Table:
     """One row for each question, sorted by hash, with all that its rows knew."""
     numbers, firsts = distinct(rows)
-    if len(firsts) == len(rows):
-        return rows.take(firsts)
-    pieces = [rows]
-    repeated = np.flatnonzero(np.bincount(numbers) > 1)
-    later = np.delete(np.arange(len(rows)), firsts)
-    later = later[np.argsort(numbers[later])]
-    for start in range(0, len(repeated), UNPACKED_AT_ONCE):
-        these = repeated[start : start + UNPACKED_AT_ONCE]
-        questions = questions_in(rows.take(firsts[these]))
-        left = later[slice(*numbers[later].searchsorted([these[0], these[-1] + 1]))]
-        while len(left):  # each round merges one more row of every question that has one
-            round_numbers, at = np.unique(numbers[left], return_index=True)
-            targets = these.searchsorted(round_numbers)
-            merging = questions[targets]
-            merge(merging, questions_in(rows.take(left[at])))
-            questions[targets], left = merging, np.delete(left, at)
-        pieces.append(answers_of(questions))
-    firsts[repeated] = len(rows) + np.arange(len(repeated))
-    return joined(pieces, ANSWER).take(firsts)
+    while len(firsts) < len(rows):  # each round merges a question's rows in pairs
+        order = np.argsort(numbers, kind="stable")
+        is_second = np.flatnonzero(ranks(numbers[order]) % 2)
+        ones, others = order[is_second - 1], order[is_second]
+        pieces = [rows.take(np.delete(order, np.append(is_second - 1, is_second)))]
+        for start in range(0, len(ones), UNPACKED_AT_ONCE):
+            span = slice(start, start + UNPACKED_AT_ONCE)
+            merge(questions := questions_in(rows.take(ones[span])), questions_in(rows.take(others[span])))
+            pieces.append(answers_of(questions))
+        numbers, firsts = distinct(rows := joined(pieces, ANSWER))
+    return rows.take(firsts)

@@ -35,6 +35,7 @@ def checkpoint_rows(answers: pa.Table, checkpoints: Mapping[int, bytes]) -> pa.T
 
 
 def add_checkpoints(folder: StoragePath, rows: pa.Table) -> None:
+    """Call this before their answers are stored, which would overtake the checkpoints before them."""
     add_segment(folder, rows.select(CHECKPOINT.names).sort_by("hash"), SOURCE_DIGEST, CHECKPOINT_BLOCK_ROWS)
 
 
@@ -54,7 +55,8 @@ def with_checkpoints(
         hashes = range(edges[share], edges[share + 1])
         saved = _latest(segments if values(rows, "nodes").any() else (), hashes, damaged)
         found = look_up(rows, saved) if len(saved) else np.full(len(rows), -1)
-        is_overtaken = np.append(values(saved, "nodes"), -1)[found] < values(rows, "nodes")
+        nodes_then = np.append(values(saved, "nodes"), -1)[found]  # -1 where there is none
+        is_overtaken = nodes_then < values(rows, "nodes")
         if len(rows):
             yield rows.append_column(
                 "checkpoint", saved["checkpoint"].take(pa.array(found, mask=is_overtaken))
@@ -62,7 +64,7 @@ def with_checkpoints(
 
 
 def _latest(segments: Sequence[Segment], hashes: range, damaged: list[StoragePath]) -> pa.Table:
-    """Of each question. A long search saves its own every few seconds, so they may be very many."""
+    """Each question's latest checkpoint. A long search saves one every few seconds, so there may be many."""
     latest = CHECKPOINT.empty_table()
     segments = [each for each in segments if each.first < hashes.stop and each.last >= hashes.start]
     for start in range(0, len(segments), _SEGMENTS_AT_ONCE):

@@ -8,7 +8,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pipeline.arrays import run_starts, values
-from pipeline.output.answers import answer_table
+from pipeline.kinds import search_of
+from pipeline.output.answers import answer_table, keys_in
 from pipeline.output.keys import key_table
 from pipeline.question import KINDS, RULES
 from solver.questions.columns import (
@@ -68,10 +69,17 @@ def _bounds(rows: pa.Table) -> tuple[Values, Values]:
     return _numbers(rows, "lower_bound").astype(np.int8), _numbers(rows, "upper_bound").astype(np.int8)
 
 
+def _as_stored(keys: pa.Table, facts: Facts) -> pa.Table:
+    """The rows of one part are of one kind."""
+    kind = KINDS[values(keys, "kind").max(initial=0)]
+    return answer_table(keys, search_of(kind).as_stored(keys_in(keys), facts))
+
+
 def answers_in_positions(rows: pa.Table) -> pa.Table:
     rows, keys = keys_of_rows(_with_sound_values(rows))
     lower, upper = _bounds(rows)
-    words = pc.split_pattern(rows["best_line"].combine_chunks(), " ")
+    text = rows["best_line"].combine_chunks()
+    words = pc.split_pattern(pc.if_else(pc.equal(text, ""), None, text), " ")
     lines = _numbers(rows, "best_lines", 0)
     all_counted = rows["all_counted"].fill_null(False).to_numpy()
     overflowed = (lines == MAX_LINES) & ~all_counted
@@ -85,7 +93,7 @@ def answers_in_positions(rows: pa.Table) -> pa.Table:
         nodes=_numbers(rows, "nodes", 0),
         seconds=values(rows, "seconds"),
     )
-    return answer_table(keys, facts)
+    return _as_stored(keys, facts)
 
 
 def answers_in_moves(rows: pa.Table) -> pa.Table:
@@ -93,4 +101,4 @@ def answers_in_moves(rows: pa.Table) -> pa.Table:
     starts = np.flatnonzero(np.any([run_starts(values(keys, name)) for name in keys.column_names], axis=0))
     triples = np.column_stack([_codes(rows["move"], MOVE_NAMES), *_bounds(rows)])
     moves = Ragged.of(MOVE_FIELDS * np.diff(starts, append=len(rows)), triples.ravel())
-    return answer_table(keys.take(starts), Facts.blank(len(starts))._replace(moves=moves))
+    return _as_stored(keys.take(starts), Facts.blank(len(starts))._replace(moves=moves))

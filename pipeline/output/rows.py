@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from pipeline.kinds import search_of
+from pipeline.kinds import Played, search_of
 from pipeline.output.answers import facts_in, keys_in
 from pipeline.output.schema import SCHEMAS
 from pipeline.question import KINDS, RULES
@@ -17,6 +17,7 @@ from solver.questions.columns import (
     EXACT,
     MOVE_FIELDS,
     STATUSES,
+    Facts,
     Flags,
     Keys,
     Values,
@@ -69,9 +70,25 @@ def _table(name: str, columns: dict[str, Any]) -> pa.Table:
     return pa.table({column: columns[column] for column in SCHEMAS[name].names})
 
 
+def shown(answers: pa.Table, settings: Settings) -> tuple[Keys, Facts]:
+    keys = keys_in(answers)
+    return keys, search_of(settings.kind).as_asked(keys, facts_in(answers))
+
+
+def _played(origins: pa.Table) -> Played:
+    squares = pc.index_in(origins["played"], pa.array(MOVE_NAMES)).fill_null(-1).to_numpy()
+    rows, following, is_followed = origins[:-1], origins[1:], np.zeros(len(origins), bool)
+    if origins["played"].null_count < len(origins):
+        is_same_game = pc.and_(*(pc.equal(rows[name], following[name]) for name in ("source", "record")))
+        is_next = pc.equal(pc.add(rows["ply"], 1), following["ply"])
+        is_followed[:-1] = pc.and_(is_same_game, is_next).fill_null(False).to_numpy()
+    return Played(squares, is_followed)
+
+
 def position_rows(origins: pa.Table, answers: pa.Table, is_first: Flags, settings: Settings) -> pa.Table:
-    keys, facts = keys_in(answers), facts_in(answers)
-    has_line = facts.lower != NO_LINE
+    keys, facts = shown(answers, settings)
+    has_move = facts.line.lengths > 0
+    has_line = has_move | (statuses(facts.lower, facts.upper) == EXACT)  # which is empty if the game is over
     words = named(MOVE_NAMES, facts.line.values).dictionary_decode()
     first_moves = np.append(facts.line.values, 0)[facts.line.offsets[:-1]]
     best_lines, has_count, all_counted = line_counts(facts)
@@ -81,7 +98,7 @@ def position_rows(origins: pa.Table, answers: pa.Table, is_first: Flags, setting
         **_setting_columns(keys),
         "discs": keys.discs,
         **_value_columns(facts.lower, facts.upper),
-        "best_move": named(MOVE_NAMES, first_moves, ~has_line),
+        "best_move": named(MOVE_NAMES, first_moves, ~has_move),
         "best_line": pc.binary_join(
             pa.ListArray.from_arrays(facts.line.offsets, words, mask=pa.array(~has_line)), " "
         ),
@@ -90,14 +107,16 @@ def position_rows(origins: pa.Table, answers: pa.Table, is_first: Flags, setting
         "nodes": facts.nodes * is_first,
         "seconds": facts.seconds * is_first,
         "empties": _integers(np.bitwise_count(~(keys.black | keys.white))),
+        **dict.fromkeys(("margin", "loss"), pa.nulls(len(answers), pa.int64())),
     }
-    for name, (column, is_known) in search_of(settings.kind).measures(keys, facts).items():
+    for name, (column, is_known) in search_of(settings.kind).measures(keys, facts, _played(origins)).items():
         columns[name] = pa.array(column, mask=~is_known).cast(SCHEMAS["positions"].field(name).type)
     return _table("positions", columns)
 
 
-def move_rows(answers: pa.Table) -> pa.Table:
-    keys, (offsets, triples) = keys_in(answers), facts_in(answers).moves
+def move_rows(answers: pa.Table, settings: Settings) -> pa.Table:
+    keys, facts = shown(answers, settings)
+    offsets, triples = facts.moves
     counts = np.diff(offsets) // MOVE_FIELDS
     move, lower, upper = triples.reshape(-1, MOVE_FIELDS).T.copy()
     # A dictionary's values must be distinct, and one board comes once for each N.
@@ -109,5 +128,6 @@ def move_rows(answers: pa.Table) -> pa.Table:
         **_setting_columns(keys, counts),
         "move": named(MOVE_NAMES, move),
         **_value_columns(lower, upper),
+        "margin": _integers(2 * lower.astype(np.int64) - 64, (lower != upper) | (not settings.is_perfect)),
     }
     return _table("moves", columns)

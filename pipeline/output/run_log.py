@@ -1,6 +1,6 @@
 """The record of runs: the `runs` table, whose last row is kept up to date while a run goes on.
 
-A run gets its row only once it cannot be refused any more. Until then, `request.json` says what it was asked.
+A run gets its row when it begins to search. Until then, `request.json` says what it was asked.
 """
 
 import contextlib
@@ -95,7 +95,7 @@ class RunLog:
         self.warnings: list[str] = []
 
     @contextlib.contextmanager
-    def announced(self) -> Iterator[None]:
+    def saved_as_the_last_request(self) -> Iterator[None]:
         """From now on this is the folder's last run, unless it is refused."""
         place = self._folder.request
         try:

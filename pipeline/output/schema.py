@@ -55,9 +55,19 @@ SCHEMAS = {
         gain=_INTEGER_OR_NULL,
         wipe_out=_FLAG_OR_NULL,
         kind=_TEXT,
+        margin=_INTEGER_OR_NULL,
+        loss=_INTEGER_OR_NULL,
     ),
     "moves": _schema(
-        board=_TEXT, to_move=_TEXT, n=_INTEGER, move=_TEXT, **_VALUE, player=_TEXT, rules=_TEXT, kind=_TEXT
+        board=_TEXT,
+        to_move=_TEXT,
+        n=_INTEGER,
+        move=_TEXT,
+        **_VALUE,
+        player=_TEXT,
+        rules=_TEXT,
+        kind=_TEXT,
+        margin=_INTEGER_OR_NULL,
     ),
     "games": _schema(
         source=_TEXT,
@@ -108,7 +118,7 @@ SCHEMAS = {
     ),
 }
 # How many columns each format added. They come last.
-_NEW_COLUMNS = {2: {"positions": 3, "moves": 2, "runs": 1}, 3: {"positions": 1, "moves": 1, "runs": 1}}
+_NEW_COLUMNS = {2: {"positions": 3, "moves": 2, "runs": 1}, 3: {"positions": 3, "moves": 2, "runs": 1}}
 
 
 def schema_in(version: int, table: str) -> pa.Schema:
@@ -143,6 +153,7 @@ KEY = pa.schema(
     }
 )
 # What is known of it. A move is its square's bit, or 64 for a pass. A bound of -1 is "no line".
+# Under perfect play, values are those of the side to move, and passes fill the line up.
 ANSWER = pa.schema(
     [
         *KEY,

@@ -58,7 +58,9 @@ def _count_rows(folder: Folder, positions: TableFiles, errors: TableFiles) -> Co
     def statuses(part: Part) -> Counter[str]:
         """One small column is read, and no checksum, so that `status` stays quick."""
         with contextlib.suppress(*UNSOUND), part.place.open() as stream:
-            column = pq.ParquetFile(stream, read_dictionary=["status"]).read(["status"], use_threads=False)[0]
+            column = pq.ParquetFile(stream, read_dictionary=["status"], pre_buffer=False).read(
+                ["status"], use_threads=False
+            )[0]
             column.validate(full=True)
             return Counter({each["values"]: each["counts"] for each in column.value_counts().to_pylist()})
         return Counter()

@@ -8,12 +8,12 @@ from pipeline.output.folder import Folder
 from pipeline.output.shuffle import buckets
 from pipeline.output.state import FolderState
 from pipeline.repair.extract import extract
-from pipeline.repair.format_1 import delete_old_stores, old_stores
+from pipeline.repair.format_1 import delete_format_1_stores, format_1_stores
 from pipeline.repair.reconcile import reconcile
 from pipeline.storage import StoragePath
 from pipeline.terminal import counted
 
-__all__ = ["delete_old_stores", "old_stores", "repair_store"]
+__all__ = ["delete_format_1_stores", "format_1_stores", "repair_store"]
 
 
 def repair_store(
@@ -25,13 +25,15 @@ def repair_store(
     most_rows: int,
 ) -> list[str]:
     """Adds segments to `store`, and returns warnings for the user. A task holds about `most_rows`."""
-    parts, stores = state.parts_of("positions", "moves"), old_stores(folder)
+    parts, format_1_files = state.parts_of("positions", "moves"), format_1_stores(folder)
     sealed = all(part.state == "sealed" for part in state.parts_of("positions"))
     unsealed_moves = [part for part in state.parts_of("moves") if part.state != "sealed"]
     # A run under other rules may have got as far as `moves`, which in format 1 do not show their rules.
     if unsealed_moves and any(run["rules"] != folder.run_rules.rules for run in state.runs[-1:]):
         parts = [part for part in parts if part not in unsealed_moves]
-    calls = [(folder, file, scratch, number, most_rows) for number, file in enumerate([*parts, *stores])]
+    calls = [
+        (folder, file, scratch, number, most_rows) for number, file in enumerate([*parts, *format_1_files])
+    ]
     extracts = pool.map("repair", extract, calls)
     # Any crash may have torn the end of a journal.
     warnings = [f"{each.place} is damaged" for each in extracts if each.damaged and each.origin != "journal"]
@@ -39,6 +41,6 @@ def repair_store(
     calls_by_bucket = [(scratch, store, bucket, extracts, sealed) for bucket in ranges]
     if doubted := sum(pool.map("repair", reconcile, calls_by_bucket)):
         warnings.append(f"What {folder.place} stored about {counted(doubted, 'question')} is damaged")
-    if parts and not stores:
+    if parts and not format_1_files:
         warnings.append(f"All that the tables know was added to {folder.answers}")
     return warnings

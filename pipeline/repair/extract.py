@@ -2,6 +2,7 @@
 
 from typing import Literal, NamedTuple
 
+from pipeline.output.answers import merged
 from pipeline.output.folder import Folder
 from pipeline.output.parse_rows import answers_in_moves, answers_in_positions
 from pipeline.output.parts import Part
@@ -37,4 +38,4 @@ def extract(
         place, origin, answers = file.place, "positions", map(answers_in_positions, folder.read(file))
     else:
         place, origin, answers = file.place, "moves", map(answers_in_moves, folder.read(file))
-    return Extract(place, origin, *EXTRACTED.spill(scratch, number, answers, most_rows))
+    return Extract(place, origin, *EXTRACTED.spill(scratch, number, answers, most_rows, fold=merged))

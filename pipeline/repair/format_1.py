@@ -44,17 +44,17 @@ _SCHEMA = pa.schema(
 )
 
 
-def old_stores(folder: Folder) -> list[StoragePath]:
+def format_1_stores(folder: Folder) -> list[StoragePath]:
     names = [entry.name for entry in folder.private.entries()]
     return [folder.private / name for name in names if name == COMPLETE or _JOURNAL.fullmatch(name)]
 
 
-def delete_old_stores(folder: Folder) -> None:
+def delete_format_1_stores(folder: Folder) -> None:
     names = [entry.name for entry in folder.private.entries() if _LEFTOVER.fullmatch(entry.name)]
     for name in names:
         (folder.private / name).delete_tree()
     drafts = [name for name in names if name.startswith(".")]
-    folder.private.delete_files([*drafts, *(place.name for place in old_stores(folder))])
+    folder.private.delete_files([*drafts, *(place.name for place in format_1_stores(folder))])
 
 
 def read_old_store(place: StoragePath) -> Iterator[pa.Table]:

@@ -3,6 +3,8 @@
 import os
 from collections import Counter
 
+import pandas as pd
+
 from pipeline.errors import Refused
 from pipeline.kinds import KindChecks, checks_of
 from pipeline.options import check_seed
@@ -10,7 +12,7 @@ from pipeline.output.folder import Folder
 from pipeline.storage import temporary_folder
 from pipeline.terminal import counted
 from pipeline.verify.brute_force import BruteForceSample
-from pipeline.verify.consistency import check_counts, check_rows, check_values, well_formed
+from pipeline.verify.consistency import check_counts, check_next_plies, check_rows, check_values, well_formed
 from pipeline.verify.cross_checks import CrossChecks
 from pipeline.verify.deep import Deep, DeepCheck
 from pipeline.verify.files import Files
@@ -34,9 +36,12 @@ def verify(
         findings.not_checked.append("any row, since the tables are not all there")
         return findings
     with temporary_folder("discmax-verify-") as scratch:
-        checks = checks_of(files.kind)
+        checks = checks_of(kind := files.kind)
+        if deep and not checks.BY_SAT:
+            deep = None
+            findings.not_checked.append(f"by the SAT solver: --deep does not apply to the kind {kind}")
         cross_checks, chosen = (
-            CrossChecks(scratch, findings),
+            CrossChecks(scratch, checks, findings),
             BruteForceSample(checks, sample, seed),
         )
         deep_check = DeepCheck(deep, seed, folder, scratch, findings) if deep else None
@@ -50,9 +55,7 @@ def verify(
                 findings.not_checked.append(
                     f"by the SAT solver, that no better line exists for {counted(left, 'question')}"
                 )
-    findings.not_checked.append(
-        "the values of first moves other than the best, outside the brute-force sample"
-    )
+    findings.not_checked.append("the values of first moves other than the best, outside the sample")
     findings.not_checked.append("that the boards are those in the input files, which are not read")
     return findings
 
@@ -64,13 +67,15 @@ def _check_each_row(
     deep_check: DeepCheck | None,
     findings: Findings,
 ) -> None:
-    counts, lines, last_run = Counter[str](), 0, None
+    counts, lines, last_run, row_before = Counter[str](), 0, None, list[pd.DataFrame]()
     for rows in files.frames("positions"):
         counts.update({str(status): size for status, size in rows.status.value_counts().items()})
         check_rows(rows, checks, findings)
         cross_checks.add("positions", rows)
         rows = rows[well_formed(rows)]
         check_lines(rows, checks, findings)
+        check_next_plies(pd.concat([*row_before, rows], ignore_index=True), checks, findings)
+        row_before = [rows[-1:]]
         if deep_check:
             deep_check.offer(rows)
         lines += int(rows.best_line.count())

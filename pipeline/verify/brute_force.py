@@ -47,20 +47,20 @@ class BruteForceSample:
                 their_moves[_question_of(move)].append(move)
         asked = sample.astype({"all_counted": object}).itertuples()
         wrong = [not self._checks.is_right(row, their_moves[_question_of(row)]) for row in asked]
-        findings.blame(sample.loc[wrong], "brute force gives another answer")
+        findings.blame(sample.loc[wrong], f"{self._checks.METHOD} gives another answer")
         if len(sample):
-            findings.checked.append(
-                f"{counted(len(sample), 'question')} solved again by brute force (seed {self._seed})"
-            )
+            questions = counted(len(sample), "question")
+            findings.checked.append(f"{questions} solved again by {self._checks.METHOD} (seed {self._seed})")
         if self._settled:
             findings.checked.append(
                 f"{counted(self._settled, 'question')} settled by counting: the line takes every disc that "
                 "there can be, or the empty squares are too few for any line"
             )
         if is_last_word and (left := self.unsettled - int((~sample.settled).sum())):
+            by_sat = "; --deep can check both" if self._checks.BY_SAT else ""
             findings.not_checked.append(
-                f"that no better line exists, for {counted(left, 'question')}: {self._too_deep:,} too deep "
-                f"for brute force, {left - self._too_deep:,} outside the sample; --deep can check both"
+                f"{self._checks.CLAIM}, for {counted(left, 'question')}: {self._too_deep:,} too deep "
+                f"for {self._checks.METHOD}, {left - self._too_deep:,} outside the sample{by_sat}"
             )
         if counts := self._counts - int((sample.best_lines > 0).sum()):
             findings.not_checked.append(f"by brute force, best_lines of {counted(counts, 'question')}")

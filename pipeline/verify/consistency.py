@@ -45,6 +45,20 @@ def check_rows(positions: pd.DataFrame, checks: KindChecks, findings: Findings) 
         findings.blame(positions[is_wrong], f"positions: {fault}")
 
 
+def check_next_plies(positions: pd.DataFrame, checks: KindChecks, findings: Findings) -> None:
+    """`positions` are consecutive rows."""
+    games = positions[positions.ply.notna()]
+    following = games.shift(-1)
+    is_followed = (
+        (following.source == games.source)
+        & (following.record == games.record)
+        & (following.ply == games.ply + 1)
+    )
+    rows, following = (each[is_followed.fillna(False)] for each in (games, following))
+    for is_wrong, fault in checks.next_ply_faults(rows, following):
+        findings.blame(rows[is_wrong], f"positions: {fault}")
+
+
 def check_values(rows: pd.DataFrame, table: str, findings: Findings) -> None:
     value, lower, upper = (rows[name].fillna(-1) for name in ("max_discs", *BOUNDS))
     exact = (rows.status == "exact") & (value == lower) & (lower == upper) & (value >= 0)
@@ -52,6 +66,13 @@ def check_values(rows: pd.DataFrame, table: str, findings: Findings) -> None:
     bounded = (rows.status == "bounded") & rows.max_discs.isna() & (lower < upper)
     agree = (exact | no_line | bounded) & (upper <= 64)
     findings.blame(rows[~agree], f"{table}: status, max_discs and bounds disagree")
+    _check_margins(rows, table, findings)
+
+
+def _check_margins(rows: pd.DataFrame, table: str, findings: Findings) -> None:
+    right = (2 * rows.max_discs - 64).where(rows.kind == "perfect")
+    is_wrong = (rows.margin != right).fillna(False) | (rows.margin.isna() != right.isna())
+    findings.blame(rows[is_wrong], f"{table}: margin does not fit max_discs")
 
 
 def check_counts(found: Mapping[str, int], run: Any, findings: Findings) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 import pyarrow as pa
 
+from pipeline.kinds import KindChecks
 from pipeline.output.schema import SCHEMAS
 from pipeline.plain_rules import legal_moves
 from pipeline.question import QUESTION_COLUMNS
@@ -22,14 +23,21 @@ _legal_moves = functools.lru_cache(64)(legal_moves)
 
 
 class CrossChecks:
-    def __init__(self, scratch: StoragePath, findings: Findings) -> None:
+    def __init__(self, scratch: StoragePath, checks: KindChecks, findings: Findings) -> None:
         def spill(name: str, table: str, columns: Sequence[str], key: Sequence[str]) -> Spill:
             return Spill(scratch / name, pa.schema([SCHEMAS[table].field(each) for each in columns]), key)
 
-        self._findings = findings
+        self._checks, self._findings = checks, findings
         self._rows = spill("rows", "positions", _ROW, _RECORD)
         self._answers = spill("answers", "positions", CHECKED_COLUMNS, QUESTION_COLUMNS)
         self._moves = spill("moves", "moves", [*QUESTION_COLUMNS, "move", *BOUNDS], QUESTION_COLUMNS)
+        self._losses = spill(
+            "losses",
+            "positions",
+            [*_ROW[:-1], *QUESTION_COLUMNS, "max_discs", "played", "loss"],
+            QUESTION_COLUMNS,
+        )
+        self._each_move = spill("each_move", "moves", [*QUESTION_COLUMNS, "move", *BOUNDS], QUESTION_COLUMNS)
         self._others = {
             name: spill(name, name, [*key, *["moves"] * (name == "games")], key)
             for name, key in _KEYS.items()
@@ -39,10 +47,18 @@ class CrossChecks:
         if table == "positions":
             self._rows.add(rows)
             self._answers.add(rows.drop_duplicates(ANSWER_COLUMNS))
+            self._losses.add(rows[rows.loss.notna()])
         elif table == "moves":
-            self._moves.add(_by_question(rows.assign(move=rows.move + " ")))
+            self._moves.add(_by_question(self._for_the_mover(rows).assign(move=rows.move + " ")))
+            if self._losses.rows:
+                self._each_move.add(rows)
         else:
             self._others[table].add(rows)
+
+    def _for_the_mover(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """With bounds of which the side to move wants the highest."""
+        minimises = self._checks.minimises(rows)
+        return rows.assign(**{name: rows[name].mask(minimises, 64 - rows[name]) for name in BOUNDS})
 
     def run(self) -> Iterator[pd.DataFrame]:
         """Yields one well-formed row of `positions` for each question."""
@@ -54,9 +70,14 @@ class CrossChecks:
             blame(rows[rows.duplicated()], "positions: a row is there twice")
             rows = rows.dropna(subset="ply").merge(games, "left", _RECORD)
             blame(rows[~(rows.ply <= rows.moves).fillna(False)], "positions: games has no such game or ply")
+        for rows, moves in in_groups(self._losses, self._each_move):
+            rows = rows.merge(moves.rename(columns={"move": "played"}), on=[*QUESTION_COLUMNS, "played"])
+            after = rows.max_discs + rows.loss.where(self._checks.minimises(rows), -rows.loss) // 2
+            fits = after.between(rows.lower_bound, rows.upper_bound).fillna(False)
+            blame(rows[~fits], "positions: loss does not fit the row of the move played in moves")
         for answers, moves in in_groups(self._answers, self._moves):
             answers = answers.drop_duplicates(ANSWER_COLUMNS)
-            self._compare(answers, _by_question(moves))
+            self._compare(self._for_the_mover(answers), _by_question(moves))
             yield answers[well_formed(answers)].drop_duplicates(QUESTION_COLUMNS)
         self._findings.checked += [
             "no row is there twice; statuses, values and bounds agree within and between the tables",

@@ -136,7 +136,7 @@ class DeepCheck:
                 note(f"Stopped after {self._counts}.", *self._findings.faults)
                 raise
             finally:
-                pool.leave_ray()
+                pool.stop_workers()
         self._conclude()
 
     def _for_the_solver(self, rows: pd.DataFrame) -> dict[str, Any]:

@@ -63,6 +63,10 @@ def _candidates(folder: Folder, seed: int) -> pd.DataFrame:
     """In a seeded order that takes each N in turn, so that a sheet has both short and long puzzles."""
     found, is_counted = list[pd.DataFrame](), False
     for batch in folder.batches("positions"):
+        if batch["kind"][0].as_py() != "maximum":
+            raise Refused(
+                f"{folder.place} holds perfect play; puzzles need a run of maxima, with --count-lines"
+            )
         is_counted |= batch["all_counted"].null_count < len(batch)
         rows = as_frame(
             batch.filter(pc.and_(pc.equal(batch["best_lines"], 1), batch["all_counted"])), "positions"

@@ -6,11 +6,13 @@ from pipeline.inputs.reading import ErrorRow
 from pipeline.options import PathLike
 from pipeline.output.folder import Folder
 from pipeline.output.status import read_status
+from pipeline.question import KINDS
 from pipeline.terminal import path_text
 from pipeline.views.charts import charts_by_n, charts_by_ply
 from pipeline.views.figures import gather
 from pipeline.views.pages import rendered
 from pipeline.views.result import Result
+from pipeline.views.review import review
 from pipeline.views.svg import framed, panels
 from solver.questions.columns import STATUSES
 
@@ -34,20 +36,29 @@ def report(out: PathLike) -> str:
         results = [(row, Result.of(row, figures.moves)) for row in rows.to_dict("records")]
         return [(row, each, [framed(panel, each.answer) for panel in panels(each)]) for row, each in results]
 
+    kind = next((rows["kind"][0].as_py() for rows in folder.batches("positions", ["kind"])), KINDS[0])
+    own: dict[str, object]
+    if kind == "perfect":
+        own = {"review": review(folder)}
+    else:
+        own = {
+            "by_n": by_n.reset_index().to_dict("records"),
+            "charts_by_n": list(charts_by_n(figures)),
+            "charts_by_ply": list(charts_by_ply(figures)),
+            "largest_gains": examples(figures.largest_gains),
+            "breakdowns": {"source": figures.by_source.table(), "year": figures.by_year.table()},
+        }
     return rendered(
         "report.html",
         name=path_text(folder.place.real().name),
         state=status.state,
         run=status.run,
         totals=counts.sum().to_dict(),
-        by_n=by_n.reset_index().to_dict("records"),
         search_seconds=figures.search_seconds,
-        charts_by_n=list(charts_by_n(figures)),
-        charts_by_ply=list(charts_by_ply(figures)),
-        largest_gains=examples(figures.largest_gains),
         slowest=examples(figures.slowest),
         bounded=figures.bounded.to_dict("records"),
-        breakdowns={"source": figures.by_source.table(), "year": figures.by_year.table()},
         errors=errors,
         error_count=error_count,
+        kind=kind,
+        **own,
     )

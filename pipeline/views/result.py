@@ -8,7 +8,7 @@ import pandas as pd
 
 from pipeline.errors import Failed
 from pipeline.kinds import words_of
-from pipeline.plain_rules import OTHER, boards_along
+from pipeline.plain_rules import OTHER, SQUARES, boards_along
 from pipeline.question import KINDS, QUESTION_COLUMNS
 from pipeline.spreadsheet import unmarked
 from pipeline.terminal import printable
@@ -18,6 +18,7 @@ NEEDED = (
     *("lower_bound", "upper_bound", "best_line", "best_lines", "all_counted"),
 )
 _NAMING = ("source", "record", "ply", "label")
+_OPTIONAL = ("kind", "played", "loss")
 
 
 @dataclass(frozen=True)
@@ -37,12 +38,13 @@ class Result:
     to_move: str
     steps: list[Step]
     move_values: dict[str, int | None]  # empty unless every first move is proved
+    kind: str
     caption: str = ""  # the user's own text too
 
     @classmethod
     def of(cls, row: Mapping[Any, Any], moves: pd.DataFrame | None = None) -> "Result":
         """`moves` is that table, or any part of it that has this question's rows."""
-        row = {name: _plain(value) for name, value in row.items() if name in (*NEEDED, *_NAMING, "kind")}
+        row = {name: _plain(value) for name, value in row.items() if name in (*NEEDED, *_NAMING, *_OPTIONAL)}
         row.setdefault("kind", KINDS[0])  # the caller may have read an older table
         title = f"{row['source']}, record {row['record']}" if "source" in row and "record" in row else ""
         title += "" if row.get("ply") is None else f"{', ' * bool(title)}ply {row['ply']}"
@@ -57,10 +59,24 @@ class Result:
             row["to_move"],
             _steps(row),
             values,
+            row["kind"],
         )
 
     def unsolved(self) -> "Result":
         return replace(self, answer="", steps=[], move_values={})
+
+    @property
+    def marks(self) -> dict[int, str]:
+        """The values of the first moves, by square."""
+        printed = words_of(self.kind).printed
+        return {
+            SQUARES[move]: "-" if value is None else printed(value, value)
+            for move, value in self.move_values.items()
+        }
+
+    @property
+    def legend(self) -> str:
+        return words_of(self.kind).MOVE_VALUES
 
     @property
     def line(self) -> str:

@@ -45,7 +45,8 @@ def _panel(heading: str, board: str, marks: dict[int, str], style: Style = SCREE
         if cell in _FILL:
             parts.append(f'<circle cx="{x}" cy="{y}" r="13" fill="{_FILL[cell]}" stroke="{style.outline}"/>')
         if square in marks:
-            parts.append(f'<text x="{x}" y="{y + 6}" fill="{_INK[cell]}">{marks[square]}</text>')
+            size = ' font-size="14"' if len(marks[square]) > 2 else ""
+            parts.append(f'<text x="{x}" y="{y + 6}" fill="{_INK[cell]}"{size}>{marks[square]}</text>')
     return "".join(parts) + "</g>"
 
 
@@ -63,14 +64,17 @@ def numbered(result: Result) -> tuple[str, dict[int, str]]:
 
 
 def panels(result: Result) -> list[str]:
-    values = {
-        SQUARES[move]: "-" if value is None else str(value) for move, value in result.move_values.items()
-    }
-    drawn = [_panel(f"Start: {_score(result.board)}", result.board, values)]
+    drawn = [_panel(f"Start: {_score(result.board)}", result.board, result.marks)]
     if result.steps:
         final = result.steps[-1].board
         drawn += [_panel("Moves", *numbered(result)), _panel(f"End: {_score(final)}", final, {})]
     return drawn
+
+
+def one_move(heading: str, board: str, side: str, move: str, mark: str) -> str:
+    """As in books, the move stands marked in its player's colour, and nothing is flipped."""
+    square = SQUARES[move]
+    return framed(_panel(heading, board[:square] + DISC[side] + board[square + 1 :], {square: mark}), heading)
 
 
 def bare_board(board: str, marks: dict[int, str], description: str) -> str:
@@ -109,5 +113,5 @@ def as_svg(result: Result) -> str:
     y += 12 + PANEL_HEIGHT
     write(result.line, "#17191c")
     if result.move_values:
-        write("Yellow: the most that each first move leads to.", "#5b6470")
+        write(f"Yellow: {result.legend}.", "#5b6470")
     return framed("".join(parts), f"{result.question} {result.answer}".strip(), width, y + 14) + "\n"

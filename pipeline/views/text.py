@@ -2,7 +2,6 @@
 
 import textwrap
 
-from pipeline.plain_rules import SQUARES
 from pipeline.views.result import Result, Step
 
 _BOARDS_IN_A_ROW = 3
@@ -25,12 +24,16 @@ def _heading(step: Step) -> str:
 
 def as_text(result: Result) -> str:
     cells = list(result.board.replace("-", "."))
-    for move, value in result.move_values.items():
-        cells[SQUARES[move]] = "-" if value is None else str(value)
+    for square, mark in result.marks.items():
+        cells[square] = mark
     lines = [*filter(None, [result.caption, result.title]), f"{result.question} {result.answer}".strip(), ""]
-    lines += _board(f"Start, {_score(result.board)} (X is Black)", cells, 3 if result.move_values else 2)
+    lines += _board(
+        f"Start, {_score(result.board)} (X is Black)",
+        cells,
+        max(3, 1 + max(map(len, cells))) if result.move_values else 2,
+    )
     if result.move_values:
-        lines.append("A number is the most that a first move there leads to; - is a dead end.")
+        lines.append(f"The numbers are {result.legend}{'; - is a dead end' * ('-' in cells)}.")
     if result.steps:
         lines += ["", *textwrap.wrap(f"Line: {result.line}", _BOARDS_IN_A_ROW * _WIDTH)]
     # Passes after the end of the game would only repeat the last board.

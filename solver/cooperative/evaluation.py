@@ -5,19 +5,29 @@ It is a weighted sum of features. benchmarks/fit.py finds the weights.
 
 from typing import Any
 
-from solver.cooperative.bounds import closed_lines, stable, stable_within
 from solver.cooperative.edges import edge_states, ending, summed
 from solver.cooperative.state import EVALUATIONS, SearchState, full_value
 from solver.cooperative.weights import STAGES, WEIGHTS
 from solver.intrinsics import Bits, count
 from solver.jit import inlined
-from solver.rules.bitboard import NOT_A, NOT_H, ONE, RIM, half_up, is_my_turn, moves, neighbours, runs
+from solver.rules.bitboard import (
+    CORNERS,
+    NOT_A,
+    NOT_H,
+    ONE,
+    RIM,
+    half_up,
+    is_my_turn,
+    moves,
+    neighbours,
+    runs,
+)
+from solver.rules.stability import closed_lines, stable, stable_within
 
 NOISE = 3  # that the beam may add
 WEIGHT_BITS = 4  # of a weight, which are finer than an evaluation
 _PLIES_PER_STAGE = 5
 _FEW_SPARE_SQUARES = 3
-_CORNERS = Bits(0x8100000000000081)
 _BY_CORNERS = Bits(0x0042000000004200)
 _CENTRE = Bits(0x00003C3C3C3C0000)
 
@@ -69,8 +79,8 @@ def features(work: SearchState, mine: Bits, theirs: Bits, plies: int) -> Any:
         edge_loss,
         effort,
         max(effort - half_up(min(plies, count(empty))), 0),
-        count(mine & _CORNERS),
-        count(empty & _CORNERS),
+        count(mine & CORNERS),
+        count(empty & CORNERS),
         count(mine & RIM),
         count(empty & RIM),
         count(theirs & _BY_CORNERS),
@@ -116,7 +126,7 @@ def quick_evaluate(work: SearchState, mine: Bits, theirs: Bits, plies: int) -> i
     if discs - max(kept, half_up(edge_loss)) <= work.best:
         return 0
     effort = summed(work.edge_effort, edges)
-    cost = 4 * count(theirs) + 4 * (64 - discs) + 12 * kept + 3 * edge_loss + 4 * count(mine & _CORNERS)
+    cost = 4 * count(theirs) + 4 * (64 - discs) + 12 * kept + 3 * edge_loss + 4 * count(mine & CORNERS)
     cost += 7 * effort + 5 * max(effort - half_up(min(plies, count(empty))), 0)
     cost += 2 * count(neighbours(theirs) & empty) + 2 * count(theirs & ~neighbours(empty))
     return max(EVALUATIONS // 2 - cost, 1)

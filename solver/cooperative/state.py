@@ -1,16 +1,11 @@
 """All the memory that a search uses, as one record: compiled code then passes a single pointer around."""
 
-from typing import Annotated, Any, Protocol
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import Annotated, Protocol
 
 from solver.intrinsics import Bits, count
-from solver.jit import inlined
+from solver.jit import Array, array_of, inlined, record_type
 from solver.questions.records import MAX_PLIES
 from solver.rules.bitboard import PASS
-
-Array = NDArray[Any]
 
 # Each way of saving work has a switch, so that tests and benchmarks can show what it does.
 BEAM, STABLE, EDGE_TABLES, PLANS, REACH, LOOSE_GAME, LAST_TURNS, TABLE = (1 << switch for switch in range(8))
@@ -43,10 +38,6 @@ _EDGE_STATES = 1 << 16
 _MOST_CHILDREN = 2 * MAX_WIDTH + 64
 
 
-def _array(kind: str, *shape: int) -> Any:
-    return np.dtype((kind, shape))
-
-
 class SearchState(Protocol):
     """A record of SEARCH_STATE, whose fields compiled code reads as attributes. This declares both."""
 
@@ -66,32 +57,32 @@ class SearchState(Protocol):
     # The depth-first stack. Lines and frames are indexed by the plies that are left.
     top: int
     plies: int  # of the frame in hand
-    path: Annotated[Array, _array("u1", _DEPTH)]
-    best_path: Annotated[Array, _array("u1", _DEPTH)]
-    mine: Annotated[Array, _array("u8", _DEPTH)]
-    theirs: Annotated[Array, _array("u8", _DEPTH)]
-    untried: Annotated[Array, _array("u8", _DEPTH)]
-    must_pass: Annotated[Array, _array("u1", _DEPTH)]
-    my_squares: Annotated[Array, _array("u8", _DEPTH)]  # where my next move must be to matter
-    ceiling: Annotated[Array, _array("i8", _DEPTH)]
-    lines_before: Annotated[Array, _array("i8", _DEPTH)]
-    planned: Annotated[Array, _array("u1", _DEPTH)]
+    path: Annotated[Array, array_of("u1", _DEPTH)]
+    best_path: Annotated[Array, array_of("u1", _DEPTH)]
+    mine: Annotated[Array, array_of("u8", _DEPTH)]
+    theirs: Annotated[Array, array_of("u8", _DEPTH)]
+    untried: Annotated[Array, array_of("u8", _DEPTH)]
+    must_pass: Annotated[Array, array_of("u1", _DEPTH)]
+    my_squares: Annotated[Array, array_of("u8", _DEPTH)]  # where my next move must be to matter
+    ceiling: Annotated[Array, array_of("i8", _DEPTH)]
+    lines_before: Annotated[Array, array_of("i8", _DEPTH)]
+    planned: Annotated[Array, array_of("u1", _DEPTH)]
     # Plans.
     listed: int
     listing_stop: int
     their_squares: Bits  # where some plan just listed lets them play
-    gain: Annotated[Array, _array("i1", MAX_PLAN_SIZE + 1, 64)]
+    gain: Annotated[Array, array_of("i1", MAX_PLAN_SIZE + 1, 64)]
     # By row and its discs: how many of them each star covers.
-    star_counts: Annotated[Array, _array("i1", 8, 256, 64)]
-    own_plans: Annotated[Array, _array("i4", _DEPTH, 2)]  # where a frame's plans start and end
-    filed: Annotated[Array, _array("i4", _DEPTH, PASS + 1, 2)]
-    out_of_reach: Annotated[Array, _array("u8", 64)]
+    star_counts: Annotated[Array, array_of("i1", 8, 256, 64)]
+    own_plans: Annotated[Array, array_of("i4", _DEPTH, 2)]  # where a frame's plans start and end
+    filed: Annotated[Array, array_of("i4", _DEPTH, PASS + 1, 2)]
+    out_of_reach: Annotated[Array, array_of("u8", 64)]
     # Plans last for MAX_PLAN_SIZE turns or squares. Each turn has its list, and one for each move.
-    plans: Annotated[Array, _array("u8", (MAX_PLAN_SIZE + 2) * (PASS + 2) * (MAX_PLANS + 64), 3)]
+    plans: Annotated[Array, array_of("u8", (MAX_PLAN_SIZE + 2) * (PASS + 2) * (MAX_PLANS + 64), 3)]
     # The edge tables, by edge state.
-    plan_loss: Annotated[Array, _array("u1", ENDINGS, _EDGE_STATES)]
-    least_loss: Annotated[Array, _array("u1", ENDINGS, _EDGE_STATES)]  # under the best plan
-    edge_effort: Annotated[Array, _array("u1", _EDGE_STATES)]  # my moves in that plan, in halves
+    plan_loss: Annotated[Array, array_of("u1", ENDINGS, _EDGE_STATES)]
+    least_loss: Annotated[Array, array_of("u1", ENDINGS, _EDGE_STATES)]  # under the best plan
+    edge_effort: Annotated[Array, array_of("u1", _EDGE_STATES)]  # my moves in that plan, in halves
     # The beam search.
     beam_top: int
     beam_plies: int  # 0 when no beam search is under way
@@ -103,20 +94,17 @@ class SearchState(Protocol):
     made: int
     cutoff: int
     salt: Bits
-    histogram: Annotated[Array, _array("i4", EVALUATIONS)]
-    beam: Annotated[Array, _array("u8", MAX_WIDTH, 2)]
-    children: Annotated[Array, _array("u8", _MOST_CHILDREN, 2)]
-    evaluation: Annotated[Array, _array("i2", _MOST_CHILDREN)]
-    origin: Annotated[Array, _array("u4", _MOST_CHILDREN)]
-    met: Annotated[Array, _array("u8", 16 * MAX_WIDTH)]
-    trail: Annotated[Array, _array("u4", _DEPTH * MAX_WIDTH)]
-    table: Annotated[Array, _array("u8", 1 << TABLE_BITS, 3)]
+    histogram: Annotated[Array, array_of("i4", EVALUATIONS)]
+    beam: Annotated[Array, array_of("u8", MAX_WIDTH, 2)]
+    children: Annotated[Array, array_of("u8", _MOST_CHILDREN, 2)]
+    evaluation: Annotated[Array, array_of("i2", _MOST_CHILDREN)]
+    origin: Annotated[Array, array_of("u4", _MOST_CHILDREN)]
+    met: Annotated[Array, array_of("u8", 16 * MAX_WIDTH)]
+    trail: Annotated[Array, array_of("u4", _DEPTH * MAX_WIDTH)]
+    table: Annotated[Array, array_of("u8", 1 << TABLE_BITS, 3)]
 
 
-SEARCH_STATE = np.dtype(
-    [(name, getattr(kind, "__metadata__", [kind])[0]) for name, kind in SearchState.__annotations__.items()],
-    align=True,
-)
+SEARCH_STATE = record_type(SearchState)
 
 
 @inlined

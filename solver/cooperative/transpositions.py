@@ -8,16 +8,9 @@ from solver.cooperative.state import SearchState
 from solver.intrinsics import Bits, count, prefetch, signed
 from solver.jit import inlined
 from solver.questions.records import NO_LINE
+from solver.rules.bitboard import scramble
 
 _OF_A_WIPE_OUT = 1 << 15  # in a tag
-
-
-@inlined
-def scramble(mine: Bits, theirs: Bits) -> Bits:
-    """A hash whose high bits are the best."""
-    mixed = theirs * Bits(0xC2B2AE3D27D4EB4F)
-    mixed = (mine * Bits(0x9E3779B97F4A7C15)) ^ ((mixed >> Bits(13)) | (mixed << Bits(51)))
-    return mixed * Bits(0xFF51AFD7ED558CCD)
 
 
 @inlined

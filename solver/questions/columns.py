@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from solver.intrinsics import signed
 from solver.jit import entry
-from solver.questions.records import ILLEGAL, MAX_LINES, MAX_PLIES, NO_LINE, Goal, Questions, pose
+from solver.questions.records import ILLEGAL, MAX_LINES, MAX_PLIES, NO_LINE, NO_MOVE, Goal, Questions, pose
 from solver.rules.bitboard import PASS
 from solver.rules.notation import Boards
 
@@ -50,11 +50,15 @@ class Ragged(NamedTuple):
     def of(cls, lengths: ArrayLike, values: ArrayLike) -> "Ragged":
         return cls(np.append(0, np.cumsum(lengths)).astype(np.int32), np.asarray(values).astype(np.int8))
 
+    @property
+    def lengths(self) -> NDArray[np.int32]:
+        return np.diff(self.offsets)
+
 
 class Facts(NamedTuple):
     """What is known of each question. A bound is NO_LINE, or a number of discs."""
 
-    lower: Values  # the value of `line`
+    lower: Values  # the value of `line`, if there is one
     upper: Values
     line: Ragged
     moves: Ragged  # MOVE_FIELDS for each first move; of one that is left out, only `upper` is known
@@ -71,9 +75,30 @@ class Facts(NamedTuple):
         lower, upper, zero = np.full(size, NO_LINE, np.int8), np.full(size, 64, np.int8), np.zeros(size, int)
         return cls(lower, upper, nothing, nothing, no, zero, no, no, zero, np.zeros(size))
 
-    def meet(self, goal: Goal) -> Flags:
+    @property
+    def first_moves(self) -> "FirstMoves":
+        owners = np.arange(len(self.lower)).repeat(self.moves.lengths // MOVE_FIELDS)
+        return FirstMoves(owners, *self.moves.values.reshape(-1, MOVE_FIELDS).T)
+
+    def meet(self, goal: Goal, also_prove: Boards) -> Flags:
+        """Whether all that is wanted is known. `also_prove` is as in a question's record."""
         proved: Flags = self.moves_proved if goal.each_move else self.lower == self.upper
-        return proved & self.counted if goal.count_lines else proved
+        proved = proved & ((self.line.lengths > 0) | (self.upper == NO_LINE))
+        if also_prove.any():
+            owners, squares, lower, upper = self.first_moves
+            is_wanted = (also_prove[owners] >> squares.astype(np.uint64)) % 2 == 1
+            proved[owners[is_wanted & (lower < upper)]] = False
+            proved &= (also_prove == 0) | (self.moves.lengths > 0)
+        return np.asarray(proved & self.counted if goal.count_lines else proved)
+
+
+class FirstMoves(NamedTuple):
+    """Those of many questions."""
+
+    owners: NDArray[np.int64]  # each one's question
+    squares: Values
+    lower: Values
+    upper: Values
 
 
 _COPIED = ("lines", "counted", "timed_out", "nodes", "seconds")
@@ -97,7 +122,9 @@ def _read_lists(questions: Any, uppers: Any, line_at: Any, lines: Any, moves_at:
             question.line[ply] = lines[line_at[index] + ply]
         for at in range(moves_at[index], moves_at[index + 1], MOVE_FIELDS):
             question.lower[moves[at]], question.upper[moves[at]] = moves[at + 1], moves[at + 2]
-        if question.best > NO_LINE:
+        if question.best > NO_LINE and line_at[index + 1] == line_at[index]:
+            question.line[0] = NO_MOVE
+        elif question.best > NO_LINE:
             first = min(signed(question.line[0]), PASS)
             question.lower[first] = max(question.lower[first], question.best)
         if uppers[index] < 64:
@@ -131,7 +158,7 @@ def _write_lists(
     questions: Any, uppers: Any, proved: Any, line_at: Any, lines: Any, moves_at: Any, moves: Any
 ) -> None:
     for index, question in enumerate(questions):
-        length = signed(question.plies) if question.best > NO_LINE else 0
+        length = signed(question.plies) if question.best > NO_LINE and question.line[0] != NO_MOVE else 0
         for ply in range(length):
             lines[line_at[index] + ply] = question.line[ply]
         line_at[index + 1] = line_at[index] + length

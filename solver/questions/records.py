@@ -17,6 +17,7 @@ MAX_LINES = 1_000_000  # counting stops once it has passed this many
 
 NO_LINE = -1  # the value of a dead end: below every real value, of which 0 is one
 ILLEGAL = -2  # in place of the bounds of a first move that cannot be made
+NO_MOVE = 255  # as a line's first: the value is known, but no line to it yet
 WHOLE = PASS + 1  # in place of a first move: the question as a whole
 
 QUESTION = np.dtype(
@@ -40,6 +41,7 @@ QUESTION = np.dtype(
         ("seconds", "<f8"),
         # The state of the present search.
         ("time_left", "<f8"),
+        ("also_prove", "<u8"),  # first moves whose own values are wanted, whatever the goal
         ("counting", "?"),  # the maximum is proved, and its lines are being counted
         ("descending", "?"),  # each round asks only whether the upper bound can be reached
         ("floor", "i1", PASS + 1),  # for each first move: this round looks only for lines above it
@@ -103,12 +105,18 @@ def _list_first_moves(questions: Any) -> None:
 
 def values_to_beat(questions: Questions, goal: Goal) -> NDArray[np.int8]:
     """For each first move: it needs no more search once its upper bound is down to this."""
-    return questions["lower"] if goal.each_move else questions["best"][:, None]
+    if goal.each_move:
+        return questions["lower"]
+    if not questions["also_prove"].any():
+        return questions["best"][:, None]
+    is_wanted = (questions["also_prove"][:, None] >> np.arange(PASS + 1, dtype=np.uint64)) & 1
+    return np.where(is_wanted, questions["lower"], questions["best"][:, None])
 
 
 def solved(questions: Questions, goal: Goal) -> NDArray[np.bool_]:
     """Which questions hold everything that `goal` asks for."""
     proved = np.asarray((questions["upper"] <= values_to_beat(questions, goal)).all(axis=1))
+    proved &= questions["line"][:, 0] != NO_MOVE
     return proved & questions["counted"] if goal.count_lines else proved
 
 
@@ -122,7 +130,8 @@ def conclude(questions: Questions, goal: Goal) -> NDArray[np.bool_]:
 
 def merge(questions: Questions, news: Questions) -> None:
     """Add what another copy of the same questions knows. The order of merges does not matter."""
-    better = news["best"] > questions["best"]
+    lacks_a_line = questions["line"][:, 0] == NO_MOVE
+    better = (news["best"] > questions["best"]) | ((news["best"] == questions["best"]) & lacks_a_line)
     questions["line"][better] = news["line"][better]
     np.minimum(questions["upper"], news["upper"], out=questions["upper"])
     for field in ("best", "lower", "lines", "counted", "timed_out", "nodes", "seconds"):

@@ -99,9 +99,15 @@ class Searcher(Protocol):
         """The task of a work unit, which may come from another process."""
 
 
+def started(question: Questions, goal: Goal, searcher: Searcher, seconds: float) -> SplitSearch:
+    """The search of one question, after its first slice."""
+    question, split, _ = searcher.start(question, goal, seconds)
+    return split or searcher.resume(question, b"", goal)
+
+
 def finish(question: Questions, goal: Goal, searcher: Searcher, seconds: float = 1.0) -> Questions:
     """Search one question, `seconds` at a time, until it is solved or has no time left."""
-    search = searcher.resume(question, b"", goal)
+    search = started(question, goal, searcher, seconds)
     while not search.over:
         search.search_here(searcher, seconds)
     return search.question

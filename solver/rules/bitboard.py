@@ -15,6 +15,7 @@ H8 = Bits(1 << 63)
 NOT_A = Bits(0xFEFEFEFEFEFEFEFE)
 NOT_H = Bits(0x7F7F7F7F7F7F7F7F)
 RIM = Bits(0xFF818181818181FF)
+CORNERS = Bits(0x8100000000000081)
 
 _STEPS = ((0, 1), (1, -1), (1, 0), (1, 1), (0, -1), (-1, 1), (-1, 0), (-1, -1))
 
@@ -60,16 +61,17 @@ def half_up(halves: int) -> int:
 @inlined
 def flips(mover: Bits, other: Bits, square: int) -> Bits:
     """The discs that `mover` turns over by playing on the empty `square`."""
-    flipped = NONE
+    flipped, empty = NONE, ~(mover | other)
     for direction in range(4):
         ray = RAY[square, direction]
-        end = lowest_bit(~other & ray)
-        flipped |= ((end - ONE) & ray) if end & mover else NONE
+        borrowed = (~other & ray) - ONE  # clears the square that ends the run, and sets all before it
+        flipped |= (borrowed & ray) if mover & ray & ~borrowed else NONE
     for direction in range(4, 8):
         ray = RAY[square, direction]
-        end = H8 >> Bits(leading_zeros((~other & ray) | ONE))
-        flipped |= (from_bit_up(end << ONE) & ray) if end & mover & ray else NONE
-    return flipped
+        ends = mover & ray
+        is_closed = ends > (empty & ray)  # the mover's nearest disc comes before the nearest empty square
+        flipped |= (ray & ~(ALL >> Bits(leading_zeros(ends)))) if is_closed else NONE
+    return flipped & other
 
 
 @inlined
@@ -142,3 +144,11 @@ def neighbours(squares: Bits) -> Bits:
     """`squares` and all that touch them."""
     squares |= ((squares << ONE) & NOT_A) | ((squares >> ONE) & NOT_H)
     return squares | (squares << Bits(8)) | (squares >> Bits(8))
+
+
+@inlined
+def scramble(mine: Bits, theirs: Bits) -> Bits:
+    """A hash whose high bits are the best."""
+    mixed = theirs * Bits(0xC2B2AE3D27D4EB4F)
+    mixed = (mine * Bits(0x9E3779B97F4A7C15)) ^ ((mixed >> Bits(13)) | (mixed << Bits(51)))
+    return mixed * Bits(0xFF51AFD7ED558CCD)

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from pipeline.inputs.formats.document import Document
 from pipeline.inputs.formats.records import MAX_TEXT_LENGTH, UNSTATED, Positions, Run
 from pipeline.inputs.formats.squares import SIDE_NAMES
-from pipeline.question import RULES
+from pipeline.question import KINDS, RULES
 from solver.questions.records import MAX_N
 from solver.rules.notation import SIDES, Boards
 
@@ -67,7 +67,7 @@ def read_boards(
     unstated = np.full(len(texts), UNSTATED, np.int8)
     # A line of dashes may be a ruler.
     return plain & ((black | white) != 0), Positions(
-        None, black, white, to_move, unstated, unstated, unstated
+        None, black, white, to_move, unstated, unstated, unstated, unstated
     )
 
 
@@ -95,7 +95,7 @@ def _read_bits(cells: Mapping[str, pa.Array]) -> Plain:
         plain &= unsigned | negative
     (black, white), unstated = discs, np.full(len(plain), UNSTATED, np.int8)
     return plain & ((black & white) == 0), Positions(
-        None, black, white, unstated, unstated, unstated, unstated
+        None, black, white, unstated, unstated, unstated, unstated, unstated
     )
 
 
@@ -112,6 +112,7 @@ def read_columns(cells: Mapping[str, pa.Array]) -> Plain:
         to_move=to_move,
         n=n,
         rules=_coded(cells, "rules", {name: code for code, name in enumerate(RULES)}, UNSTATED),
+        kind=_coded(cells, "kind", {name: code for code, name in enumerate(KINDS)}, UNSTATED),
         player=_coded(cells, "player", _SIDE_CODES, UNSTATED),
         labels=None if labels is None else pc.if_else(pc.equal(labels, ""), None, labels),
     )

@@ -9,7 +9,7 @@ from pipeline.inputs.formats import oneline, transcript
 from pipeline.inputs.formats.annotations import led_to, read_notes
 from pipeline.inputs.formats.records import Game, ParseError, Position, Record, excerpt
 from pipeline.inputs.formats.squares import read_moves, read_side, side_named
-from pipeline.question import RULES
+from pipeline.question import KINDS, RULES
 
 BITS = ("black_bits", "white_bits")
 
@@ -62,11 +62,12 @@ def board_of_bits(cells: Mapping[str, str]) -> str:
 def read_row(line: int | None, cells: Mapping[str, str]) -> Record:
     """`cells` has the trimmed text for each role that `find_columns` found."""
     record = _position(line, cells) if "board" in cells or "black_bits" in cells else _game(line, cells)
-    rules = cells.get("rules", "").lower()
+    rules, kind = (cells.get(role, "").lower() for role in ("rules", "kind"))
     return record._replace(
         n=cells.get("n") or record.n,
         label=cells.get("label") or record.label,
         rules=rules if rules in RULES else None,
+        kind=kind if kind in KINDS else None,
         player=side_named(cells.get("player", "")),
     )
 

@@ -31,7 +31,7 @@ _NAMES = {
     ),
     "n": ("n",),
     "label": ("label", "id", "name"),
-    **{name: (name,) for name in ("rules", "player", "black", "white", "event", "date")},
+    **{name: (name,) for name in ("rules", "kind", "player", "black", "white", "event", "date")},
 }
 _NOT_THE_SIDE = ("winner", "result", *_NAMES["label"])
 _ABOUT_THE_TURN = re.compile(

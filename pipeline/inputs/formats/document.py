@@ -56,29 +56,29 @@ class Document:
         stem, dot, suffix = self.name.rpartition("/")[2].rpartition(".")
         return (dot + suffix).lower() if stem else ""
 
-    def _chunks(self) -> Iterator[bytes]:
+    def _byte_blocks(self) -> Iterator[bytes]:
         size = 0
         with self.open() as stream:
             while max(size, self.size) <= MAX_FILE_BYTES:
-                if not (chunk := stream.read(_PIECE_BYTES)):
+                if not (block := stream.read(_PIECE_BYTES)):
                     return
-                size += len(chunk)
-                yield chunk
+                size += len(block)
+                yield block
         raise too_large(self.is_packed)
 
     @cached_property
     def data(self) -> bytes:
-        return b"".join(self._chunks())
+        return b"".join(self._byte_blocks())
 
     @cached_property
     def _pieces(self) -> list[tuple[int, bytes]]:
         """They are kept in UTF-8, since one emoji would make Python's text four times as large."""
         pieces, number, rest = list[tuple[int, bytes]](), 1, ""
-        for text in webencodings.iter_decode(self._chunks(), "utf-8")[0]:
+        for text in webencodings.iter_decode(self._byte_blocks(), "utf-8")[0]:
             if "\0" in text:
                 raise ParseError("this is a binary file, or UTF-16 text without a byte-order mark")
             text = rest + text
-            carriage_return = "\r" * text.endswith("\r")  # its newline may be in the next chunk
+            carriage_return = "\r" * text.endswith("\r")  # its newline may be in the next block
             text = _with_plain_newlines(text.removesuffix("\r"))
             if not pieces and not rest:
                 self.starts_as_json = bool(_START_OF_JSON.match(text))

@@ -112,9 +112,9 @@ def with_notes(records: Iterable[Record], notes: Notes, origin: str | None = Non
 
 def _filled(record: Position | Game, notes: Notes, origin: str | None) -> Record:
     # A game's own side is that of its start, and the notes could only mean that of its positions.
-    fields = ("n", "rules", "player") if isinstance(record, Game) else Notes._fields
+    fields = ("n", "rules", "player", "kind") if isinstance(record, Game) else Notes._fields
     own, given = ({name: getattr(each, name) for name in fields} for each in (record, notes))
-    for name in ("to_move", "rules", "player") if origin else ():
+    for name in ("to_move", "rules", "player", "kind") if origin else ():
         if own.get(name) and given.get(name) not in (None, own[name]):
             return BadRecord(record.line, f"its {name} is {own[name]}, but {origin} says {given[name]}")
     if origin and own["n"] and given["n"] and own["n"].partition(".")[0] != given["n"].partition(".")[0]:

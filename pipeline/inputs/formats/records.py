@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, ParamSpec, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.question import RULES
+from pipeline.question import KINDS, RULES
 from solver.questions.records import MAX_N
 from solver.rules.notation import SIDES, START, Boards, Side, format_boards
 
@@ -30,6 +30,7 @@ class Notes(NamedTuple):
     n: str | None = None
     rules: str | None = None
     player: Side | None = None
+    kind: str | None = None
     unsure: Unsure | None = None
 
 
@@ -42,13 +43,14 @@ class Position(NamedTuple):
     # Only discmax's own tables say these.
     rules: str | None = None
     player: Side | None = None
+    kind: str | None = None
     # For a board with no side to move.
     unsure: Unsure | None = None
     usual_side: Side | None = None  # of its format, if no option gives one
 
 
 class Positions(NamedTuple):
-    """Consecutive positions, as arrays. A side indexes SIDES and rules RULES, unless they are UNSTATED."""
+    """Consecutive positions, as arrays. Each small number indexes SIDES, RULES or KINDS, or is UNSTATED."""
 
     line: int | None  # of the first; each has one line
     black: Boards
@@ -57,6 +59,7 @@ class Positions(NamedTuple):
     n: NDArray[np.int8]
     rules: NDArray[np.int8]
     player: NDArray[np.int8]
+    kind: NDArray[np.int8]
     labels: Any = None  # an Arrow array of text
 
     def cut(self, span: slice) -> "Positions":
@@ -67,7 +70,13 @@ class Positions(NamedTuple):
         """With what only the notes say; None if that must be looked into one by one."""
         if notes.unsure and not notes.to_move and (self.to_move == UNSTATED).any():
             return None
-        stated = {"to_move": SIDES, "player": SIDES, "rules": RULES, "n": tuple(map(str, range(MAX_N + 1)))}
+        stated = {
+            "to_move": SIDES,
+            "player": SIDES,
+            "rules": RULES,
+            "kind": KINDS,
+            "n": tuple(map(str, range(MAX_N + 1))),
+        }
         columns: dict[str, Any] = {}
         for name, values in stated.items():
             own, given = getattr(self, name), getattr(notes, name)
@@ -80,7 +89,7 @@ class Positions(NamedTuple):
         return self._replace(**columns)
 
     def singly(self) -> Iterator[Position]:
-        sides, rules = (*SIDES, None), (*RULES, None)  # UNSTATED picks the last
+        sides, rules, kinds = (*SIDES, None), (*RULES, None), (*KINDS, None)  # UNSTATED picks the last
         for at, board in enumerate(format_boards(self.black, self.white).tolist()):
             yield Position(
                 self.line and self.line + at,
@@ -90,6 +99,7 @@ class Positions(NamedTuple):
                 None if self.labels is None else self.labels[at].as_py(),
                 rules[self.rules[at]],
                 sides[self.player[at]],
+                kinds[self.kind[at]],
             )
 
 
@@ -116,6 +126,7 @@ class Game(NamedTuple):
     date: str | None = None
     rules: str | None = None
     player: Side | None = None
+    kind: str | None = None
 
 
 class BadRecord(NamedTuple):

@@ -10,6 +10,9 @@ from pipeline.plain_rules import DISC, OTHER, boards_along, legal_moves, play
 
 MAX_PLIES = 5  # for brute force
 MAX_EMPTIES = 7  # with so few, any N is shallow
+METHOD = "brute force"
+CLAIM = "that no better line exists"
+BY_SAT = True
 _NO_GAIN = 99  # stands for null
 
 
@@ -18,12 +21,22 @@ def plies_of(rows: Any) -> Any:
     return 2 * rows.n - (rows.player == rows.to_move)
 
 
+def minimises(rows: pd.DataFrame) -> "pd.Series[bool]":
+    return pd.Series(False, rows.index)
+
+
+def next_ply_faults(rows: pd.DataFrame, following: pd.DataFrame) -> "Iterator[tuple[pd.Series[bool], str]]":
+    """A game's rows have lines of their own."""
+    yield from ()
+
+
 def column_faults(rows: pd.DataFrame) -> "Iterator[tuple[pd.Series[bool], str]]":
     count = rows.best_lines
     possible = ((rows.status == "exact") & (count > 0)) | ((rows.status == "no_line") & (count == 0))
     yield count.notna() & ~possible.fillna(False), "best_lines does not fit the status"
     gain = (rows.max_discs - rows.discs).fillna(_NO_GAIN)
     yield rows.gain.fillna(_NO_GAIN) != gain, "gain is not max_discs - discs"
+    yield rows.loss.notna(), "only perfect play has a loss"
 
 
 def line_fault(row: Any) -> str | None:

@@ -5,15 +5,23 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pipeline.kinds import Played
 from solver.cooperative.searcher import compile_for_others, own_searcher
 from solver.cooperative.soundness import sound
 from solver.questions.columns import EXACT, Facts, Flags, Keys, statuses
 from solver.rules.bitboard import PASS
 
-__all__ = ["compile_for_others", "measures", "own_searcher", "sound"]
+__all__ = ["as_asked", "as_stored", "compile_for_others", "measures", "own_searcher", "sound"]
 
 
-def measures(keys: Keys, facts: Facts) -> dict[str, tuple[NDArray[Any], Flags]]:
+def as_asked(keys: Keys, facts: Facts) -> Facts:
+    return facts
+
+
+as_stored = as_asked
+
+
+def measures(keys: Keys, facts: Facts, played: Played) -> dict[str, tuple[NDArray[Any], Flags]]:
     is_exact = statuses(facts.lower, facts.upper) == EXACT
     return {"gain": (facts.lower - keys.discs, is_exact), "wipe_out": _wipe_outs(keys, facts)}
 

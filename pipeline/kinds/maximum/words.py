@@ -1,12 +1,11 @@
 """The maximum, in words."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pipeline.terminal import counted
 
-if TYPE_CHECKING:
-    from solver.answer import Answer
+MOVE_VALUES = "the most that each first move leads to"
 
 
 def question(row: Mapping[str, Any]) -> str:
@@ -31,6 +30,6 @@ def answer(row: Mapping[str, Any]) -> str:
     return text + "."
 
 
-def printed(answer: "Answer") -> str:
+def printed(lower: int | None, upper: int | None) -> str:
     """The puzzle's judge expects 0 where there is no line."""
-    return answer.bounds if answer.status == "bounded" else str(answer.lower_bound or 0)
+    return str(lower or 0) if lower == upper else f"{lower or 0}..{upper or 0}"

@@ -1,0 +1,40 @@
+"""One question's record as its answer, whatever its kind."""
+
+from dataclasses import replace
+
+from pipeline.kinds import search_of
+from pipeline.settings import Settings
+from solver.answer import Answer, answer_of
+from solver.questions.columns import facts_of, keys_of
+from solver.questions.records import NO_LINE, Questions
+from solver.rules.notation import MOVE_NAMES
+
+Bounds = tuple[int | None, int | None]
+
+
+def answer_to(question: Questions, settings: Settings) -> Answer:
+    keys = keys_of(question)
+    answer = answer_of(keys, search_of(settings.kind).as_asked(keys, facts_of(question)))
+    margin = 2 * answer.max_discs - 64 if settings.is_perfect and answer.max_discs is not None else None
+    moves = first_moves_of(question, settings) if settings.goal.each_move else None
+    values = (
+        None
+        if moves is None
+        else {move: lower if lower == upper else None for move, (lower, upper) in moves.items()}
+    )
+    return replace(answer, kind=settings.kind, margin=margin, moves=values)
+
+
+def first_moves_of(question: Questions, settings: Settings) -> dict[str, Bounds]:
+    """The best for the side to move first."""
+    stored = facts_of(question)
+    shown = search_of(settings.kind).as_asked(keys_of(question), stored).first_moves
+    order = sorted(
+        range(len(shown.squares)),
+        key=lambda at: (-stored.first_moves.lower[at], -stored.first_moves.upper[at]),
+    )
+    return {MOVE_NAMES[shown.squares[at]]: (_bound(shown.lower[at]), _bound(shown.upper[at])) for at in order}
+
+
+def _bound(value: int) -> int | None:
+    return None if value == NO_LINE else int(value)

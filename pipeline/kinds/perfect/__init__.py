@@ -1,0 +1,1 @@
+"""The discs that a player ends the game with if both sides play their best."""

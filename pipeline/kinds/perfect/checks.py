@@ -1,0 +1,98 @@
+"""Check a perfect score. Its line can only show it to be wrong; to confirm it takes a search."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import pandas as pd
+
+from pipeline.kinds.perfect.plain_search import reaches
+from pipeline.plain_rules import DISC, OTHER, boards_along, legal_moves, play
+
+QUICK_EMPTIES, MOST_EMPTIES = 12, 14
+METHOD = f"plain alpha-beta search of up to {MOST_EMPTIES} empty squares"
+CLAIM = "that neither side can do better"
+BY_SAT = False
+
+
+def minimises(rows: pd.DataFrame) -> "pd.Series[bool]":
+    return rows.player != rows.to_move
+
+
+def column_faults(rows: pd.DataFrame) -> "Iterator[tuple[pd.Series[bool], str]]":
+    yield (rows.n != 64) | (rows.rules != "passes"), "perfect play has N=64, and passes"
+    yield (rows.status == "no_line") | rows.best_lines.notna(), "perfect play always has a line, and no count"
+    yield _differ(rows.gain, rows.max_discs - rows.discs), "gain is not max_discs - discs"
+    yield (rows.wipe_out != (rows.max_discs == 64)).fillna(False), "wipe_out does not fit max_discs"
+    is_possible = (rows.loss >= 0) & (rows.loss % 2 == 0) & rows.played.notna() & (rows.status == "exact")
+    yield rows.loss.notna() & ~is_possible.fillna(False), "loss is not possible"
+    yield ((rows.played == rows.best_move) & (rows.loss != 0)).fillna(False), "the best move has a loss"
+
+
+def _differ(ours: "pd.Series[int]", right: "pd.Series[int]") -> "pd.Series[bool]":
+    return (ours != right).fillna(False) | (ours.isna() != right.isna())
+
+
+def next_ply_faults(rows: pd.DataFrame, following: pd.DataFrame) -> "Iterator[tuple[pd.Series[bool], str]]":
+    def bounds(frame: pd.DataFrame) -> "tuple[pd.Series[int], pd.Series[int]]":
+        """For the side that moves in `rows`."""
+        is_theirs = frame.player == rows.to_move
+        lower, upper = frame.lower_bound, frame.upper_bound
+        return lower.where(is_theirs, 64 - upper), upper.where(is_theirs, 64 - lower)
+
+    (lower, upper), (lower_after, upper_after) = bounds(rows), bounds(following)
+    yield (lower_after > upper).fillna(False), "the move played leads to more than the best move"
+    both_exact = ((lower == upper) & (lower_after == upper_after)).fillna(False)
+    yield both_exact & _differ(rows.loss, 2 * (upper - upper_after)), "loss does not fit the next ply"
+
+
+def line_fault(row: Any) -> str | None:
+    if (row.status == "exact") != isinstance(row.best_line, str):
+        return "positions: an exact row has a line, and no other row"
+    if row.status != "exact":
+        return None
+    line = row.best_line.split()
+    if line[:1] != [row.best_move][: isinstance(row.best_move, str)] or line[-1:] == ["pass"]:
+        return "positions: best_line does not start with best_move, or goes on after the game"
+    try:
+        final = boards_along(row.board, row.to_move, line, passes=True)[-1]
+    except ValueError:
+        return "positions: best_line has an illegal move"
+    if any(legal_moves(final, side, passes=False) for side in DISC):
+        return "positions: best_line stops before the end of the game"
+    mine, theirs = final.count(DISC[row.player]), final.count(DISC[OTHER[row.player]])
+    score = 32 if mine == theirs else 64 - theirs if mine > theirs else mine
+    return (
+        None
+        if pd.notna(row.max_discs) and score == row.max_discs
+        else "positions: best_line does not reach the value given"
+    )
+
+
+def settled_by_counting(rows: pd.DataFrame) -> "pd.Series[bool]":
+    return pd.Series(False, rows.index)
+
+
+def within_reach(rows: pd.DataFrame) -> "tuple[pd.Series[bool], pd.Series[bool]]":
+    empties = rows.board.str.count("-")
+    return empties <= QUICK_EMPTIES, (empties > QUICK_EMPTIES) & (empties <= MOST_EMPTIES)
+
+
+def is_right(row: Any, first_moves: Iterable[Any]) -> bool:
+    legal, own = legal_moves(row.board, row.to_move, passes=True), list(first_moves)
+    after = [
+        (play(row.board, row.to_move, each.move, passes=True), each) for each in own if each.move in legal
+    ]
+    return _within(row.board, row.to_move, row) and all(
+        _within(board, OTHER[row.to_move], each) for board, each in after
+    )
+
+
+def _within(board: str, side: str, row: Any) -> bool:
+    if pd.isna(row.lower_bound) or pd.isna(row.upper_bound):
+        return False
+    lower, upper = (
+        (row.lower_bound, row.upper_bound)
+        if side == row.player
+        else (64 - row.upper_bound, 64 - row.lower_bound)
+    )
+    return reaches(board, side, int(lower)) and not reaches(board, side, int(upper) + 1)

@@ -1,0 +1,49 @@
+"""Alpha-beta search with nothing clever in it. It shares no code with the solver."""
+
+from pipeline.plain_rules import DISC, OTHER, RAYS
+
+_RAYS = [[[1 << square for square in ray] for ray in rays] for rays in RAYS]
+_SORTED_FROM = 6  # empty squares
+
+
+def reaches(board: str, side: str, discs: int) -> bool:
+    """Whether the side to move ends with at least so many, whatever the other does."""
+    mine, theirs = (
+        sum(1 << at for at in range(64) if board[at] == DISC[each]) for each in (side, OTHER[side])
+    )
+    return _reaches(mine, theirs, [at for at in range(64) if board[at] == "-"], discs)
+
+
+def _moves(mine: int, theirs: int, empty: list[int]) -> list[tuple[int, int]]:
+    """Each legal square, with the discs that it flips."""
+    found = []
+    for square in empty:
+        flipped = 0
+        for ray in _RAYS[square]:
+            run = 0
+            for cell in ray:
+                if not cell & theirs:
+                    flipped |= run if cell & mine else 0
+                    break
+                run |= cell
+        if flipped:
+            found.append((square, flipped))
+    return found
+
+
+def _reaches(mine: int, theirs: int, empty: list[int], discs: int) -> bool:
+    if not 0 < discs <= 64:
+        return discs <= 0
+    after = [
+        (theirs ^ flipped, mine | flipped | (1 << square), [each for each in empty if each != square])
+        for square, flipped in _moves(mine, theirs, empty)
+    ]
+    if not after and _moves(theirs, mine, empty):
+        after = [(theirs, mine, empty)]
+    if not after:  # the empty squares go to the winner
+        own, others = mine.bit_count(), theirs.bit_count()
+        return (32 if own == others else 64 - others if own > others else own) >= discs
+    if len(empty) >= _SORTED_FROM:  # which only saves time
+        after.sort(key=lambda position: len(_moves(*position)))
+    # I have so many if, after some move, they cannot have more than the rest.
+    return any(not _reaches(*position, 65 - discs) for position in after)

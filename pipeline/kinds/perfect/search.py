@@ -1,0 +1,45 @@
+"""The search for perfect play, and its own columns."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pipeline.kinds import Played
+from solver.perfect.searcher import compile_for_others, own_searcher
+from solver.perfect.soundness import consistent
+from solver.perfect.values import as_asked, as_stored
+from solver.questions.columns import Facts, Flags, Keys
+from solver.questions.records import Questions
+
+__all__ = ["as_asked", "as_stored", "compile_for_others", "measures", "own_searcher", "sound"]
+
+
+def sound(questions: Questions) -> Flags:
+    """A line proves nothing here. A row is believed for its checksum, which every table of this kind has."""
+    return consistent(questions)
+
+
+def measures(keys: Keys, facts: Facts, played: Played) -> dict[str, tuple[NDArray[Any], Flags]]:
+    is_exact, discs = facts.lower == facts.upper, facts.lower.astype(np.int64)
+    after, is_known = _after_the_move_played(keys, facts, played)
+    return {
+        "gain": (discs - keys.discs, is_exact),
+        "wipe_out": (discs == 64, is_exact | (facts.upper < 64)),
+        "margin": (2 * discs - 64, is_exact),
+        "loss": (
+            2 * np.where(keys.player == keys.to_move, discs - after, after - discs),
+            is_exact & is_known,
+        ),
+    }
+
+
+def _after_the_move_played(keys: Keys, facts: Facts, played: Played) -> tuple[NDArray[np.int64], Flags]:
+    """The counted player's score, from the game's next row or else from the move's own value."""
+    is_known = played.is_followed & np.roll(facts.lower == facts.upper, -1)
+    next_discs = np.roll(facts.lower, -1).astype(np.int64)
+    discs = np.where(np.roll(keys.player, -1) == keys.player, next_discs, 64 - next_discs)
+    owners, squares, lower, upper = facts.first_moves
+    is_proved = (squares == played.squares[owners]) & (lower == upper)
+    discs[owners[is_proved]], is_known[owners[is_proved]] = lower[is_proved], True
+    return discs, is_known

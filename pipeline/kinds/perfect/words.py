@@ -1,0 +1,27 @@
+"""Perfect play, in words."""
+
+from collections.abc import Mapping
+from typing import Any
+
+MOVE_VALUES = "the final margin that each first move leads to"
+
+
+def question(row: Mapping[str, Any]) -> str:
+    return f"{row['to_move'].title()} to move, perfect play."
+
+
+def answer(row: Mapping[str, Any]) -> str:
+    player, discs = row["player"].title(), row["max_discs"]
+    if row["status"] != "exact":
+        return f"Not proved: {player}'s margin is in {printed(row['lower_bound'], row['upper_bound'])}."
+    outcome = "wins" if discs > 32 else "loses" if discs < 32 else "draws"
+    text = f"{player} {outcome} {discs}-{64 - discs} ({printed(discs, discs)})."
+    if row.get("loss") is not None:
+        verdict = f"gives away {row['loss']}" if row["loss"] else "is perfect"
+        text += f" In the game, {row['to_move'].title()} played {row['played']}, which {verdict}."
+    return text
+
+
+def printed(lower: int | None, upper: int | None) -> str:
+    """As margins."""
+    return "..".join(dict.fromkeys(f"{2 * (discs or 0) - 64:+d}" for discs in (lower, upper)))

@@ -1,0 +1,111 @@
+"""One test, by alpha-beta search with a null window. Each cutoff says why it is safe."""
+
+from solver.intrinsics import Bits, count, signed
+from solver.jit import compiled, inlined
+from solver.perfect.last_empties import LAST, QUADRANT, last_six, odd_quadrants
+from solver.perfect.ordering import list_moves, next_move, order_moves, square_at
+from solver.perfect.scores import ceiling, final_score
+from solver.perfect.state import (
+    CHILDREN_IN_TABLE,
+    LAST_EMPTIES,
+    MAX_SCORE,
+    NO_SCORE,
+    PAUSED,
+    TABLE,
+    PerfectState,
+)
+from solver.perfect.transpositions import prefetch_entry, probe, slot_of, store
+from solver.rules.bitboard import NONE, PASS, moves
+
+_CHILDREN_FROM = 12  # empty squares; with fewer, looking up every move costs more than it saves
+
+
+@inlined
+def _known_good_move(work: PerfectState, ply: Bits, alpha: int, empties: int) -> tuple[int, int]:
+    """A move after which the table already holds the opponent down, and its score; or else NO_SCORE."""
+    if empties < _CHILDREN_FROM or not work.switches & CHILDREN_IN_TABLE:
+        return PASS, NO_SCORE
+    for at in range(work.moves[ply]):
+        square = square_at(work, ply, at)
+        prefetch_entry(work, slot_of(work, work.mover[ply, square], work.other[ply, square], empties - 1))
+    for at in range(work.moves[ply]):
+        square = square_at(work, ply, at)
+        theirs, mine = work.mover[ply, square], work.other[ply, square]
+        _, upper, _ = probe(work, slot_of(work, theirs, mine, empties - 1), theirs, mine)
+        if -upper > alpha:
+            return square, -upper
+    return PASS, NO_SCORE
+
+
+@inlined
+def remember(work: PerfectState, mover: Bits, other: Bits, alpha: int, score: int, move: int) -> None:
+    """Add the result of a test to what the table has."""
+    slot = slot_of(work, mover, other, count(~(mover | other)))
+    lower, upper, hint = probe(work, slot, mover, other)
+    if score > alpha:
+        store(work, slot, mover, other, score, upper, move)
+    else:
+        store(work, slot, mover, other, lower, score, hint)
+
+
+@compiled
+def _search(
+    work: PerfectState, ply: Bits, mover: Bits, other: Bits, legal: Bits, alpha: int, odd: Bits
+) -> int:
+    empties = count(~(mover | other))
+    if work.nodes >= work.stop and empties >= work.pause_from and ply:
+        work.paused_at = signed(ply)
+        return PAUSED
+    work.nodes += 1 + count(legal)
+    if not legal and not moves(other, mover):
+        return final_score(mover, other)
+
+    # Bounds that are known without search.
+    uses_table = bool(work.switches & TABLE)
+    lower, upper, hint = -MAX_SCORE, MAX_SCORE, PASS
+    if uses_table:
+        lower, upper, hint = probe(work, slot_of(work, mover, other, empties), mover, other)
+    if lower > alpha and (ply or hint != PASS):  # the caller of a test wants a move too
+        work.best_move[ply] = hint
+        return lower
+    if upper > alpha:
+        upper = ceiling(work, mover, other, alpha)
+    if upper <= alpha:
+        return upper
+
+    list_moves(work, ply, mover, other, legal)
+    move, best = _known_good_move(work, ply, alpha, empties)
+    if best == NO_SCORE:
+        order_moves(work, ply, empties, alpha, odd, hint)
+        for tried in range(work.moves[ply]):
+            square = next_move(work, ply, tried)
+            theirs, mine = work.mover[ply, square], work.other[ply, square]
+            odd_then = odd ^ (QUADRANT[square] if legal else NONE)
+            if empties == LAST + 1 and legal and work.switches & LAST_EMPTIES:
+                score = -last_six(work, theirs, mine, -alpha - 1, odd_then)
+            else:
+                score = -_search(
+                    work, ply + Bits(1), theirs, mine, work.replies[ply, square], -alpha - 1, odd_then
+                )
+            if score == -PAUSED:
+                work.tried[ply], work.best[ply] = tried, best
+                return PAUSED
+            if score > best:
+                move, best = square, score
+                if best > alpha:  # one move that is good enough answers the test
+                    break
+    if uses_table:
+        remember(work, mover, other, alpha, best, move)
+    work.best_move[ply] = move
+    return best
+
+
+@inlined
+def run_test(work: PerfectState, mover: Bits, other: Bits, alpha: int) -> int:
+    """A score above alpha comes with its move, in `work.best_move[0]`.
+
+    If it returns PAUSED, `work` holds the moves of each ply before `work.paused_at`.
+    """
+    return _search(
+        work, Bits(0), mover, other, moves(mover, other), signed(alpha), odd_quadrants(~(mover | other))
+    )

@@ -1,0 +1,53 @@
+"""A guess at a position's score. It only decides what is tried first, so it need not be right.
+
+It is the sum of the patterns' weights. benchmarks/fit_perfect.py finds them.
+"""
+
+from importlib import resources
+
+import numpy as np
+from numpy.typing import NDArray
+
+from solver.intrinsics import Bits, count, signed
+from solver.jit import compiled, inlined
+from solver.perfect.patterns import BY_EMPTIES, BY_MOVES, FIRST_WEIGHT, LANES, PATTERNS, STAGES
+from solver.perfect.state import PerfectState
+
+PER_DISC = 16  # an evaluation is finer than a score
+FIRST_STAGE_FROM, EMPTIES_PER_STAGE = 7, 4
+WEIGHTS_FILE = resources.files("solver.perfect") / "weights.npz"
+_BYTE = Bits(0xFF)
+
+
+def fitted_weights() -> NDArray[np.int8]:
+    with WEIGHTS_FILE.open("rb") as file:
+        return np.asarray(np.load(file)["weights"], np.int8)
+
+
+@inlined
+def stage_of(empties: int) -> int:
+    """Each stage of the game has its own weights."""
+    return min(max(empties - FIRST_STAGE_FROM, 0) // EMPTIES_PER_STAGE, STAGES - 1)
+
+
+@inlined
+def find_states(work: PerfectState, mover: Bits, other: Bits) -> None:
+    """Of all patterns, into `work.states`. A digit is 1 for the mover's disc, and 2 for the other's."""
+    occupied = mover | other
+    for lane in range(LANES):
+        state = np.uint16(0)
+        for row in range(8):
+            state += work.digits[row, (occupied >> Bits(8 * row)) & _BYTE, lane]
+            state += work.digits[row, (other >> Bits(8 * row)) & _BYTE, lane]
+        work.states[lane] = state
+
+
+@compiled
+def evaluate(work: PerfectState, mover: Bits, other: Bits, legal: Bits) -> int:
+    empties = count(~(mover | other))
+    weights = work.weights[stage_of(empties)]
+    find_states(work, mover, other)
+    total = signed(weights[BY_MOVES + count(legal)]) + signed(weights[BY_EMPTIES + empties])
+    for pattern in range(PATTERNS):
+        total += weights[FIRST_WEIGHT[pattern] + work.states[pattern]]
+    return total

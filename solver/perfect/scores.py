@@ -1,0 +1,25 @@
+"""What the board alone says about the score."""
+
+from solver.intrinsics import Bits, count
+from solver.jit import inlined
+from solver.perfect.state import MAX_SCORE, STABLE, PerfectState
+from solver.rules.stability import stable
+
+_USUALLY_UNSTABLE = 12  # discs
+
+
+@inlined
+def final_score(mover: Bits, other: Bits) -> int:
+    """Of a game that is over."""
+    if count(mover) == count(other):
+        return 0
+    return MAX_SCORE - count(other) if count(mover) > count(other) else count(mover) - MAX_SCORE
+
+
+@inlined
+def ceiling(work: PerfectState, mover: Bits, other: Bits, alpha: int) -> int:
+    """The opponent ends with at least its stable discs. They are counted only where that may well decide."""
+    may_decide = MAX_SCORE - (count(other) - _USUALLY_UNSTABLE) <= alpha
+    if may_decide and work.switches & STABLE:
+        return MAX_SCORE - count(stable(other, ~(mover | other)))
+    return MAX_SCORE

@@ -1,0 +1,124 @@
+"""One hard question, whose tests are trees that any number of workers share."""
+
+import json
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from solver.jit import SOURCE_DIGEST
+from solver.perfect.proof_tree import Node, Path, pass_up, worth_sharing
+from solver.perfect.root import LINE, NOTES, TEST, conclude_test, list_tests
+from solver.questions.records import QUESTION, Goal, Questions, merge
+from solver.questions.search import SplitSearch, WorkUnit
+
+_HEADING = SOURCE_DIGEST.encode()
+_FEWEST_EMPTIES_TO_SHARE = 17  # of a node whose children go to different workers
+_SHORTER = 4  # the slice of a unit for which other workers are waiting
+
+
+class Task(NamedTuple):
+    node: Node
+    seconds: float
+    root_empties: int
+
+
+class Result(NamedTuple):
+    node: Node
+    nodes: int
+    seconds: float
+
+
+class PerfectSplit(SplitSearch):
+    def __init__(self, question: Questions, notes: NDArray[np.void], goal: Goal, trees: list[Node]) -> None:
+        """`trees` are tests that were begun before."""
+        super().__init__(question, goal)
+        self._notes, self._trees = notes.copy(), trees
+        self._paths: dict[WorkUnit, Path] = {}
+        self._update_tests()
+
+    def _update_tests(self) -> None:
+        tests = np.zeros(LINE, TEST)
+        self._tests = tests[: list_tests(self.question, self._notes, self._goal.each_move, tests)]
+        begun = {(tree.mover, tree.other, tree.alpha): tree for tree in self._trees}
+        self._trees = [begun.get(test[1:]) or Node(*test[1:]) for test in self._tests.tolist()]
+
+    def _roots(self) -> list[Path]:
+        """While the best move's value may still rise, the tests of the others would be in vain."""
+        move, question = self._tests["move"][0], self.question[0]
+        others_wait = move == LINE or (
+            not self._goal.each_move and question["lower"][move] == question["best"]
+        )
+        return [(tree,) for tree in (self._trees[:1] if others_wait else self._trees)]
+
+    def _free(self) -> list[Path]:
+        """The largest subtrees that are worth searching, and in which no worker is."""
+        taken = {path[-1] for path in self._paths.values()}
+        above = {node for path in self._paths.values() for node in path}
+
+        def within(path: Path) -> Iterator[Path]:
+            if path[-1] not in above:
+                yield path
+            elif path[-1] not in taken:
+                for child in worth_sharing(path):
+                    yield from within(child)
+
+        return sorted((path for root in self._roots() for path in within(root)), key=len)
+
+    def _has_work_to_spare(self) -> bool:
+        return bool(self._free())
+
+    def hand_out(self, seconds: float, workers: int = 1) -> WorkUnit:
+        free = shared = self._free()
+        while len(shared) < workers and (large := list(filter(_is_large, shared))):
+            shared = sorted(
+                [*(path for path in shared if path != large[0]), *worth_sharing(large[0])], key=len
+            )
+        free = shared if len(shared) > len(free) else free
+        if len(free) == 1 and (workers > 1 or self._units_out):
+            seconds /= _SHORTER
+        seconds, empties = min(seconds, self._free_seconds()), free[0][0].empties + 1
+        unit = WorkUnit(Task(free[0][-1], seconds, empties), seconds)
+        self._units_out.append(unit)
+        self._paths[unit] = free[0]
+        return unit
+
+    def take_back(self, unit: WorkUnit) -> None:
+        self._units_out.remove(unit)
+        del self._paths[unit]
+
+    def absorb(self, unit: WorkUnit, result: Result) -> None:
+        path = self._paths[unit]
+        self.take_back(unit)
+        self.question["nodes"] += result.nodes
+        self.question["seconds"] += result.seconds
+        self.question["time_left"] -= result.seconds
+        vars(path[-1]).update(vars(result.node))
+        list(pass_up(path))
+        if (tree := path[0]).is_done and tree in self._trees:
+            test = self._tests[self._trees.index(tree) :][:1]
+            conclude_test(self.question, self._notes, test, tree.best, tree.best_move)
+            self._trees.remove(tree)
+            self._update_tests()
+
+    @property
+    def checkpoint(self) -> bytes:
+        if self.is_solved:
+            return b""
+        trees = json.dumps([tree.as_lists() for tree in self._trees if tree.children]).encode()
+        return _HEADING + self.question.tobytes() + self._notes.tobytes() + trees
+
+
+def _is_large(path: Path) -> bool:
+    return bool(path[-1].children) and path[-1].empties >= _FEWEST_EMPTIES_TO_SHARE
+
+
+def restored(question: Questions, checkpoint: bytes, goal: Goal) -> PerfectSplit | None:
+    """None unless this version of the search wrote the checkpoint. What it holds is true for any goal."""
+    if not checkpoint.startswith(_HEADING):
+        return None
+    question, notes_at = question.copy(), len(_HEADING) + QUESTION.itemsize
+    merge(question, np.frombuffer(checkpoint, QUESTION, 1, len(_HEADING)))
+    trees = [Node.from_lists(tree) for tree in json.loads(checkpoint[notes_at + NOTES.itemsize :])]
+    return PerfectSplit(question, np.frombuffer(checkpoint, NOTES, 1, notes_at), goal, trees)

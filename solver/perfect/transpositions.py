@@ -1,0 +1,49 @@
+"""Bounds on the scores of positions that have been tested, each with the move that did best.
+
+The whole position is the key, and its score does not depend on how it was reached. So an entry is true for
+ever, and the table never needs clearing.
+"""
+
+from solver.intrinsics import Bits, prefetch, signed
+from solver.jit import inlined
+from solver.perfect.state import MAX_SCORE, TABLE_ENTRIES, PerfectState
+from solver.rules.bitboard import PASS, scramble
+
+# A new entry replaces the old. So positions of very different cost have their own parts of the table: the
+# cheapest a part that fits the processor's cache, and the dearest one that fills slowly.
+_MIDDLE_FROM, _DEEP_FROM = 10, 17  # empty squares
+_SHALLOW_BITS, MIDDLE_BITS = 14, 22
+_MIDDLE_START, _DEEP_START = 1 << _SHALLOW_BITS, TABLE_ENTRIES - (1 << (MIDDLE_BITS - 2))
+
+
+@inlined
+def slot_of(work: PerfectState, mover: Bits, other: Bits, empties: int) -> Bits:
+    if empties < _MIDDLE_FROM:
+        start, bits = 0, _SHALLOW_BITS
+    else:
+        start, bits = (
+            (_MIDDLE_START, work.table_bits) if empties < _DEEP_FROM else (_DEEP_START, MIDDLE_BITS - 2)
+        )
+    return Bits(start) + (scramble(mover, other) >> Bits(64 - bits))
+
+
+@inlined
+def prefetch_entry(work: PerfectState, slot: Bits) -> None:
+    prefetch(work.table, slot)
+
+
+@inlined
+def probe(work: PerfectState, slot: Bits, mover: Bits, other: Bits) -> tuple[int, int, int]:
+    """The lower and the upper bound, and a move that reaches the lower; PASS if none is known."""
+    if work.table[slot, 0] != mover or work.table[slot, 1] != other:
+        return -MAX_SCORE, MAX_SCORE, PASS
+    word = signed(work.table[slot, 2])
+    return (word & 0xFF) - MAX_SCORE, MAX_SCORE - ((word >> 8) & 0xFF), word >> 16
+
+
+@inlined
+def store(
+    work: PerfectState, slot: Bits, mover: Bits, other: Bits, lower: int, upper: int, move: int
+) -> None:
+    work.table[slot, 0], work.table[slot, 1] = mover, other
+    work.table[slot, 2] = (lower + MAX_SCORE) | ((MAX_SCORE - upper) << 8) | (move << 16)

@@ -1,0 +1,62 @@
+"""The search keeps values for the side to move. These turn them into the counted player's, and back."""
+
+import numpy as np
+
+from solver.questions.columns import Facts, Flags, Keys, Ragged, Values
+from solver.questions.records import NO_LINE
+from solver.rules.bitboard import PASS
+
+
+def _other_sides(is_turned: Flags, lower: Values, upper: Values) -> tuple[Values, Values]:
+    """The two sides' scores add up to 64. Every game has a score, so 0 is a lower bound too."""
+    lower = np.maximum(lower, 0)
+    return np.where(is_turned, 64 - upper, lower), np.where(is_turned, 64 - lower, upper)
+
+
+def _turned(keys: Keys, facts: Facts) -> Facts:
+    is_waiting, (owners, squares, *bounds) = keys.player != keys.to_move, facts.first_moves
+    triples = np.column_stack([squares, *_other_sides(is_waiting[owners], *bounds)])
+    lower, upper = _other_sides(is_waiting, facts.lower, facts.upper)
+    return facts._replace(lower=lower, upper=upper, moves=Ragged(facts.moves.offsets, triples.ravel()))
+
+
+def as_asked(keys: Keys, facts: Facts) -> Facts:
+    """Only an exact answer has a line, which ends with the game."""
+    facts = facts._replace(lower=_best_lower_bounds(facts))
+    is_exact = (facts.lower == facts.upper) & (facts.line.lengths > 0)
+    return _turned(keys, _kept_open(facts, ~is_exact))._replace(line=_without_filling(facts.line, is_exact))
+
+
+def _kept_open(facts: Facts, is_open: Flags) -> Facts:
+    """A score whose line is not known yet is shown with bounds one apart, which are true too."""
+    highest_lower = np.where(is_open, np.maximum(facts.upper, 1) - 1, 64).astype(np.int8)
+    lowest_upper, (owners, squares, lower, upper) = is_open.astype(np.int8), facts.first_moves
+    triples = [squares, np.minimum(lower, highest_lower[owners]), np.maximum(upper, lowest_upper[owners])]
+    return facts._replace(
+        lower=np.minimum(facts.lower, highest_lower),
+        upper=np.maximum(facts.upper, lowest_upper),
+        moves=Ragged(facts.moves.offsets, np.column_stack(triples).ravel()),
+    )
+
+
+def _without_filling(lines: Ragged, is_kept: Flags) -> Ragged:
+    owners = np.arange(len(is_kept)).repeat(lines.lengths)
+    plies, lengths = np.arange(len(owners)) - lines.offsets[owners], np.zeros(len(is_kept), np.int64)
+    is_a_move = (lines.values != PASS) & is_kept[owners]
+    np.maximum.at(lengths, owners[is_a_move], plies[is_a_move] + 1)
+    return Ragged.of(lengths, lines.values[plies < lengths[owners]])
+
+
+def as_stored(keys: Keys, facts: Facts) -> Facts:
+    """The reverse of `as_asked`. A lower bound with no line is left to the first move that has it."""
+    is_exact, lengths = facts.lower == facts.upper, facts.line.lengths
+    plies = (2 * keys.n.astype(np.int64) - (keys.to_move == keys.player)) * is_exact
+    filled = np.insert(facts.line.values, facts.line.offsets[1:].repeat(np.maximum(plies - lengths, 0)), PASS)
+    facts = _turned(keys, facts)._replace(line=Ragged.of(np.maximum(plies, lengths), filled))
+    return facts._replace(lower=np.where(is_exact, facts.lower, np.int8(NO_LINE)))
+
+
+def _best_lower_bounds(facts: Facts) -> Values:
+    lower, moves = facts.lower.copy(), facts.first_moves
+    np.maximum.at(lower, moves.owners, moves.lower)
+    return lower
