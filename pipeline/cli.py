@@ -37,6 +37,17 @@ Plies = Annotated[
     Option(metavar="20|10,30|10-40|all|last", help="Which positions of each game, by moves played."),
 ]
 ToMove = Annotated[str | None, Option(metavar="black|white", help="The side to move, where a file has none.")]
+Columns = Annotated[
+    list[str] | None,
+    Option(
+        "--column",
+        metavar="ROLE=NAME",
+        help="A table's column for board, game, to_move, n, label, black_bits or white_bits.",
+    ),
+]
+Symbols = Annotated[
+    str | None, Option(metavar="EMPTY,BLACK,WHITE", help="How the boards are written, such as 1,2,0.")
+]
 Out = Annotated[str, Argument(metavar="OUT", help="A folder that `discmax run` wrote.")]
 Workers = Annotated[int | None, Option(metavar="K", help="Ray workers; by default one a core.")]
 Address = Annotated[str | None, Option(metavar="HOST:PORT", help="Join this Ray cluster.")]
@@ -72,6 +83,8 @@ def solve(
     time_limit: TimeLimit = None,
     perfect: Perfect = False,
     each_move: EachMove = False,
+    columns: Columns = None,
+    symbols: Symbols = None,
     line: Annotated[bool, Option("--line", help="Print a best line after each number.")] = False,
     all_lines: Annotated[
         bool, Option("--all-lines", help="Print every best line, each with its number.")
@@ -96,6 +109,8 @@ def solve(
         time_limit=time_limit,
         perfect=perfect,
         each_move=each_move,
+        columns=columns,
+        symbols=symbols,
     )
     output = PrintOptions.of(settings, form, line, all_lines, wipe_out)
     all_proved = print_answers(None if file == "-" else file, settings, output)
@@ -116,6 +131,8 @@ def run(
     time_limit: TimeLimit = None,
     perfect: Perfect = False,
     each_move: EachMove = False,
+    columns: Columns = None,
+    symbols: Symbols = None,
     count_lines: Annotated[
         bool, Option("--count-lines", help="Count the lines that reach the maximum.")
     ] = False,
@@ -135,6 +152,8 @@ def run(
         "count_lines": count_lines,
         "plies": plies,
         "to_move": to_move,
+        "columns": columns,
+        "symbols": symbols,
         "time_limit": time_limit,
         "workers": workers,
         "address": address,

@@ -44,6 +44,9 @@ PLIES = Option("--plies", "plies")
 PASSES = Option("--passes", "rules", "the rules were {}, and now are {}", "strict", is_switch=True)
 PLAYER = Option("--player", "player", "the player was {}, and now is {}", "the side to move")
 TO_MOVE = Option("--to-move", "to_move", "--to-move was {}, and now is {}", "not given")
+COLUMN = Option("--column", "columns", "--column was {}, and now is {}", "not given")
+SYMBOLS = Option("--symbols", "symbols", "--symbols was {}, and now is {}", "not given")
+
 # A run records all of these, and `resume` repeats them.
 OPTIONS = (
     KIND,
@@ -52,6 +55,8 @@ OPTIONS = (
     PASSES,
     PLAYER,
     TO_MOVE,
+    COLUMN,
+    SYMBOLS,
     Option("--each-move", "each_move"),
     Option("--count-lines", "count_lines"),
     Option("--time-limit", "time_limit"),

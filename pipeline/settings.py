@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, replace
 from numbers import Integral
 from typing import Any
 
+from pipeline.choices import Choices
 from pipeline.errors import Refused
 from pipeline.options import parse_flag, parse_time_limit
 from pipeline.question import KINDS, OPTIONS, RULES
@@ -48,6 +49,7 @@ class Settings:
     plies: GamePositions | None = None
     to_move: Side | None = None  # for boards that do not say
     kind: str = KINDS[0]
+    choices: Choices = Choices()  # noqa: RUF009 (frozen)
 
     @classmethod
     def of(
@@ -62,6 +64,8 @@ class Settings:
         to_move: str | None = None,
         time_limit: float | None = None,
         perfect: bool = False,
+        columns: Any = None,
+        symbols: Any = None,
     ) -> "Settings":
         """From options as a user gives them."""
         settings = cls(
@@ -72,6 +76,7 @@ class Settings:
             parse_time_limit(time_limit),
             parse_plies(plies),
             parse_side(to_move, "--to-move"),
+            choices=Choices.of(columns, symbols),
         )
         if not parse_flag(perfect, "perfect"):
             return settings
@@ -107,7 +112,7 @@ class Settings:
         """Each option as the `runs` table has it."""
         n = None if self.is_perfect else self.n
         texts = {"n": n and ",".join(map(str, n)), "plies": self.plies and str(self.plies)}
-        special = texts | asdict(self.goal)
+        special = texts | asdict(self.goal) | self.choices.recorded
         columns = (option.column for option in OPTIONS)
         return {name: special[name] if name in special else getattr(self, name) for name in columns}
 

@@ -70,12 +70,12 @@ def test_a_bad_game_among_good_ones():
         (
             "a.txt",
             "\n".join(writers.rows(boards.START.replace("X", "-").replace("-", "*"))),
-            "black or empty",
+            "the symbols '*' 'O'",
         ),
         ("a.csv", "id,score\n1,2\n", "no board"),
         ("a.csv", f'id,board\n"1,{boards.START}\n', "never closed"),
         ("a.csv", f"board,to_move\n{boards.START} X,white\n", "different sides"),
-        ("a.csv", f"board,trait\n{boards.START},O\n", "name it to_move"),
+        ("a.csv", f"board,trait\n{boards.START},O\n", "--column to_move=NAME"),
         ("a.csv", f"board,to_move\n{boards.START},0\n", "side to move"),
         ("a.csv", f"id,board,n\nSmith, J,{boards.START} X,1\n", "more cells"),
     ],
@@ -109,7 +109,7 @@ def test_plies_and_short_games():
 
 
 def test_a_bad_first_row_is_not_taken_for_the_header():
-    rows, errors = run("a.csv", f"error_row,score\nnone,1\n{boards.START} X,1\n")
+    rows, errors = run("a.csv", f"problem,score\nnone,1\n{boards.START} X,1\n")
     assert (list(rows.record), len(errors)) == ([2], 1)
 
 
@@ -135,7 +135,7 @@ def test_wthor_names_come_from_beside_the_file():
 
 
 def test_a_table_with_its_own_n_and_ids():
-    lines = ["My error_rows", "", "Puzzle ID;Side to move;N;Board", "007;W;2,0;@", '"a;\nb";b;1;@', "c;b;0;@"]
+    lines = ["My problems", "", "Puzzle ID;Side to move;N;Board", "007;W;2,0;@", '"a;\nb";b;1;@', "c;b;0;@"]
     text = "\n".join(lines).replace("@", boards.START)
     rows, _ = run("sheet.csv", text, None)
     assert list(zip(rows.label, rows.to_move, rows.n, strict=True)) == [

@@ -4,14 +4,15 @@ import json
 import subprocess
 from pathlib import Path
 
+import openpyxl
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
 import discmax
-from pipeline.inputs.formats import document, parquet
-from tests import boards
+from pipeline.inputs.formats import document, parquet, xlsx
+from tests import boards, forms
 from tests.support import source, table, values
 
 pytestmark = pytest.mark.usefixtures("here")
@@ -67,7 +68,7 @@ def test_a_parquet_column_of_huge_cells_is_never_unpacked(column, rows, monkeypa
 
 @pytest.fixture
 def small_pieces(monkeypatch):
-    for module in ("document", "window", "json_table", "ggf", "sgf"):
+    for module in ("document", "window", "json_rows", "ggf", "sgf"):
         monkeypatch.setattr(f"pipeline.inputs.formats.{module}.MAX_LINE_LENGTH", 200)
     monkeypatch.setattr(document, "_PIECE_BYTES", 97)
 
@@ -103,3 +104,27 @@ def test_folders_nested_deeper_than_python_recurses():
         assert discmax.run("in", f"{deep}/b{'/b' * 5}", 1).exact == 1
     finally:
         subprocess.run(["rm", "-r", "in"], check=True)  # which pytest could not
+
+
+def test_a_zip_member_of_a_very_long_name_is_refused():
+    Path("a.zip").write_bytes(forms.zipped({"a/" * 30_000 + "a.obf": f"{boards.START} X"}))
+    assert list(read("a.zip").message) == ["a member of the archive has a name of over 1,000 characters"]
+
+
+def test_blank_cells_far_out_in_a_workbook_are_not_visited(monkeypatch):
+    book, seen, text = openpyxl.Workbook(), [], xlsx._text
+    for row in range(1, 21):
+        book.active.cell(row, 1, f"{boards.START} X")
+        book.active.cell(row, 16_384).number_format = "0.0"
+    book.save("a.xlsx")
+    monkeypatch.setattr(xlsx, "_text", lambda value: seen.append(value) or text(value))
+    assert (len(read("a.xlsx")), len(table("out")), len(seen)) == (0, 20, 40)
+
+
+def test_a_huge_file_is_refused_without_ray():
+    with Path("huge.obf").open("wb") as file:
+        file.truncate(10**10)
+    assert ("larger than 256 MiB" in read("huge.obf").message[0], table("out", "runs").workers[0]) == (
+        True,
+        0,
+    )

@@ -87,8 +87,8 @@ def test_forms_of_an_obf_line(read, line):
         (" ".join(A[1:]) + " X", "missing"),
         (" ".join(A) + " O X", "more than 64"),
         (f"{A[:-1]}3 X", "'3'"),
-        (f"{A[:-1]}* X", "both *"),
-        (f"{A[:-1]}0 X", "0 could mean"),
+        (f"{A[:-1]}* X", "'*' '-' 'O' 'X'"),
+        (f"{A[:-1]}0 X", "'-' '0' 'O' 'X'"),
         (f"{A} Z", "side to move"),
     ],
 )

@@ -109,3 +109,15 @@ def test_csv_of_games_bounds_and_wipe_outs():
 def test_options_that_do_not_go_together(options):
     done = cli("solve", "-n", 1, *options.split(), input=f"{boards.START} X")
     assert (done.returncode, done.stdout) == (2, "")
+
+
+def test_csv_has_no_formula_wherever_a_spreadsheet_splits_it(here):
+    labels = ["a;=1+1;", "a\t@b", "a;'=1", 'a;"=1"', "a;b"]
+    pd.DataFrame({"label": labels, "board": f"{boards.START} X"}).to_parquet("in.parquet")
+    text = cli("solve", "in.parquet", "-n", 1, "--format", "csv").stdout
+    for delimiter in ",;\t":
+        cells = [cell for row in csv.reader(io.StringIO(text), delimiter=delimiter) for cell in row]
+        assert not any(cell.startswith(("=", "@")) for cell in cells)
+    (here / "answers.csv").write_text(text)
+    discmax.run("answers.csv", "out")
+    assert (list(table("out").label), '"a;b"' in text) == (labels, True)

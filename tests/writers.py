@@ -98,6 +98,6 @@ POSITION_FORMATS = {
     "boxed.txt": each(lambda position: boxed_grid(*position)),
     "boards.csv": each(lambda position: f"x,{position[0]},{position[1]}\n", "id,board,to_move\n"),
     "boards.tsv": each(
-        lambda position: f"{position[0]} {oracle.DISC[position[1]]};\t3\n", "error_row\tscore\n"
+        lambda position: f"{position[0]} {oracle.DISC[position[1]]};\t3\n", "problem\tscore\n"
     ),
 }

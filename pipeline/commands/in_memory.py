@@ -1,7 +1,7 @@
 """`discmax.solve` and `discmax.solve_many`: boards in memory, and answers in memory."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -59,6 +59,8 @@ def solve(
     count_lines: bool = False,
     time_limit: float | None = None,
     each_move: bool = False,
+    columns: Mapping[str, Any] | None = None,
+    symbols: Iterable[str | int] | None = None,
 ) -> Answer:
     """The most discs that `player` (by default the side to move) can have just after its `n`th turn.
 
@@ -75,6 +77,8 @@ def solve(
         count_lines=count_lines,
         time_limit=time_limit,
         each_move=each_move,
+        columns=columns,
+        symbols=symbols,
     )
     if settings.rows_per_position > 1:
         raise Refused("solve takes one N; solve_many takes several")
@@ -98,6 +102,8 @@ def solve_many(
     count_lines: bool = False,
     time_limit: float | None = None,
     workers: int | None = None,
+    columns: Mapping[str, Any] | None = None,
+    symbols: Iterable[str | int] | None = None,
 ) -> pd.DataFrame:
     """A row for each board and N, in input order and with the input's index.
 
@@ -116,6 +122,8 @@ def solve_many(
         count_lines=count_lines,
         to_move=_side(to_move, "to_move") if sides is None else None,
         time_limit=time_limit,
+        columns=columns,
+        symbols=symbols,
     )
     boards, workers = listed(boards), parse_workers(workers)
     index = index_of(boards)

@@ -32,6 +32,8 @@ def run(
     count_lines: bool = False,
     plies: NumberChoice | None = None,
     to_move: str | None = None,
+    columns: Mapping[str, Any] | None = None,
+    symbols: Iterable[str | int] | None = None,
     time_limit: float | None = None,
     workers: int | None = None,
     address: str | None = None,
@@ -51,6 +53,8 @@ def run(
         count_lines=count_lines,
         plies=plies,
         to_move=to_move,
+        columns=columns,
+        symbols=symbols,
         time_limit=time_limit,
     )
     return carry_out(checked_request(inputs, out, settings, workers, address, overwrite, quiet))

@@ -8,7 +8,7 @@ from pipeline.commands.answers import answer_to, first_moves_of
 from pipeline.errors import Refused
 from pipeline.inputs.file_filter import Handling
 from pipeline.inputs.selection import Selection, select
-from pipeline.inputs.sources import STANDARD_INPUT, Source, no_input_files, with_members
+from pipeline.inputs.sources import STANDARD_INPUT, Source, no_input_files, refuse_pattern, with_members
 from pipeline.kinds import search_of, words_of
 from pipeline.settings import Settings
 from pipeline.storage import StoragePath
@@ -18,7 +18,7 @@ from solver.cooperative.lines import OutOfTime, best_lines
 from solver.cooperative.searcher import own_searcher
 from solver.cooperative.wipe_out import EVERY_N, fastest_wipe_out
 from solver.questions.columns import Facts, keys_of, questions_of
-from solver.questions.records import MAX_LINES, Questions
+from solver.questions.records import MAX_LINES, Questions, solved
 from solver.questions.search import started
 
 if TYPE_CHECKING:
@@ -72,13 +72,19 @@ def print_answers(path: str | None, settings: Settings, output: PrintOptions) ->
             if output.wipe_out:
                 all_proved &= _print_wipe_out(question, settings, output, table)
             else:
-                all_proved &= _print_answer(_finished(question, settings), settings, output, table)
+                all_proved &= _print_answer(_finished(question, settings, table), settings, output, table)
+    if table:
+        table.flush()
     return all_proved
 
 
 def _read(path: str | None, settings: Settings) -> list[Selection]:
-    source = STANDARD_INPUT if path is None else Source(path, StoragePath.of(path))
-    source.place.check_access()
+    source = STANDARD_INPUT
+    if path is not None:
+        (place := StoragePath.of(path)).check_access()
+        if not (entry := place.examine()):
+            refuse_pattern(path)
+        source = Source(path, place, entry.size if entry else 0)
     members = [each for each in with_members(source) if each.handling is not Handling.SKIP]
     selections = list(select(members, settings))
     if not selections:
@@ -94,18 +100,18 @@ def _read(path: str | None, settings: Settings) -> list[Selection]:
 def _print_answer(
     question: Questions, settings: Settings, output: PrintOptions, table: "CsvOutput | None"
 ) -> bool:
+    if table:
+        table.write_answer(question)
+        return bool(solved(question, settings.goal)[0])
     answer, words = answer_to(question, settings), words_of(settings.kind)
     moves = first_moves_of(question, settings) if settings.goal.each_move else {}
     if output.all_lines and answer.status == "exact":
         return _print_all_lines(question)
-    if table:
-        table.write_answer(question)
-    else:
-        line = answer.line if output.with_line or output.all_lines else ()
-        values = (
-            f"{move}:{'-' if bounds[1] is None else words.printed(*bounds)}" for move, bounds in moves.items()
-        )
-        print(words.printed(answer.lower_bound, answer.upper_bound), *line, *values, flush=True)
+    line = answer.line if output.with_line or output.all_lines else ()
+    values = (
+        f"{move}:{'-' if bounds[1] is None else words.printed(*bounds)}" for move, bounds in moves.items()
+    )
+    print(words.printed(answer.lower_bound, answer.upper_bound), *line, *values, flush=True)
     return answer.status != "bounded" and all(lower == upper for lower, upper in moves.values())
 
 
@@ -122,11 +128,13 @@ def _print_wipe_out(
     return not found.open_from
 
 
-def _finished(question: Questions, settings: Settings) -> Questions:
+def _finished(question: Questions, settings: Settings, table: "CsvOutput | None") -> Questions:
     searcher = search_of(settings.kind).own_searcher()
     split = started(question, settings.goal, searcher, _SECONDS_BETWEEN_BOUNDS)
     try:
         while not split.over:
+            if table:
+                table.flush()
             split.search_here(searcher, _SECONDS_BETWEEN_BOUNDS)
     except KeyboardInterrupt:
         answer = answer_to(split.question, settings)

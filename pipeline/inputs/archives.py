@@ -24,6 +24,8 @@ ZIP = ".zip"
 LIKELY_RATIO = 6  # of unpacked to packed size
 MOST_RATIO = 100  # for a .zip whose members together exceed the size limit; boards pack about tenfold
 
+_LONGEST_NAME = 1000
+
 _UNPACKERS: dict[str, Callable[[BinaryIO], Any]] = {
     ".gz": gzip.open,
     ".bz2": bz2.open,
@@ -102,6 +104,8 @@ class Zip:
             }
             if len(self.members) < len(found):
                 raise ParseError("two members of the archive have the same name")
+            if max(map(len, self.members), default=0) > _LONGEST_NAME:
+                raise ParseError(f"a member of the archive has a name of over {_LONGEST_NAME:,} characters")
             size = sum(member.file_size for member in found)
             if size > max(MAX_FILE_BYTES, MOST_RATIO * stream.seek(0, 2)):
                 raise ParseError(

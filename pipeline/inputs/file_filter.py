@@ -21,7 +21,7 @@ _LITTER = re.compile(
     re.DOTALL,
 )
 # Their parts include old versions of rows, which only their logs tell apart.
-_VERSIONED_TABLES = {"_delta_log": "Delta", ".hoodie": "Hudi"}
+_VERSIONED_TABLES = {"_delta_log": "a Delta", ".hoodie": "a Hudi"}
 
 
 class Handling(enum.Enum):
@@ -30,13 +30,19 @@ class Handling(enum.Enum):
     SKIP = enum.auto()  # and counted in the summary
 
 
+def refuse_versioned_table(folder: str, entries: Sequence[DirEntry]) -> None:
+    for entry in entries:
+        is_iceberg = folder.rstrip("/").endswith("metadata") and ".metadata.json" in entry.name
+        if kind := "an Iceberg" if is_iceberg else _VERSIONED_TABLES.get(entry.name):
+            table = folder.rstrip("/").removesuffix("/metadata")
+            raise Refused(
+                f"{table} is {kind} table, whose files include deleted rows; export it as plain Parquet"
+            )
+
+
 def filter_files(folder: str, entries: Sequence[DirEntry]) -> Iterator[tuple[DirEntry, Handling]]:
     """What is hidden is left out altogether."""
-    for entry in entries:
-        if kind := _VERSIONED_TABLES.get(entry.name):
-            raise Refused(
-                f"{folder} is a {kind} table, whose files include deleted rows; export it as plain Parquet"
-            )
+    refuse_versioned_table(folder, entries)
     judged = [(entry, _handling(entry)) for entry in entries if not _LITTER.fullmatch(entry.name)]
     plain = [
         entry for entry, handling in judged if handling is Handling.READ and not entry.name.startswith("_")

@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Mapping
 
 from pipeline.inputs import archives
+from pipeline.inputs.formats import PARQUET_START
 from pipeline.inputs.formats.document import Document, Opener
 from pipeline.inputs.formats.records import ParseError
 from pipeline.inputs.formats.wthor import NAME_LISTS
@@ -30,19 +31,19 @@ class Documents:
         return self._archive[1]
 
     def of(self, source: Source) -> Document:
+        document = Document(source.name, source.open, source.size, row_groups=source.row_groups)
         if source.member is not None:
             archives.refuse_nesting(source.member)
             document = Document(
                 source.name, self._zip(source.place).opener(source.member), source.size, is_packed=True
             )
-        elif archives.is_compressed(source.name):
+        elif archives.is_compressed(source.name) and not document.start.startswith(PARQUET_START):
+            # Parquet files are often named after the codec that is inside them.
             archives.refuse_nesting(name := archives.inner_name(source.name))
             document = Document(name, archives.unpacking(source.name, source.open), is_packed=True)
         elif source.name.lower().endswith(archives.ZIP):
             self._zip(source.place)
             raise ParseError("the archive holds no file")
-        else:
-            document = Document(source.name, source.open, source.size, row_groups=source.row_groups)
         if document.suffix == ".wtb":
             document.beside = [self._in_archive(source), self._in_folder(source.place.parent)]
         return document

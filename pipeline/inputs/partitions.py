@@ -3,7 +3,8 @@
 import functools
 from urllib.parse import unquote
 
-from pipeline.inputs.formats.columns import may_be_side, role_of
+from pipeline.inputs.formats.columns import role_of
+from pipeline.inputs.formats.layout import may_be_side
 from pipeline.inputs.formats.records import Notes, ParseError, Unsure, excerpt
 from pipeline.inputs.formats.squares import side_named
 from pipeline.question import KINDS, RULES
@@ -27,11 +28,11 @@ def notes_in(folder: str) -> Notes:
             understood = value.lower() if value.lower() in _CHOICES[role] else None
         else:
             understood = value if role == "n" else None
+        if role == "rules" and not understood:
+            raise ParseError(f"rules is strict or passes, not as in the folder {excerpt(step)}")
         if role and understood and found.setdefault(role, understood) != understood:
             raise ParseError(f"two folders above this file give different values of {role}")
-        if (role != "to_move" and may_be_side(name, {value.lower()})) or (
-            role == "to_move" and not understood
-        ):
+        if (role != "to_move" and may_be_side(name, [value])) or (role == "to_move" and not understood):
             unsure = Unsure(
                 f"if the folder {excerpt(step)} names the side, call it to_move=black or to_move=white"
             )

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from pipeline.inputs.archives import LIKELY_RATIO, is_compressed
 from pipeline.inputs.formats import PARQUET_SUFFIXES, parquet
+from pipeline.inputs.formats.document import MAX_FILE_BYTES
 from pipeline.inputs.sources import Source
 from pipeline.settings import Settings
 
@@ -13,6 +14,8 @@ _WORTH_SPLITTING = 2**22  # bytes of Parquet
 
 
 def _likely_size(source: Source) -> int:
+    if source.size > MAX_FILE_BYTES and not source.name.lower().endswith(PARQUET_SUFFIXES):
+        return 0  # it will be refused
     return source.size * (LIKELY_RATIO if is_compressed(source.name) else 1)
 
 
@@ -26,7 +29,7 @@ def portions_of(sources: Sequence[Source], settings: Settings, rows: int) -> lis
     most = max(rows // settings.rows_per_game, 1)
     portions: list[list[Source]] = []
     room = 0
-    for source, records in (piece for whole in sources for piece in _pieces(whole, most)):
+    for source, records in (piece for whole in sources for piece in _pieces(whole, most, settings)):
         if records > room:
             portions.append([])
             room = most
@@ -35,14 +38,10 @@ def portions_of(sources: Sequence[Source], settings: Settings, rows: int) -> lis
     return portions
 
 
-def _pieces(source: Source, most: int) -> Iterator[tuple[Source, int]]:
+def _pieces(source: Source, most: int, settings: Settings) -> Iterator[tuple[Source, int]]:
     """Each with its number of records, known or guessed."""
-    is_large_table = (
-        source.size > _WORTH_SPLITTING
-        and not source.member
-        and source.name.lower().endswith(PARQUET_SUFFIXES)
-    )
-    if not is_large_table or not (sizes := parquet.row_group_sizes(source.place)):
+    is_large = source.size > _WORTH_SPLITTING and not source.member
+    if not is_large or not (sizes := parquet.row_group_sizes(source.place, settings.choices)):
         yield source, _likely_size(source) // _BYTES_PER_RECORD + _RECORDS_PER_OPENING
         return
     start, first_record, records = 0, 1, 0

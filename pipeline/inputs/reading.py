@@ -16,6 +16,7 @@ from pipeline.inputs.formats.records import (
     TEXT_FIELDS,
     UNSTATED,
     BadRecord,
+    Doubt,
     Empty,
     Game,
     OfAnotherKind,
@@ -121,21 +122,30 @@ class _File:
         source, document = self._source, None
         try:
             document = documents.of(source)
-            if source.handling is Handling.TRY and not document.is_json:
+            document.choices = self._settings.choices
+            if source.handling is Handling.TRY and not document.may_be_json:
                 raise OfAnotherKind("this is not a table in JSON")
             notes = notes_in(self._name.rpartition("/")[0])
             yield from self.checked(with_notes(formats.read(document), notes, "its folder's name"))
         except ParseError as error:
             if source.handling is Handling.TRY and (
                 isinstance(error, OfAnotherKind)
-                or not (document and (document.starts_as_json or document.is_packed))
+                or not (
+                    document and (document.starts_as_json or isinstance(error, Doubt) or document.is_packed)
+                )
             ):
                 self._tally.skipped.add(self._name)
                 return
             if isinstance(error, Empty) and _PART_OF_MANY.match(source.name.rpartition("/")[2]):
                 return  # Spark and Dask write a part even for a share that has no rows
             part = f" (in the rows from {source.first_record:,} on)" if source.row_groups else ""
-            yield ErrorRow(self._name, None, error.line, f"{error}{part}")
+            yield ErrorRow(
+                self._name,
+                None,
+                error.line,
+                f"{error}{part}",
+                (error.option,) if isinstance(error, Doubt) else (),
+            )
         except OSError as error:
             yield ErrorRow(self._name, None, None, f"cannot be read: {error.strerror}")
         if document and document.format and source.first_record == 1 < self._number:

@@ -8,7 +8,7 @@ from typing import BinaryIO, NamedTuple
 
 from pipeline.errors import Refused
 from pipeline.inputs import archives
-from pipeline.inputs.file_filter import Handling, filter_files
+from pipeline.inputs.file_filter import Handling, filter_files, refuse_versioned_table
 from pipeline.inputs.formats.records import ParseError
 from pipeline.inputs.formats.wthor import NAME_LISTS
 from pipeline.storage import DirEntry, StoragePath
@@ -75,13 +75,23 @@ def _named(typed: str, is_result_folder: IsResultFolder) -> list[Source]:
     place = StoragePath.of(typed)
     place.check_access()
     if not (entry := place.examine()) or entry.kind == "broken":
+        refuse_pattern(typed)
         raise Refused(f"{typed} does not exist")
     if entry.kind != "folder":
         is_stream = entry.kind == "special" or place.path.startswith(STREAMS)
         return [Source(typed, place, entry.size, place.real().path, is_stream)]
     if is_result_folder(place, _entries(place) or []):
         raise Refused(f"{typed} holds discmax's results, not its input")
+    above = place.real()
+    while above != above.parent and (above.name == "data" or "=" in above.name):  # it may be part of a table
+        for folder in (above := above.parent, above / "metadata"):
+            refuse_versioned_table(folder.path, _entries(folder) or [])
     return sorted(_walk(typed, place, is_result_folder), key=lambda source: source.name)
+
+
+def refuse_pattern(missing: str) -> None:
+    if "*" in missing:
+        raise Refused(f"{missing} does not exist. discmax does not expand a *; name the folder instead")
 
 
 def _entries(folder: StoragePath) -> list[DirEntry] | None:
@@ -121,12 +131,11 @@ def with_members(source: Source) -> list[Source]:
         return [source]
     folders: defaultdict[str, set[DirEntry]] = defaultdict(set)
     for name, size in sizes.items():
-        steps = name.split("/")
-        for depth, step in enumerate(steps):
-            is_file = depth == len(steps) - 1
-            folders["".join(f"{each}/" for each in steps[:depth])].add(
-                DirEntry(step, "file" if is_file else "folder", size * is_file)
-            )
+        folder, (*steps, last) = "", name.split("/")
+        for step in steps:
+            folders[folder].add(DirEntry(step, "folder", 0))
+            folder += f"{step}/"
+        folders[folder].add(DirEntry(last, "file", size))
     members, waiting = [], [""]
     while waiting:
         folder = waiting.pop()

@@ -115,10 +115,12 @@ SCHEMAS = {
         finished=_FLAG,
         search=_TEXT,
         kind=_TEXT,
+        columns=_TEXT,
+        symbols=_TEXT,
     ),
 }
 # How many columns each format added. They come last.
-_NEW_COLUMNS = {2: {"positions": 3, "moves": 2, "runs": 1}, 3: {"positions": 3, "moves": 2, "runs": 1}}
+_NEW_COLUMNS = {2: {"positions": 3, "moves": 2, "runs": 1}, 3: {"positions": 3, "moves": 2, "runs": 3}}
 
 
 def schema_in(version: int, table: str) -> pa.Schema:

@@ -6,6 +6,7 @@ such a module and list it below.
 """
 
 from collections.abc import Iterator
+from importlib import import_module
 from itertools import islice
 from types import ModuleType
 
@@ -21,13 +22,30 @@ from pipeline.inputs.formats import (
     transcript,
     wthor,
 )
+from pipeline.inputs.formats.alphabet import alphabet_of, refuse_unknown_symbols
 from pipeline.inputs.formats.annotations import hint_in
-from pipeline.inputs.formats.document import Document
+from pipeline.inputs.formats.columns import NAME_THE_COLUMN
+from pipeline.inputs.formats.digits import judged
+from pipeline.inputs.formats.document import Document, has_content
 from pipeline.inputs.formats.hints import notes_of, with_notes
-from pipeline.inputs.formats.records import BadRecord, Empty, OfAnotherKind, ParseError, Record
-from pipeline.inputs.formats.squares import explain_symbols
+from pipeline.inputs.formats.records import (
+    BadRecord,
+    Doubt,
+    Empty,
+    OfAnotherKind,
+    ParseError,
+    Record,
+    excerpt,
+)
+from pipeline.question import SYMBOLS
 
-PARQUET_SUFFIXES = (".parquet", ".pq")
+PARQUET_SUFFIXES, PARQUET_START = (".parquet", ".pq"), b"PAR1"
+
+_BY_START = {PARQUET_START: "parquet", b"ARROW1": "arrow", b"\xff" * 4: "arrow", b"\x93NUMPY": "npy"}
+_NOT_READ_BY_START = {
+    b"version https://git-lfs": "this is a Git LFS pointer, not the file itself; run `git lfs pull` first",
+    b"XADEKOOB": "this is an Edax book; write its positions as text with Edax's `book export` first",
+}
 
 _UNMISTAKABLE = (pgn, ggf)  # one line decides
 # The one that knows most lines reads the file. Each makes an error of a line that is another's.
@@ -43,7 +61,7 @@ def read(document: Document) -> Iterator[Record]:
     if document.suffix in _NOT_READ:
         raise ParseError(f"{document.suffix} files are not read; {_NOT_READ[document.suffix]} first")
     empty = True
-    for record in _read_by_kind(document):
+    for record in judged(_read_by_kind(document)):
         empty = False
         yield record
     if empty and document.row_groups is None:
@@ -52,10 +70,12 @@ def read(document: Document) -> Iterator[Record]:
 
 def _read_by_kind(document: Document) -> Iterator[Record]:
     """The readers that need large libraries are imported here, so that `discmax solve` starts quickly."""
-    if document.suffix in PARQUET_SUFFIXES:
-        from pipeline.inputs.formats import parquet
-
-        return _read_with(parquet, document)
+    for start, cause in _NOT_READ_BY_START.items():
+        if document.start.startswith(start):
+            raise ParseError(cause)
+    by_start = next((name for start, name in _BY_START.items() if document.start.startswith(start)), None)
+    if binary := by_start or (document.suffix in PARQUET_SUFFIXES and "parquet"):
+        return _read_with(import_module(f"{__name__}.{binary}"), document)
     if document.suffix in (".xlsx", ".xlsm"):
         return _read_workbook(document)
     return (
@@ -72,30 +92,55 @@ def _read_with(reader: ModuleType, document: Document, *arguments: object) -> It
 
 
 def _read_text(document: Document) -> Iterator[Record]:
+    document.encoding = sgf.encoding_of(document.start)
     if document.is_json:
         return _read_with(json_table, document)
-    lines = [
-        (number, line[:_LONGEST_LINE_TO_LOOK_AT])
-        for number, line in islice(document.lines(), _LINES_TO_LOOK_AT)
-    ]
-    if not lines:
+    if not (lines := _first_lines(document)):
         is_blank = not any(piece.strip() for _, piece in document.pieces())
         raise Empty("the file is empty" if is_blank else "the file has only comments")
     if sgf.recognises_start(next(document.pieces())[1][:_CHARACTERS_TO_LOOK_AT]):
         return _read_with(sgf, document)
     if reader := next((each for _, line in lines for each in _UNMISTAKABLE if each.recognises(line)), None):
         return _read_with(reader, document)
-    if header := delimited.find_header(lines):
+    names = [name for name in document.choices.columns.values() if name]
+    if header := delimited.find_chosen_header(lines, names) or delimited.find_header(lines):
         return _read_with(delimited, document, *header)
+    return _read_loose_boards(document)
+
+
+def _first_lines(document: Document) -> list[tuple[int, str]]:
+    lines = islice(document.lines(), _LINES_TO_LOOK_AT)
+    return [(number, line[:_LONGEST_LINE_TO_LOOK_AT]) for number, line in lines]
+
+
+def _respelt(document: Document) -> Iterator[str]:
+    """A board in other symbols than those given must not be read with some of them taken for ours."""
+    alphabet = alphabet_of(document.choices.symbols)
+    readers = (puzzle,) if alphabet.are_numbers else (puzzle, oneline, grid)
+    for number, line in document.raw_lines():
+        respelt = alphabet.respelt(line, may_be_puzzle=True)
+        has_discs = not respelt and any(disc in line for disc in alphabet.symbols[1:])
+        if has_discs and has_content(line.strip()) and any(each.recognises(line.strip()) for each in readers):
+            raise Doubt("this line has other symbols than those of --symbols, or too few", SYMBOLS, number)
+        yield (respelt or alphabet.respelt_remark(line)) + "\n"
+
+
+def _read_loose_boards(whole: Document) -> Iterator[Record]:
+    """Or games, in a text that is no table and has no marks of a format."""
+    document = whole.with_lines(whole.name, _respelt(whole)) if whole.choices.symbols else whole
+    refuse_unknown_symbols(lines := _first_lines(document))
     votes = {each: sum(each.recognises(line) for _, line in lines) for each in _BY_MAJORITY}
     if votes[reader := max(votes, key=votes.__getitem__)]:
-        return _read_with(reader, document)
+        records = _read_with(reader, document)
+        whole.format = document.format
+        return records
     if document.suffix == ".json":
-        return _read_with(json_table, document)
-    cause = explain_symbols([line for _, line in lines])
-    if cause:
-        raise ParseError(cause, lines[0][0])
-    raise OfAnotherKind("found no board and no game in a format that discmax reads", lines[0][0])
+        return _read_with(json_table, whole)
+    raise OfAnotherKind(
+        f"found no board and no game in a format that discmax reads; the file begins {excerpt(lines[0][1])}. "
+        f"For a table pass {NAME_THE_COLUMN}; for boards in other symbols, --symbols EMPTY,BLACK,WHITE",
+        lines[0][0],
+    )
 
 
 def _read_workbook(document: Document) -> Iterator[Record]:

@@ -65,6 +65,7 @@ class Hint(NamedTuple):
     line: int
     notes: Notes
     is_comment: bool = False
+    bare: str = ""  # a lone digit or square: a title if it stands above the boards, and otherwise a riddle
 
 
 def read_notes(text: str, board: str | None = None, is_comment: bool = False) -> Notes:
@@ -138,3 +139,9 @@ def hint_in(number: int, line: str, is_comment: bool = False) -> list[Hint]:
     """One hint, or none if the line says nothing that matters."""
     notes = read_notes(line, None, is_comment)
     return [Hint(number, notes, is_comment)] if any(notes) else []
+
+
+def hint_beside_rows(number: int, line: str) -> list[Hint]:
+    if re.fullmatch(rf"-?[012]|{_SQUARE}", line, MOVE_FLAGS):
+        return [Hint(number, Notes(), bare=line)]
+    return hint_in(number, line)

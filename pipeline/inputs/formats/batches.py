@@ -4,21 +4,28 @@ from collections.abc import Iterator, Mapping
 
 import pyarrow as pa
 
-from pipeline.inputs.formats.bulk import read_columns, stretches
-from pipeline.inputs.formats.cells import read_row
-from pipeline.inputs.formats.records import Record, attempt
+from pipeline.inputs.formats.bulk import read_columns, stretches, suits
+from pipeline.inputs.formats.layout import Layout
+from pipeline.inputs.formats.records import Record
+from solver.rules.notation import Boards, format_boards
+
+ONLY_BOARDS = Layout(["board"], {"board": 0})
 
 
-def read_batch(cells: Mapping[str, pa.Array]) -> Iterator[Record]:
-    """The rows of a table that has no lines, from a column of trimmed text for each role."""
+def read_batch(layout: Layout, columns: Mapping[int, pa.Array]) -> Iterator[Record]:
+    """The rows of a table that has no lines, from trimmed text for each column that the layout uses."""
 
     def singly(span: slice) -> Iterator[Record]:
-        for row in zip(*(column[span].to_pylist() for column in cells.values()), strict=True):
-            yield attempt(None, read_row, None, dict(zip(cells, row, strict=True)))
+        for row in zip(*(column[span].to_pylist() for column in columns.values()), strict=True):
+            yield layout.read(None, dict(zip(columns, row, strict=True)))
 
-    if "transcript" in cells:
+    if not suits(layout):
         yield from singly(slice(None))
         return
-    plain, positions = read_columns(cells)
+    plain, positions = read_columns(layout, columns)
     for span, is_run in stretches(plain):
         yield from [positions.cut(span)] if is_run else singly(span)
+
+
+def board_column(black: Boards, white: Boards) -> pa.Array:
+    return pa.array(format_boards(black, white), pa.binary(64)).cast(pa.string())

@@ -12,7 +12,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from pipeline.inputs.formats.alphabet import alphabet_of
 from pipeline.inputs.formats.document import Document
+from pipeline.inputs.formats.layout import REMARK, Layout
 from pipeline.inputs.formats.records import MAX_TEXT_LENGTH, UNSTATED, Positions, Run
 from pipeline.inputs.formats.squares import SIDE_NAMES
 from pipeline.question import KINDS, RULES
@@ -28,9 +30,16 @@ _SIDE = "[XOBWxobw]"
 _SCORE = r"(?:[-+][0-9]{1,2}|[1-9][0-9]?)"
 _AFTER_SIDE = rf"(?: {_SCORE}| 0)?(?:;(?: ?[A-Ha-h][1-8]: ?[-+]?[0-9]{{1,2}};)*)?$"
 _SIDE_AT = 65
-_NOT_PLAIN = -2
+_MAY_STATE_A_SIDE = r"(?i)move|play|turn|side|next|[^\x00-\x7f]"
+_OTHER = -2  # the code of a cell that has none
 _SIDE_CODES = {name: SIDES.index(side) for name, side in SIDE_NAMES.items()}
 _N_CODES = {written: n for n in range(1, MAX_N + 1) for written in (f"{n}", f"{n}.0", f"{n}.00", f"{n}.000")}
+_SIDE_AND_N = ("to_move", _SIDE_CODES), ("n", _N_CODES)
+_SETTINGS = (
+    ("rules", {name: code for code, name in enumerate(RULES)}),
+    ("kind", {name: code for code, name in enumerate(KINDS)}),
+    ("player", _SIDE_CODES),
+)
 
 
 def _flags(array: pa.Array) -> Flags:
@@ -71,13 +80,11 @@ def read_boards(
     )
 
 
-def _coded(
-    cells: Mapping[str, pa.Array], role: str, codes: Mapping[str, int], other: int
-) -> NDArray[np.int8]:
-    if role not in cells:
-        return np.full(len(next(iter(cells.values()))), UNSTATED, np.int8)
-    found = pc.index_in(pc.ascii_lower(cells[role]), pa.array(["", *codes])).fill_null(-1)
-    return np.asarray(np.array([UNSTATED, *codes.values(), other], np.int8)[found.to_numpy()])
+def _coded(cells: pa.Array | None, codes: Mapping[str, int], size: int) -> NDArray[np.int8]:
+    if cells is None:
+        return np.full(size, UNSTATED, np.int8)
+    found = pc.index_in(pc.ascii_lower(cells), pa.array(["", *codes])).fill_null(-1)
+    return np.asarray(np.array([UNSTATED, *codes.values(), _OTHER], np.int8)[found.to_numpy()])
 
 
 def _read_bits(cells: Mapping[str, pa.Array]) -> Plain:
@@ -99,23 +106,40 @@ def _read_bits(cells: Mapping[str, pa.Array]) -> Plain:
     )
 
 
-def read_columns(cells: Mapping[str, pa.Array]) -> Plain:
-    """The twin of `cells.read_row`: `cells` has a column of trimmed text for each role."""
+def read_columns(layout: Layout, columns: Mapping[int, pa.Array]) -> Plain:
+    """The twin of `Layout.read`: there is trimmed text for each column that the layout uses."""
+    cells = {role: columns[at] for role, at in layout.roles.items()}
     plain, positions = read_boards(cells["board"]) if "board" in cells else _read_bits(cells)
-    side, n = _coded(cells, "to_move", _SIDE_CODES, _NOT_PLAIN), _coded(cells, "n", _N_CODES, _NOT_PLAIN)
+    side, n = (_coded(cells.get(role), codes, len(plain)) for role, codes in _SIDE_AND_N)
+    rules, kind, player = (_coded(cells.get(role), codes, len(plain)) for role, codes in _SETTINGS)
     to_move = np.where(side == UNSTATED, positions.to_move, side)
-    sides_agree = (positions.to_move == UNSTATED) | (positions.to_move == to_move)
-    if (labels := cells.get("label")) is not None:  # which may name the side
+    plain &= (positions.to_move == UNSTATED) | (positions.to_move == to_move)
+    plain &= (side != _OTHER) & (n != _OTHER) & (rules != _OTHER)
+    has_side = to_move != UNSTATED
+    if (labels := cells.get("label")) is not None:
         plain &= pc.binary_length(labels).to_numpy() <= MAX_TEXT_LENGTH
-        plain &= (to_move != UNSTATED) | ~matches(labels, r"(?i)move|play|turn|side|next|[^\x00-\x7f]")
-    return plain & sides_agree & (side != _NOT_PLAIN) & (n != _NOT_PLAIN), positions._replace(
+        plain &= has_side | ~matches(labels, _MAY_STATE_A_SIDE)
+    for role, at in layout.rivals:
+        if role == REMARK:
+            plain &= has_side | ~matches(columns[at], _MAY_STATE_A_SIDE)
+        elif role == "to_move":
+            other = _coded(columns[at], _SIDE_CODES, len(plain))
+            plain &= (other == UNSTATED) | (other == to_move) | (has_side & (role not in cells))
+        else:
+            plain &= pc.binary_length(columns[at]).to_numpy() <= 2
+    return plain, positions._replace(
         to_move=to_move,
         n=n,
-        rules=_coded(cells, "rules", {name: code for code, name in enumerate(RULES)}, UNSTATED),
-        kind=_coded(cells, "kind", {name: code for code, name in enumerate(KINDS)}, UNSTATED),
-        player=_coded(cells, "player", _SIDE_CODES, UNSTATED),
+        rules=rules,
+        kind=np.maximum(kind, UNSTATED),  # other programs mean other things by these two names
+        player=np.maximum(player, UNSTATED),
         labels=None if labels is None else pc.if_else(pc.equal(labels, ""), None, labels),
     )
+
+
+def suits(layout: Layout) -> bool:
+    """Whether its rows could be plain. Other letters than ours may overlap with ours."""
+    return "game" not in layout.roles and (not layout.symbols or alphabet_of(layout.symbols).are_numbers)
 
 
 def stretches(plain: Flags, kinds: NDArray[Any] | None = None) -> Iterator[tuple[slice, bool]]:
@@ -150,14 +174,12 @@ def read_lines(texts: pa.Array, *dialect: bool) -> Plain:
     return read_boards(pc.ascii_trim_whitespace(texts), *dialect)
 
 
-def read_delimited(texts: pa.Array, delimiter: str, width: int, columns: Mapping[str, int]) -> Plain:
+def read_delimited(texts: pa.Array, delimiter: str, width: int, layout: Layout) -> Plain:
     """Rows of `width` cells, where no quotation marks hide a delimiter, a quotation mark or a line break."""
     mark = f"\\x{ord(delimiter):02x}"
     cell = rf'(?:[^"{mark}]*|"[^"{mark}]*")'
     regular = matches(texts, rf"^{cell}(?:{mark}{cell})*$") & ~matches(texts, r'^[\s"]*[#%]')
     regular &= pc.count_substring(texts, delimiter).to_numpy() == width - 1
     rows = pc.split_pattern(pc.if_else(regular, texts, delimiter * (width - 1)), delimiter)
-    cells = {role: pc.list_element(rows, at) for role, at in columns.items()}
-    return read_columns(
-        {role: pc.utf8_trim_whitespace(pc.ascii_trim(each, '"')) for role, each in cells.items()}
-    )
+    cells = {at: pc.ascii_trim(pc.list_element(rows, at), '"') for at in layout.used}
+    return read_columns(layout, {at: pc.utf8_trim_whitespace(each) for at, each in cells.items()})

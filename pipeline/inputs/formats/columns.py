@@ -1,155 +1,179 @@
-"""Which column of a table has which role, whatever file it came from."""
+"""Which column of a table has which role, whatever file it came from.
+
+The user's choice goes first, and then a role's own name. Other names and the first rows only propose columns.
+"""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 
+from pipeline.choices import Choices
 from pipeline.inputs.formats import oneline, transcript
-from pipeline.inputs.formats.annotations import is_colour, is_explained, read_notes
+from pipeline.inputs.formats.alphabet import alphabet_of, symbols_in
+from pipeline.inputs.formats.annotations import is_explained
 from pipeline.inputs.formats.cells import BITS, as_transcript
-from pipeline.inputs.formats.records import ParseError, excerpt
+from pipeline.inputs.formats.layout import REMARK, Layout, is_game, listed, may_be_side, plain_name
+from pipeline.inputs.formats.records import Doubt, ParseError, excerpt
 from pipeline.inputs.formats.squares import SPREADSHEET_ERROR, side_named
+from pipeline.question import COLUMN
 
-SAMPLE_ROWS = 50  # by which a column is judged
+SAMPLE_ROWS = 50
+NAME_THE_COLUMN = "--column board=NAME, or game=NAME, or both black_bits=NAME and white_bits=NAME"
 
 # Names without case or punctuation, the most telling first.
 _NAMES = {
-    "board": ("board", "obf", "position", "boards", "positions", "fen"),
-    "black_bits": ("blackbits",),
-    "white_bits": ("whitebits",),
-    "transcript": ("transcript", "gamemoves", "moves", "movelist", "sequence", "game", "opening"),
-    "to_move": (
-        "tomove",
-        "sidetomove",
-        "playertomove",
-        "side",
-        "toplay",
-        "mover",
-        "stm",
-        "turn",
-        "colour",
-        "color",
-    ),
-    "n": ("n",),
-    "label": ("label", "id", "name"),
-    **{name: (name,) for name in ("rules", "kind", "player", "black", "white", "event", "date")},
+    "board": "board obf position boards positions fen",
+    "black_bits": "blackbits",
+    "white_bits": "whitebits",
+    "game": "transcript game gamemoves moves movelist sequence opening",
+    "to_move": "tomove sidetomove playertomove nextplayer side toplay mover stm turn colour color",
+    "label": "label id name",
+    **{name: name for name in ("n", "rules", "kind", "player", "black", "white", "event", "date")},
 }
-_NOT_THE_SIDE = ("winner", "result", *_NAMES["label"])
-_ABOUT_THE_TURN = re.compile(
-    "tomove|play|turn|side|next|mover|colou?r|trait|zug|^is(?:black|white)$|^[wb]tm$"
-)
-_CODED_SIDES = {"0", "1", "2", "-1", "+1", "0.0", "1.0", "2.0", "-1.0", "true", "false", "dark", "light"}
-_HAS_A_SIDE = re.compile(r"\s[A-Za-z]+\b|\s\*|^\S{64}[A-Za-z*]|^#")
+_ROLES = {name: role for role, names in _NAMES.items() for name in names.split()}
+_OWN_NAMES = ("board", "transcript", "game", "tomove")
+_ID = re.compile(r"(?i:[\W_]id)\s*$|[a-z]I[dD]$")
+_OF_GAMES = ("black", "white", "event", "date")
+_DATA = ("board", "game", *BITS)
 
 
-class NoData(ParseError):
+class NoData(Doubt):
     """No column has boards or games."""
 
 
-def _plain(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.lower())
-
-
 def role_of(name: str) -> str | None:
-    return next((role for role, known in _NAMES.items() if _plain(name) in known), None)
+    return _ROLES.get(plain_name(name))
 
 
 def names_data(cell: str) -> bool:
-    return role_of(cell) in ("board", "transcript", *BITS)
-
-
-def _is_game(cell: str) -> bool:
-    return transcript.recognises(as_transcript(cell))
-
-
-_DATA = {"board": oneline.recognises, "transcript": _is_game}
+    return role_of(cell) in _DATA
 
 
 def holds_data(cell: str) -> bool:
-    return any(recognises(cell) for recognises in _DATA.values())
+    return oneline.recognises(cell) or transcript.recognises(as_transcript(cell)) or len(symbols_in(cell)) > 1
 
 
-Rows = Sequence[Sequence[str]]
+def find_layout(
+    header: Sequence[str],
+    first_rows: Sequence[Sequence[str]],
+    choices: Choices,
+    must_look_right: bool = False,
+) -> Layout:
+    table = _Table(header, first_rows, choices)
+    table.find_data(must_look_right)
+    has_boards = "board" in table.roles or BITS[0] in table.roles
+    if has_boards:
+        table.find_side()
+    for role in ("n", "label", "rules", "kind", "player", *(() if has_boards else _OF_GAMES)):
+        table.find_by_name(role)
+    layout = Layout(header, table.roles, table.rivals, choices.symbols)
+    layout.refuse_doubt(first_rows)
+    return layout
 
 
-def find_columns(header: Sequence[str], first_rows: Rows, must_look_right: bool = False) -> dict[str, int]:
-    """The index of the column for each role. Boards and transcripts are also known by their looks."""
-    looks = {
-        role: [at for at in range(len(header)) if any(recognises(row[at]) for row in first_rows)]
-        for role, recognises in _DATA.items()
-    }
-    has_bits = {role_of(name) for name in header} >= {*BITS}
-    spoilt = [at for at in range(len(header)) if any(SPREADSHEET_ERROR.match(row[at]) for row in first_rows)]
-    # A name is not enough if any column has the looks: "moves" may well be a count.
-    by_looks = must_look_right or has_bits or any(looks.values())
-    found = _by_name(header, looks | {"board": looks["board"] + spoilt} if by_looks else {})
-    if "board" in found or not has_bits:
-        found = {role: at for role, at in found.items() if role not in BITS}
-    if "board" not in found and not has_bits and (looks["board"] or "transcript" not in found):
-        role = "board" if looks["board"] else "transcript"
-        if len(looks[role]) != 1:
-            many = "several columns" if looks[role] else "no column"
-            raise NoData(f"found {many} of boards or transcripts; name the one to read board or transcript")
-        found[role] = looks[role][0]
-    for at, name in enumerate(header):
-        if re.search(r"(?i:[\W_]id)\s*$|[a-z]I[dD]$", name):
-            found.setdefault("label", at)
-    if "board" in found or has_bits:
-        return _for_positions(found, header, first_rows)
-    return {role: at for role, at in found.items() if role != "to_move"}
+class _Table:
+    def __init__(self, header: Sequence[str], first_rows: Sequence[Sequence[str]], choices: Choices) -> None:
+        self._header, self._chosen, self._symbols = header, choices.columns, choices.symbols
+        self._cells = [[row[at] for row in first_rows if row[at]] for at in range(len(header))]
+        self.roles = {role: self._index(name) for role, name in choices.columns.items() if name}
+        self.rivals: list[tuple[str, int]] = []
 
+    def _index(self, name: str) -> int:
+        for spelling in (str, plain_name):
+            found = [at for at, each in enumerate(self._header) if spelling(each) == spelling(name)]
+            if len(found) == 1:
+                return found[0]
+        if name.isdecimal() and 1 <= int(name) <= len(self._header):
+            return int(name) - 1
+        raise NoData(
+            f"--column wants one column {excerpt(name)}, and there are {listed(self._header)}", COLUMN
+        )
 
-def _by_name(header: Sequence[str], only_among: Mapping[str, list[int]]) -> dict[str, int]:
-    names, found = [_plain(name) for name in header], {}
-    for role, known in _NAMES.items():
-        allowed = only_among.get(role, range(len(names)))
-        if name := next((each for each in known if each in names and names.index(each) in allowed), None):
-            if names.count(name) > 1:
-                raise ParseError(f"two columns are named {excerpt(header[names.index(name)])}")
-            found[role] = names.index(name)
-    return found
+    @property
+    def _spare(self) -> list[int]:
+        return [at for at in range(len(self._header)) if at not in self.roles.values()]
 
+    def _named(self, role: str) -> list[int]:
+        names = [] if role in self._chosen else _NAMES[role].split()
+        return [at for name in names for at in self._spare if plain_name(self._header[at]) == name]
 
-def _for_positions(found: dict[str, int], header: Sequence[str], first_rows: Rows) -> dict[str, int]:
-    """Moves beside a board must be accounted for, and so must anything that looks like a side."""
-    if "to_move" not in found:
-        _check_for_unnamed_side(header, first_rows, found.get("board"))
-    columns = {
-        role: at
-        for role, at in found.items()
-        if role not in ("transcript", "black", "white", "event", "date")
-    }
-    for at, name in enumerate(header):
-        # A lone square may be an id, or the move that was played.
-        has_moves = any(len(row[at]) > 2 and _is_game(row[at]) for row in first_rows)
-        if at == found.get("transcript") and _plain(name) in ("moves", "transcript"):
-            columns["transcript"] = at
-        elif has_moves and at != found.get("board") and not is_explained(name):
-            columns.setdefault("transcript", at)
-    return columns
+    def _candidates(self, role: str, fits: Callable[[str], object]) -> list[int]:
+        """The columns with a cell that fits, those with a name for the role first."""
+        ranked = dict.fromkeys([*self._named(role), *self._spare])
+        return [at for at in ranked if role not in self._chosen and any(map(fits, self._cells[at]))]
 
+    def _choose(self, role: str, candidates: Sequence[int]) -> bool:
+        """The first has the role. Returns whether its name settles that."""
+        self.roles[role] = candidates[0]
+        is_own = [plain_name(self._header[at]) in _OWN_NAMES for at in candidates]
+        if not (is_settled := is_own[0] and not any(is_own[1:])):
+            self.rivals += [(role, at) for at in candidates[1:]]
+        return is_settled
 
-def may_be_side(name: str, cells: set[str]) -> bool:
-    """Whether a column of another name could be the side to move. `cells` are in lower case."""
-    if not cells or {_plain(name), _plain(name.rpartition(".")[2])} & {*_NOT_THE_SIDE}:
-        return False
-    if all(map(is_colour, cells)) or any(
-        len(cell) > len("black") and read_notes(cell, None, True).to_move for cell in cells
-    ):
+    def _is_board(self, cell: str) -> bool:
+        respelt = alphabet_of(self._symbols).respelt(cell) if self._symbols else None
+        return oneline.recognises(respelt or cell)
+
+    def find_data(self, must_look_right: bool) -> None:
+        if self.roles.keys() & {"board", "game"} and not self.roles.keys() & BITS:
+            return
+        named = self._named("board")
+        shaped = self._candidates("board", lambda cell: symbols_in(cell) or SPREADSHEET_ERROR.match(cell))
+        # A list of 64 numbers under another name is more likely a mask or a policy.
+        boards = self._candidates("board", self._is_board)
+        boards = [at for at in named if at in shaped + boards] + [at for at in boards if at not in named]
+        games = self._candidates("game", lambda cell: len(cell) > 2 and is_game(cell))
+        blank = [at for at in self._spare if not self._cells[at]]
+        if self._find_bits(is_outranked=bool(set(boards) & set(named))):
+            role = "board"
+        else:
+            one_move = [at for at in self._candidates("game", is_game) if at in self._named("game")]
+            options = [("board", boards), ("game", games), ("board", shaped), ("game", one_move)]
+            options += [] if must_look_right else [("board", named), ("game", self._named("game"))]
+            role, candidates = next((each for each in options if each[1]), ("", []))
+            if not candidates:
+                found = f"found no boards or games among the columns {listed(self._header)}"
+                raise NoData(f"{found}; pass {NAME_THE_COLUMN}", COLUMN)
+            if not self._choose(role, candidates):
+                self._watch("board", blank)
+                self._watch("game", blank if role == "game" else [])
+        if role == "board":
+            self._watch("game", [at for at in games + blank if not is_explained(self._header[at])])
+
+    def _find_bits(self, is_outranked: bool) -> bool:
+        is_chosen = bool(self.roles.keys() & BITS)
+        if not is_chosen and (is_outranked or not all(map(self._named, BITS))):
+            return False
+        for role in BITS:
+            self.find_by_name(role)
+            if role not in self.roles:
+                raise NoData("--column must name both black_bits and white_bits", COLUMN)
         return True
-    is_coded = {cell.removeprefix("player").strip() for cell in cells} <= _CODED_SIDES or (
-        len(cells) <= 2 and re.search("tomove|toplay|trait|zug", _plain(name))
-    )
-    return all(map(side_named, cells)) or bool(is_coded and _ABOUT_THE_TURN.search(_plain(name)))
 
+    def _watch(self, role: str, columns: Sequence[int]) -> None:
+        self.rivals += [(role, at) for at in columns if at in self._spare and role not in self._chosen]
 
-def _check_for_unnamed_side(header: Sequence[str], first_rows: Rows, board: int | None) -> None:
-    """--to-move must not override a column that we failed to know by its name."""
-    if board is not None and all(
-        _HAS_A_SIDE.search(row[board][:200]) or not row[board] for row in first_rows
-    ):
-        return
-    for at, name in enumerate(header):
-        if at != board and may_be_side(name, {row[at].lower() for row in first_rows} - {""}):
-            raise ParseError(
-                f"if the column {excerpt(name)} is the side to move, name it to_move; if not, remove it"
-            )
+    def find_side(self) -> None:
+        if "to_move" in self._chosen:
+            return
+        named = self._named("to_move")
+        own = [at for at in named if plain_name(self._header[at]) in _OWN_NAMES]
+        sides = [at for at in named if any(map(side_named, self._cells[at]))]
+        if (candidates := own or (sides or named)[:1]) and self._choose("to_move", candidates):
+            return
+        for at in self._spare:
+            name, cells = self._header[at], self._cells[at]
+            has_another_role = role_of(name) == "player" or _ID.search(name)
+            if may_be_side(name, cells) and not (candidates and has_another_role):
+                self.rivals.append(("to_move", at))
+            elif role_of(name) != "label" and any(re.search(r"[^\W\d]", cell) for cell in cells):
+                self.rivals.append((REMARK, at))
+
+    def find_by_name(self, role: str) -> None:
+        named = self._named(role)
+        if role == "label" and role not in self._chosen:
+            named += [at for at in self._spare if _ID.search(self._header[at])]
+        names = [plain_name(self._header[at]) for at in dict.fromkeys(named)]
+        if names and names.count(names[0]) > 1:
+            raise ParseError(f"two columns are named {excerpt(self._header[named[0]])}")
+        if named:
+            self.roles[role] = named[0]

@@ -4,14 +4,15 @@ import contextlib
 import csv
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import islice, takewhile
 
+from pipeline.inputs.formats.alphabet import symbols_in
 from pipeline.inputs.formats.annotations import hint_in
-from pipeline.inputs.formats.cells import read_row
-from pipeline.inputs.formats.columns import SAMPLE_ROWS, find_columns, holds_data, names_data, role_of
+from pipeline.inputs.formats.columns import SAMPLE_ROWS, find_layout, holds_data, names_data, role_of
 from pipeline.inputs.formats.document import MAX_LINE_LENGTH, WORTH_ARRAYS, Document
 from pipeline.inputs.formats.hints import notes_of, with_notes
+from pipeline.inputs.formats.layout import plain_name
 from pipeline.inputs.formats.records import (
     BadRecord,
     Game,
@@ -20,7 +21,6 @@ from pipeline.inputs.formats.records import (
     Positions,
     Record,
     Run,
-    attempt,
 )
 from pipeline.inputs.formats.squares import is_prose
 from pipeline.spreadsheet import TEXT_MARK, unmarked
@@ -32,21 +32,40 @@ _FIRST_MOVES = ("d3", "c4", "f5", "e6")
 _DELIMITERS = ",;\t|"
 
 
+def _split(line: str) -> tuple[str, list[str]]:
+    delimiter = max(_DELIMITERS, key=_QUOTED.sub("", line).count)
+    return delimiter, [cell.strip(' "') for cell in line.split(delimiter)]
+
+
+def find_chosen_header(lines: list[tuple[int, str]], names: Collection[str]) -> tuple[int, str] | None:
+    """The line that has these names. If they are numbers and no line has them, there is no header: line 0."""
+    for number, line in lines if names else ():
+        delimiter, cells = _split(line)
+        if any(len(cell) > 2 and holds_data(cell) for cell in cells):
+            is_table = len(cells) > 1 and all(map(str.isdecimal, names))
+            return find_header(lines) or ((0, delimiter) if is_table else None)
+        if {*map(plain_name, names)} <= {*map(plain_name, cells)}:
+            return number, delimiter
+    return None
+
+
 def find_header(lines: list[tuple[int, str]]) -> tuple[int, str] | None:
     """The header's line number and delimiter, if these first lines of a file are a table's."""
     named = None
     unnamed: dict[tuple[str, int], tuple[int, str]] = {}  # the first line of plain words of each shape
     for number, line in lines:
-        delimiter = max(_DELIMITERS, key=_QUOTED.sub("", line).count)
-        cells = [cell.strip(' "') for cell in line.split(delimiter)]
+        delimiter, cells = _split(line)
         # A column may be named like a square. It is a move only if a game could begin with it, in a
         # line that names no other column.
         squares = [cell for cell in cells if len(cell) == 2 and holds_data(cell)]
         if not named and len(cells) > 1 and squares and not _is_game_in_cells(cells, squares):
             cells = ["square" if cell in squares else cell for cell in cells]
-        if any(map(holds_data, [*cells, *_QUOTED.findall(line), line] if named else cells)):
-            shapes = [(each, line.count(each)) for each in _DELIMITERS]
+        if any(map(holds_data, [*cells, *_QUOTED.findall(line), line] if named or unnamed else cells)):
+            shapes = [(each, _QUOTED.sub("", line).count(each)) for each in _DELIMITERS]
             return named or next((unnamed[shape] for shape in shapes if shape in unnamed), None)
+        is_unnamed_list = line.count('"') % 2 and unnamed  # NumPy wraps a long one
+        if not named and is_unnamed_list:
+            return [*unnamed.values()][-1]
         if not named and not is_prose(" ".join(cells) if squares else line):
             return None
         if any(map(names_data, cells)) and (delimiter in line or not named):
@@ -108,7 +127,7 @@ def _with_own_labels(record: Record) -> Record:
         import pyarrow as pa
         import pyarrow.compute as pc
 
-        if pc.any(pc.starts_with(record.labels, TEXT_MARK)).as_py():
+        if pc.any(pc.match_substring(record.labels, TEXT_MARK)).as_py():
             labels = [label and unmarked(label) for label in record.labels.to_pylist()]
             return record._replace(labels=pa.array(labels, pa.string()))
     return record
@@ -120,21 +139,25 @@ def _records(document: Document, header_line: int, delimiter: str) -> Iterator[R
         for row in _rows(document.raw_lines(), header_line, delimiter)
         if not isinstance(row, Positions)
     )
-    header, sample = next(first_rows), list[list[str]]()
+    header, sample = next(first_rows) if header_line else [], list[list[str]]()
     with contextlib.suppress(ParseError):  # the rows before it are still read
         sample.extend(islice(first_rows, SAMPLE_ROWS))
-    named, width = len(header), max(map(len, [header, *sample]))
+    width = max(map(len, [header, *sample]))
+    header = header or [str(number) for number in range(1, width + 1)]
+    named = len(header)
     if width > MAX_COLUMNS:
         raise ParseError(f"the table has more than {MAX_COLUMNS:,} columns")
-    columns = find_columns(_padded(header, width), [_padded(cells, width) for cells in sample])
-    document.note_columns(_padded(header, width), columns)
+    sample = [_padded(cells, width) for cells in sample if cells != header]
+    layout = find_layout(_padded(header, width), sample, document.choices)
+    document.columns = str(layout)
     items: Iterable[tuple[int, str] | Run] = document.raw_lines()
-    if document.length >= WORTH_ARRAYS and "transcript" not in columns and width == named:
+    if document.length >= WORTH_ARRAYS and width == named:
         from pipeline.inputs.formats import bulk
 
-        items = bulk.lines_and_runs(
-            document, lambda texts: bulk.read_delimited(texts, delimiter, named, columns)
-        )
+        if bulk.suits(layout):
+            items = bulk.lines_and_runs(
+                document, lambda texts: bulk.read_delimited(texts, delimiter, named, layout)
+            )
     for row in _rows(items, header_line, delimiter):
         if isinstance(row, Positions):
             yield row
@@ -143,7 +166,7 @@ def _records(document: Document, header_line: int, delimiter: str) -> Iterator[R
         is_comment = cells[0].startswith(("# ", "%")) and not any(map(holds_data, cells[1:]))
         if (
             is_comment
-            and "to_move" not in columns
+            and "to_move" not in layout.roles
             and any(each.notes.to_move for each in hint_in(line, cells[0], True))
         ):
             raise ParseError(
@@ -152,17 +175,19 @@ def _records(document: Document, header_line: int, delimiter: str) -> Iterator[R
         if is_comment or cells == header:  # tables joined end to end repeat it
             continue
         if any(
-            "\n" in cell and delimiter in cell and any(map(holds_data, cell.split("\n"))) for cell in cells
+            "\n" in cell
+            and delimiter in cell
+            and not symbols_in(cell)
+            and any(map(holds_data, cell.split("\n")))
+            for cell in cells
         ):
             yield BadRecord(line, "a stray quotation mark has made one cell of several rows")
         elif any(cells[named:]) and named > 1:
             yield BadRecord(line, "this row has more cells than the header, so its columns may be shifted")
         elif named == 1:  # what looked like a delimiter is part of the only cell
-            yield attempt(line, read_row, line, dict.fromkeys(columns, " ".join(cells).strip()))
+            yield layout.read(line, [" ".join(cells).strip()] * width)
         else:
-            yield attempt(
-                line, read_row, line, {role: _padded(cells, width)[at] for role, at in columns.items()}
-            )
+            yield layout.read(line, _padded(cells, width))
 
 
 def _padded(cells: list[str], width: int) -> list[str]:

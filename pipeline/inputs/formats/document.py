@@ -10,14 +10,17 @@ from typing import BinaryIO
 
 import webencodings
 
+from pipeline.choices import Choices
 from pipeline.inputs.formats.records import ParseError
 from pipeline.inputs.formats.squares import SPREADSHEET_ERROR
 
 MAX_FILE_BYTES = 256 * 2**20
 MAX_LINE_LENGTH = 1_000_000
 WORTH_ARRAYS = 100_000  # characters; a shorter text is read sooner than Arrow is imported
-_PIECE_BYTES = 2**22
-_START_OF_JSON = re.compile(r'\s*(?:\{\s*["}]|\[\s*[{"\]])')
+_PIECE_BYTES, _START_BYTES = 2**22, 4000
+_START_OF_JSON = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:[{\]]|(?:\[\s*)*"))')
+
+_START_OF_NUMBERS = re.compile(r"[\s\[]+(?:-?[0-9](?:\.0)?[\s,\[\]]+){64}")
 
 Opener = Callable[[], AbstractContextManager[BinaryIO]]
 
@@ -36,20 +39,17 @@ class Document:
     is_packed: bool = False
     beside: Sequence[Mapping[str, Opener]] = ()  # files that may belong with it, the nearest first
     row_groups: range | None = None
+    choices: Choices = Choices()  # noqa: RUF009 (frozen)
+    encoding: str = "utf-8"  # unless the text has a byte-order mark
     # What reading it has shown.
     starts_as_json: bool = False
     format: str | None = None
     columns: str | None = None
 
-    @classmethod
-    def of_lines(cls, name: str, lines: Iterable[str]) -> "Document":
+    def with_lines(self, name: str, lines: Iterable[str]) -> "Document":
         data = io.BytesIO()
         data.writelines(line.encode(errors="replace") for line in lines)
-        return cls(name, lambda: io.BytesIO(data.getvalue()))
-
-    def note_columns(self, names: Sequence[str], columns: Mapping[str, int]) -> None:
-        chosen = ((role, names[at][:40]) for role, at in columns.items())
-        self.columns = ", ".join(role if name == role else f"{name!r} as {role}" for role, name in chosen)
+        return Document(name, lambda: io.BytesIO(data.getvalue()), choices=self.choices)
 
     @property
     def suffix(self) -> str:
@@ -57,6 +57,9 @@ class Document:
         return (dot + suffix).lower() if stem else ""
 
     def _byte_blocks(self) -> Iterator[bytes]:
+        if (data := vars(self).get("data")) is not None:
+            yield from (data[at : at + _PIECE_BYTES] for at in range(0, len(data), _PIECE_BYTES))
+            return
         size = 0
         with self.open() as stream:
             while max(size, self.size) <= MAX_FILE_BYTES:
@@ -70,11 +73,23 @@ class Document:
     def data(self) -> bytes:
         return b"".join(self._byte_blocks())
 
+    @property
+    def is_small(self) -> bool:
+        return self.size <= _PIECE_BYTES
+
+    @cached_property
+    def start(self) -> bytes:
+        """The first bytes, by which a format may be known. A stream has no size, and is opened once."""
+        if self.is_small and not self.is_packed:
+            return self.data[:_START_BYTES]
+        with self.open() as stream:
+            return stream.read(_START_BYTES)
+
     @cached_property
     def _pieces(self) -> list[tuple[int, bytes]]:
         """They are kept in UTF-8, since one emoji would make Python's text four times as large."""
         pieces, number, rest = list[tuple[int, bytes]](), 1, ""
-        for text in webencodings.iter_decode(self._byte_blocks(), "utf-8")[0]:
+        for text in webencodings.iter_decode(self._byte_blocks(), self.encoding)[0]:
             if "\0" in text:
                 raise ParseError("this is a binary file, or UTF-16 text without a byte-order mark")
             text = rest + text
@@ -101,6 +116,11 @@ class Document:
     @property
     def is_json(self) -> bool:
         return bool(self._pieces) and self.starts_as_json
+
+    @property
+    def may_be_json(self) -> bool:
+        """Also if it begins with a row of numbers, which is read as digits."""
+        return self.is_json or bool(_START_OF_NUMBERS.match(next(self.pieces())[1]))
 
     @property
     def length(self) -> int:

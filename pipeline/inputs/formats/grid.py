@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import chain, pairwise
 from statistics import median
 
-from pipeline.inputs.formats.annotations import Hint, hint_in, read_notes, starts_with_side
+from pipeline.inputs.formats.annotations import Hint, hint_beside_rows, hint_in, read_notes, starts_with_side
 from pipeline.inputs.formats.document import Document, is_comment
 from pipeline.inputs.formats.hints import notes_of, with_hints
 from pipeline.inputs.formats.records import BadRecord, ParseError, Position, Record, attempt, excerpt
@@ -18,7 +18,7 @@ NAME = "grids"
 _WALLS = "|│┃║"
 _TOKEN = re.compile(rf"[^\s,;\"'\[\]{_WALLS}\ufe0e\ufe0f]+")
 _LABEL = re.compile(r"\W*?([0-8])(?![0-9])[:)]?(?:\.(?=\s+\S\S|\s\s))?")
-_BOX_LINE = re.compile(r"\+(?:[-=]+\+)+|[\s\u2500\u2501\u2504-\u2550\u2552-\u257f]+")
+_BOX_LINE = re.compile(r"\+(?:[-=]+\+)+|-+\+-{8,}|[\s\u2500\u2501\u2504-\u2550\u2552-\u257f]+")
 _LEAD_IN = re.compile(r"[-#%*]\s+[A-Za-z]|[XO]\s[0-9]{2}")
 _BACKWARDS = {"hgfedcba": "h to a", "87654321": "8 to 1", "76543210": "7 to 0"}
 _NUMBERINGS = ("", "12345678", "87654321", "01234567", "76543210")
@@ -118,7 +118,7 @@ def _boards_and_hints(document: Document) -> Iterator[Position | BadRecord | Hin
         elif not is_prose(line):
             yield BadRecord(number, f"{excerpt(line)} is not a row of a grid, as the rest of the file is")
         else:
-            found = attempt(number, hint_in, number, line)
+            found = attempt(number, hint_beside_rows, number, line)
             yield from [found] if isinstance(found, BadRecord) else found
 
 

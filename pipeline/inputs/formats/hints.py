@@ -36,6 +36,12 @@ def with_hints(items: Iterable[Record | Hint]) -> Iterator[Record]:
     if not any(gaps) or not records:
         yield from records
         return
+    for hint in (hint for hint in gaps[-1] if hint.bare):
+        raise ParseError(
+            f"{hint.bare!r} below the board may be the side to move, or a move to be played; "
+            "write 'Black to move' or 'White to move', or put % before it",
+            hint.line,
+        )
     side_gaps = [[hint for hint in gap if hint.notes.to_move] for gap in gaps]
     n_gaps = [[hint for hint in gap if hint.notes.n] for gap in gaps]
     doubt = next((hint.notes.unsure for gap in gaps for hint in gap if hint.notes.unsure), None)

@@ -140,9 +140,12 @@ def read_position(
             "give the column the format Text, or put ' before each board, and enter the boards again"
         )
     text, _, comment = text.partition("%")
+    if len(_WHOLE_BOARD.findall(text)) > 1:
+        raise ParseError(
+            "there are two boards on this line; give each its own. "
+            "If this is a table with no header, choose a column by its number, as in --column board=2"
+        )
     board, side, tail = _board_and_side(text, dialect)
-    if _WHOLE_BOARD.search(tail):
-        raise ParseError("there are two boards on this line; give each its own")
     moves = transcript.moves_alone(tail)
     is_game = bool(moves) and not led_to(moves, board)
     notes = (

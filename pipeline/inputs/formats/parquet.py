@@ -3,16 +3,19 @@
 import contextlib
 import io
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import zip_longest
 from typing import BinaryIO
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from pipeline.choices import Choices
 from pipeline.inputs.formats.batches import read_batch
 from pipeline.inputs.formats.cells import cell_text
-from pipeline.inputs.formats.columns import SAMPLE_ROWS, find_columns, holds_data
+from pipeline.inputs.formats.columns import SAMPLE_ROWS, find_layout
 from pipeline.inputs.formats.document import MAX_LINE_LENGTH, Document
+from pipeline.inputs.formats.layout import Layout
 from pipeline.inputs.formats.records import Empty, ParseError, Record, excerpt
 from pipeline.storage import StoragePath
 
@@ -21,6 +24,7 @@ NAME = "Parquet"
 _BATCH_ROWS = 65_536
 _BATCH_BYTES = 2**24
 _SAMPLED_LENGTH = 400
+_UNREAD = "?"  # in place of a cell; a column that seemed blank would be watched
 # A column may be one page, which is unpacked whole. So in one row group it may exceed only one of these.
 _MOST_COLUMN_BYTES, _MOST_BYTES_PER_CELL = 128 * 2**20, 512
 
@@ -41,14 +45,25 @@ def _opened(stream: BinaryIO) -> Iterator[pq.ParquetFile]:
         raise ParseError(f"this is not a sound Parquet file: {str(error)[:200]}") from error
 
 
-def row_group_sizes(place: StoragePath) -> list[int]:
+def row_group_sizes(place: StoragePath, choices: Choices) -> list[int]:
     """None at all if the file is unsound: reading it will say why."""
     try:
         with place.open() as stream, _opened(stream) as file:
-            _columns(file)
+            _layout(file, choices)
             return [file.metadata.row_group(at).num_rows for at in range(file.num_row_groups)]
     except (ParseError, OSError):
         return []
+
+
+def _fields(file: pq.ParquetFile) -> list[pa.Field]:
+    """Those of a struct count as columns, with names like meta.to_move."""
+    return list(_flattened(file.schema_arrow.empty_table()).schema)
+
+
+def _flattened(rows: pa.Table) -> pa.Table:
+    while any(pa.types.is_struct(kind) for kind in rows.schema.types):
+        rows = rows.flatten()
+    return rows
 
 
 def _too_large(file: pq.ParquetFile, groups: Iterable[int]) -> set[str]:
@@ -63,65 +78,59 @@ def _too_large(file: pq.ParquetFile, groups: Iterable[int]) -> set[str]:
         for chunk in chunks
         if chunk.total_uncompressed_size > max(_MOST_COLUMN_BYTES, _MOST_BYTES_PER_CELL * chunk.num_values)
     }
-    return {
-        name for name in file.schema_arrow.names if any(f"{path}.".startswith(f"{name}.") for path in paths)
-    }
+    names = [field.name for field in _fields(file)] if paths else []
+    return {name for name in names if any(f"{path}.".startswith(f"{name}.") for path in paths)}
 
 
-def _columns(file: pq.ParquetFile) -> dict[str, int]:
+def _layout(file: pq.ParquetFile, choices: Choices) -> Layout:
     if not file.metadata.num_rows:
         raise Empty("the file holds no board and no game")
-    too_large, names = _too_large(file, range(min(file.num_row_groups, SAMPLE_ROWS))), file.schema_arrow.names
-    samples = [
-        [""] * SAMPLE_ROWS if field.name in too_large else _sample(file, field) for field in file.schema_arrow
-    ]
-    for field in (
-        each for each in file.schema_arrow if pa.types.is_struct(each.type) and each.name not in too_large
-    ):
-        for inner in field.flatten():  # lest one be the side to move
-            cells = _sample(file, inner, is_inner=True)
-            names, samples = (
-                [*names, inner.name],
-                [*samples, [cell if len(cell) < 20 and not holds_data(cell) else "" for cell in cells]],
-            )
-    found = find_columns(names, list(zip(*samples, strict=True)))
-    return {role: at for role, at in found.items() if at < len(file.schema_arrow)}
+    too_large, fields = _too_large(file, range(min(file.num_row_groups, SAMPLE_ROWS))), _fields(file)
+    samples = [[] if field.name in too_large else _sample(file, field) for field in fields]
+    rows = list(zip_longest(*samples, fillvalue=_UNREAD)) or [(_UNREAD,) * len(fields)]
+    return find_layout([field.name for field in fields], rows, choices)
 
 
 def read(document: Document) -> Iterator[Record]:
     # What is packed cannot be read from its end.
-    with (
-        io.BytesIO(document.data) if document.is_packed else document.open() as stream,
-        _opened(stream) as file,
-    ):
-        chosen, names = _columns(file), file.schema_arrow.names
-        document.note_columns(names, chosen)
-        columns = {role: names[at] for role, at in chosen.items()}
+    is_in_memory = document.is_packed or document.is_small
+    with io.BytesIO(document.data) if is_in_memory else document.open() as stream:
+        yield from read_stream(stream, document)
+
+
+def read_stream(stream: BinaryIO, document: Document) -> Iterator[Record]:
+    with _opened(stream) as file:
+        layout = _layout(file, document.choices)
+        document.columns = str(layout)
+        names = {at: layout.names[at] for at in layout.used}
         groups = document.row_groups or range(file.num_row_groups)
-        for name in sorted({*columns.values()} & _too_large(file, groups)):
+        for name in sorted({*names.values()} & _too_large(file, groups)):
             raise ParseError(
                 f"the column {excerpt(name)} unpacks to over {_MOST_COLUMN_BYTES >> 20} MiB in one row "
                 f"group, at over {_MOST_BYTES_PER_CELL} bytes a cell; shorten them, or write smaller groups"
             )
         for group in groups:
-            for batch in file.iter_batches(
-                _BATCH_ROWS, [group], sorted({*columns.values()}), use_threads=False
-            ):
-                for cells in _in_slices({role: batch[name] for role, name in columns.items()}):
-                    yield from read_batch(cells)
+            for batch in file.iter_batches(_BATCH_ROWS, [group], [*names.values()], use_threads=False):
+                for cells in _in_slices({at: _column(batch, name) for at, name in names.items()}):
+                    yield from read_batch(layout, cells)
 
 
-def _sample(file: pq.ParquetFile, field: pa.Field, is_inner: bool = False) -> list[str]:
-    """The start of the first cells. They are blank where the type rules out a board, a game and a side."""
+def _column(batch: pa.RecordBatch, name: str) -> pa.Array:
+    rows = _flattened(pa.Table.from_batches([batch]))
+    if rows.column_names.count(name) > 1:
+        raise ParseError(f"two columns are named {excerpt(name)}")
+    return rows[name].chunk(0)
 
-    cells: list[str] = []
-    is_list = isinstance(field.type, pa.ListType | pa.LargeListType)
-    if is_list or _is_flat(field.type):
-        column = next(file.iter_batches(SAMPLE_ROWS, columns=[field.name], use_threads=False)).column(0)
-        column = column.flatten()[0] if is_inner else column
+
+def _sample(file: pq.ParquetFile, field: pa.Field) -> list[str]:
+    """The start of the first cells; none where the type rules out a board, a game and a side."""
+    if isinstance(field.type, pa.ListType | pa.LargeListType | pa.FixedSizeListType) or _is_flat(field.type):
+        batch = next(file.iter_batches(SAMPLE_ROWS, columns=[field.name], use_threads=False))
         with contextlib.suppress(OverflowError, ValueError):  # then it is not what we look for
-            cells = [cell_text(cell.as_py())[:_SAMPLED_LENGTH] for cell in _as_bytes(column)]
-    return cells + [""] * (SAMPLE_ROWS - len(cells))
+            return [
+                cell_text(cell.as_py())[:_SAMPLED_LENGTH] for cell in _as_bytes(_column(batch, field.name))
+            ]
+    return []
 
 
 def _as_bytes(column: pa.Array) -> pa.Array:
@@ -132,22 +141,22 @@ def _as_bytes(column: pa.Array) -> pa.Array:
     return column
 
 
-def _in_slices(columns: Mapping[str, pa.Array]) -> Iterator[dict[str, pa.Array]]:
+def _in_slices(columns: Mapping[int, pa.Array]) -> Iterator[dict[int, pa.Array]]:
     """As trimmed text, in slices that are small enough however long the cells are."""
 
     coded = {
-        role: pc.dictionary_encode(_as_bytes(each) if _is_flat(each.type) else _texts(each))
-        for role, each in columns.items()
+        at: pc.dictionary_encode(_as_bytes(each) if _is_flat(each.type) else _texts(each))
+        for at, each in columns.items()
     }
-    texts = {role: _texts(column.dictionary) for role, column in coded.items()}
+    texts = {at: _texts(column.dictionary) for at, column in coded.items()}
     longest = max(pc.max(pc.binary_length(each)).as_py() or 1 for each in texts.values())
     if longest > MAX_LINE_LENGTH:
         raise ParseError(f"a cell is longer than {MAX_LINE_LENGTH:,} characters")
     step = _BATCH_BYTES // longest
     for start in range(0, len(next(iter(coded.values()))), step):
         yield {
-            role: texts[role].take(column.indices[start : start + step]).fill_null(pa.scalar(""))
-            for role, column in coded.items()
+            at: texts[at].take(column.indices[start : start + step]).fill_null(pa.scalar(""))
+            for at, column in coded.items()
         }
 
 

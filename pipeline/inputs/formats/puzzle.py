@@ -6,7 +6,8 @@ Without the N, the digits are just a board, and name no side.
 import re
 from collections.abc import Iterable, Iterator
 
-from pipeline.inputs.formats.annotations import Hint, hint_in
+from pipeline.inputs.formats.alphabet import WHOLE
+from pipeline.inputs.formats.annotations import Hint, hint_beside_rows, hint_in
 from pipeline.inputs.formats.document import Document, is_comment
 from pipeline.inputs.formats.hints import with_hints
 from pipeline.inputs.formats.records import BadRecord, ParseError, Position, Record, attempt, excerpt
@@ -22,7 +23,10 @@ _PLAIN = str.maketrans("012", "-XO")
 
 def recognises(line: str) -> bool:
     short_row = re.fullmatch(r"0|[012](\s[012])+", line)
-    return bool(short_row or re.fullmatch(r"[0-9]{0,4}[012]{6,}[0-9]{0,64}", _SEPARATORS.sub("", line)))
+    return bool(
+        short_row
+        or re.fullmatch(r"[0-9]{0,4}[012]{6,}[0-9]{0,64}", _SEPARATORS.sub("", re.sub(WHOLE, "", line)))
+    )
 
 
 def _lines(document: Document) -> Iterable[tuple[int, str]]:
@@ -37,7 +41,10 @@ def _lines(document: Document) -> Iterable[tuple[int, str]]:
 
 
 def read(document: Document) -> Iterator[Record]:
-    return with_hints(_boards_and_hints(document))
+    records = with_hints(_boards_and_hints(document))
+    if not document.choices.symbols:
+        return records
+    return (each._replace(in_digits=False) if isinstance(each, Position) else each for each in records)
 
 
 def _boards_and_hints(document: Document) -> Iterator[Record | Hint]:
@@ -52,6 +59,8 @@ def _boards_and_hints(document: Document) -> Iterator[Record | Hint]:
             yield from hints
             continue
         words = _SEPARATORS.split(line.strip('[],;"\t '))
+        if len(words) >= 8 and "." in line:  # as NumPy writes floats
+            words = [re.sub(rf"(?<=[0-9]){WHOLE}$", "", word) for word in words]
         cells = "".join(words)
         if cells in ("01234567", "12345678"):  # the columns' names
             continue
@@ -70,13 +79,13 @@ def _boards_and_hints(document: Document) -> Iterator[Record | Hint]:
                     number, f"{excerpt(line)} is not in the puzzle's format, as the rest of the file is"
                 )
             else:
-                found = attempt(number, hint_in, number, line)
+                found = attempt(number, hint_beside_rows, number, line)
                 yield from [found] if isinstance(found, BadRecord) else found
             if not on_one_line:
                 continue
             cells = "".join(words[1:])
-        if len(cells) == 64:
-            rows += [Row(number, cells[start : start + 8]) for start in range(0, 64, 8)]
+        if len(cells) % 64 == 0:
+            rows += [Row(number, cells[start : start + 8]) for start in range(0, len(cells), 8)]
         else:
             # Kept apart, "1 12 0 ..." cannot pass for a row of eight.
             rows.append(
@@ -107,4 +116,8 @@ def _read_board(line: int, rows: list[Row], n: str | None) -> Position:
     if len(rows) != 8:
         raise ParseError(f"the board has {len(rows)} rows, not 8")
     board = "".join(row.cells for row in rows).translate(_PLAIN)
-    return Position(line, board, "white", n) if n else Position(line, board, None, usual_side="white")
+    return (
+        Position(line, board, "white", n)
+        if n
+        else Position(line, board, None, usual_side="white", in_digits=True)
+    )

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, ParamSpec, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.question import KINDS, RULES
+from pipeline.question import KINDS, RULES, Option
 from solver.questions.records import MAX_N
 from solver.rules.notation import SIDES, START, Boards, Side, format_boards
 
@@ -47,6 +47,7 @@ class Position(NamedTuple):
     # For a board with no side to move.
     unsure: Unsure | None = None
     usual_side: Side | None = None  # of its format, if no option gives one
+    in_digits: bool = False  # which were taken for 0 empty, 1 black and 2 white, though nothing said so
 
 
 class Positions(NamedTuple):
@@ -147,6 +148,14 @@ class ParseError(ValueError):
         self.line = line
 
 
+class Doubt(ParseError):
+    """The file can be read in more ways than one, and an option would say which. It ends the reading."""
+
+    def __init__(self, message: str, option: Option, line: int | None = None) -> None:
+        super().__init__(message, line)
+        self.option = option
+
+
 class OfAnotherKind(ParseError):
     """The file has no trace of a board or a game."""
 
@@ -163,6 +172,8 @@ def attempt(line: int | None, read: Callable[P, R], *args: P.args, **options: P.
     """Read the record that starts on `line`, or say why it cannot be read."""
     try:
         return read(*args, **options)
+    except Doubt:
+        raise
     except ParseError as error:
         return BadRecord(error.line or line, str(error))
 

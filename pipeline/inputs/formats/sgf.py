@@ -3,6 +3,9 @@
 import re
 from collections.abc import Iterator
 
+import webencodings
+
+from pipeline.inputs.formats import fen
 from pipeline.inputs.formats.annotations import read_notes
 from pipeline.inputs.formats.document import MAX_LINE_LENGTH, Document, too_long
 from pipeline.inputs.formats.records import BadRecord, Game, ParseError, Position, Record, attempt, excerpt
@@ -15,11 +18,11 @@ from solver.rules.notation import START
 NAME = "SGF"
 
 _OPENING = re.compile(r"\(\s*;")
-_ROOT = re.compile(r"\s{0,9}\(\s*;\s*(?:GM|FF|CA|AP|SZ)\s*\[")
+_ROOT = re.compile(r"\s{0,9}\(\s*;\s*(?:GM|GaMe|FF|CA|AP|SZ)\s*\[")
 _VALUE = r"\[((?>(?:[^\]\\]+|\\.)*))\]"
 _TOKEN = re.compile(rf"\s*(?:([();])|([A-Za-z]{{1,20}})\s*((?>(?:{_VALUE}\s*)+)))", re.DOTALL)
-_SIGNS = re.compile(r"\bGM\s*\[\s*[0-9]|\b(?:FF|SZ)\s*\[")
-_PASSES = ("", "pa", "pass", "tt", "@@", "@@@@")
+_SIGNS = re.compile(r"\bGa?Me?\s*\[\s*[0-9]|\b(?:FF|SZ)\s*\[")
+_PASSES = ("", "pa", "pp", "pass", "tt", "@@", "@@@@")
 _SET_UP = {"AB": "X", "AW": "O", "AE": "-"}
 _CENTRE = (27, 28, 35, 36)
 
@@ -29,6 +32,17 @@ Properties = list[tuple[str, list[str]]]
 def recognises_start(text: str) -> bool:
     """GGF looks the same, but has a starting board."""
     return bool(_OPENING.search(text) and _SIGNS.search(text) and "BO[" not in text)
+
+
+def encoding_of(start: bytes) -> str:
+    """What CA says in the first game. UTF-16 would have a byte-order mark."""
+    stated = re.search(rb"\(\s*;.*?\bCA\s*\[\s*([-\w]+)", start, re.DOTALL)
+    name = _encoding(stated[1].decode()) if stated else "utf-8"
+    return "utf-8" if name.startswith("utf") else name
+
+
+def _encoding(label: str) -> str:
+    return str((webencodings.lookup(label) or webencodings.UTF8).name)
 
 
 def read(document: Document) -> Iterator[Record]:
@@ -45,8 +59,14 @@ def read(document: Document) -> Iterator[Record]:
         rest = "" if is_closed else window.skip_to(_ROOT).strip()
         if length + len(rest) > MAX_LINE_LENGTH:
             yield BadRecord(line, str(too_long("game")))
+        elif names := [
+            name for name, values in properties if name not in ("C", "GC") and fen.recognises(values[0])
+        ]:
+            yield BadRecord(
+                line, f"the property {names[0]} holds another start; write that with AB, AW and PL"
+            )
         elif is_closed:
-            yield attempt(line, _read_game, line, properties)
+            yield attempt(line, _read_game, line, properties, document.encoding)
         else:
             yield BadRecord(
                 line, f"{excerpt(rest)} is not a property such as B[d3]" if rest else "the game is cut short"
@@ -65,7 +85,8 @@ def _main_line(text: str, at: int) -> tuple[Properties, int, bool]:
             values = [
                 re.sub(r"\\(.)", r"\1", each).strip() for each in re.findall(_VALUE, token[3], re.DOTALL)
             ]
-            properties.append((token[2].upper(), values))
+            # FF[3] allows long names, such as AddBlack, in which only the capitals count.
+            properties.append((re.sub("[a-z]", "", token[2]) or token[2].upper(), values))
         depth += (token[1] == "(") - (token[1] == ")")
         in_main_line &= token[1] != ")"
         if not depth:
@@ -87,12 +108,15 @@ def _squares(text: str) -> list[int]:
     return [8 * row + column for row in range(top, bottom + 1) for column in range(left, right + 1)]
 
 
-def _read_game(line: int, properties: Properties) -> Game | Position:
+def _read_game(line: int, properties: Properties, encoding: str) -> Game | Position:
     first = {name: values[0] for name, values in reversed(properties)}
     if first.get("GM") != "2":
         raise ParseError(f"GM is {excerpt(first.get('GM', 'missing'))}, which is not Othello; that is GM[2]")
     if first.get("SZ", "8") not in ("8", "8:8"):
         raise ParseError(f"the board's size is {excerpt(first['SZ'])}, not 8")
+    is_ascii = all(value.isascii() for _, values in properties for value in values)
+    if not is_ascii and _encoding(first.get("CA", encoding)) not in (encoding, "utf-16le", "utf-16be"):
+        raise ParseError("CA names another encoding than in the first game; give this game a file of its own")
     set_up, moves, to_move = dict[int, str](), bytearray(), None
     for name, values in properties:
         if name in _SET_UP and moves:

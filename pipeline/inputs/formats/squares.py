@@ -1,14 +1,14 @@
 """The symbols that people write for squares, sides and moves."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 from pipeline.inputs.formats.records import ParseError, excerpt
 from solver.rules.bitboard import PASS
 from solver.rules.notation import MOVE_NAMES, Side
 
 SYMBOLS = "XxBb*OoWw0.-"
-_DRAWN_BLACK, _DRAWN_WHITE, _DRAWN_EMPTY = "@●⚫", "○◯〇⚪", "_+·・"  # noqa: RUF001
+_DRAWN_BLACK, _DRAWN_WHITE, _DRAWN_EMPTY = "@●⚫", "○◯〇⚪", "_+·・□"  # noqa: RUF001
 DRAWN_SYMBOLS = SYMBOLS + _DRAWN_BLACK + _DRAWN_WHITE + _DRAWN_EMPTY  # in a grid
 _BLACK, _WHITE, _EMPTY = "XxBb*" + _DRAWN_BLACK, "OoWw0" + _DRAWN_WHITE, ".-" + _DRAWN_EMPTY
 _PLAIN = str.maketrans(dict.fromkeys(_BLACK, "X") | dict.fromkeys(_WHITE, "O") | dict.fromkeys(_EMPTY, "-"))
@@ -18,7 +18,7 @@ SIDE_NAMES |= dict.fromkeys(("o", "w", "white", "○", "白"), "white")
 SPREADSHEET_ERROR = re.compile(r"#[^\s#,;a-z]{2,12}[?!]|Err:5[0-9][0-9]")
 
 # A regular expression for one move, to be compiled with MOVE_FLAGS.
-MOVE = r"(?:[a-h][1-8]|pass|pa|ps|@@|--)"
+MOVE = r"(?:[a-h][1-8]|pass|pa|ps|pp|@@|--)"
 MOVE_FLAGS = re.IGNORECASE | re.ASCII
 _MOVE = re.compile(MOVE, MOVE_FLAGS)
 _MOVE_CODES = {name: code for code, name in enumerate(MOVE_NAMES)}
@@ -35,26 +35,15 @@ def read_board(cells: str, symbols: str = SYMBOLS) -> str:
     """The plain form of a board written as one run of symbols."""
     used = set(cells)
     if not used.issubset(symbols):
-        raise ParseError(_not_a_symbol(next(symbol for symbol in cells if symbol not in symbols)))
+        raise ParseError(ask_for_symbols(used))
     if len(cells) != 64:
         raise ParseError(f"the board has {len(cells)} squares, not 64")
-    black, white = (sorted(used.intersection(each)) for each in (_BLACK, _WHITE))
-    has_empty = not used.isdisjoint(_EMPTY)
-    if "*" in used and len(black) > 1:
-        raise ParseError("the board has both * and another symbol for black, so * could mean empty")
-    if "*" in used and not has_empty:
-        raise ParseError("* could mean black or empty here; write black as X and empty as -")
-    # Zebra writes 0 for white, but other programs write it for empty or for black.
-    if "0" in used and (len(white) > 1 or not has_empty):
-        raise ParseError("0 could mean white or empty here; write white as O and empty as -")
-    for colour, found in (("black", black), ("white", white)):
-        if len(found) > 1:
-            raise ParseError(
-                f"the board has two symbols for {colour}, {found[0]} and {found[1]}, "
-                "so one may mean something else; write black as X, white as O and empty as -"
-            )
-    if not has_empty and "".join(black + white).upper() == "BO":
-        raise ParseError("beside B, O could mean white or empty; write white as W and empty as -")
+    empty, black, white = (used.intersection(each) for each in (_EMPTY, _BLACK, _WHITE))
+    # Zebra writes * for black and 0 for white, but other programs write either, or O beside B, for empty.
+    may_be_empty = used & {"*", "0"} or {*cells.upper()} == {"B", "O"}
+    has_two_for_one = len(black) > 1 or len(white) > 1 or (len(empty) > 1 and not (black and white))
+    if has_two_for_one or (may_be_empty and not empty):
+        raise ParseError(ask_for_symbols(used))
     return cells.translate(_PLAIN)
 
 
@@ -62,30 +51,12 @@ def read_drawn_board(cells: str) -> str:
     used = set(cells)
     if not used.isdisjoint(_BLACK.replace("*", "")) and used.isdisjoint(_EMPTY):
         cells = cells.replace("*", "-")  # beside another symbol for black and no other for empty
-    if used >= {"+", "-"} and used.issubset(_EMPTY):
-        raise ParseError("+ and - could be discs or empty squares here; write black as X and white as O")
     return read_board(cells, DRAWN_SYMBOLS)
 
 
-def _not_a_symbol(symbol: str) -> str:
-    hint = (
-        "digits are read only in the puzzle's format"
-        if symbol.isdigit()
-        else "black is X, white O and empty -"
-    )
-    return f"{symbol!r} is not a square's symbol; {hint}"
-
-
-def explain_symbols(lines: Sequence[str]) -> str | None:
-    """For a file that no reader knows: whether it has the shape of boards, and in which unknown symbol."""
-    boards = [word for line in lines for word in re.split(r"[\s,;]+", line[:300]) if len(word) in (64, 65)]
-    rows = [re.sub(r"^[0-8](?=\W)|[\s,;|]", "", line[:200])[:9] for line in lines]
-    rows = [row[:8] for row in rows if len(row) in (8, 9) and len(set(row[:8])) <= 3]
-    for cells in (*(board[-64:] for board in boards[:1]), "".join(rows[:8])):
-        unknown = [symbol for symbol in cells if symbol not in DRAWN_SYMBOLS]
-        if len(cells) == 64 and len(set(cells)) <= 4 and unknown:
-            return _not_a_symbol(max(unknown, key=unknown.count))
-    return None
+def ask_for_symbols(used: Iterable[str]) -> str:
+    found = " ".join(map(repr, sorted(used)[:8]))
+    return f"cannot tell what the symbols {found} mean; mend any slip, or pass --symbols EMPTY,BLACK,WHITE"
 
 
 def side_named(word: str) -> Side | None:

@@ -23,6 +23,8 @@ _MOVES = re.compile(rf"(?>(?:{_GAP}*+(?>(?:{_NUMBER}{_GAP}*+)?){_ONE_WORD})+)", 
 _SIGNED_MOVES = re.compile(r"(?>(?:\s?[-+](?:[a-h][1-8]|pa(?:ss)?))+)(?=[\s:]|$)", MOVE_FLAGS)
 _RESULT = re.compile(r"[-+]?[0-9]{1,2}(?:\s?[-:]\s?[0-9]{1,2})?|1/2-1/2|\*")
 _NUMBER_OR_MOVE = re.compile(rf"[\s,-]*?(?:([0-9]{{1,3}})(?![0-9]|\s?-\s?[0-9])[.):]*|({MOVE}))", MOVE_FLAGS)
+# Below a saved game: "Round: 3", or a result such as "Ann 16:18 Bob". It names no square.
+_NOTE = re.compile(r"(?!.*\b[a-hA-H][1-8])([^:]{1,80}):(.*)")
 _LONGEST_GAME = 3000  # characters
 _NAME_FIRST = re.compile(
     r"(?![a-h][1-8]|[0-9]+\.)([^:=\t]{1,80})[:=\t]\s*(?=[a-h][1-8]\s?[a-h][1-8])", MOVE_FLAGS
@@ -64,16 +66,23 @@ def _is_game(line: str) -> bool:
 
 
 def _games(document: Document) -> Iterator[Record]:
-    first_line, game = 0, ""
+    first_line, game, notes = 0, "", dict[str, str]()
     for number, line in document.lines():
         if game and (longer := _run_on(game, line)):
             game = longer
+        elif game and (note := _NOTE.fullmatch(line)) and is_prose(line) and not n_in(line):
+            notes[note[1].lower()] = note[2].strip()
         elif _is_game(line) or (game and not is_ruler(line)):  # not a title
             if game:
-                yield attempt(first_line, read_game, first_line, game)
-            first_line, game = number, line
+                yield attempt(first_line, _with_names, first_line, game, notes)
+            first_line, game, notes = number, line, {}
     if game:
-        yield attempt(first_line, read_game, first_line, game)
+        yield attempt(first_line, _with_names, first_line, game, notes)
+
+
+def _with_names(number: int, text: str, notes: dict[str, str]) -> Game:
+    black, white, event, date = (notes.get(name) or None for name in ("black", "white", "tournament", "year"))
+    return read_game(number, text)._replace(black=black, white=white, event=event, date=date)
 
 
 def _run_on(game: str, line: str) -> str | None:

@@ -1,0 +1,87 @@
+"""Boards in symbols of the user's choice, which are respelt in ours before a reader sees them."""
+
+import functools
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from pipeline.inputs.formats.records import Doubt
+from pipeline.inputs.formats.squares import DRAWN_SYMBOLS, ask_for_symbols
+from pipeline.question import SYMBOLS
+
+DIGITS = ("0", "1", "2")
+_GAPS = " \t\n\u3000,;|│'\"()[]"
+WHOLE = r"(?:\.0*(?:e\+00)?)?"  # as a whole number ends if it was a float
+_SPACED_BOARD = re.compile(r"(?<![-XO])[-XO](?:[\s;|]+[-XO](?![-XO])){63}")
+_ROW_NUMBER = re.compile(r"^\s*[0-8](?=[\s|:]|[^0-9]{8})")
+
+
+class Alphabet:
+    def __init__(self, symbols: tuple[str, ...]) -> None:
+        self.symbols = symbols
+        self.are_numbers = all(symbol.lstrip("-").isdecimal() for symbol in symbols)
+        names = "|".join(map(re.escape, sorted(symbols, key=len, reverse=True)))
+        self._cell = re.compile(f"({names}){WHOLE * self.are_numbers}")
+        gaps = re.escape("".join(gap for gap in _GAPS if gap not in symbols))
+        row_number = "" if self.are_numbers else r"|(?<=^[1-8])"  # it may touch the cells
+        self._word = re.compile(rf"(?:(?<![^{gaps}]){row_number})(?:{self._cell.pattern})++(?![^{gaps}])")
+
+    def side(self, cell: str) -> str:
+        """A side may be written as its disc is."""
+        found = self._cell.fullmatch(cell)
+        return (cell, "black", "white")[self.symbols.index(found[1])] if found else cell
+
+    def respelt(self, line: str, may_be_puzzle: bool = False) -> str | None:
+        """A row, or a board, in X, O and -; None for any other line.
+
+        With `may_be_puzzle`, numbers that have nothing beside them become the puzzle's digits instead.
+        """
+        words = list(self._word.finditer(line))
+        cells = [self._cell.findall(word[0]) for word in words]
+        if (total := sum(map(len, cells))) < 8:
+            return None
+        is_closed = bool(re.search(r'[]")]', line[words[0].end() : words[-1].start()]))
+        if words[0][0] in "012345678" and total in (9, 10, 65) and not is_closed:  # the row's number, or N
+            kept = slice(1, -1 if total == 10 else None)
+            words, cells = words[kept], cells[kept]
+        is_board = total >= 64
+        beside = line[: words[0].start()] * (not is_board) + line[words[-1].end() :]
+        is_bare = not beside.strip(_GAPS) and (not is_board or sum(map(len, cells)) % 64 == 0)
+        ours = DIGITS if may_be_puzzle and self.are_numbers and is_bare else "-XO"
+        pieces, end = [], 0
+        for word, symbols in zip(words, cells, strict=True):
+            pieces += [line[end : word.start()], *(ours[self.symbols.index(each)] for each in symbols)]
+            end = word.end()
+        text = re.sub(r"""[][(),'"\n]""", " ", "".join(pieces) + line[end:]).strip()
+        return _SPACED_BOARD.sub(lambda board: re.sub("[^-XO]", "", board[0]), text)
+
+    def respelt_remark(self, line: str) -> str:
+        """In "X to move", X is the disc that these symbols say."""
+        names = {} if self.are_numbers else {self.symbols[1]: "X", self.symbols[2]: "O"}
+        return self._word.sub(lambda word: names.get(word[0], word[0]), line)
+
+
+alphabet_of = functools.cache(Alphabet)
+
+
+def symbols_in(text: str, sizes: tuple[int, ...] = (64,)) -> set[str]:
+    """Of a text of so many cells, and perhaps a side, in at most three symbols; otherwise none."""
+    for start in dict.fromkeys([text[:2000], _ROW_NUMBER.sub("", text[:2000])]):
+        words = re.findall(f"[^{re.escape(_GAPS)}]+", re.sub(rf"(?<=[0-9]){WHOLE}(?=[\s,\]]|$)", "", start))
+        for size in sizes:
+            for cells in (words, *words[:1], "".join(words)):
+                for found in (set(cells[:size]), set(cells[-size:])) if len(cells) - size in (0, 1) else ():
+                    if len(found) <= 3 and all(re.fullmatch(r"-?[0-9]{1,3}|.", cell) for cell in found):
+                        return found
+    return set()
+
+
+def refuse_unknown_symbols(lines: Iterable[tuple[int, str]]) -> None:
+    """Once for a file whose boards are all in three symbols that no reader knows."""
+    symbols = (
+        (number, symbols_in(unicodedata.normalize("NFKC", line[:2000]), (8, 64))) for number, line in lines
+    )
+    shaped = {number: found for number, found in symbols if found}
+    used = set().union(*shaped.values())
+    if 1 < len(used) <= 3 and not used <= set(DIGITS) and not used <= set(DRAWN_SYMBOLS):
+        raise Doubt(ask_for_symbols(used), SYMBOLS, min(shaped))
