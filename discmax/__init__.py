@@ -1,6 +1,6 @@
 """The most Othello discs that a player can have after its Nth move, with both sides cooperating."""
 
-from discmax import _shadowing  # noqa: F401 (it must come first)
+from discmax import _preconditions  # noqa: F401 (it must come first)
 from pipeline import Failed, Refused, Stopped, __version__
 from pipeline.commands.in_memory import Answer, solve, solve_many
 from pipeline.commands.run import estimate, run

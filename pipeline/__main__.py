@@ -5,14 +5,18 @@ import io
 import signal
 import sys
 
-from pipeline.errors import Failed, Refused, Stopped
-from pipeline.interrupts import listening
+from pipeline.errors import ON_WINDOWS, Failed, Refused, Stopped
 from pipeline.terminal import note
 
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000  # Python's 700 make imports a tenth slower
 
 
 def main() -> None:
+    if sys.platform == "win32":
+        note(ON_WINDOWS)
+        sys.exit(2)
+    from pipeline.interrupts import listening  # of signals that Windows lacks
+
     if isinstance(sys.stdout, io.TextIOWrapper):  # a label may have letters that the terminal lacks
         sys.stdout.reconfigure(errors="backslashreplace")
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)

@@ -17,3 +17,6 @@ class Stopped(KeyboardInterrupt):
     def __init__(self, signal_number: int = signal.SIGINT) -> None:
         super().__init__(signal.Signals(signal_number).name)
         self.exit_status = 128 + signal_number
+
+
+ON_WINDOWS = "discmax does not run on Windows itself, but it does in WSL."

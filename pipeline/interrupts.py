@@ -35,6 +35,10 @@ class Interrupts:
         if not self._deferrals:
             self.check()
 
+    @property
+    def has_received(self) -> bool:
+        return self._received is not None
+
     def raise_again_soon(self) -> None:
         """For when the exception was swallowed."""
         self._is_swallowed = True
@@ -70,6 +74,11 @@ class Interrupts:
 
 
 _listening: Interrupts | None = None
+
+
+def was_signalled() -> bool:
+    """For a long wait in any thread, which should then be cut short."""
+    return _listening is not None and _listening.has_received
 
 
 @contextlib.contextmanager

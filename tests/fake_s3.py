@@ -8,8 +8,14 @@ import os
 import random
 import socket
 import threading
+import time
 from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from datetime import timedelta
+from email.utils import format_datetime, parsedate_to_datetime
 from pathlib import Path
+from typing import NamedTuple
 from unittest import mock
 
 import boto3
@@ -17,6 +23,33 @@ from moto.server import ThreadedMotoServer
 
 KEY, SECRET = "MADEUPKEYID", "made-up-secret-0123456789"
 FAULTS = ("slow down", "drop before", "drop after", "cut the body")
+FAR_REGION = "eu-west-1"  # of the bucket `faraway`
+
+
+class Request(NamedTuple):
+    method: str
+    path: str
+    headers: Mapping[str, str]
+
+
+@dataclass
+class Ways:
+    """How the service behaves just now."""
+
+    fault: Callable[[Request], str | None] = lambda request: None  # one of FAULTS, or "stall"
+    has_expired: Callable[[str | None], bool] = lambda token: False
+    seconds_per_piece: float = 0  # of an upload
+    clock_shift: float = 0  # seconds by which its clock differs from ours
+    later: float = 0  # seconds by which every object is older than it really is
+    only_gets: bool = False
+    deletes_many: bool = True
+    takes_quotes: bool = True
+
+    def timed(self, header, value):
+        shift = {"date": self.clock_shift + self.later, "last-modified": self.clock_shift}.get(header.lower())
+        if shift:
+            value = format_datetime(parsedate_to_datetime(value) + timedelta(seconds=shift), usegmt=True)
+        return header, value
 
 
 class Proxy(http.server.BaseHTTPRequestHandler):
@@ -33,29 +66,60 @@ class Proxy(http.server.BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(body[:sent])
 
-    def refuse(self, status, code):
+    def refuse(self, status, code, *headers):
         # Some stores echo what they were sent.
         body = f"<Error><Code>{code}</Code><Message>{self.headers}</Message></Error>".encode()
-        self.answer(status, [("Content-Length", len(body))], b"" if self.command == "HEAD" else body)
+        self.answer(
+            status, [("Content-Length", len(body)), *headers], b"" if self.command == "HEAD" else body
+        )
+
+    def body(self):
+        left, pieces = int(self.headers.get("Content-Length", 0)), []
+        while left and (piece := self.rfile.read(min(left, 2**17))):
+            left -= len(piece)
+            pieces.append(piece)
+            time.sleep(self.server.ways.seconds_per_piece)
+        return b"".join(pieces)
+
+    def objection(self):
+        """What a real service would answer, where moto would go along."""
+        ways, credential = self.server.ways, self.headers.get("Authorization", "")
+        path, _, query = self.path.partition("?")
+        if f"Credential={KEY}/" not in credential:
+            return 403, "InvalidAccessKeyId"
+        if ways.has_expired(self.headers.get("X-Amz-Security-Token")):
+            return 400, "ExpiredToken"
+        if path.startswith("/faraway") and f"/{FAR_REGION}/" not in credential:
+            return 301, "PermanentRedirect", ("x-amz-bucket-region", FAR_REGION)
+        if ways.only_gets and (self.command not in ("GET", "HEAD") or "list-type" in query):
+            return 403, "AccessDenied"
+        if query == "delete" and not ways.deletes_many:
+            return 501, "NotImplemented"
+        if '"' in self.headers.get("If-Match", "") and not ways.takes_quotes:
+            return 412, "PreconditionFailed"
+        return None
 
     def forward(self):
-        server = self.server
-        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        if f"Credential={KEY}/" not in self.headers.get("Authorization", ""):
-            return self.refuse(403, "InvalidAccessKeyId")
-        fault = server.rng.choice(FAULTS) if server.rng.random() < server.fault_rate else None
+        server, ways, body = self.server, self.server.ways, self.body()
+        server.requests.append(Request(self.command, self.path, self.headers))
+        if objection := self.objection():
+            return self.refuse(*objection)
+        fault = ways.fault(server.requests[-1])
+        fault = fault or (server.rng.choice(FAULTS) if server.rng.random() < server.fault_rate else None)
         server.faults[fault] += 1
         if fault == "slow down":
             return self.refuse(503, "SlowDown")
         self.close_connection = fault is not None
-        if fault == "drop before":
+        if fault == "stall":
+            self.rfile.read(1)  # until the client gives up
+        if fault in ("drop before", "stall"):
             return None
         # One at a time, as moto's conditional writes are not atomic.
         with server.turn, contextlib.closing(http.client.HTTPConnection(*server.moto)) as connection:
             connection.request(self.command, self.path, body, dict(self.headers))
             response = connection.getresponse()
             content = response.read()
-        headers = [each for each in response.getheaders() if each[0].lower() != "connection"]
+        headers = [ways.timed(*each) for each in response.getheaders() if each[0].lower() != "connection"]
         if fault != "drop after":
             self.answer(response.status, headers, content, len(content) // 2 if fault else None)
         return None
@@ -76,9 +140,19 @@ class Bucket:
     def __init__(self, proxy, client):
         self.proxy, self._client = proxy, client
         client.create_bucket(Bucket="boards")
+        client.create_bucket(Bucket="faraway")
 
-    def put(self, key, data):
-        self._client.put_object(Bucket="boards", Key=key, Body=data)
+    @contextlib.contextmanager
+    def behaving(self, **ways):
+        """Yields the requests that are made meanwhile."""
+        self.proxy.ways, self.proxy.requests = Ways(**ways), []
+        try:
+            yield self.proxy.requests
+        finally:
+            self.proxy.ways, self.proxy.requests = Ways(), []
+
+    def put(self, key, data, bucket="boards", **options):
+        self._client.put_object(Bucket=bucket, Key=key, Body=data, **options)
 
     def objects(self, address):
         prefix = address.removeprefix(f"{self.address}/") + "/"
@@ -111,6 +185,7 @@ def fake_s3():
     with Server(("127.0.0.1", 0), Proxy) as proxy:
         proxy.moto, proxy.turn = moto.get_host_and_port(), threading.Lock()
         proxy.rng, proxy.fault_rate, proxy.faults = random.Random(1), 0, Counter()
+        proxy.ways, proxy.requests = Ways(), []
         threading.Thread(target=proxy.serve_forever, daemon=True).start()
         variables = {
             name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")
@@ -121,6 +196,8 @@ def fake_s3():
             "AWS_ACCESS_KEY_ID": KEY,
             "AWS_SECRET_ACCESS_KEY": SECRET,
             "AWS_EC2_METADATA_DISABLED": "true",
+            "AWS_CONFIG_FILE": os.devnull,
+            "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
         }
         try:
             with mock.patch.dict(os.environ, variables, clear=True):

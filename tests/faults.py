@@ -32,6 +32,9 @@ FAULTS = (
     "kill the driver and its own Ray",
     "kill a task of each stage",
 )
+IN_S3 = ("throttle S3", "stall S3", "shift the clock of S3")
+_SECONDS_OF_TROUBLE = 12
+
 # The command, but even a small job is cut up and read and written on Ray, and a dead run's lease is short.
 IN_PIECES = [
     sys.executable,
@@ -89,7 +92,17 @@ def kill_a_task(driver, cluster, stage):
     return False
 
 
-def harm(fault, driver, cluster, rng):
+def trouble(fault, command, bucket):
+    if "clock" not in fault:
+        with bucket.behaving(fault=lambda _: "stall" if "stall" in fault else "slow down"):
+            time.sleep(_SECONDS_OF_TROUBLE)
+        return
+    with bucket.behaving(clock_shift=-600):  # so a second run's clock is fast
+        second = subprocess.run(command, capture_output=True, text=True)
+    assert second.returncode == 0 or "in use" in second.stderr  # the first may have ended meanwhile
+
+
+def harm(fault, driver, cluster, rng, bucket):
     """Returns whether the fault hit a running job."""
     if "stage" in fault:
         return all(kill_a_task(driver, cluster, stage) for stage in STAGES)
@@ -106,7 +119,9 @@ def harm(fault, driver, cluster, rng):
         time.sleep(rng.uniform(0, 3))
     if driver.poll() is not None:
         return False
-    if "own Ray" in fault:
+    if fault in IN_S3:
+        trouble(fault, driver.args, bucket)
+    elif "own Ray" in fault:
         kill_with_its_ray(driver)
     elif fault == "kill the driver":
         driver.kill()
@@ -118,7 +133,8 @@ def harm(fault, driver, cluster, rng):
 
 def harmed_round(seed, cluster, folder, clean, bucket=None):
     """Returns what was done, and whether it hit. With a `bucket` of tests/fake_s3.py, all files are in S3."""
-    rng, fault, copy = random.Random(seed), FAULTS[seed % len(FAULTS)], Path(tempfile.mkdtemp(dir=folder))
+    faults = FAULTS + IN_S3 * bool(bucket)
+    rng, fault, copy = random.Random(seed), faults[seed % len(faults)], Path(tempfile.mkdtemp(dir=folder))
     source, out = (
         (bucket.upload(folder / "in"), f"{bucket.address}/{copy.name}") if bucket else (folder / "in", copy)
     )
@@ -126,7 +142,7 @@ def harmed_round(seed, cluster, folder, clean, bucket=None):
     command = [*IN_PIECES, "run", source, "-n", "2,4,6", "-o", out, *where]
     driver = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
     try:
-        hit = harm(fault, driver, cluster, rng)
+        hit = harm(fault, driver, cluster, rng, bucket)
         said = driver.communicate(timeout=300)[1]
     finally:
         driver.kill()

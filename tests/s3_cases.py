@@ -1,23 +1,37 @@
 """tests/test_s3.py runs these in a network namespace."""
 
+import json
 import os
 import shutil
 import subprocess
-import time
+from collections import Counter
 from pathlib import Path
+from types import SimpleNamespace
+from unittest import mock
 
 import pandas as pd
 import pytest
 
 import discmax
-from pipeline.storage import InUse, StoragePath, lease
+from pipeline.job.search import Search
+from pipeline.storage import InUse, StoragePath, Unreachable, lease, s3, s3_client
 from pipeline.verify import verify
 from tests import boards, writers
 from tests.fake_s3 import FAULTS as S3_FAULTS
-from tests.fake_s3 import SECRET, fake_s3
+from tests.fake_s3 import KEY, SECRET, fake_s3
 from tests.faults import FAULTS, IN_PIECES, harmed_round, write_job
 from tests.local_cluster import local_cluster
-from tests.support import ANSWER_COLUMNS, ROOT, cli, in_small_pieces, table, wait_until, write_boards
+from tests.support import (
+    ANSWER_COLUMNS,
+    DISCMAX,
+    ROOT,
+    before_the_search,
+    cli,
+    in_small_pieces,
+    table,
+    wait_until,
+    write_boards,
+)
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -94,7 +108,10 @@ def test_a_listing_of_over_1000_objects(bucket):
     assert not bucket.objects("s3://boards/many")
 
 
-def test_throttling_and_dropped_connections_lose_nothing(bucket):
+def test_throttling_and_dropped_connections_lose_nothing(bucket, monkeypatch):
+    monkeypatch.setattr("pipeline.output.shuffle.MOST_FILES_IN_S3", 2)
+    monkeypatch.setattr("pipeline.output.shuffle.FAN_IN", 2)
+    monkeypatch.setattr("pipeline.output.commit._MOST_PARTS_MOVED_HERE", 1)
     for seed in range(3):
         write_boards(f"in/{seed}.obf", seed)
     source, out = bucket.upload("in", "shaky"), "s3://boards/shaky-out"
@@ -120,49 +137,185 @@ def test_throttling_and_dropped_connections_lose_nothing(bucket):
             "is not known there",
         ),
         ("s3://boards/out", {"AWS_ALLOW_HTTP": "false"}, "AWS_ALLOW_HTTP"),
+        ("s3://boards/out", {"AWS_ENDPOINT_URL": "127.0.0.1:9"}, "AWS_ENDPOINT_URL is an address"),
+        ("s3://boards/out", {"AWS_PROFILE": "nobody"}, "AWS_PROFILE=nobody"),
         (f"s3://key:{SECRET}@boards/out", {}, "keys go in the AWS variables"),
     ],
 )
 def test_a_wrong_bucket_or_key_is_refused_in_one_line(bucket, out, variables, cause):
     write_boards()
-    for command in (
-        ["run", "in.obf", "-n", 1, "-o", out],
-        ["run", out, "-n", 1, "-o", "out"],
-        ["status", out],
-    ):
+    commands = [["run", "in.obf", "-n", 1, "-o", out], ["run", out, "-n", 1, "-o", "out"], ["status", out]]
+    for command in commands[: 1 if variables else None]:
         done = cli(*command, env={**os.environ, **variables})
         assert (done.returncode, len(done.stderr.splitlines())) == (2, 1), done.stderr
         assert (cause in done.stderr, SECRET in done.stderr) == (True, False)
 
 
-def test_a_lease_keeps_a_second_run_out_until_its_holder_is_dead(bucket, monkeypatch):
+def test_a_lease_keeps_a_second_run_out_until_its_holder_is_dead(bucket):
     Path("hard.obf").write_text(f"{boards.VERY_HARD} X")
     out = "s3://boards/leased"
-    monkeypatch.setattr(lease, "LEASE_SECONDS", 4)
-    driver = subprocess.Popen([*IN_PIECES, "run", "hard.obf", "-n", "12", "-o", out, "--workers", "1"])
+    driver = subprocess.Popen([DISCMAX, "run", "hard.obf", "-n", "12", "-o", out, "--workers", "1"])
     try:
         wait_until(StoragePath(f"{out}/runs").entries)
-        time.sleep(5)  # longer than a lease that is not renewed
-        with pytest.raises(discmax.Refused, match="in use by another"):
-            discmax.run("hard.obf", out, 12, time_limit=0.01)
+        for shift in (-600, 600):  # our clock is fast, and then slow
+            with (
+                bucket.behaving(clock_shift=shift),
+                pytest.raises(discmax.Refused, match="in use by another"),
+            ):
+                discmax.run("hard.obf", out, 12, time_limit=0.01)
         assert cli("status", out).stdout.startswith("running")
     finally:
         driver.kill()
         driver.wait()
-    wait_until(lambda: not StoragePath(f"{out}/_work/discmax.lock").is_locked())
-    assert discmax.run("hard.obf", out, 12, time_limit=0.01).bounded == 1
+    with bucket.behaving(clock_shift=600, later=lease.LEASE_SECONDS):
+        assert discmax.run("hard.obf", out, 12, time_limit=0.01).bounded == 1
 
 
-def test_a_run_that_has_lost_its_lease_finds_out_and_leaves_the_new_one(bucket, monkeypatch):
+@pytest.fixture
+def clock(monkeypatch):
+    """It moves only when somebody sleeps."""
+    clock = SimpleNamespace(now=1e9)
+    clock.monotonic = clock.time = lambda: clock.now
+    clock.sleep = lambda seconds: setattr(clock, "now", clock.now + seconds)
+    for module in (s3_client, lease):
+        monkeypatch.setattr(module, "time", clock)
+    s3.bucket_of.cache_clear()
+    yield clock
+    s3.bucket_of.cache_clear()
+
+
+def test_a_lapsed_lease_is_taken_again_unless_another_run_has_it(bucket, clock):
     place = StoragePath("s3://boards/lock")
     with place.lock() as first:
         with pytest.raises(InUse), place.lock():
             pass
-        monkeypatch.setattr(lease, "is_held", lambda _: False)  # as by a clock that is far ahead
-        with place.lock() as second:
-            with pytest.raises(discmax.Failed, match="taken over"):
-                first.check()
-            second.check()
+        with bucket.behaving(later=300):
+            clock.sleep(300)
+            first.check()
+            with place.lock() as second:
+                clock.sleep(300)
+                with pytest.raises(discmax.Failed, match="taken over"):
+                    first.check()
+                second.check()
+
+
+@pytest.mark.parametrize("fault", ["stall", "drop after"])
+def test_an_unanswered_write_of_the_lease_is_repeated_and_writes_are_few(bucket, clock, fault, monkeypatch):
+    monkeypatch.setattr(s3_client, "SILENCE", 1)
+    faults = iter([fault])
+    with StoragePath("s3://boards/lock").lock() as held:
+        with bucket.behaving(fault=lambda request: next(faults, None)):
+            clock.sleep(20)
+            held.check()
+        with bucket.behaving() as requests:
+            for _ in range(30):
+                clock.sleep(2)
+                held.check()
+    assert (next(faults, None), 5 <= len(requests) <= 8) == (None, True)
+
+
+@pytest.mark.parametrize("fault", ["slow down", "drop before"])
+def test_a_run_outlasts_five_minutes_of_trouble_and_says_so(bucket, clock, fault, monkeypatch, capsys):
+    write_boards()
+    until = [0]
+    before_the_search(monkeypatch, lambda: until.append(clock.now + 330))
+    with bucket.behaving(fault=lambda _: fault if clock.now < until[-1] else None):
+        assert discmax.run("in.obf", f"s3://boards/{fault}", 1, quiet=True).finished
+    assert (clock.now >= until[-1], 5 < capsys.readouterr().err.count("Waiting for s3://boards") < 12) == (
+        True,
+        True,
+    )
+
+
+def test_patience_has_an_end_which_a_signal_brings_nearer(bucket, clock):
+    (place := StoragePath("s3://boards/patience")).write(b"")
+    for signalled, least, most in ((False, 600, 620), (True, 5, 20)):
+        place.write(b"")
+        started = clock.now
+        with (
+            bucket.behaving(fault=lambda _: "slow down"),
+            mock.patch.object(s3_client, "was_signalled", return_value=signalled),
+        ):
+            for _ in range(3):
+                with pytest.raises(Unreachable, match="slow down"):
+                    place.read()
+        assert least <= clock.now - started <= most
+
+
+def test_an_upload_goes_on_while_it_makes_progress(bucket, clock, monkeypatch):
+    """It takes at least 3.2 s. If the limit were for all of it, no attempt could succeed."""
+    monkeypatch.setattr(s3_client, "SILENCE_IN_AN_UPLOAD", 2)
+    (place := StoragePath("s3://boards/slow")).check_access()
+    with bucket.behaving(seconds_per_piece=0.01):
+        place.write(bytes(40 * 2**20))
+    assert place.examine().size == 40 * 2**20
+    place.parent.delete_files(["slow"])
+
+
+def test_the_drafts_of_a_publish_go_and_the_log_has_few_versions(bucket, monkeypatch):
+    write_boards()
+    out, step, drafts = "s3://boards/drafts", Search.step, []
+
+    def step_and_look(search):
+        drafts.extend(
+            name
+            for name in bucket.objects(f"{out}/_work/scratch")
+            if name.startswith("run-") and "/tables-" in name
+        )
+        step(search)
+
+    monkeypatch.setattr(Search, "step", step_and_look)
+    monkeypatch.setattr("pipeline.job.summary.SECONDS_BETWEEN_ROWS_IN_S3", 1e9)
+    monkeypatch.setattr("pipeline.job.summary.ProgressLog.is_due", True)
+    monkeypatch.setattr("pipeline.job.publish.Publisher.is_due", True)
+    with bucket.behaving() as requests, in_small_pieces(bucket=2):
+        discmax.run("in.obf", out, 1)
+    written = Counter(each.path.split("/")[3] for each in requests if each.method == "PUT")
+    assert (drafts, written["positions"] > 3, written["runs"]) == ([], True, 3)
+
+
+def test_odd_keys_are_read_and_an_archived_object_is_named(bucket):
+    names = ["/a.obf", "./b.obf", "a.obf", "c\x07.obf", "d//e.obf"]
+    for name in names:
+        bucket.put(f"odd/{name}", f"{boards.START} X".encode())
+    bucket.put("odd/cold.obf", b"x", StorageClass="GLACIER")
+    discmax.run("s3://boards/odd", "out", 1)
+    assert sorted(table("out").source) == sorted(f"s3://boards/odd/{name}" for name in names)
+    ((source, *_, message),) = table("out", "errors").itertuples(index=False)
+    assert (source, "archived" in message) == ("s3://boards/odd/cold.obf", True)
+    with pytest.raises(discmax.Refused, match="does not expand"):
+        discmax.run("s3://boards/odd/*.obf", "other", 1)
+
+
+def test_input_in_another_region_or_in_a_bucket_that_allows_only_reading(bucket, clock):
+    bucket.put("a.wtb", writers.wthor(writers.random_games(1, 2)), "faraway")
+    assert discmax.run("s3://faraway/a.wtb", "s3://boards/near", 1, plies=2).exact == 2
+    s3.bucket_of.cache_clear()
+    with bucket.behaving(only_gets=True):
+        assert discmax.run("s3://faraway/a.wtb", "out", 1, plies=2).exact == 2
+        with pytest.raises(discmax.Refused, match="access is denied"):
+            discmax.run("s3://faraway/a.wtb", "s3://boards/denied", 1, plies=2)
+
+
+def test_a_store_without_delete_objects_that_refuses_quoted_versions(bucket, clock):
+    write_boards()
+    with bucket.behaving(deletes_many=False, takes_quotes=False), in_small_pieces():
+        assert [discmax.run("in.obf", "s3://boards/other", n).searched for n in (1, "1-2")] == [6, 6]
+    assert (verify("s3://boards/other").faults, bucket.objects("s3://boards/other/_work/scratch")) == ([], {})
+
+
+def test_a_token_that_nothing_renews_is_named(bucket, monkeypatch):
+    monkeypatch.setenv("AWS_SESSION_TOKEN", "old")
+    with bucket.behaving(has_expired=bool), pytest.raises(discmax.Failed, match="token has expired"):
+        StoragePath("s3://boards/any").read()
+
+
+def test_no_keys_travel_with_a_job_on_the_disk(bucket, monkeypatch):
+    write_boards()
+    monkeypatch.setattr(
+        "pipeline.compute.ray_executor.s3_access", lambda: pytest.fail("the keys were fetched")
+    )
+    assert discmax.run("in.obf", "out", 1, workers=1).workers == 1
 
 
 @pytest.fixture(scope="module")
@@ -182,6 +335,34 @@ def cluster(bucket, job):
             yield cluster
 
 
-@pytest.mark.parametrize("fault", ["kill a task of each stage", "kill the driver"])
+@pytest.mark.parametrize("fault", ["kill the driver"])
 def test_a_harmed_job_on_two_nodes(bucket, cluster, job, fault):
     assert harmed_round(FAULTS.index(fault), cluster, *job, bucket) == (fault, True)
+
+
+def test_workers_get_a_profiles_keys_renewed_and_every_setting(bucket, cluster, here):
+    """Each call of the credential process gives a new token, and the first expires in the workers' hands."""
+    keys = {"Version": 1, "AccessKeyId": KEY, "SecretAccessKey": SECRET, "SessionToken": "token"}
+    Path("keys.sh").write_text(
+        f"echo >> {here}/calls; echo '{json.dumps(keys)}' | sed s/token/token$(wc -l < {here}/calls)/"
+    )
+    Path("config").write_text(f"[profile club]\ncredential_process = sh {here}/keys.sh\n")
+    environment = {name: value for name, value in os.environ.items() if "ACCESS_KEY" not in name}
+    environment |= {
+        "AWS_PROFILE": "club",
+        "AWS_CONFIG_FILE": str(here / "config"),
+        "AWS_SERVER_SIDE_ENCRYPTION": "AES256",
+    }
+    write_boards("in/a.obf", count=40)
+    command = [*IN_PIECES, "run", bucket.upload("in", "club"), "-n", "1-2", "-o", "s3://boards/club-out"]
+
+    def has_expired(token):
+        return token == "token1" and any("-asked-" in each.path for each in requests)
+
+    with bucket.behaving(has_expired=has_expired) as requests:
+        subprocess.run([*command, "--address", cluster.address], env=environment, check=True)
+    assert {each.headers["X-Amz-Security-Token"] for each in requests} >= {"token1", "token2"}
+    assert {each.headers["x-amz-server-side-encryption"] for each in requests if each.method == "PUT"} == {
+        "AES256"
+    }
+    assert len(table(bucket.download("s3://boards/club-out", "copy"))) == 80

@@ -7,8 +7,12 @@ import sys
 from pathlib import Path
 
 import pandas as pd
+import psutil
 import pytest
 import ray
+import ray.util.client
+from ray.autoscaler.v2.instance_manager.config import NodeTypeConfig
+from ray.autoscaler.v2.scheduler import ResourceDemandScheduler, SchedulingRequest
 from ray.autoscaler.v2.sdk import get_cluster_resource_state
 
 import discmax
@@ -42,16 +46,19 @@ class TestOnTwoNodes:
             assert not Path(f"/proc/{process.pid}/root{job[0]}/in").exists()
 
     @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
-    def test_a_hard_job_shows_its_demand_and_withdraws_it(self, cluster, here, ending):
+    def test_a_cluster_grows_as_far_as_it_may_and_no_demand_is_left(self, cluster, here, ending):
         (here / "hard.obf").write_text(f"{boards.VERY_HARD} X")
         command = [DISCMAX, "run", "hard.obf", "-n", "12", "-o", "out", "--address", cluster.address]
-        driver = subprocess.Popen([*command, "--workers", "100"], stderr=subprocess.DEVNULL)
+        driver = subprocess.Popen([*command, "--workers", "200"], stderr=subprocess.DEVNULL)
         try:
-            wait_until(lambda: requested_cpus(cluster) == 100)
+            wait_until(lambda: nodes_to_launch(cluster, most=30) == 13)
+            assert nodes_to_launch(cluster, most=10) == 10
         finally:
+            for process in psutil.Process(driver.pid).children(recursive=True) * (ending == signal.SIGKILL):
+                process.kill()  # as `ray job stop` does
             driver.send_signal(ending)
             driver.wait()
-        wait_until(lambda: requested_cpus(cluster) == 0, 0 if ending == signal.SIGINT else 60)
+        wait_until(lambda: nodes_to_launch(cluster, most=30) == 0)
 
     def test_deep_verification_writes_its_certificates_here(self, cluster, job):
         out, proofs = job[0] / "to-verify", job[0] / "proofs"
@@ -119,12 +126,24 @@ class TestOnTwoNodes:
         assert harmed_round(seed, cluster, *job) == (FAULTS[seed], True)
 
 
-def requested_cpus(cluster):
-    """What an autoscaler of either generation would be told."""
-    client = ray._raylet.GcsClient(address=cluster.address)
-    old = json.loads(client.internal_kv_get(b"autoscaler_resource_request", None) or "[]")
-    new = get_cluster_resource_state(client).cluster_resource_constraints
-    return len(old) + sum(request.count for each in new for request in each.resource_requests)
+def nodes_to_launch(cluster, most):
+    """What the autoscaler's own scheduler makes of the cluster's demand, with nodes of 16 CPUs."""
+    state = get_cluster_resource_state(ray._raylet.GcsClient(address=cluster.address))
+    request = SchedulingRequest(
+        disable_launch_config_check=True,
+        node_type_configs={"large": NodeTypeConfig("large", 0, most, resources={"CPU": 16})},
+        resource_requests=state.pending_resource_requests,
+        cluster_resource_constraints=state.cluster_resource_constraints,
+    )
+    return sum(each.count for each in ResourceDemandScheduler().schedule(request).to_launch)
+
+
+def test_under_ray_client_a_local_path_is_refused(here, monkeypatch):
+    write_boards()
+    monkeypatch.setattr(ray.util.client.ray, "is_connected", lambda: True)
+    with pytest.raises(discmax.Refused, match="under Ray Client"):
+        discmax.run("in.obf", "out", 1)
+    assert not Path("out").exists()
 
 
 @pytest.mark.parametrize("interrupted", [False, True], ids=["left alone", "Ctrl-C"])
@@ -244,3 +263,12 @@ def test_a_shortage_of_memory_is_not_blamed_on_a_question(here):
     assert "for lack of memory. Going on with 1 worker" in done.stderr
     assert (done.returncode, "a worker needs up to 1 GiB" in done.stderr) == (1, True)
     assert table("out", "errors").empty
+
+
+def test_out_may_not_be_in_rays_copy_of_a_working_directory(here, monkeypatch):
+    (copy := here / "session/runtime_resources/working_dir_files/_ray_pkg_1").mkdir(parents=True)
+    monkeypatch.chdir(copy)
+    write_boards()
+    with pytest.raises(discmax.Refused, match="--working-dir"):
+        discmax.run("in.obf", "out", 1)
+    assert discmax.run("in.obf", here / "out", 1).exact == 6

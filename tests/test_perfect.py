@@ -278,14 +278,17 @@ def test_verify_says_how_far_it_reaches_and_that_deep_does_not_apply():
 
 
 def test_verify_catches_a_search_with_an_unsafe_cutoff(here):
-    """It takes all but 12 of the opponent's discs to be stable."""
+    """It never looks at an X-square while there is another move."""
     for package in ("discmax", "pipeline", "solver"):
         shutil.copytree(ROOT / package, package, ignore=shutil.ignore_patterns("__pycache__"))
-    scores, safe = Path("solver/perfect/scores.py"), "count(stable(other, ~(mover | other)))"
-    assert safe in scores.read_text()
-    scores.write_text(scores.read_text().replace(safe, "(count(other) - _USUALLY_UNSTABLE)"))
+    source, safe = Path("solver/perfect/alpha_beta.py"), "list_moves(work, ply, mover, other, legal)"
+    unsafe = "list_moves(work, ply, mover, other, (legal & ~Bits(0x0042000000004200)) or legal)"
+    assert safe in source.read_text()
+    source.write_text(source.read_text().replace(safe, unsafe))
     code = f"import discmax; discmax.run({str(GAMES)!r}, 'out', perfect=True, plies='49-50', each_move=True)"
-    subprocess.run([sys.executable, "-c", code], check=True, env=os.environ | {"NUMBA_CACHE_DIR": str(here)})
+    subprocess.run(
+        [sys.executable, "-c", code], check=True, env=os.environ | {"NUMBA_CACHE_DIR": str(here)}, timeout=600
+    )
     assert "alpha-beta" in " ".join(verify("out").faults)
 
 

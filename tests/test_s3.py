@@ -15,7 +15,7 @@ def test_local_paths_load_no_s3_client_and_s3_without_one_is_refused(here):
     write_boards()
     code = """
 import sys, discmax
-sys.modules["obstore"] = None
+sys.modules["botocore"] = None
 discmax.run("in.obf", "out", 1, quiet=True)
 discmax.run("in.obf", "s3://bucket/out", 1)
 """

@@ -18,6 +18,7 @@ from pipeline.inputs import portions
 from pipeline.inputs.formats import bulk, delimited, document, oneline
 from pipeline.inputs.reading import CheckedPositions, read_sources
 from pipeline.job import estimate
+from pipeline.output.shuffle import ScratchFiles
 from pipeline.settings import Settings
 from pipeline.verify import verify
 from tests import boards, oracle, writers
@@ -248,3 +249,23 @@ def test_an_estimate_says_when_it_is_a_floor(monkeypatch):
     monkeypatch.setattr(estimate, "_SECONDS_PER_QUESTION", (0.01, 0.01))
     assert "The range is a floor" in discmax.estimate("hard.obf", "out", 12).lines()[-1]
     assert not discmax.estimate("hard.obf", "out", 12, time_limit=0.001).is_floor
+
+
+def test_many_scratch_files_are_merged_so_that_no_task_reads_many(monkeypatch):
+    for seed in range(12):
+        write_boards(f"in/{seed:02}.obf", seed % 10, count=9)
+    discmax.run("in", "clean", "1-2")
+    read_each, most = ScratchFiles.read_each, []
+    monkeypatch.setattr("pipeline.output.shuffle.MOST_FILES", 3)
+    monkeypatch.setattr("pipeline.output.shuffle.FAN_IN", 3)
+    monkeypatch.setattr(
+        ScratchFiles,
+        "read_each",
+        lambda files, scratch, names, *rest: (
+            most.append(len(names)) or read_each(files, scratch, names, *rest)
+        ),
+    )
+    with in_small_pieces(chunk=18, bucket=8):
+        assert [discmax.run("in", "out", "1-2").searched for _ in range(2)] == [180, 0]
+    assert_same_answers("out", "clean")
+    assert (max(most), list(table("out").nodes > 0)) == (3, list(table("clean").nodes > 0))

@@ -78,7 +78,7 @@ def test_the_solver_dies_with_its_parent():
     code = f"from pipeline.sat.confined import *; decide_within(600, {SLOW!r})"
     parent = subprocess.Popen([sys.executable, "-c", code])
     try:
-        (child,) = wait_until(psutil.Process(parent.pid).children)
+        child = wait_until(psutil.Process(parent.pid).children)[0]
         wait_until(lambda: child.cpu_times().user > 1)
     finally:
         parent.kill()

@@ -9,7 +9,6 @@ import contextlib
 import logging
 import os
 import secrets
-import subprocess
 import tempfile
 import threading
 from collections.abc import Iterator, Mapping
@@ -22,10 +21,11 @@ from ray._private import auto_init_hook, ray_constants, services, utils
 from ray._raylet import AuthenticationTokenLoader, Config
 from ray.job_config import JobConfig
 
-_MIB = 2**20
-# It leads the process group of Ray's processes. When our end of its pipe closes, it clears up after us.
-_REAPER = 'read -r word || { trap "" TERM; kill 0; sleep 1; rm -rf "$0"; kill -9 0; }'
+from pipeline.reaper import reaper
 
+_MIB = 2**20
+# For a reaper that leads the process group of Ray's processes.
+_END_THE_GROUP = 'trap "" TERM; kill 0; sleep 1; rm -rf "$0"; kill -9 0'
 # A minute after the head falls silent, Ray would end the caller's process. We notice sooner, and go on.
 OUTLIVING_THE_HEAD = {"RAY_gcs_rpc_server_reconnect_timeout_s": str(10**8)}
 
@@ -100,23 +100,17 @@ def _in_a_group_of_their_own(home: str) -> Iterator[None]:
 
     Ray's own reaper, which it needs off Linux, would move the caller to a new group and reap only that.
     """
-    silent: dict[str, Any] = dict.fromkeys(("stdout", "stderr"), subprocess.DEVNULL)
-    reaper = subprocess.Popen(
-        ["/bin/sh", "-c", _REAPER, home], stdin=subprocess.PIPE, process_group=0, **silent
-    )
+    with reaper(_END_THE_GROUP, home) as group:
 
-    class Popen(services.ConsolePopen):
-        def __init__(self, *arguments: Any, **options: Any) -> None:
-            super().__init__(*arguments, **options, process_group=reaper.pid)
+        class Popen(services.ConsolePopen):
+            def __init__(self, *arguments: Any, **options: Any) -> None:
+                super().__init__(*arguments, **options, process_group=group)
 
-    try:
         with (
             mock.patch.object(services, "ConsolePopen", Popen),
             mock.patch.object(ray._private.node.Node, "start_reaper_process", _ignore),
         ):
             yield
-    finally:
-        reaper.communicate(b"done\n")
 
 
 @contextlib.contextmanager

@@ -10,6 +10,7 @@ class Lost(enum.Enum):
 
     WORKER = enum.auto()  # it died, or its node did
     MEMORY = enum.auto()  # Ray killed it to free memory, which says nothing about the task
+    KEYS = enum.auto()  # its keys for S3 expired, and there are new ones
 
 
 class Executor(Protocol):

@@ -1,27 +1,48 @@
 """Look at the cluster from a thread, since any question to its head blocks once that has died."""
 
 import contextlib
-import subprocess
-import sys
 import threading
 import time
 from collections.abc import Iterator
+from typing import Any
 
 import ray
-from ray.autoscaler.sdk import request_resources
 
 from pipeline.errors import Failed
 
 _SECONDS_BETWEEN_LOOKS = 1.0
 _SILENCE = 15.0  # seconds, after which the head is taken for dead
-# A request outlives its driver. This waits for ours to be killed, and then withdraws it.
-_WITHDRAWER = """
-import sys
-if not sys.stdin.read():
-    import ray.autoscaler.sdk
-    ray.init(sys.argv[1])
-    ray.autoscaler.sdk.request_resources(num_cpus=0)
-"""
+_MOST_PLACEHOLDERS = 4096
+
+
+class _Demand:
+    """Queued tasks that do nothing, and that only a node which is not there yet may run.
+
+    An autoscaler meets as much of that as it may, and it dies with the job. Neither is true of
+    `request_resources`.
+    """
+
+    def __init__(self) -> None:
+        self._nodes: list[str] = []
+        self._tasks: list[Any] = []
+
+    def set(self, cpus: int) -> None:
+        cpus = min(max(cpus, 0), _MOST_PLACEHOLDERS)
+        known = ray.nodes() if cpus else []  # type: ignore[no-untyped-call]
+        nodes = sorted(node["NodeID"] for node in known if node["Alive"])
+        kept = cpus if nodes == self._nodes else 0
+        for task in self._tasks[kept:]:
+            ray.cancel(task)
+        self._nodes, self._tasks = nodes, self._tasks[:kept]
+        if missing := cpus - len(self._tasks):
+            elsewhere = {"ray.io/node-id": f"!in({','.join(nodes)})"}
+            options: Any = {"num_cpus": 1, "max_retries": 0, "name": "demand", "label_selector": elsewhere}
+            placeholder = ray.remote(**options)(_nothing)
+            self._tasks += [placeholder.remote() for _ in range(missing)]
+
+
+def _nothing() -> None:
+    pass
 
 
 class ClusterMonitor:
@@ -29,8 +50,7 @@ class ClusterMonitor:
         self.cpus = self.free_cpus = 0
         self.wanted_cpus = 0  # set this to ask an autoscaler for more than there are
         self.has_looked = threading.Event()
-        self._requested = 0
-        self._withdrawer: subprocess.Popen[bytes] | None = None
+        self._demand = _Demand()
         self._silent_for, self._last_check = 0.0, time.monotonic()
         self._ending = threading.Event()
 
@@ -53,26 +73,11 @@ class ClusterMonitor:
                 self.free_cpus = int(ray.available_resources().get("CPU", 0))
                 self._silent_for = 0
                 self.has_looked.set()
-                if self.wanted_cpus > self.cpus or self._requested:
-                    self._request(self.wanted_cpus)
+                self._demand.set(self.wanted_cpus - self.cpus)
             if self._ending.wait(_SECONDS_BETWEEN_LOOKS):
                 break
         with contextlib.suppress(Exception):
-            self._request(0)
-
-    def _request(self, cpus: int) -> None:
-        """A cluster has one such request, so we leave it alone until we lack CPUs."""
-        if cpus == self._requested:
-            return
-        self._withdrawer = self._withdrawer or subprocess.Popen(
-            [sys.executable, "-P", "-c", _WITHDRAWER, ray.get_runtime_context().gcs_address],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
-        request_resources(num_cpus=cpus)
-        self._requested = cpus
+            self._demand.set(0)
 
     @contextlib.contextmanager
     def looking(self) -> Iterator[None]:
@@ -83,5 +88,3 @@ class ClusterMonitor:
         finally:
             self._ending.set()
             thread.join(0 if self.head_is_lost else 3 * _SECONDS_BETWEEN_LOOKS)
-            if self._withdrawer:
-                self._withdrawer.communicate(b"no need")

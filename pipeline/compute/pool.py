@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import sys
 import time
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
@@ -12,6 +13,7 @@ from pipeline.compute.task_map import TaskMap
 from pipeline.errors import Refused
 from pipeline.interrupts import Interrupts
 from pipeline.options import JOB_CONFIG
+from pipeline.storage import StoragePath
 
 R = TypeVar("R")
 
@@ -39,17 +41,29 @@ def check_workers_fit(workers: int | None, address: str | None) -> None:
         raise Refused(f"--workers is at most {most} on this machine; more would only use up its memory")
 
 
+def _refuse_disk_under_ray_client(places: Sequence[StoragePath]) -> None:
+    """No node of the cluster is then on this machine, so none could reach its files."""
+    client = sys.modules.get("ray.util.client")
+    for place in places if client and client.ray.is_connected() else ():
+        if not place.in_s3:
+            raise Refused(
+                f"under Ray Client (ray://) the workers cannot reach {place}; "
+                "use s3:// paths, or run discmax on a node of the cluster"
+            )
+
+
 class WorkerPool:
     def __init__(
         self,
         workers: int | None,
         address: str | None,
-        uses_disk: bool,
+        places: Sequence[StoragePath],  # where tasks read and write
         interrupts: Interrupts,
         show_progress: Callable[[str, int, int], None] = lambda stage, done, total: None,
         before_ray: Callable[[], None] = lambda: None,
     ) -> None:
-        self._workers, self._address, self._uses_disk = workers, address, uses_disk
+        _refuse_disk_under_ray_client(places)
+        self._workers, self._address, self._places = workers, address, places
         self._interrupts, self._show_progress, self._before_ray = interrupts, show_progress, before_ray
         self._on_ray = contextlib.ExitStack()
         self._cpu_at_start = self._cpu_before = 0.0
@@ -94,7 +108,7 @@ class WorkerPool:
             self._interrupts.check()
             time.sleep(0.2)
         shared = borrowed or bool(self._address)
-        self.executor = self._on_ray.enter_context(on_ray(self._workers, shared, self._uses_disk))
+        self.executor = self._on_ray.enter_context(on_ray(self._workers, shared, self._places))
         self._cpu_at_start = time.process_time()
 
     def stop_workers(self) -> None:

@@ -5,7 +5,7 @@ import functools
 import pickle
 import re
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import ray
@@ -18,7 +18,8 @@ from pipeline.compute.relay import start_relay
 from pipeline.compute.throttle import Throttle
 from pipeline.compute.worker import VERSION, work
 from pipeline.errors import Failed
-from pipeline.storage.path import aws_variables
+from pipeline.storage.backend import KeysExpired
+from pipeline.storage.path import StoragePath, s3_access
 from pipeline.terminal import note
 
 _WORKER_LOST = (
@@ -32,11 +33,13 @@ _SECONDS_TO_WAIT = 0.1
 
 
 class OnRay:
-    def __init__(self, most_workers: int | None, shared: bool, relay: Any, monitor: ClusterMonitor) -> None:
+    def __init__(
+        self, most_workers: int | None, shared: bool, relay: Any, monitor: ClusterMonitor, uses_s3: bool
+    ) -> None:
         self._most_workers, self._shared, self._relay, self._monitor = most_workers, shared, relay, monitor
-        self._aws_variables = aws_variables()
+        self._uses_s3 = uses_s3
         self._throttle = Throttle()
-        self._running: dict[Any, Any] = {}  # tags, by reference
+        self._running: dict[Any, tuple[Any, Any]] = {}  # by reference: a tag, and the access to S3
         self._next_complaint = 0.0
         self._task = functools.cache(_remote_work)
         self._complain_if_full()
@@ -52,8 +55,9 @@ class OnRay:
 
     def submit(self, tag: Any, stage: str, function: Callable[..., Any], *arguments: Any) -> None:
         call = pickle.dumps((function, arguments), pickle.HIGHEST_PROTOCOL)
+        access = s3_access() if self._uses_s3 else None  # anew each time, since keys are renewed
         with _while_ray_runs():
-            self._running[self._task(stage).remote(VERSION, self._relay, self._aws_variables, call)] = tag
+            self._running[self._task(stage).remote(VERSION, self._relay, access, call)] = tag, access
 
     def collect(self, wait: bool = True) -> list[tuple[Any, Any]]:
         self._monitor.check()
@@ -65,7 +69,8 @@ class OnRay:
         if ready:
             self._next_complaint = time.monotonic() + _PATIENCE
         self._complain_if_full()
-        return [(self._running.pop(reference), self._result(reference)) for reference in ready]
+        ended = [(reference, *self._running.pop(reference)) for reference in ready]
+        return [(tag, self._result(reference, access)) for reference, tag, access in ended]
 
     def want(self, cpus: int) -> None:
         """Without a stated number of workers, a cluster is asked to double, and then to double again."""
@@ -86,7 +91,7 @@ class OnRay:
             if self._monitor.free_cpus < 1:
                 note(f"The Ray cluster has no free CPU ({self._monitor.cpus} in all). Waiting for one.")
 
-    def _result(self, reference: Any) -> Any:
+    def _result(self, reference: Any, access: Any) -> Any:
         try:
             result = pickle.loads(ray.get(reference))
         except exceptions.RayTaskError as error:
@@ -102,10 +107,20 @@ class OnRay:
             return Lost.WORKER
         except exceptions.RayError as error:
             raise Failed(f"a worker failed: {_last_line(error)}") from error
+        if isinstance(result, KeysExpired) and _has_other_keys(access):
+            return Lost.KEYS
         if isinstance(result, Exception):
             raise result
         self._throttle.after_success()
         return result
+
+
+def _has_other_keys(expired: Any) -> bool:
+    from pipeline.storage.s3_access import read_keys_again
+
+    if s3_access() == expired:
+        read_keys_again()
+    return bool(s3_access() != expired)
 
 
 def _remote_work(stage: str) -> Any:
@@ -127,14 +142,14 @@ def _while_ray_runs() -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def on_ray(workers: int | None, shared: bool, uses_disk: bool) -> Iterator[OnRay]:
+def on_ray(workers: int | None, shared: bool, places: Sequence[StoragePath]) -> Iterator[OnRay]:
     """Ray is running. If it is `shared`, somebody else runs it, and its workers may be on other machines."""
     monitor = ClusterMonitor()
     with never_starting_by_itself(), monitor.looking():
         while not monitor.has_looked.wait(_SECONDS_TO_WAIT):
             monitor.check()
-        relay = start_relay() if shared and uses_disk else None
-        executor = OnRay(workers, shared, relay, monitor)
+        relay = start_relay() if shared and not all(place.in_s3 for place in places) else None
+        executor = OnRay(workers, shared, relay, monitor, any(place.in_s3 for place in places))
         try:
             yield executor
         finally:

@@ -2,7 +2,6 @@
 
 import hashlib
 import pickle
-from collections.abc import Mapping
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -19,7 +18,7 @@ _SOURCES = (source.read_bytes() for package in PACKAGES for source in sorted(pac
 VERSION = hashlib.sha256(b"".join(_SOURCES)).hexdigest()
 
 
-def work(drivers_version: str, relay: Any, aws_variables: Mapping[str, str], call: bytes) -> bytes:
+def work(drivers_version: str, relay: Any, s3_access: Any, call: bytes) -> bytes:
     """The result, or an error for the driver to raise. `call` is opened only by the code that made it."""
     if drivers_version != VERSION:
         raise RuntimeError(
@@ -27,7 +26,7 @@ def work(drivers_version: str, relay: Any, aws_variables: Mapping[str, str], cal
         )
     function, arguments = pickle.loads(call)
     try:
-        with reached_through(relay and Relayed(relay), aws_variables):
+        with reached_through(relay and Relayed(relay), s3_access):
             result = function(*arguments)
     except (Refused, Failed, OSError) as error:
         result = error

@@ -17,7 +17,7 @@ _OTHER_SUFFIXES = set(
 _OTHER_NAMES = {"readme", "license", "licence", "copying", "changelog", "notes", "makefile", "thumbs"}
 # What Spark, Hadoop and Dask leave beside the parts of a table, and what systems leave anywhere.
 _LITTER = re.compile(
-    r"\..*|__MACOSX|__pycache__|_temporary|_SUCCESS|_(?:committed|started)_.*|_(?:common_|spark_)?metadata|.*_\$folder\$",
+    r"\.(?!\.?$).*|__MACOSX|__pycache__|_temporary|_SUCCESS|_(?:committed|started)_.*|_(?:common_|spark_)?metadata|.*_\$folder\$",
     re.DOTALL,
 )
 # Their parts include old versions of rows, which only their logs tell apart.

@@ -1,6 +1,7 @@
 """From the INPUT arguments to the files that will be read, in order."""
 
 import contextlib
+import io
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from typing import BinaryIO, NamedTuple
 from pipeline.errors import Refused
 from pipeline.inputs import archives
 from pipeline.inputs.file_filter import Handling, filter_files, refuse_versioned_table
+from pipeline.inputs.formats.document import READ_WHOLE
 from pipeline.inputs.formats.records import ParseError
 from pipeline.inputs.formats.wthor import NAME_LISTS
 from pipeline.storage import DirEntry, StoragePath
@@ -29,7 +31,10 @@ class Source(NamedTuple):
     first_record: int = 1
 
     def open(self) -> BinaryIO:
-        return open(0, "rb", closefd=False) if self is STANDARD_INPUT else self.place.open()
+        if self is STANDARD_INPUT:
+            return open(0, "rb", closefd=False)
+        is_one_request = self.place.is_remote and 0 < self.size <= READ_WHOLE and not self.row_groups
+        return io.BytesIO(self.place.read()) if is_one_request else self.place.open()
 
 
 STANDARD_INPUT = Source("standard input", StoragePath("/dev/stdin"), is_stream=True)
@@ -102,7 +107,7 @@ def _entries(folder: StoragePath) -> list[DirEntry] | None:
 
 
 def _walk(typed: str, top: StoragePath, is_result_folder: IsResultFolder) -> Iterator[Source]:
-    visited, waiting = set[StoragePath](), [(typed, top, top.real())]
+    visited, waiting = set[StoragePath](), [(typed.removesuffix("/"), top, top.real())]
     while waiting:
         name, folder, real = waiting.pop()
         if real in visited:  # links can form loops
@@ -112,7 +117,7 @@ def _walk(typed: str, top: StoragePath, is_result_folder: IsResultFolder) -> Ite
             yield Source(name, folder, 0, real.path)  # reading it will give the error its row
         elif not is_result_folder(folder, entries):
             for entry, handling in reversed(list(filter_files(name, entries))):
-                below, place = f"{name}{'' if name.endswith('/') else '/'}{entry.name}", folder / entry.name
+                below, place = f"{name}/{entry.name}", folder / entry.name
                 identity = place.real() if entry.is_link else real / entry.name
                 if entry.kind == "folder":
                     waiting.append((below, place, identity))

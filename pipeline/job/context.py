@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, TypeVar
 
 from pipeline.compute.pool import WorkerPool
@@ -11,6 +12,7 @@ from pipeline.job.request import Request
 from pipeline.kinds import search_of
 from pipeline.output.folder import Folder
 from pipeline.output.run_log import RunLog
+from pipeline.output.shuffle import ScratchFiles
 from pipeline.progress import Progress
 from pipeline.settings import Settings
 from pipeline.storage import StoragePath
@@ -25,6 +27,8 @@ _TITLES = {
     "scan": "Reading the old tables",
     "lookup": "Looking up answers",
     "repair": "Checking stored answers",
+    "merge": "Merging scratch files",
+    "commit": "Putting the tables in place",
     "compact": "Gathering answers",
     "write": "Writing the tables",
     "sample": "Drawing a sample",
@@ -76,6 +80,12 @@ class Job:
         """One task for each call. `function` takes the context, and then the call's arguments."""
         return self.pool.map(stage, function, [(self.context, *call) for call in calls], on_results)
 
+    def gathered(
+        self, files: ScratchFiles, names: Sequence[object], wanted: Sequence[range]
+    ) -> list[Sequence[object]]:
+        """For each range, the few files from which a task reads it."""
+        return files.gathered(self.context.scratch, names, wanted, partial(self.pool.map, "merge"))
+
     def expect(self, rows: int) -> None:
         """The job has at least this many rows to deal with."""
         self.pool.is_large_job |= rows > self.context.sizes.small_job
@@ -93,14 +103,14 @@ def open_job(request: Request, interrupts: Interrupts, elsewhere: StoragePath | 
     """With `elsewhere`, all that tasks write goes there, and not into the output folder."""
     folder = Folder(elsewhere) if elsewhere else request.folder
     context = TaskContext(request.settings, folder.own_scratch, folder.answers, folder.checkpoints, SIZES)
-    places = [folder.place, *map(StoragePath.of, request.inputs)]
+    places = [folder.place, request.folder.place, *map(StoragePath.of, request.inputs)]
     options = request.settings.recorded | {"address": request.address, "search": SOURCE_DIGEST}
     log = RunLog(request.folder, request.inputs, options, request.overwrite)
     with contextlib.closing(Progress(request.quiet)) as progress:
         pool = WorkerPool(
             request.workers,
             request.address,
-            not all(place.in_s3 for place in places),
+            places,
             interrupts,
             show_progress=lambda stage, done, total: progress.show(_TITLES[stage], done, total, "step"),
             before_ray=search_of(request.settings.kind).compile_for_others,

@@ -44,7 +44,7 @@ class Longest:
         key = answers_of(split.question)
         asked = ASKED.read(self._scratch, key["hash"][0].as_py() // self._plan.buckets[0].stop)
         (first,) = asked.take(look_up(key, asked)).to_pylist()
-        rows = CHUNK_ROWS.read(self._scratch, self._plan.reading.chunks[first["chunk"]].name)
+        rows = CHUNK_ROWS.read(self._scratch, first["chunk"])
         (row,) = rows.filter(pc.equal(rows["slot"], first["slot"]))[:1].to_pylist()
         ply = "" if row["ply"] is None else f", ply {row['ply']}"
         return f"{row['source']}, record {row['record']}{ply}" + (

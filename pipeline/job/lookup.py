@@ -6,12 +6,13 @@ rows in the old tables.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from pipeline.arrays import extended, joined, united, values, with_columns
+from pipeline.arrays import extended, united, values, with_columns
 from pipeline.job.context import Job, TaskContext
 from pipeline.job.read import CHUNK_KEYS, Reading
 from pipeline.job.scheduler import RowRange
@@ -31,7 +32,7 @@ from pipeline.storage import StoragePath
 
 _OLD_KEYS = ScratchFiles("old", extended(KEY, source=pa.string(), ply=pa.int64(), rows=pa.int64()), "hash")
 # For each bucket: every chunk's questions, and those that need search, with the `seconds` at which to stop.
-ASKED = ScratchFiles("asked", extended(CHUNK_KEYS.schema, chunk=pa.int32()), block_rows=2**20)
+ASKED = ScratchFiles("asked", CHUNK_KEYS.schema, block_rows=2**20)
 TO_SEARCH = ScratchFiles(
     "search", extended(ANSWER, until=pa.float64(), also_prove=pa.uint64(), checkpoint=pa.binary())
 )
@@ -132,10 +133,8 @@ def _look_up(job: Job, reading: Reading, old_files: list[str], ranges: list[rang
     stores = {job.request.folder.answers, job.context.store}  # they differ for an estimate
     segments = by_bucket([segment for store in stores for segment in segments_in(store)], ranges)
     checkpoints = by_bucket(usable(segments_in(job.request.folder.checkpoints)), ranges)
-    chunks = [chunk.name for chunk in reading.chunks]
-    calls = [
-        (at, bucket, chunks, old_files, segments[at], checkpoints[at]) for at, bucket in enumerate(ranges)
-    ]
+    asked = job.gathered(CHUNK_KEYS, [chunk.name for chunk in reading.chunks], ranges)
+    calls = zip(count(), ranges, asked, job.gathered(_OLD_KEYS, old_files, ranges), segments, checkpoints)
     return job.map("lookup", _look_up_bucket, calls)
 
 
@@ -143,14 +142,12 @@ def _look_up_bucket(
     context: TaskContext,
     number: int,
     bucket: range,
-    chunks: Sequence[str],
-    old_files: Sequence[str],
+    key_files: Sequence[object],
+    old_files: Sequence[object],
     segments: Sequence[Segment],
     checkpoints: Sequence[Segment],
 ) -> _Found:
-    by_chunk = CHUNK_KEYS.read_each(context.scratch, chunks, bucket)
-    chunk_numbers = np.arange(len(chunks), dtype=np.int32).repeat(list(map(len, by_chunk)))
-    asked = with_columns(joined(by_chunk, CHUNK_KEYS.schema), chunk=chunk_numbers)
+    asked = CHUNK_KEYS.read_all(context.scratch, key_files, bucket)
     ASKED.write(context.scratch, number, asked)
     old = _OLD_KEYS.read_all(context.scratch, old_files, bucket)
     stored, damaged = read_segments(segments, bucket)

@@ -4,6 +4,7 @@ import secrets
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import count
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ from pipeline.job.context import Job, TaskContext
 from pipeline.job.lookup import ASKED, JobPlan
 from pipeline.job.read import Chunk
 from pipeline.job.search import Search
-from pipeline.job.write import ANSWERED, TABLES, write_parts
+from pipeline.job.write import ANSWERED, TABLES, names_of, write_parts
 from pipeline.output.answers import known_of, merged
 from pipeline.output.checkpoints import compact_checkpoints, usable
 from pipeline.output.commit import commit, refuse_changed_parts
@@ -94,8 +95,9 @@ class Publisher:
         job, generation, given_up = self._job, secrets.token_hex(4), search.given_up()
         staging = job.context.scratch / f"tables-{generation}"
         groups = list(_grouped(self._plan.reading.chunks, job.context.sizes.chunk))
+        files = job.gathered(ANSWERED, range(len(self._plan.buckets)), list(map(names_of, groups)))
         calls = [
-            (staging, part_name(generation, number, len(groups)), *group, len(self._plan.buckets), given_up)
+            (staging, part_name(generation, number, len(groups)), number == 0, group, files[number], given_up)
             for number, group in enumerate(groups)
         ]
         try:
@@ -105,7 +107,7 @@ class Publisher:
             parts = {
                 table: [each.parts[table] for each in written if table in each.parts] for table in TABLES
             }
-            commit(job.request.folder, self._lock, parts, segments)
+            commit(job.request.folder, self._lock, parts, segments, partial(job.pool.map, "commit"))
         finally:
             staging.delete_tree()
         self.counts = sum((each.counts for each in written), Counter[str]())
@@ -147,12 +149,12 @@ def _compact_and_route(
     return _Compacted(segment, damaged)
 
 
-def _grouped(chunks: Sequence[Chunk], rows: int) -> Iterator[tuple[int, Sequence[Chunk]]]:
-    """The chunks of each part, with the number of the first. There is always a part."""
+def _grouped(chunks: Sequence[Chunk], rows: int) -> Iterator[Sequence[Chunk]]:
+    """The chunks of each part. There is always a part."""
     start = weight = 0
     for at, chunk in enumerate(chunks):
         if at > start and weight + chunk.weight > rows:
-            yield start, chunks[start:at]
+            yield chunks[start:at]
             start, weight = at, 0
         weight += chunk.weight
-    yield start, chunks[start:]
+    yield chunks[start:]

@@ -32,13 +32,16 @@ _ORIGIN = pa.schema(
 # A `slot` is the number of a question among the distinct ones of its chunk. `also_prove` has the
 # moves that were played from it, whose values the column `loss` needs and no other row gives.
 CHUNK_ROWS = ScratchFiles("rows", extended(_ORIGIN, slot=pa.int32()), block_rows=BATCH_ROWS)
-CHUNK_KEYS = ScratchFiles("keys", extended(KEY, slot=pa.int32(), also_prove=pa.uint64()), "hash")
+CHUNK_KEYS = ScratchFiles(
+    "keys", extended(KEY, slot=pa.int32(), also_prove=pa.uint64(), chunk=pa.int64()), "hash"
+)
 CHUNK_GAMES = ScratchFiles("games", SCHEMAS["games"], block_rows=BATCH_ROWS)
 CHUNK_ERRORS = ScratchFiles("errors", SCHEMAS["errors"], block_rows=BATCH_ROWS)
+_MOST_CHUNKS_IN_A_PORTION = 2**20
 
 
 class Chunk(NamedTuple):
-    name: str
+    name: int  # they rise through the input, with gaps
     rows: int
     games: int
     errors: int
@@ -144,6 +147,7 @@ def _write_chunks(
     context: TaskContext, portion: int, selections: Iterable[Selection], tally: Tally
 ) -> Reading:
     reading, waiting, weight = Reading(tally=tally), list[_Tables](), 0
+    first_name = portion * _MOST_CHUNKS_IN_A_PORTION
     for selection in selections:
         errors = pa.Table.from_pylist([error._asdict() for error in selection.error_rows], SCHEMAS["errors"])
         is_needed = (
@@ -157,7 +161,7 @@ def _write_chunks(
             max(len(rows), rows.nbytes // BYTES_PER_ROW) for rows in (tables.rows, tables.games, errors)
         )
         if waiting and weight + more > context.sizes.chunk:
-            reading.chunks.append(_write_chunk(context, f"{portion}-{len(reading.chunks)}", waiting, weight))
+            reading.chunks.append(_write_chunk(context, first_name + len(reading.chunks), waiting, weight))
             waiting, weight = [], 0
         waiting.append(tables)
         weight += more
@@ -165,11 +169,11 @@ def _write_chunks(
         reading.add(Reading([], selection.short_games, selection.error_rows, sources_with_rows=sources))
         reading.keep_worst(selection.error_rows)
     if waiting:
-        reading.chunks.append(_write_chunk(context, f"{portion}-{len(reading.chunks)}", waiting, weight))
+        reading.chunks.append(_write_chunk(context, first_name + len(reading.chunks), waiting, weight))
     return reading
 
 
-def _write_chunk(context: TaskContext, name: str, pieces: list[_Tables], weight: int) -> Chunk:
+def _write_chunk(context: TaskContext, name: int, pieces: list[_Tables], weight: int) -> Chunk:
     keys, rows, games, errors, also_prove = (
         joined(tables, tables[0].schema) for tables in zip(*pieces, strict=True)
     )
@@ -178,7 +182,12 @@ def _write_chunk(context: TaskContext, name: str, pieces: list[_Tables], weight:
     CHUNK_KEYS.write(
         context.scratch,
         name,
-        with_columns(keys.take(firsts), slot=np.arange(len(firsts), dtype=np.int32), also_prove=moves),
+        with_columns(
+            keys.take(firsts),
+            slot=np.arange(len(firsts), dtype=np.int32),
+            also_prove=moves,
+            chunk=np.full(len(firsts), name),
+        ),
     )
     rows = with_columns(rows, slot=slots.astype(np.int32))
     for files, table in ((CHUNK_ROWS, rows), (CHUNK_GAMES, games), (CHUNK_ERRORS, errors)):

@@ -50,7 +50,7 @@ def run_job(request: Request, interrupts: Interrupts) -> Summary:
             with interrupts.deferred():  # Ctrl-C now waits for the next step
                 while not search.is_finished:
                     if progress_log.is_due:
-                        progress_log.update()
+                        progress_log.tick()
                     if tables.is_due:  # about once a minute, with the answers so far
                         search.wait_for_running_tasks()
                         tables.publish_early(search)

@@ -17,6 +17,7 @@ from pipeline.storage import Lock
 from pipeline.terminal import about_the_longest, counted, note, path_text
 
 SECONDS_BETWEEN_UPDATES = 2.0
+SECONDS_BETWEEN_ROWS_IN_S3 = 30.0  # a bucket may keep every version of `runs`
 
 
 @dataclass(frozen=True)
@@ -92,11 +93,20 @@ class ProgressLog:
     ) -> None:
         self._job, self._earlier_runs, self._plan = job, state.runs, plan
         self._search, self._publisher, self._lock = search, publisher, lock
-        self._due_at = 0.0
+        self._due_at = self._row_due_at = 0.0
 
     @property
     def is_due(self) -> bool:
         return time.monotonic() >= self._due_at
+
+    def tick(self) -> None:
+        """While the search goes on."""
+        if time.monotonic() >= self._row_due_at:
+            self.update()
+        else:
+            self._lock.check()
+            self._search.save()
+            self._due_at = time.monotonic() + SECONDS_BETWEEN_UPDATES
 
     def update(self, finished: bool = False) -> Summary:
         self._lock.check()
@@ -104,6 +114,9 @@ class ProgressLog:
         summary = self._summary(finished)
         self._job.log.write(self._earlier_runs, summary.counts, self._search.taking_long, self._search.done)
         self._due_at = time.monotonic() + SECONDS_BETWEEN_UPDATES
+        self._row_due_at = (
+            time.monotonic() + SECONDS_BETWEEN_ROWS_IN_S3 * self._job.request.folder.place.in_s3
+        )
         return summary
 
     def log_stop(self, publish: bool) -> None:

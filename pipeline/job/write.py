@@ -23,7 +23,7 @@ from solver.questions.columns import BOUNDED, STATUSES, statuses
 TABLES = ("moves", "games", "errors", "positions")
 # For each bucket: its answers, once for each chunk that asked. `is_first` marks the earliest such chunk.
 ANSWERED = ScratchFiles(
-    "answered", extended(ANSWER, slot=pa.int32(), chunk=pa.int32(), is_first=pa.bool_()), "chunk"
+    "answered", extended(ANSWER, slot=pa.int32(), chunk=pa.int64(), is_first=pa.bool_()), "chunk"
 )
 
 
@@ -38,13 +38,13 @@ def write_parts(
     context: TaskContext,
     staging: StoragePath,
     name: str,
-    first_chunk: int,
+    is_first_part: bool,
     chunks: Sequence[Chunk],
-    buckets: int,
+    answer_files: Sequence[object],
     given_up: pa.Table,
 ) -> Written:
     """Only the first part of a table is written even if it has no rows."""
-    origins, answers, is_first = _joined_rows(context, first_chunk, chunks, buckets)
+    origins, answers, is_first = _joined_rows(context, chunks, answer_files)
     spans = [slice(start, start + BATCH_ROWS) for start in range(0, max(len(origins), 1), BATCH_ROWS)]
     found = (shown(answers[span], context.settings)[1] for span in spans)
     status = np.concatenate([statuses(facts.lower, facts.upper) for facts in found])
@@ -71,9 +71,7 @@ def write_parts(
         "errors": (len(errors), iter([errors])),
         "positions": (len(origins), positions),
     }
-    parts = {
-        table: staging / table / name for table, (rows, _) in contents.items() if rows or first_chunk == 0
-    }
+    parts = {table: staging / table / name for table, (rows, _) in contents.items() if rows or is_first_part}
     for table, place in parts.items():
         write_part(place, table, contents[table][1])
     sizes = np.bincount(status[has_row], minlength=len(STATUSES)).tolist()
@@ -83,17 +81,22 @@ def write_parts(
     )
 
 
+def names_of(chunks: Sequence[Chunk]) -> range:
+    return range(chunks[0].name, chunks[-1].name + 1) if chunks else range(1)
+
+
 def _joined_rows(
-    context: TaskContext, first_chunk: int, chunks: Sequence[Chunk], buckets: int
+    context: TaskContext, chunks: Sequence[Chunk], answer_files: Sequence[object]
 ) -> tuple[pa.Table, pa.Table, np.ndarray]:
     """Where each row came from, its answer, and whether it is the first row of the input to ask that."""
     origins = CHUNK_ROWS.read_all(context.scratch, [chunk.name for chunk in chunks if chunk.rows])
-    own = range(first_chunk, first_chunk + len(chunks))
-    answers = ANSWERED.read_all(context.scratch, range(buckets if chunks else 0), own)
+    answers = ANSWERED.read_all(context.scratch, answer_files if chunks else (), names_of(chunks))
     # A chunk has no more slots than rows, so its first row's number can be its first slot's.
     sizes = [chunk.rows for chunk in chunks]
     starts = np.cumsum([0, *sizes])
-    slots = starts[values(answers, "chunk") - first_chunk] + values(answers, "slot")
+    slots = starts[np.searchsorted([chunk.name for chunk in chunks], values(answers, "chunk"))] + values(
+        answers, "slot"
+    )
     in_slot = np.zeros(len(origins), np.int64)
     in_slot[slots] = np.arange(len(answers))
     of_row = in_slot[starts[:-1].repeat(sizes) + values(origins, "slot")]

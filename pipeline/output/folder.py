@@ -108,6 +108,12 @@ class Folder:
 
     def check_may_write(self) -> None:
         refuse_inside_a_table(self.place)
+        # Each node that unpacks a job's working directory first deletes what is there.
+        if "/runtime_resources/working_dir_files/" in self.place.path:
+            raise Refused(
+                f"{self.place} is inside Ray's copy of --working-dir, which Ray deletes; "
+                "give OUT as an absolute path, or in S3"
+            )
         entries = self.place.entries()
         # A run that was killed at its very start leaves only an empty private folder.
         holds_anything = any(entry.name != _PRIVATE or self.private.entries() for entry in entries)

@@ -1,7 +1,6 @@
 """Decide a claim in a process of its own, since nothing else can stop the SAT solver or cap its memory."""
 
 import contextlib
-import fcntl
 import json
 import os
 import resource
@@ -11,9 +10,11 @@ import sys
 from pathlib import Path
 
 from pipeline.errors import Failed
+from pipeline.reaper import reaper
 from pipeline.sat.claim import OUT_OF_MEMORY, OUT_OF_TIME, Claim, Outcome
 
 MAX_BYTES = 2 * 2**30
+_SECONDS_BETWEEN_LOOKS = 0.25
 _LONGEST = 10**8  # seconds; a timer takes no infinity
 _REASONS = {-signal.SIGPROF: OUT_OF_TIME, -signal.SIGABRT: OUT_OF_MEMORY, -signal.SIGKILL: OUT_OF_MEMORY}
 
@@ -22,17 +23,18 @@ def decide_within(seconds: float, claim: Claim, folder: Path | None = None) -> O
     request = json.dumps([min(seconds, _LONGEST), MAX_BYTES, claim, folder and str(folder)])
     # On a cluster, this package may be somewhere that only this process knows of.
     paths = os.pathsep.join(filter(None, [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH")]))
-    with subprocess.Popen(
+    child = subprocess.Popen(
         [sys.executable, "-P", "-m", __name__, request],
-        stdin=subprocess.PIPE,
+        stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         env=os.environ | {"PYTHONPATH": paths},
         text=True,
         process_group=0,  # Ctrl-C is for us to handle
-    ) as child:
+    )
+    with child, reaper('kill -9 "$0"', child.pid):
         try:
-            status = child.wait(_LONGEST)  # with a timeout it polls, which lets Ray cancel the task
+            status = _wait_for(child)
         finally:
             child.kill()
         last_line = child.stdout.read().strip().rpartition("\n")[2] if child.stdout else ""
@@ -43,14 +45,22 @@ def decide_within(seconds: float, claim: Claim, folder: Path | None = None) -> O
     return Outcome(*json.loads(last_line))
 
 
+def _wait_for(child: "subprocess.Popen[str]") -> int:
+    """It polls, which lets Ray cancel the task. macOS refuses a limit on memory, so there we watch it."""
+    while True:
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            return child.wait(_SECONDS_BETWEEN_LOOKS)
+        if sys.platform == "darwin":
+            kibibytes = subprocess.run(["ps", "-o", "rss=", "-p", str(child.pid)], capture_output=True).stdout
+            if int(kibibytes.strip() or 0) << 10 > MAX_BYTES:
+                child.kill()
+
+
 def _confine(seconds: float, most_bytes: int) -> None:
-    """The kernel ends this process when its time is spent, or when a dying parent closes its input."""
-    for ending in (signal.SIGPROF, signal.SIGIO):
-        signal.signal(ending, signal.SIG_DFL)
-    fcntl.fcntl(sys.stdin, fcntl.F_SETOWN, os.getpid())
-    fcntl.fcntl(sys.stdin, fcntl.F_SETFL, os.O_ASYNC)
+    """The kernel ends this process when its time is spent."""
+    signal.signal(signal.SIGPROF, signal.SIG_DFL)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    with contextlib.suppress(ValueError):  # the limit is lower already
+    with contextlib.suppress(ValueError):  # the limit is lower already, or this is macOS
         resource.setrlimit(resource.RLIMIT_DATA, (most_bytes, most_bytes))
     signal.setitimer(signal.ITIMER_PROF, seconds)
 

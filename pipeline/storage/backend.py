@@ -21,6 +21,10 @@ class Unreachable(Failed):
     """The storage itself is at fault. Unlike an OSError, this says nothing about any one file."""
 
 
+class KeysExpired(Unreachable):
+    """Those for S3. The driver may be able to get new ones."""
+
+
 class InUse(Exception):
     """Another process holds the lock."""
 

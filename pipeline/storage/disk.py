@@ -54,7 +54,7 @@ class Disk:
                 file.write(data)
                 if durable:
                     file.flush()
-                    os.fsync(file.fileno())
+                    _flush(file.fileno())
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
@@ -142,6 +142,14 @@ def _make_folder(folder: Path, durable: bool) -> None:
             _sync(missing.parent)
 
 
+def _flush(descriptor: int) -> None:
+    """On macOS, `fsync` leaves the data in the drive's cache."""
+    with contextlib.suppress(AttributeError, OSError):  # another system, or a file system that lacks it
+        fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)  # type: ignore[attr-defined,unused-ignore]
+        return
+    os.fsync(descriptor)
+
+
 def _sync(folder: Path) -> None:
     """A rename is on the disk only once its folder is."""
     try:
@@ -149,7 +157,7 @@ def _sync(folder: Path) -> None:
     except PermissionError:  # a folder that we may write in, but not list
         return
     try:
-        os.fsync(descriptor)
+        _flush(descriptor)
     except OSError as error:
         if error.errno not in (errno.EINVAL, errno.ENOTSUP):  # some file systems cannot sync a folder
             raise

@@ -1,6 +1,7 @@
 """A lock for storage that cannot tell when a process dies: its holder must keep renewing it.
 
-Every write is conditional on the version last seen, so two runs never both succeed, whatever their clocks.
+Every write is conditional on the version last seen, so two runs never both succeed. A lease's age is told by
+the storage's clock alone.
 """
 
 import contextlib
@@ -11,17 +12,17 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Protocol
 
-from pipeline.errors import Failed
+from pipeline.errors import Failed, Refused
 from pipeline.storage.backend import InUse, Unreachable
 
 LEASE_SECONDS = 30
-_RENEWALS_PER_LEASE = 6
+_RENEWALS_PER_LEASE = 3
 _FREE = b"free"
 
 
 class Stamp(NamedTuple):
     version: str
-    age: float  # seconds
+    age: float  # seconds, by the storage's clock
     content: bytes
 
 
@@ -44,6 +45,7 @@ class Lease:
         self._writing = threading.Lock()
         self._version: str | None = None
         self._is_lost = False
+        self._renewed_at = -math.inf  # when that write was begun, by our clock
 
     def _write(self, content: bytes) -> bool:
         version = self._storage.write_if(self._path, content, self._version)
@@ -59,9 +61,14 @@ class Lease:
         return bool(version)
 
     def _renew(self) -> None:
+        """Unless that was just done. A lease that has lapsed is ours again if nobody else has taken it."""
         with self._writing:
+            # Not the monotonic clock, which stops while a machine sleeps.
+            if abs((now := time.time()) - self._renewed_at) < LEASE_SECONDS / _RENEWALS_PER_LEASE:
+                return
             # The content must change, since a version may be its hash.
-            self._is_lost = self._is_lost or not self._write(b"%s, %d" % (self._ours, time.time_ns()))
+            self._is_lost = self._is_lost or not self._write(self._ours + f", {now}".encode())
+            self._renewed_at = now
 
     def check(self) -> None:
         self._renew()
@@ -87,8 +94,8 @@ class Lease:
         ending = threading.Event()
 
         def keep_renewing() -> None:
-            while not ending.wait(LEASE_SECONDS / _RENEWALS_PER_LEASE):
-                with contextlib.suppress(Unreachable):
+            while not ending.wait(LEASE_SECONDS / _RENEWALS_PER_LEASE / 10):
+                with contextlib.suppress(Unreachable, Refused, OSError):
                     self._renew()
 
         threading.Thread(target=keep_renewing, name="discmax-lease", daemon=True).start()
@@ -96,7 +103,7 @@ class Lease:
             yield self
         finally:
             ending.set()
-            with self._writing, contextlib.suppress(Unreachable):
+            with self._writing, contextlib.suppress(Unreachable, Refused, OSError):
                 if not self._is_lost:
                     self._is_lost = True
                     self._write(_FREE)

@@ -4,16 +4,19 @@ import contextlib
 import io
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, BinaryIO, TypeVar
+from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar
 
 from pipeline.errors import Refused
 from pipeline.storage.backend import Backend, DirEntry, Lock
 from pipeline.storage.disk import Disk
+
+if TYPE_CHECKING:
+    from pipeline.storage.s3_access import S3Access
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -27,21 +30,24 @@ class _Access:
     """How this process reaches files. A worker is given the driver's way with each task."""
 
     disk: Backend
-    aws_variables: Mapping[str, str] | None = None  # None: this process's own
+    s3: "S3Access | None" = None  # None: as this process's own variables say
 
 
 _access = _Access(Disk())
 
 
-def aws_variables() -> dict[str, str]:
-    variables = os.environ if _access.aws_variables is None else _access.aws_variables
-    return {name: value for name, value in variables.items() if name.startswith("AWS_")}
+def s3_access() -> "S3Access":
+    try:
+        from pipeline.storage.s3_access import current_access
+    except ImportError:
+        raise Refused("s3:// needs discmax's extra `s3`: pip install '.[s3]'") from None
+    return _access.s3 or current_access()
 
 
 @contextlib.contextmanager
-def reached_through(disk: Backend | None, variables: Mapping[str, str]) -> Iterator[None]:
+def reached_through(disk: Backend | None, s3: "S3Access | None") -> Iterator[None]:
     global _access
-    before, _access = _access, _Access(disk or Disk(), variables)
+    before, _access = _access, _Access(disk or Disk(), s3)
     try:
         yield
     finally:
@@ -77,7 +83,8 @@ class StoragePath:
         return cls(str(Path(text).absolute()))
 
     def __truediv__(self, name: str) -> "StoragePath":
-        return StoragePath(f"{self.path.rstrip('/')}/{name}")
+        # In S3 a folder's name may be empty, as in a//b.
+        return StoragePath(f"{self.path if self.in_s3 else self.path.rstrip('/')}/{name}")
 
     def __str__(self) -> str:
         return self.path
@@ -104,11 +111,10 @@ class StoragePath:
     def _backend(self) -> Backend:
         if not self.in_s3:
             return _access.disk
-        try:
-            from pipeline.storage.s3 import bucket_of
-        except ImportError:
-            raise Refused("s3:// needs discmax's extra `s3`: pip install '.[s3]'") from None
-        return bucket_of(self.path, aws_variables())
+        endpoint = s3_access().endpoint
+        from pipeline.storage.s3 import bucket_of
+
+        return bucket_of(self.path.split("/")[2], endpoint, s3_access)
 
     def check_access(self) -> None:
         self._backend.check_access(self.path)

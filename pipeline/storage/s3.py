@@ -2,69 +2,25 @@
 
 import contextlib
 import functools
-import re
-import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from datetime import UTC, datetime, timedelta
-from typing import Any, TypeVar
-
-from obstore import exceptions
-from obstore.store import S3Store
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from email.utils import parsedate_to_datetime
+from typing import Any
 
 from pipeline.errors import Refused
 from pipeline.storage.backend import DirEntry, Unreachable
 from pipeline.storage.lease import Lease, Stamp, is_held
+from pipeline.storage.s3_access import S3Access
+from pipeline.storage.s3_client import Rejected, Requests
 
-R = TypeVar("R")
-
-_ATTEMPTS = 3  # of a request whose answer broke off; the library repeats those that got none, or "slow down"
-_PATIENCE = timedelta(seconds=60)
-_PATIENCE_AT_FIRST = timedelta(seconds=8)  # for a mistyped endpoint
-_CLIENT_VARIABLES = {"AWS_ALLOW_HTTP": "allow_http"}
-_STORE_VARIABLES = {
-    "AWS_ACCESS_KEY_ID": "access_key_id",
-    "AWS_SECRET_ACCESS_KEY": "secret_access_key",
-    "AWS_SESSION_TOKEN": "session_token",
-    "AWS_DEFAULT_REGION": "region",
-    "AWS_REGION": "region",
-    "AWS_ENDPOINT": "endpoint",
-    "AWS_ENDPOINT_URL": "endpoint",
-    "AWS_ENDPOINT_URL_S3": "endpoint",
-    "AWS_SKIP_SIGNATURE": "skip_signature",
-}
-_CAUSES = {
-    "NoSuchBucket": "there is no such bucket",
-    "InvalidAccessKeyId": "the key in AWS_ACCESS_KEY_ID is not known there",
-    "SignatureDoesNotMatch": "the key in AWS_SECRET_ACCESS_KEY is wrong",
-    "ExpiredToken": "AWS_SESSION_TOKEN has expired",
-    "InvalidToken": "AWS_SESSION_TOKEN is wrong",
-    "AccessDenied": "access is denied",
-    "SlowDown": "the service keeps asking us to slow down",
-    "redirect": "the bucket is in another region; set AWS_REGION",
-    "BadScheme": "the endpoint is not https; set AWS_ALLOW_HTTP=true if that is meant",
-    "/latest/api/token": "there are no keys; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY",
-    "Connection refused": "nothing answers at the endpoint",
-    "403 Forbidden": "access is denied",
-}
-
-
-def bucket_of(path: str, variables: Mapping[str, str]) -> "Bucket":
-    return _bucket(path.split("/")[2], tuple(sorted(variables.items())))
+_DELETED_AT_ONCE = 1000
+_RANGE_PAST_THE_END, _CONDITION_FAILED, _BAD_REQUEST = 416, 412, 400
 
 
 @functools.lru_cache(16)
-def _bucket(name: str, variables: tuple[tuple[str, str], ...]) -> "Bucket":
-    return Bucket(name, dict(variables))
-
-
-def _cause(error: BaseException) -> str:
-    """In our own words. The library's may quote the request, or a key that the service has echoed."""
-    text = str(error)
-    if known := next((cause for sign, cause in _CAUSES.items() if sign in text), None):
-        return known
-    if status := re.search(r"status code: ([0-9]{3} [A-Za-z ]*)", text):
-        return f"the service answers {status[1].strip()}"
-    return "the service cannot be reached; check the network and the AWS variables"
+def bucket_of(name: str, endpoint: str | None, access: Callable[[], S3Access]) -> "Bucket":
+    """What is learnt of a bucket holds only for one endpoint."""
+    return Bucket(name, Requests(name, access))
 
 
 def _key(path: str) -> str:
@@ -72,121 +28,102 @@ def _key(path: str) -> str:
 
 
 class Bucket:
-    def __init__(self, name: str, variables: Mapping[str, str]) -> None:
-        self._name, self._variables = name, variables
-        self._has_answered = False
+    def __init__(self, name: str, requests: Requests) -> None:
+        self._name, self._send = name, requests.send
+        self._can_be_listed = False
+        self._deletes_many = True
+        self._quotes_versions = True
 
-    def _connect(self, patience: timedelta) -> S3Store:
-        def options(names: Mapping[str, str]) -> Any:
-            return {
-                option: self._variables[name] for name, option in names.items() if self._variables.get(name)
-            }
+    def _pages(self, folder: str, **parameters: Any) -> Iterator[dict[str, Any]]:
+        while True:
+            yield (page := self._send(folder, "list_objects_v2", Prefix=_key(f"{folder}/"), **parameters))
+            if not page.get("IsTruncated"):
+                return
+            parameters["ContinuationToken"] = page["NextContinuationToken"]
 
-        return S3Store(
-            self._name,
-            config=options(_STORE_VARIABLES),
-            client_options=options(_CLIENT_VARIABLES)
-            | {"timeout": "10 minutes", "read_timeout": "30 seconds"},
-            retry_config={
-                "max_retries": 20,
-                "retry_timeout": patience,
-                "backoff": {"max_backoff": patience / 8},
-            },
-        )
-
-    @functools.cached_property
-    def _store(self) -> S3Store:
-        return self._connect(_PATIENCE)
-
-    def _request(self, path: str, call: Callable[[], R]) -> R:
-        for attempt in range(1, _ATTEMPTS + 1):
-            started = time.monotonic()
-            try:
-                return call()
-            except (exceptions.AlreadyExistsError, exceptions.PreconditionError):
-                raise
-            except (FileNotFoundError, exceptions.NotFoundError) as error:
-                if "NoSuchBucket" not in str(error):
-                    raise FileNotFoundError(2, "No such object", path) from None
-                cause = _cause(error)
-            except (exceptions.BaseError, ValueError) as error:
-                cause = _cause(error)
-                was_patient = time.monotonic() - started > _PATIENCE_AT_FIRST.total_seconds() / 2
-                if type(error) is exceptions.GenericError and attempt < _ATTEMPTS and not was_patient:
-                    continue
-            break
-        raise Unreachable(f"cannot use {path}: {cause}")
+    def _has_objects(self, folder: str) -> bool:
+        return "Contents" in next(self._pages(folder, MaxKeys=1))
 
     def check_access(self, path: str) -> None:
-        if self._has_answered:
+        if self._can_be_listed:
             return
         try:
-            self._request(
-                path,
-                lambda: next(
-                    iter(self._connect(_PATIENCE_AT_FIRST).list(_key(path) or None, chunk_size=1)), None
-                ),
-            )
+            with contextlib.suppress(PermissionError):  # a bucket may allow only the reading of named objects
+                self._has_objects(path)
+                self._can_be_listed = True
+                return
+            self.examine(path)
         except Unreachable as error:
             raise Refused(str(error)) from None
-        self._has_answered = True
+        except OSError as error:
+            raise Refused(f"cannot use {path}: {error.strerror}") from None
 
     def examine(self, path: str) -> DirEntry | None:
         name = path.rpartition("/")[2]
         with contextlib.suppress(FileNotFoundError):
             if _key(path):
                 return DirEntry(
-                    name, "file", self._request(path, lambda: self._store.head(_key(path)))["size"]
+                    name, "file", self._send(path, "head_object", Key=_key(path))["ContentLength"]
                 )
-        first = self._request(
-            path, lambda: next(iter(self._store.list(_key(path) or None, chunk_size=1)), None)
-        )
-        return DirEntry(name, "folder") if first else None
+        return DirEntry(name, "folder") if self._has_objects(path) else None
 
     def entries(self, folder: str) -> list[DirEntry]:
-        found = self._request(folder, lambda: self._store.list_with_delimiter(_key(folder) or None))
-        # Consoles mark a folder with an empty object of the folder's own name.
-        files = (each for each in found["objects"] if each["path"] != _key(folder))
-        return sorted(
-            [
-                *(DirEntry(prefix.rpartition("/")[2], "folder") for prefix in found["common_prefixes"]),
-                *(DirEntry(each["path"].rpartition("/")[2], "file", each["size"]) for each in files),
+        start, found = len(_key(f"{folder}/")), []
+        for page in self._pages(folder, Delimiter="/"):
+            found += [DirEntry(each["Prefix"][start:-1], "folder") for each in page.get("CommonPrefixes", ())]
+            found += [
+                DirEntry(each["Key"][start:], "file", each["Size"]) for each in page.get("Contents", ())
             ]
-        )
+        # Consoles mark a folder with an empty object of the folder's own name.
+        return sorted(entry for entry in found if entry.name or entry.kind == "folder")
 
     def real(self, path: str) -> str:
         return path
 
     def read(self, path: str, start: int = 0, stop: int | None = None) -> bytes:
-        def get(options: Any) -> bytes:
-            return self._request(path, lambda: bytes(self._store.get(_key(path), options=options).bytes()))
-
-        span = {"suffix": -start} if start < 0 else {"offset": start} if stop is None else (start, stop)
+        span = f"{start}" if start < 0 else f"{start}-{'' if stop is None else stop - 1}"
+        parameters = {"Range": f"bytes={span}"} if start or stop else {}
         try:
-            return get({"range": span} if start or stop else {})
-        except Unreachable:  # S3 refuses a range that starts past the end
-            if (entry := self.examine(path)) and entry.size <= max(start, 0):
+            return bytes(self._send(path, "get_object", Key=_key(path), **parameters)["Body"])
+        except Rejected as error:
+            if error.status == _RANGE_PAST_THE_END:
                 return b""
             raise
 
     def write(self, path: str, data: bytes, durable: bool) -> None:
-        self._request(path, lambda: self._store.put(_key(path), data, use_multipart=False))
+        self._send(path, "put_object", Key=_key(path), Body=data)
 
     def move(self, source: str, target: str) -> None:
         """What is moved comes from the scratch folder, which is deleted as a whole."""
-        self._request(target, lambda: self._store.copy(_key(source), _key(target)))
+        self._send(
+            target, "copy_object", Key=_key(target), CopySource={"Bucket": self._name, "Key": _key(source)}
+        )
 
     def delete(self, paths: Sequence[str]) -> None:
+        for start in range(0, len(paths), _DELETED_AT_ONCE):
+            batch = paths[start : start + _DELETED_AT_ONCE]
+            with ThreadPoolExecutor(16) as threads:
+                list(threads.map(self._delete_one, self._left_after_deleting(batch)))
+
+    def _left_after_deleting(self, paths: Sequence[str]) -> Sequence[str]:
+        """Some stores cannot delete many objects with one request."""
+        if len(paths) > 1 and self._deletes_many:
+            objects = {"Objects": [{"Key": _key(path)} for path in paths], "Quiet": True}
+            try:
+                failures = self._send(paths[0], "delete_objects", Delete=objects).get("Errors", ())
+                return [f"s3://{self._name}/{each['Key']}" for each in failures]
+            except (Rejected, OSError):
+                self._deletes_many = False
+        return paths
+
+    def _delete_one(self, path: str) -> None:
         with contextlib.suppress(FileNotFoundError):
-            self._request(paths[0], lambda: self._store.delete([_key(path) for path in paths]))
+            self._send(path, "delete_object", Key=_key(path))
 
     def delete_tree(self, folder: str) -> None:
-        def listing() -> list[str]:
-            return [each["path"] for page in self._store.list(_key(folder), chunk_size=1000) for each in page]
-
-        with contextlib.suppress(Unreachable):
-            if keys := self._request(folder, listing):
-                self.delete([f"s3://{self._name}/{key}" for key in keys])
+        with contextlib.suppress(Unreachable, OSError):
+            keys = [each["Key"] for page in self._pages(folder) for each in page.get("Contents", ())]
+            self.delete([f"s3://{self._name}/{key}" for key in keys])
 
     def delete_if_empty(self, folder: str) -> None:
         """An empty folder does not exist."""
@@ -200,20 +137,30 @@ class Bucket:
         return is_held(self.stamp(path))
 
     def stamp(self, path: str) -> Stamp | None:
-        def get() -> Stamp:
-            result = self._store.get(_key(path))
-            age = (datetime.now(UTC) - result.meta["last_modified"]).total_seconds()
-            return Stamp(result.meta["e_tag"] or "", age, bytes(result.bytes()))
-
         try:
-            return self._request(path, get)
+            answer = self._send(path, "get_object", Key=_key(path))
         except FileNotFoundError:
             return None
+        # Both times are the service's own.
+        now = parsedate_to_datetime(answer["ResponseMetadata"]["HTTPHeaders"]["date"])
+        return Stamp(answer["ETag"], (now - answer["LastModified"]).total_seconds(), answer["Body"])
 
     def write_if(self, path: str, data: bytes, version: str | None) -> str | None:
         """Only if the object still has `version`, or for None does not exist. Returns the new version."""
-        mode: Any = {"e_tag": version} if version else "create"
+        if version is None:
+            return self._put(path, data, IfNoneMatch="*")
+        for quoted in (self._quotes_versions, not self._quotes_versions):  # some stores refuse the quotes
+            if new_version := self._put(path, data, IfMatch=version if quoted else version.strip('"')):
+                self._quotes_versions = quoted
+                return new_version
+        return None
+
+    def _put(self, path: str, data: bytes, **condition: str) -> str | None:
         try:
-            return self._request(path, lambda: self._store.put(_key(path), data, mode=mode))["e_tag"]
-        except (exceptions.AlreadyExistsError, exceptions.PreconditionError, FileNotFoundError):
+            return str(self._send(path, "put_object", Key=_key(path), Body=data, **condition)["ETag"])
+        except FileNotFoundError:
             return None
+        except Rejected as error:
+            if error.status == _CONDITION_FAILED or (error.status == _BAD_REQUEST and "IfMatch" in condition):
+                return None
+            raise

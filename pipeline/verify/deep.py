@@ -118,7 +118,9 @@ class DeepCheck:
         sample = None if deep.sample is None else [self._sample(deep.sample)]
         total = sum(map(len, sample or self._questions()))
         with listening() as interrupts, contextlib.closing(Progress(quiet=False)) as progress:
-            pool = WorkerPool(deep.workers, deep.address, bool(deep.certificates), interrupts)
+            pool = WorkerPool(
+                deep.workers, deep.address, [deep.certificates] if deep.certificates else [], interrupts
+            )
 
             def take_in(outcomes: list[tuple[str, Outcome]]) -> None:
                 for name, outcome in outcomes:

@@ -15,6 +15,7 @@ from pipeline.inputs.formats.records import ParseError
 from pipeline.inputs.formats.squares import SPREADSHEET_ERROR
 
 MAX_FILE_BYTES = 256 * 2**20
+READ_WHOLE = 32 * 2**20  # a file of up to so many bytes
 MAX_LINE_LENGTH = 1_000_000
 WORTH_ARRAYS = 100_000  # characters; a shorter text is read sooner than Arrow is imported
 _PIECE_BYTES, _START_BYTES = 2**22, 4000
@@ -75,7 +76,7 @@ class Document:
 
     @property
     def is_small(self) -> bool:
-        return self.size <= _PIECE_BYTES
+        return self.size <= READ_WHOLE and not self.row_groups
 
     @cached_property
     def start(self) -> bytes:

@@ -1,0 +1,21 @@
+"""A shell that clears up after this process, even if that is killed."""
+
+import contextlib
+import subprocess
+from collections.abc import Iterator
+
+
+@contextlib.contextmanager
+def reaper(script: str, argument: object) -> Iterator[int]:
+    """If we die within the block, the script runs with `argument` as $0. Yields its process group."""
+    shell = subprocess.Popen(
+        ["/bin/sh", "-c", f"read -r word || {{ {script}; }}", str(argument)],  # our death closes its input
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        process_group=0,
+    )
+    try:
+        yield shell.pid
+    finally:
+        shell.communicate(b"done\n")
