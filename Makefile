@@ -4,30 +4,41 @@ BIN := .venv/bin
 # The tests start Python hundreds of times.
 unexport PYTHONDONTWRITEBYTECODE
 
-OLDEST_RAY := $(shell sed -n 's/.*"ray>=\([0-9.]*\),.*/\1/p' pyproject.toml)
+# The oldest release that pyproject.toml allows of each library that users are likely to have.
+FLOORS := $(shell sed -nE 's/^    "(ray|matplotlib|numpy|pandas|pyarrow|rich|typer|webencodings)>=([0-9.]+).*/\1==\2/p' pyproject.toml)
+ON_THE_FLOORS := embedded_ray run in_memory first_minutes solve_command table_files choices stored_formats verify views wipe_out_runs
 
-.PHONY: demo test test-oldest-ray lint
+.PHONY: demo test test-floors lint
 
-demo: .venv/installed
+demo: .venv/product
 	$(BIN)/discmax run data -n 1-6 -o out/demo --workers 2
 	$(BIN)/python -c "import pandas; print(pandas.read_parquet('out/demo/positions').pivot(index=['source', 'record'], columns='n', values='max_discs').to_string())"
 
-test: .venv/installed
+test: .venv/tools
 	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
-test-oldest-ray: .venv/installed .venv/ray-$(OLDEST_RAY)
-	PYTHONPATH=$(CURDIR)/.venv/ray-$(OLDEST_RAY) $(BIN)/pytest tests/test_embedded_ray.py
+test-floors: .venv/tools .venv/floors
+	PYTHONPATH=$(CURDIR)/.venv/floors $(BIN)/pytest --numprocesses 2 --dist loadfile $(ON_THE_FLOORS:%=tests/test_%.py)
 
-.venv/ray-%: | .venv/installed
-	$(BIN)/pip install --quiet --disable-pip-version-check --no-deps --target $@ ray==$*
-
-lint: .venv/installed
+lint: .venv/tools
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 
-.venv/installed: pyproject.toml
+INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check
+
+$(BIN)/pip:
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
+
+.venv/product: pyproject.toml | $(BIN)/pip
+	$(INSTALL) --editable .
 	touch $@
+
+.venv/tools: pyproject.toml | $(BIN)/pip
+	$(INSTALL) --editable '.[dev]'
+	touch $@ .venv/product
+
+.venv/floors: pyproject.toml | $(BIN)/pip
+	rm -rf $@
+	$(INSTALL) --no-deps --target $@ $(FLOORS) pytz tzdata

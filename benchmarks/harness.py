@@ -45,7 +45,7 @@ def fresh_folder() -> Path:
 
 def discmax_run(positions: Path, *options: object) -> tuple[pd.DataFrame, float]:
     """The `positions` table, and the wall seconds of the whole command with the search already compiled."""
-    own_searcher()
+    own_searcher().load_kernel()
     out, started = fresh_folder(), time.monotonic()
     subprocess.run(
         [DISCMAX, "run", positions, "-o", out, *map(str, options)], check=True, stderr=subprocess.DEVNULL

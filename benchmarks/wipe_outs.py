@@ -5,13 +5,12 @@ import time
 from pathlib import Path
 
 from pipeline.inputs.reading import CheckedRecord, read_sources
-from pipeline.settings import Settings
+from pipeline.settings import EVERY_N, Settings
 from solver.answer import ask, read_answer
 from solver.cooperative.searcher import CooperativeSearcher
-from solver.cooperative.wipe_out import EVERY_N, fastest_wipe_out
-from solver.questions.columns import keys_of
-from solver.questions.records import Goal
+from solver.questions.records import MAX_N, NO_LINE, Goal
 from solver.questions.search import finish
+from solver.wipe_out.searcher import WipeOutSearcher
 from tests.support import source
 
 
@@ -24,7 +23,8 @@ def from_the_maxima(board: str, side: str, searcher: CooperativeSearcher) -> int
 
 
 def directly(board: str, side: str, searcher: CooperativeSearcher) -> int | None:
-    return fastest_wipe_out(keys_of(ask(board, side, 1)), searcher).n
+    best = int(finish(ask(board, side, MAX_N), Goal(turns=EVERY_N), WipeOutSearcher(searcher))["best"][0])
+    return None if best == NO_LINE else MAX_N - best
 
 
 def main() -> None:
@@ -33,7 +33,7 @@ def main() -> None:
     items = read_sources([source(parser.parse_args().positions)], Settings((1,)))
     positions, found = [item.content for item in items if isinstance(item, CheckedRecord)], []
     for method in (from_the_maxima, directly):
-        searcher = CooperativeSearcher()
+        (searcher := CooperativeSearcher()).load_kernel()
         started = time.process_time()
         found.append([method(each.board, each.to_move, searcher) for each in positions])
         print(f"{method.__name__}: {time.process_time() - started:.2f} s; {found[-1].count(None)} have none")

@@ -2,7 +2,7 @@
 
 from discmax import _preconditions  # noqa: F401 (it must come first)
 from pipeline import Failed, Refused, Stopped, __version__
-from pipeline.commands.in_memory import Answer, solve, solve_many
+from pipeline.commands.in_memory import Answer, move_values, solve, solve_many
 from pipeline.commands.run import estimate, run
 from pipeline.job.estimate import Estimate
 from pipeline.job.summary import Summary
@@ -19,6 +19,7 @@ __all__ = [
     "__version__",
     "diagram",
     "estimate",
+    "move_values",
     "run",
     "show",
     "solve",

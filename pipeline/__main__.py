@@ -2,13 +2,20 @@
 
 import gc
 import io
+import os
 import signal
+import stat
 import sys
 
 from pipeline.errors import ON_WINDOWS, Failed, Refused, Stopped
 from pipeline.terminal import note
 
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000  # Python's 700 make imports a tenth slower
+
+
+def _has_input() -> bool:
+    """From a file or a pipe, rather than a terminal."""
+    return sys.stdin is not None and stat.S_IFMT(os.fstat(0).st_mode) in (stat.S_IFREG, stat.S_IFIFO)
 
 
 def main() -> None:
@@ -25,6 +32,8 @@ def main() -> None:
         with listening() as interrupts:
             from pipeline.cli import app  # only now, so that a signal during imports is caught too
 
+            if not sys.argv[1:] and _has_input():
+                raise Refused("to answer the boards on standard input, use `discmax solve`; or see --help")
             try:
                 app(prog_name="discmax")
             except SystemExit as ending:

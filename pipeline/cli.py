@@ -1,6 +1,6 @@
 """The `discmax` command: its arguments and results. Each command imports only what it needs."""
 
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
@@ -8,8 +8,20 @@ from typer import Argument, Option
 import pipeline
 from pipeline.terminal import counted, note, printable
 
+if TYPE_CHECKING:
+    from pipeline.job.request import Request
+
+
+def _examples(*commands: str) -> str:
+    """The first line keeps them from being wrapped."""
+    return "\n".join(
+        ["\b", "Examples:" if commands[1:] else "Example:", *(f"  discmax {each}" for each in commands)]
+    )
+
+
 app = typer.Typer(
     help="The most Othello discs a player can have after its Nth move, with both sides cooperating.",
+    epilog=_examples("solve < puzzle.txt", "run boards -n 1-5 -o results", "run --help"),
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
@@ -25,6 +37,10 @@ Passes = Annotated[bool, Option("--passes", help="A side with no move passes; by
 Perfect = Annotated[
     bool, Option("--perfect", help="Both sides play their best, to the end of the game. It needs no N.")
 ]
+WipeOut = Annotated[
+    bool, Option("--wipe-out", help="Find the smallest N at which the player can have every disc.")
+]
+Estimate = Annotated[bool, Option("--estimate", help="Only say what it would cost; write nothing.")]
 EachMove = Annotated[bool, Option("--each-move", help="Prove the value of every first move.")]
 Player = Annotated[
     str | None, Option(metavar="black|white", help="Whose discs count; by default the side to move.")
@@ -72,7 +88,7 @@ def _options(
     pass
 
 
-@app.command()
+@app.command(epilog=_examples("solve puzzle.txt -n 3 --line", "solve endgames.obf --perfect --each-move"))
 def solve(
     file: Annotated[str | None, Argument(metavar="[FILE]", help="By default, standard input.")] = None,
     n: N = None,
@@ -89,9 +105,7 @@ def solve(
     all_lines: Annotated[
         bool, Option("--all-lines", help="Print every best line, each with its number.")
     ] = False,
-    wipe_out: Annotated[
-        bool, Option("--wipe-out", help="Print the smallest N at which the player can have every disc.")
-    ] = False,
+    wipe_out: WipeOut = False,
     form: Annotated[
         str, Option("--format", metavar="text|csv", help="csv: a header, and a row for each question.")
     ] = "text",
@@ -117,7 +131,9 @@ def solve(
     raise typer.Exit(0 if all_proved else 1)
 
 
-@app.command()
+@app.command(
+    epilog=_examples("run boards -n 1-5 -o results", "run games.pgn --perfect --plies 44-60 -o review")
+)
 def run(
     inputs: Annotated[
         list[str], Argument(metavar="INPUT...", help="Files, or folders to read at any depth.")
@@ -130,6 +146,7 @@ def run(
     to_move: ToMove = None,
     time_limit: TimeLimit = None,
     perfect: Perfect = False,
+    wipe_out: WipeOut = False,
     each_move: EachMove = False,
     columns: Columns = None,
     symbols: Symbols = None,
@@ -139,34 +156,42 @@ def run(
     workers: Workers = None,
     address: Address = None,
     overwrite: Overwrite = False,
-    estimate: Annotated[
-        bool, Option("--estimate", help="Only say what it would cost; write nothing.")
-    ] = False,
+    estimate: Estimate = False,
 ) -> None:
-    """Solve every board in the inputs, and write Parquet tables. Run it again to resume."""
-    options: dict[str, Any] = {
-        "perfect": perfect,
-        "passes": passes,
-        "player": player,
-        "each_move": each_move,
-        "count_lines": count_lines,
-        "plies": plies,
-        "to_move": to_move,
-        "columns": columns,
-        "symbols": symbols,
-        "time_limit": time_limit,
-        "workers": workers,
-        "address": address,
-        "overwrite": overwrite,
-    }
+    """Solve files and folders into Parquet tables.
+
+    Run it again to resume.
+    """
+    from pipeline.commands.run import checked_request
+    from pipeline.settings import Settings
+
+    settings = Settings.of(
+        n,
+        perfect=perfect,
+        wipe_out=wipe_out,
+        passes=passes,
+        player=player,
+        each_move=each_move,
+        count_lines=count_lines,
+        plies=plies,
+        to_move=to_move,
+        columns=columns,
+        symbols=symbols,
+        time_limit=time_limit,
+    )
+    _run_or_estimate(checked_request(inputs, out, settings, workers, address, overwrite, False), estimate)
+
+
+def _run_or_estimate(request: "Request", estimate: bool) -> None:
+    from pipeline.commands.run import carry_out, cost_of
+
     if estimate:
-        print(*pipeline.estimate(inputs, out, n, **options).lines(), sep="\n")
-        return
-    summary = pipeline.run(inputs, out, n, **options)
-    raise typer.Exit(1 if summary.errors else 0)
+        print(*cost_of(request).lines(), sep="\n")
+    elif carry_out(request).errors:
+        raise typer.Exit(1)
 
 
-@app.command()
+@app.command(epilog=_examples("resume results --time-limit 10"))
 def resume(
     out: Out,
     inputs: Annotated[
@@ -178,17 +203,24 @@ def resume(
     workers: Workers = None,
     address: Address = None,
     overwrite: Overwrite = False,
+    estimate: Estimate = False,
 ) -> None:
-    """Finish or extend the last run in OUT, with its inputs and options."""
-    from pipeline.commands.resume import resume
+    """Finish or extend the last run in OUT.
 
-    summary = resume(out, inputs or [], time_limit, workers, address, overwrite)
-    raise typer.Exit(1 if summary.errors else 0)
+    It has that run's inputs and options.
+    """
+    from pipeline.commands.resume import last_request
+
+    with last_request(out, inputs or [], time_limit, workers, address, overwrite) as request:
+        _run_or_estimate(request, estimate)
 
 
-@app.command()
+@app.command(epilog=_examples("status results"))
 def status(out: Out) -> None:
-    """Say whether the run in OUT is running, interrupted or finished."""
+    """Say how far the run in OUT has come.
+
+    It is running, interrupted or finished.
+    """
     from pipeline.output.folder import Folder
     from pipeline.output.status import read_status
 
@@ -197,7 +229,7 @@ def status(out: Out) -> None:
     raise typer.Exit(0 if found.state == "finished" else 1)
 
 
-@app.command()
+@app.command(epilog=_examples("verify results --deep --sample 5"))
 def verify(
     out: Out,
     sample: Annotated[
@@ -221,7 +253,10 @@ def verify(
     workers: Workers = None,
     address: Address = None,
 ) -> None:
-    """Check the results in OUT with plain rules that share no code with the search."""
+    """Check the results in OUT.
+
+    The checks use plain rules that share no code with the search.
+    """
     from pipeline.commands.verify import findings_of
     from pipeline.output.choice import RowChoice
 
@@ -233,7 +268,7 @@ def verify(
     raise typer.Exit(1 if findings.faults else 0)
 
 
-@app.command()
+@app.command(epilog=_examples("show results --source games.pgn --record 3 --ply 20"))
 def show(
     out: Out,
     source: Source = None,
@@ -242,7 +277,7 @@ def show(
     n: OneN = None,
     svg: Annotated[str | None, Option(metavar="FILE.svg", help="Draw it into this file too.")] = None,
 ) -> None:
-    """Print one result: the board, then the best line step by step."""
+    """Print one result, with its line step by step."""
     from pipeline.views.saving import destination, save
 
     diagram = pipeline.show(out, source=source, record=record, ply=ply, n=n)
@@ -253,9 +288,9 @@ def show(
         note(f"That is the first of {diagram.matches:,} rows; --source, --record, --ply and -n pick another.")
 
 
-@app.command()
+@app.command(epilog=_examples("report results -o report.html"))
 def report(out: Out, file: Annotated[str, Option("-o", "--out", metavar="FILE.html")]) -> None:
-    """Write one self-contained HTML page about the results in OUT."""
+    """Write an HTML page that sums up OUT."""
     from pipeline.views.report import report
     from pipeline.views.saving import destination, save
 
@@ -263,14 +298,17 @@ def report(out: Out, file: Annotated[str, Option("-o", "--out", metavar="FILE.ht
     note(f"Wrote {file}.")
 
 
-@app.command()
+@app.command(epilog=_examples("puzzles results -o sheet.html --count 6"))
 def puzzles(
     out: Out,
     file: Annotated[str, Option("-o", "--out", metavar="FILE.html")],
     count: Annotated[int, Option(metavar="K", help="How many puzzles; six fill a page.")] = 12,
     seed: Seed = 0,
 ) -> None:
-    """Write a printable sheet of positions that have exactly one solution. The run needs --count-lines."""
+    """Write a sheet of puzzles, to print or to play.
+
+    The run needs --count-lines, or for the theme win, --perfect --each-move.
+    """
     from pipeline.views.puzzles import choose_puzzles
     from pipeline.views.saving import destination, save
     from pipeline.views.sheet import sheet
@@ -282,7 +320,7 @@ def puzzles(
     note(f"Wrote {counted(len(chosen), 'puzzle')} to {file}.")
 
 
-@app.command()
+@app.command(epilog=_examples("generate -o boards --count 10 --seed 1 --answers"))
 def generate(
     folder: Annotated[str, Option("-o", "--out", metavar="FOLDER")],
     count: Annotated[int, Option(metavar="K", help="How many boards; each gets a file.")],
@@ -298,7 +336,10 @@ def generate(
     ] = None,
     answers: Annotated[bool, Option("--answers", help="Write the judge's output beside each board.")] = False,
 ) -> None:
-    """Write seeded boards in the puzzle's format. They are numbered after any that the folder has."""
+    """Write seeded boards in the puzzle's format.
+
+    They are numbered after any that the folder has.
+    """
     from pipeline.commands.generate import generate
 
     paths = generate(folder, count, seed, discs=discs, arbitrary=arbitrary, n=n, kinds=kind, answers=answers)

@@ -1,4 +1,4 @@
-"""How far a stage has come: a bar on a terminal, a line now and then anywhere else."""
+"""How far a stage has come: a bar on a terminal, one changing line in a notebook, or a line now and then."""
 
 import contextlib
 import sys
@@ -17,6 +17,8 @@ _SECONDS_BETWEEN_BARS = 0.25
 class Progress:
     def __init__(self, quiet: bool) -> None:
         self._quiet, self._on_terminal = quiet, sys.stderr is not None and sys.stderr.isatty()
+        self._in_notebook = type(sys.stderr).__module__.startswith("ipykernel")
+        self._width = 0  # of the line in a notebook
         self._shown_at = time.monotonic()
         self._starts: dict[str, tuple[float, int]] = {}  # when each stage began, and how much was done then
         self._done: dict[str, int] = {}
@@ -29,7 +31,7 @@ class Progress:
             self._starts[stage] = now, done
         self._done[stage] = done
         if self._quiet or now - self._shown_at < (
-            _SECONDS_BETWEEN_BARS if self._on_terminal else _SECONDS_BETWEEN_LINES
+            _SECONDS_BETWEEN_BARS if self._on_terminal or self._in_notebook else _SECONDS_BETWEEN_LINES
         ):
             return
         self._shown_at = now
@@ -41,10 +43,16 @@ class Progress:
             if not longest or total - done > _TOO_FEW_TO_TELL:
                 text += f", about {timedelta(seconds=round((total - done) / rate))} left"
         lines = [text, *about_the_longest(longest)]
-        if self._on_terminal:
+        if self._in_notebook:
+            self._rewrite(text)
+        elif self._on_terminal:
             self._draw("\n".join(map(printable, lines)), done, total)
         else:
             note(*lines)
+
+    def _rewrite(self, text: str) -> None:
+        print(f"\r{text:{self._width}}", end="" if text else "\r", file=sys.stderr, flush=True)
+        self._width = len(text)
 
     def _draw(self, text: str, done: int, total: int) -> None:
         if not self._bar:
@@ -68,6 +76,8 @@ class Progress:
             self._quiet = True
 
     def close(self) -> None:
+        if self._width:
+            self._rewrite("")
         if self._bar:
             with contextlib.suppress(OSError):
                 self._bar.stop()

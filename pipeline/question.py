@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 # Each has a folder in `pipeline.kinds`. The store keeps a kind's index, so new ones go last.
-KINDS = ("maximum", "perfect")
+KINDS = ("maximum", "perfect", "wipe_out")
+KINDS_WITHOUT_COUNTS = ("wipe_out",)  # their rows have no `max_discs`, no bounds and no rows in `moves`
 RULES = ("strict", "passes")
 
 # Two rows ask the same question if they agree in these.

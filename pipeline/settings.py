@@ -15,6 +15,7 @@ from solver.rules.games import MAX_MOVES
 from solver.rules.notation import SIDES, Side
 
 NumberChoice = int | str | Iterable[int]
+EVERY_N = tuple(range(1, MAX_N + 1))
 MOST_EMPTIES_OF_PERFECT_PLAY = 30  # without a time limit; each further one takes about three times as long
 
 
@@ -50,6 +51,7 @@ class Settings:
     to_move: Side | None = None  # for boards that do not say
     kind: str = KINDS[0]
     choices: Choices = Choices()  # noqa: RUF009 (frozen)
+    reads_any_kind: bool = False  # of saved table
 
     @classmethod
     def of(
@@ -64,6 +66,7 @@ class Settings:
         to_move: str | None = None,
         time_limit: float | None = None,
         perfect: bool = False,
+        wipe_out: bool = False,
         columns: Any = None,
         symbols: Any = None,
     ) -> "Settings":
@@ -78,12 +81,26 @@ class Settings:
             parse_side(to_move, "--to-move"),
             choices=Choices.of(columns, symbols),
         )
+        if parse_flag(wipe_out, "wipe_out"):
+            if parse_flag(perfect, "perfect"):
+                raise Refused("--wipe-out does not go with --perfect")
+            return settings.for_wipe_outs(_up_to(settings.n))
         if not parse_flag(perfect, "perfect"):
             return settings
         if settings.n or settings.goal.count_lines:
             cause = "-n: it plays to the end" if settings.n else "--count-lines"
             raise Refused(f"--perfect does not go with {cause}")
         return replace(settings, kind="perfect", n=(MAX_N,), passes=True)
+
+    def for_wipe_outs(self, turns: tuple[int, ...] | None) -> "Settings":
+        """`turns` are the N to try; None for all."""
+        if self.goal != Goal():
+            raise Refused("--wipe-out goes with neither --each-move nor --count-lines")
+        return replace(self, kind="wipe_out", n=(MAX_N,), goal=Goal(turns=turns or EVERY_N))
+
+    @property
+    def asks_for_an_n(self) -> bool:
+        return self.kind == "maximum"
 
     @property
     def rows_per_position(self) -> int:
@@ -110,8 +127,9 @@ class Settings:
     @property
     def recorded(self) -> dict[str, Any]:
         """Each option as the `runs` table has it."""
-        n = None if self.is_perfect else self.n
-        texts = {"n": n and ",".join(map(str, n)), "plies": self.plies and str(self.plies)}
+        tried = self.goal.turns if self.goal.turns != EVERY_N else None
+        n = self.n if self.asks_for_an_n else tried
+        texts = {"n": ",".join(map(str, n)) if n else None, "plies": self.plies and str(self.plies)}
         special = texts | asdict(self.goal) | self.choices.recorded
         columns = (option.column for option in OPTIONS)
         return {name: special[name] if name in special else getattr(self, name) for name in columns}
@@ -121,6 +139,8 @@ def parse_numbers(
     numbers: NumberChoice, opening: str, lowest: int, highest: int, examples: str = "3, 2,4 or 1-6"
 ) -> tuple[int, ...]:
     """Read 3, "2,4", "1-6" or any iterable of whole numbers."""
+    if type(numbers) is int and lowest <= numbers <= highest:
+        return (numbers,)
     if isinstance(numbers, str):
         items = numbers.split(",")
     else:
@@ -139,6 +159,13 @@ def parse_numbers(
 
 def parse_n(n: NumberChoice | None) -> tuple[int, ...] | None:
     return None if n is None else parse_numbers(n, "-n takes", 1, MAX_N)
+
+
+def _up_to(n: tuple[int, ...] | None) -> tuple[int, ...] | None:
+    """A stored wipe-out is the fastest of all, so no N below the largest may be left out."""
+    if n and len(n) not in (1, n[-1]):
+        raise Refused(f"with --wipe-out, -n is the largest N to try, such as {n[-1]} or 1-{n[-1]}")
+    return n and EVERY_N[: n[-1]]
 
 
 def parse_plies(plies: NumberChoice | None) -> GamePositions | None:

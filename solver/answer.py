@@ -6,15 +6,12 @@ import numpy as np
 
 from solver.cooperative.searcher import own_searcher
 from solver.questions.columns import (
-    EXACT,
-    STATUSES,
     Facts,
     Keys,
     Status,
     facts_of,
     keys_of,
     line_counts,
-    statuses,
 )
 from solver.questions.records import MAX_N, NO_LINE, Goal, Questions, pose
 from solver.questions.search import finish
@@ -59,17 +56,17 @@ def read_answer(question: Questions) -> Answer:
 
 
 def answer_of(keys: Keys, facts: Facts) -> Answer:
-    status = statuses(facts.lower, facts.upper)[0]
-    lower, upper = (None if bound == NO_LINE else int(bound) for bound in (*facts.lower, *facts.upper))
-    (best_lines,), (has_count,), (all_counted,) = line_counts(facts)
+    (lower,), (upper,) = facts.lower.tolist(), facts.upper.tolist()
+    status: Status = "bounded" if lower != upper else "no_line" if upper == NO_LINE else "exact"
+    (best_lines,), (has_count,), (all_counted,) = (each.tolist() for each in line_counts(facts))
     return Answer(
-        STATUSES[status],
-        lower if status == EXACT else None,
-        lower,
-        upper,
-        tuple(MOVE_NAMES[move] for move in facts.line.values),
-        int(best_lines) if has_count else None,
-        bool(all_counted),
+        status,
+        lower if status == "exact" else None,
+        None if lower == NO_LINE else lower,
+        None if upper == NO_LINE else upper,
+        tuple(MOVE_NAMES[move] for move in facts.line.values.tolist()),
+        best_lines if has_count else None,
+        all_counted,
         int(facts.nodes[0]),
         float(facts.seconds[0]),
         format_boards(keys.black, keys.white)[0].decode(),

@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import pickle
 from collections.abc import Callable
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -17,6 +18,8 @@ Array = NDArray[Any]
 
 _SOURCES = sorted(Path(__file__).parent.rglob("*.py"))
 SOURCE_DIGEST = hashlib.sha256(b"".join(file.read_bytes() for file in _SOURCES)).hexdigest()[:16]
+
+before_compiling = ContextVar[Callable[[], None]]("before_compiling", default=lambda: None)
 
 # Compiled code allocates nothing, so it can do without reference counting.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -60,6 +63,12 @@ def entry(function: F) -> F:
 def is_cached(function: Any) -> bool:
     """Whether another process would load this entry, rather than compile it."""
     return bool(getattr(function._cache, "has_entries", False))
+
+
+def expect_a_call(function: Any) -> None:
+    """Of an entry that takes seconds to compile."""
+    if not is_cached(function) and not function.signatures:
+        before_compiling.get()()
 
 
 def compiled(function: F) -> F:

@@ -1,3 +1,4 @@
+import functools
 import signal
 from types import SimpleNamespace
 
@@ -26,6 +27,12 @@ def _signals_as_from_a_terminal():
             signal.signal(number, lambda *_: None)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _compiled_already():
+    """Or whichever command came first would say that it is compiling."""
+    searcher.prepare(is_shallow=False, for_others=True)
+
+
 @pytest.fixture
 def here(tmp_path, monkeypatch):
     """An empty working directory."""
@@ -37,6 +44,7 @@ def here(tmp_path, monkeypatch):
 def node_clock(monkeypatch):
     """Each call of the search kernel takes 10 ms by its clock, on any machine, and Ray is never started."""
     calls, advance = [], searcher.advance
-    monkeypatch.setattr(searcher, "advance", lambda *arguments: calls.append(advance(*arguments)))
+    timed = functools.wraps(advance)(lambda *arguments: calls.append(advance(*arguments)))
+    monkeypatch.setattr(searcher, "advance", timed)
     monkeypatch.setattr(searcher, "time", SimpleNamespace(thread_time=lambda: len(calls) / 100))
     monkeypatch.setattr("pipeline.job.search.SECONDS_BEFORE_RAY", 1e9)

@@ -1,11 +1,14 @@
 """The examples in the docs work as they are written."""
 
+import contextlib
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -13,7 +16,8 @@ import pytest
 from jupyter_client import KernelManager
 
 import discmax
-from tests.support import ROOT, cli, table
+from pipeline.job.search import Search
+from tests.support import ROOT, cli, in_small_pieces, table
 
 INPUT_EXAMPLES = dict(
     re.findall(r"```text (\S+)\n(.*?)```", (ROOT / "docs" / "input.md").read_text(), re.DOTALL)
@@ -35,7 +39,7 @@ BLOCK = re.compile(r"```(sh|python)\n(.*?)```", re.DOTALL)
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if BLOCK.search(page.read_text())], ids=lambda page: page.name
 )
-def test_the_commands_and_recipes_of_a_page_run_in_order(here, page):
+def test_the_commands_and_recipes_of_a_page_run_in_order(here, page, capsys):
     """Blocks marked `console` are left out: they install things, or need a cluster."""
     for folder in ("data", "docs"):
         shutil.copytree(ROOT / folder, folder)
@@ -43,20 +47,46 @@ def test_the_commands_and_recipes_of_a_page_run_in_order(here, page):
     names = {}
     for language, code in BLOCK.findall(page.read_text()):
         if language == "python":
-            exec(code, names)
+            with interrupted() if "KeyboardInterrupt" in code else contextlib.nullcontext():
+                exec(code, names)
+            printed = capsys.readouterr().out
         else:
             done = subprocess.run(["bash", "-ec", code], env=environment, capture_output=True, text=True)
             assert done.returncode == 0, done.stderr
+            printed = done.stdout
+        if shown := re.search(rf"{re.escape(code)}```\n\n```text\n(.*?)```", page.read_text(), re.DOTALL):
+            assert printed.split() == shown[1].split()
     if page.name == "cookbook.md":
         check_the_recipes(**names)
 
 
-def check_the_recipes(unique, blunders, joined, hard, deeper, by_rules, by_n, **_):
+@contextlib.contextmanager
+def interrupted():
+    """Ctrl-C after the search's first step of many."""
+    step = Search.step
+    with (
+        in_small_pieces(chunk=1000),
+        mock.patch.object(Search, "step", lambda search: (step(search), os.kill(os.getpid(), signal.SIGINT))),
+    ):
+        yield
+
+
+def check_the_recipes(
+    unique, blunders, joined, hard, deeper, by_rules, by_n, atlas, cooperative, scores, margins, **_
+):
     puzzle = unique.iloc[0]
     listed = cli("solve", "-n", puzzle.n, "--all-lines", input=f"{puzzle.board} {puzzle.to_move}")
     assert listed.stdout == f"{puzzle.max_discs} {puzzle.best_line}\n"
     assert Path("out/sheet.html").read_text().count("<figure>") == 2 * 6
-    assert pd.read_csv("out/wipe-outs.csv").wipe_out_n.min() > 1
+    assert table("out/wipe-outs").n.min() > 1
+    assert (len(atlas), set(table("out/atlas").status)) == (len(cooperative), {"exact", "no_line"})
+    assert list(atlas[2].fillna(-1)) == list(cooperative.max(axis=(1, 2)).clip(-1))
+    takes_all = table("out/atlas").query("wipe_out").groupby(["source", "record", "ply"]).n.min()
+    assert atlas.wipe_out_in[atlas.wipe_out_in <= 4].to_dict() == takes_all.to_dict() != {}
+    has_a_move = scores.max(axis=(1, 2)) >= 0
+    assert list(2 * scores.max(axis=(1, 2)).astype(int)[has_a_move] - 64) == list(margins[has_a_move])
+    labelling = table("out/labels", "runs")
+    assert (list(labelling.finished), labelling.reused[1] > 0) == ([False, True, True], True)
     assert list(table("out/read-back").max_discs) == list(pd.read_csv("out/answers.csv").max_discs)
     blunder = blunders.iloc[-1]
     after = discmax.solve(blunder.board, blunder.to_move, perfect=True, each_move=True).moves
@@ -71,9 +101,16 @@ def check_the_recipes(unique, blunders, joined, hard, deeper, by_rules, by_n, **
     assert (table("out/later").source.nunique(), "bounded" in set(table("out/later").status)) == (2, False)
 
 
+ON_RAY = """
+import pipeline.progress
+pipeline.progress._SECONDS_BETWEEN_BARS = 0
+answers = discmax.solve_many(openings, n="3-5", workers=2)
+"""
+
+
 def test_the_notebooks_recipe_in_a_real_kernel(here):
     recipe = (ROOT / "docs" / "cookbook.md").read_text().split("\n## ")[1]
-    manager, shown = KernelManager(transport="ipc", ip=str(here / "kernel")), []
+    manager, shown, progress = KernelManager(transport="ipc", ip=str(here / "kernel")), [], []
     manager.start_kernel()
     try:
         client = manager.blocking_client()
@@ -82,6 +119,7 @@ def test_the_notebooks_recipe_in_a_real_kernel(here):
         for _, code in BLOCK.findall(recipe):
             reply = client.execute_interactive(code, timeout=240, output_hook=shown.append)
             assert reply["content"]["status"] == "ok", reply["content"]
+        client.execute_interactive(ON_RAY, timeout=240, output_hook=progress.append)
         client.stop_channels()
     finally:
         manager.shutdown_kernel(now=True)
@@ -95,6 +133,9 @@ def test_the_notebooks_recipe_in_a_real_kernel(here):
         False,
     )
     assert not [each for each in shown if each["msg_type"] == "stream"]
+    written = "".join(each["content"]["text"] for each in progress if each["msg_type"] == "stream")
+    assert ("\rSearching: " in written, "\n" in written, "ray" in written.lower()) == (True, False, False)
+    assert not [each for each in progress if each["msg_type"] == "display_data"]
 
 
 def test_the_showpiece():

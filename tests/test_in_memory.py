@@ -131,7 +131,7 @@ def test_a_bad_board_is_named_by_its_index(bad, cause):
         ((DIGITS == 1, "black", 1), "planes"),
         ((pd.DataFrame({"a": [1]}), "black", 1), "no boards or games among the columns 'a'"),
         ((pd.DataFrame({"board": [boards.START, None]}), "black", 1), "index 1: this row has no board"),
-        ((pd.DataFrame({"board": BOARDS, "who": SIDES}), "black", 1), "--column to_move=NAME"),
+        ((pd.DataFrame({"board": BOARDS, "who": SIDES}), "black", 1), 'columns={"to_move": "NAME"}'),
         ((DIGITS, None, 1), "index 0: the side to move is not given: pass to_move$"),
         ((BOARDS, "black"), "N is not given: pass n$"),
         ((BOARDS, SIDES[1:], 1), "one for each of the 70 boards"),

@@ -139,7 +139,7 @@ def total_nodes(switches, passes=False):
 
 
 @pytest.mark.parametrize("passes", [False, True])
-@pytest.mark.parametrize("rule", sorted(SWITCHES.keys() - {"beam"}))
+@pytest.mark.parametrize("rule", sorted(SWITCHES.keys() - {"beam", "shallow"}))
 def test_each_rule_prunes(rule, passes):
     others = SWITCHES["plans"] if rule in ("reach", "loose game") else 0  # these only narrow plans
     assert total_nodes(others | SWITCHES[rule], passes) < total_nodes(others, passes)

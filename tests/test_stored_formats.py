@@ -68,6 +68,16 @@ def test_perfect_play_in_format_3_resumes_whole(lost):
     pd.testing.assert_frame_equal(table("perfect"), before)
 
 
+@pytest.mark.parametrize("lost", ["nothing", "_work", "positions"])
+def test_wipe_outs_in_format_3_resume_whole(lost):
+    stored(3)
+    before = table("wipe_out")
+    assert (verify("wipe_out").faults, set(before.status)) == ([], {"exact", "no_line"})
+    shutil.rmtree(Path("wipe_out", lost), ignore_errors=True)
+    assert discmax.run("whole-games.txt", "wipe_out", 5, wipe_out=True, plies="2,40").searched == 0
+    pd.testing.assert_frame_equal(table("wipe_out"), before)
+
+
 def test_bounded_rows_of_format_1_go_on_from_where_they_were(capsys):
     stored(1)
     before = table("bounded")

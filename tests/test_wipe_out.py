@@ -4,16 +4,26 @@ from pathlib import Path
 import pytest
 from pysat.solvers import Cadical195
 
+from pipeline.kinds.answers import answer_to
 from pipeline.sat.claim import Claim
 from pipeline.sat.decide import game_of
 from pipeline.sat.formula import SQUARES
+from pipeline.settings import EVERY_N, Settings
 from solver.answer import ask
 from solver.cooperative.searcher import CooperativeSearcher
 from solver.cooperative.state import ALL_SWITCHES, BEAM
-from solver.cooperative.wipe_out import WipeOut, fastest_wipe_out
-from solver.questions.columns import keys_of
+from solver.questions.columns import facts_of, keys_of, questions_of
+from solver.questions.records import MAX_N, Goal
+from solver.questions.search import finish
+from solver.wipe_out.searcher import WipeOutSearcher
+from solver.wipe_out.soundness import sound
 from tests import boards, oracle
 from tests.support import cli
+
+
+def fastest(question, searcher, turns):
+    settings = Settings().for_wipe_outs(tuple(turns))
+    return answer_to(finish(question, settings.goal, WipeOutSearcher(searcher)), settings)
 
 
 def wipes_out(board, side, passes, player, line):
@@ -64,11 +74,13 @@ def test_every_n_and_the_smallest(passes, witness, count, empties, most):
     for seed, player in enumerate(("black", "white")):
         for board, side in nearly_won(seed, count, empties, player):
             expected = list(witness(board, side, passes, player, most))
-            keys, choices = keys_of(ask(board, side, 1, passes, player)), range(1, most + 1)
+            question, choices = ask(board, side, MAX_N, passes, player), range(1, most + 1)
             for searcher in searchers:
-                assert [n for n in choices if fastest_wipe_out(keys, searcher, [n]).n] == expected, board
-            n, line, open_from = fastest_wipe_out(keys, searchers[0], choices)
-            assert (n, open_from) == (min(expected, default=None), None), board
+                found = [n for n in choices if fastest(question, searcher, [n]).status == "exact"]
+                assert found == expected, board
+            answer = fastest(question, searchers[0], choices)
+            assert (answer.status, answer.n) == (("exact", expected[0]) if expected else ("no_line", most))
+            n, line = answer.n if expected else None, answer.line
             if n:
                 assert len(line) == oracle.plies_of(side, player, n)
                 assert wipes_out(board, side, passes, player, line)
@@ -77,11 +89,33 @@ def test_every_n_and_the_smallest(passes, witness, count, empties, most):
 
 
 def test_running_out_of_time_gives_no_answer():
-    found = fastest_wipe_out(
-        keys_of(ask(boards.START, "black", 1)), CooperativeSearcher(nodes_per_call=10), seconds=1e-9
-    )
-    assert found == WipeOut(None, open_from=found.open_from)
-    assert 1 <= found.open_from <= 5
+    question = ask(boards.START, "black", MAX_N)
+    question["time_left"] = 1e-9
+    answer = fastest(question, CooperativeSearcher(nodes_per_call=10), EVERY_N)
+    assert (answer.status, answer.line, 1 <= answer.n <= 5) == ("bounded", (), True)
+
+
+@pytest.mark.parametrize("passes", [False, True])
+def test_a_search_that_is_shared_and_stored_after_every_step(passes):
+    rng, goal, resumed = random.Random(1), Goal(turns=EVERY_N), 0
+    workers = [WipeOutSearcher(CooperativeSearcher(nodes_per_call=20)) for _ in range(3)]
+    for board, side in nearly_won(3, 25, range(5, 10), "black"):
+        question, saved = ask(board, side, MAX_N, passes, "black"), b""
+        while not (
+            split := workers[0].resume(questions_of(keys_of(question), facts_of(question)), saved, goal)
+        ).over:
+            units_out = []
+            for _ in range(4):
+                while split.can_hand_out and len(units_out) < 3:
+                    units_out.append(split.hand_out(0, workers=3 - len(units_out)))
+                if units_out:
+                    unit = units_out.pop(rng.randrange(len(units_out)))
+                    split.absorb(unit, rng.choice(workers).run(unit.task))
+            question, saved = split.question, split.checkpoint
+            resumed += bool(saved)
+        expected = min(by_brute_force(board, side, passes, "black", 10), default=MAX_N + 1)
+        assert (MAX_N - int(question["best"][0]), sound(question)[0]) == (expected, True), board
+    assert resumed > 10
 
 
 @pytest.mark.parametrize(

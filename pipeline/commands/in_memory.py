@@ -1,35 +1,39 @@
-"""`discmax.solve` and `discmax.solve_many`: boards in memory, and answers in memory."""
+"""`discmax.solve`, `solve_many` and `move_values`: boards in memory, and answers in memory."""
 
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
+from numpy.typing import NDArray
 
 import solver
-from pipeline.commands.answers import answer_to
-from pipeline.compute.pool import check_workers_fit, cluster_to_join
-from pipeline.errors import Failed, Refused
+from pipeline.commands.answering import answers_to
+from pipeline.compiling import announcing_compilation
+from pipeline.errors import Refused
 from pipeline.inputs.formats.squares import side_named
-from pipeline.inputs.frames import BadBoard, index_of, listed, read_boards
-from pipeline.interrupts import listening
-from pipeline.job.request import Request
-from pipeline.job.run import run_job
+from pipeline.inputs.frames import Asked, BadBoard, index_of, listed, read_board, read_boards
+from pipeline.job.read import no_origins
+from pipeline.keywords import naming_keywords
 from pipeline.kinds import search_of
-from pipeline.options import parse_workers
-from pipeline.output.folder import Folder
+from pipeline.kinds.answers import answer_to
+from pipeline.options import PathLike, parse_flag, parse_workers
+from pipeline.output.rows import position_rows, shown
 from pipeline.output.schema import SCHEMAS, as_frame
 from pipeline.settings import NumberChoice, Settings
-from pipeline.storage import temporary_folder
 from pipeline.views.show import diagram
-from solver.questions.columns import Facts, Keys, questions_of
+from solver.questions.columns import Keys, new_questions
 from solver.questions.search import finish
+from solver.rules.bitboard import PASS
 from solver.rules.notation import SIDES
 
 _NAMES = SCHEMAS["positions"].names
 COLUMNS = [name for name in _NAMES[_NAMES.index("board") :] if name != "played"]
+_SCHEMA = pa.schema(map(SCHEMAS["positions"].field, COLUMNS))
+NO_MOVE_THERE, NOT_PROVED = -2, -3  # in `move_values`
 
 
 @dataclass(frozen=True)
@@ -48,12 +52,14 @@ def _side(word: object, name: str) -> str | None:
     raise Refused(f"{name} is black (or X, B) or white (or O, W), not {word!r:.40}")
 
 
+@naming_keywords
 def solve(
     board: Any,
     to_move: str | None = None,
     n: int | None = None,
     *,
     perfect: bool = False,
+    wipe_out: bool = False,
     passes: bool = False,
     player: str | None = None,
     count_lines: bool = False,
@@ -66,11 +72,13 @@ def solve(
 
     `board` is a string, an array of the digits 0, 1 and 2, a pair of bitboards, or a row of a table. With
     `passes`, a side that has no move passes. If `time_limit` CPU seconds run out, the answer is `bounded`.
-    With `perfect`, both sides play their best to the end of the game, and there is no `n`.
+    With `perfect`, both sides play their best to the end of the game, and there is no `n`. With `wipe_out`,
+    the answer's `n` is the smallest at which the player can have every disc, and `n` is the largest to try.
     """
     settings = Settings.of(
         n,
         perfect=perfect,
+        wipe_out=wipe_out,
         passes=passes,
         player=_side(player, "player"),
         to_move=_side(to_move, "to_move"),
@@ -82,21 +90,23 @@ def solve(
     )
     if settings.rows_per_position > 1:
         raise Refused("solve takes one N; solve_many takes several")
-    is_one_row = isinstance(board, pd.DataFrame) and len(board) == 1
-    keys = read_boards(board if is_one_row else listed([board]), None, settings).keys
+    keys = read_board(board, settings)
     if settings.to_move not in (None, SIDES[keys.to_move[0]]):
         raise Refused(f"to_move and the board name different sides; the board has {SIDES[keys.to_move[0]]}")
-    question = questions_of(keys, Facts.blank(1), settings.time_limit or math.inf)
-    searcher = search_of(settings.kind).own_searcher()
-    return Answer(**vars(answer_to(finish(question, settings.goal, searcher), settings)))
+    with announcing_compilation():
+        searcher = search_of(settings.kind).own_searcher()
+        question = finish(new_questions(keys, settings.time_limit or math.inf), settings.goal, searcher)
+    return Answer(**vars(answer_to(question, settings)))
 
 
+@naming_keywords
 def solve_many(
     boards: Any,
     to_move: str | Iterable[str] | None = None,
     n: NumberChoice | None = None,
     *,
     perfect: bool = False,
+    wipe_out: bool = False,
     passes: bool = False,
     player: str | None = None,
     count_lines: bool = False,
@@ -104,45 +114,97 @@ def solve_many(
     workers: int | None = None,
     columns: Mapping[str, Any] | None = None,
     symbols: Iterable[str | int] | None = None,
+    out: PathLike | None = None,
+    quiet: bool = False,
 ) -> pd.DataFrame:
     """A row for each board and N, in input order and with the input's index.
 
     `boards` is a DataFrame with a column of boards or with `black_bits` and `white_bits`, a list or Series of
     strings, or an integer array of shape (k, 8, 8) or (k, 64). `to_move` is one side, for the boards that
     have none, or one for each board. `n` is one N or several; without it, a table's column `n` is used.
+    With a folder `out` the work is kept, so that the same call goes on from where it was stopped.
     """
-    if isinstance(n, pd.Series):
-        raise Refused("n is one N, or several for every board. For an N of each board's own, add a column n")
-    sides = to_move if isinstance(to_move, Iterable) and not isinstance(to_move, str) else None
-    settings = Settings.of(
+    settings = _settings(
+        to_move,
         n,
         perfect=perfect,
+        wipe_out=wipe_out,
         passes=passes,
-        player=_side(player, "player"),
+        player=player,
         count_lines=count_lines,
-        to_move=_side(to_move, "to_move") if sides is None else None,
         time_limit=time_limit,
         columns=columns,
         symbols=symbols,
     )
-    boards, workers = listed(boards), parse_workers(workers)
-    index = index_of(boards)
-    if not len(index):
+    boards, workers, quiet = listed(boards), parse_workers(workers), parse_flag(quiet, "quiet")
+    if not len(index := index_of(boards)):
         return as_frame(SCHEMAS["positions"].empty_table().select(COLUMNS), "positions").set_axis(index)
+    asked = _asked(boards, to_move, settings)
+    frame = answered(asked.keys, settings, workers, out, quiet)
+    frame.index = index.take(asked.indices)
+    return frame
+
+
+@naming_keywords
+def move_values(
+    boards: Any,
+    to_move: str | Iterable[str] | None = None,
+    n: int | None = None,
+    *,
+    workers: int | None = None,
+    out: PathLike | None = None,
+    quiet: bool = False,
+    **options: Any,
+) -> NDArray[np.int8]:
+    """For each board, by row and then column: the `max_discs` after a first move on that square.
+
+    In place of a value, -1 is no line, -2 is no legal move, and -3 is not proved in time. It takes one N, and
+    the options of `solve_many`.
+    """
+    settings = _settings(to_move, n, each_move=True, **options)
+    if settings.rows_per_position > 1:
+        raise Refused("move_values takes one N")
+    boards, workers, quiet = listed(boards), parse_workers(workers), parse_flag(quiet, "quiet")
+    found = [np.zeros((0, PASS), np.int8)]
+    if len(boards):
+        for answers, _ in answers_to(_asked(boards, to_move, settings).keys, settings, workers, out, quiet):
+            owners, squares, lower, upper = shown(answers, settings)[1].first_moves
+            values = np.full((len(answers), PASS + 1), NO_MOVE_THERE, np.int8)
+            values[owners, squares] = np.where(lower == upper, lower, NOT_PROVED)
+            found.append(values[:, :PASS])
+    return np.concatenate(found).reshape(-1, 8, 8)
+
+
+def _is_one_for_each(to_move: Any) -> bool:
+    return isinstance(to_move, Iterable) and not isinstance(to_move, str)
+
+
+def _settings(to_move: Any, n: Any, player: str | None = None, **options: Any) -> Settings:
+    if isinstance(n, pd.Series):
+        raise Refused("n is one N, or several for every board. For an N of each board's own, add a column n")
+    side = None if _is_one_for_each(to_move) else _side(to_move, "to_move")
+    return Settings.of(n, player=_side(player, "player"), to_move=side, **options)
+
+
+def _asked(boards: Any, to_move: Any, settings: Settings) -> Asked:
     try:
-        asked = read_boards(boards, sides, settings)
+        return read_boards(boards, to_move if _is_one_for_each(to_move) else None, settings)
     except BadBoard as error:
-        raise Refused(f"the board at index {index[[error.index]].tolist()[0]!r}: {error}") from None
-    return answered(asked.keys, settings, workers).set_axis(index.take(asked.indices))
+        raise Refused(
+            f"the board at index {index_of(boards)[[error.index]].tolist()[0]!r}: {error}"
+        ) from None
 
 
-def answered(keys: Keys, settings: Settings, workers: int | None = None) -> pd.DataFrame:
-    """A row for each question, from a run in a temporary folder."""
-    address = cluster_to_join(None)
-    check_workers_fit(workers, address)
-    with temporary_folder("discmax-") as scratch, listening() as interrupts:
-        folder = Folder(scratch)
-        request = Request([], scratch.path, folder, settings, workers, address, keys=keys, is_temporary=True)
-        for error in run_job(request, interrupts).first_errors:
-            raise Failed(f"row {error.record} of the answers: {error.message}")
-        return as_frame(pa.concat_tables(folder.batches("positions", COLUMNS)), "positions")
+def answered(
+    keys: Keys,
+    settings: Settings,
+    workers: int | None = None,
+    out: PathLike | None = None,
+    quiet: bool = False,
+) -> pd.DataFrame:
+    """A row for each question."""
+    tables = [
+        position_rows(no_origins(len(answers)), answers, is_first, settings).select(COLUMNS)
+        for answers, is_first in answers_to(keys, settings, workers, out, quiet)
+    ]
+    return as_frame(pa.concat_tables(tables).cast(_SCHEMA), "positions")

@@ -4,14 +4,14 @@ import contextlib
 import math
 import os
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from pipeline.commands.run import carry_out, checked_request
+from pipeline.commands.run import checked_request
 from pipeline.errors import Refused
 from pipeline.inputs.sources import STREAMS
-from pipeline.job.summary import Summary
+from pipeline.job.request import Request
 from pipeline.output.folder import Folder
 from pipeline.output.run_log import directory_of, is_absolute, read_last_run
 from pipeline.question import keywords_of
@@ -20,18 +20,22 @@ from pipeline.storage import StoragePath, path_argument
 from pipeline.terminal import note, path_from_text
 
 
-def resume(
+@contextlib.contextmanager
+def last_request(
     out: str,
     more_inputs: Sequence[str],
     time_limit: float | None,
     workers: int | None,
     address: str | None,
     overwrite: bool,
-) -> Summary:
+) -> Iterator[Request]:
+    """Meanwhile the working directory is that run's, so that every `source` stays as it is."""
     folder = Folder.with_results(out)
     if not (found := read_last_run(folder)) or not found.row:
         raise Refused(f"{out} has no record of the last run; give `discmax run` its inputs and options again")
     last, directory = found.row, Path(directory_of(found.row, folder).real().path)
+    if not last["inputs"]:
+        raise Refused(f"{out} was written from boards in memory; make the same call in Python again")
     inputs = [path_from_text(name, directory) for name in shlex.split(last["inputs"])]
     if all(map(is_absolute, inputs)):
         directory = Path.cwd()
@@ -46,10 +50,9 @@ def resume(
     inputs += [name for typed in more_inputs if (name := _as_seen_from(directory, typed)) not in inputs]
     place = out if directory == Path.cwd() else folder.place.path
     overwrite = overwrite or (found.notes.overwrite and not found.finished)
-    # From there, so that every `source` stays as it is.
     with contextlib.chdir(directory):
         request = checked_request(inputs, place, Settings.of(**options), workers, address, overwrite, False)
-        return carry_out(replace(request, is_resumed=True))
+        yield replace(request, is_resumed=True)
 
 
 def _check_still_there(inputs: Sequence[str], directory: Path) -> None:

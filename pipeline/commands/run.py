@@ -13,6 +13,7 @@ from pipeline.job.estimate import Estimate, estimated
 from pipeline.job.request import Request
 from pipeline.job.run import run_job
 from pipeline.job.summary import Summary
+from pipeline.keywords import naming_keywords
 from pipeline.options import PathLike, parse_flag, parse_workers
 from pipeline.output.folder import Folder
 from pipeline.settings import NumberChoice, Settings
@@ -20,12 +21,14 @@ from pipeline.storage import StoragePath, path_argument
 from pipeline.terminal import note
 
 
+@naming_keywords
 def run(
     inputs: PathLike | Iterable[PathLike],
     out: PathLike,
     n: NumberChoice | None = None,
     *,
     perfect: bool = False,
+    wipe_out: bool = False,
     passes: bool = False,
     player: str | None = None,
     each_move: bool = False,
@@ -47,6 +50,7 @@ def run(
     settings = Settings.of(
         n,
         perfect=perfect,
+        wipe_out=wipe_out,
         passes=passes,
         player=player,
         each_move=each_move,
@@ -61,13 +65,14 @@ def run(
 
 
 def carry_out(request: Request) -> Summary:
-    with _attending(request.out) as interrupts:
+    with attending(request.out) as interrupts:
         summary = run_job(request, interrupts)
     if not request.quiet:
         note(*summary.lines())
     return summary
 
 
+@naming_keywords
 def estimate(
     inputs: PathLike | Iterable[PathLike],
     out: PathLike,
@@ -81,14 +86,16 @@ def estimate(
 ) -> Estimate:
     """What `run` would cost with the same arguments. It writes nothing in `out`."""
     settings = Settings.of(n, **options)
-    with _attending(out) as interrupts:
-        return estimated(
-            checked_request(inputs, out, settings, workers, address, overwrite, quiet), interrupts
-        )
+    return cost_of(checked_request(inputs, out, settings, workers, address, overwrite, quiet))
+
+
+def cost_of(request: Request) -> Estimate:
+    with attending(request.out) as interrupts:
+        return estimated(request, interrupts)
 
 
 @contextlib.contextmanager
-def _attending(out: PathLike) -> Iterator[Interrupts]:
+def attending(out: PathLike) -> Iterator[Interrupts]:
     try:
         with listening() as interrupts:
             yield interrupts

@@ -4,22 +4,22 @@ import math
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from pipeline.commands.answers import answer_to, first_moves_of
+from pipeline.compiling import announcing_compilation
 from pipeline.errors import Refused
 from pipeline.inputs.file_filter import Handling
 from pipeline.inputs.selection import Selection, select
 from pipeline.inputs.sources import STANDARD_INPUT, Source, no_input_files, refuse_pattern, with_members
 from pipeline.kinds import search_of, words_of
+from pipeline.kinds.answers import answer_to, first_moves_of
 from pipeline.settings import Settings
 from pipeline.storage import StoragePath
 from pipeline.terminal import counted, note
 from solver.answer import read_answer
 from solver.cooperative.lines import OutOfTime, best_lines
 from solver.cooperative.searcher import own_searcher
-from solver.cooperative.wipe_out import EVERY_N, fastest_wipe_out
-from solver.questions.columns import Facts, keys_of, questions_of
+from solver.questions.columns import new_questions
 from solver.questions.records import MAX_LINES, Questions, solved
-from solver.questions.search import started
+from solver.questions.search import Searcher, started
 
 if TYPE_CHECKING:
     from pipeline.commands.csv_output import CsvOutput
@@ -51,28 +51,27 @@ class PrintOptions:
         return output
 
 
+@announcing_compilation()
 def print_answers(path: str | None, settings: Settings, output: PrintOptions) -> bool:
     """Returns whether every answer was proved, and printed whole."""
-    # A search for a wipe-out asks about each position once, whatever N its file gives.
-    selections = _read(path, replace(settings, n=(1,)) if output.wipe_out else settings)
+    if output.wipe_out:  # nothing is stored, so any N may be left out
+        settings = replace(settings.for_wipe_outs(settings.n), reads_any_kind=True)
+    selections = _read(path, settings)
+    searcher = search_of(settings.kind).own_searcher()
     table, all_proved = None, True
     if output.as_csv:
         from pipeline.commands.csv_output import CsvOutput  # only now, since it needs pandas
 
-        table = CsvOutput(settings, output.wipe_out)
+        table = CsvOutput(settings)
     for selection in selections:
         if table:
             table.begin(selection)
-        questions = questions_of(
-            selection.keys, Facts.blank(len(selection.rows)), settings.time_limit or math.inf
-        )
+        questions = new_questions(selection.keys, settings.time_limit or math.inf)
         if table and settings.is_perfect:  # for the column `loss`
             questions["also_prove"] = selection.played_moves
         for question in questions.reshape(-1, 1):
-            if output.wipe_out:
-                all_proved &= _print_wipe_out(question, settings, output, table)
-            else:
-                all_proved &= _print_answer(_finished(question, settings, table), settings, output, table)
+            finished = _finished(question, settings, searcher, table)
+            all_proved &= _print_answer(finished, settings, output, table)
     if table:
         table.flush()
     return all_proved
@@ -111,25 +110,13 @@ def _print_answer(
     values = (
         f"{move}:{'-' if bounds[1] is None else words.printed(*bounds)}" for move, bounds in moves.items()
     )
-    print(words.printed(answer.lower_bound, answer.upper_bound), *line, *values, flush=True)
+    print(words.printed_answer(answer), *line, *values, flush=True)
     return answer.status != "bounded" and all(lower == upper for lower, upper in moves.values())
 
 
-def _print_wipe_out(
-    question: Questions, settings: Settings, output: PrintOptions, table: "CsvOutput | None"
-) -> bool:
-    seconds = settings.time_limit or math.inf
-    found = fastest_wipe_out(keys_of(question), own_searcher(), settings.n or EVERY_N, seconds)
-    if table:
-        table.write_wipe_out(question, settings.n, found)
-    else:
-        value = f"{found.open_from}..?" if found.open_from else found.n or "none"
-        print(value, *(found.line if output.with_line else ()), flush=True)
-    return not found.open_from
-
-
-def _finished(question: Questions, settings: Settings, table: "CsvOutput | None") -> Questions:
-    searcher = search_of(settings.kind).own_searcher()
+def _finished(
+    question: Questions, settings: Settings, searcher: Searcher, table: "CsvOutput | None"
+) -> Questions:
     split = started(question, settings.goal, searcher, _SECONDS_BETWEEN_BOUNDS)
     try:
         while not split.over:
@@ -138,8 +125,8 @@ def _finished(question: Questions, settings: Settings, table: "CsvOutput | None"
             split.search_here(searcher, _SECONDS_BETWEEN_BOUNDS)
     except KeyboardInterrupt:
         answer = answer_to(split.question, settings)
-        bounds = words_of(settings.kind).printed(answer.lower_bound, answer.upper_bound)
-        which = "" if settings.is_perfect else f", for N={answer.n},"
+        bounds = words_of(settings.kind).printed_answer(answer)
+        which = f", for N={answer.n}," if settings.asks_for_an_n else ""
         note(f"Stopped with the next answer{which} in {bounds}. --time-limit prints such bounds.")
         raise
     return split.question

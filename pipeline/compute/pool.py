@@ -60,11 +60,10 @@ class WorkerPool:
         places: Sequence[StoragePath],  # where tasks read and write
         interrupts: Interrupts,
         show_progress: Callable[[str, int, int], None] = lambda stage, done, total: None,
-        before_ray: Callable[[], None] = lambda: None,
     ) -> None:
         _refuse_disk_under_ray_client(places)
         self._workers, self._address, self._places = workers, address, places
-        self._interrupts, self._show_progress, self._before_ray = interrupts, show_progress, before_ray
+        self._interrupts, self._show_progress = interrupts, show_progress
         self._on_ray = contextlib.ExitStack()
         self._cpu_at_start = self._cpu_before = 0.0
         self.executor: Executor = InProcess()  # Ray's, while that is running
@@ -99,7 +98,6 @@ class WorkerPool:
 
         From now until `stop_workers`, signals wait for a check.
         """
-        self._before_ray()
         self._on_ray.enter_context(self._interrupts.deferred())
         from pipeline.compute.ray_executor import on_ray
 

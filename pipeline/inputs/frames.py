@@ -1,5 +1,7 @@
 """Boards that are in memory. Every form becomes a table, which is then read as one in a file would be."""
 
+import contextlib
+import re
 from collections.abc import Iterable, Iterator, Mapping, Set
 from typing import Any, NamedTuple
 
@@ -18,11 +20,12 @@ from pipeline.inputs.formats.columns import SAMPLE_ROWS, NoData, find_layout
 from pipeline.inputs.formats.digits import ARRAY_SHAPES, BadSquare, discs_in, is_boards, judged
 from pipeline.inputs.formats.records import BadRecord, Game, ParseError, Record
 from pipeline.inputs.reading import LACKS, OtherQuestion, checked
-from pipeline.inputs.selection import TooDeep, select_from
+from pipeline.inputs.selection import TooDeep, keys_under, select_from
 from pipeline.settings import Settings
 from solver.questions.columns import Keys
-from solver.rules.notation import format_boards
+from solver.rules.notation import SIDES, Boards, format_boards, parse_cells
 
+_PLAIN_BOARD = re.compile("[-XO]{64}")
 FORMS = (
     "A board is a string of 64 X (black), O (white) and - (empty), an 8x8 or 64-long array of 0 (empty), "
     "1 (black) and 2 (white), or two bitboards, black's and white's, with a1 as bit 0. A DataFrame needs a "
@@ -71,9 +74,17 @@ def listed(boards: Any) -> Any:
 
 def _from_arrow(items: pa.ChunkedArray) -> Any:
     if pa.types.is_struct(items.type):  # as the rows of a table are
-        table = pa.table(items.flatten(), [field.name for field in items.type])
+        table = pa.table(list(map(_without_views, items.flatten())), [field.name for field in items.type])
         return table.to_pandas(types_mapper=pd.ArrowDtype)
-    return pd.Series(items.to_pandas(types_mapper=pd.ArrowDtype))
+    return pd.Series(_without_views(items).to_pandas(types_mapper=pd.ArrowDtype))
+
+
+def _without_views(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Polars has its text as views, which pandas does not know."""
+    if pa.types.is_dictionary(column.type) and column.type.value_type == pa.string_view():
+        column = column.cast(pa.dictionary(column.type.index_type, pa.large_string()))
+        return column.cast(pa.large_string())
+    return column.cast(pa.large_string()) if column.type == pa.string_view() else column
 
 
 def _is_a_row(board: Any) -> bool:
@@ -136,6 +147,7 @@ def _with_sides(table: pd.DataFrame, sides: Any) -> pd.DataFrame:
         if not sides.index.is_unique or not table.index.isin(sides.index).all():
             raise Refused("to_move is a Series, which is matched by its index, and that is not the boards'")
         sides = sides.reindex(table.index)
+    sides = sides.to_pylist() if isinstance(sides, pa.Array | pa.ChunkedArray) else sides
     if len(sides := list(sides)) != len(table):
         raise Refused(
             f"to_move is one side, or one for each of the {len(table):,} boards, not {len(sides):,}"
@@ -159,6 +171,25 @@ def _records(table: pd.DataFrame, choices: Choices) -> Iterator[Record]:
     for record in judged(read_batch(layout, {at: _texts(table.iloc[:, at]) for at in layout.used})):
         is_game = isinstance(record, Game)
         yield BadRecord(None, "it is a game; `run` reads those, from files") if is_game else record
+
+
+def read_board(board: Any, settings: Settings) -> Keys:
+    """One board in any form. The commonest forms are not made into a table, which takes a millisecond."""
+    if settings.to_move and settings.n and settings.choices == Choices() and (discs := _plain_discs(board)):
+        side, n = np.array([SIDES.index(settings.to_move)], np.uint8), np.array(settings.n, np.uint8)
+        if int(discs[0][0] | discs[1][0]).bit_count() >= 64 - settings.most_empties:
+            return keys_under(settings, *discs, side, n)
+    is_one_row = isinstance(board, pd.DataFrame) and len(board) == 1
+    return read_boards(board if is_one_row else listed([board]), None, settings).keys
+
+
+def _plain_discs(board: Any) -> tuple[Boards, Boards] | None:
+    if isinstance(board, str) and _PLAIN_BOARD.fullmatch(board):
+        return parse_cells(np.frombuffer(board.encode(), np.uint8))
+    if isinstance(board, np.ndarray) and board.dtype.kind in "biuf" and is_boards((1, *board.shape)):
+        with contextlib.suppress(ParseError):  # which is explained on the long way
+            return discs_in(board[None], ())
+    return None
 
 
 def read_boards(boards: Any, sides: Iterable[Any] | None, settings: Settings) -> Asked:

@@ -224,7 +224,7 @@ def _options_lacking(record: Position | Game, settings: Settings) -> tuple[Optio
 
 
 def _mismatch(record: Position | Game, settings: Settings) -> Mismatch | None:
-    if record.kind not in (None, settings.kind):
+    if record.kind not in (None, settings.kind) and not settings.reads_any_kind:
         return Mismatch(f"its kind is {record.kind}", KIND, record.kind, settings.kind)
     if record.rules == "strict" and settings.is_perfect:
         return Mismatch("its rules are strict", KIND, KIND.default, settings.kind)

@@ -131,7 +131,7 @@ def _selections(
 def selection_of_keys(keys: Keys, first_record: int) -> Selection:
     """For questions that come from no file, each as a record of its own."""
     rows = _starts(keys.black, keys.white, keys.to_move)
-    return Selection(Records([""], first_record + rows["entry"], None), rows, keys)
+    return Selection(Records(["(memory)"], first_record + rows["entry"], None), rows, keys)
 
 
 def _starts(black: Boards, white: Boards, to_move: ArrayLike) -> NDArray[np.void]:
@@ -148,12 +148,15 @@ def _asked(rows: NDArray[np.void], own_n: ArrayLike, settings: Settings) -> tupl
     else:
         n = np.asarray(own_n)[rows["entry"]]
     black, white, to_move = (rows[name].copy() for name in ("black", "white", "to_move"))
+    return rows, keys_under(settings, black, white, to_move, n.astype(np.uint8))
+
+
+def keys_under(
+    settings: Settings, black: Boards, white: Boards, to_move: NDArray[np.uint8], n: NDArray[np.uint8]
+) -> Keys:
     player = np.full_like(to_move, SIDES.index(settings.player)) if settings.player else to_move
-    passes, kind = (
-        np.full(len(rows), settings.passes),
-        np.full(len(rows), KINDS.index(settings.kind), np.uint8),
-    )
-    return rows, Keys(black, white, to_move, player, n.astype(np.uint8), passes, kind)
+    passes, kind = np.full(len(n), settings.passes), np.full(len(n), KINDS.index(settings.kind), np.uint8)
+    return Keys(black, white, to_move, player, n, passes, kind)
 
 
 def _select_positions(entries: CheckedPositions, settings: Settings) -> Iterator[Selection]:

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar
 
+from pipeline.compiling import announcing_compilation
 from pipeline.compute.pool import WorkerPool
 from pipeline.interrupts import Interrupts
 from pipeline.job.request import Request
-from pipeline.kinds import search_of
 from pipeline.output.folder import Folder
 from pipeline.output.run_log import RunLog
 from pipeline.output.shuffle import ScratchFiles
@@ -18,6 +18,7 @@ from pipeline.settings import Settings
 from pipeline.storage import StoragePath
 from pipeline.terminal import note
 from solver.jit import SOURCE_DIGEST
+from solver.questions.records import MAX_N
 
 R = TypeVar("R")
 
@@ -56,6 +57,7 @@ class TaskContext:
     store: StoragePath  # where new answers go
     checkpoints: StoragePath
     sizes: Sizes
+    most_turns: int = MAX_N  # the largest N that needs search, once that is known
 
 
 @dataclass(frozen=True)
@@ -106,14 +108,13 @@ def open_job(request: Request, interrupts: Interrupts, elsewhere: StoragePath | 
     places = [folder.place, request.folder.place, *map(StoragePath.of, request.inputs)]
     options = request.settings.recorded | {"address": request.address, "search": SOURCE_DIGEST}
     log = RunLog(request.folder, request.inputs, options, request.overwrite)
-    with contextlib.closing(Progress(request.quiet)) as progress:
+    with contextlib.closing(Progress(request.quiet)) as progress, announcing_compilation(request.quiet):
         pool = WorkerPool(
             request.workers,
             request.address,
             places,
             interrupts,
             show_progress=lambda stage, done, total: progress.show(_TITLES[stage], done, total, "step"),
-            before_ray=search_of(request.settings.kind).compile_for_others,
         )
         try:
             yield Job(request, context, log, pool, progress, interrupts)

@@ -2,7 +2,9 @@
 
 import math
 import time
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,7 +17,7 @@ from pipeline.job.guard import refuse_accidental_drops
 from pipeline.job.lookup import look_up_answers, repair_and_look_up_again
 from pipeline.job.read import read_input
 from pipeline.job.request import Request
-from pipeline.job.sample import Sample, draw, strata
+from pipeline.job.sample import Sample, band_of, draw, n_of, name_of_band, strata
 from pipeline.job.search_worker import paced, search_batch
 from pipeline.kinds import search_of
 from pipeline.output.answers import answers_of
@@ -38,6 +40,14 @@ _SCRATCH_PER_QUESTION = 4.0
 _BYTES_PER_ANSWER = 60  # where the sample is too small to tell
 
 
+class Share(NamedTuple):
+    """Of the new questions and their cost."""
+
+    name: str  # such as 7 for an N, or 15-17 for empty squares
+    questions: int
+    seconds: float  # the likeliest
+
+
 @dataclass(frozen=True)
 class Estimate:
     positions: int
@@ -51,6 +61,8 @@ class Estimate:
     high: float
     stored_bytes: int
     peak_bytes: int
+    by_n: tuple[Share, ...]  # empty if the kind of question has no N
+    by_empties: tuple[Share, ...]
 
     def lines(self) -> list[str]:
         lines = [
@@ -74,7 +86,16 @@ class Estimate:
             )
         if self.errors:
             lines.append(f"The input has {counted(self.errors, 'error')}, which a run would list.")
-        return lines
+        return [*lines, *_table("N", self.by_n), *_table("empty squares", self.by_empties)]
+
+
+def _table(heading: str, shares: Sequence[Share]) -> list[str]:
+    total = sum(share.seconds for share in shares) or 1
+    rows = [
+        f"{name:>13} {questions:>14,} {_plain(float(f'{seconds:.2g}')):>12} {seconds / total:>6.0%}"
+        for name, questions, seconds in shares
+    ]
+    return ["", f"{heading:>13}  new questions  CPU seconds  share", *rows] if rows else []
 
 
 def _plain(seconds: float) -> str:
@@ -100,7 +121,8 @@ def estimated(request: Request, interrupts: Interrupts) -> Estimate:
         sample = draw(job, [*plan.to_search.unseen, *plan.to_search.bounded])
         job.pool.stop_workers()
         timings, answers, checkpoints = _time_sample(job, sample)
-    low, high = _range_of_seconds(timings, sample)
+    costs = _costs_by_stratum(timings, sample)
+    low, high = _range_of_seconds(costs)
     answer_bytes = len(encode_blocks(answers)) / len(answers) if len(answers) >= 100 else _BYTES_PER_ANSWER
     stored = answer_bytes * (_PER_QUESTION * plan.questions + _PER_ROW * plan.reading.rows)
     # A question that runs out of time leaves a checkpoint.
@@ -122,13 +144,15 @@ def estimated(request: Request, interrupts: Interrupts) -> Estimate:
         high=high,
         stored_bytes=int(stored + saved),
         peak_bytes=int(peak + 2 * (saved + old_checkpoints)),  # they are copied before the old ones go
+        by_n=_shares(costs, n_of, str) if request.settings.asks_for_an_n else (),
+        by_empties=_shares(costs, band_of, name_of_band),
     )
 
 
 def _time_sample(job: Job, sample: Sample) -> tuple[pd.DataFrame, pa.Table, pa.Table]:
     """The stratum and the seconds of each question that was searched; the answers; and the checkpoints."""
     settings = job.context.settings
-    search_of(settings.kind).own_searcher()
+    search_of(settings.kind).prepare(settings, int(values(sample.rows, "n").max(initial=0)))
     goal, deadline = settings.goal, time.monotonic() + SECONDS_OF_SEARCH
     most = np.clip(4 * SECONDS_OF_SEARCH / max(len(sample.sizes), 1), *_SECONDS_PER_QUESTION)
     timings = [pd.DataFrame({"stratum": np.zeros(0, int), "seconds": 0.0, "cut_short": False})]
@@ -154,16 +178,26 @@ def _time_sample(job: Job, sample: Sample) -> tuple[pd.DataFrame, pa.Table, pa.T
     return pd.concat(timings), joined(answers, ANSWER), joined(checkpoints, CHECKPOINT)
 
 
-def _range_of_seconds(timings: pd.DataFrame, sample: Sample) -> tuple[float, float]:
-    found = timings.groupby("stratum").seconds.agg(["mean", "std", "size"])
-    if not found["mean"].any():
-        return 0, 0
-    sizes = pd.Series(sample.sizes).sort_index()
+def _costs_by_stratum(timings: pd.DataFrame, sample: Sample) -> pd.DataFrame:
+    sizes = pd.Series(sample.sizes, dtype=int).sort_index()
+    found = timings.groupby("stratum").seconds.agg(["mean", "std", "size"]).reindex(sizes.index)
     # Of a stratum that time did not reach, we know no more than of the sampled one before it.
-    found = found.reindex(sizes.index).assign(mean=lambda rows: rows["mean"].ffill().bfill())
-    drawn, spread = found["size"].fillna(1), found["std"].fillna(2 * found["mean"])
-    total = float((sizes * found["mean"]).sum())
-    error = math.sqrt((sizes * (sizes - drawn) * spread**2 / drawn).sum()) / total
-    return total / (_SLACK_BELOW * math.exp(_SIGMAS_BELOW * error)), total * _SLACK_ABOVE * math.exp(
-        _SIGMAS_ABOVE * error
-    )
+    mean = found["mean"].ffill().bfill().fillna(0)
+    drawn, spread = found["size"].fillna(1), found["std"].fillna(2 * mean)
+    variance = sizes * (sizes - drawn) * spread**2 / drawn
+    return pd.DataFrame({"questions": sizes, "seconds": sizes * mean, "variance": variance})
+
+
+def _range_of_seconds(costs: pd.DataFrame) -> tuple[float, float]:
+    if not (total := float(costs.seconds.sum())):
+        return 0, 0
+    error = math.sqrt(costs.variance.sum()) / total
+    low = total / (_SLACK_BELOW * math.exp(_SIGMAS_BELOW * error))
+    return low, total * _SLACK_ABOVE * math.exp(_SIGMAS_ABOVE * error)
+
+
+def _shares(
+    costs: pd.DataFrame, group_of: Callable[[int], int], name_of: Callable[[int], str]
+) -> tuple[Share, ...]:
+    sums = costs.groupby(group_of).sum()
+    return tuple(map(Share, map(name_of, sums.index), sums.questions.tolist(), sums.seconds.tolist()))

@@ -125,7 +125,7 @@ class _Guard:
             )
             if not self._runs or not (files <= inputs or has_moved):
                 yield f"{source} is not among the inputs"
-        if any(_narrowed(parse_n(run["n"]), settings.n) for run in self._runs):
+        if settings.asks_for_an_n and any(_narrowed(parse_n(run["n"]), settings.n) for run in self._runs):
             yield from (f"N={n} is no longer asked" for n in sorted(unasked.n.difference(settings.n or ())))
         if any(_plies_narrowed(parse_plies(run["plies"]), settings.plies) for run in self._runs):
             asked = settings.plies.numbers if settings.plies else ()

@@ -7,11 +7,10 @@ import pyarrow.compute as pc
 from pipeline.job.context import TaskContext
 from pipeline.job.lookup import ASKED, JobPlan
 from pipeline.job.read import CHUNK_ROWS
-from pipeline.kinds import search_of, words_of
+from pipeline.kinds import words_of
+from pipeline.kinds.answers import answer_to
 from pipeline.output.answers import answers_of
 from pipeline.output.keys import look_up
-from solver.answer import answer_of
-from solver.questions.columns import facts_of, keys_of
 from solver.questions.search import SplitSearch
 
 WORTH_NAMING = 2.0  # CPU seconds
@@ -35,9 +34,7 @@ class Longest:
         ]
 
     def _bounds(self, split: SplitSearch) -> str:
-        keys, kind = keys_of(split.question), self._settings.kind
-        answer = answer_of(keys, search_of(kind).as_asked(keys, facts_of(split.question)))
-        return words_of(kind).printed(answer.lower_bound, answer.upper_bound)
+        return words_of(self._settings.kind).printed_answer(answer_to(split.question, self._settings))
 
     def _name(self, split: SplitSearch) -> str:
         """By the first row that asks it."""
@@ -48,5 +45,5 @@ class Longest:
         (row,) = rows.filter(pc.equal(rows["slot"], first["slot"]))[:1].to_pylist()
         ply = "" if row["ply"] is None else f", ply {row['ply']}"
         return f"{row['source']}, record {row['record']}{ply}" + (
-            "" if self._settings.is_perfect else f", N={first['n']}"
+            f", N={first['n']}" if self._settings.asks_for_an_n else ""
         )

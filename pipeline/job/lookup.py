@@ -57,6 +57,7 @@ class Unasked:
 class ToSearch(NamedTuple):
     unseen: list[RowRange]  # these have no row yet, so they go first
     bounded: list[RowRange]  # these ran out of time before
+    most_turns: int  # the largest N among them
 
 
 @dataclass(frozen=True)
@@ -126,7 +127,8 @@ def repair_and_look_up_again(job: Job, state: FolderState, plan: JobPlan) -> Job
 
 def _all_to_search(found: Sequence[_Found]) -> ToSearch:
     unseen = [rows for bucket in found for rows in bucket.to_search.unseen]
-    return ToSearch(unseen, [rows for bucket in found for rows in bucket.to_search.bounded])
+    bounded = [rows for bucket in found for rows in bucket.to_search.bounded]
+    return ToSearch(unseen, bounded, max(bucket.to_search.most_turns for bucket in found))
 
 
 def _look_up(job: Job, reading: Reading, old_files: list[str], ranges: list[range]) -> list[_Found]:
@@ -171,7 +173,9 @@ def _look_up_bucket(
         return ranges
 
     to_search = ToSearch(
-        listed("unseen", unsolved.filter(~timed_out)), listed("bounded", unsolved.filter(timed_out))
+        listed("unseen", unsolved.filter(~timed_out)),
+        listed("bounded", unsolved.filter(timed_out)),
+        int(values(unsolved, "n").max(initial=0)),
     )
     return _Found(len(known), to_search, _unasked(old, known), damaged)
 

@@ -196,6 +196,10 @@ def _write_chunk(context: TaskContext, name: int, pieces: list[_Tables], weight:
     return Chunk(name, len(rows), len(games), len(errors), weight)
 
 
+def no_origins(rows: int) -> pa.Table:
+    return pa.table([pa.nulls(rows, field.type) for field in _ORIGIN], schema=_ORIGIN)
+
+
 def origins(selection: Selection) -> pa.Table:
     records, rows = selection.records, selection.rows
     of_record = rows["entry"].copy()

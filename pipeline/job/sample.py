@@ -13,7 +13,7 @@ from pipeline.job.context import Job, TaskContext
 from pipeline.job.lookup import TO_SEARCH
 from pipeline.job.scheduler import RowRange
 
-BANDS = 32  # for each N
+_BANDS = 32  # for each N
 _EMPTIES_PER_BAND = 3
 _MOST_DRAWN = 200_000
 
@@ -25,7 +25,19 @@ class Sample(NamedTuple):
 
 def strata(rows: pa.Table) -> NDArray[np.int64]:
     empties = np.bitwise_count(~(values(rows, "black") | values(rows, "white")))
-    return np.asarray(values(rows, "n").astype(np.int64) * BANDS + empties // _EMPTIES_PER_BAND, np.int64)
+    return np.asarray(values(rows, "n").astype(np.int64) * _BANDS + empties // _EMPTIES_PER_BAND, np.int64)
+
+
+def n_of(stratum: int) -> int:
+    return stratum // _BANDS
+
+
+def band_of(stratum: int) -> int:
+    return stratum % _BANDS
+
+
+def name_of_band(band: int) -> str:
+    return f"{band * _EMPTIES_PER_BAND}-{(band + 1) * _EMPTIES_PER_BAND - 1}"
 
 
 def _draw_from(context: TaskContext, span: RowRange, share: float) -> Sample:

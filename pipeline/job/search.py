@@ -4,6 +4,7 @@ import contextlib
 import math
 import sys
 import time
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -25,7 +26,7 @@ from pipeline.output.segments import add_segment
 from solver.questions.records import conclude
 
 SECONDS_BEFORE_RAY = 1.0  # a search that is over by then never starts it
-_SECONDS_WORTH_RAY = 3.0  # nor does one with less left than it takes to start and stop
+SECONDS_WORTH_RAY = 3.0  # nor does one with less left than it takes to start and stop
 _SLICE_IN_PROCESS = 0.25
 _SECONDS_TO_FINISH = 2 * LONG_SLICE
 
@@ -53,8 +54,9 @@ class Search:
     def __init__(self, job: Job, plan: JobPlan) -> None:
         self._job, self._questions = job, plan.questions
         self.scheduler = Scheduler(plan.to_search.unseen)
-        self._unseen, self._bounded = (sum(len(span.rows) for span in each) for each in plan.to_search)
-        self._later = plan.to_search.bounded
+        unseen, self._later, most_turns = plan.to_search
+        self._unseen, self._bounded = (sum(len(span.rows) for span in each) for each in (unseen, self._later))
+        self._context = replace(job.context, most_turns=most_turns)
         self._longest = Longest(job.context, plan)
         self.taking_long: list[str] = []  # as of the last `save`
         self._started = 0.0
@@ -74,9 +76,11 @@ class Search:
 
     def start_workers(self) -> None:
         if not self.is_finished:
+            settings, most_turns = self._context.settings, self._context.most_turns
+            search_of(settings.kind).prepare(settings, most_turns, for_others=True)
             self._job.pool.executor_for(is_search=True)
             if not self._job.pool.is_on_ray:
-                search_of(self._job.context.settings.kind).own_searcher()  # before the clock starts
+                search_of(settings.kind).prepare(settings, most_turns)  # before the clock starts
         self._started = time.monotonic()
 
     def step(self) -> None:
@@ -86,11 +90,11 @@ class Search:
             self._later = []
         has_lasted = time.monotonic() - self._started >= SECONDS_BEFORE_RAY
         executor = job.pool.executor_for(
-            True, is_long=has_lasted and scheduler.seconds_left > _SECONDS_WORTH_RAY
+            True, is_long=has_lasted and scheduler.seconds_left > SECONDS_WORTH_RAY
         )
         job.interrupts.check()
         exchange_tasks(
-            scheduler, executor, job.context, math.inf if job.pool.is_on_ray else _SLICE_IN_PROCESS
+            scheduler, executor, self._context, math.inf if job.pool.is_on_ray else _SLICE_IN_PROCESS
         )
         if self._later or not self._bounded:
             job.progress.show("Searching", self.done, self._questions, "question", self.taking_long)

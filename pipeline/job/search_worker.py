@@ -42,7 +42,7 @@ class Batch(NamedTuple):
 
 def search_range(context: TaskContext, span: RowRange, seconds: float) -> RangeResult:
     settings = context.settings
-    search_of(settings.kind).own_searcher()  # a worker's first task loads the compiled search
+    search_of(settings.kind).prepare(settings, context.most_turns)  # before the clock starts
     started = time.monotonic()
     deadline = started + seconds
     found, saved, done, unfinished, split = list[pa.Table](), list[pa.Table](), 0, None, None
@@ -82,7 +82,8 @@ def paced(tables: Iterable[pa.Table], first: int = _FIRST_BATCH) -> Iterator[pa.
     for rows in tables:
         while len(rows):
             # A question that has a checkpoint goes alone.
-            begun = np.flatnonzero(pc.is_valid(rows["checkpoint"][:size]).to_numpy())
+            saved = rows["checkpoint"][:size] if "checkpoint" in rows.column_names else pa.nulls(0)
+            begun = np.flatnonzero(pc.is_valid(saved))
             cut = max(int(begun[0]), 1) if len(begun) else size
             batch, rows, started = rows[:cut], rows[cut:], time.monotonic()
             yield batch

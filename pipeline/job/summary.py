@@ -130,11 +130,12 @@ class ProgressLog:
                 updated = self._publisher.publish_early(self._search)
             self.update()
         if not self._job.request.quiet:
+            again = "Run the same command" if self._job.request.inputs else "Make the same call"
             note(
                 f"Stopped with {self._search.done:,} of {self._plan.questions:,} questions done.",
                 "The tables hold these." if updated else "These are saved; the tables are as they were.",
                 *about_the_longest(self._search.longest(least_seconds=0)),
-                "Run the same command again to resume.",
+                f"{again} again to resume.",
             )
 
     def _summary(self, finished: bool) -> Summary:

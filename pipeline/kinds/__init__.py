@@ -3,6 +3,7 @@
 They are loaded one by one, because `verify` must not load the solver.
 """
 
+import functools
 from collections.abc import Iterable, Iterator, Mapping
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, cast
@@ -11,8 +12,11 @@ if TYPE_CHECKING:
     import pandas as pd
     from numpy.typing import NDArray
 
+    from pipeline.sat.claim import Claim
+    from pipeline.settings import Settings
+    from solver.answer import Answer
     from solver.questions.columns import Facts, Flags, Keys
-    from solver.questions.records import Questions
+    from solver.questions.records import Goal, Questions
     from solver.questions.search import Searcher
 
 
@@ -27,17 +31,19 @@ class KindSearch(Protocol):
     """`search.py`: how it is searched and split, and what its answers put in the tables."""
 
     def own_searcher(self) -> "Searcher":
-        """The calling thread's. The first call in a new installation compiles the search."""
+        """The calling thread's."""
 
-    def compile_for_others(self) -> None: ...
+    def prepare(self, settings: "Settings", most_turns: int, for_others: bool = False) -> None:
+        """Load as much of the search as questions up to that N need; for other processes, only compile it."""
 
     def sound(self, questions: "Questions") -> "Flags":
         """Which answers, found where they could have been damaged, may go into the store."""
 
-    def as_asked(self, keys: "Keys", facts: "Facts") -> "Facts":
+    def as_asked(self, keys: "Keys", facts: "Facts", goal: "Goal") -> "tuple[Keys, Facts]":
         """From what the store has to what users see."""
 
-    def as_stored(self, keys: "Keys", facts: "Facts") -> "Facts": ...
+    def as_stored(self, keys: "Keys", facts: "Facts") -> "Facts":
+        """The reverse, for `keys` as users see them."""
 
     def measures(
         self, keys: "Keys", facts: "Facts", played: Played
@@ -50,7 +56,11 @@ class KindChecks(Protocol):
 
     METHOD: str  # of `is_right`, in words
     CLAIM: str  # what `is_right` shows, and a replay does not
-    BY_SAT: bool  # `--deep` applies
+    COUNTING: str  # why `settled_by_counting` holds
+    BY_SAT: str  # what `--deep` shows; empty if it does not apply
+
+    def claims(self, row: Any) -> "list[Claim]":
+        """All that the row says, for the SAT solver. Only a kind to which that applies has this."""
 
     def minimises(self, rows: "pd.DataFrame") -> "pd.Series[bool]":
         """Where the side to move wants the counted player to have few discs."""
@@ -83,9 +93,12 @@ class KindWords(Protocol):
     def answer(self, row: Mapping[str, Any]) -> str: ...
 
     def printed(self, lower: int | None, upper: int | None) -> str:
-        """A value with these bounds, as `discmax solve` prints it."""
+        """A first move's value with these bounds, as `discmax solve` prints it."""
+
+    def printed_answer(self, answer: "Answer") -> str: ...
 
 
+@functools.cache
 def search_of(kind: str) -> KindSearch:
     return cast(KindSearch, import_module(f"{__name__}.{kind}.search"))
 

@@ -7,11 +7,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from pipeline.arrays import run_starts, values
+from pipeline.arrays import run_starts, values, with_columns
 from pipeline.kinds import search_of
 from pipeline.output.answers import answer_table, keys_in
 from pipeline.output.keys import key_table
-from pipeline.question import KINDS, RULES
+from pipeline.question import KINDS, KINDS_WITHOUT_COUNTS, RULES
 from solver.questions.columns import (
     BOUNDED,
     EXACT,
@@ -49,11 +49,25 @@ def keys_of_rows(rows: pa.Table) -> tuple[pa.Table, pa.Table]:
     boards = rows["board"].combine_chunks().cast(pa.binary(64))
     cells = np.frombuffer(boards.buffers()[1] or b"", np.uint8)[64 * boards.offset :][: 64 * len(rows)]
     to_move, player, passes, kind = (column[sound].astype(np.uint8) for column in codes.values())
+    turns = np.where(kind == KINDS.index("maximum"), n[sound], MAX_N).astype(
+        np.uint8
+    )  # the others ask for no N
     return rows, key_table(
-        Keys(
-            *parse_cells(cells), to_move, player, n[sound].astype(np.uint8), passes.astype(bool), kind
-        )._asdict()
+        Keys(*parse_cells(cells), to_move, player, turns, passes.astype(bool), kind)._asdict()
     )
+
+
+def _with_counts(rows: pa.Table) -> pa.Table:
+    """Rows of a kind that has none get the bounds that stand for their status."""
+    if not pc.any(pc.is_in(rows["kind"], pa.array(KINDS_WITHOUT_COUNTS))).as_py():
+        return rows
+    status = _codes(rows["status"], STATUSES)
+    lower, upper = (
+        np.where(status == EXACT, 64, NO_LINE),
+        np.where(status == STATUSES.index("no_line"), NO_LINE, 64),
+    )
+    others = rows.drop_columns(["max_discs", "lower_bound", "upper_bound"])
+    return with_columns(others, max_discs=lower, lower_bound=lower, upper_bound=upper)
 
 
 def _with_sound_values(rows: pa.Table) -> pa.Table:
@@ -69,14 +83,15 @@ def _bounds(rows: pa.Table) -> tuple[Values, Values]:
     return _numbers(rows, "lower_bound").astype(np.int8), _numbers(rows, "upper_bound").astype(np.int8)
 
 
-def _as_stored(keys: pa.Table, facts: Facts) -> pa.Table:
+def _as_stored(rows: pa.Table, keys: pa.Table, facts: Facts) -> pa.Table:
     """The rows of one part are of one kind."""
+    as_asked = keys_in(keys)._replace(n=_numbers(rows, "n").astype(np.uint8))
     kind = KINDS[values(keys, "kind").max(initial=0)]
-    return answer_table(keys, search_of(kind).as_stored(keys_in(keys), facts))
+    return answer_table(keys, search_of(kind).as_stored(as_asked, facts))
 
 
 def answers_in_positions(rows: pa.Table) -> pa.Table:
-    rows, keys = keys_of_rows(_with_sound_values(rows))
+    rows, keys = keys_of_rows(_with_sound_values(_with_counts(rows)))
     lower, upper = _bounds(rows)
     text = rows["best_line"].combine_chunks()
     words = pc.split_pattern(pc.if_else(pc.equal(text, ""), None, text), " ")
@@ -93,7 +108,7 @@ def answers_in_positions(rows: pa.Table) -> pa.Table:
         nodes=_numbers(rows, "nodes", 0),
         seconds=values(rows, "seconds"),
     )
-    return _as_stored(keys, facts)
+    return _as_stored(rows, keys, facts)
 
 
 def answers_in_moves(rows: pa.Table) -> pa.Table:
@@ -101,4 +116,4 @@ def answers_in_moves(rows: pa.Table) -> pa.Table:
     starts = np.flatnonzero(np.any([run_starts(values(keys, name)) for name in keys.column_names], axis=0))
     triples = np.column_stack([_codes(rows["move"], MOVE_NAMES), *_bounds(rows)])
     moves = Ragged.of(MOVE_FIELDS * np.diff(starts, append=len(rows)), triples.ravel())
-    return _as_stored(keys.take(starts), Facts.blank(len(starts))._replace(moves=moves))
+    return _as_stored(rows.take(starts), keys.take(starts), Facts.blank(len(starts))._replace(moves=moves))

@@ -77,6 +77,7 @@ def write_part(
             sink,
             group.schema,
             compression="zstd",
+            data_page_version="1.0",  # which most readers read
             store_schema=False,  # or a dictionary would read back as one
             write_statistics=sorted(_WITH_STATISTICS.intersection(group.column_names)),
             dictionary_pagesize_limit=2**23,

@@ -71,8 +71,7 @@ def _table(name: str, columns: dict[str, Any]) -> pa.Table:
 
 
 def shown(answers: pa.Table, settings: Settings) -> tuple[Keys, Facts]:
-    keys = keys_in(answers)
-    return keys, search_of(settings.kind).as_asked(keys, facts_in(answers))
+    return search_of(settings.kind).as_asked(keys_in(answers), facts_in(answers), settings.goal)
 
 
 def _played(origins: pa.Table) -> Played:

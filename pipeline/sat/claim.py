@@ -14,10 +14,11 @@ class Claim(NamedTuple):
     player: str
     plies: int
     passes: bool
-    line: Sequence[str]  # empty if none is known
-    value: int  # of the line
-    upper: int  # no line ends with more; -1 if there is no line at all
-    is_unique: bool  # no other line reaches `value`
+    line: Sequence[str] = ()  # if one is known
+    value: int = -1  # of the line
+    upper: int = -1  # no line ends with more; -1 if there is no line at all
+    is_unique: bool = False  # no other line reaches `value`
+    denies_a_wipe_out: bool = False  # in place of `upper`: every line leaves the other side a disc
 
     @property
     def parts(self) -> list[str]:

@@ -31,7 +31,8 @@ def _some_line(claim: Claim) -> list[str]:
 def accepts(claim: Claim, line: Sequence[str]) -> bool:
     """A formula that was wrongly unsatisfiable would confirm anything. So it must allow this legal line and
     give its count, and still allow it once that count is the target."""
-    value = boards_along(claim.board, claim.to_move, line, claim.passes)[-1].count(DISC[claim.player])
+    final = boards_along(claim.board, claim.to_move, line, claim.passes)[-1]
+    value = final.count(DISC[claim.player])
     game = game_of(claim._replace(plies=len(line)))
     with Cadical195(game.clauses) as solver:
         if (
@@ -40,7 +41,10 @@ def accepts(claim: Claim, line: Sequence[str]) -> bool:
         ):
             return False
         rules = len(game.clauses)
-        game.require_discs(claim.player, value)
+        if claim.denies_a_wipe_out:
+            game.limit_discs(OTHER[claim.player], final.count(DISC[OTHER[claim.player]]))
+        else:
+            game.require_discs(claim.player, value)
         solver.append_formula(game.clauses[rules:])
         return bool(solver.solve(game.moves_of(line)))
 
@@ -60,7 +64,9 @@ def decide(claim: Claim, folder: Path | None = None) -> Outcome:
     for part in claim.parts:
         game = game_of(claim)
         rules = len(game.clauses)
-        if part == MAXIMUM:
+        if claim.denies_a_wipe_out:
+            game.limit_discs(OTHER[claim.player], 0)
+        elif part == MAXIMUM:
             game.require_discs(claim.player, claim.upper + 1)
         else:
             game.require_discs(claim.player, claim.value)

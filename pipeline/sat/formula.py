@@ -111,6 +111,10 @@ class GameFormula(Clauses):
             lost += [ply.passes for ply in self.plies]
             self.at_most(lost, 64 - self.empties + len(self.plies) - fewest)
 
+    def limit_discs(self, side: str, most: int) -> None:
+        """The line ends with at most so many of that side's discs."""
+        self.at_most([self.discs[side][square] for square in SQUARES], most)
+
     def moves_of(self, line: Sequence[str]) -> list[int]:
         return [ply.choices[move] for ply, move in zip(self.plies, line, strict=True)]
 

@@ -9,6 +9,7 @@ from pipeline.errors import Refused
 from pipeline.kinds import KindChecks, checks_of
 from pipeline.options import check_seed
 from pipeline.output.folder import Folder
+from pipeline.question import KINDS_WITHOUT_COUNTS
 from pipeline.storage import temporary_folder
 from pipeline.terminal import counted
 from pipeline.verify.brute_force import BruteForceSample
@@ -44,7 +45,7 @@ def verify(
             CrossChecks(scratch, checks, findings),
             BruteForceSample(checks, sample, seed),
         )
-        deep_check = DeepCheck(deep, seed, folder, scratch, findings) if deep else None
+        deep_check = DeepCheck(deep, checks, seed, folder, scratch, findings) if deep else None
         _check_each_row(files, checks, cross_checks, deep_check, findings)
         for questions in cross_checks.run():
             chosen.offer(questions)
@@ -53,9 +54,10 @@ def verify(
             deep_check.run()
             if left := chosen.unsettled - deep_check.decided:
                 findings.not_checked.append(
-                    f"by the SAT solver, that no better line exists for {counted(left, 'question')}"
+                    f"by the SAT solver, {checks.CLAIM} for {counted(left, 'question')}"
                 )
-    findings.not_checked.append("the values of first moves other than the best, outside the sample")
+    if kind not in KINDS_WITHOUT_COUNTS:
+        findings.not_checked.append("the values of first moves other than the best, outside the sample")
     findings.not_checked.append("that the boards are those in the input files, which are not read")
     return findings
 

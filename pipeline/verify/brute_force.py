@@ -53,8 +53,7 @@ class BruteForceSample:
             findings.checked.append(f"{questions} solved again by {self._checks.METHOD} (seed {self._seed})")
         if self._settled:
             findings.checked.append(
-                f"{counted(self._settled, 'question')} settled by counting: the line takes every disc that "
-                "there can be, or the empty squares are too few for any line"
+                f"{counted(self._settled, 'question')} settled by counting: {self._checks.COUNTING}"
             )
         if is_last_word and (left := self.unsettled - int((~sample.settled).sum())):
             by_sat = "; --deep can check both" if self._checks.BY_SAT else ""

@@ -37,7 +37,8 @@ def certificate_name(row: Any, claim: Claim) -> str:
     """Safe in any shell and file system, and different for different claims."""
     source = re.sub(r"[^A-Za-z0-9]+", "-", PurePath(row.source).stem)[:40].strip("-") or "input"
     ply = "" if pd.isna(row.ply) else f"-ply{row.ply}"
-    return f"{source}-{row.record}{ply}-n{row.n}-{hashlib.sha256(repr(claim).encode()).hexdigest()[:8]}"
+    n = (claim.plies + 1) // 2
+    return f"{source}-{row.record}{ply}-n{n}-{hashlib.sha256(repr(claim).encode()).hexdigest()[:8]}"
 
 
 def keep_certificates(claim: Claim, drafts: Path, folder: StoragePath, name: str) -> None:
@@ -57,6 +58,8 @@ def _text(claim: Claim, part: str, name: str) -> str:
     rules = "passes, which is a ply too" if claim.passes else "ends the line, which then does not count"
     if part == UNIQUENESS:
         denial = f"other than the one below that end with at least {claim.value} discs for {player}"
+    elif claim.denies_a_wipe_out:
+        denial = f"of {claim.plies} plies that leave every disc with {player}"
     elif claim.upper < 0:
         denial = f"of {claim.plies} plies"
     else:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from pipeline.kinds import KindChecks
 from pipeline.plain_rules import DISC
-from pipeline.question import KINDS, QUESTION_COLUMNS, RULES
+from pipeline.question import KINDS, KINDS_WITHOUT_COUNTS, QUESTION_COLUMNS, RULES
 from pipeline.verify.findings import Findings
 
 BOUNDS = ["lower_bound", "upper_bound"]
@@ -64,7 +64,7 @@ def check_values(rows: pd.DataFrame, table: str, findings: Findings) -> None:
     exact = (rows.status == "exact") & (value == lower) & (lower == upper) & (value >= 0)
     no_line = (rows.status == "no_line") & rows[["max_discs", *BOUNDS]].isna().all(axis=1)
     bounded = (rows.status == "bounded") & rows.max_discs.isna() & (lower < upper)
-    agree = (exact | no_line | bounded) & (upper <= 64)
+    agree = ((exact | no_line | bounded) & (upper <= 64)) | rows.kind.isin(KINDS_WITHOUT_COUNTS)
     findings.blame(rows[~agree], f"{table}: status, max_discs and bounds disagree")
     _check_margins(rows, table, findings)
 

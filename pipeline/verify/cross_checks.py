@@ -9,7 +9,7 @@ import pyarrow as pa
 from pipeline.kinds import KindChecks
 from pipeline.output.schema import SCHEMAS
 from pipeline.plain_rules import legal_moves
-from pipeline.question import QUESTION_COLUMNS
+from pipeline.question import KINDS_WITHOUT_COUNTS, QUESTION_COLUMNS
 from pipeline.storage import StoragePath
 from pipeline.verify.consistency import ANSWER_COLUMNS, BOUNDS, CHECKED_COLUMNS, well_formed
 from pipeline.verify.findings import Findings
@@ -87,6 +87,7 @@ class CrossChecks:
     def _compare(self, answers: pd.DataFrame, moves: pd.DataFrame) -> None:
         blame = self._findings.blame
         blame(answers[answers.duplicated(QUESTION_COLUMNS)], "positions: one question has two answers")
+        answers = answers[~answers.kind.isin(KINDS_WITHOUT_COUNTS)]
         orphans = moves.merge(answers[[*QUESTION_COLUMNS, "status"]], "left", QUESTION_COLUMNS)
         blame(orphans[orphans.status.isna()].drop(columns="move"), "moves: the question is not in positions")
         both = answers.merge(

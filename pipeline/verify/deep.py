@@ -13,11 +13,12 @@ import pyarrow as pa
 from pipeline.compute.pool import WorkerPool
 from pipeline.errors import Refused, Stopped
 from pipeline.interrupts import listening
-from pipeline.kinds.maximum.checks import MAX_PLIES, line_fault, plies_of, settled_by_counting
+from pipeline.kinds import KindChecks
+from pipeline.kinds.maximum.checks import MAX_PLIES, plies_of
 from pipeline.output.choice import RowChoice, sampling_keys
 from pipeline.output.folder import Folder
 from pipeline.output.schema import SCHEMAS
-from pipeline.plain_rules import DISC, boards_along
+from pipeline.plain_rules import DISC, OTHER, boards_along
 from pipeline.progress import Progress
 from pipeline.question import QUESTION_COLUMNS
 from pipeline.sat.claim import UNSOUND, Claim, Outcome
@@ -44,39 +45,35 @@ class Deep:
     address: str | None = None
 
 
-def claim_of(row: Any) -> Claim:
-    value, upper = (-1 if pd.isna(bound) else int(bound) for bound in (row.lower_bound, row.upper_bound))
-    line = tuple(row.best_line.split()) if isinstance(row.best_line, str) else ()
-    is_unique = bool(line) and value == upper and row.claims_uniqueness
-    return Claim(
-        row.board,
-        row.to_move,
-        row.player,
-        int(plies_of(row)),
-        row.rules == "passes",
-        line,
-        value,
-        upper,
-        is_unique,
-    )
+def _examine(number: int, claims: dict[str, Claim], deep: Deep) -> tuple[int, Claim, Outcome]:
+    """One task: a question's claims, by their certificates' names, up to the first that is not confirmed."""
+    for name, claim in claims.items():
+        if (outcome := _decided(claim, name, deep)).verdict != "confirmed":
+            break
+    return number, claim, outcome
 
 
-def _examine(claim: Claim, name: str, deep: Deep) -> tuple[str, Outcome]:
-    """One task."""
+def _decided(claim: Claim, name: str, deep: Deep) -> Outcome:
     if not deep.certificates:
-        return name, decide_within(deep.time_limit, claim)
+        return decide_within(deep.time_limit, claim)
     with temporary_folder("discmax-proof-") as drafts:
         outcome = decide_within(deep.time_limit, claim, Path(drafts.path))
         if outcome.verdict == "confirmed":
             keep_certificates(claim, Path(drafts.path), deep.certificates, name)
-    return name, outcome
+    return outcome
 
 
 class DeepCheck:
     def __init__(
-        self, deep: Deep, seed: int, folder: Folder, scratch: StoragePath, findings: Findings
+        self,
+        deep: Deep,
+        checks: KindChecks,
+        seed: int,
+        folder: Folder,
+        scratch: StoragePath,
+        findings: Findings,
     ) -> None:
-        self._deep, self._seed, self._findings = deep, seed, findings
+        self._deep, self._checks, self._seed, self._findings = deep, checks, seed, findings
         self._wanted = deep.rows.values_in(folder)
         self._rows = Spill(
             scratch / "deep", pa.schema(map(SCHEMAS["positions"].field, CHECKED_COLUMNS)), QUESTION_COLUMNS
@@ -94,7 +91,7 @@ class DeepCheck:
         for (rows,) in in_groups(self._rows):
             rows = rows.drop_duplicates(QUESTION_COLUMNS)
             is_unique = ((rows.best_lines == 1) & rows.all_counted).fillna(False).astype(bool)
-            is_counted = settled_by_counting(rows)
+            is_counted = self._checks.settled_by_counting(rows)
             yield rows.assign(
                 claims_uniqueness=is_unique, is_counted=is_counted, is_plain=is_counted & ~is_unique
             )
@@ -122,16 +119,16 @@ class DeepCheck:
                 deep.workers, deep.address, [deep.certificates] if deep.certificates else [], interrupts
             )
 
-            def take_in(outcomes: list[tuple[str, Outcome]]) -> None:
-                for name, outcome in outcomes:
-                    self._record(waiting.pop(name), outcome)
+            def take_in(outcomes: list[tuple[int, Claim, Outcome]]) -> None:
+                for number, claim, outcome in outcomes:
+                    self._record(waiting[number][0], claim, outcome)
                 progress.show("Checking", self._verdicts.total(), total, "question")
 
             try:
                 for rows in sample or self._questions():
                     waiting = self._for_the_solver(rows)
                     pool.is_large_job |= len(waiting) > 1
-                    calls = [(claim_of(row), name, deep) for name, row in waiting.items()]
+                    calls = [(number, claims, deep) for number, (_, claims) in enumerate(waiting)]
                     pool.map("verify", _examine, calls, take_in, is_search=True)
             except Stopped:
                 progress.close()
@@ -141,22 +138,23 @@ class DeepCheck:
                 pool.stop_workers()
         self._conclude()
 
-    def _for_the_solver(self, rows: pd.DataFrame) -> dict[str, Any]:
-        """By the name of its certificate, each question that is not settled here and now."""
-        waiting = {}
+    def _for_the_solver(self, rows: pd.DataFrame) -> list[tuple[Any, dict[str, Claim]]]:
+        """Each question that is not settled here and now, with its claims."""
+        waiting = []
         for row in rows.itertuples():
-            if line_fault(row):  # which the plain checks have reported
+            if self._checks.line_fault(row):  # which the plain checks have reported
                 self._verdicts["refuted"] += 1
-            elif row.is_plain and not self._deep.certificates:
+            elif (row.is_plain and not self._deep.certificates) or not (claims := self._checks.claims(row)):
                 self._verdicts["confirmed"] += 1
+                self.decided += not row.is_counted
             else:
-                waiting[certificate_name(row, claim_of(row))] = row
+                waiting.append((row, {certificate_name(row, claim): claim for claim in claims}))
         return waiting
 
-    def _record(self, row: Any, outcome: Outcome) -> None:
+    def _record(self, row: Any, claim: Claim, outcome: Outcome) -> None:
         place = describe_row(row._asdict())
         if outcome.verdict == "refuted":
-            outcome, fault = _replayed(claim_of(row), outcome)
+            outcome, fault = _replayed(claim, outcome)
             self._findings.note_fault(f"{place}: {fault}")
         elif outcome.reason == UNSOUND:
             self._findings.note_fault(f"{place}: {UNSOUND}; this is a bug in discmax")
@@ -177,8 +175,8 @@ class DeepCheck:
         if confirmed:
             sample = "" if deep.sample is None else f" (seed {self._seed})"
             findings.checked.append(
-                f"by a SAT solver or by counting, for {counted(confirmed, 'question')}{sample}: that no line "
-                "exceeds upper_bound, and that a best_lines of 1 is true"
+                f"by a SAT solver or by counting, for {counted(confirmed, 'question')}{sample}: "
+                f"{self._checks.BY_SAT}"
             )
         if confirmed and deep.certificates:
             findings.checked.append(f"their certificates are in {deep.certificates}")
@@ -188,9 +186,13 @@ def _replayed(claim: Claim, outcome: Outcome) -> tuple[Outcome, str]:
     """A refutation stands only if the plain rules agree with it."""
     line = tuple(outcome.line)
     with contextlib.suppress(ValueError):
-        value = boards_along(claim.board, claim.to_move, line, claim.passes)[-1].count(DISC[claim.player])
+        final = boards_along(claim.board, claim.to_move, line, claim.passes)[-1]
+        value = final.count(DISC[claim.player])
         found = f"{' '.join(line)} reaches {value}"
-        if len(line) == claim.plies and value > claim.upper:
+        if claim.denies_a_wipe_out:
+            if len(line) == claim.plies and DISC[OTHER[claim.player]] not in final:
+                return outcome, f"refuted: the table has no wipe-out as fast as {' '.join(line)}"
+        elif len(line) == claim.plies and value > claim.upper:
             stated = "there is no line" if claim.upper < 0 else f"no line exceeds {claim.upper}"
             return outcome, f"refuted: the table says that {stated}, but {found}"
         if len(line) == claim.plies and claim.is_unique and value == claim.value and line != claim.line:

@@ -19,6 +19,7 @@ _TALLIED = ["n", "ply", "status", "max_discs", "gain", "wipe_out"]
 class Figures:
     tally: pd.DataFrame  # `rows` for each combination of _TALLIED
     largest_gains: pd.DataFrame
+    fastest: pd.DataFrame  # wipe-outs
     slowest: pd.DataFrame
     moves: pd.DataFrame  # of the rows above
     search_seconds: float
@@ -57,19 +58,16 @@ def _top(rows: pd.DataFrame, column: str) -> pd.DataFrame:
 
 def gather(folder: Folder) -> Figures:
     schema = SCHEMAS["positions"]
-    tallies, largest_gains, slowest, seconds = (
-        list[pd.DataFrame](),
-        list[pd.DataFrame](),
-        list[pd.DataFrame](),
-        0.0,
-    )
-    bounded, years, by_source, by_year = list[pd.DataFrame](), Years(folder), Breakdown(), Breakdown()
+    tallies, largest_gains, fastest, slowest, bounded = (list[pd.DataFrame]() for _ in range(5))
+    seconds, years, by_source, by_year = 0.0, Years(folder), Breakdown(), Breakdown()
     # An empty batch comes first, so that a folder with no rows needs no special case.
     for batch in chain([schema.empty_table()], folder.batches("positions")):
         rows = _with_measures(as_frame(batch, "positions"))
         tally = pd.concat([*tallies, rows[_TALLIED].assign(rows=1)])
         tallies = [tally.groupby(_TALLIED, dropna=False).rows.sum().reset_index()]
         largest_gains = [_top(pd.concat([*largest_gains, _top(rows, "gain")]), "gain")]
+        wipe_outs = rows[rows.status == "exact"].assign(speed=lambda each: -each.n)
+        fastest = [_top(pd.concat([*fastest, _top(wipe_outs, "speed")]), "speed")]
         slowest = [_top(pd.concat([*slowest, _top(rows, "seconds")]), "seconds")]
         bounded = [pd.concat([*bounded, rows[rows.status == "bounded"]])[:BOUNDED_SHOWN]]
         by_source.add(rows, rows.source)
@@ -79,6 +77,7 @@ def gather(folder: Folder) -> Figures:
     return Figures(
         tallies[0],
         largest_gains[0],
+        fastest[0],
         slowest[0][slowest[0].seconds > 0],
         moves,
         seconds,

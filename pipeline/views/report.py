@@ -40,6 +40,8 @@ def report(out: PathLike) -> str:
     own: dict[str, object]
     if kind == "perfect":
         own = {"review": review(folder)}
+    elif kind == "wipe_out":
+        own = {"by_n": by_n.reset_index().to_dict("records"), "fastest": examples(figures.fastest)}
     else:
         own = {
             "by_n": by_n.reset_index().to_dict("records"),

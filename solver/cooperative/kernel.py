@@ -4,7 +4,15 @@ from typing import Any
 
 from solver.cooperative.beam import continue_beam, start_beam
 from solver.cooperative.proof import abandon, descend, is_under_way, start_proof
-from solver.cooperative.state import BEAM, BEAM_SEARCH, BEAM_TABLE_BITS, PROOF_SEARCH, TABLE_BITS, SearchState
+from solver.cooperative.state import (
+    BEAM,
+    BEAM_SEARCH,
+    BEAM_TABLE_BITS,
+    PROOF_SEARCH,
+    TABLE_BITS,
+    SearchState,
+    keep_best_line,
+)
 from solver.cooperative.subtrees import lower_the_floor, value_to_beat
 from solver.intrinsics import Bits, leading_zeros, signed
 from solver.jit import compiled, entry, inlined
@@ -40,17 +48,6 @@ def _start_beam(work: SearchState, question: Any, target: int) -> None:
         mine, theirs = play(mine, theirs, plies, target)
         plies -= 1
     start_beam(work, mine, theirs, plies, beams_before, question.time_left)
-
-
-@compiled
-def _keep_best_line(work: SearchState, question: Any, target: int) -> None:
-    move = signed(work.best_path[question.plies]) if target == WHOLE else target
-    question.lower[move] = max(question.lower[move], work.best)
-    if work.best > question.best:
-        question.best = work.best
-        question.line[0] = move
-        for ply in range(1, question.plies):
-            question.line[ply] = work.best_path[question.plies - ply]
 
 
 @inlined
@@ -115,4 +112,6 @@ def advance(states: Any, questions: Any, subtrees: Any, each_move: bool, nodes: 
         if question.counting:
             question.lines = work.lines
         elif work.best > best_before:
-            _keep_best_line(work, question, target)
+            keep_best_line(
+                work, question, signed(work.best_path[question.plies]) if target == WHOLE else target
+            )

@@ -48,7 +48,7 @@ def _finishing_squares(work: SearchState, mine: Bits, theirs: Bits, squares: Bit
 
 
 @inlined
-def _my_last_move(work: SearchState, mine: Bits, theirs: Bits, squares: Bits) -> None:
+def my_last_move(work: SearchState, mine: Bits, theirs: Bits, squares: Bits) -> None:
     if count(squares) > _SQUARES_WORTH_TRYING_BLIND:
         squares &= moves(mine, theirs)
     while squares:
@@ -60,8 +60,8 @@ def _my_last_move(work: SearchState, mine: Bits, theirs: Bits, squares: Bits) ->
                 score(work, count(mine | flipped) + 1)
 
 
-@inlined
-def _last_turn(work: SearchState, mine: Bits, theirs: Bits, squares: Bits) -> None:
+@compiled
+def last_turn(work: SearchState, mine: Bits, theirs: Bits, squares: Bits) -> None:
     squares = _finishing_squares(work, mine, theirs, squares)
     if not squares:
         return
@@ -71,11 +71,11 @@ def _last_turn(work: SearchState, mine: Bits, theirs: Bits, squares: Bits) -> No
         work.path[2] = reply
         work.nodes += 1
         mine_then, theirs_then = play(mine, theirs, 2, reply)
-        _my_last_move(work, mine_then, theirs_then, squares & ~theirs_then)
+        my_last_move(work, mine_then, theirs_then, squares & ~theirs_then)
 
 
-@inlined
-def _my_last_move_but_one(work: SearchState, mine: Bits, theirs: Bits) -> None:
+@compiled
+def my_last_move_but_one(work: SearchState, mine: Bits, theirs: Bits) -> None:
     legal, most = moves(mine, theirs), _most_in_a_star(work, mine, theirs)
     work.nodes += 1 + count(legal)
     while legal:
@@ -84,7 +84,7 @@ def _my_last_move_but_one(work: SearchState, mine: Bits, theirs: Bits) -> None:
         if count(flipped) + most >= _flips_needed(work, mine, 3):
             work.path[3] = square
             mine_then, theirs_then = mine | flipped | bit(square), theirs ^ flipped
-            _last_turn(work, mine_then, theirs_then, ~(mine_then | theirs_then))
+            last_turn(work, mine_then, theirs_then, ~(mine_then | theirs_then))
 
 
 @inlined
@@ -104,12 +104,12 @@ def search_last_turns(work: SearchState, mine: Bits, theirs: Bits, plies: int) -
     if work.passes and _my_pass_could_matter(work, mine, theirs, plies):
         return False
     if plies < LAST_PLIES:
-        _last_turn(work, mine, theirs, nearby(mine | theirs))
+        last_turn(work, mine, theirs, nearby(mine | theirs))
         return True
     replies = moves(theirs, mine)
     for _ in range(branch_count(replies, work.passes)):
         reply, replies = first_branch(replies), without_lowest(replies)
         work.path[LAST_PLIES] = reply
         mine_then, theirs_then = play(mine, theirs, LAST_PLIES, reply)
-        _my_last_move_but_one(work, mine_then, theirs_then)
+        my_last_move_but_one(work, mine_then, theirs_then)
     return True

@@ -3,6 +3,7 @@
 import threading
 import time
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -10,10 +11,11 @@ from solver.cooperative import checkpoint
 from solver.cooperative.edges import tabulate_edges
 from solver.cooperative.kernel import advance
 from solver.cooperative.listing import star_counts
+from solver.cooperative.shallow import answer_shallow
 from solver.cooperative.split_search import CooperativeSplit, Task
-from solver.cooperative.state import ALL_SWITCHES, BEAM_SEARCH, PROOF_SEARCH, SEARCH_STATE
+from solver.cooperative.state import ALL_SWITCHES, BEAM_SEARCH, PROOF_SEARCH, SEARCH_STATE, SHALLOW
 from solver.cooperative.subtrees import SUBTREE, Subtrees, first_subtrees, settle, unwind
-from solver.jit import is_cached
+from solver.jit import entry, expect_a_call, is_cached
 from solver.questions.columns import facts_of, keys_of, questions_of
 from solver.questions.records import Goal, Questions, pose, solved
 from solver.questions.search import Paused
@@ -36,20 +38,27 @@ class CooperativeSearcher:
         self._states = np.zeros(2, SEARCH_STATE)  # only the parts that are used take up memory
         self._states["switches"], self._states["descend_after"] = switches, descend_after
         self._states["star_counts"] = star_counts()
+        self._has_shallow_search = bool(switches & SHALLOW)
+        self._nodes_per_call, self._has_kernel = nodes_per_call, False
+        # Compiled code is loaded ahead of its use, so that compiling is never charged to a question.
+        expect_a_call(answer_shallow)
+        questions_of(keys_of(nothing := _no_questions()), facts_of(nothing))
+        answer_shallow(self._states, nothing, 0, False, 0)
+        _charge(nothing, nothing["nodes"].copy(), 0.0)
+
+    def load_kernel(self) -> None:
+        """For all but shallow questions."""
+        if self._has_kernel:
+            return
+        expect_a_call(advance)
         tabulate_edges(self._states)
         for table in ("plan_loss", "least_loss", "edge_effort"):
             self._states[BEAM_SEARCH][table] = self._states[PROOF_SEARCH][table]
-        self._nodes_per_call = nodes_per_call
-        self._load_compiled_code()
-
-    def _load_compiled_code(self) -> None:
-        """Here, so that compiling is never charged to a question."""
         self._rewind(0)
-        boards = np.zeros(0, np.uint64)
-        nothing = pose(boards, boards, 0, 0, 1, False)
-        questions_of(keys_of(nothing), facts_of(nothing))
+        nothing = _no_questions()
         advance(self._states, nothing, first_subtrees(self._states, nothing, Goal()), False, 0)
         unwind(self._states, np.zeros(0, SUBTREE))
+        self._has_kernel = True
 
     def _rewind(self, last_question: int) -> None:
         work = self._states[PROOF_SEARCH]
@@ -59,6 +68,7 @@ class CooperativeSearcher:
 
     def first_moves(self, questions: Questions) -> Subtrees:
         """The positions after the first moves that could still beat each question's best."""
+        self.load_kernel()
         return first_subtrees(self._states, questions, Goal())
 
     def start(self, questions: Questions, goal: Goal, seconds: float) -> Paused:
@@ -77,6 +87,11 @@ class CooperativeSearcher:
     def run(self, task: Task) -> Task:
         questions, goal = task.questions.copy(), task.goal
         deadline = time.thread_time() + task.seconds
+        if task.subtrees is None and self._has_shallow_search:
+            is_through = self._answer_shallow(questions, goal, deadline)
+            if not is_through or solved(questions, goal).all():
+                return Task(questions, goal, task.seconds)
+        self.load_kernel()
         if task.subtrees is not None:
             return replace(
                 task,
@@ -91,6 +106,16 @@ class CooperativeSearcher:
                 in_hand = left[left["question"] <= self._states[PROOF_SEARCH]["last_question"]]
                 return replace(task, questions=questions, subtrees=in_hand if len(in_hand) else None)
         return replace(task, questions=questions)
+
+    def _answer_shallow(self, questions: Questions, goal: Goal, deadline: float) -> bool:
+        """Returns whether the time was enough."""
+        at = 0
+        while True:
+            nodes_before, started = questions["nodes"].copy(), time.thread_time()
+            at = answer_shallow(self._states, questions, at, goal.each_move, self._nodes_per_call)
+            _charge(questions, nodes_before, (now := time.thread_time()) - started)
+            if at == len(questions) or now >= deadline:
+                return at == len(questions)
 
     def _search(self, questions: Questions, subtrees: Subtrees, task: Task, deadline: float) -> Subtrees:
         work = self._states[PROOF_SEARCH]
@@ -113,28 +138,43 @@ class CooperativeSearcher:
         return unwind(self._states, subtrees)
 
     def _advance(self, questions: Questions, subtrees: Subtrees, goal: Goal) -> None:
-        """One call of the kernel. Its CPU time is shared among the questions in proportion to their nodes."""
         nodes_before, started = questions["nodes"].copy(), time.thread_time()
         advance(self._states, questions, subtrees, goal.each_move, self._nodes_per_call)
-        seconds = time.thread_time() - started
-        nodes = questions["nodes"] - nodes_before
-        shares = seconds * nodes / max(nodes.sum(), 1)
-        questions["seconds"] += shares
-        questions["time_left"] -= shares
+        _charge(questions, nodes_before, time.thread_time() - started)
+
+
+def _no_questions() -> Questions:
+    boards = np.zeros(0, np.uint64)
+    return pose(boards, boards, 0, 0, 1, False)
+
+
+@entry
+def _charge(questions: Any, nodes_before: Any, seconds: float) -> None:
+    """The CPU time of one compiled call is shared among the questions in proportion to their nodes."""
+    nodes = 0
+    for index, question in enumerate(questions):
+        nodes += question.nodes - nodes_before[index]
+    for index, question in enumerate(questions):
+        share = seconds * (question.nodes - nodes_before[index]) / max(nodes, 1)
+        question.seconds += share
+        question.time_left -= share
 
 
 _thread = threading.local()
 
 
 def own_searcher() -> CooperativeSearcher:
-    """The calling thread's searcher. The first call in a new installation compiles the search."""
+    """The calling thread's."""
     if not hasattr(_thread, "searcher"):
         _thread.searcher = CooperativeSearcher()
     searcher: CooperativeSearcher = _thread.searcher
     return searcher
 
 
-def compile_for_others() -> None:
-    """Once here, rather than in every process that is about to start."""
-    if not is_cached(advance):
-        own_searcher()
+def prepare(is_shallow: bool, for_others: bool = False) -> None:
+    """Load the search. For other processes, only compile it: once here, rather than in each of them."""
+    if for_others and is_cached(answer_shallow if is_shallow else advance):
+        return
+    searcher = own_searcher()
+    if not is_shallow:
+        searcher.load_kernel()

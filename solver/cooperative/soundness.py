@@ -52,4 +52,4 @@ def _replays(question: Any) -> bool:
         if move > PASS or not is_playable(mine, theirs, plies, question.passes, move):
             return False
         mine, theirs = play(mine, theirs, plies, move)
-    return bool(count(mine) == question.best)
+    return bool(question.best == (64 - count(theirs) if question.empties_are_mine else count(mine)))

@@ -1,14 +1,14 @@
 """All the memory that a search uses, as one record: compiled code then passes a single pointer around."""
 
-from typing import Annotated, Protocol
+from typing import Annotated, Any, Protocol
 
 from solver.intrinsics import Bits, count
-from solver.jit import Array, array_of, inlined, record_type
+from solver.jit import Array, array_of, compiled, inlined, record_type
 from solver.questions.records import MAX_PLIES
 from solver.rules.bitboard import PASS
 
 # Each way of saving work has a switch, so that tests and benchmarks can show what it does.
-BEAM, STABLE, EDGE_TABLES, PLANS, REACH, LOOSE_GAME, LAST_TURNS, TABLE = (1 << switch for switch in range(8))
+BEAM, STABLE, EDGE_TABLES, PLANS, REACH, LOOSE_GAME, LAST_TURNS, TABLE, SHALLOW = (1 << at for at in range(9))
 SWITCHES = {
     "beam": BEAM,
     "stable": STABLE,
@@ -18,6 +18,7 @@ SWITCHES = {
     "loose game": LOOSE_GAME,
     "last turns": LAST_TURNS,
     "table": TABLE,
+    "shallow": SHALLOW,
 }
 ALL_SWITCHES = sum(SWITCHES.values())
 
@@ -136,3 +137,13 @@ def score(work: SearchState, value: int) -> None:
     work.best = value
     for plies in range(_DEPTH):
         work.best_path[plies] = work.path[plies]
+
+
+@compiled
+def keep_best_line(work: SearchState, question: Any, first_move: int) -> None:
+    question.lower[first_move] = max(question.lower[first_move], work.best)
+    if work.best > question.best:
+        question.best = work.best
+        question.line[0] = first_move
+        for ply in range(1, question.plies):
+            question.line[ply] = work.best_path[question.plies - ply]

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from solver.intrinsics import Bits
-from solver.jit import is_cached
+from solver.jit import expect_a_call, is_cached
 from solver.perfect import root
 from solver.perfect.evaluation import fitted_weights
 from solver.perfect.ordering import SQUARE_MASK
@@ -48,6 +48,7 @@ class PerfectSearcher:
 
     def _load_compiled_code(self) -> None:
         """Here, so that compiling is never charged to a question."""
+        expect_a_call(root.solve_easy)
         nothing = np.zeros(1, np.uint64)
         question = pose(nothing, nothing, 0, 0, 1, True)
         questions_of(keys_of(question), facts_of(question))
@@ -136,7 +137,7 @@ def own_searcher() -> PerfectSearcher:
     return searcher
 
 
-def compile_for_others() -> None:
-    """Once here, rather than in every process that is about to start."""
-    if not is_cached(root.solve_easy):
+def prepare(for_others: bool = False) -> None:
+    """Load the search. For other processes, only compile it: once here, rather than in each of them."""
+    if not (for_others and is_cached(root.solve_easy)):
         own_searcher()

@@ -3,7 +3,7 @@
 import numpy as np
 
 from solver.questions.columns import Facts, Flags, Keys, Ragged, Values
-from solver.questions.records import NO_LINE
+from solver.questions.records import NO_LINE, Goal
 from solver.rules.bitboard import PASS
 
 
@@ -20,11 +20,12 @@ def _turned(keys: Keys, facts: Facts) -> Facts:
     return facts._replace(lower=lower, upper=upper, moves=Ragged(facts.moves.offsets, triples.ravel()))
 
 
-def as_asked(keys: Keys, facts: Facts) -> Facts:
+def as_asked(keys: Keys, facts: Facts, goal: Goal) -> tuple[Keys, Facts]:
     """Only an exact answer has a line, which ends with the game."""
     facts = facts._replace(lower=_best_lower_bounds(facts))
     is_exact = (facts.lower == facts.upper) & (facts.line.lengths > 0)
-    return _turned(keys, _kept_open(facts, ~is_exact))._replace(line=_without_filling(facts.line, is_exact))
+    line = _without_filling(facts.line, is_exact)
+    return keys, _turned(keys, _kept_open(facts, ~is_exact))._replace(line=line)
 
 
 def _kept_open(facts: Facts, is_open: Flags) -> Facts:
@@ -44,15 +45,14 @@ def _without_filling(lines: Ragged, is_kept: Flags) -> Ragged:
     plies, lengths = np.arange(len(owners)) - lines.offsets[owners], np.zeros(len(is_kept), np.int64)
     is_a_move = (lines.values != PASS) & is_kept[owners]
     np.maximum.at(lengths, owners[is_a_move], plies[is_a_move] + 1)
-    return Ragged.of(lengths, lines.values[plies < lengths[owners]])
+    return lines.resized(lengths, PASS)
 
 
 def as_stored(keys: Keys, facts: Facts) -> Facts:
     """The reverse of `as_asked`. A lower bound with no line is left to the first move that has it."""
-    is_exact, lengths = facts.lower == facts.upper, facts.line.lengths
-    plies = (2 * keys.n.astype(np.int64) - (keys.to_move == keys.player)) * is_exact
-    filled = np.insert(facts.line.values, facts.line.offsets[1:].repeat(np.maximum(plies - lengths, 0)), PASS)
-    facts = _turned(keys, facts)._replace(line=Ragged.of(np.maximum(plies, lengths), filled))
+    is_exact = facts.lower == facts.upper
+    line = facts.line.resized(np.maximum(keys.plies * is_exact, facts.line.lengths), PASS)
+    facts = _turned(keys, facts)._replace(line=line)
     return facts._replace(lower=np.where(is_exact, facts.lower, np.int8(NO_LINE)))
 
 

@@ -35,6 +35,10 @@ class Keys(NamedTuple):
         return Keys(*(column[rows] for column in self))
 
     @property
+    def plies(self) -> NDArray[np.int64]:
+        return np.asarray(2 * self.n.astype(np.int64) - (self.to_move == self.player))
+
+    @property
     def discs(self) -> NDArray[np.int64]:
         """The counted player's."""
         return np.asarray(np.bitwise_count(np.where(self.player, self.white, self.black)), np.int64)
@@ -53,6 +57,15 @@ class Ragged(NamedTuple):
     @property
     def lengths(self) -> NDArray[np.int32]:
         return np.diff(self.offsets)
+
+    def resized(self, lengths: NDArray[np.int64], filling: int) -> "Ragged":
+        """Each list cut, or filled up, to its new length."""
+        resized = Ragged.of(lengths, np.full(lengths.sum(), filling))
+        owners = np.arange(len(lengths)).repeat(lengths)
+        places = np.arange(len(owners)) - resized.offsets[owners]
+        is_kept = places < self.lengths[owners]
+        resized.values[is_kept] = self.values[(self.offsets[owners] + places)[is_kept]]
+        return resized
 
 
 class Facts(NamedTuple):
@@ -83,7 +96,7 @@ class Facts(NamedTuple):
     def meet(self, goal: Goal, also_prove: Boards) -> Flags:
         """Whether all that is wanted is known. `also_prove` is as in a question's record."""
         proved: Flags = self.moves_proved if goal.each_move else self.lower == self.upper
-        proved = proved & ((self.line.lengths > 0) | (self.upper == NO_LINE))
+        proved = (proved & (self.line.lengths > 0)) | (self.upper <= goal.floor)
         if also_prove.any():
             owners, squares, lower, upper = self.first_moves
             is_wanted = (also_prove[owners] >> squares.astype(np.uint64)) % 2 == 1
@@ -104,10 +117,16 @@ class FirstMoves(NamedTuple):
 _COPIED = ("lines", "counted", "timed_out", "nodes", "seconds")
 
 
-def questions_of(keys: Keys, facts: Facts, time_left: ArrayLike = np.inf) -> Questions:
+def new_questions(keys: Keys, time_left: ArrayLike = np.inf) -> Questions:
+    """Of which nothing is known yet."""
     questions = pose(keys.black, keys.white, keys.to_move, keys.player, keys.n, keys.passes)
-    questions["kind"] = keys.kind
-    questions["best"], questions["time_left"] = facts.lower, time_left
+    questions["kind"], questions["time_left"] = keys.kind, time_left
+    return questions
+
+
+def questions_of(keys: Keys, facts: Facts, time_left: ArrayLike = np.inf) -> Questions:
+    questions = new_questions(keys, time_left)
+    questions["best"] = facts.lower
     for field in _COPIED:
         questions[field] = getattr(facts, field)
     # Copies have one type for the compiler, whoever made the arrays.

@@ -60,6 +60,12 @@ class Goal:
 
     each_move: bool = False
     count_lines: bool = False
+    turns: tuple[int, ...] = ()  # for the fastest wipe-out: the N that may be tried, in rising order
+
+    @property
+    def floor(self) -> int:
+        """Values up to this are of no interest. A wipe-out at N is worth MAX_N - N."""
+        return MAX_N - self.turns[-1] - 1 if self.turns else NO_LINE
 
 
 def pose(
@@ -76,10 +82,7 @@ def pose_discs(mine: Boards, theirs: Boards, plies: ArrayLike, passes: ArrayLike
     questions = np.zeros(len(mine), QUESTION)
     questions["mine"], questions["theirs"] = mine, theirs
     questions["plies"], questions["passes"] = plies, passes
-    questions["best"] = NO_LINE
-    questions["floor"] = NO_LINE
-    questions["time_left"] = np.inf
-    _list_first_moves(questions)
+    _begin(questions)
     return questions
 
 
@@ -94,19 +97,23 @@ def is_playable(mine: Bits, theirs: Bits, plies: int, passes: bool, move: int) -
 
 
 @entry
-def _list_first_moves(questions: Any) -> None:
+def _begin(questions: Any) -> None:
     for question in questions:
+        question.best, question.time_left = NO_LINE, np.inf
         legal = moves_at(question.mine, question.theirs, question.plies)
         for move in range(PASS + 1):
             playable = _is_among(legal, question.passes, move)
             question.lower[move] = NO_LINE if playable else ILLEGAL
             question.upper[move] = 64 if playable else ILLEGAL
+            question.floor[move] = NO_LINE
 
 
 def values_to_beat(questions: Questions, goal: Goal) -> NDArray[np.int8]:
     """For each first move: it needs no more search once its upper bound is down to this."""
     if goal.each_move:
         return questions["lower"]
+    if goal.turns:
+        return np.asarray(np.maximum(questions["best"][:, None], goal.floor))
     if not questions["also_prove"].any():
         return questions["best"][:, None]
     is_wanted = (questions["also_prove"][:, None] >> np.arange(PASS + 1, dtype=np.uint64)) & 1

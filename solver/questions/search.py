@@ -107,7 +107,10 @@ def started(question: Questions, goal: Goal, searcher: Searcher, seconds: float)
 
 def finish(question: Questions, goal: Goal, searcher: Searcher, seconds: float = 1.0) -> Questions:
     """Search one question, `seconds` at a time, until it is solved or has no time left."""
-    search = started(question, goal, searcher, seconds)
+    question, split, _ = searcher.start(question, goal, seconds)
+    if solved(question, goal)[0]:
+        return question
+    search = split or searcher.resume(question, b"", goal)
     while not search.over:
         search.search_here(searcher, seconds)
     return search.question

@@ -14,7 +14,7 @@ START = "---------------------------OX------XO---------------------------"
 # By square number; the last is a pass.
 MOVE_NAMES = (*(column + row for row in "12345678" for column in "abcdefgh"), "pass")
 
-_SYMBOLS = np.frombuffer(b"-XO", np.uint8)
+_SYMBOLS = _EMPTY, _X, _O = tuple(b"-XO")
 
 
 def parse_boards(boards: Sequence[str]) -> tuple[Boards, Boards]:
@@ -27,8 +27,12 @@ def parse_boards(boards: Sequence[str]) -> tuple[Boards, Boards]:
 
 def parse_cells(cells: NDArray[np.uint8]) -> tuple[Boards, Boards]:
     """The same for sound boards in ASCII, one after another."""
-    black, white = (np.packbits(cells == symbol, bitorder="little").view("<u8") for symbol in _SYMBOLS[1:])
-    return black, white
+    return packed(cells == _X), packed(cells == _O)
+
+
+def packed(squares: NDArray[np.bool_]) -> Boards:
+    """64 flags for each board."""
+    return np.packbits(squares, bitorder="little").view("<u8")
 
 
 def format_boards(black: Boards, white: Boards) -> NDArray[np.bytes_]:
@@ -37,5 +41,4 @@ def format_boards(black: Boards, white: Boards) -> NDArray[np.bytes_]:
         np.unpackbits(np.ascontiguousarray(discs, "<u8").view(np.uint8), bitorder="little")
         for discs in (black, white)
     )
-    empty, x, o = _SYMBOLS
-    return np.asarray(empty + is_black * (x - empty) + is_white * (o - empty)).view("S64")
+    return np.asarray(_EMPTY + is_black * (_X - _EMPTY) + is_white * (_O - _EMPTY)).view("S64")

@@ -24,7 +24,7 @@ class Alphabet:
         self._cell = re.compile(f"({names}){WHOLE * self.are_numbers}")
         gaps = re.escape("".join(gap for gap in _GAPS if gap not in symbols))
         row_number = "" if self.are_numbers else r"|(?<=^[1-8])"  # it may touch the cells
-        self._word = re.compile(rf"(?:(?<![^{gaps}]){row_number})(?:{self._cell.pattern})++(?![^{gaps}])")
+        self._word = re.compile(rf"(?:(?<![^{gaps}]){row_number})(?>(?:{self._cell.pattern})+)(?![^{gaps}])")
 
     def side(self, cell: str) -> str:
         """A side may be written as its disc is."""

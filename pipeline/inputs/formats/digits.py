@@ -10,7 +10,7 @@ from pipeline.inputs.formats.alphabet import DIGITS
 from pipeline.inputs.formats.records import Doubt, ParseError, Position, Record
 from pipeline.inputs.formats.squares import ask_for_symbols
 from pipeline.question import SYMBOLS
-from solver.rules.notation import Boards, parse_boards
+from solver.rules.notation import Boards, packed, parse_boards
 
 ARRAY_SHAPES = "(k, 8, 8), (k, 64), or (k, 2, 8, 8) for Black's and White's planes"
 _PLANES = (2, 8, 8)
@@ -18,10 +18,11 @@ _CENTRE, _INNER_16, _INNER_36 = map(np.uint64, (0x0000001818000000, 0x00003C3C3C
 _JUDGED_AT_ONCE = 16_384
 
 
-def _like_games(empty: Boards) -> int:
-    """How many have a full centre, and their empty squares on average next to the rim or further out."""
+def _like_games(empty: Boards) -> NDArray[np.int64]:
+    """In each row, how many have a full centre, and their empty squares mostly far from it."""
     on_the_rim = np.bitwise_count(empty & ~_INNER_36)
-    return int((((empty & _CENTRE) == 0) & (np.bitwise_count(empty & _INNER_16) <= on_the_rim)).sum())
+    is_like = ((empty & _CENTRE) == 0) & (np.bitwise_count(empty & _INNER_16) <= on_the_rim)
+    return np.asarray(is_like.sum(axis=1))
 
 
 class Judge:
@@ -34,7 +35,7 @@ class Judge:
     def add(self, ones: Boards, twos: Boards, line: int | None = None) -> None:
         self._boards += len(ones)
         self._has_a_2 |= bool(twos.any())
-        self._like_games += [_like_games(empty) for empty in (~(ones | twos), ones, twos)]
+        self._like_games += _like_games(np.array([~(ones | twos), ones, twos]))
         ours, best = self._like_games[0], int(self._like_games.argmax())
         if not self._has_a_2 and ones.any() and ours < self._boards:
             cause = "no board holds a 2, so these seem to be planes of 0 and 1, each for one colour"
@@ -90,7 +91,7 @@ def discs_in(array: NDArray[Any], symbols: Sequence[str]) -> tuple[Boards, Board
         if array.shape[1:] == _PLANES:
             raise BadSquare(index, "planes hold only 0 and 1, and never 1 in both for the same square")
         raise BadSquare(index, ask_for_symbols({str(each) for each in array[index].flat}))
-    ones, twos = (np.packbits(each, bitorder="little").view("<u8") for each in (black, white))
+    ones, twos = packed(black), packed(white)
     if not symbols and array.shape[1:] != _PLANES:
         Judge().add(ones, twos)
     return ones, twos

@@ -111,7 +111,7 @@ def read_stream(stream: BinaryIO, document: Document) -> Iterator[Record]:
             )
         for group in groups:
             for batch in file.iter_batches(_BATCH_ROWS, [group], [*names.values()], use_threads=False):
-                for cells in _in_slices({at: _column(batch, name) for at, name in names.items()}):
+                for cells in _in_slices({at: _column(batch, name) for at, name in names.items()}, layout):
                     yield from read_batch(layout, cells)
 
 
@@ -141,7 +141,7 @@ def _as_bytes(column: pa.Array) -> pa.Array:
     return column
 
 
-def _in_slices(columns: Mapping[int, pa.Array]) -> Iterator[dict[int, pa.Array]]:
+def _in_slices(columns: Mapping[int, pa.Array], layout: Layout) -> Iterator[dict[int, pa.Array]]:
     """As trimmed text, in slices that are small enough however long the cells are."""
 
     coded = {
@@ -149,6 +149,8 @@ def _in_slices(columns: Mapping[int, pa.Array]) -> Iterator[dict[int, pa.Array]]
         for at, each in columns.items()
     }
     texts = {at: _texts(column.dictionary) for at, column in coded.items()}
+    for at in texts.keys() - layout.roles.values():  # such a column is only watched
+        texts[at] = pc.utf8_slice_codeunits(texts[at], 0, _SAMPLED_LENGTH)
     longest = max(pc.max(pc.binary_length(each)).as_py() or 1 for each in texts.values())
     if longest > MAX_LINE_LENGTH:
         raise ParseError(f"a cell is longer than {MAX_LINE_LENGTH:,} characters")

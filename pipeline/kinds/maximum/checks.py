@@ -7,12 +7,14 @@ from typing import Any
 import pandas as pd
 
 from pipeline.plain_rules import DISC, OTHER, boards_along, legal_moves, play
+from pipeline.sat.claim import Claim
 
 MAX_PLIES = 5  # for brute force
 MAX_EMPTIES = 7  # with so few, any N is shallow
 METHOD = "brute force"
 CLAIM = "that no better line exists"
-BY_SAT = True
+COUNTING = "the line takes every disc that there can be, or the empty squares are too few for any line"
+BY_SAT = "that no line exceeds upper_bound, and that a best_lines of 1 is true"
 _NO_GAIN = 99  # stands for null
 
 
@@ -108,3 +110,11 @@ def is_right(row: Any, first_moves: Iterable[Any]) -> bool:
         return False
     moves_right = all(_within(max(after.get(str(each.move), ()), default=-1), each) for each in first_moves)
     return moves_right and _within(best, row)
+
+
+def claims(row: Any) -> list[Claim]:
+    value, upper = (-1 if pd.isna(bound) else int(bound) for bound in (row.lower_bound, row.upper_bound))
+    line = tuple(row.best_line.split()) if isinstance(row.best_line, str) else ()
+    is_unique = bool(line) and value == upper and row.claims_uniqueness
+    question = row.board, row.to_move, row.player, int(plies_of(row)), row.rules == "passes"
+    return [Claim(*question, line, value, upper, is_unique)]

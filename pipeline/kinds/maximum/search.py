@@ -6,19 +6,30 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.kinds import Played
-from solver.cooperative.searcher import compile_for_others, own_searcher
+from pipeline.settings import Settings
+from solver.cooperative import searcher
+from solver.cooperative.searcher import own_searcher
+from solver.cooperative.shallow import SHALLOW_PLIES
 from solver.cooperative.soundness import sound
 from solver.questions.columns import EXACT, Facts, Flags, Keys, statuses
+from solver.questions.records import Goal
 from solver.rules.bitboard import PASS
 
-__all__ = ["as_asked", "as_stored", "compile_for_others", "measures", "own_searcher", "sound"]
+__all__ = ["as_asked", "as_stored", "measures", "own_searcher", "prepare", "sound"]
 
 
-def as_asked(keys: Keys, facts: Facts) -> Facts:
+def prepare(settings: Settings, most_turns: int, for_others: bool = False) -> None:
+    most_plies = 2 * most_turns - (settings.player is None)
+    is_shallow = most_plies <= SHALLOW_PLIES and not (settings.passes or settings.goal.count_lines)
+    searcher.prepare(is_shallow, for_others)
+
+
+def as_asked(keys: Keys, facts: Facts, goal: Goal) -> tuple[Keys, Facts]:
+    return keys, facts
+
+
+def as_stored(keys: Keys, facts: Facts) -> Facts:
     return facts
-
-
-as_stored = as_asked
 
 
 def measures(keys: Keys, facts: Facts, played: Played) -> dict[str, tuple[NDArray[Any], Flags]]:
@@ -33,7 +44,6 @@ def _wipe_outs(keys: Keys, facts: Facts) -> tuple[Flags, Flags]:
     placed = np.diff(placed_before[facts.line.offsets])
     # A wipe-out ends with every disc. Without passes, all lines end with as many; with them, it takes
     # at least one move to remove a disc.
-    plies = 2 * keys.n.astype(np.int64) - (keys.to_move == keys.player)
-    fewest = on_board + np.where(keys.passes, keys.discs < on_board, plies)
+    fewest = on_board + np.where(keys.passes, keys.discs < on_board, keys.plies)
     takes_all = (facts.lower == on_board + placed) & (facts.lower == facts.upper)
     return takes_all, takes_all | (facts.upper < fewest)

@@ -33,3 +33,7 @@ def answer(row: Mapping[str, Any]) -> str:
 def printed(lower: int | None, upper: int | None) -> str:
     """The puzzle's judge expects 0 where there is no line."""
     return str(lower or 0) if lower == upper else f"{lower or 0}..{upper or 0}"
+
+
+def printed_answer(answer: Any) -> str:
+    return printed(answer.lower_bound, answer.upper_bound)

@@ -11,7 +11,7 @@ from pipeline.plain_rules import DISC, OTHER, boards_along, legal_moves, play
 QUICK_EMPTIES, MOST_EMPTIES = 12, 14
 METHOD = f"plain alpha-beta search of up to {MOST_EMPTIES} empty squares"
 CLAIM = "that neither side can do better"
-BY_SAT = False
+COUNTING = BY_SAT = ""
 
 
 def minimises(rows: pd.DataFrame) -> "pd.Series[bool]":

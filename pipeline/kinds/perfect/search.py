@@ -6,13 +6,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.kinds import Played
-from solver.perfect.searcher import compile_for_others, own_searcher
+from pipeline.settings import Settings
+from solver.perfect import searcher
+from solver.perfect.searcher import own_searcher
 from solver.perfect.soundness import consistent
 from solver.perfect.values import as_asked, as_stored
 from solver.questions.columns import Facts, Flags, Keys
 from solver.questions.records import Questions
 
-__all__ = ["as_asked", "as_stored", "compile_for_others", "measures", "own_searcher", "sound"]
+__all__ = ["as_asked", "as_stored", "measures", "own_searcher", "prepare", "sound"]
+
+
+def prepare(settings: Settings, most_turns: int, for_others: bool = False) -> None:
+    searcher.prepare(for_others)
 
 
 def sound(questions: Questions) -> Flags:

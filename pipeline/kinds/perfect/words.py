@@ -25,3 +25,7 @@ def answer(row: Mapping[str, Any]) -> str:
 def printed(lower: int | None, upper: int | None) -> str:
     """As margins."""
     return "..".join(dict.fromkeys(f"{2 * (discs or 0) - 64:+d}" for discs in (lower, upper)))
+
+
+def printed_answer(answer: Any) -> str:
+    return printed(answer.lower_bound, answer.upper_bound)

@@ -1,0 +1,1 @@
+"""The fastest wipe-out: the smallest N at which the counted player can have every disc."""

@@ -1,0 +1,79 @@
+"""Check a fastest wipe-out with the plain rules: replay it, and look for a faster one."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import pandas as pd
+
+from pipeline.kinds.maximum.checks import MAX_EMPTIES, MAX_PLIES, minimises, next_ply_faults, plies_of
+from pipeline.plain_rules import DISC, OTHER, boards_along, legal_moves, play
+from pipeline.sat.claim import Claim
+
+__all__ = ["minimises", "next_ply_faults"]
+
+METHOD = "brute force"
+CLAIM = "that no smaller N will do"
+COUNTING = "the other side has a corner, or there is no smaller N"
+BY_SAT = CLAIM
+_CORNERS = (0, 7, 56, 63)
+
+
+def _plies_ruled_out(rows: Any) -> Any:
+    """Of the longest line that a row says is no wipe-out; of one row, or of each row of a frame."""
+    return plies_of(rows) - 2 * (rows.status != "no_line")
+
+
+def column_faults(rows: pd.DataFrame) -> "Iterator[tuple[pd.Series[bool], str]]":
+    numbers = ["max_discs", "lower_bound", "upper_bound", "gain", "loss", "best_lines"]
+    yield rows[numbers].notna().any(axis=1), "a wipe-out has no count of discs or lines"
+    status = rows.wipe_out.astype("Int64").fillna(-1).map({1: "exact", 0: "no_line", -1: "bounded"})
+    yield rows.status != status, "wipe_out does not fit the status"
+
+
+def line_fault(row: Any) -> str | None:
+    if (row.status == "exact") != isinstance(row.best_line, str):
+        return "positions: an exact row has a line, and no other row"
+    if row.status != "exact":
+        return None
+    line = row.best_line.split()
+    if len(line) != plies_of(row) or row.best_move != line[0]:
+        return "positions: best_line has the wrong length, or does not start with best_move"
+    try:
+        final = boards_along(row.board, row.to_move, line, row.rules == "passes")[-1]
+    except ValueError:
+        return "positions: best_line has an illegal move"
+    return "positions: best_line is no wipe-out" if DISC[OTHER[row.player]] in final else None
+
+
+def settled_by_counting(rows: pd.DataFrame) -> "pd.Series[bool]":
+    theirs = rows.player.map(OTHER).map(DISC)
+    has_a_corner = pd.concat([rows.board.str[corner] == theirs for corner in _CORNERS], axis=1).any(axis=1)
+    return pd.Series((_plies_ruled_out(rows) < 1) | has_a_corner, dtype=bool)
+
+
+def within_reach(rows: pd.DataFrame) -> "tuple[pd.Series[bool], pd.Series[bool]]":
+    quick = (_plies_ruled_out(rows) < MAX_PLIES) | (rows.board.str.count("-") <= MAX_EMPTIES)
+    return quick, ~quick & (_plies_ruled_out(rows) == MAX_PLIES)
+
+
+def is_right(row: Any, first_moves: Iterable[Any]) -> bool:
+    boards, side, passes = {row.board}, row.to_move, row.rules == "passes"
+    for _ in range(_plies_ruled_out(row)):
+        boards = {
+            play(each, side, move, passes) for each in boards for move in legal_moves(each, side, passes)
+        }
+        if side == row.player and any(DISC[OTHER[side]] not in each for each in boards):
+            return False
+        side = OTHER[side]
+    return True
+
+
+def claims(row: Any) -> list[Claim]:
+    """Under the strict rules, one for each N that has room. With passes a wipe-out lasts, so one will do."""
+    longest, empties = int(_plies_ruled_out(row)), row.board.count("-")
+    if row.rules == "passes":  # any two plies fill a square, or the game is over
+        lengths = [min(longest, 2 * empties + 2 - longest % 2)] if longest > 0 else []
+    else:
+        lengths = [plies for plies in range(2 - longest % 2, longest + 1, 2) if plies <= empties]
+    question = row.board, row.to_move, row.player
+    return [Claim(*question, plies, row.rules == "passes", denies_a_wipe_out=True) for plies in lengths]

@@ -1,0 +1,26 @@
+"""The search for the fastest wipe-out, and its own columns."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pipeline.kinds import Played
+from pipeline.settings import Settings
+from solver.cooperative import searcher
+from solver.questions.columns import Facts, Flags, Keys
+from solver.wipe_out.searcher import own_searcher
+from solver.wipe_out.soundness import sound
+from solver.wipe_out.values import as_asked, as_stored
+
+__all__ = ["as_asked", "as_stored", "measures", "own_searcher", "prepare", "sound"]
+
+
+def prepare(settings: Settings, most_turns: int, for_others: bool = False) -> None:
+    searcher.prepare(is_shallow=False, for_others=for_others)
+
+
+def measures(keys: Keys, facts: Facts, played: Played) -> dict[str, tuple[NDArray[Any], Flags]]:
+    unknown = facts.lower, np.zeros(len(keys.n), bool)
+    counts = dict.fromkeys(("max_discs", "lower_bound", "upper_bound", "gain"), unknown)
+    return {**counts, "wipe_out": (facts.lower == 64, facts.lower == facts.upper)}

@@ -1,0 +1,57 @@
+"""A step tries one N. It is a cooperative question whose bounds start one apart, at every disc."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from solver.questions.records import MAX_N, MAX_PLIES, NO_LINE, Goal, Questions, pose_discs, solved
+from solver.rules.bitboard import PASS
+
+Numbers = NDArray[np.int64]
+
+
+def first_open(uppers: NDArray[np.int8], goal: Goal) -> Numbers:
+    """The smallest of the goal's N that is not ruled out; the largest, if all are."""
+    at = np.searchsorted(goal.turns, MAX_N - uppers.astype(np.int64))
+    return np.asarray(np.take(goal.turns, at, mode="clip"))
+
+
+def _discs(questions: Questions) -> Numbers:
+    return np.asarray(np.bitwise_count(questions["mine"] | questions["theirs"]), np.int64)
+
+
+def _every_disc(steps: Questions) -> Numbers:
+    """With passes there is no telling how many discs a wipe-out has; with the empty squares, it has 64."""
+    return np.where(steps["passes"], 64, np.minimum(_discs(steps) + steps["plies"], 64))
+
+
+def next_steps(questions: Questions, goal: Goal) -> Questions:
+    n = first_open(questions["upper"].max(axis=1), goal)
+    # With passes a wipe-out lasts. Once lines can fill the board, the largest N costs little more.
+    fills_the_board = _discs(questions) + 2 * n - 1 > 64
+    n = np.where(questions["passes"] & fills_the_board & (questions["best"] <= goal.floor), goal.turns[-1], n)
+    plies = 2 * n - questions["plies"] % 2
+    steps = pose_discs(questions["mine"], questions["theirs"], plies, questions["passes"])
+    steps["empties_are_mine"], steps["time_left"] = questions["passes"], questions["time_left"]
+    steps["best"] = _every_disc(steps) - 1
+    steps["upper"] = np.minimum(steps["upper"], _every_disc(steps)[:, None])
+    return steps
+
+
+def learnt(questions: Questions, before: Questions, steps: Questions, goal: Goal) -> Questions:
+    """`before` and `steps` are the questions' steps before some search, and after it."""
+    questions, value = questions.copy(), MAX_N - (steps["plies"].astype(np.int64) + 1) // 2
+    for field in ("nodes", "seconds"):
+        questions[field] += steps[field] - before[field]
+    questions["time_left"] = steps["time_left"]
+
+    is_found = steps["best"] == _every_disc(steps)
+    has_no_room = ~steps["passes"] & (_discs(steps) + steps["plies"] > 64)  # nor has any larger N
+    upper = MAX_N - first_open(questions["upper"].max(axis=1), goal)
+    upper = np.where(solved(steps, Goal()) & ~is_found, value - 1, upper)
+    questions["upper"] = np.minimum(questions["upper"], np.where(has_no_room, NO_LINE, upper)[:, None])
+
+    better = np.flatnonzero(is_found & (value > questions["best"]))
+    lines = np.where(np.arange(MAX_PLIES) < steps["plies"][better, None], steps["line"][better], PASS)
+    questions["line"][better] = lines
+    questions["best"][better] = questions["lower"][better, lines[:, 0]] = value[better]
+    return questions
