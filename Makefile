@@ -20,11 +20,13 @@ test: .venv/tools
 test-floors: .venv/tools .venv/floors
 	PYTHONPATH=$(CURDIR)/.venv/floors $(BIN)/pytest --numprocesses 2 --dist loadfile $(ON_THE_FLOORS:%=tests/test_%.py)
 
-lint: .venv/tools
+lint: .venv/tools node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
+	node_modules/.bin/biome check --error-on-warnings
+	node_modules/.bin/tsc
 
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check
 
@@ -38,6 +40,10 @@ $(BIN)/pip:
 .venv/tools: pyproject.toml | $(BIN)/pip
 	$(INSTALL) --editable '.[dev]'
 	touch $@ .venv/product
+
+node_modules: package.json
+	npm install --silent --no-package-lock --no-audit
+	touch $@
 
 .venv/floors: pyproject.toml | $(BIN)/pip
 	rm -rf $@

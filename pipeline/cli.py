@@ -72,7 +72,7 @@ Seed = Annotated[int, Option(metavar="S", help="Picks the sample.")]
 Source = Annotated[str | None, Option(metavar="S", help="The input file, or the end of its path.")]
 Record = Annotated[int | None, Option(metavar="R", help="The position or game in it, from 1.")]
 Ply = Annotated[int | None, Option(metavar="P", help="The moves played in that game.")]
-OneN = Annotated[int | None, Option("-n", metavar="N")]
+OneN = Annotated[int | None, Option("-n", metavar="N", help="Only the rows with this N.")]
 
 
 def _print_version(asked: bool) -> None:
@@ -298,12 +298,39 @@ def report(out: Out, file: Annotated[str, Option("-o", "--out", metavar="FILE.ht
     note(f"Wrote {file}.")
 
 
+@app.command(epilog=_examples("browse review -o review.html --name NAME"))
+def browse(
+    out: Out,
+    file: Annotated[str, Option("-o", "--out", metavar="FILE.html")],
+    source: Source = None,
+    record: Record = None,
+    ply: Ply = None,
+    n: OneN = None,
+    name: Annotated[
+        str | None, Option(metavar="PLAYER", help="Only the games of players whose names have this in them.")
+    ] = None,
+) -> None:
+    """Write an HTML page to look through rows and games."""
+    from pipeline.output.choice import RowChoice
+    from pipeline.views.browse import browse
+    from pipeline.views.saving import destination, save
+
+    save(destination(file, ".html", ".htm"), browse(out, RowChoice(source, record, ply, n), name))
+    note(f"Wrote {file}.")
+
+
 @app.command(epilog=_examples("puzzles results -o sheet.html --count 6"))
 def puzzles(
     out: Out,
     file: Annotated[str, Option("-o", "--out", metavar="FILE.html")],
     count: Annotated[int, Option(metavar="K", help="How many puzzles; six fill a page.")] = 12,
     seed: Seed = 0,
+    theme: Annotated[
+        str | None,
+        Option(metavar="any|quiet|wipe-out|win", help="By default, puzzles that greedy play does not solve."),
+    ] = None,
+    n: OneN = None,
+    title: Annotated[str | None, Option(metavar="TEXT", help="The sheet's heading.")] = None,
 ) -> None:
     """Write a sheet of puzzles, to print or to play.
 
@@ -313,8 +340,8 @@ def puzzles(
     from pipeline.views.saving import destination, save
     from pipeline.views.sheet import sheet
 
-    place, chosen = destination(file, ".html", ".htm"), choose_puzzles(out, count, seed)
-    save(place, sheet(chosen))
+    place, chosen = destination(file, ".html", ".htm"), choose_puzzles(out, count, seed, theme, n)
+    save(place, sheet(chosen, title))
     if len(chosen) < count:
         note(f"{out} has only {counted(len(chosen), 'puzzle')}, not {count:,}. Run more positions for more.")
     note(f"Wrote {counted(len(chosen), 'puzzle')} to {file}.")

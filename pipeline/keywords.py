@@ -15,7 +15,8 @@ _SETTINGS = "player|to-move|plies|time-limit|workers|address|symbols|column"
 _REWRITES = (
     (r"--column (\w+)=(\w*)", r'columns={"\1": "\2"}'),
     (r"--symbols (\S+,\S+,\w+)", r"symbols=(\1)"),
-    (r"--(player|to-move|plies) (black|white|all|last|[0-9]+(?:[-,][0-9]+)*)\b", r'\1="\2"'),
+    (r"--(player|to-move|plies) (black|white|all|last|[0-9]+(?:[-,][0-9]+)*(?:,last)?)", r'\1="\2"'),
+    (r"-n ([0-9]+(?:[-,][0-9]+)*)", r'n="\1"'),
     (r"--time-limit inf", "time_limit=math.inf"),
     (r"--time-limit SECONDS", "a time_limit"),
     (r"--column", "columns"),

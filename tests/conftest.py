@@ -7,7 +7,13 @@ import pytest
 from solver.cooperative import searcher
 
 pytest.register_assert_rewrite(
-    "tests.support", "tests.oracle", "tests.steps", "tests.damage", "tests.faults", "tests.witnessing"
+    "tests.support",
+    "tests.browser",
+    "tests.oracle",
+    "tests.steps",
+    "tests.damage",
+    "tests.faults",
+    "tests.witnessing",
 )
 
 
@@ -31,6 +37,14 @@ def _signals_as_from_a_terminal():
 def _compiled_already():
     """Or whichever command came first would say that it is compiling."""
     searcher.prepare(is_shallow=False, for_others=True)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from tests.browser import chromium
+
+    with chromium() as launched:
+        yield launched
 
 
 @pytest.fixture

@@ -1,12 +1,9 @@
 """Running the command, and checking its tables."""
 
-import functools
-import http.server
 import os
 import shutil
 import subprocess
 import sys
-import threading
 import time
 from pathlib import Path
 from unittest import mock
@@ -139,36 +136,6 @@ def store_table(name, rows):
     manifest = read_manifest(folder.manifest)
     with folder.lock.lock() as lock:
         commit(folder, lock, {name: [draft]}, manifest.segments)
-
-
-def open_in_chromium(page, action="dump-dom"):
-    """The DOM, the console's messages, and the paths that the browser asked our server for."""
-    requests = []
-
-    class Handler(http.server.SimpleHTTPRequestHandler):
-        def log_request(self, *_):
-            requests.append(self.path)
-
-    with http.server.ThreadingHTTPServer(
-        ("127.0.0.1", 0), functools.partial(Handler, directory=".")
-    ) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        flags = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-sync"
-        flags += " disable-component-update no-proxy-server enable-logging=stderr user-data-dir=profile"
-        command = [
-            "chromium",
-            *(f"--{flag}" for flag in [*flags.split(), action]),
-            *["--no-sandbox"] * (os.geteuid() == 0),
-        ]
-        command += ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-        done = subprocess.run(
-            [*command, f"http://127.0.0.1:{server.server_port}/{page}"],
-            capture_output=True,
-            text=True,
-            timeout=120,
-        )
-        server.shutdown()
-    return done.stdout, [line for line in done.stderr.splitlines() if ":CONSOLE" in line], requests
 
 
 def contents(folder):

@@ -94,7 +94,7 @@ def test_the_lock_is_closed_before_its_folder_is_removed(monkeypatch):
 
     monkeypatch.setattr(os, "rmdir", removing)
     Path("in.csv").write_text(f"board,rules\n{boards.START} X,passes\n")
-    with pytest.raises(discmax.Refused, match="--passes"):
+    with pytest.raises(discmax.Refused, match="passes=True"):
         discmax.run("in.csv", "out", 1)
     assert (open_at_removal, Path("out").exists()) == ([False], False)
 

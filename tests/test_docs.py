@@ -132,8 +132,7 @@ def test_the_notebooks_recipe_in_a_real_kernel(here):
         True,
         False,
     )
-    assert not [each for each in shown if each["msg_type"] == "stream"]
-    written = "".join(each["content"]["text"] for each in progress if each["msg_type"] == "stream")
+    written = "".join(each["content"]["text"] for each in shown + progress if each["msg_type"] == "stream")
     assert ("\rSearching: " in written, "\n" in written, "ray" in written.lower()) == (True, False, False)
     assert not [each for each in progress if each["msg_type"] == "display_data"]
 

@@ -23,7 +23,7 @@ pytestmark = pytest.mark.usefixtures("here")
 
 POSITIONS = [*boards.mixed(2, 40, range(1, 60)), (boards.MUST_PASS, "black")]
 BOARDS, SIDES = (list(column) for column in zip(*POSITIONS, strict=True))
-COMMANDS = ["solve", "run", "resume", "status", "verify", "show", "report", "puzzles", "generate"]
+COMMANDS = ["solve", "run", "resume", "status", "verify", "show", "report", "browse", "puzzles", "generate"]
 
 
 def test_help_has_whole_first_lines_and_examples():

@@ -152,7 +152,7 @@ def test_our_own_table_is_input_but_never_for_another_question(save):
     kept = table("first").query("n == 2")
     name = f"kept.{save[3:]}"
     getattr(kept, save)(name)
-    with pytest.raises(discmax.Refused, match="pass --passes"):
+    with pytest.raises(discmax.Refused, match="pass passes=True"):
         discmax.run(name, "out")
     with pytest.raises(discmax.Refused, match="pass --player black"):
         discmax.run(name, "out", passes=True)

@@ -76,7 +76,7 @@ def test_forgotten_options_are_named(overwrite, other):
     Path("in/b.txt").write_text(other)
     discmax.run("in", "out", "1-2", plies="2,last")
     before = contents("out")
-    with pytest.raises(discmax.Refused, match="The last run had --plies 2,last -n 1,2") as refusal:
+    with pytest.raises(discmax.Refused, match='The last run had plies="2,last" n="1,2"') as refusal:
         discmax.run("in", "out", overwrite=overwrite)
     assert "--overwrite" not in str(refusal.value)
     assert contents("out") == before
@@ -96,7 +96,7 @@ def test_the_guards_hold_when_a_table_is_lost(lost):
     Path("a.wtb").write_bytes(WTHOR)
     discmax.run(["in.obf", "a.wtb"], "out", 1, plies=2)
     shutil.rmtree(f"out/{lost}")
-    with pytest.raises(discmax.Refused, match="for lack of --plies"):
+    with pytest.raises(discmax.Refused, match="for lack of plies"):
         discmax.run(["in.obf", "a.wtb"], "out", 1, overwrite=True)
     with pytest.raises(discmax.Refused, match="would drop"):
         discmax.run(["in.obf", "a.wtb"], "out", 1, plies=2, passes=True)
@@ -116,5 +116,5 @@ def test_repeats_that_go_are_counted_and_out_may_be_moved():
 def test_a_side_that_is_given_for_the_first_time_may_not_drop_rows():
     Path("in.txt").write_text(boards.as_puzzle(boards.START, 1).partition("\n")[2])
     discmax.run("in.txt", "out", 1)
-    with pytest.raises(discmax.Refused, match="--to-move was not given, and now is black"):
+    with pytest.raises(discmax.Refused, match="to_move was not given, and now is black"):
         discmax.run("in.txt", "out", 1, to_move="black")

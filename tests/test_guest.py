@@ -28,11 +28,11 @@ pytestmark = pytest.mark.usefixtures("here")
         ({"each_move": 2}, "each_move is True or False"),
         ({"count_lines": None}, "count_lines is True or False"),
         ({"overwrite": "false"}, "overwrite is True or False"),
-        ({"workers": "2"}, "--workers is a whole number"),
-        ({"workers": True}, "--workers is a whole number"),
-        ({"time_limit": "1"}, "--time-limit is a number"),
-        ({"n": True}, "-n takes"),
-        ({"n": 2.5}, "-n takes"),
+        ({"workers": "2"}, "workers is a whole number"),
+        ({"workers": True}, "workers is a whole number"),
+        ({"time_limit": "1"}, "time_limit is a number"),
+        ({"n": True}, "n takes"),
+        ({"n": 2.5}, "n takes"),
         ({"address": 6379}, "the address is text"),
         ({"inputs": pd.DataFrame({"in.obf": [boards.START]})}, "not a DataFrame"),
         ({"inputs": [3]}, "a path is text"),
@@ -138,8 +138,8 @@ def test_the_folder_of_solve_many_goes_after_kill_9(here):
     code = f"""
 import os, signal, discmax
 from pipeline.job.search import Search
-Search.step = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
-discmax.solve_many([{boards.START!r}], "black", 1)
+Search.start_workers = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
+discmax.solve_many([{boards.START!r}], "black", 1, workers=1)
 """
     done = subprocess.run([sys.executable, "-c", code], env={**os.environ, "TMPDIR": str(here / "temporary")})
     assert done.returncode == -signal.SIGKILL

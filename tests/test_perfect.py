@@ -199,7 +199,7 @@ def test_a_saved_table_of_another_kind_is_refused():
     assert discmax.run("saved.parquet", "again", perfect=True).exact == 2
     with pytest.raises(discmax.Refused, match="perfect"):
         discmax.solve_many(table("out"), passes=True)
-    with pytest.raises(discmax.Refused, match="pass --perfect"):
+    with pytest.raises(discmax.Refused, match="pass perfect=True"):
         discmax.run("saved.parquet", "other", passes=True)
 
 

@@ -102,7 +102,7 @@ def test_proved_moves_are_asked_for_once_and_kept():
         ({"plies": "last"}, "ply 2 is no longer asked"),
         ({"passes": True}, "the rules were strict"),
         ({"player": "white"}, "the player was the side to move"),
-        ({"to_move": "white"}, "--to-move was black"),
+        ({"to_move": "white"}, "to_move was black"),
     ],
 )
 def test_dropping_results_needs_overwrite(change, reason):

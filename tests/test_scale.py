@@ -237,17 +237,17 @@ def test_an_estimate_counts_the_new_questions_and_writes_nothing(here):
 def test_an_estimate_weighs_each_stratum_by_its_size():
     sample = estimate.Sample(None, {1: 1000, 2: 10, 3: 5})
     timings = pd.DataFrame({"stratum": [1, 1, 2, 2], "seconds": [0.1, 0.1, 20.0, 20.0]})
-    low, high = estimate._range_of_seconds(timings, sample)
+    low, high = estimate._range_of_seconds(estimate._costs_by_stratum(timings, sample))
     assert low < 1000 * 0.1 + 15 * 20 < high
     timings.loc[:1, "seconds"] = [0.01, 0.19]
-    wider = estimate._range_of_seconds(timings, sample)
+    wider = estimate._range_of_seconds(estimate._costs_by_stratum(timings, sample))
     assert wider[0] < low < high < wider[1]
 
 
 def test_an_estimate_says_when_it_is_a_floor(monkeypatch):
     Path("hard.obf").write_text(f"{boards.VERY_HARD} X")
     monkeypatch.setattr(estimate, "_SECONDS_PER_QUESTION", (0.01, 0.01))
-    assert "The range is a floor" in discmax.estimate("hard.obf", "out", 12).lines()[-1]
+    assert "The range is a floor" in "".join(discmax.estimate("hard.obf", "out", 12).lines())
     assert not discmax.estimate("hard.obf", "out", 12, time_limit=0.001).is_floor
 
 

@@ -13,6 +13,7 @@ from pipeline.job.scheduler import RangeResult, RowRange, Scheduler
 from solver.answer import ask, read_answer
 from solver.cooperative.searcher import CooperativeSearcher
 from solver.cooperative.split_search import CooperativeSplit
+from solver.cooperative.state import ALL_SWITCHES, SHALLOW
 from solver.questions.records import Goal
 from tests import boards, oracle
 
@@ -79,7 +80,7 @@ def test_workers_that_die_whatever_they_get_end_the_run():
 
 def test_one_question_is_spread_over_all_idle_workers(node_clock):
     board, side = boards.played(random.Random(3), 20)
-    searcher, rng = CooperativeSearcher(nodes_per_call=2), random.Random(1)
+    searcher, rng = CooperativeSearcher(ALL_SWITCHES ^ SHALLOW, nodes_per_call=2), random.Random(1)
     split = CooperativeSplit(ask(board, side, 3), None, Goal(count_lines=True))
 
     def respond(assignment):

@@ -108,7 +108,7 @@ def test_bounds_on_first_moves_are_true(passes, waiting, each_move):
 def test_a_search_cut_to_pieces_and_shared_gives_the_same_answer(passes, waiting, count_lines):
     """Three workers, which pause after every few nodes, report in any order and sometimes lose their work."""
     rng, goal, splits = random.Random(4), Goal(count_lines=count_lines), 0
-    workers = [CooperativeSearcher(nodes_per_call=5) for _ in range(3)]
+    workers = [CooperativeSearcher(ALL_SWITCHES ^ SWITCHES["shallow"], nodes_per_call=5) for _ in range(3)]
     for question, lines in checked_questions(passes, waiting)[60:]:
         record = finish(ask(*question), Goal(), small_steps()) if count_lines else ask(*question)
         result = workers[0].run(Task(record, goal, 0))

@@ -1,12 +1,17 @@
+import itertools
+import re
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 
 import discmax
+from pipeline.output.choice import RowChoice
+from pipeline.views.browse import browse
 from pipeline.views.report import report
 from tests import boards, oracle
-from tests.support import NASTY, before_the_search, cli, needs_chromium, open_in_chromium, table
+from tests.browser import opened
+from tests.support import NASTY, ROOT, before_the_search, cli, needs_chromium, table
 
 SVG = "{http://www.w3.org/2000/svg}"
 
@@ -126,11 +131,33 @@ def test_the_report_by_source_and_by_year():
 
 
 @needs_chromium
-def test_the_report_in_a_browser():
+def test_the_report_in_a_browser(browser):
     assert cli("report", "out", "-o", "report.html").returncode == 0
-    dom, messages, requests = open_in_chromium("report.html")
-    assert (messages, requests) == ([], ["/report.html"])
-    assert dom.count('<div class="chart"><svg') == 6
+    with opened(browser, "report.html") as page:
+        assert page.locator(".chart > svg").count() == 6
+        page.emulate_media(media="print")
+        kept_together = "all => all.map(each => getComputedStyle(each.parentNode).breakInside)"
+        assert set(page.locator("h3, h3 ~ .row").evaluate_all(kept_together)) == {"avoid"}
     # The page's own policy turns any request into a message, so this shows that we would notice one.
     Path("leaky.html").write_text(Path("report.html").read_text().replace("<h1>", '<img src="leak.png"><h1>'))
-    assert open_in_chromium("leaky.html")[1]
+    with pytest.raises(AssertionError, match="Content Security Policy"), opened(browser, "leaky.html"):
+        pass
+
+
+@pytest.mark.parametrize("options", [{"n": 1}, {"perfect": True}, {"wipe_out": True}])
+def test_no_page_shows_a_path_of_this_machine(here, options):
+    for folder in ("private/one", "private/two"):
+        Path(folder).mkdir(parents=True)
+        Path(folder, "games.txt").write_text((ROOT / "docs" / "games.txt").read_text() + "f5a1\n")
+    discmax.run([here / "private/one", "private/two/games.txt"], here / "mine", plies="52,53", **options)
+    for page in (report(here / "mine"), browse(here / "mine", RowChoice())):
+        assert ("private" in page, here.name in page, "one/games.txt" in page) == (False, False, True)
+
+
+def test_a_diagram_with_a_caption_has_no_other_english():
+    row = table("out").query("ply == 3 and n == 2").iloc[0]
+    with_a_pass = discmax.solve(boards.MUST_PASS, "black", 2, passes=True)
+    for asked, solution in itertools.product((row, with_a_pass), (True, False)):
+        diagram = discmax.diagram(asked, table("out", "moves"), solution=solution, caption="黒番")
+        for text in (" ".join(ElementTree.fromstring(diagram.svg).itertext()), repr(diagram)):
+            assert (re.findall("[A-Za-z]{2,}", text), "黒番" in text, "→" in text) == ([], True, True)

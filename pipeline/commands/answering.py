@@ -64,8 +64,10 @@ def _found_for_now(asked: pa.Table, settings: Settings, workers: int | None, qui
     address, found = cluster_to_join(None), []
     check_workers_fit(workers, address)
     if not (workers or address or caller_has_ray()):
-        with listening(), announcing_compilation(quiet), contextlib.closing(Progress(quiet)) as progress:
-            found = list(_searched_here(asked, settings, progress))
+        with listening(), announcing_compilation(quiet):
+            search_of(settings.kind).prepare(settings, int(values(asked, "n").max()))
+            with contextlib.closing(Progress(quiet)) as progress:
+                found = list(_searched_here(asked, settings, progress))
     if len(left := asked[sum(map(len, found)) :]):
         with temporary_folder("discmax-") as scratch:
             request = Request([], scratch.path, Folder(scratch), settings, workers, address, quiet=quiet)
@@ -75,7 +77,6 @@ def _found_for_now(asked: pa.Table, settings: Settings, workers: int | None, qui
 
 def _searched_here(asked: pa.Table, settings: Settings, progress: Progress) -> Iterator[pa.Table]:
     """The answers to the first of the questions. It stops once the rest is worth starting Ray for."""
-    search_of(settings.kind).prepare(settings, int(values(asked, "n").max()))
     searcher, goal = search_of(settings.kind).own_searcher(), settings.goal
     started, done_before = time.monotonic(), 0
     for rows in paced([asked]):

@@ -23,6 +23,7 @@ from pipeline.output.schema import KEY, SCHEMAS
 from pipeline.output.shuffle import ScratchFiles
 from pipeline.output.state import FolderState
 from solver.questions.columns import Keys
+from solver.rules.games import transcripts
 from solver.rules.notation import MOVE_NAMES
 
 # The columns of `positions` that say where a question came from.
@@ -225,5 +226,6 @@ def _game_rows(selection: Selection) -> pa.Table:
         "black_discs": np.bitwise_count(replays["black"][at_the_end]).astype(np.int64),
         "white_discs": np.bitwise_count(replays["white"][at_the_end]).astype(np.int64),
         "finished": replays["finished"],
+        "played_line": transcripts(replays),
     }
     return pa.Table.from_pydict(columns, SCHEMAS["games"])

@@ -6,6 +6,7 @@ import secrets
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import pandas as pd
@@ -216,6 +217,20 @@ class Folder:
     @cached_property
     def run_rules(self) -> RunRules:
         return rules_of([part for part in self.table("positions").parts if part.is_readable])
+
+    @property
+    def kind(self) -> str | None:
+        """Of the questions in the tables."""
+        return next((rows["kind"][0].as_py() for rows in self.batches("positions", ["kind"])), None)
+
+    def games_of(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """The rows of `games` for these rows of `positions`."""
+        records, batches = rows[["source", "record"]].drop_duplicates(), self.batches("games")
+        found = (
+            as_frame(each, "games").merge(records)
+            for each in chain([SCHEMAS["games"].empty_table()], batches)
+        )
+        return pd.concat(found)
 
     def moves_of(self, boards: Sequence[str]) -> pd.DataFrame:
         """The rows of `moves` for these boards."""

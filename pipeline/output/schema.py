@@ -80,6 +80,7 @@ SCHEMAS = {
         black_discs=_INTEGER,
         white_discs=_INTEGER,
         finished=_FLAG,
+        played_line=_TEXT,
     ),
     "errors": _schema(source=_TEXT, record=_INTEGER_OR_NULL, line=_INTEGER_OR_NULL, message=_TEXT),
     "runs": _schema(
@@ -120,7 +121,10 @@ SCHEMAS = {
     ),
 }
 # How many columns each format added. They come last.
-_NEW_COLUMNS = {2: {"positions": 3, "moves": 2, "runs": 1}, 3: {"positions": 3, "moves": 2, "runs": 3}}
+_NEW_COLUMNS = {
+    2: {"positions": 3, "moves": 2, "runs": 1},
+    3: {"positions": 3, "moves": 2, "games": 1, "runs": 3},
+}
 
 
 def schema_in(version: int, table: str) -> pa.Schema:

@@ -1,5 +1,6 @@
 """The report's tables by source and by year."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -60,8 +61,13 @@ class Breakdown:
         )
         self._sums = [pd.concat([*self._sums, rows]).groupby(["group", "n"], as_index=False).sum()]
 
-    def table(self) -> BreakdownTable:
+    @property
+    def names(self) -> list[str]:
+        return list(self._sums[0].group.unique())
+
+    def table(self, new_names: Mapping[str, str] | None = None) -> BreakdownTable:
         (sums,) = self._sums
+        sums = sums.assign(group=sums.group.map(new_names)) if new_names else sums
         totals, depths = sums.groupby("group")[["rows", "bounded"]].sum(), np.unique(sums.n)
         shown, depths = totals.nlargest(_MOST_GROUPS, "rows").sort_index(), spread_over(depths, _MOST_DEPTHS)
         sums = sums[sums.group.isin(shown.index)]

@@ -1,11 +1,61 @@
 """Fill in an HTML template. Everything is escaped, unless the template says otherwise."""
 
-from typing import Any
+import base64
+import hashlib
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from importlib.resources import files
+from pathlib import PurePosixPath
+from typing import Any, NamedTuple
 
 import jinja2
 import pandas as pd
 
 from pipeline.terminal import printable
+
+_IMPORT = re.compile(r'^import \{[^}]*\} from "\./(\w+)\.js";\n', re.MULTILINE)
+
+
+class Script(NamedTuple):
+    """A page's own, with the data that it reads."""
+
+    code: str
+    data: str
+
+    @classmethod
+    def of(cls, module: str, data: object) -> "Script":
+        text = json.dumps(data, separators=(",", ":"), ensure_ascii=False)
+        return cls("".join(_with_imports(module, {}).values()), text.replace("<", "\\u003c"))
+
+    @property
+    def digest(self) -> str:
+        return base64.b64encode(hashlib.sha256(self.code.encode()).digest()).decode()
+
+
+def _with_imports(module: str, found: dict[str, str]) -> dict[str, str]:
+    """A script inside a page cannot import. So each module follows those that it needs, in one scope."""
+    code = (files("pipeline.views") / "scripts" / f"{module}.js").read_text("utf-8")
+    for needed in _IMPORT.findall(code):
+        if needed not in found:
+            _with_imports(needed, found)
+    found[module] = re.sub("^export ", "", _IMPORT.sub("", code), flags=re.MULTILINE)
+    return found
+
+
+def short_names(paths: Iterable[str]) -> dict[str, str]:
+    """A page is passed on, so it shows only as much of the end of a path as tells it from the others."""
+    names, length = dict.fromkeys(paths, ""), 0
+    while unnamed := [path for path, name in names.items() if not name]:
+        length += 1
+        by_end = defaultdict(list)
+        for path in unnamed:
+            by_end[PurePosixPath(path).parts[-length:]].append(path)
+        for end, alike in by_end.items():
+            if len(alike) == 1 or len(end) < length:
+                names |= dict.fromkeys(alike, "/".join(end).lstrip("/") or ".")
+    return names
 
 
 def rendered(template: str, **values: Any) -> str:

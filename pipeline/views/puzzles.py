@@ -1,97 +1,71 @@
-"""Choose puzzles: positions with exactly one solution, all different, from easy to hard."""
+"""Choose the puzzles of a sheet: all different, from easy to hard."""
 
-import math
-from collections.abc import Hashable
-from dataclasses import dataclass
-from itertools import chain
+from collections.abc import Hashable, Iterable
 from typing import Any
 
-import pandas as pd
-import pyarrow.compute as pc
-
+from pipeline.compiling import announcing_compilation
 from pipeline.errors import Refused
 from pipeline.options import PathLike, check_seed
-from pipeline.output.choice import sampling_keys
 from pipeline.output.folder import Folder
-from pipeline.output.schema import SCHEMAS, as_frame
-from pipeline.plain_rules import legal_moves
-from pipeline.views.breakdown import RECORD, years_in
-from pipeline.views.result import Result
+from pipeline.views.endgames import endgames
+from pipeline.views.helpmates import helpmates
+from pipeline.views.puzzle import Puzzle
 
 MAX_COUNT = 1000
-_MOST_CANDIDATES = 20_000  # for each N
+# What a position needs, by theme.
+THEMES = {
+    "any": "exactly one best line, a gain and a choice of moves",
+    "quiet": "exactly one best line, whose first move flips fewest",
+    "wipe-out": "exactly one line that takes every disc, and no faster one",
+    "win": "exactly one winning move, which neither takes a corner nor flips most",
+}
+_THEME_OF_KIND = {"perfect": "win", "wipe_out": "wipe-out"}
 _GAME = ["black", "white", "event", "date", "moves", "black_discs", "white_discs"]
 _OTHER_COLOUR = str.maketrans("XO", "OX")
 
 
-@dataclass(frozen=True)
-class Puzzle:
-    row: dict[Any, Any]  # of `positions`, with its game's names and year; None where unknown
-    result: Result
-
-    @property
-    def difficulty(self) -> int:
-        """Legal moves picked at random find the solution once in so many tries."""
-        boards = [self.result.board, *(step.board for step in self.result.steps)]
-        passes = self.row["rules"] == "passes"
-        turns = zip(boards, self.result.steps, strict=False)
-        return math.prod(len(legal_moves(board, step.side, passes)) for board, step in turns)
-
-
-def choose_puzzles(out: PathLike, count: int, seed: int) -> list[Puzzle]:
+@announcing_compilation()
+def choose_puzzles(
+    out: PathLike, count: int, seed: int, theme: str | None = None, n: int | None = None
+) -> list[Puzzle]:
     """At least one, and at most `count`."""
     check_seed(seed)
     if not 1 <= count <= MAX_COUNT:
         raise Refused(f"--count is from 1 to {MAX_COUNT:,}, not {count}")
-    folder, chosen, taken = Folder.with_results(out), list[Puzzle](), set[Hashable]()
-    for row in _with_games(folder, _candidates(folder, seed)).to_dict("records"):
-        if taken.isdisjoint(marks := _what_must_differ(row)):
-            puzzle = Puzzle(row, Result.of(row))
-            if puzzle.difficulty > 1:  # or there is nothing to choose
-                chosen.append(puzzle)
-                taken |= marks
+    if theme not in (None, *THEMES):
+        raise Refused(f"--theme is one of {', '.join(THEMES)}, not {theme!r}")
+    folder = Folder.with_results(out)
+    if not (kind := folder.kind):
+        raise Refused(f"{out} has no rows")
+    theme = _theme_for(kind, theme, n)
+    classes = endgames(folder, seed) if theme == "win" else helpmates(folder, kind, theme, n, seed)
+    for candidates in classes:
+        if chosen := _all_different(candidates, count):
+            return sorted(chosen, key=lambda puzzle: puzzle.difficulty)
+    at_n = "" if n is None else f" at N={n}"
+    raise Refused(f"{out} has no puzzle: no position{at_n} has {THEMES[theme or 'any']}")
+
+
+def _theme_for(kind: str, theme: str | None, n: int | None) -> str | None:
+    theme = theme or _THEME_OF_KIND.get(kind)
+    if theme == "win" and kind != "perfect":
+        raise Refused("--theme win needs a run with --perfect --each-move")
+    if theme != _THEME_OF_KIND.get(kind, theme):
+        raise Refused(f"--theme {theme} needs a run of maxima, with --count-lines; this one's kind is {kind}")
+    if theme == "win" and n is not None:
+        raise Refused("-n does not go with --theme win, which plays to the end")
+    return theme
+
+
+def _all_different(candidates: Iterable[Puzzle], count: int) -> list[Puzzle]:
+    chosen, taken = list[Puzzle](), set[Hashable]()
+    for puzzle in candidates:
+        if taken.isdisjoint(marks := _what_must_differ(puzzle.row)):
+            chosen.append(puzzle)
+            taken |= marks
         if len(chosen) == count:
             break
-    if not chosen:
-        raise Refused(
-            f"{out} has no puzzle: no position has exactly one best line, a gain and a choice of moves"
-        )
-    return sorted(chosen, key=lambda puzzle: puzzle.difficulty)
-
-
-def _candidates(folder: Folder, seed: int) -> pd.DataFrame:
-    """In a seeded order that takes each N in turn, so that a sheet has both short and long puzzles."""
-    found, is_counted = list[pd.DataFrame](), False
-    for batch in folder.batches("positions"):
-        if batch["kind"][0].as_py() != "maximum":
-            raise Refused(
-                f"{folder.place} holds perfect play; puzzles need a run of maxima, with --count-lines"
-            )
-        is_counted |= batch["all_counted"].null_count < len(batch)
-        rows = as_frame(
-            batch.filter(pc.and_(pc.equal(batch["best_lines"], 1), batch["all_counted"])), "positions"
-        )
-        # A task must ask for more discs than there are, and take all its moves.
-        rows = rows[(rows.max_discs > rows.discs) & ~rows.best_line.str.endswith("pass")]
-        rows = pd.concat([*found, rows.assign(sampling_key=sampling_keys(rows, seed))]).sort_values(
-            "sampling_key", kind="stable"
-        )
-        found = [rows.groupby("n").head(_MOST_CANDIDATES)]
-    if not is_counted:
-        raise Refused(f"{folder.place} has no counts of best lines. Run the job again with --count-lines")
-    return (
-        found[0]
-        .assign(turn=found[0].groupby("n").cumcount())
-        .sort_values(["turn", "n"], ascending=[True, False])
-    )
-
-
-def _with_games(folder: Folder, rows: pd.DataFrame) -> pd.DataFrame:
-    records = rows[RECORD].drop_duplicates()
-    batches = chain([SCHEMAS["games"].empty_table()], folder.batches("games"))
-    games = pd.concat([as_frame(batch, "games").merge(records, on=RECORD) for batch in batches])
-    rows = rows.merge(games.assign(year=years_in(games.date)), "left", RECORD)
-    return rows.astype(object).where(rows.notna(), None)
+    return chosen
 
 
 def _what_must_differ(row: dict[Any, Any]) -> set[Hashable]:

@@ -1,5 +1,7 @@
 """One HTML file about a run, which needs nothing else to open."""
 
+import shlex
+
 import pandas as pd
 
 from pipeline.inputs.reading import ErrorRow
@@ -10,7 +12,7 @@ from pipeline.question import KINDS
 from pipeline.terminal import path_text
 from pipeline.views.charts import charts_by_n, charts_by_ply
 from pipeline.views.figures import gather
-from pipeline.views.pages import rendered
+from pipeline.views.pages import rendered, short_names
 from pipeline.views.result import Result
 from pipeline.views.review import review
 from pipeline.views.svg import framed, panels
@@ -32,14 +34,17 @@ def report(out: PathLike) -> str:
         errors += [ErrorRow(**row) for row in batch[: _ERRORS_SHOWN - len(errors)].to_pylist()]
         error_count += batch.num_rows
 
+    names = short_names([*figures.by_source.names, *(error.source for error in errors)])
+
     def examples(rows: pd.DataFrame) -> list[tuple[object, Result, list[str]]]:
-        results = [(row, Result.of(row, figures.moves)) for row in rows.to_dict("records")]
+        named = rows.assign(source=rows.source.map(names)).to_dict("records")
+        results = [(row, Result.of(row, figures.moves)) for row in named]
         return [(row, each, [framed(panel, each.answer) for panel in panels(each)]) for row, each in results]
 
-    kind = next((rows["kind"][0].as_py() for rows in folder.batches("positions", ["kind"])), KINDS[0])
+    kind = folder.kind or KINDS[0]
     own: dict[str, object]
     if kind == "perfect":
-        own = {"review": review(folder)}
+        own = {"review": review(folder, names)}
     elif kind == "wipe_out":
         own = {"by_n": by_n.reset_index().to_dict("records"), "fastest": examples(figures.fastest)}
     else:
@@ -48,19 +53,24 @@ def report(out: PathLike) -> str:
             "charts_by_n": list(charts_by_n(figures)),
             "charts_by_ply": list(charts_by_ply(figures)),
             "largest_gains": examples(figures.largest_gains),
-            "breakdowns": {"source": figures.by_source.table(), "year": figures.by_year.table()},
+            "breakdowns": {"source": figures.by_source.table(names), "year": figures.by_year.table()},
         }
     return rendered(
         "report.html",
         name=path_text(folder.place.real().name),
         state=status.state,
         run=status.run,
+        inputs=shlex.join(short_names(shlex.split(status.run["inputs"])).values()) if status.run else "",
         totals=counts.sum().to_dict(),
         search_seconds=figures.search_seconds,
         slowest=examples(figures.slowest),
-        bounded=figures.bounded.to_dict("records"),
-        errors=errors,
+        bounded=figures.bounded.assign(source=figures.bounded.source.map(names)).to_dict("records"),
+        errors=[_without_path(error, names[error.source]) for error in errors],
         error_count=error_count,
         kind=kind,
         **own,
     )
+
+
+def _without_path(error: ErrorRow, name: str) -> ErrorRow:
+    return error._replace(source=name, message=error.message.replace(error.source, name))

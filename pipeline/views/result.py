@@ -8,10 +8,11 @@ import pandas as pd
 
 from pipeline.errors import Failed
 from pipeline.kinds import words_of
-from pipeline.plain_rules import OTHER, SQUARES, boards_along
+from pipeline.plain_rules import DISC, OTHER, SQUARES, boards_along
 from pipeline.question import KINDS, QUESTION_COLUMNS
 from pipeline.spreadsheet import unmarked
 from pipeline.terminal import printable
+from solver import Answer
 
 NEEDED = (
     *("board", "to_move", "player", "n", "rules", "discs", "status", "max_discs"),
@@ -39,7 +40,7 @@ class Result:
     steps: list[Step]
     move_values: dict[str, int | None]  # empty unless every first move is proved
     kind: str
-    caption: str = ""  # the user's own text too
+    caption: str | None = None  # the user's own text too, beside which there are no words
 
     @classmethod
     def of(cls, row: Mapping[Any, Any], moves: pd.DataFrame | None = None) -> "Result":
@@ -81,6 +82,14 @@ class Result:
     @property
     def line(self) -> str:
         return " ".join(step.move for step in self.steps)
+
+
+def row_of(answer: Answer) -> Mapping[str, Any]:
+    return vars(answer) | {
+        "rules": "passes" if answer.passes else "strict",
+        "discs": answer.board.count(DISC[answer.player]),
+        "best_line": " ".join(answer.line),
+    }
 
 
 def _plain(value: Any) -> Any:

@@ -27,7 +27,7 @@ class Review:
     mistakes: list[dict[str, Any]]
 
 
-def review(folder: Folder) -> Review:
+def review(folder: Folder, source_names: dict[str, str]) -> Review:
     by_empties, sides, worst = list[pd.DataFrame](), list[pd.DataFrame](), list[pd.DataFrame]()
     for batch in chain([SCHEMAS["positions"].empty_table()], folder.batches("positions")):
         rows = _for_the_mover(as_frame(batch, "positions").dropna(subset="margin"))
@@ -37,14 +37,15 @@ def review(folder: Folder) -> Review:
         ranked = pd.concat([*worst, rows[rows.loss > 0]]).sort_values("loss", ascending=False, kind="stable")
         worst = [ranked[:MISTAKES_SHOWN]]
     games = pd.concat(
-        as_frame(each, "games") for each in chain([SCHEMAS["games"].empty_table()], folder.batches("games"))
+        as_frame(each, "games").drop(columns=["moves", "played_line"])
+        for each in chain([SCHEMAS["games"].empty_table()], folder.batches("games"))
     )
-    games = games.drop(columns="moves")
     players = _by_player(
         pd.concat(sides).groupby(_SIDE_IN_A_GAME, as_index=False).sum().merge(games, on=RECORD)
     )
     shown = players.nlargest(MOST_PLAYERS, "moves").sort_values(["mean_loss", "name"])
     mistakes = worst[0].merge(games, "left", RECORD)
+    mistakes["source"] = mistakes.source.map(source_names)
     return Review(
         by_empties[0].to_dict("records"),
         len(players),

@@ -1,26 +1,14 @@
-"""A sheet of puzzles, in a player's words, for A4 paper."""
+"""A sheet of puzzles, in a player's words, for A4 paper and for playing on a screen."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from pipeline.plain_rules import OTHER
-from pipeline.views.pages import rendered
-from pipeline.views.puzzles import Puzzle
+from pipeline.plain_rules import DISC
+from pipeline.views.pages import Script, rendered
+from pipeline.views.puzzle import Puzzle
 from pipeline.views.svg import bare_board, numbered
 
-_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _LONGEST_NAME = 40
-
-
-def task(row: Mapping[str, Any]) -> str:
-    mover, player, n = row["to_move"].title(), row["player"].title(), row["n"]
-    moves = f"{_NUMBERS[n] if n < len(_NUMBERS) else n} move{'s' * (n > 1)}"
-    discs = f"{row['max_discs']} disc{'s' * (row['max_discs'] != 1)}"
-    if mover != player:
-        return f"{mover} to play. Help {player} to reach {discs} in {moves} each."
-    if n == 1:
-        return f"{mover} to play. Reach {discs} in {moves}."
-    return f"{mover} to play. With {OTHER[row['player']].title()}'s help, reach {discs} in {moves}."
 
 
 def _name(row: Mapping[str, Any], column: str) -> str:
@@ -37,24 +25,47 @@ def credit(row: Mapping[str, Any]) -> str:
     return ", ".join(filter(None, [players, event, "" if year in event else year]))
 
 
-def sheet(puzzles: Sequence[Puzzle]) -> str:
+def _outcome(puzzle: Puzzle) -> list[str]:
+    """What the solution ends with, and in a puzzle to win what the other moves lead to."""
+    if not puzzle.strategy:
+        final = puzzle.result.steps[-1].board
+        return [f"Black {final.count('X')}, White {final.count('O')}"]
+    (_, margin), *others = ((move, margin) for move, (margin, *_) in puzzle.strategy.items())
+    score = f"{puzzle.result.to_move.title()} wins {32 + margin // 2}-{32 - margin // 2} ({margin:+d})."
+    return [
+        score,
+        "Instead: " + ", ".join(f"{move} {f'{each:+d}' if each else 'draws'}" for move, each in others),
+    ]
+
+
+def _for_the_script(puzzle: Puzzle) -> dict[str, Any]:
+    row = puzzle.row
+    start = {"board": row["board"], "side": DISC[row["to_move"]], "line": puzzle.result.line.split()}
+    goal = {"player": DISC[row["player"]], "target": row["max_discs"], "passes": row["rules"] == "passes"}
+    return start | ({"strategy": puzzle.strategy} if puzzle.strategy else goal)
+
+
+def sheet(puzzles: Sequence[Puzzle], title: str | None = None) -> str:
     entries = [
         {
             "number": number,
-            "task": task(each.row),
+            "task": each.task,
+            "grade": each.grade,
             "credit": credit(each.row),
             "problem": bare_board(each.result.board, {}, f"Puzzle {number}"),
             "solution": bare_board(*numbered(each.result), f"Solution {number}"),
             "steps": each.result.steps,
-            "black": each.result.steps[-1].board.count("X"),
-            "white": each.result.steps[-1].board.count("O"),
+            "outcome": _outcome(each),
         }
         for number, each in enumerate(puzzles, 1)
     ]
-    counts_the_mover = all(each.row["player"] == each.row["to_move"] for each in puzzles)
+    is_to_win = bool(puzzles[0].strategy)
     return rendered(
         "sheet.html",
+        title=" ".join((title or "").split()) or ("Othello endgames" if is_to_win else "Othello helpmates"),
         puzzles=entries,
+        is_to_win=is_to_win,
         passes=puzzles[0].row["rules"] == "passes",
-        counts_the_mover=counts_the_mover,
+        counts_the_mover=all(each.row["player"] == each.row["to_move"] for each in puzzles),
+        script=Script.of("sheet", list(map(_for_the_script, puzzles))),
     )

@@ -12,9 +12,8 @@ from pipeline.errors import Refused
 from pipeline.options import PathLike, parse_flag
 from pipeline.output.choice import RowChoice
 from pipeline.output.folder import Folder
-from pipeline.plain_rules import DISC
 from pipeline.terminal import printable
-from pipeline.views.result import NEEDED, Result
+from pipeline.views.result import NEEDED, Result, row_of
 from pipeline.views.svg import as_svg
 from pipeline.views.text import as_text
 from solver import Answer
@@ -45,7 +44,7 @@ def diagram(
     solution: bool = True,
     caption: str | None = None,
 ) -> Diagram:
-    """Of an answer, or of one row of `positions` or of `solve_many`. A caption takes the place of the source.
+    """Of an answer, or of one row of `positions` or of `solve_many`. A caption takes the place of all words.
 
     Given the `moves` table, it shows proved values of first moves.
     """
@@ -59,11 +58,7 @@ def diagram(
 
 def _as_row(row: Any) -> Mapping[Any, Any]:
     if isinstance(row, Answer):
-        return vars(row) | {
-            "rules": "passes" if row.passes else "strict",
-            "discs": row.board.count(DISC[row.player]),
-            "best_line": " ".join(row.line),
-        }
+        return row_of(row)
     if isinstance(row, pd.DataFrame) and len(row) == 1:
         row = row.iloc[0]
     row = row._asdict() if hasattr(row, "_asdict") else row  # from `itertuples`

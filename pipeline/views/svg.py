@@ -10,6 +10,7 @@ from pipeline.views.result import Result
 _CELL, _LEFT, _RIGHT, _HEADING, _TOP = 30, 22, 14, 26, 46
 PANEL_WIDTH, PANEL_HEIGHT = _LEFT + 8 * _CELL + _RIGHT, _TOP + 8 * _CELL + 6
 _FILL = {"X": "#17191c", "O": "#fafafa"}
+_SIGNS = {"black": "●", "white": "○"}
 _INK = {"X": "#fff", "O": "#17191c", "-": "#ffe98a"}
 
 
@@ -54,6 +55,11 @@ def _score(board: str) -> str:
     return f"Black {board.count('X')}, White {board.count('O')}"
 
 
+def _score_in_signs(board: str, to_move: str = "") -> str:
+    counts = (f"{'→ ' * (side == to_move)}{sign} {board.count(DISC[side])}" for side, sign in _SIGNS.items())
+    return "\N{EM SPACE}".join(counts)
+
+
 def numbered(result: Result) -> tuple[str, dict[int, str]]:
     """As in books, each move stands in its player's colour, and nothing is flipped."""
     cells, numbers = list(result.board), {}
@@ -64,11 +70,12 @@ def numbered(result: Result) -> tuple[str, dict[int, str]]:
 
 
 def panels(result: Result) -> list[str]:
-    drawn = [_panel(f"Start: {_score(result.board)}", result.board, result.marks)]
-    if result.steps:
-        final = result.steps[-1].board
-        drawn += [_panel("Moves", *numbered(result)), _panel(f"End: {_score(final)}", final, {})]
-    return drawn
+    final = result.steps[-1].board if result.steps else result.board
+    start, moves, end = f"Start: {_score(result.board)}", "Moves", f"End: {_score(final)}"
+    if result.caption is not None:
+        start, moves, end = _score_in_signs(result.board, result.to_move), "", _score_in_signs(final)
+    drawn = [_panel(start, result.board, result.marks)]
+    return [*drawn, _panel(moves, *numbered(result)), _panel(end, final, {})] if result.steps else drawn
 
 
 def one_move(heading: str, board: str, side: str, move: str, mark: str) -> str:
@@ -103,15 +110,15 @@ def as_svg(result: Result) -> str:
             y += 23
             parts.append(f'<text x="{_LEFT}" y="{y}" font-size="18" fill="{colour}">{escape(line)}</text>')
 
-    write(result.caption, "#17191c")
+    sentences = [result.question, result.answer] if result.caption is None else [result.caption]
     write(result.title, "#5b6470", most_lines=2)
-    write(result.question, "#17191c")
-    write(result.answer, "#17191c")
+    for sentence in sentences:
+        write(sentence, "#17191c")
     parts += [
         f'<g transform="translate({PANEL_WIDTH * at} {y + 12})">{each}</g>' for at, each in enumerate(drawn)
     ]
     y += 12 + PANEL_HEIGHT
-    write(result.line, "#17191c")
-    if result.move_values:
+    write(result.line if result.caption is None else result.line.replace("pass", "--"), "#17191c")
+    if result.move_values and result.caption is None:
         write(f"Yellow: {result.legend}.", "#5b6470")
-    return framed("".join(parts), f"{result.question} {result.answer}".strip(), width, y + 14) + "\n"
+    return framed("".join(parts), " ".join(sentences).strip(), width, y + 14) + "\n"

@@ -2,6 +2,7 @@
 
 import textwrap
 
+from pipeline.plain_rules import DISC
 from pipeline.views.result import Result, Step
 
 _BOARDS_IN_A_ROW = 3
@@ -17,29 +18,39 @@ def _score(board: str) -> str:
     return f"{board.count('X')}-{board.count('O')}"
 
 
-def _heading(step: Step) -> str:
+def _heading(step: Step, in_words: bool) -> str:
     number = f"{step.number}. " if step.number else ""
-    return f"{number}{step.side.title()} {step.move}, {_score(step.board)}"
+    move = (
+        f"{step.side.title()} {step.move}"
+        if in_words
+        else f"{DISC[step.side]} {step.move.replace('pass', '--')}"
+    )
+    return f"{number}{move}, {_score(step.board)}"
 
 
 def as_text(result: Result) -> str:
     cells = list(result.board.replace("-", "."))
     for square, mark in result.marks.items():
         cells[square] = mark
-    lines = [*filter(None, [result.caption, result.title]), f"{result.question} {result.answer}".strip(), ""]
-    lines += _board(
-        f"Start, {_score(result.board)} (X is Black)",
-        cells,
-        max(3, 1 + max(map(len, cells))) if result.move_values else 2,
-    )
-    if result.move_values:
+    width = max(3, 1 + max(map(len, cells))) if result.move_values else 2
+    if in_words := result.caption is None:
+        lines = [*filter(None, [result.title]), f"{result.question} {result.answer}".strip(), ""]
+        lines += _board(f"Start, {_score(result.board)} (X is Black)", cells, width)
+    else:
+        lines = [
+            result.caption or "",
+            "",
+            *_board(f"→ {DISC[result.to_move]}, {_score(result.board)}", cells, width),
+        ]
+    if result.move_values and in_words:
         lines.append(f"The numbers are {result.legend}{'; - is a dead end' * ('-' in cells)}.")
-    if result.steps:
+    if result.steps and in_words:
         lines += ["", *textwrap.wrap(f"Line: {result.line}", _BOARDS_IN_A_ROW * _WIDTH)]
     # Passes after the end of the game would only repeat the last board.
     last = max((index for index, step in enumerate(result.steps) if step.number), default=-1)
     boards = [
-        _board(_heading(step), list(step.board.replace("-", ".")), 2) for step in result.steps[: last + 1]
+        _board(_heading(step, in_words), list(step.board.replace("-", ".")), 2)
+        for step in result.steps[: last + 1]
     ]
     for first in range(0, len(boards), _BOARDS_IN_A_ROW):
         side_by_side = zip(*boards[first : first + _BOARDS_IN_A_ROW], strict=True)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from solver.intrinsics import signed
 from solver.jit import compiled, entry
 from solver.rules.bitboard import PASS, bit, moves_at, play
-from solver.rules.notation import Boards
+from solver.rules.notation import MOVE_NAMES, START, Boards, format_boards
 
 MAX_MOVES = 64
 # Add one of these to a square or a pass, where the record says who played it.
@@ -38,6 +38,18 @@ def replay(black: Boards, white: Boards, to_move: ArrayLike, moves: Sequence[byt
     games["black"][:, 0], games["white"][:, 0], games["to_move"][:, 0] = black, white, to_move
     _replay_all(games, np.frombuffer(b"".join(moves), np.uint8), np.cumsum([0, *map(len, moves)]))
     return games
+
+
+def transcripts(games: Replays) -> list[str]:
+    """As f5d6c3, without passes. From any other start than the usual, they are BOARD SIDE;MOVES."""
+    squares = np.array(MOVE_NAMES, "U2")[games["played"]]
+    squares[np.arange(MAX_MOVES + 1) >= games["moves"][:, None]] = ""
+    moves = squares.view(f"U{2 * (MAX_MOVES + 1)}").ravel().tolist()
+    boards = format_boards(games["black"][:, 0], games["white"][:, 0]).tolist()
+    starts = (
+        f"{board.decode()} {'XO'[side]};" for board, side in zip(boards, games["to_move"][:, 0], strict=True)
+    )
+    return [start * (start != f"{START} X;") + line for start, line in zip(starts, moves, strict=True)]
 
 
 @compiled

@@ -1,0 +1,116 @@
+"""Puzzles to win: positions in which exactly one move does, against the best defence."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import pandas as pd
+
+from pipeline.errors import Refused
+from pipeline.kinds import search_of
+from pipeline.kinds.answers import answer_to
+from pipeline.output.folder import Folder
+from pipeline.output.run_log import read_runs
+from pipeline.output.schema import as_frame
+from pipeline.plain_rules import OTHER, SQUARES, boards_along, flips, legal_moves
+from pipeline.settings import Settings
+from pipeline.views.puzzle import Puzzle, Strategy, in_turn
+from pipeline.views.result import Result
+from solver.answer import Answer, ask
+from solver.questions.records import MAX_N
+from solver.questions.search import finish
+
+_CORNERS = ("a1", "h1", "a8", "h8")
+_FEWEST_EMPTIES, _MOST_EMPTIES = 5, 14  # that people like to count through
+_MOST_POSITIONS = 2000  # in the strategy of one puzzle
+_GRADES_FROM = (20, 200, 2000)  # difficulties
+
+
+def endgames(folder: Folder, seed: int) -> list[Iterator[Puzzle]]:
+    if not any(run["each_move"] for run in read_runs(folder)):
+        raise Refused(f"{folder.place} lacks the values of first moves. Run the job again with --each-move")
+    won = (as_frame(batch, "positions").dropna(subset="margin") for batch in folder.batches("positions"))
+    rows = in_turn(folder, (each[_for_the_mover(each) > 0] for each in won), "empties", seed)
+    rows.sort(key=lambda row: max(_FEWEST_EMPTIES - row["empties"], row["empties"] - _MOST_EMPTIES, 0))
+    return [_puzzles(rows, _margins_by_position(folder, rows))]
+
+
+def _for_the_mover(rows: pd.DataFrame) -> "pd.Series[int]":
+    return rows.margin.where(rows.player == rows.to_move, -rows.margin)
+
+
+def _margins_by_position(folder: Folder, rows: list[dict[Any, Any]]) -> dict[Any, dict[str, int]]:
+    """Of the first moves, where all are proved and exactly one wins."""
+    moves = folder.moves_of([row["board"] for row in rows])
+    moves = moves.assign(margin=_for_the_mover(moves))
+    may_win = (moves.margin > 0).fillna(True).groupby([moves.board, moves.to_move]).transform("sum")
+    found: dict[Any, dict[str, int]] = {}
+    for move in moves[may_win == 1].dropna(subset="margin").to_dict("records"):
+        found.setdefault((move["board"], move["to_move"]), {})[move["move"]] = move["margin"]
+    return found
+
+
+def _puzzles(rows: list[dict[Any, Any]], margins: dict[Any, dict[str, int]]) -> Iterator[Puzzle]:
+    for row in rows:
+        board, side, line = row["board"], row["to_move"], row["best_line"].split()
+        if len(margins.get((board, side), ())) > 1 and not _is_obvious(board, side, line[0]):
+            yield from _puzzle(row, line)
+
+
+def _is_obvious(board: str, side: str, move: str) -> bool:
+    """It takes a corner, or no move flips more."""
+    counts = {each: len(flips(board, side, SQUARES[each])) for each in legal_moves(board, side, False)}
+    return move in _CORNERS or counts[move] == max(counts.values())
+
+
+def _puzzle(row: dict[Any, Any], line: list[str]) -> Iterator[Puzzle]:
+    """None, if there are too many ways to win."""
+    try:
+        strategy = _Planner(row["to_move"]).strategy(row["board"], line)
+    except OverflowError:
+        return
+    task = f"{row['to_move'].title()} to play and win."
+    yield Puzzle(row, Result.of(row), task, _difficulty(strategy, line), _GRADES_FROM, strategy)
+
+
+def _difficulty(strategy: Strategy, line: Sequence[str]) -> float:
+    """Along the best line, moves picked at random all win once in so many tries."""
+    odds = []
+    for move in (move for move in line[::2] if move != "pass"):
+        odds.append(len(strategy) / sum(margin > 0 for margin, *_ in strategy.values()))
+        strategy = strategy[move][2]
+    return math.prod(odds)
+
+
+class _Planner:
+    """It works out all that the page may have to answer, so that the page needs no search."""
+
+    def __init__(self, side: str) -> None:
+        self._side, self._positions = side, 0
+
+    def strategy(self, board: str, line: Sequence[str]) -> Strategy:
+        """`line` is one of best play from here; the defence keeps to it."""
+        self._positions += 1
+        if self._positions > _MOST_POSITIONS:
+            raise OverflowError
+        strategy: Strategy = {}
+        values = _solved(board, self._side, each_move=True).moves if line else {}
+        for move, discs in (values or {}).items():
+            margin = 2 * (discs or 0) - 64
+            strategy[move] = [margin, *self._answer(board, move, line)] if margin > 0 else [margin]
+        return strategy
+
+    def _answer(self, board: str, move: str, line: Sequence[str]) -> tuple[Sequence[str], Strategy]:
+        """The plies until the side has a choice again, and its strategy then."""
+        board, opponent = boards_along(board, self._side, [move], True)[-1], OTHER[self._side]
+        rest = line[1:] if move == line[0] else _solved(board, opponent).line
+        length = next((ply for ply in range(1, len(rest), 2) if rest[ply] != "pass"), len(rest))
+        return rest[:length], self.strategy(
+            boards_along(board, opponent, rest[:length], True)[-1], rest[length:]
+        )
+
+
+def _solved(board: str, side: Any, each_move: bool = False) -> Answer:
+    settings = Settings.of(perfect=True, each_move=each_move)
+    searcher = search_of(settings.kind).own_searcher()
+    return answer_to(finish(ask(board, side, MAX_N, passes=True), settings.goal, searcher), settings)

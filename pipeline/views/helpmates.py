@@ -1,0 +1,113 @@
+"""Puzzles in which both sides help: positions that have exactly one best line."""
+
+import math
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any
+
+import pandas as pd
+import pyarrow.compute as pc
+
+import solver
+from pipeline.errors import Refused
+from pipeline.output.folder import Folder
+from pipeline.output.schema import as_frame
+from pipeline.plain_rules import OTHER, SQUARES, flips, legal_moves
+from pipeline.views.puzzle import Puzzle, in_turn
+from pipeline.views.result import Result, row_of
+from solver.answer import ask
+from solver.questions.records import MAX_N, Goal
+from solver.questions.search import finish
+from solver.wipe_out.searcher import own_searcher
+
+_GRADES_FROM = (2e3, 2e5, 2e7)  # difficulties
+
+
+def helpmates(
+    folder: Folder, kind: str, theme: str | None, n: int | None, seed: int
+) -> list[Iterator[Puzzle]]:
+    """The candidates, in classes from the best to the worst."""
+    rows = in_turn(folder, _unique_solutions(folder, kind, theme, n), "n", seed)
+    long, short = [row for row in rows if row["n"] > 1], [row for row in rows if row["n"] == 1]
+    if theme == "any":
+        return [_puzzles(rows, theme)]
+    subtle, plain = _puzzles(long, theme, is_greedy=False), _puzzles(long, theme, is_greedy=True)
+    # The puzzles of a theme are rare, so plain ones fill the sheet up.
+    return [*([chain(subtle, plain)] if theme else [subtle, plain]), _puzzles(short, theme)]
+
+
+def _unique_solutions(folder: Folder, kind: str, theme: str | None, n: int | None) -> Iterator[pd.DataFrame]:
+    """Those of a run of wipe-outs are counted later, one by one."""
+    is_counted = kind == "wipe_out"
+    for batch in folder.batches("positions"):
+        is_counted |= batch["all_counted"].null_count < len(batch)
+        is_wanted = pc.field("wipe_out") if theme == "wipe-out" else pc.scalar(True)
+        if kind == "maximum":  # a task must ask for more discs than there are
+            is_wanted &= (pc.field("best_lines") == 1) & pc.field("all_counted") & (pc.field("gain") > 0)
+        rows = as_frame(
+            batch.filter(is_wanted if n is None else is_wanted & (pc.field("n") == n)), "positions"
+        )
+        yield rows[(rows.status == "exact") & ~rows.best_line.fillna("").str.endswith("pass")]
+    if not is_counted:
+        raise Refused(f"{folder.place} has no counts of best lines. Run the job again with --count-lines")
+
+
+def _puzzles(
+    rows: list[dict[Any, Any]], theme: str | None, is_greedy: bool | None = None
+) -> Iterator[Puzzle]:
+    for row in rows:
+        turns = _flips_along(Result.of(row), row["rules"] == "passes")
+        takes_most = all(own == max(choices) for side, own, choices in turns if side == row["player"])
+        _, first, first_choices = turns[0]
+        is_quiet = first == min(first_choices) < max(first_choices)
+        difficulty = math.prod(len(choices) for _, _, choices in turns)
+        if difficulty == 1 or is_greedy not in (None, takes_most) or (theme == "quiet" and not is_quiet):
+            continue
+        if row["kind"] == "wipe_out" and not (row := _as_a_maximum(row)):
+            continue
+        if theme != "wipe-out" or not _has_a_faster_wipe_out(row):
+            yield Puzzle(row, Result.of(row), task(row, theme), difficulty, _GRADES_FROM)
+
+
+def _flips_along(result: Result, passes: bool) -> list[tuple[str, int, list[int]]]:
+    """For each ply: its side, the discs that it flips, and those that each legal move would."""
+    turns = []
+    for board, step in zip(
+        [result.board, *(step.board for step in result.steps)], result.steps, strict=False
+    ):
+        counts = {
+            move: 0 if move == "pass" else len(flips(board, step.side, SQUARES[move]))
+            for move in legal_moves(board, step.side, passes)
+        }
+        turns.append((step.side, counts[step.move], list(counts.values())))
+    return turns
+
+
+def _as_a_maximum(row: dict[Any, Any]) -> dict[Any, Any]:
+    """Empty, unless its wipe-out is the only best line."""
+    question = {"passes": row["rules"] == "passes", "player": row["player"]}
+    answer = solver.solve(row["board"], row["to_move"], row["n"], count_lines=True, **question)
+    is_the_only_one = answer.best_lines == 1 and " ".join(answer.line) == row["best_line"]
+    return row | dict(row_of(answer)) if is_the_only_one else {}
+
+
+def _has_a_faster_wipe_out(row: dict[Any, Any]) -> bool:
+    goal = Goal(turns=tuple(range(1, row["n"])))
+    question = ask(row["board"], row["to_move"], MAX_N, row["rules"] == "passes", row["player"])
+    return bool(goal.turns and finish(question, goal, own_searcher())["best"][0] > goal.floor)
+
+
+_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+
+
+def task(row: dict[Any, Any], theme: str | None = None) -> str:
+    mover, player, n = row["to_move"].title(), row["player"].title(), row["n"]
+    moves = f"{_NUMBERS[n] if n < len(_NUMBERS) else n} move{'s' * (n > 1)}"
+    goal = f"reach {row['max_discs']} disc{'s' * (row['max_discs'] != 1)}"
+    if theme == "wipe-out":  # with passes, a smaller wipe-out might do as well
+        goal = "take every disc" + f", {row['max_discs']} in all," * (row["rules"] == "passes")
+    if mover != player:
+        return f"{mover} to play. Help {player} to {goal} in {moves} each."
+    if n == 1:
+        return f"{mover} to play. {goal.capitalize()} in {moves}."
+    return f"{mover} to play. With {OTHER[row['player']].title()}'s help, {goal} in {moves}."
