@@ -88,6 +88,7 @@ def check_the_recipes(
     labelling = table("out/labels", "runs")
     assert (list(labelling.finished), labelling.reused[1] > 0) == ([False, True, True], True)
     assert list(table("out/read-back").max_discs) == list(pd.read_csv("out/answers.csv").max_discs)
+    assert ("<figure>" in Path("out/wins.html").read_text(), Path("out/review.html").exists()) == (True, True)
     blunder = blunders.iloc[-1]
     after = discmax.solve(blunder.board, blunder.to_move, perfect=True, each_move=True).moves
     assert after[blunder.played] < 32 <= after[blunder.best_move]

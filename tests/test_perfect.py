@@ -22,13 +22,13 @@ from pipeline.plain_rules import OTHER, legal_moves, play
 from pipeline.verify import verify
 from pipeline.views.report import report
 from tests import boards
+from tests.browser import opened
 from tests.support import (
     NASTY,
     ROOT,
     cli,
     in_small_pieces,
     needs_chromium,
-    open_in_chromium,
     store_table,
     table,
     values,
@@ -331,14 +331,15 @@ def test_show_names_the_move_played_and_puzzles_refuses():
 
 
 @needs_chromium
-def test_the_report_on_games():
+def test_the_report_on_games(browser):
     games = [line for line in GAMES.read_text().splitlines() if line[:1].isalpha()]
     records = [{"moves": game, "black": NASTY, "white": "Second"} for game in games]
     Path("games.json").write_text(json.dumps(records))
     discmax.run("games.json", "out", perfect=True, plies="48-60")
     Path("report.html").write_text(report("out"), encoding="utf-8")
-    page, console, requests = open_in_chromium("report.html")
-    assert (console, set(requests) - {"/favicon.ico"}, "<img src=x" in page) == ([], {"/report.html"}, False)
+    with opened(browser, "report.html") as tab:
+        page = tab.content()
+    assert "<img src=x" not in page
     rows = table("out").merge(table("out", "games"), on=["source", "record"]).dropna(subset="loss")
     own = rows[rows.to_move == "white"]
     gave_up_a_win = (own.margin > 0) & (own.loss >= own.margin) & (own.white_discs <= own.black_discs)

@@ -220,7 +220,9 @@ def test_exactly_one_move_wins_and_it_is_not_the_obvious_one(runs):
         assert_is_perfect(puzzle.strategy, board, side)
         page = sheet([puzzle])
         assert f"{side.title()} to play and win." in page
-        assert all(f"{move} {margin:+d}" in page for move, margin in margins.items() if margin < 0)
+        assert all(
+            f"{move} {margin:+d}" in " ".join(page.split()) for move, margin in margins.items() if margin < 0
+        )
 
 
 @pytest.mark.parametrize(

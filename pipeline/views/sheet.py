@@ -9,6 +9,7 @@ from pipeline.views.puzzle import Puzzle
 from pipeline.views.svg import bare_board, numbered
 
 _LONGEST_NAME = 40
+_NO_BREAK = "\N{NO-BREAK SPACE}"
 
 
 def _name(row: Mapping[str, Any], column: str) -> str:
@@ -34,7 +35,8 @@ def _outcome(puzzle: Puzzle) -> list[str]:
     score = f"{puzzle.result.to_move.title()} wins {32 + margin // 2}-{32 - margin // 2} ({margin:+d})."
     return [
         score,
-        "Instead: " + ", ".join(f"{move} {f'{each:+d}' if each else 'draws'}" for move, each in others),
+        "Instead: "
+        + ", ".join(move + _NO_BREAK + (f"{each:+d}" if each else "draws") for move, each in others),
     ]
 
 

@@ -96,7 +96,7 @@ function showNames(row, ply) {
   byId("names").textContent = players || label || origin;
   const details = [
     event,
-    date,
+    !event.includes(date) && date,
     players && label,
     (players || label) && origin,
     ply >= 0 && `after ${ply} moves`,

@@ -1,0 +1,49 @@
+"""The size of a page of `discmax browse` with 100,000 rows, and how soon Chromium opens and filters it."""
+
+import argparse
+import time
+from pathlib import Path
+
+import discmax
+from benchmarks.harness import fresh_folder, game_boards, write_obf
+from pipeline.output.choice import RowChoice
+from pipeline.views.browse import MAX_ROWS, browse
+from tests.browser import chromium, opened
+
+# Until the next picture is drawn.
+_TIMED = """async ([selector, text]) => {
+    const [started, control] = [performance.now(), document.querySelector(selector)];
+    if (text) control.value = text;
+    control.dispatchEvent(new Event(text ? "input" : "click", { bubbles: true }));
+    await new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)));
+    return (performance.now() - started) / 1000;
+}"""
+_STEPS = {
+    "a search": ["#search", "o e"],
+    "a range": ["#value-from", "12"],
+    "sorting": ["th:nth-child(5) button", ""],
+    "a row": ["tbody tr:nth-child(9)", ""],
+}
+
+
+def measure(name: str, inputs: Path, **options: object) -> None:
+    out, file = fresh_folder(), fresh_folder() / "page.html"
+    rows = discmax.run(inputs, out, each_move=True, quiet=True, **options).positions
+    started = time.monotonic()
+    file.write_text(browse(out, RowChoice()), "utf-8")
+    print(f"{name}: {rows:,} rows, {file.stat().st_size / 1e6:.1f} MB in {time.monotonic() - started:.1f} s")
+    with chromium() as browser, opened(browser, file) as page:
+        print(f"  opening: {page.evaluate(_TIMED.replace('[performance.now(),', '[0,'), ['h1', '']):.2f} s")
+        for step, arguments in _STEPS.items():
+            print(f"  {step}: {page.evaluate(_TIMED, arguments):.2f} s")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("games", type=Path, help="about 2,000 games")
+    measure("games", parser.parse_args().games, n=3, plies="5-53")
+    measure("boards", write_obf(game_boards(MAX_ROWS, discs=range(20, 45))), n=3)
+
+
+if __name__ == "__main__":
+    main()
