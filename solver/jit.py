@@ -10,7 +10,10 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from llvmlite import binding
 from numba.core import caching
+from numba.core.ccallback import CFunc
+from numba.core.compiler_lock import global_compiler_lock
 from numpy.typing import NDArray
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -82,7 +85,28 @@ def inlined(function: F) -> F:
     return cast(F, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
 
 
-def array_of(kind: str, *shape: int) -> Any:
+class Separate:
+    """A large function that compiled code calls by name, once it is loaded.
+
+    Numba would otherwise generate its code again for every function that leads to a call of it.
+    """
+
+    def __init__(self, function: Callable[..., None], *argument_types: Any) -> None:
+        self._compiled = CFunc(
+            function, (argument_types, numba.void), {}, dict(_OPTIONS, no_cfunc_wrapper=False)
+        )
+        with contextlib.suppress(RuntimeError):  # nowhere to write a cache
+            self._compiled._cache = _SourceCache(function)
+        self.call = numba.types.ExternalFunction(f"discmax_{function.__name__}", numba.void(*argument_types))
+
+    def load(self) -> None:
+        with global_compiler_lock:
+            if not self._compiled.address:
+                self._compiled.compile()
+                binding.add_symbol(self.call.symbol, self._compiled.address)
+
+
+def array_of(kind: str | np.dtype[np.void], *shape: int) -> Any:
     """For `Annotated[Array, ...]` in a class that is given to `record_type`."""
     return np.dtype((kind, shape))
 

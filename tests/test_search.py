@@ -12,9 +12,21 @@ from solver.cooperative import checkpoint
 from solver.cooperative.lines import best_lines
 from solver.cooperative.loose_game import Scope, narrowed
 from solver.cooperative.searcher import NODES_BEFORE_DESCENDING, CooperativeSearcher
+from solver.cooperative.sliced_game import (
+    FLIPPED,
+    MINE,
+    MY_FLIPS,
+    MY_SQUARES,
+    SLICED_GAME,
+    THEIR_FLIPS,
+    THEIR_SQUARES,
+    THEIRS,
+    play_trials,
+)
 from solver.cooperative.split_search import CooperativeSplit, Task
-from solver.cooperative.state import ALL_SWITCHES, SWITCHES
+from solver.cooperative.state import ALL_SWITCHES, SEARCH_STATE, SWITCHES
 from solver.jit import entry
+from solver.lanes import LANES
 from solver.questions.columns import facts_of, keys_of, questions_of
 from solver.questions.records import ILLEGAL, NO_LINE, Goal, solved
 from solver.questions.search import finish
@@ -59,6 +71,8 @@ def move_values(lines, move):
         ALL_SWITCHES,
         0,
         SWITCHES["plans"] | SWITCHES["loose game"],
+        SWITCHES["plans"] | SWITCHES["loose game"] | SWITCHES["slices"],
+        SWITCHES["plans"] | SWITCHES["order"],
         *SWITCHES.values(),
         *(ALL_SWITCHES ^ switch for switch in SWITCHES.values()),
     ],
@@ -139,7 +153,7 @@ def total_nodes(switches, passes=False):
 
 
 @pytest.mark.parametrize("passes", [False, True])
-@pytest.mark.parametrize("rule", sorted(SWITCHES.keys() - {"beam", "shallow"}))
+@pytest.mark.parametrize("rule", sorted(SWITCHES.keys() - {"beam", "shallow", "slices", "order"}))
 def test_each_rule_prunes(rule, passes):
     others = SWITCHES["plans"] if rule in ("reach", "loose game") else 0  # these only narrow plans
     assert total_nodes(others | SWITCHES[rule], passes) < total_nodes(others, passes)
@@ -166,6 +180,52 @@ def test_the_loose_game_holds_every_real_line(passes):
     assert checked > 100
 
 
+def test_the_sliced_game_is_the_loose_game():
+    rng, states = np.random.default_rng(1), np.zeros(1, SEARCH_STATE)
+    trials = states["trials"][0]
+    SLICED_GAME.load()
+    for turns in range(1, 7):
+        positions = boards.mixed(turns, LANES, range(8, 56))
+        trials[MINE], trials[THEIRS] = parse_boards([board for board, _ in positions])
+        empty, (one, other, third) = (
+            ~(trials[MINE] | trials[THEIRS]),
+            rng.integers(2**64, size=(3, LANES), dtype="u8"),
+        )
+        trials[MY_SQUARES], trials[THEIR_SQUARES] = empty & one, empty & ~one
+        trials[MY_FLIPS], trials[THEIR_FLIPS] = other | third, other | ~third
+        play_sliced(states, turns)
+        for mine, theirs, *scopes, flipped, at_the_end in trials.T:
+            found = play_loosely(mine, theirs, turns, Scope(*scopes[:2]), Scope(*scopes[2:]))
+            assert found == (at_the_end & scopes[0], flipped)
+        assert len(set(trials[FLIPPED])) > LANES // 2
+
+
+@entry
+def play_sliced(states, turns):
+    play_trials(states[0], turns)
+
+
+@pytest.mark.parametrize("passes", [False, True])
+def test_where_waves_are_wide_a_search_that_is_always_unwound_agrees_with_a_plainer_one(passes):
+    """Too deep for the oracle, but deep enough to fill the lanes."""
+    plain = CooperativeSearcher(
+        ALL_SWITCHES & ~sum(map(SWITCHES.get, ("loose game", "order", "table", "last turns")))
+    )
+    fast, goal = CooperativeSearcher(nodes_per_call=3000), Goal(count_lines=True)
+    for position, n in zip(boards.mixed(3, 16, range(12, 30)), itertools.cycle((4, 5)), strict=False):
+        question = ask(*position, n, passes)
+        ours, theirs = finish(question, goal, fast, seconds=0), finish(question, goal, plain)
+        assert (ours["best"], ours["lines"]) == (theirs["best"], theirs["lines"]), position
+
+
+def test_listing_in_order_saves_nodes():
+    def nodes(switches):
+        questions = np.concatenate([ask(*position, 4) for position in boards.mixed(5, 10, range(30, 50))])
+        return CooperativeSearcher(switches).start(questions, Goal(), 1e9).questions["nodes"].sum()
+
+    assert nodes(ALL_SWITCHES) < nodes(ALL_SWITCHES ^ SWITCHES["order"])
+
+
 @entry
 def play_loosely(mine, theirs, turns, my_scope, their_scope):
     return narrowed(mine, theirs, turns, my_scope, their_scope)
@@ -179,7 +239,7 @@ def test_the_fingerprint_of_the_search():
         searcher = CooperativeSearcher()
         questions = [ask(*position, n, passes) for position in positions for n in (2, 4, 5)]
         totals.append(sum(int(finish(question, Goal(), searcher, 1e9)["nodes"][0]) for question in questions))
-    assert totals == [5_519_937, 5_813_999]
+    assert totals == [4_967_435, 5_311_533]
 
 
 @pytest.mark.parametrize(("passes", "waiting"), boards.RULE_SETS)

@@ -18,7 +18,7 @@ from solver.rules.bitboard import (
 
 _FIRST_WIDTH = 16
 _POSITIONS_PER_SECOND = 500_000  # of a beam, with their children; on the slow side
-_MOST_EXACT_TURNS = 4
+_MOST_SEARCHED_TURNS = 5
 _PLIES_FOR_A_DISC_COUNT, _PLIES_FOR_QUICK_EVALUATION = 5, 10
 
 
@@ -47,8 +47,9 @@ def start_beam(
 ) -> None:
     work.beam_top = work.beam_plies = plies
     work.width, work.size, work.salt = _width(beams_before, plies, seconds), 1, Bits(beams_before)
-    # The last turns are searched in full: once a good line is known, that costs less than a beam.
-    work.exact_plies = 2 * min(beams_before + 1, max((plies - 1) // 4, 1), _MOST_EXACT_TURNS)
+    # The last turns are searched as a proof would, but hastily. Once a good line is known, that costs less.
+    last_turns = min(beams_before + 3, (plies - 1) // 2) if beams_before else min(2, (plies - 1) // 4)
+    work.searched_plies = 2 * max(min(last_turns, _MOST_SEARCHED_TURNS), 1)
     work.top, work.beam_nodes = 0, 1
     abandon(work)
     work.beam[0, 0], work.beam[0, 1] = mine, theirs
@@ -157,7 +158,9 @@ def continue_beam(work: SearchState) -> None:
             descend(work)
         elif index == work.size:
             _next_level(work)
-        elif min(work.beam_plies, 65 - count(work.beam[index, 0] | work.beam[index, 1])) <= work.exact_plies:
+        elif (
+            min(work.beam_plies, 65 - count(work.beam[index, 0] | work.beam[index, 1])) <= work.searched_plies
+        ):
             work.cursor += 1
             _trace_path(work, index)
             start_proof(work, work.beam[index, 0], work.beam[index, 1], work.beam_plies, 64)

@@ -24,7 +24,7 @@ _PLIES_WORTH_A_BEAM = 4
 _MOST_BEAMS = 255
 _MOVES_OF_A_QUESTION = 8  # as a rule
 # A look-up near the leaves saves little, and in a large search it pushes out entries that save more.
-_TABLE_FROM, _TABLE_FROM_IF_LARGE, _PLIES_OF_A_LARGE_SEARCH = 6, 8, 15
+_TABLE_FROM, _TABLE_FROM_IF_LARGE, _PLIES_OF_A_LARGE_SEARCH = 4, 6, 15
 _FEWEST_NODES_AT_ONCE = 1000
 
 
@@ -71,7 +71,7 @@ def _take_up(work: SearchState, question: Any, to_beat: int) -> None:
     # A small search stays in a corner of the table that fits the processor's cache.
     work.table_bits = min(2 * question.plies, TABLE_BITS)
     work.table_from = _TABLE_FROM if question.plies < _PLIES_OF_A_LARGE_SEARCH else _TABLE_FROM_IF_LARGE
-    work.nodes = 0
+    work.nodes, work.line_plies = 0, question.plies
 
 
 @entry
@@ -97,7 +97,7 @@ def advance(states: Any, questions: Any, subtrees: Any, each_move: bool, nodes: 
             work = beam
             _take_up(beam, question, question.lower[target] if each_move else question.best)
             best_before = beam.best
-            beam.stop, beam.table_bits = nodes, BEAM_TABLE_BITS
+            beam.stop, beam.table_bits = nodes, min(beam.table_bits, BEAM_TABLE_BITS)
             continue_beam(beam)
             beam.beam_nodes += beam.nodes
             question.beam_cost[target] = 64 - leading_zeros(Bits(beam.beam_nodes))

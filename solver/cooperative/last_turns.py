@@ -1,10 +1,14 @@
 """The last two turns of a line that has no plans, in plain loops: a listing would cost more than it saves.
 
 At best I end with my discs, every disc still to be placed, and those of their present discs that I flip. A
-position is dropped if too few of those lie within the stars, or the reach, of the moves that I have left.
+position is dropped if too few of those lie within the stars, the reach or the loose flips of the moves that
+I have left.
 """
 
+from typing import NamedTuple
+
 from solver.cooperative.bounds import nearby, reach
+from solver.cooperative.loose_game import after_all_their_moves, my_loose_flips, my_loose_moves
 from solver.cooperative.state import SearchState, score
 from solver.intrinsics import Bits, at_least, count, highest, lowest, sum_by_rows
 from solver.jit import compiled, inlined
@@ -35,16 +39,30 @@ def _most_in_a_star(work: SearchState, mine: Bits, theirs: Bits) -> int:
     return highest(work.gain[0], ~(mine | theirs))
 
 
+class Finish(NamedTuple):
+    """What my last move could do, whatever they play before it."""
+
+    squares: Bits  # from which it could flip enough
+    most: int  # that it could flip from any of them
+    cover: Bits  # all that it could flip from those
+
+
 @inlined
-def _finishing_squares(work: SearchState, mine: Bits, theirs: Bits, squares: Bits) -> Bits:
-    """Those of `squares` from which my last move could flip enough, whatever they play before it."""
-    need = _flips_needed(work, mine, 2)
-    sum_by_rows(work.star_counts, theirs, work.gain[0])
-    left = squares = squares & at_least(work.gain[0], max(need, 0))
+def _finish(work: SearchState, mine: Bits, targets: Bits, squares: Bits, need: int) -> Finish:
+    most, cover, left = 0, NONE, squares
     while left:
         square, left = lowest(left), without_lowest(left)
-        squares ^= bit(square) if count(theirs & reach(mine, square)) < need else NONE
-    return squares
+        taken = reach(mine, square) if count(targets & STAR[square]) >= need else NONE
+        is_enough = count(targets & taken) >= need
+        squares ^= NONE if is_enough else bit(square)
+        most, cover = max(most, count(targets & taken)), cover | (taken if is_enough else NONE)
+    return Finish(squares, most, cover)
+
+
+@inlined
+def _with_enough_in_their_stars(work: SearchState, targets: Bits, squares: Bits, need: int) -> Bits:
+    sum_by_rows(work.star_counts, targets, work.gain[0])
+    return squares & at_least(work.gain[0], max(need, 0))
 
 
 @inlined
@@ -62,16 +80,21 @@ def my_last_move(work: SearchState, mine: Bits, theirs: Bits, squares: Bits) -> 
 
 @compiled
 def last_turn(work: SearchState, mine: Bits, theirs: Bits, squares: Bits) -> None:
-    squares = _finishing_squares(work, mine, theirs, squares)
-    if not squares:
+    """`squares` are where my last move may be."""
+    need = _flips_needed(work, mine, 2)
+    if count(squares) > _SQUARES_WORTH_TRYING_BLIND:
+        squares = _with_enough_in_their_stars(work, theirs, squares, need)
+    finish = _finish(work, mine, theirs, squares, need)
+    if not finish.squares:
         return
-    replies = moves(theirs, mine)
-    for _ in range(branch_count(replies, work.passes)):
+    legal = moves(theirs, mine)
+    replies = legal & finish.cover if finish.most == need else legal  # with none to spare, I must flip it
+    for _ in range(branch_count(replies, work.passes and not legal)):
         reply, replies = first_branch(replies), without_lowest(replies)
         work.path[2] = reply
         work.nodes += 1
         mine_then, theirs_then = play(mine, theirs, 2, reply)
-        my_last_move(work, mine_then, theirs_then, squares & ~theirs_then)
+        my_last_move(work, mine_then, theirs_then, finish.squares & ~theirs_then)
 
 
 @compiled
@@ -85,6 +108,54 @@ def my_last_move_but_one(work: SearchState, mine: Bits, theirs: Bits) -> None:
             work.path[3] = square
             mine_then, theirs_then = mine | flipped | bit(square), theirs ^ flipped
             last_turn(work, mine_then, theirs_then, ~(mine_then | theirs_then))
+
+
+@inlined
+def _list_replies(work: SearchState, mine: Bits, theirs: Bits) -> int:
+    replies = moves(theirs, mine)
+    size = branch_count(replies, work.passes)
+    for index in range(size):
+        reply, replies = first_branch(replies), without_lowest(replies)
+        work.replies[index, 0] = reply
+        work.replies[index, 1], work.replies[index, 2] = play(mine, theirs, LAST_PLIES, reply)
+    return size
+
+
+@inlined
+def _after_each_reply(work: SearchState, replies: int, square: int, cover: Bits, finish: Finish) -> None:
+    """Play `square`, which flips at most `cover`."""
+    work.nodes += replies
+    for index in range(replies):
+        mine, theirs = work.replies[index, 1], work.replies[index, 2]
+        slack = work.discs_at_the_end - work.best - 1
+        if theirs & bit(square) or count(theirs & ~(cover | finish.cover)) > slack:
+            continue
+        flipped = flips(mine, theirs, square)
+        if flipped and count(theirs & ~(flipped | finish.cover)) <= slack:
+            work.path[LAST_PLIES], work.path[3] = work.replies[index, 0], square
+            last_turn(work, mine | flipped | bit(square), theirs ^ flipped, finish.squares & ~theirs)
+
+
+@compiled
+def last_two_turns(work: SearchState, mine: Bits, theirs: Bits) -> None:
+    """Each of my next moves is judged once for all their replies, by what it flips in the loose game."""
+    empty, most, replies = ~(mine | theirs), _most_in_a_star(work, mine, theirs), -1
+    loosely_theirs = after_all_their_moves(mine, theirs, empty)
+    work.discs_at_the_end = count(mine | theirs) + LAST_PLIES
+    left = empty & at_least(work.gain[0], max(_flips_needed(work, mine, LAST_PLIES) - most, 0))
+    left = my_loose_moves(mine, loosely_theirs, left)
+    work.nodes += count(left)
+    while left:
+        square, left = lowest(left), without_lowest(left)
+        cover = my_loose_flips(mine, loosely_theirs, square)
+        need = _flips_needed(work, mine, LAST_PLIES) - count(theirs & cover)
+        if need > most:
+            continue
+        squares = _with_enough_in_their_stars(work, theirs & ~cover, empty & ~bit(square), need)
+        finish = _finish(work, mine | cover | bit(square), theirs & ~cover, squares, need)
+        if finish.squares:
+            replies = _list_replies(work, mine, theirs) if replies < 0 else replies
+            _after_each_reply(work, replies, square, cover, finish)
 
 
 @inlined
@@ -105,11 +176,6 @@ def search_last_turns(work: SearchState, mine: Bits, theirs: Bits, plies: int) -
         return False
     if plies < LAST_PLIES:
         last_turn(work, mine, theirs, nearby(mine | theirs))
-        return True
-    replies = moves(theirs, mine)
-    for _ in range(branch_count(replies, work.passes)):
-        reply, replies = first_branch(replies), without_lowest(replies)
-        work.path[LAST_PLIES] = reply
-        mine_then, theirs_then = play(mine, theirs, LAST_PLIES, reply)
-        my_last_move_but_one(work, mine_then, theirs_then)
+    else:
+        last_two_turns(work, mine, theirs)
     return True

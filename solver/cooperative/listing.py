@@ -4,13 +4,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from solver.cooperative.edges import EDGES, ending, look_up, summed, with_my_moves
-from solver.cooperative.plans import Scene, offer
-from solver.cooperative.state import EDGE_TABLES, MAX_PLANS, SearchState, full_value
+from solver.cooperative.ordered_listing import list_in_order
+from solver.cooperative.state import EDGE_TABLES, MAX_PLANS, ORDER, SearchState, full_value
+from solver.cooperative.trials import Scene, finish_trials, offer
 from solver.intrinsics import Bits, at_least, count, highest, lowest, sum_by_rows
 from solver.jit import compiled
 from solver.rules.bitboard import NONE, STAR, bit, without_lowest
 
-TOO_MANY = -1
+_MOST_TURNS_IN_ORDER = 3
 _NODES_PER_LISTING = 64 * MAX_PLANS
 
 
@@ -55,14 +56,14 @@ def _extend(
         work.nodes += count(branches)
         while branches:
             square, branches = lowest(branches), without_lowest(branches)
-            offer(work, scene, chosen | bit(square), cover | STAR[square], size)
+            offer(work, work.waves[0], scene, chosen | bit(square), cover | STAR[square], size)
         return
     free &= at_least(gain, max(need - highest(gain, branches) * (missing - 1), 0))
     # Every plan has a square in each of the two sets, so it is enough to go through the smaller.
     on_rim = _rim_squares_needed(work, scene, chosen, free, size)
     if count(on_rim) < count(branches):
         branches = on_rim
-    while branches and work.listed <= MAX_PLANS and work.nodes <= work.listing_stop:
+    while branches and work.waves[0].listed <= MAX_PLANS and work.nodes <= work.listing_stop:
         square, branches = lowest(branches), without_lowest(branches)
         free &= ~bit(square)
         _extend(
@@ -78,16 +79,20 @@ def _extend(
 
 
 @compiled
-def list_plans(work: SearchState, scene: Scene) -> int:
-    """List the plans at the foot of the stack. Returns how many, or TOO_MANY."""
-    work.listed, work.listing_stop = 0, work.nodes + _NODES_PER_LISTING
-    work.their_squares = NONE
+def list_plans(work: SearchState, scene: Scene) -> bool:
+    """Those of the first wave's one node. False if they are too many."""
+    wave = work.waves[0]
+    wave.listed, work.waiting, work.listing_stop = 0, 0, work.nodes + _NODES_PER_LISTING
     for size in range(0 if work.passes else scene.turns, min(scene.turns, count(scene.empty)) + 1):
         slack = full_value(work, scene.discs_without_mine + size) - work.best - 1
         if size == 0:
-            offer(work, scene, NONE, NONE, size)
+            offer(work, wave, scene, NONE, NONE, size)
         elif slack >= 0:
-            _extend(work, scene, NONE, NONE, scene.empty, size, count(scene.targets) - slack, size)
-        if work.listed > MAX_PLANS or work.nodes > work.listing_stop:
-            return TOO_MANY
-    return int(work.listed)
+            need = count(scene.targets) - slack
+            has_few_orders = work.switches & ORDER and size == scene.turns <= _MOST_TURNS_IN_ORDER
+            if not (has_few_orders and list_in_order(work, scene, need)):
+                _extend(work, scene, NONE, NONE, scene.empty, size, need, size)
+        if wave.listed > MAX_PLANS or work.nodes > work.listing_stop:
+            return False
+    finish_trials(work, wave)
+    return True

@@ -8,9 +8,9 @@ colour that it has had in a real line. So every real move and flip happens here 
 
 from typing import NamedTuple
 
-from solver.intrinsics import Bits
+from solver.intrinsics import Bits, leading_zeros
 from solver.jit import compiled, inlined
-from solver.rules.bitboard import NONE, NOT_A, NOT_H, ONE, runs
+from solver.rules.bitboard import ALL, NONE, NOT_A, NOT_H, ONE, RAY, runs
 
 
 class Scope(NamedTuple):
@@ -38,17 +38,48 @@ def _all_moves(scope: Scope, mover: Bits, other: Bits) -> tuple[Bits, Bits]:
     return scope.squares & (ends_1 | ends_2 | ends_3 | ends_4), flips_1 | flips_2 | flips_3 | flips_4
 
 
+@inlined
+def after_all_their_moves(mine: Bits, theirs: Bits, empty: Bits) -> Bits:
+    played, flipped = _all_moves(Scope(empty, ALL), theirs, mine)
+    return theirs | played | flipped
+
+
+@inlined
+def my_loose_moves(mine: Bits, theirs: Bits, empty: Bits) -> Bits:
+    return _all_moves(Scope(empty, ALL), mine, theirs)[0]
+
+
+@inlined
+def my_loose_flips(mine: Bits, theirs: Bits, square: int) -> Bits:
+    """On each ray, the run of their colour, as far as the last square of mine in it or just behind it."""
+    flipped, all_but_the_top = NONE, ALL >> ONE
+    for direction in range(4):
+        gaps = RAY[square, direction] & ~theirs
+        run = RAY[square, direction] & (gaps ^ (gaps - ONE))  # with the first gap
+        flipped |= run & (all_but_the_top >> Bits(leading_zeros((mine & run) | ONE)))
+    for direction in range(4, 8):
+        gaps = RAY[square, direction] & ~theirs
+        run = RAY[square, direction] & ~(all_but_the_top >> Bits(leading_zeros(gaps | ONE)))
+        anchors = mine & run
+        flipped |= run & (anchors ^ (NONE - anchors))  # above the lowest
+    return flipped
+
+
 @compiled
 def narrowed(mine: Bits, theirs: Bits, turns: int, my_scope: Scope, their_scope: Scope) -> Scope:
     """What I can do of `my_scope` in so many turns. They move first."""
     played = flipped = NONE
+    i_have_gained = True
     for _ in range(turns):
-        mine_before, theirs_before = mine, theirs
-        played, flipped = _all_moves(their_scope, theirs, mine)
-        theirs |= played | flipped
+        their_squares, their_flips = _all_moves(their_scope, theirs, mine)
+        they_have_gained = ((their_squares | their_flips) & ~theirs) != NONE
+        if not (i_have_gained or they_have_gained):
+            break
+        theirs |= their_squares | their_flips
         played, flipped = _all_moves(my_scope, mine, theirs)
+        i_have_gained = ((played | flipped) & ~mine) != NONE
         mine |= played | flipped
-        stands_still = mine == mine_before and theirs == theirs_before
-        if stands_still or (played == my_scope.squares and flipped == my_scope.flips):
+        has_done_all = played == my_scope.squares and flipped == my_scope.flips
+        if has_done_all or not (i_have_gained or they_have_gained):
             break
     return Scope(played, flipped)

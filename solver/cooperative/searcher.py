@@ -12,8 +12,9 @@ from solver.cooperative.edges import tabulate_edges
 from solver.cooperative.kernel import advance
 from solver.cooperative.listing import star_counts
 from solver.cooperative.shallow import answer_shallow
+from solver.cooperative.sliced_game import SLICED_GAME
 from solver.cooperative.split_search import CooperativeSplit, Task
-from solver.cooperative.state import ALL_SWITCHES, BEAM_SEARCH, PROOF_SEARCH, SEARCH_STATE, SHALLOW
+from solver.cooperative.state import ALL_SWITCHES, BEAM_SEARCH, NO_WAVE, PROOF_SEARCH, SEARCH_STATE, SHALLOW
 from solver.cooperative.subtrees import SUBTREE, Subtrees, first_subtrees, settle, unwind
 from solver.jit import entry, expect_a_call, is_cached
 from solver.questions.columns import facts_of, keys_of, questions_of
@@ -51,9 +52,11 @@ class CooperativeSearcher:
         if self._has_kernel:
             return
         expect_a_call(advance)
+        SLICED_GAME.load()
         tabulate_edges(self._states)
         for table in ("plan_loss", "least_loss", "edge_effort"):
             self._states[BEAM_SEARCH][table] = self._states[PROOF_SEARCH][table]
+        self._states[BEAM_SEARCH]["is_hasty"] = True
         self._rewind(0)
         nothing = _no_questions()
         advance(self._states, nothing, first_subtrees(self._states, nothing, Goal()), False, 0)
@@ -62,7 +65,7 @@ class CooperativeSearcher:
 
     def _rewind(self, last_question: int) -> None:
         work = self._states[PROOF_SEARCH]
-        work["subtree"], work["top"], work["plies"] = 0, 0, 1
+        work["subtree"], work["top"], work["plies"], work["wave"] = 0, 0, 1, NO_WAVE
         self._states[BEAM_SEARCH]["beam_plies"] = 0
         work["last_question"] = last_question
 

@@ -5,11 +5,17 @@ They need no beam, no plans and no stack. So this compiles in a fraction of the 
 
 from typing import Any
 
-from solver.cooperative.last_turns import LAST_PLIES, last_turn, my_last_move, my_last_move_but_one
+from solver.cooperative.last_turns import (
+    LAST_PLIES,
+    last_turn,
+    last_two_turns,
+    my_last_move,
+    my_last_move_but_one,
+)
 from solver.cooperative.state import PROOF_SEARCH, SearchState, keep_best_line, score
-from solver.intrinsics import Bits, count, lowest, signed
+from solver.intrinsics import Bits, at_least, count, highest, lowest, signed
 from solver.jit import entry, inlined
-from solver.rules.bitboard import moves, moves_at, play, without_lowest
+from solver.rules.bitboard import bit, moves_at, play, without_lowest
 
 SHALLOW_PLIES = LAST_PLIES + 1
 
@@ -26,19 +32,20 @@ def _search(work: SearchState, mine: Bits, theirs: Bits, plies: int) -> None:
     elif plies == 3:
         my_last_move_but_one(work, mine, theirs)
     else:
-        replies = moves(theirs, mine)
-        while replies:
-            work.path[plies], replies = lowest(replies), without_lowest(replies)
-            mine_then, theirs_then = play(mine, theirs, plies, signed(work.path[plies]))
-            my_last_move_but_one(work, mine_then, theirs_then)
+        last_two_turns(work, mine, theirs)
 
 
 @inlined
 def _answer(work: SearchState, question: Any, each_move: bool) -> None:
     plies = signed(question.plies)
-    legal = moves_at(question.mine, question.theirs, plies)
-    while legal:
-        move, legal = lowest(legal), without_lowest(legal)
+    work.line_plies = plies
+    legal = left = moves_at(question.mine, question.theirs, plies)
+    while left:
+        move, left = lowest(left), without_lowest(left)
+        work.first_flips[move] = count(play(question.mine, question.theirs, plies, move)[0])
+    while legal:  # the move that leaves me most discs goes first
+        move = lowest(legal & at_least(work.first_flips, highest(work.first_flips, legal)))
+        legal ^= bit(move)
         work.best = to_beat = question.lower[move] if each_move else question.best
         if question.upper[move] > to_beat:
             work.path[plies] = move

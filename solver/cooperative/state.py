@@ -4,11 +4,14 @@ from typing import Annotated, Any, Protocol
 
 from solver.intrinsics import Bits, count
 from solver.jit import Array, array_of, compiled, inlined, record_type
+from solver.lanes import LANES
 from solver.questions.records import MAX_PLIES
 from solver.rules.bitboard import PASS
 
 # Each way of saving work has a switch, so that tests and benchmarks can show what it does.
-BEAM, STABLE, EDGE_TABLES, PLANS, REACH, LOOSE_GAME, LAST_TURNS, TABLE, SHALLOW = (1 << at for at in range(9))
+BEAM, STABLE, EDGE_TABLES, PLANS, REACH, LOOSE_GAME, LAST_TURNS, TABLE, SHALLOW, ORDER, SLICES = (
+    1 << at for at in range(11)
+)
 SWITCHES = {
     "beam": BEAM,
     "stable": STABLE,
@@ -16,6 +19,8 @@ SWITCHES = {
     "plans": PLANS,
     "reach": REACH,
     "loose game": LOOSE_GAME,
+    "order": ORDER,
+    "slices": SLICES,
     "last turns": LAST_TURNS,
     "table": TABLE,
     "shallow": SHALLOW,
@@ -26,17 +31,53 @@ ALL_SWITCHES = sum(SWITCHES.values())
 PROOF_SEARCH, BEAM_SEARCH = 0, 1
 
 TABLE_BITS = 21
-BEAM_TABLE_BITS = 16
+BEAM_TABLE_BITS = 19
 MAX_WIDTH = 1 << 16
 EVALUATIONS = 4096
 MAX_PLAN_SIZE = 8
 MAX_PLANS = 4096  # a position with more leaves the listing to the positions below it
+PROPOSAL_BITS = 11
+WAVE_PLANS = 1024  # a wave is full once it has so many
+NO_WAVE = -1
 # The edge tables tell apart 0, 1 or 2 spare squares under each pass rule, and "more".
 SPARES = 3
 ENDINGS = 2 * SPARES + 1
+_MOST_LISTED = 2 * MAX_PLANS + 2 * LANES  # a listing is not stopped at once
 _DEPTH = MAX_PLIES + 1
 _EDGE_STATES = 1 << 16
 _MOST_CHILDREN = 2 * MAX_WIDTH + 64
+
+
+class Node(Protocol):
+    """A position with plans, and them to move."""
+
+    mine: Bits
+    theirs: Bits
+    their_squares: Bits  # where some plan lets them play
+    lines: int  # when counting: those found below it
+    first_plan: int
+    end_of_plans: int
+    parent: int  # in the wave before
+    reply: int  # their move from there,
+    move: int  # and then mine
+
+
+class Wave(Protocol):
+    """Nodes that have as many plies left, and whose plans are tried together."""
+
+    plies: int
+    size: int
+    nodes: Annotated[Array, array_of(record_type(Node), WAVE_PLANS + PASS + 1)]
+    listed: int
+    # Each plan is its squares, its cover and its limit. One reply may lead to each plan once for each square.
+    plans: Annotated[Array, array_of("u8", WAVE_PLANS + (MAX_PLAN_SIZE + 1) * _MOST_LISTED, 3)]
+    # The node in hand is the last that was begun.
+    begun: int
+    untried: Bits
+    must_pass: bool
+    my_squares: Bits  # where my next move must be to matter
+    filed: Annotated[Array, array_of("i4", PASS + 1, 2)]  # by that move: where its plans start and end
+    filed_plans: Annotated[Array, array_of("u8", (PASS + 1) * _MOST_LISTED, 3)]
 
 
 class SearchState(Protocol):
@@ -51,10 +92,12 @@ class SearchState(Protocol):
     passes: bool
     empties_are_mine: bool
     counting: bool
+    is_hasty: bool  # it may miss lines, and so proves nothing
     best: int  # only lines above this matter
     lines: int  # when counting: the lines found above `best`
     table_bits: int
     table_from: int  # positions with fewer plies left stay out of the table
+    line_plies: int  # of the question
     # The depth-first stack. Lines and frames are indexed by the plies that are left.
     top: int
     plies: int  # of the frame in hand
@@ -64,22 +107,34 @@ class SearchState(Protocol):
     theirs: Annotated[Array, array_of("u8", _DEPTH)]
     untried: Annotated[Array, array_of("u8", _DEPTH)]
     must_pass: Annotated[Array, array_of("u1", _DEPTH)]
-    my_squares: Annotated[Array, array_of("u8", _DEPTH)]  # where my next move must be to matter
     ceiling: Annotated[Array, array_of("i8", _DEPTH)]
     lines_before: Annotated[Array, array_of("i8", _DEPTH)]
-    planned: Annotated[Array, array_of("u1", _DEPTH)]
+    # The waves go on from a position below the stack. Plans last for MAX_PLAN_SIZE turns or squares.
+    wave: int  # the one in hand, or NO_WAVE
+    waves_made: int
+    most_empties: int  # in any of them
+    ceiling_of_waves: int
+    waves: Annotated[Array, array_of(record_type(Wave), MAX_PLAN_SIZE + 3)]
+    # The last turns.
+    discs_at_the_end: int
+    replies: Annotated[Array, array_of("u8", 64, 3)]  # its square, and both sides' discs after it
+    first_flips: Annotated[Array, array_of("i1", 64)]
     # Plans.
-    listed: int
     listing_stop: int
-    their_squares: Bits  # where some plan just listed lets them play
     gain: Annotated[Array, array_of("i1", MAX_PLAN_SIZE + 1, 64)]
     # By row and its discs: how many of them each star covers.
     star_counts: Annotated[Array, array_of("i1", 8, 256, 64)]
-    own_plans: Annotated[Array, array_of("i4", _DEPTH, 2)]  # where a frame's plans start and end
-    filed: Annotated[Array, array_of("i4", _DEPTH, PASS + 1, 2)]
+    proposed: int
+    proposals: Annotated[Array, array_of("u8", MAX_PLANS + 1, 2)]  # squares and cover
+    proposal_at: Annotated[Array, array_of("u2", 1 << PROPOSAL_BITS)]  # by a hash of the squares
     out_of_reach: Annotated[Array, array_of("u8", 64)]
-    # Plans last for MAX_PLAN_SIZE turns or squares. Each turn has its list, and one for each move.
-    plans: Annotated[Array, array_of("u8", (MAX_PLAN_SIZE + 2) * (PASS + 2) * (MAX_PLANS + 64), 3)]
+    # Plans that wait for the loose game.
+    waiting: int
+    trials: Annotated[Array, array_of("u8", 8, LANES)]  # sliced_game.py names the rows
+    sliced: Annotated[Array, array_of("u8", 8, LANES)]
+    trial_node: Annotated[Array, array_of("i4", LANES)]
+    trial_discs: Annotated[Array, array_of("i4", LANES)]
+    trial_limit: Annotated[Array, array_of("i4", LANES)]
     # The edge tables, by edge state.
     plan_loss: Annotated[Array, array_of("u1", ENDINGS, _EDGE_STATES)]
     least_loss: Annotated[Array, array_of("u1", ENDINGS, _EDGE_STATES)]  # under the best plan
@@ -87,7 +142,7 @@ class SearchState(Protocol):
     # The beam search.
     beam_top: int
     beam_plies: int  # 0 when no beam search is under way
-    exact_plies: int
+    searched_plies: int
     beam_nodes: int
     width: int
     size: int
@@ -135,7 +190,7 @@ def score(work: SearchState, value: int) -> None:
         work.lines += 1
         return
     work.best = value
-    for plies in range(_DEPTH):
+    for plies in range(work.line_plies + 1):
         work.best_path[plies] = work.path[plies]
 
 

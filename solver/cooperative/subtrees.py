@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from solver.cooperative.bounds import ceiling
-from solver.cooperative.state import PROOF_SEARCH
-from solver.intrinsics import signed
+from solver.cooperative.state import NO_WAVE, PROOF_SEARCH, SearchState
+from solver.cooperative.waves import trace_path
+from solver.intrinsics import Bits, signed
 from solver.jit import compiled, entry, inlined
 from solver.questions.records import (
     ILLEGAL,
@@ -19,7 +20,7 @@ from solver.questions.records import (
     solved,
     values_to_beat,
 )
-from solver.rules.bitboard import PASS, first_branch, play, without_lowest
+from solver.rules.bitboard import PASS, branch_count, first_branch, play, without_lowest
 
 SUBTREE = np.dtype(
     [
@@ -109,34 +110,83 @@ def _play_first_moves(states: Any, questions: Any, wanted: Any, each_move: bool,
 def unwind(states: NDArray[np.void], subtrees: Subtrees) -> Subtrees:
     """All that a paused search has left to do, in the order it would have done it."""
     work = states[PROOF_SEARCH]
-    left = subtrees[work["subtree"] :]
-    frames = slice(work["plies"], work["top"] + 1)
-    branches = np.bitwise_count(work["untried"][frames]).sum() + work["must_pass"][frames].sum()
-    unwound = np.concatenate(
-        [left[:1].repeat(int(branches)), left[1:] if frames.start < frames.stop else left]
+    left, frames = subtrees[work["subtree"] :], slice(work["plies"], work["top"] + 1)
+    waves = work["waves"][: work["wave"] + 1]
+    branches = sum(
+        int(np.bitwise_count(untried).sum() + must_pass.sum())
+        for untried, must_pass in (
+            (work["untried"][frames], work["must_pass"][frames]),
+            (waves["untried"], waves["must_pass"]),
+        )
     )
-    _play_untried_moves(states, unwound)
+    branches += int((waves["size"] - waves["begun"]).sum())
+    is_begun = frames.start < frames.stop or len(waves)
+    unwound = np.concatenate([left[:1].repeat(branches), left[1:] if is_begun else left])
+    _write_what_is_left(states, unwound)
     return unwound
 
 
+@compiled
+def _write_subtree(work: SearchState, subtree: Any, mine: Bits, theirs: Bits, plies: int, upper: int) -> None:
+    """`work.path` leads to it."""
+    subtree.mine, subtree.theirs, subtree.plies = mine, theirs, plies
+    subtree.upper = min(upper, ceiling(work, mine, theirs, plies))
+    for earlier in range(plies + 1, work.top + 1):
+        subtree.path[earlier] = work.path[earlier]
+
+
+@compiled
+def _write_untried_moves(
+    work: SearchState,
+    subtrees: Any,
+    mine: Bits,
+    theirs: Bits,
+    plies: int,
+    upper: int,
+    untried: Bits,
+    must_pass: bool,
+) -> int:
+    """Returns how many there are."""
+    size = branch_count(untried, must_pass)
+    for index in range(size):
+        work.path[plies], untried = first_branch(untried), without_lowest(untried)
+        mine_then, theirs_then = play(mine, theirs, plies, signed(work.path[plies]))
+        _write_subtree(work, subtrees[index], mine_then, theirs_then, plies - 1, upper)
+    return size
+
+
 @entry
-def _play_untried_moves(states: Any, subtrees: Any) -> None:
+def _write_what_is_left(states: Any, subtrees: Any) -> None:
     work, made = states[PROOF_SEARCH], 0
+    for depth in range(work.wave, NO_WAVE, -1):
+        wave, upper = work.waves[depth], work.ceiling_of_waves
+        for index in range(max(wave.begun - 1, 0), wave.size):
+            node = wave.nodes[index]
+            trace_path(work, depth, index)
+            if index < wave.begun:
+                made += _write_untried_moves(
+                    work,
+                    subtrees[made:],
+                    node.mine,
+                    node.theirs,
+                    wave.plies,
+                    upper,
+                    wave.untried,
+                    wave.must_pass,
+                )
+            else:
+                _write_subtree(work, subtrees[made], node.mine, node.theirs, wave.plies, upper)
+                made += 1
     for plies in range(work.plies, work.top + 1):
-        untried, must_pass = work.untried[plies], work.must_pass[plies] != 0
-        while untried or must_pass:
-            square = first_branch(untried)
-            untried, must_pass = without_lowest(untried), False
-            subtree = subtrees[made]
-            made += 1
-            subtree.mine, subtree.theirs = play(work.mine[plies], work.theirs[plies], plies, square)
-            subtree.plies = plies - 1
-            subtree.upper = min(
-                work.ceiling[plies], ceiling(work, subtree.mine, subtree.theirs, subtree.plies)
-            )
-            subtree.path[plies] = square
-            for earlier in range(plies + 1, work.top + 1):
-                subtree.path[earlier] = work.path[earlier]
+        mine, theirs, untried, must_pass = (
+            work.mine[plies],
+            work.theirs[plies],
+            work.untried[plies],
+            work.must_pass[plies] != 0,
+        )
+        made += _write_untried_moves(
+            work, subtrees[made:], mine, theirs, plies, work.ceiling[plies], untried, must_pass
+        )
 
 
 def settle(questions: Questions, goal: Goal, begun: NDArray[np.bool_], left: Subtrees) -> None:

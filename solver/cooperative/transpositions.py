@@ -4,13 +4,14 @@ An entry says "exactly this many lines from here exceed this value". That holds 
 position, and the whole position is the key, so the table never needs clearing.
 """
 
-from solver.cooperative.state import SearchState
+from solver.cooperative.state import TABLE, SearchState
 from solver.intrinsics import Bits, count, prefetch, signed
 from solver.jit import inlined
 from solver.questions.records import NO_LINE
 from solver.rules.bitboard import scramble
 
 _OF_A_WIPE_OUT = 1 << 15  # in a tag
+_UNFINISHED = 200  # in place of a value; no best is so high
 
 
 @inlined
@@ -35,6 +36,11 @@ def _pack(lines: int, value: int, tag: int) -> int:
 @inlined
 def _unpack(word: int) -> tuple[int, int, int]:
     return word >> 24, ((word >> 16) & 0xFF) + NO_LINE, word & 0xFFFF
+
+
+@inlined
+def is_for_the_table(work: SearchState, mine: Bits, theirs: Bits, plies: int) -> bool:
+    return bool((work.switches & TABLE) != 0 and min(plies, 65 - count(mine | theirs)) >= work.table_from)
 
 
 @inlined
@@ -64,3 +70,13 @@ def probe(work: SearchState, mine: Bits, theirs: Bits, plies: int) -> bool:
         work.lines += lines
         return True
     return bool(lines == 0 and value <= work.best)
+
+
+@inlined
+def is_twin(work: SearchState, mine: Bits, theirs: Bits, plies: int) -> bool:
+    """Whether the newest wave has this position already. If not, the table now says that it has."""
+    tag = _tag(work, mine, theirs, plies)
+    slot, mark = _slot(work, mine, theirs, tag), Bits(_pack(work.waves_made, _UNFINISHED, tag))
+    is_there = work.table[slot, 0] == mine and work.table[slot, 1] == theirs and work.table[slot, 2] == mark
+    work.table[slot, 0], work.table[slot, 1], work.table[slot, 2] = mine, theirs, mark
+    return bool(is_there)

@@ -1,0 +1,146 @@
+"""Try plans by the edge tables and the loose game, and list those that can beat the best.
+
+A plan that is offered may have to wait for others, since the loose game is far quicker for many at once.
+"""
+
+from typing import NamedTuple
+
+from solver.cooperative.edges import edge_states, ending, summed, with_my_moves
+from solver.cooperative.loose_game import Scope, narrowed
+from solver.cooperative.plans import write_plan
+from solver.cooperative.sliced_game import (
+    FLIPPED,
+    MINE,
+    MINE_AT_THE_END,
+    MY_FLIPS,
+    MY_SQUARES,
+    THEIR_FLIPS,
+    THEIR_SQUARES,
+    THEIRS,
+    play_trials,
+)
+from solver.cooperative.state import (
+    EDGE_TABLES,
+    LOOSE_GAME,
+    SLICES,
+    SearchState,
+    Wave,
+    full_value,
+    spare_squares,
+)
+from solver.intrinsics import Bits, count, signed
+from solver.jit import compiled, inlined
+from solver.lanes import LANES
+from solver.rules.bitboard import NONE, RIM, half_up
+
+_TURNS_WORTH_A_LOOSE_GAME = 2
+_HASTY_TURNS = 2  # most real lines need no more of the loose game, and far fewer plans pass
+_NODES_PER_LOOSE_GAME = 2
+_TRIALS_WORTH_SLICING = 36
+
+
+class Scene(NamedTuple):
+    """The position that plans are judged in. They are to move, and each side has `turns` turns."""
+
+    node: int  # in its wave
+    targets: Bits  # their discs
+    empty: Bits
+    edges: Bits
+    discs_without_mine: int  # on the board at the end, if I placed no more
+    turns: int
+
+
+@inlined
+def scene_of(wave: Wave, node: int) -> Scene:
+    mine, theirs, turns = wave.nodes[node].mine, wave.nodes[node].theirs, wave.plies // 2
+    return Scene(
+        node, theirs, ~(mine | theirs), edge_states(mine, theirs), count(mine | theirs) + turns, turns
+    )
+
+
+class Prospect(NamedTuple):
+    can_win: bool
+    their_scope: Scope
+
+
+@inlined
+def _prospect(work: SearchState, targets: Bits, empty: Bits, plan: Scope, discs: int, limit: int) -> Prospect:
+    """They keep what I cannot flip: their discs, and the squares that they have to fill.
+
+    That is counted twice: over the whole board, and off the rim, for which the `limit` allows. If either
+    count leaves no disc to spare, they must take no other that I cannot take back.
+    """
+    squares, may_stay_empty = empty & ~plan.squares, spare_squares(work, discs)
+    uncovered, inside = ~plan.flips, ~(plan.flips | RIM)
+    filled = max(count(squares & uncovered) - may_stay_empty, 0)
+    filled_inside = max(count(squares & inside) - may_stay_empty, 0)
+    to_spare = discs - count(targets & uncovered) - filled - work.best - 1
+    to_spare_inside = limit - count(targets & inside) - filled_inside - work.best - 1
+    forbidden, forbidden_inside = (NONE if to_spare else uncovered), (NONE if to_spare_inside else inside)
+    forbidden_squares = (NONE if filled else forbidden) | (NONE if filled_inside else forbidden_inside)
+    their_scope = Scope(squares & ~forbidden_squares, ~(forbidden | forbidden_inside))
+    return Prospect((to_spare >= 0) & (to_spare_inside >= 0), their_scope)
+
+
+@inlined
+def _accept(wave: Wave, index: int, plan: Scope, limit: int, prospect: Prospect) -> None:
+    """Plans come in the order of their nodes."""
+    node = wave.nodes[index]
+    node.first_plan = node.first_plan if node.end_of_plans else wave.listed
+    write_plan(wave.plans, wave.listed, plan.squares, plan.flips, limit)
+    wave.listed = node.end_of_plans = wave.listed + 1
+    node.their_squares |= prospect.their_scope.squares
+
+
+@inlined
+def offer(work: SearchState, wave: Wave, scene: Scene, squares: Bits, cover: Bits, size: int) -> None:
+    """A plan of `size` squares. `finish_trials` must follow the last."""
+    plan, discs = Scope(squares, cover), full_value(work, scene.discs_without_mine + size)
+    if work.switches & EDGE_TABLES:
+        table = work.plan_loss[ending(work, discs)]
+        limit = discs - half_up(summed(table, with_my_moves(scene.edges, squares)))
+    else:
+        limit = discs - count(scene.targets & RIM & ~cover)
+    prospect = _prospect(work, scene.targets, scene.empty, plan, discs, limit)
+    if not (work.switches & LOOSE_GAME and scene.turns >= _TURNS_WORTH_A_LOOSE_GAME):
+        if prospect.can_win:
+            _accept(wave, scene.node, plan, limit, prospect)
+        return
+    at, trials = Bits(work.waiting), work.trials
+    trials[MINE, at], trials[THEIRS, at] = ~(scene.targets | scene.empty), scene.targets
+    trials[MY_SQUARES, at], trials[MY_FLIPS, at] = plan
+    trials[THEIR_SQUARES, at], trials[THEIR_FLIPS, at] = prospect.their_scope
+    work.trial_node[at], work.trial_discs[at], work.trial_limit[at] = scene.node, discs, limit
+    work.waiting += prospect.can_win
+    if work.waiting == LANES:
+        finish_trials(work, wave)
+
+
+@inlined
+def _play_one_by_one(work: SearchState, turns: int) -> None:
+    trials = work.trials
+    for at in range(work.waiting):
+        plan = Scope(trials[MY_SQUARES, at], trials[MY_FLIPS, at])
+        their_scope = Scope(trials[THEIR_SQUARES, at], trials[THEIR_FLIPS, at])
+        trials[MINE_AT_THE_END, at], trials[FLIPPED, at] = narrowed(
+            trials[MINE, at], trials[THEIRS, at], turns, plan, their_scope
+        )
+
+
+@compiled
+def finish_trials(work: SearchState, wave: Wave) -> None:
+    # A turn in which nobody moves is the end of the game.
+    turns = _HASTY_TURNS if work.is_hasty else min(wave.plies // 2, work.most_empties)
+    if work.switches & SLICES and work.waiting >= _TRIALS_WORTH_SLICING:
+        play_trials(work, turns)
+    else:
+        _play_one_by_one(work, turns)
+    trials = work.trials
+    for at in range(work.waiting):
+        plan, limit = Scope(trials[MY_SQUARES, at], trials[FLIPPED, at]), signed(work.trial_limit[at])
+        empty = ~(trials[MINE, at] | trials[THEIRS, at])
+        prospect = _prospect(work, trials[THEIRS, at], empty, plan, signed(work.trial_discs[at]), limit)
+        if prospect.can_win & ((plan.squares & ~trials[MINE_AT_THE_END, at]) == NONE):
+            _accept(wave, signed(work.trial_node[at]), plan, limit, prospect)
+    work.nodes += _NODES_PER_LOOSE_GAME * work.waiting
+    work.waiting = 0

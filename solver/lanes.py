@@ -1,0 +1,91 @@
+"""Bit slicing: one vector holds the same square of 128 boards, so that one instruction serves them all.
+
+A function marked `unrolled` is run once, while compiling. Its loops leave only their instructions behind.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+LANES = 128
+_VECTOR = ir.VectorType(ir.IntType(64), LANES // 64)
+
+
+@dataclass(frozen=True)
+class Lanes:
+    builder: Any
+    vector: Any
+
+    def _with(self, operation: Callable[[Any, Any], Any], other: "Lanes | int") -> "Lanes":
+        return Lanes(self.builder, operation(self.vector, _vector_of(other)))
+
+    def __and__(self, other: "Lanes | int") -> "Lanes":
+        return self._with(self.builder.and_, other)
+
+    def __or__(self, other: "Lanes | int") -> "Lanes":
+        return self._with(self.builder.or_, other)
+
+    __ror__ = __or__
+
+    def __lshift__(self, bits: int) -> "Lanes":
+        return self._with(self.builder.shl, bits)
+
+    def __rshift__(self, bits: int) -> "Lanes":
+        return self._with(self.builder.lshr, bits)
+
+
+def _vector_of(lanes: Lanes | int) -> Any:
+    return lanes.vector if isinstance(lanes, Lanes) else ir.Constant(_VECTOR, [lanes] * _VECTOR.count)
+
+
+@dataclass(frozen=True)
+class Rows:
+    """An array of LANES words, as 64 vectors. Once it is sliced, a vector is a square."""
+
+    builder: Any
+    start: Any
+
+    def _address(self, row: int) -> Any:
+        return self.builder.gep(self.start, [ir.IntType(64)(row)], source_etype=_VECTOR)
+
+    def __getitem__(self, row: int) -> Lanes:
+        return Lanes(self.builder, self.builder.load(self._address(row), typ=_VECTOR, align=8))
+
+    def __setitem__(self, row: int, lanes: Lanes | int) -> None:
+        self.builder.store(_vector_of(lanes), self._address(row), align=8)
+
+
+def unrolled(function: Callable[..., None]) -> Callable[[Any], None]:
+    """Compiled code calls the result with a tuple of arrays, and `function` gets each as `Rows`."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        arrays = (
+            context.make_array(kind)(context, builder, builder.extract_value(arguments[0], at))
+            for at, kind in enumerate(signature.args[0])
+        )
+        function(*(Rows(builder, builder.bitcast(array.data, _VECTOR.as_pointer())) for array in arrays))
+
+    called: Callable[[Any], None] = intrinsic(lambda _context, arrays: (types.void(arrays), emit))
+    return called
+
+
+@unrolled
+def transpose(source: Rows, target: Rows) -> None:
+    """From a word for each board to a vector for each square, or back."""
+    # Blocks of each width change places. Three widths at a time keep eight rows in registers.
+    for widths in ((32, 16, 8), (4, 2, 1)):
+        for first in (row for row in range(64) if not row & sum(widths)):
+            rows = {first + widths[-1] * at: source[first + widths[-1] * at] for at in range(8)}
+            for width in widths:
+                low = sum(1 << bit for bit in range(64) if not bit & width)
+                for row in [row for row in rows if not row & width]:
+                    upper, lower = rows[row], rows[row + width]
+                    rows[row] = (upper & low) | ((lower & low) << width)
+                    rows[row + width] = ((upper >> width) & low) | (lower & (low << width))
+            for row, lanes in rows.items():
+                target[row] = lanes
+        source = target
