@@ -265,6 +265,8 @@ def test_helpmates_are_played_by_touch(runs, browser, run, theme):
             for move in moves:
                 square(figure, move).tap()
             assert (status_in(figure)[:7], board_in(figure)) == ("Solved!", puzzle.result.steps[-1].board)
+            press(figure, "Hint")
+            assert status_in(figure).startswith("Solved!")
             press(figure, "Restart")
             while choices := playable_in(figure):
                 square(figure, min(choices, key=lambda move: move in moves)).tap()

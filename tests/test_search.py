@@ -239,7 +239,7 @@ def test_the_fingerprint_of_the_search():
         searcher = CooperativeSearcher()
         questions = [ask(*position, n, passes) for position in positions for n in (2, 4, 5)]
         totals.append(sum(int(finish(question, Goal(), searcher, 1e9)["nodes"][0]) for question in questions))
-    assert totals == [4_967_435, 5_311_533]
+    assert totals == [3_107_554, 3_340_131]
 
 
 @pytest.mark.parametrize(("passes", "waiting"), boards.RULE_SETS)

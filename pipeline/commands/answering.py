@@ -38,6 +38,7 @@ from solver.questions.records import conclude
 
 _SECONDS_OF_A_CHEAP_QUESTION = 50e-6  # a run would spend a good part of that on its files
 _CHEAP_SECONDS_WORTH_RAY = 60.0
+_TIME_LIMIT_WORTH_A_RESTART = 20.0
 _ROWS_AT_ONCE = 32_768
 
 
@@ -85,7 +86,12 @@ def _searched_here(asked: pa.Table, settings: Settings, progress: Progress) -> I
         while not is_done.all():
             done = done_before + int(is_done.sum())
             progress.show("Searching", done, len(asked), "question")
-            if _is_worth_ray(time.monotonic() - started, done, len(asked), split.seconds if split else 0):
+            # A run starts the question in hand afresh, which must not double a short time limit.
+            may_be_long = (settings.time_limit or math.inf) > _TIME_LIMIT_WORTH_A_RESTART
+            in_hand = split.seconds if split and may_be_long else 0
+            if _is_worth_ray(time.monotonic() - started, done, len(asked), in_hand):
+                finished = int(is_done.argmin())
+                yield answer_table(rows[:finished], facts_of(questions[:finished]))
                 return
             if split and not split.over:
                 split.search_here(searcher, SLICE)
@@ -101,9 +107,9 @@ def _searched_here(asked: pa.Table, settings: Settings, progress: Progress) -> I
 def _is_worth_ray(seconds: float, done: int, total: int, seconds_of_the_one_in_hand: float) -> bool:
     if seconds < search.SECONDS_BEFORE_RAY:
         return False
-    each = seconds / max(done, 1)
+    each = seconds / (done + 1)
     enough = _CHEAP_SECONDS_WORTH_RAY if each < _SECONDS_OF_A_CHEAP_QUESTION else search.SECONDS_WORTH_RAY
-    return each * (total - done) > enough or seconds_of_the_one_in_hand > search.SECONDS_WORTH_RAY
+    return each * (total - done - 1) > enough or seconds_of_the_one_in_hand > search.SECONDS_WORTH_RAY
 
 
 def _request_into(out: PathLike, keys: Keys, settings: Settings, workers: int | None, quiet: bool) -> Request:

@@ -17,12 +17,12 @@ from pipeline.settings import Settings
 from pipeline.views.puzzle import Puzzle, Strategy, in_turn
 from pipeline.views.result import Result
 from solver.answer import Answer, ask
-from solver.questions.records import MAX_N
+from solver.questions.records import MAX_N, solved
 from solver.questions.search import finish
 
 _CORNERS = ("a1", "h1", "a8", "h8")
 _FEWEST_EMPTIES, _MOST_EMPTIES = 5, 14  # that people like to count through
-_MOST_POSITIONS = 2000  # in the strategy of one puzzle
+_MOST_POSITIONS, _MOST_SECONDS = 2000, 30.0  # for the strategy of one puzzle
 _GRADES_FROM = (20, 200, 2000)  # difficulties
 
 
@@ -64,10 +64,10 @@ def _is_obvious(board: str, side: str, move: str) -> bool:
 
 
 def _puzzle(row: dict[Any, Any], line: list[str]) -> Iterator[Puzzle]:
-    """None, if there are too many ways to win."""
+    """None, if there are too many ways to win, or they take too long to find."""
     try:
         strategy = _Planner(row["to_move"]).strategy(row["board"], line)
-    except OverflowError:
+    except _TooLarge:
         return
     task = f"{row['to_move'].title()} to play and win."
     yield Puzzle(row, Result.of(row), task, _difficulty(strategy, line), _GRADES_FROM, strategy)
@@ -82,19 +82,23 @@ def _difficulty(strategy: Strategy, line: Sequence[str]) -> float:
     return math.prod(odds)
 
 
+class _TooLarge(Exception):
+    pass
+
+
 class _Planner:
     """It works out all that the page may have to answer, so that the page needs no search."""
 
     def __init__(self, side: str) -> None:
-        self._side, self._positions = side, 0
+        self._side, self._positions, self._seconds_left = side, 0, _MOST_SECONDS
 
     def strategy(self, board: str, line: Sequence[str]) -> Strategy:
         """`line` is one of best play from here; the defence keeps to it."""
         self._positions += 1
         if self._positions > _MOST_POSITIONS:
-            raise OverflowError
+            raise _TooLarge
         strategy: Strategy = {}
-        values = _solved(board, self._side, each_move=True).moves if line else {}
+        values = self._solved(board, self._side, each_move=True).moves if line else {}
         for move, discs in (values or {}).items():
             margin = 2 * (discs or 0) - 64
             strategy[move] = [margin, *self._answer(board, move, line)] if margin > 0 else [margin]
@@ -103,14 +107,20 @@ class _Planner:
     def _answer(self, board: str, move: str, line: Sequence[str]) -> tuple[Sequence[str], Strategy]:
         """The plies until the side has a choice again, and its strategy then."""
         board, opponent = boards_along(board, self._side, [move], True)[-1], OTHER[self._side]
-        rest = line[1:] if move == line[0] else _solved(board, opponent).line
+        rest = line[1:] if move == line[0] else self._solved(board, opponent).line
         length = next((ply for ply in range(1, len(rest), 2) if rest[ply] != "pass"), len(rest))
         return rest[:length], self.strategy(
             boards_along(board, opponent, rest[:length], True)[-1], rest[length:]
         )
 
-
-def _solved(board: str, side: Any, each_move: bool = False) -> Answer:
-    settings = Settings.of(perfect=True, each_move=each_move)
-    searcher = search_of(settings.kind).own_searcher()
-    return answer_to(finish(ask(board, side, MAX_N, passes=True), settings.goal, searcher), settings)
+    def _solved(self, board: str, side: Any, each_move: bool = False) -> Answer:
+        settings, question = (
+            Settings.of(perfect=True, each_move=each_move),
+            ask(board, side, MAX_N, passes=True),
+        )
+        question["time_left"] = self._seconds_left
+        question = finish(question, settings.goal, search_of(settings.kind).own_searcher())
+        if not solved(question, settings.goal)[0]:
+            raise _TooLarge
+        self._seconds_left -= float(question["seconds"][0])
+        return answer_to(question, settings)

@@ -21,6 +21,7 @@ from solver.questions.search import finish
 from solver.wipe_out.searcher import own_searcher
 
 _GRADES_FROM = (2e3, 2e5, 2e7)  # difficulties
+_SECONDS_PER_CANDIDATE = 2.0  # of search; one that needs more is too hard for people anyway
 
 
 def helpmates(
@@ -63,9 +64,11 @@ def _puzzles(
         difficulty = math.prod(len(choices) for _, _, choices in turns)
         if difficulty == 1 or is_greedy not in (None, takes_most) or (theme == "quiet" and not is_quiet):
             continue
-        if row["kind"] == "wipe_out" and not (row := _as_a_maximum(row)):
+        if row["kind"] == "wipe_out":
+            row = _as_a_maximum(row)
+        elif theme == "wipe-out" and _may_have_a_faster_wipe_out(row):
             continue
-        if theme != "wipe-out" or not _has_a_faster_wipe_out(row):
+        if row:
             yield Puzzle(row, Result.of(row), task(row, theme), difficulty, _GRADES_FROM)
 
 
@@ -85,16 +88,23 @@ def _flips_along(result: Result, passes: bool) -> list[tuple[str, int, list[int]
 
 def _as_a_maximum(row: dict[Any, Any]) -> dict[Any, Any]:
     """Empty, unless its wipe-out is the only best line."""
-    question = {"passes": row["rules"] == "passes", "player": row["player"]}
+    question = {
+        "passes": row["rules"] == "passes",
+        "player": row["player"],
+        "time_limit": _SECONDS_PER_CANDIDATE,
+    }
     answer = solver.solve(row["board"], row["to_move"], row["n"], count_lines=True, **question)
-    is_the_only_one = answer.best_lines == 1 and " ".join(answer.line) == row["best_line"]
-    return row | dict(row_of(answer)) if is_the_only_one else {}
+    is_the_only_one = (
+        answer.best_lines == 1 and answer.all_counted and " ".join(answer.line) == row["best_line"]
+    )
+    return row | dict(row_of(answer)) | {"moves": row["moves"]} if is_the_only_one else {}
 
 
-def _has_a_faster_wipe_out(row: dict[Any, Any]) -> bool:
+def _may_have_a_faster_wipe_out(row: dict[Any, Any]) -> bool:
     goal = Goal(turns=tuple(range(1, row["n"])))
     question = ask(row["board"], row["to_move"], MAX_N, row["rules"] == "passes", row["player"])
-    return bool(goal.turns and finish(question, goal, own_searcher())["best"][0] > goal.floor)
+    question["time_left"] = _SECONDS_PER_CANDIDATE
+    return bool(goal.turns and finish(question, goal, own_searcher())["upper"].max() > goal.floor)
 
 
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")

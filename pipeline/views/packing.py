@@ -50,6 +50,7 @@ def packed(rows: pd.DataFrame, games: pd.DataFrame, moves: pd.DataFrame) -> dict
             "lower": rows.lower_bound.fillna(-1).tolist(),
             "upper": rows.upper_bound.fillna(-1).tolist(),
             "sides": ((rows.to_move == "white") + 2 * (rows.player == "white")).tolist(),
+            "played": "".join(rows.played.map(_LETTER_OF_MOVE).fillna(" ")),
             "status": rows.status.map(STATUSES.index).tolist(),
             "board": np.where(
                 is_in_line.fillna(False), "", _positions(rows.board + rows.to_move.map(DISC))

@@ -69,9 +69,11 @@ def _all_different(candidates: Iterable[Puzzle], count: int) -> list[Puzzle]:
 
 
 def _what_must_differ(row: dict[Any, Any]) -> set[Hashable]:
-    """The position, and its game. A game that is in two files is known by its names and result."""
+    """The position, and its game. One that is in two files is known by its moves, or else by its names."""
     board = row["board"] if row["to_move"] == "black" else row["board"].translate(_OTHER_COLOUR)
     marks: set[Hashable] = {min(_turned_and_mirrored(board)), (row["source"], row["record"])}
+    if row["played_line"]:
+        return marks | {row["played_line"]}
     return marks | {tuple(row[name] for name in _GAME)} if row["black"] and row["white"] else marks
 
 

@@ -48,7 +48,7 @@ def start_beam(
     work.beam_top = work.beam_plies = plies
     work.width, work.size, work.salt = _width(beams_before, plies, seconds), 1, Bits(beams_before)
     # The last turns are searched as a proof would, but hastily. Once a good line is known, that costs less.
-    last_turns = min(beams_before + 3, (plies - 1) // 2) if beams_before else min(2, (plies - 1) // 4)
+    last_turns = min(beams_before + 3, (plies - 1) // 2 - 2) if beams_before else min(2, (plies - 1) // 4)
     work.searched_plies = 2 * max(min(last_turns, _MOST_SEARCHED_TURNS), 1)
     work.top, work.beam_nodes = 0, 1
     abandon(work)

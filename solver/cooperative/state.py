@@ -42,7 +42,8 @@ NO_WAVE = -1
 # The edge tables tell apart 0, 1 or 2 spare squares under each pass rule, and "more".
 SPARES = 3
 ENDINGS = 2 * SPARES + 1
-_MOST_LISTED = 2 * MAX_PLANS + 2 * LANES  # a listing is not stopped at once
+# No node has more plans than its parent. A listing ends only after the trials that are waiting, or in order.
+_MOST_LISTED = 2 * MAX_PLANS + 2 * LANES
 _DEPTH = MAX_PLIES + 1
 _EDGE_STATES = 1 << 16
 _MOST_CHILDREN = 2 * MAX_WIDTH + 64
@@ -109,7 +110,8 @@ class SearchState(Protocol):
     must_pass: Annotated[Array, array_of("u1", _DEPTH)]
     ceiling: Annotated[Array, array_of("i8", _DEPTH)]
     lines_before: Annotated[Array, array_of("i8", _DEPTH)]
-    # The waves go on from a position below the stack. Plans last for MAX_PLAN_SIZE turns or squares.
+    # The waves go on from a position below the stack. Plans last for MAX_PLAN_SIZE turns or squares, and the
+    # wave after the last is made too, though it stays empty.
     wave: int  # the one in hand, or NO_WAVE
     waves_made: int
     most_empties: int  # in any of them

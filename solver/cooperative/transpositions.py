@@ -74,9 +74,15 @@ def probe(work: SearchState, mine: Bits, theirs: Bits, plies: int) -> bool:
 
 @inlined
 def is_twin(work: SearchState, mine: Bits, theirs: Bits, plies: int) -> bool:
-    """Whether the newest wave has this position already. If not, the table now says that it has."""
+    """Whether the newest wave has this position already. If not, the table now says that it has.
+
+    A twin needs no search: the first is searched before the parent of either is stored.
+    """
     tag = _tag(work, mine, theirs, plies)
-    slot, mark = _slot(work, mine, theirs, tag), Bits(_pack(work.waves_made, _UNFINISHED, tag))
+    slot, mark = (
+        _slot(work, mine, theirs, tag),
+        Bits(_pack(work.waves_made, _UNFINISHED, tag)),
+    )  # for no probe
     is_there = work.table[slot, 0] == mine and work.table[slot, 1] == theirs and work.table[slot, 2] == mark
     work.table[slot, 0], work.table[slot, 1], work.table[slot, 2] = mine, theirs, mark
     return bool(is_there)

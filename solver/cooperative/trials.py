@@ -68,7 +68,8 @@ def _prospect(work: SearchState, targets: Bits, empty: Bits, plan: Scope, discs:
     """They keep what I cannot flip: their discs, and the squares that they have to fill.
 
     That is counted twice: over the whole board, and off the rim, for which the `limit` allows. If either
-    count leaves no disc to spare, they must take no other that I cannot take back.
+    count leaves no disc to spare, they must take no other that I cannot take back. So they flip none. Nor do
+    they play on such a square, unless some must be filled anyway and are in the count already.
     """
     squares, may_stay_empty = empty & ~plan.squares, spare_squares(work, discs)
     uncovered, inside = ~plan.flips, ~(plan.flips | RIM)

@@ -133,14 +133,17 @@ def _remember(work: SearchState, node: Node, plies: int) -> None:
 
 @compiled
 def _sift(work: SearchState, wave: Wave, heir: Wave) -> None:
-    """Try the plans that the next wave has inherited, and keep the nodes that then have any."""
+    """Try the plans that the next wave has inherited, and keep the nodes that then have any.
+
+    Both lists are rewritten in place, which is safe since no more is written than has been read.
+    """
     work.nodes += heir.listed
     work.waves_made += 1
     heir.listed = tried = 0
     for index in range(heir.size):
         node = heir.nodes[index]
         if not _needs_no_search(work, wave, heir, node):
-            first, end, node.end_of_plans = node.first_plan, node.end_of_plans, 0
+            first, end, node.end_of_plans = node.first_plan, node.end_of_plans, 0  # none accepted yet
             heir.nodes[tried] = node
             scene, tried = scene_of(heir, tried), tried + 1
             for plan in range(first, end):

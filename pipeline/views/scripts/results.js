@@ -10,7 +10,7 @@ import { alongGame, SIDE_NAMES, START, signed } from "./rules.js";
  * @property {string} letters One for each number from 0 to 64, and then for "no line".
  * @property {string[]} texts
  * @property {Record<"source" | "record" | "label" | "black" | "white" | "event" | "date" | "firstPly", number[]> & Record<"start" | "moves", string[]>} records
- * @property {Record<"of" | "ply" | "n" | "sides" | "status" | "lower" | "upper" | "discs" | "loss", number[]> & Record<"board" | "line" | "values", string[]>} rows
+ * @property {Record<"of" | "ply" | "n" | "sides" | "status" | "lower" | "upper" | "discs" | "loss", number[]> & Record<"board" | "line" | "values", string[]> & { played: string }} rows
  */
 
 /** @type {Data} */
@@ -62,7 +62,8 @@ export const positionOf = (row) =>
 /** @type {(row: number, ply?: number) => number | null} */
 export function movePlayed(row, ply = rows.ply[row]) {
   const record = rows.of[row];
-  const letter = records.moves[record][ply - records.firstPly[record]];
+  const letter =
+    ply === rows.ply[row] ? rows.played[row].trim() : records.moves[record][ply - records.firstPly[record]];
   return letter ? letters.indexOf(letter) : null;
 }
 

@@ -121,7 +121,8 @@ function makePlayable(puzzle, figure, number) {
       hint: hint ? `Hint: try ${hint}.` : "Hint: the goal cannot be reached from here. Undo a move.",
       solution: `Solution: ${line.join(" ")}. Undo steps back through it.`,
     };
-    status.textContent = aid ? aids[aid] : message;
+    const isSolved = message.startsWith("Solved");
+    status.textContent = !aid || (aid === "hint" && isSolved) ? message : aids[aid];
     status.classList.toggle("over", isOver && !aid);
     setUsable(undo, chosen.length > 0);
   }

@@ -1,0 +1,53 @@
+"""The ratio to `pruned` on five seeded sets of 60 positions. A few hard questions decide each set's sum."""
+
+import argparse
+import math
+import statistics
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import discmax
+from benchmarks.harness import baseline, cpu_seconds, fresh_folder
+from benchmarks.positions import game_positions, middle_questions
+from pipeline.job import search
+from pipeline.settings import parse_n
+
+GROUPS = ("3", "4", "5", "6-12")
+TIME_LIMIT = 10
+
+
+def seconds_of_both(positions, n: int) -> tuple[float, float, int, int]:
+    """Those of `pruned` and ours, and the questions that each left open."""
+    file = fresh_folder() / "positions.obf"
+    file.write_text("".join(positions.board + positions.to_move.map({"black": " X;\n", "white": " O;\n"})))
+    theirs = baseline("pruned", file, n, TIME_LIMIT)
+    discmax.run(file, out := fresh_folder(), n, time_limit=TIME_LIMIT, quiet=True)
+    ours = pd.read_parquet(out / "positions").fillna({"lower_bound": -1, "upper_bound": -1})
+    for (value, state, _), row in zip(theirs, ours.itertuples(), strict=True):
+        found = -1 if value == "-" else int(value)
+        if found > row.upper_bound or (state == "proved" and found < row.lower_bound):
+            raise SystemExit(f"the answers differ for {row.board} at N={n}")
+    left_open = sum(row[1] == "open" for row in theirs), int((ours.status == "bounded").sum())
+    return cpu_seconds(theirs), ours.seconds.sum(), *left_open
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("games", type=Path, nargs="+")
+    parser.add_argument("--seeds", default="1-5")
+    options = parser.parse_args()
+    search.SECONDS_BEFORE_RAY = math.inf  # one core
+    everything = pd.concat(map(game_positions, options.games)).drop_duplicates("board")
+    sets = [middle_questions(everything, 60, seed, (1,)) for seed in parse_n(options.seeds)]
+    print("| N | Median | Lowest | Highest | pruned, s | open | discmax, s | open |")
+    for group in GROUPS:
+        sums = np.array([np.sum([seconds_of_both(each, n) for n in parse_n(group)], axis=0) for each in sets])
+        ratios, (theirs, ours, their_open, our_open) = sums[:, 0] / sums[:, 1], sums.sum(axis=0)
+        figures = statistics.median(ratios), min(ratios), max(ratios), theirs, their_open, ours, our_open
+        print(f"| {group} |", " | ".join(f"{each:.3g}" for each in figures), "|", flush=True)
+
+
+if __name__ == "__main__":
+    main()
