@@ -8,7 +8,6 @@ import os
 import random
 import socket
 import threading
-import time
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -23,6 +22,7 @@ from moto.server import ThreadedMotoServer
 
 KEY, SECRET = "MADEUPKEYID", "made-up-secret-0123456789"
 FAULTS = ("slow down", "drop before", "drop after", "cut the body")
+_PIECE = 2**17  # bytes
 FAR_REGION = "eu-west-1"  # of the bucket `faraway`
 
 
@@ -38,7 +38,7 @@ class Ways:
 
     fault: Callable[[Request], str | None] = lambda request: None  # one of FAULTS, or "stall"
     has_expired: Callable[[str | None], bool] = lambda token: False
-    seconds_per_piece: float = 0  # of an upload
+    after_each_piece: Callable[[], None] = lambda: None  # of an upload or a download
     clock_shift: float = 0  # seconds by which its clock differs from ours
     later: float = 0  # seconds by which every object is older than it really is
     only_gets: bool = False
@@ -64,7 +64,10 @@ class Proxy(http.server.BaseHTTPRequestHandler):
         for name, value in headers:
             self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(body[:sent])
+        body = body[:sent]
+        for start in range(0, len(body), _PIECE):
+            self.wfile.write(body[start : start + _PIECE])
+            self.server.ways.after_each_piece()
 
     def refuse(self, status, code, *headers):
         # Some stores echo what they were sent.
@@ -75,10 +78,10 @@ class Proxy(http.server.BaseHTTPRequestHandler):
 
     def body(self):
         left, pieces = int(self.headers.get("Content-Length", 0)), []
-        while left and (piece := self.rfile.read(min(left, 2**17))):
+        while left and (piece := self.rfile.read(min(left, _PIECE))):
             left -= len(piece)
             pieces.append(piece)
-            time.sleep(self.server.ways.seconds_per_piece)
+            self.server.ways.after_each_piece()
         return b"".join(pieces)
 
     def objection(self):

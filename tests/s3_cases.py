@@ -5,16 +5,20 @@ import os
 import shutil
 import subprocess
 from collections import Counter
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from types import SimpleNamespace
 from unittest import mock
 
+import botocore.exceptions
 import pandas as pd
 import pytest
+import urllib3
 
 import discmax
 from pipeline.job.search import Search
 from pipeline.storage import InUse, StoragePath, Unreachable, lease, s3, s3_client
+from pipeline.storage.path import reached_through, s3_access
 from pipeline.verify import verify
 from tests import boards, writers
 from tests.fake_s3 import FAULTS as S3_FAULTS
@@ -186,24 +190,24 @@ def clock(monkeypatch):
 
 def test_a_lapsed_lease_is_taken_again_unless_another_run_has_it(bucket, clock):
     place = StoragePath("s3://boards/lock")
-    with place.lock() as first:
-        with pytest.raises(InUse), place.lock():
+    with place.lock(place.parent) as first:
+        with pytest.raises(InUse), place.lock(place.parent):
             pass
         with bucket.behaving(later=300):
             clock.sleep(300)
             first.check()
-            with place.lock() as second:
+            with place.lock(place.parent) as second:
                 clock.sleep(300)
                 with pytest.raises(discmax.Failed, match="taken over"):
                     first.check()
                 second.check()
 
 
-@pytest.mark.parametrize("fault", ["stall", "drop after"])
+@pytest.mark.parametrize("fault", [["stall"], ["drop after"], ["drop after", None, None, None] * 2])
 def test_an_unanswered_write_of_the_lease_is_repeated_and_writes_are_few(bucket, clock, fault, monkeypatch):
     monkeypatch.setattr(s3_client, "SILENCE", 1)
-    faults = iter([fault])
-    with StoragePath("s3://boards/lock").lock() as held:
+    faults = iter(fault)
+    with StoragePath("s3://boards/lock").lock(StoragePath("s3://boards")) as held:
         with bucket.behaving(fault=lambda request: next(faults, None)):
             clock.sleep(20)
             held.check()
@@ -242,14 +246,115 @@ def test_patience_has_an_end_which_a_signal_brings_nearer(bucket, clock):
         assert least <= clock.now - started <= most
 
 
-def test_an_upload_goes_on_while_it_makes_progress(bucket, clock, monkeypatch):
-    """It takes at least 3.2 s. If the limit were for all of it, no attempt could succeed."""
-    monkeypatch.setattr(s3_client, "SILENCE_IN_AN_UPLOAD", 2)
+def test_a_slow_transfer_goes_on_and_is_repeated_if_it_breaks_late(bucket, clock):
+    """Each piece takes a minute, so each attempt outlasts all our patience."""
     (place := StoragePath("s3://boards/slow")).check_access()
-    with bucket.behaving(seconds_per_piece=0.01):
-        place.write(bytes(40 * 2**20))
-    assert place.examine().size == 40 * 2**20
-    place.parent.delete_files(["slow"])
+    faults, data = iter(["drop after", None, "cut the body"]), bytes(4 * 2**20)
+    with bucket.behaving(
+        after_each_piece=lambda: clock.sleep(60), fault=lambda _: next(faults, None)
+    ) as requests:
+        place.write(data)
+        assert place.read() == data
+    assert [each.method for each in requests] == ["PUT", "PUT", "GET", "GET"]
+
+
+def test_an_answer_of_any_kind_renews_our_patience(bucket, clock):
+    faults = iter(["slow down", None] * 2)
+    with bucket.behaving(fault=lambda _: next(faults)):
+        for _ in range(2):
+            with pytest.raises(FileNotFoundError):
+                StoragePath("s3://boards/absent").read()
+            clock.sleep(2 * s3_client.PATIENCE)
+
+
+def test_a_new_worker_is_as_patient_as_its_driver(bucket, clock):
+    place, until = StoragePath("s3://boards/new-worker"), clock.now + 300
+    with bucket.behaving(fault=lambda _: "drop before" if clock.now < until else None):
+        with pytest.raises(Unreachable, match="check the network"):
+            place.write(b"")
+        with reached_through(None, s3_access()):
+            place.write(b"")
+    assert clock.now >= until
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        botocore.exceptions.SSLError(endpoint_url="", error="EOF"),
+        urllib3.exceptions.SSLError("EOF"),
+        botocore.exceptions.CredentialRetrievalError(provider="container-role", error_msg="timed out"),
+    ],
+)
+def test_a_cut_secure_connection_or_a_late_role_is_waited_for(bucket, clock, error):
+    with mock.patch.object(s3_client.Requests, "_attempt", side_effect=[error, {"Body": b"at last"}]):
+        assert StoragePath("s3://boards/any").read() == b"at last"
+
+
+def test_a_write_that_outlasts_the_lease_does_not_land_on_the_next_runs_files(bucket, clock):
+    folder = StoragePath("s3://boards/fenced")
+
+    def lose_the_folder(request):
+        if not request.path.endswith("manifest"):
+            return None
+        bucket.put("fenced/lock", b"held by another")
+        clock.sleep(2 * lease.LEASE_SECONDS)
+        return "slow down"
+
+    with (
+        (folder / "lock").lock(folder),
+        bucket.behaving(fault=lose_the_folder) as requests,
+        pytest.raises(discmax.Failed, match="taken over"),
+    ):
+        (folder / "manifest").write(b"stale")
+    assert sum(each.path.endswith("manifest") for each in requests) == 1
+
+
+def test_deleting_the_lease_is_never_repeated(bucket, clock):
+    folder = StoragePath("s3://boards/refused")
+    with (folder / "lock").lock(folder) as held, bucket.behaving(fault=lambda _: "drop after") as requests:
+        held.remove()
+    assert [each.method for each in requests] == ["DELETE"]
+
+
+@pytest.fixture
+def profile(bucket, monkeypatch, here):
+    """Sets the profile `club`, in place of the variables for keys and the endpoint."""
+
+    def write(text):
+        Path("config").write_text(f"[profile club]\n{text}")
+        for name in ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_ENDPOINT_URL"):
+            monkeypatch.delenv(name)
+        monkeypatch.setenv("AWS_PROFILE", "club")
+        monkeypatch.setenv("AWS_CONFIG_FILE", str(here / "config"))
+
+    return write
+
+
+def test_a_profile_names_its_store_and_keys_are_renewed_before_they_expire(bucket, profile, here):
+    """Keys with five minutes left are renewed at each use."""
+    soon = (datetime.now(UTC) + timedelta(minutes=5)).isoformat()
+    keys = {"Version": 1, "AccessKeyId": KEY, "SecretAccessKey": SECRET, "Expiration": soon}
+    store = f"[services own]\ns3 =\n  endpoint_url = {os.environ['AWS_ENDPOINT_URL']}\n"
+    profile(f"credential_process = cat {here}/keys\nservices = own\n{store}")
+    for token, printed in (("first", "first"), ("second", "second"), ("second", None)):
+        Path("keys").write_text(json.dumps(keys | {"SessionToken": printed}))
+        if not printed:  # a renewal fails
+            Path("keys").unlink()
+        assert s3_access().endpoint.startswith("http://127.0.0.1:")
+        with bucket.behaving() as requests:
+            StoragePath("s3://boards/renewed").write(b"")
+        assert [each.headers["X-Amz-Security-Token"] for each in requests] == [token]
+
+
+def test_a_profiles_web_identity_is_not_taken_for_the_machines_role(bucket, profile, here):
+    Path("token").write_text("made up")
+    profile(f"role_arn = arn:aws:iam::123456789012:role/club\nweb_identity_token_file = {here}/token\n")
+    given = {"access_key": KEY, "secret_key": SECRET, "token": "web", "expiry_time": "2999-01-01T00:00:00Z"}
+    with mock.patch(
+        "botocore.credentials.AssumeRoleWithWebIdentityCredentialFetcher.fetch_credentials"
+    ) as fetch:
+        fetch.return_value = given
+        assert s3_access().keys == (KEY, SECRET, "web")
 
 
 def test_the_drafts_of_a_publish_go_and_the_log_has_few_versions(bucket, monkeypatch):

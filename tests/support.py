@@ -134,7 +134,7 @@ def store_table(name, rows):
     write_part(draft, name, [pa.Table.from_pandas(rows, SCHEMAS[name], preserve_index=False)])
     folder = Folder.with_results("out")
     manifest = read_manifest(folder.manifest)
-    with folder.lock.lock() as lock:
+    with folder.lock.lock(folder.place) as lock:
         commit(folder, lock, {name: [draft]}, manifest.segments)
 
 

@@ -4,12 +4,14 @@ import os
 import re
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 import discmax
 from pipeline.job.scheduler import Scheduler
 from pipeline.job.search import Search
+from pipeline.progress import Progress
 from pipeline.verify import verify
 from tests import boards
 from tests.support import cli, table
@@ -83,6 +85,14 @@ def test_an_estimate_shows_how_long_it_will_take_itself(monkeypatch, capsys):
     monkeypatch.setattr("pipeline.progress._SECONDS_BETWEEN_LINES", 0)
     discmax.estimate("hard.obf", "out", 2)
     assert set(re.findall("Searching a sample: [0-9]+ of (.*)", capsys.readouterr().err)) == {"20 seconds"}
+
+
+def test_the_time_left_goes_by_what_this_run_has_done(monkeypatch, capsys):
+    monkeypatch.setattr("pipeline.progress.time", SimpleNamespace(monotonic=iter([0, 0, 60]).__next__))
+    progress = Progress(quiet=False)
+    for done in (9000, 9500):
+        progress.show("Searching", done, 10_000, "question")
+    assert "about 0:01:00 left" in capsys.readouterr().err
 
 
 def run_for(steps, monkeypatch):

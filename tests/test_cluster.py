@@ -60,6 +60,22 @@ class TestOnTwoNodes:
             driver.wait()
         wait_until(lambda: nodes_to_launch(cluster, most=30) == 0)
 
+    def test_no_demand_is_left_in_a_program_that_stays_on_the_cluster(self, cluster):
+        code = f"""
+from pipeline.compute.monitor import ClusterMonitor
+from pipeline.compute.session import our_ray
+with our_ray(None, {cluster.address!r}):
+    with (monitor := ClusterMonitor()).looking():
+        monitor.wanted_cpus = 200
+        input()
+    input()
+"""
+        with subprocess.Popen([sys.executable, "-c", code], stdin=subprocess.PIPE, bufsize=0) as program:
+            for wanted in (13, 0):
+                wait_until(lambda wanted=wanted: nodes_to_launch(cluster, most=30) == wanted)
+                assert program.poll() is None
+                program.stdin.write(b"\n")
+
     def test_deep_verification_writes_its_certificates_here(self, cluster, job):
         out, proofs = job[0] / "to-verify", job[0] / "proofs"
         write_boards(job[0] / "to-verify.obf", count=3)

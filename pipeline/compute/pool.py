@@ -48,7 +48,7 @@ def _refuse_disk_under_ray_client(places: Sequence[StoragePath]) -> None:
         if not place.in_s3:
             raise Refused(
                 f"under Ray Client (ray://) the workers cannot reach {place}; "
-                "use s3:// paths, or run discmax on a node of the cluster"
+                "run discmax on a node of the cluster, or with ray job submit"
             )
 
 

@@ -42,7 +42,7 @@ class OnRay:
         self._running: dict[Any, tuple[Any, Any]] = {}  # by reference: a tag, and the access to S3
         self._next_complaint = 0.0
         self._task = functools.cache(_remote_work)
-        self._complain_if_full()
+        self._explain_any_silence()
 
     @property
     def workers(self) -> int:
@@ -56,6 +56,8 @@ class OnRay:
     def submit(self, tag: Any, stage: str, function: Callable[..., Any], *arguments: Any) -> None:
         call = pickle.dumps((function, arguments), pickle.HIGHEST_PROTOCOL)
         access = s3_access() if self._uses_s3 else None  # anew each time, since keys are renewed
+        if not self._running:
+            self._next_complaint = time.monotonic() + _PATIENCE
         with _while_ray_runs():
             self._running[self._task(stage).remote(VERSION, self._relay, access, call)] = tag, access
 
@@ -68,7 +70,7 @@ class OnRay:
                 ready, _ = ray.wait(references, num_returns=len(references), timeout=0)
         if ready:
             self._next_complaint = time.monotonic() + _PATIENCE
-        self._complain_if_full()
+        self._explain_any_silence()
         ended = [(reference, *self._running.pop(reference)) for reference in ready]
         return [(tag, self._result(reference, access)) for reference, tag, access in ended]
 
@@ -84,12 +86,15 @@ class OnRay:
                 ray.cancel(reference)
         self._running.clear()
 
-    def _complain_if_full(self) -> None:
-        """Ray lets a task that no node can run wait in silence."""
-        if self._shared and time.monotonic() >= self._next_complaint:
-            self._next_complaint = time.monotonic() + _PATIENCE
-            if self._monitor.free_cpus < 1:
-                note(f"The Ray cluster has no free CPU ({self._monitor.cpus} in all). Waiting for one.")
+    def _explain_any_silence(self) -> None:
+        """Ray lets a task that no node can run wait without a word, and what workers print is not shown."""
+        if time.monotonic() < self._next_complaint:
+            return
+        self._next_complaint = time.monotonic() + _PATIENCE
+        if self._shared and self._monitor.free_cpus < 1:
+            note(f"The Ray cluster has no free CPU ({self._monitor.cpus} in all). Waiting for one.")
+        if self._uses_s3 and self._running:
+            note(f"No task has ended for {_PATIENCE} s. The workers may be waiting for S3.")
 
     def _result(self, reference: Any, access: Any) -> Any:
         try:

@@ -131,7 +131,7 @@ class Folder:
                     stack.callback(new.delete_if_empty)
                 stack.callback(self.private.delete_if_empty)  # after the lock is closed, or NFS would keep it
                 had_a_lock = bool(self.lock.examine())
-                lock = stack.enter_context(self.lock.lock())
+                lock = stack.enter_context(self.lock.lock(guarding=self.place))
             except OSError as error:
                 raise Refused(f"cannot use {self.place} as the output folder: {error.strerror}") from error
             except InUse as error:

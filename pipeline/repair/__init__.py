@@ -3,11 +3,14 @@
 First each file's answers are extracted and sorted by hash. Then each bucket's are checked and merged.
 """
 
+from collections.abc import Sequence
+from functools import partial
+
 from pipeline.compute.pool import WorkerPool
 from pipeline.output.folder import Folder
 from pipeline.output.shuffle import buckets
 from pipeline.output.state import FolderState
-from pipeline.repair.extract import extract
+from pipeline.repair.extract import EXTRACTED, Extract, Origin, extract
 from pipeline.repair.format_1 import delete_format_1_stores, format_1_stores
 from pipeline.repair.reconcile import reconcile
 from pipeline.storage import StoragePath
@@ -38,9 +41,21 @@ def repair_store(
     # Any crash may have torn the end of a journal.
     warnings = [f"{each.place} is damaged" for each in extracts if each.damaged and each.origin != "journal"]
     ranges = buckets(sum(each.rows for each in extracts), most_rows)
-    calls_by_bucket = [(scratch, store, bucket, extracts, sealed) for bucket in ranges]
+    whole = {each.origin for each in extracts} - {each.origin for each in extracts if each.damaged}
+    files = _files_of_each(ranges, extracts, scratch, pool)
+    calls_by_bucket = [(scratch, store, *each, whole, sealed) for each in zip(ranges, files, strict=True)]
     if doubted := sum(pool.map("repair", reconcile, calls_by_bucket)):
         warnings.append(f"What {folder.place} stored about {counted(doubted, 'question')} is damaged")
     if parts and not format_1_files:
         warnings.append(f"All that the tables know was added to {folder.answers}")
     return warnings
+
+
+def _files_of_each(
+    ranges: Sequence[range], extracts: Sequence[Extract], scratch: StoragePath, pool: WorkerPool
+) -> list[dict[Origin, Sequence[object]]]:
+    gathered = {}
+    for origin, files in EXTRACTED.items():
+        names = [name for each in extracts if each.origin == origin for name in each.files]
+        gathered[origin] = files.gathered(scratch, names, ranges, partial(pool.map, "merge"))
+    return [{origin: gathered[origin][at] for origin in gathered} for at in range(len(ranges))]

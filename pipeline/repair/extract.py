@@ -1,6 +1,6 @@
 """The answers that one file states, unchecked, and sorted by hash."""
 
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from pipeline.output.answers import merged
 from pipeline.output.folder import Folder
@@ -11,9 +11,8 @@ from pipeline.output.shuffle import ScratchFiles
 from pipeline.repair.format_1 import COMPLETE, read_old_store
 from pipeline.storage import StoragePath
 
-EXTRACTED = ScratchFiles("extracted", ANSWER, "hash")
-
 Origin = Literal["positions", "moves", "complete", "journal"]  # two tables, and format 1's two sorts of store
+EXTRACTED = {origin: ScratchFiles(f"extracted-{origin}", ANSWER, "hash") for origin in get_args(Origin)}
 
 
 class Extract(NamedTuple):
@@ -38,4 +37,4 @@ def extract(
         place, origin, answers = file.place, "positions", map(answers_in_positions, folder.read(file))
     else:
         place, origin, answers = file.place, "moves", map(answers_in_moves, folder.read(file))
-    return Extract(place, origin, *EXTRACTED.spill(scratch, number, answers, most_rows, fold=merged))
+    return Extract(place, origin, *EXTRACTED[origin].spill(scratch, number, answers, most_rows, fold=merged))

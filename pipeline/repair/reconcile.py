@@ -4,7 +4,7 @@ Every line is replayed. In format 1 any file may be damaged unseen, but its tabl
 each checks the other.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence, Set
 
 import numpy as np
 import pyarrow as pa
@@ -17,29 +17,31 @@ from pipeline.output.keys import look_up
 from pipeline.output.schema import ANSWER
 from pipeline.output.segments import add_segment
 from pipeline.question import KINDS
-from pipeline.repair.extract import EXTRACTED, Extract, Origin
+from pipeline.repair.extract import EXTRACTED, Origin
 from pipeline.storage import StoragePath
 from solver.questions.columns import Flags
 from solver.questions.records import NO_LINE, keep_what_both_know
 
+Files = Mapping[Origin, Sequence[object]]  # the scratch files that have a bucket's answers
 _NO_BOUND = 65
 
 
 def reconcile(
-    scratch: StoragePath, store: StoragePath, bucket: range, extracts: Sequence[Extract], sealed: bool
+    scratch: StoragePath, store: StoragePath, bucket: range, files: Files, whole: Set[Origin], sealed: bool
 ) -> int:
     """Returns how many questions had an answer that did not hold up.
 
-    `sealed` says that `positions` has checksums, so that no other file need confirm it.
+    The `whole` origins were read to their ends. `sealed` says that `positions` has checksums, so that no
+    other file need confirm it.
     """
-    found = _Answers(scratch, bucket, extracts)
+    found = _Answers(scratch, bucket, files)
     rows, moves = merged(found.sound_in("positions")), _checked(merged(found.all_in("moves")))[0]
     # A journal may be newer than the tables, and then nothing can confirm it. All else was in both.
     journal = found.sound_in("journal")
     is_newer = values(journal, "nodes") > _of(journal, rows, "nodes", -1)
     stored = _merged(found.sound_in("complete"), journal.filter(~is_newer))
     if not sealed:
-        rows, moves, stored = found.confirmed(rows, moves, stored)
+        rows, moves, stored = found.confirmed(rows, moves, stored, whole)
 
     # What the two tables say together.
     with_moves, holds = _checked(_merged(rows, moves.filter(_is_in(moves, rows))))
@@ -60,13 +62,12 @@ def reconcile(
 class _Answers:
     """Those of one bucket, by origin. It keeps count of all that are turned down."""
 
-    def __init__(self, scratch: StoragePath, bucket: range, extracts: Sequence[Extract]) -> None:
-        self._scratch, self._bucket, self._extracts = scratch, bucket, extracts
+    def __init__(self, scratch: StoragePath, bucket: range, files: Files) -> None:
+        self._scratch, self._bucket, self._files = scratch, bucket, files
         self.doubted: list[pa.Table] = []
 
     def all_in(self, origin: Origin) -> pa.Table:
-        names = [name for each in self._extracts if each.origin == origin for name in each.files]
-        return EXTRACTED.read_all(self._scratch, names, self._bucket)
+        return EXTRACTED[origin].read_all(self._scratch, self._files[origin], self._bucket)
 
     def sound_in(self, origin: Origin) -> pa.Table:
         return self.keeping(*_checked(self.all_in(origin)))
@@ -75,18 +76,15 @@ class _Answers:
         self.doubted.append(rows.filter(~good))
         return rows.filter(good)
 
-    def _is_whole(self, origin: Origin) -> bool:
-        return {each.damaged for each in self._extracts if each.origin == origin} == {False}
-
     def confirmed(
-        self, rows: pa.Table, moves: pa.Table, stored: pa.Table
+        self, rows: pa.Table, moves: pa.Table, stored: pa.Table, whole: Set[Origin]
     ) -> tuple[pa.Table, pa.Table, pa.Table]:
         """Of each, what another file knows too. Damage to a board would make a new question."""
         upper = values(rows, "upper")
         in_step = (_of(rows, moves, "upper", NO_LINE) == upper).all() and _is_in(moves, rows).all()
-        if self._is_whole("positions"):
+        if "positions" in whole:
             stored = self.keeping(stored, _is_in(stored, rows) | _is_in(stored, moves))
-        if self._is_whole("moves"):
+        if "moves" in whole:
             elsewhere = np.minimum(*(_of(rows, each, "upper", _NO_BOUND) for each in (moves, stored)))
             has_no_move = pc.binary_length(rows["moves"]).to_numpy() == 0
             rows = self.keeping(rows, (elsewhere <= upper) | has_no_move)

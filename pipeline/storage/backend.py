@@ -65,7 +65,7 @@ class Backend(Protocol):
 
     def delete_if_empty(self, folder: str) -> None: ...
 
-    def lock(self, path: str) -> AbstractContextManager[Lock]:
-        """Raises InUse. A dead holder's lock does not block for long."""
+    def lock(self, path: str, folder: str) -> AbstractContextManager[Lock]:
+        """`path` guards `folder`. Raises InUse. A dead holder's lock does not block for long."""
 
     def is_locked(self, path: str) -> bool: ...

@@ -90,7 +90,7 @@ class Disk:
             Path(folder).rmdir()
 
     @contextlib.contextmanager
-    def lock(self, path: str) -> Iterator["_FileLock"]:
+    def lock(self, path: str, folder: str) -> Iterator["_FileLock"]:
         """The system drops the lock when its holder dies."""
         for _ in range(_LOCK_ATTEMPTS):
             _make_folder(Path(path).parent, durable=True)

@@ -9,7 +9,7 @@ import math
 import secrets
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple, Protocol
 
 from pipeline.errors import Failed, Refused
@@ -17,6 +17,7 @@ from pipeline.storage.backend import InUse, Unreachable
 
 LEASE_SECONDS = 30
 _RENEWALS_PER_LEASE = 3
+_MOST_LOST_ANSWERS = 5
 _FREE = b"free"
 
 
@@ -31,7 +32,7 @@ class ConditionalStorage(Protocol):
 
     def write_if(self, path: str, data: bytes, version: str | None) -> str | None: ...
 
-    def delete(self, paths: Sequence[str]) -> None: ...
+    def try_to_delete(self, path: str) -> None: ...
 
 
 def is_held(stamp: Stamp | None) -> bool:
@@ -48,17 +49,16 @@ class Lease:
         self._renewed_at = -math.inf  # when that write was begun, by our clock
 
     def _write(self, content: bytes) -> bool:
-        version = self._storage.write_if(self._path, content, self._version)
-        # If the answer to a write was lost, repeating it fails although the lease is ours.
-        if (
-            not version
-            and (stamp := self._storage.stamp(self._path))
-            and stamp.content.startswith(self._ours)
-        ):
-            version = self._storage.write_if(self._path, content, stamp.version)
-        if version:
-            self._version = version
-        return bool(version)
+        for _ in range(_MOST_LOST_ANSWERS):
+            if version := self._storage.write_if(self._path, content, self._version):
+                self._version = version
+                return True
+            # If the answer to a write was lost, repeating it fails although the lease is ours.
+            stamp = self._storage.stamp(self._path)
+            if not (stamp and stamp.content.startswith(self._ours)):
+                return False
+            self._version = stamp.version
+        return False
 
     def _renew(self) -> None:
         """Unless that was just done. A lease that has lapsed is ours again if nobody else has taken it."""
@@ -80,7 +80,7 @@ class Lease:
     def remove(self) -> None:
         with self._writing:
             self._is_lost = True
-            self._storage.delete([self._path])
+            self._storage.try_to_delete(self._path)  # a second attempt might delete the next run's lease
 
     @contextlib.contextmanager
     def held(self) -> Iterator["Lease"]:

@@ -114,7 +114,7 @@ class StoragePath:
         endpoint = s3_access().endpoint
         from pipeline.storage.s3 import bucket_of
 
-        return bucket_of(self.path.split("/")[2], endpoint, s3_access)
+        return bucket_of(self.path.split("/")[2], endpoint, s3_access, _access.s3 is not None)
 
     def check_access(self) -> None:
         self._backend.check_access(self.path)
@@ -151,8 +151,8 @@ class StoragePath:
     def delete_if_empty(self) -> None:
         self._backend.delete_if_empty(self.path)
 
-    def lock(self) -> AbstractContextManager[Lock]:
-        return self._backend.lock(self.path)
+    def lock(self, guarding: "StoragePath") -> AbstractContextManager[Lock]:
+        return self._backend.lock(self.path, guarding.path)
 
     def is_locked(self) -> bool:
         return self._backend.is_locked(self.path)

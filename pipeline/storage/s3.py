@@ -18,9 +18,9 @@ _RANGE_PAST_THE_END, _CONDITION_FAILED, _BAD_REQUEST = 416, 412, 400
 
 
 @functools.lru_cache(16)
-def bucket_of(name: str, endpoint: str | None, access: Callable[[], S3Access]) -> "Bucket":
-    """What is learnt of a bucket holds only for one endpoint."""
-    return Bucket(name, Requests(name, access))
+def bucket_of(name: str, endpoint: str | None, access: Callable[[], S3Access], in_a_worker: bool) -> "Bucket":
+    """What is learnt of a bucket holds only for one endpoint. A worker's driver has reached it already."""
+    return Bucket(name, Requests(name, access, has_answered=in_a_worker))
 
 
 def _key(path: str) -> str:
@@ -29,10 +29,21 @@ def _key(path: str) -> str:
 
 class Bucket:
     def __init__(self, name: str, requests: Requests) -> None:
-        self._name, self._send = name, requests.send
+        self._name, self._send, self._send_once = name, requests.send, requests.send_once
+        self._leases: dict[str, Lease] = {}  # by the folder that each guards
         self._can_be_listed = False
         self._deletes_many = True
         self._quotes_versions = True
+
+    def _change(self, path: str, operation: str, **parameters: Any) -> dict[str, Any]:
+        """A request may be repeated for longer than a lease lasts, so each attempt checks that."""
+
+        def check_leases() -> None:
+            for folder, lease in self._leases.copy().items():
+                if path.startswith(f"{folder}/"):
+                    lease.check()
+
+        return self._send(path, operation, check_leases, **parameters)
 
     def _pages(self, folder: str, **parameters: Any) -> Iterator[dict[str, Any]]:
         while True:
@@ -82,7 +93,7 @@ class Bucket:
 
     def read(self, path: str, start: int = 0, stop: int | None = None) -> bytes:
         span = f"{start}" if start < 0 else f"{start}-{'' if stop is None else stop - 1}"
-        parameters = {"Range": f"bytes={span}"} if start or stop else {}
+        parameters: dict[str, Any] = {"Range": f"bytes={span}"} if start or stop else {}
         try:
             return bytes(self._send(path, "get_object", Key=_key(path), **parameters)["Body"])
         except Rejected as error:
@@ -91,11 +102,11 @@ class Bucket:
             raise
 
     def write(self, path: str, data: bytes, durable: bool) -> None:
-        self._send(path, "put_object", Key=_key(path), Body=data)
+        self._change(path, "put_object", Key=_key(path), Body=data)
 
     def move(self, source: str, target: str) -> None:
         """What is moved comes from the scratch folder, which is deleted as a whole."""
-        self._send(
+        self._change(
             target, "copy_object", Key=_key(target), CopySource={"Bucket": self._name, "Key": _key(source)}
         )
 
@@ -110,7 +121,7 @@ class Bucket:
         if len(paths) > 1 and self._deletes_many:
             objects = {"Objects": [{"Key": _key(path)} for path in paths], "Quiet": True}
             try:
-                failures = self._send(paths[0], "delete_objects", Delete=objects).get("Errors", ())
+                failures = self._change(paths[0], "delete_objects", Delete=objects).get("Errors", ())
                 return [f"s3://{self._name}/{each['Key']}" for each in failures]
             except (Rejected, OSError):
                 self._deletes_many = False
@@ -118,7 +129,10 @@ class Bucket:
 
     def _delete_one(self, path: str) -> None:
         with contextlib.suppress(FileNotFoundError):
-            self._send(path, "delete_object", Key=_key(path))
+            self._change(path, "delete_object", Key=_key(path))
+
+    def try_to_delete(self, path: str) -> None:
+        self._send_once("delete_object", Key=_key(path))
 
     def delete_tree(self, folder: str) -> None:
         with contextlib.suppress(Unreachable, OSError):
@@ -129,9 +143,12 @@ class Bucket:
         """An empty folder does not exist."""
 
     @contextlib.contextmanager
-    def lock(self, path: str) -> Iterator[Lease]:
-        with Lease(self, path).held() as lease:
-            yield lease
+    def lock(self, path: str, folder: str) -> Iterator[Lease]:
+        with Lease(self, path).held() as self._leases[folder]:
+            try:
+                yield self._leases[folder]
+            finally:
+                self._leases.pop(folder, None)
 
     def is_locked(self, path: str) -> bool:
         return is_held(self.stamp(path))
@@ -155,7 +172,7 @@ class Bucket:
                 return new_version
         return None
 
-    def _put(self, path: str, data: bytes, **condition: str) -> str | None:
+    def _put(self, path: str, data: bytes, **condition: Any) -> str | None:
         try:
             return str(self._send(path, "put_object", Key=_key(path), Body=data, **condition)["ETag"])
         except FileNotFoundError:

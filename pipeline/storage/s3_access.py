@@ -11,7 +11,7 @@ from botocore.exceptions import BotoCoreError, ClientError
 from pipeline.errors import Refused
 
 _ENDPOINT_VARIABLES = ("AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL", "AWS_ENDPOINT")
-_ROLES_OF_A_MACHINE = ("iam-role", "container-role", "assume-role-with-web-identity")
+_ROLES_OF_A_MACHINE = ("iam-role", "container-role")
 
 
 class S3Access(NamedTuple):
@@ -25,17 +25,26 @@ class S3Access(NamedTuple):
         return f"S3Access({self.endpoint}, {self.region})"  # without the keys
 
 
+Variables = tuple[tuple[str, str], ...]
+_last_found: dict[Variables, S3Access] = {}
+
+
 def current_access() -> S3Access:
-    """From the AWS variables and profile. The library renews keys that are about to expire."""
+    """From the AWS variables and profile. The library renews keys ten minutes before they expire.
+
+    So if a renewal fails, the last keys will do until it is tried again.
+    """
+    variables = tuple(each for each in os.environ.items() if each[0].startswith("AWS_"))
     try:
-        access, credentials = _configured(tuple(each for each in os.environ.items() if each[0][:4] == "AWS_"))
-        return (
-            access._replace(keys=tuple(credentials.get_frozen_credentials())[:3]) if credentials else access
-        )
+        access, credentials = _configured(variables)
+        keys = tuple(credentials.get_frozen_credentials())[:3] if credentials else None
+        _last_found[variables] = access._replace(keys=keys)
     except (BotoCoreError, ClientError, RuntimeError) as error:
-        # Its own words may quote what a credential process has printed.
-        profile = f" for AWS_PROFILE={os.environ['AWS_PROFILE']}" if "AWS_PROFILE" in os.environ else ""
-        raise Refused(f"cannot get the keys{profile}: {type(error).__name__}") from None
+        if variables not in _last_found:
+            # Its own words may quote what a credential process has printed.
+            profile = f" for AWS_PROFILE={os.environ['AWS_PROFILE']}" if "AWS_PROFILE" in os.environ else ""
+            raise Refused(f"cannot get the keys{profile}: {type(error).__name__}") from None
+    return _last_found[variables]
 
 
 def read_keys_again() -> None:
@@ -44,10 +53,10 @@ def read_keys_again() -> None:
 
 
 @functools.lru_cache(1)
-def _configured(pairs: tuple[tuple[str, str], ...]) -> tuple[S3Access, Any]:
+def _configured(pairs: Variables) -> tuple[S3Access, Any]:
     variables, session = {name: value for name, value in pairs if value}, botocore.session.Session()
     region = variables.get("AWS_REGION") or session.get_config_variable("region") or "us-east-1"
-    endpoint = _endpoint(variables, session.get_scoped_config().get("endpoint_url"))
+    endpoint = _endpoint(variables, _endpoint_of_the_profile(session))
     is_unsigned = _is_set(variables, "AWS_SKIP_SIGNATURE")
     credentials = None if is_unsigned else session.get_credentials()
     if not credentials and not is_unsigned:
@@ -55,7 +64,20 @@ def _configured(pairs: tuple[tuple[str, str], ...]) -> tuple[S3Access, Any]:
             "there are no keys for S3; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE"
         )
     access = S3Access(endpoint, region, None, is_unsigned, tuple(_encryption(variables).items()))
-    return access, credentials if credentials and credentials.method not in _ROLES_OF_A_MACHINE else None
+    return access, None if not credentials or _is_the_machines_own(credentials, variables) else credentials
+
+
+def _is_the_machines_own(credentials: Any, variables: dict[str, str]) -> bool:
+    if credentials.method == "assume-role-with-web-identity":  # a profile's, or a Kubernetes pod's
+        return "AWS_WEB_IDENTITY_TOKEN_FILE" in variables and "AWS_PROFILE" not in variables
+    return credentials.method in _ROLES_OF_A_MACHINE
+
+
+def _endpoint_of_the_profile(session: Any) -> str | None:
+    profile = session.get_scoped_config()
+    for_s3 = session.full_config.get("services", {}).get(profile.get("services"), {}).get("s3", {})
+    endpoint: str | None = for_s3.get("endpoint_url") or profile.get("endpoint_url")
+    return endpoint
 
 
 def _is_set(variables: dict[str, str], name: str) -> bool:

@@ -1,5 +1,6 @@
 """One request to S3: repeated for as long as the trouble may pass, and otherwise explained."""
 
+import contextlib
 import errno
 import functools
 import random
@@ -9,6 +10,7 @@ from collections.abc import Callable
 from typing import Any
 
 import botocore.session
+import urllib3
 from botocore import UNSIGNED, exceptions, handlers
 from botocore.config import Config
 
@@ -25,6 +27,7 @@ _LONGEST_PAUSE, _BEFORE_A_NOTE, _BETWEEN_NOTES = 10, 5, 30
 # How long nothing may move. A slow upload seems to stand still while it drains from the system's buffers.
 SILENCE, SILENCE_IN_AN_UPLOAD = 20, 240
 _LARGE_UPLOAD = 2**18  # bytes
+_ATTEMPTS_FOR_A_ROLE = 5
 
 _PASSING = {"RequestTimeout", "ConditionalRequestConflict", "OperationAborted"}
 _BROKEN = (
@@ -34,6 +37,8 @@ _BROKEN = (
     exceptions.FlexibleChecksumError,
     botocore.parsers.ResponseParserError,
 )
+_INSECURE = (exceptions.SSLError, urllib3.exceptions.SSLError)
+_NO_ROLE = (exceptions.CredentialRetrievalError, exceptions.MetadataRetrievalError)
 _CAUSES = {
     "NoSuchBucket": "there is no such bucket",
     "InvalidAccessKeyId": "the key in AWS_ACCESS_KEY_ID, or the profile's, is not known there",
@@ -70,6 +75,7 @@ def _client(access: S3Access, silence: float) -> Any:
     names = ("aws_access_key_id", "aws_secret_access_key", "aws_session_token")
     # A worker's own variables may name a profile that only the driver's machine has.
     session = botocore.session.Session({"profile": (None, None, None, None)})
+    session.set_config_variable("metadata_service_num_attempts", _ATTEMPTS_FOR_A_ROLE)
     keys = dict(zip(names, access.keys or (), strict=False))
     client = session.create_client("s3", access.region, endpoint_url=access.endpoint, config=config, **keys)
     client.meta.events.unregister("before-call.s3", handlers.add_expect_header)  # a round trip less
@@ -79,24 +85,34 @@ def _client(access: S3Access, silence: float) -> Any:
 class Requests:
     """Those to one bucket."""
 
-    def __init__(self, bucket: str, access: Callable[[], S3Access]) -> None:
-        self._bucket, self._access = bucket, access
-        self._has_answered = False
+    def __init__(self, bucket: str, access: Callable[[], S3Access], has_answered: bool) -> None:
+        self._bucket, self._access, self._has_answered = bucket, access, has_answered
         self._failing_since: float | None = None
         self._noted_at = -float("inf")
 
-    def send(self, path: str, operation: str, **parameters: Any) -> dict[str, Any]:
+    def send(
+        self,
+        path: str,
+        operation: str,
+        before_each_attempt: Callable[[], None] = lambda: None,
+        **parameters: Any,
+    ) -> dict[str, Any]:
         """The answer, with any body read. Trouble with one object is an OSError."""
-        started, pause = time.monotonic(), 0.05
+        pause = 0.05
         while True:
-            access = self._access()
+            before_each_attempt()
+            access, started = self._access(), time.monotonic()
             try:
                 answer = self._attempt(access, operation, parameters)
             except exceptions.ClientError as error:
                 self._has_answered = True
+                failing_since, self._failing_since = self._failing_since, None  # if this answer is final
                 cause = self._passing_cause(error, path, access)
-            except exceptions.SSLError:
-                raise Unreachable(f"cannot use {path}: the endpoint's certificate is not trusted") from None
+                self._failing_since = failing_since
+            except _INSECURE:
+                cause = "the secure connection breaks, or its certificate is not trusted"
+            except _NO_ROLE:
+                cause = "this machine's role gives no keys"
             except _BROKEN:
                 cause = "the service does not answer"
             except (exceptions.BotoCoreError, ValueError) as error:
@@ -108,6 +124,11 @@ class Requests:
                 return answer
             self._wait(path, cause, started, pause)
             pause = min(2 * pause, _LONGEST_PAUSE)
+
+    def send_once(self, operation: str, **parameters: Any) -> None:
+        """For a request that may fail, but must not arrive late."""
+        with contextlib.suppress(exceptions.ClientError, exceptions.BotoCoreError, *_BROKEN):
+            self._attempt(self._access(), operation, parameters)
 
     def _attempt(self, access: S3Access, operation: str, parameters: dict[str, Any]) -> dict[str, Any]:
         is_large = len(parameters.get("Body", b"")) > _LARGE_UPLOAD
@@ -147,8 +168,9 @@ class Requests:
 
     def _wait(self, path: str, cause: str, started: float, pause: float) -> None:
         """Requests share one patience, so that a run which gives up does not wait again to tidy up."""
-        self._failing_since = since = min(started, self._failing_since or started)
         now, patience = time.monotonic(), PATIENCE if self._has_answered else _PATIENCE_AT_FIRST
+        # A long transfer may have gone well until just now.
+        self._failing_since = since = self._failing_since or max(started, now - SILENCE)
         if now - since > (_PATIENCE_AFTER_A_SIGNAL if was_signalled() else patience):
             advice = "" if self._has_answered else "; check the network and the AWS variables"
             raise Unreachable(f"cannot use {path}: {cause}{advice}")
