@@ -167,7 +167,7 @@ def test_resume_repeats_both_and_the_guard_knows_them():
     columns = {"board": "my board", "to_move": "who"}
     with pytest.raises(discmax.Refused, match="symbols was 1,2,0, and now is 1,0,2"):
         discmax.run("a.csv", "out", 1, columns=columns, symbols=(1, 0, 2))
-    with pytest.raises(discmax.Refused, match="The last run had --symbols 1,2,0"):
+    with pytest.raises(discmax.Refused, match=r"The last run had symbols=\(1,2,0\)"):
         discmax.run("a.csv", "out", 1, columns={"board": "my board"}, to_move="white", overwrite=True)
 
 

@@ -154,7 +154,7 @@ def test_our_own_table_is_input_but_never_for_another_question(save):
     getattr(kept, save)(name)
     with pytest.raises(discmax.Refused, match="pass passes=True"):
         discmax.run(name, "out")
-    with pytest.raises(discmax.Refused, match="pass --player black"):
+    with pytest.raises(discmax.Refused, match='pass player="black"'):
         discmax.run(name, "out", passes=True)
     assert not Path("out").exists()
     discmax.run(name, "out", passes=True, player="black")

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,11 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 import solver
+from pipeline.choices import Choices
 from pipeline.commands.answering import answers_to
 from pipeline.compiling import announcing_compilation
 from pipeline.errors import Refused
+from pipeline.inputs.formats.alphabet import side_in
 from pipeline.inputs.formats.squares import side_named
 from pipeline.inputs.frames import Asked, BadBoard, index_of, listed, read_board, read_boards
 from pipeline.job.read import no_origins
@@ -44,10 +47,11 @@ class Answer(solver.Answer):
         return diagram(self).svg
 
 
-def _side(word: object, name: str) -> str | None:
+def _side(word: object, name: str, symbols: Any) -> str | None:
     if word is None:
         return None
-    if isinstance(word, str) and (side := side_named(word.strip())):
+    text = side_in(str(word).strip(), Choices.of(None, symbols).symbols)
+    if isinstance(word, str | Integral) and (side := side_named(text)):
         return side
     raise Refused(f"{name} is black (or X, B) or white (or O, W), not {word!r:.40}")
 
@@ -80,8 +84,8 @@ def solve(
         perfect=perfect,
         wipe_out=wipe_out,
         passes=passes,
-        player=_side(player, "player"),
-        to_move=_side(to_move, "to_move"),
+        player=_side(player, "player", symbols),
+        to_move=_side(to_move, "to_move", symbols),
         count_lines=count_lines,
         time_limit=time_limit,
         each_move=each_move,
@@ -151,17 +155,37 @@ def move_values(
     to_move: str | Iterable[str] | None = None,
     n: int | None = None,
     *,
+    perfect: bool = False,
+    wipe_out: bool = False,
+    passes: bool = False,
+    player: str | None = None,
+    count_lines: bool = False,
+    time_limit: float | None = None,
     workers: int | None = None,
+    columns: Mapping[str, Any] | None = None,
+    symbols: Iterable[str | int] | None = None,
     out: PathLike | None = None,
     quiet: bool = False,
-    **options: Any,
 ) -> NDArray[np.int8]:
     """For each board, by row and then column: the `max_discs` after a first move on that square.
 
     In place of a value, -1 is no line, -2 is no legal move, and -3 is not proved in time. It takes one N, and
     the options of `solve_many`.
     """
-    settings = _settings(to_move, n, each_move=True, **options)
+    if wipe_out:
+        raise Refused("a wipe-out has no values of first moves; solve_many takes wipe_out")
+    settings = _settings(
+        to_move,
+        n,
+        each_move=True,
+        perfect=perfect,
+        passes=passes,
+        player=player,
+        count_lines=count_lines,
+        time_limit=time_limit,
+        columns=columns,
+        symbols=symbols,
+    )
     if settings.rows_per_position > 1:
         raise Refused("move_values takes one N")
     boards, workers, quiet = listed(boards), parse_workers(workers), parse_flag(quiet, "quiet")
@@ -179,11 +203,11 @@ def _is_one_for_each(to_move: Any) -> bool:
     return isinstance(to_move, Iterable) and not isinstance(to_move, str)
 
 
-def _settings(to_move: Any, n: Any, player: str | None = None, **options: Any) -> Settings:
+def _settings(to_move: Any, n: Any, player: str | None, symbols: Any, **options: Any) -> Settings:
     if isinstance(n, pd.Series):
         raise Refused("n is one N, or several for every board. For an N of each board's own, add a column n")
-    side = None if _is_one_for_each(to_move) else _side(to_move, "to_move")
-    return Settings.of(n, player=_side(player, "player"), to_move=side, **options)
+    side = None if _is_one_for_each(to_move) else _side(to_move, "to_move", symbols)
+    return Settings.of(n, player=_side(player, "player", symbols), to_move=side, symbols=symbols, **options)
 
 
 def _asked(boards: Any, to_move: Any, settings: Settings) -> Asked:

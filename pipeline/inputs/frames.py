@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from pipeline.choices import Choices
 from pipeline.errors import Refused
 from pipeline.inputs.formats.alphabet import DIGITS
-from pipeline.inputs.formats.batches import board_column, read_batch
+from pipeline.inputs.formats.batches import board_column, flattened, read_batch, without_views
 from pipeline.inputs.formats.cells import BITS, board_of_bits, cell_text
 from pipeline.inputs.formats.columns import SAMPLE_ROWS, NoData, find_layout
 from pipeline.inputs.formats.digits import ARRAY_SHAPES, BadSquare, discs_in, is_boards, judged
@@ -66,25 +66,17 @@ def listed(boards: Any) -> Any:
             and boards.size
         ):
             raise Refused(f"an array of boards has the shape {ARRAY_SHAPES}, not {boards.shape}. {FORMS}")
-        return boards
-    boards = list(boards)
+        return np.asarray(boards)
+    boards = [board.as_py() if isinstance(board, pa.Scalar) else board for board in boards]
     is_rows = bool(boards) and all(map(_is_a_row, boards))
     return pd.DataFrame([_cells_of(row) for row in boards], dtype=object) if is_rows else boards
 
 
 def _from_arrow(items: pa.ChunkedArray) -> Any:
     if pa.types.is_struct(items.type):  # as the rows of a table are
-        table = pa.table(list(map(_without_views, items.flatten())), [field.name for field in items.type])
-        return table.to_pandas(types_mapper=pd.ArrowDtype)
-    return pd.Series(_without_views(items).to_pandas(types_mapper=pd.ArrowDtype))
-
-
-def _without_views(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Polars has its text as views, which pandas does not know."""
-    if pa.types.is_dictionary(column.type) and column.type.value_type == pa.string_view():
-        column = column.cast(pa.dictionary(column.type.index_type, pa.large_string()))
-        return column.cast(pa.large_string())
-    return column.cast(pa.large_string()) if column.type == pa.string_view() else column
+        table = pa.table(items.flatten(), [field.name for field in items.type])
+        return without_views(flattened(table)).to_pandas(types_mapper=pd.ArrowDtype)
+    return without_views(pa.table({"board": items})).to_pandas(types_mapper=pd.ArrowDtype).board
 
 
 def _is_a_row(board: Any) -> bool:
@@ -96,7 +88,7 @@ def _cells_of(row: Any) -> dict[Any, Any]:
     return dict((row._asdict() if hasattr(row, "_asdict") else row).items())
 
 
-def _table_of(boards: Any, symbols: tuple[str, ...]) -> pd.DataFrame:
+def _table_of(boards: Any, symbols: tuple[str, ...], board_name: str) -> pd.DataFrame:
     if isinstance(boards, np.ndarray) and boards.dtype.kind in "biuf" and is_boards(boards.shape):
         return pd.DataFrame(
             {"board": pd.arrays.ArrowExtensionArray(board_column(*discs_in(boards, symbols)))}
@@ -111,7 +103,7 @@ def _table_of(boards: Any, symbols: tuple[str, ...]) -> pd.DataFrame:
         )
     for at, name in enumerate(table.columns):
         if (
-            str(name).lower() == "board"
+            str(name).lower() == board_name.lower()
             and pd.api.types.infer_dtype(table.iloc[:, at], skipna=False) != "string"
         ):
             cells = enumerate(table.iloc[:, at])
@@ -196,7 +188,8 @@ def read_boards(boards: Any, sides: Iterable[Any] | None, settings: Settings) ->
     """`boards` are `listed`, and not none. `sides`, one for each, take the place of any column for them."""
     (columns, symbols), keys, indices = settings.choices, [], []
     try:
-        table = _table_of(boards, symbols).set_axis(index_of(boards))
+        name = columns.get("board", "board") if isinstance(boards, pd.DataFrame) else "board"
+        table = _table_of(boards, symbols, name).set_axis(index_of(boards))
         if not isinstance(boards, pd.DataFrame) and "board" in table:
             columns = {**columns, "board": "board"}
         if sides is not None:
@@ -216,11 +209,12 @@ def read_boards(boards: Any, sides: Iterable[Any] | None, settings: Settings) ->
         raise BadBoard(deep.record - 1, f"it {deep.cause}. {advice}", is_the_board=False) from None
     except OtherQuestion as other:
         fact, option, needed, given = other.mismatch
-        wanted = ", ".join(f"{name}={each}" for name, each in option.keywords(needed).items())
+        wanted = ", ".join(f"{name}={each!r}" for name, each in option.keywords(needed).items())
         advice = (
             f"leave out {', '.join(option.keywords(given))}"
             if option.is_default(needed)
             else f"pass {wanted}"
         )
-        raise BadBoard(other.record - 1, f"{fact}, so {advice}", is_the_board=False) from None
+        cause = f"{fact}, so {advice}, or keep only the columns board and to_move"
+        raise BadBoard(other.record - 1, cause, is_the_board=False) from None
     return Asked(Keys(*map(np.concatenate, zip(*keys, strict=True))), np.concatenate(indices))

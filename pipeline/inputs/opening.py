@@ -31,13 +31,15 @@ class Documents:
         return self._archive[1]
 
     def of(self, source: Source) -> Document:
-        document = Document(source.name, source.open, source.size, row_groups=source.row_groups)
-        if source.member is not None:
+        if source.member is None:
+            document = Document(source.name, source.open, source.size, row_groups=source.row_groups)
+        else:
             archives.refuse_nesting(source.member)
-            document = Document(
-                source.name, self._zip(source.place).opener(source.member), source.size, is_packed=True
-            )
-        elif archives.is_compressed(source.name) and not document.start.startswith(PARQUET_START):
+            opener = self._zip(source.place).opener(source.member)
+            document = Document(source.name, opener, source.size, is_packed=True)
+        if document.start.startswith(b"version https://git-lfs"):
+            raise ParseError("this is a Git LFS pointer, not the file itself; run `git lfs pull` first")
+        if archives.is_compressed(source.name) and not document.start.startswith(PARQUET_START):
             # Parquet files are often named after the codec that is inside them.
             archives.refuse_nesting(name := archives.inner_name(source.name))
             document = Document(name, archives.unpacking(source.name, source.open), is_packed=True)

@@ -3,6 +3,7 @@
 import functools
 from urllib.parse import unquote
 
+from pipeline.inputs.formats.alphabet import side_in
 from pipeline.inputs.formats.columns import role_of
 from pipeline.inputs.formats.layout import may_be_side
 from pipeline.inputs.formats.records import Notes, ParseError, Unsure, excerpt
@@ -14,16 +15,16 @@ _NULL = "__HIVE_DEFAULT_PARTITION__"
 
 
 @functools.lru_cache(16)
-def notes_in(folder: str) -> Notes:
+def notes_in(folder: str, chosen_roles: tuple[str, ...], symbols: tuple[str, ...]) -> Notes:
+    """A role for which --column has chosen is not taken from a folder."""
     found: dict[str, str] = {}
     unsure = None
     for step in folder.split("/"):
         name, equals, value = (unquote(part).strip() for part in step.partition("="))
-        if not equals or value in ("", _NULL):
+        if not equals or value in ("", _NULL) or (role := role_of(name)) in chosen_roles:
             continue
-        role = role_of(name)
         if role in ("to_move", "player"):
-            understood: str | None = side_named(value)
+            understood: str | None = side_named(side_in(value, symbols))
         elif role in _CHOICES:
             understood = value.lower() if value.lower() in _CHOICES[role] else None
         else:
@@ -32,7 +33,8 @@ def notes_in(folder: str) -> Notes:
             raise ParseError(f"rules is strict or passes, not as in the folder {excerpt(step)}")
         if role and understood and found.setdefault(role, understood) != understood:
             raise ParseError(f"two folders above this file give different values of {role}")
-        if (role != "to_move" and may_be_side(name, [value])) or (role == "to_move" and not understood):
+        is_unsure = not understood if role == "to_move" else may_be_side(name, [value])
+        if is_unsure and "to_move" not in chosen_roles:
             unsure = Unsure(
                 f"if the folder {excerpt(step)} names the side, call it to_move=black or to_move=white"
             )

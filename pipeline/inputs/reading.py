@@ -125,13 +125,16 @@ class _File:
             document.choices = self._settings.choices
             if source.handling is Handling.TRY and not document.may_be_json:
                 raise OfAnotherKind("this is not a table in JSON")
-            notes = notes_in(self._name.rpartition("/")[0])
+            notes = notes_in(
+                self._name.rpartition("/")[0], tuple(document.choices.columns), document.choices.symbols
+            )
             yield from self.checked(with_notes(formats.read(document), notes, "its folder's name"))
         except ParseError as error:
             if source.handling is Handling.TRY and (
                 isinstance(error, OfAnotherKind)
-                or not (
-                    document and (document.starts_as_json or isinstance(error, Doubt) or document.is_packed)
+                or (
+                    document
+                    and not (document.starts_as_json or isinstance(error, Doubt) or document.is_packed)
                 )
             ):
                 self._tally.skipped.add(self._name)

@@ -12,6 +12,7 @@ from pipeline.inputs.formats.records import TEXT_FIELDS, Game
 from pipeline.inputs.reading import CheckedPositions, CheckedRecord, ErrorRow, read_sources
 from pipeline.inputs.sources import Source
 from pipeline.inputs.tally import Tally
+from pipeline.plain_rules import legal_moves
 from pipeline.question import KINDS
 from pipeline.settings import MOST_EMPTIES_OF_PERFECT_PLAY, Settings
 from solver.questions.columns import Keys
@@ -25,7 +26,7 @@ from solver.rules.games import (
     Replays,
     replay,
 )
-from solver.rules.notation import MOVE_NAMES, SIDES, Boards, parse_boards
+from solver.rules.notation import MOVE_NAMES, SIDES, Boards, format_boards, parse_boards
 
 ABSENT = -1
 BYTES_PER_ROW = 256  # this much text weighs as much as one more row
@@ -97,11 +98,14 @@ def select_from(
     checked: Iterable[CheckedRecord | CheckedPositions | ErrorRow], settings: Settings
 ) -> Iterator[Selection]:
     for selection in _selections(checked, settings):
-        empties = np.bitwise_count(~(selection.keys.black | selection.keys.white))
-        if empties.max(initial=0) > settings.most_empties:
-            row, (sources, numbers, _) = selection.rows[empties.argmax()], selection.records
-            source = sources[row["entry"] if len(sources) > 1 else 0]
-            raise TooDeep(source, int(numbers[row["entry"]]), int(row["ply"]), int(empties.max()))
+        black, white = selection.keys.black, selection.keys.white
+        empties = np.bitwise_count(~(black | white))
+        deep = np.flatnonzero(empties > settings.most_empties)
+        for at, board in zip(deep, format_boards(black[deep], white[deep]), strict=True):
+            if any(legal_moves(board.decode(), side, False) for side in SIDES):
+                row, (sources, numbers, _) = selection.rows[at], selection.records
+                source = sources[row["entry"] if len(sources) > 1 else 0]
+                raise TooDeep(source, int(numbers[row["entry"]]), int(row["ply"]), int(empties[at]))
         yield selection
 
 

@@ -42,10 +42,7 @@ from pipeline.question import SYMBOLS
 PARQUET_SUFFIXES, PARQUET_START = (".parquet", ".pq"), b"PAR1"
 
 _BY_START = {PARQUET_START: "parquet", b"ARROW1": "arrow", b"\xff" * 4: "arrow", b"\x93NUMPY": "npy"}
-_NOT_READ_BY_START = {
-    b"version https://git-lfs": "this is a Git LFS pointer, not the file itself; run `git lfs pull` first",
-    b"XADEKOOB": "this is an Edax book; write its positions as text with Edax's `book export` first",
-}
+_EDAX_BOOK = b"XADEKOOB"
 
 _UNMISTAKABLE = (pgn, ggf)  # one line decides
 # The one that knows most lines reads the file. Each makes an error of a line that is another's.
@@ -54,7 +51,7 @@ _LINES_TO_LOOK_AT = 400  # a title of 200, and enough after it
 _CHARACTERS_TO_LOOK_AT = 4000
 _LONGEST_LINE_TO_LOOK_AT = 100_000
 _NOT_READ = dict.fromkeys((".xls", ".ods", ".xlsb"), "save it as .xlsx or CSV")
-_NOT_READ |= dict.fromkeys((".7z", ".rar", ".tar", ".tgz"), "unpack it")
+_NOT_READ |= dict.fromkeys((".7z", ".rar", ".tar", ".tgz", ".npz"), "unpack it")
 
 
 def read(document: Document) -> Iterator[Record]:
@@ -70,9 +67,8 @@ def read(document: Document) -> Iterator[Record]:
 
 def _read_by_kind(document: Document) -> Iterator[Record]:
     """The readers that need large libraries are imported here, so that `discmax solve` starts quickly."""
-    for start, cause in _NOT_READ_BY_START.items():
-        if document.start.startswith(start):
-            raise ParseError(cause)
+    if document.start.startswith(_EDAX_BOOK):
+        raise ParseError("this is an Edax book; write its positions as text with Edax's `book export` first")
     by_start = next((name for start, name in _BY_START.items() if document.start.startswith(start)), None)
     if binary := by_start or (document.suffix in PARQUET_SUFFIXES and "parquet"):
         return _read_with(import_module(f"{__name__}.{binary}"), document)
@@ -119,7 +115,7 @@ def _respelt(document: Document) -> Iterator[str]:
     readers = (puzzle,) if alphabet.are_numbers else (puzzle, oneline, grid)
     for number, line in document.raw_lines():
         respelt = alphabet.respelt(line, may_be_puzzle=True)
-        has_discs = not respelt and any(disc in line for disc in alphabet.symbols[1:])
+        has_discs = not respelt and alphabet.has_discs(line)
         if has_discs and has_content(line.strip()) and any(each.recognises(line.strip()) for each in readers):
             raise Doubt("this line has other symbols than those of --symbols, or too few", SYMBOLS, number)
         yield (respelt or alphabet.respelt_remark(line)) + "\n"

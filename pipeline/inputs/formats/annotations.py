@@ -107,7 +107,7 @@ def _unsure_side(text: str, states_both: bool, is_comment: bool) -> Unsure | Non
 
 
 def is_colour(word: str) -> bool:
-    return any(colour.fullmatch(word) for colour in _COLOURS.values())
+    return word in ("dark", "light") or any(colour.fullmatch(word) for colour in _COLOURS.values())
 
 
 def is_explained(name: str) -> bool:
@@ -142,6 +142,6 @@ def hint_in(number: int, line: str, is_comment: bool = False) -> list[Hint]:
 
 
 def hint_beside_rows(number: int, line: str) -> list[Hint]:
-    if re.fullmatch(rf"-?[012]|{_SQUARE}", line, MOVE_FLAGS):
+    if re.fullmatch(rf"-?[012](?:[\s,;]+{_SQUARE})?|{_SQUARE}", line, MOVE_FLAGS):
         return [Hint(number, Notes(), bare=line)]
     return hint_in(number, line)

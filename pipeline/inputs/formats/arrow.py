@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pipeline.inputs.formats import parquet
+from pipeline.inputs.formats.batches import without_views
 from pipeline.inputs.formats.document import MAX_FILE_BYTES, Document, too_large
 from pipeline.inputs.formats.records import ParseError, Record
 
@@ -21,12 +22,14 @@ def read(document: Document) -> Iterator[Record]:
             batches = map(file.get_batch, range(file.num_record_batches))
         else:
             file = batches = pa.ipc.open_stream(document.data)
-        with pq.ParquetWriter(converted, file.schema) as writer:
+        with pq.ParquetWriter(
+            converted, without_views(pa.Table.from_batches([], file.schema)).schema
+        ) as writer:
             for batch in batches:
                 if (size := size + batch.nbytes) > MAX_FILE_BYTES:
                     raise too_large(unpacked=True)
                 batch.validate(full=True)
-                writer.write_batch(batch)
+                writer.write_table(without_views(pa.Table.from_batches([batch])))
     except (pa.ArrowException, OSError) as error:
         raise ParseError(f"this is not a sound Arrow file: {str(error)[:200]}") from error
     return parquet.read_stream(converted, document)

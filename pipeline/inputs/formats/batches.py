@@ -29,3 +29,21 @@ def read_batch(layout: Layout, columns: Mapping[int, pa.Array]) -> Iterator[Reco
 
 def board_column(black: Boards, white: Boards) -> pa.Array:
     return pa.array(format_boards(black, white), pa.binary(64)).cast(pa.string())
+
+
+def flattened(rows: pa.Table) -> pa.Table:
+    """The fields of a struct count as columns, with names like meta.to_move."""
+    while any(pa.types.is_struct(kind) for kind in rows.schema.types):
+        rows = rows.flatten()
+    return rows
+
+
+def without_views(rows: pa.Table) -> pa.Table:
+    """Polars has its text as views, which neither pandas nor Parquet knows."""
+    for at, column in enumerate(rows.columns):
+        if pa.types.is_dictionary(column.type) and column.type.value_type == pa.string_view():
+            column = column.cast(pa.dictionary(column.type.index_type, pa.large_string()))
+        elif column.type != pa.string_view():
+            continue
+        rows = rows.set_column(at, rows.column_names[at], column.cast(pa.large_string()))
+    return rows

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from pipeline.inputs.formats import oneline, transcript
-from pipeline.inputs.formats.alphabet import DIGITS, alphabet_of, symbols_in
+from pipeline.inputs.formats.alphabet import DIGITS, alphabet_of, side_in, symbols_in
 from pipeline.inputs.formats.annotations import led_to, read_notes
 from pipeline.inputs.formats.records import Doubt, Game, ParseError, Position, Record, excerpt
 from pipeline.inputs.formats.squares import DRAWN_SYMBOLS, ask_for_symbols, read_side, side_named
@@ -109,7 +109,7 @@ def read_board_cell(line: int | None, cell: str, symbols: tuple[str, ...]) -> Po
     cell = cell if {"'", "="} & set(symbols) else cell.lstrip("'=")
     if symbols and (respelt := alphabet_of(symbols).respelt(cell)):
         return oneline.read_position(line, respelt)
-    if symbols and not alphabet_of(symbols).are_numbers and set(cell[:64]) & set(symbols[1:]):
+    if symbols and not alphabet_of(symbols).are_numbers and alphabet_of(symbols).has_discs(cell[:64]):
         raise ParseError("the board has other symbols than those of --symbols")
     used = set() if cell[:1] in "-.XOxo" and cell[1:2] != "1" else symbols_in(cell)
     if used and used <= set(DIGITS) and not symbols:
@@ -126,7 +126,7 @@ def _position(line: int | None, cells: Mapping[str, str], symbols: tuple[str, ..
         line, board_of_bits(cells) if has_bits else cells["board"], () if has_bits else symbols
     )
     side = cells.get("to_move", "")
-    to_move = read_side(alphabet_of(symbols).side(side) if symbols else side) if side else record.to_move
+    to_move = read_side(side_in(side, symbols)) if side else record.to_move
     if to_move is None and len(label := cells.get("label", "")) > len("black"):
         to_move = read_notes(label, is_comment=True).to_move
     if record.to_move not in (None, to_move):

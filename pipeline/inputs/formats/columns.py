@@ -8,10 +8,18 @@ from collections.abc import Callable, Sequence
 
 from pipeline.choices import Choices
 from pipeline.inputs.formats import oneline, transcript
-from pipeline.inputs.formats.alphabet import alphabet_of, symbols_in
+from pipeline.inputs.formats.alphabet import alphabet_of, side_in, symbols_in
 from pipeline.inputs.formats.annotations import is_explained
 from pipeline.inputs.formats.cells import BITS, as_transcript
-from pipeline.inputs.formats.layout import REMARK, Layout, is_game, listed, may_be_side, plain_name
+from pipeline.inputs.formats.layout import (
+    REMARK,
+    Layout,
+    is_game,
+    is_missing,
+    listed,
+    may_be_side,
+    plain_name,
+)
 from pipeline.inputs.formats.records import Doubt, ParseError, excerpt
 from pipeline.inputs.formats.squares import SPREADSHEET_ERROR, side_named
 from pipeline.question import COLUMN
@@ -73,7 +81,9 @@ def find_layout(
 class _Table:
     def __init__(self, header: Sequence[str], first_rows: Sequence[Sequence[str]], choices: Choices) -> None:
         self._header, self._chosen, self._symbols = header, choices.columns, choices.symbols
-        self._cells = [[row[at] for row in first_rows if row[at]] for at in range(len(header))]
+        self._cells = [
+            [row[at] for row in first_rows if not is_missing(row[at])] for at in range(len(header))
+        ]
         self.roles = {role: self._index(name) for role, name in choices.columns.items() if name}
         self.rivals: list[tuple[str, int]] = []
 
@@ -85,7 +95,7 @@ class _Table:
         if name.isdecimal() and 1 <= int(name) <= len(self._header):
             return int(name) - 1
         raise NoData(
-            f"--column wants one column {excerpt(name)}, and there are {listed(self._header)}", COLUMN
+            f"found no single column {excerpt(name)} for --column among {listed(self._header)}", COLUMN
         )
 
     @property
@@ -111,20 +121,21 @@ class _Table:
 
     def _is_board(self, cell: str) -> bool:
         respelt = alphabet_of(self._symbols).respelt(cell) if self._symbols else None
-        return oneline.recognises(respelt or cell)
+        return oneline.recognises(respelt or cell) or len(symbols_in(cell)) == 3
 
     def find_data(self, must_look_right: bool) -> None:
         if self.roles.keys() & {"board", "game"} and not self.roles.keys() & BITS:
             return
         named = self._named("board")
         shaped = self._candidates("board", lambda cell: symbols_in(cell) or SPREADSHEET_ERROR.match(cell))
-        # A list of 64 numbers under another name is more likely a mask or a policy.
+        # A list of 64 zeros and ones under another name is more likely a mask or a policy.
         boards = self._candidates("board", self._is_board)
         boards = [at for at in named if at in shaped + boards] + [at for at in boards if at not in named]
         games = self._candidates("game", lambda cell: len(cell) > 2 and is_game(cell))
         blank = [at for at in self._spare if not self._cells[at]]
         if self._find_bits(is_outranked=bool(set(boards) & set(named))):
             role = "board"
+            self._watch("board", [] if self._chosen.keys() & BITS else boards)
         else:
             one_move = [at for at in self._candidates("game", is_game) if at in self._named("game")]
             options = [("board", boards), ("game", games), ("board", shaped), ("game", one_move)]
@@ -159,11 +170,14 @@ class _Table:
         own = [at for at in named if plain_name(self._header[at]) in _OWN_NAMES]
         sides = [at for at in named if any(map(side_named, self._cells[at]))]
         if (candidates := own or (sides or named)[:1]) and self._choose("to_move", candidates):
+            self.rivals += [(REMARK, at) for at in named if at in self._spare]  # for a row that has no side
             return
         for at in self._spare:
             name, cells = self._header[at], self._cells[at]
             has_another_role = role_of(name) == "player" or _ID.search(name)
-            if may_be_side(name, cells) and not (candidates and has_another_role):
+            if may_be_side(name, [side_in(cell, self._symbols) for cell in cells]) and not (
+                candidates and has_another_role
+            ):
                 self.rivals.append(("to_move", at))
             elif role_of(name) != "label" and any(re.search(r"[^\W\d]", cell) for cell in cells):
                 self.rivals.append((REMARK, at))

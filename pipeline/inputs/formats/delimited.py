@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Collection, Iterable, Iterator
 from itertools import islice, takewhile
 
-from pipeline.inputs.formats.alphabet import symbols_in
+from pipeline.inputs.formats.alphabet import DIGITS, alphabet_of, symbols_in
 from pipeline.inputs.formats.annotations import hint_in
 from pipeline.inputs.formats.columns import SAMPLE_ROWS, find_layout, holds_data, names_data, role_of
 from pipeline.inputs.formats.document import MAX_LINE_LENGTH, WORTH_ARRAYS, Document
@@ -114,8 +114,9 @@ def _rows(
 
 def read(document: Document, header_line: int, delimiter: str) -> Iterator[Record]:
     title = takewhile(lambda each: each[0] < header_line, document.lines(comments=True))
+    respelt = alphabet_of(document.choices.symbols or DIGITS).respelt_remark
     # Its moves are not to be played on every row.
-    hints = [hint for number, line in title for hint in hint_in(number, line, is_comment=True)]
+    hints = [hint for number, line in title for hint in hint_in(number, respelt(line), is_comment=True)]
     return with_notes(map(_with_own_labels, _records(document, header_line, delimiter)), notes_of(hints))
 
 

@@ -38,7 +38,7 @@ class Judge:
         self._like_games += _like_games(np.array([~(ones | twos), ones, twos]))
         ours, best = self._like_games[0], int(self._like_games.argmax())
         if not self._has_a_2 and ones.any() and ours < self._boards:
-            cause = "no board holds a 2, so these seem to be planes of 0 and 1, each for one colour"
+            cause = "no board holds a 2, so these seem to be planes of 0 and 1, whose shape is (k, 2, 8, 8)"
         elif best and 2 * self._like_games[best] > self._boards:
             cause = f"the boards look like games if {best} is the empty square, and not if 0 is"
         else:

@@ -6,12 +6,14 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Any
 
+from pipeline.inputs.formats import oneline
 from pipeline.inputs.formats.alphabet import symbols_in
 from pipeline.inputs.formats.cells import cell_text
-from pipeline.inputs.formats.columns import names_data
+from pipeline.inputs.formats.columns import NAME_THE_COLUMN, holds_data, names_data
 from pipeline.inputs.formats.document import MAX_LINE_LENGTH, Document, too_long
-from pipeline.inputs.formats.records import BadRecord, ParseError
+from pipeline.inputs.formats.records import BadRecord, Doubt, ParseError
 from pipeline.inputs.formats.window import TextWindow
+from pipeline.question import COLUMN
 
 MOST_PARSED_WHOLE = 16 * 2**20  # bytes
 _NOT_BLANK = re.compile(r"\S")
@@ -26,6 +28,8 @@ def rows_of(document: Document, is_table: Callable[[list[Cells]], bool]) -> Iter
         try:
             value = _DECODER.decode("".join(piece for _, piece in document.pieces()))
             return ((None, cells) for cells in _rows_in(value, is_table))
+        except Doubt:
+            raise
         except (ValueError, RecursionError):  # many values, or a fault that is named below
             pass
     is_by_line = any(line[0] + line[-1] == "{}" for _, line in islice(document.lines(), 2))
@@ -36,33 +40,49 @@ def _rows_in(value: Any, is_table: Callable[[list[Cells]], bool]) -> list[Cells]
     """Of a file that is one value: a list, a table by columns, an object with lists of rows, or one row."""
     if isinstance(value, list):
         is_one_board = len(value) in (8, 64) and symbols_in(cell_text(value))
-        return [_cells(item) for item in ([value] if is_one_board else value)]
+        return [_cells(_numbered(item)) for item in ([value] if is_one_board else value)]
     if not isinstance(value, dict):
         return []
+    if all(key.isdecimal() and not isinstance(each, dict) for key, each in value.items()):  # pandas' Series
+        return _rows_in(list(value.values()), is_table)
     if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):  # pandas' "split"
-        rows = (row for row in value["data"] if isinstance(row, list))
-        return [_cells(dict(zip(map(str, value["columns"]), row, strict=True))) for row in rows]
+        names, index = ["index", *value["columns"]], value.get("index") or range(len(value["data"]))
+        rows = zip(index, value["data"], strict=True)
+        return [
+            _cells(dict(zip(names, [at, *row], strict=True))) for at, row in rows if isinstance(row, list)
+        ]
     columns = {
         name: dict(enumerate(each)) if isinstance(each, list) else each for name, each in value.items()
     }
-    if all(isinstance(each, dict) for each in columns.values()):
+    if all(map(_is_flat, columns.values())):
         index = dict.fromkeys(key for each in columns.values() for key in each)
         if len(index) * len(columns) <= 2 * sum(map(len, columns.values())):
             by_column = [_cells({name: each.get(key) for name, each in columns.items()}) for key in index]
             by_row = [_cells(each) for each in value.values() if isinstance(each, dict)]
             is_by_row = any(map(names_data, map(str, index)))
             for table in (by_row, by_column) if is_by_row else (by_column, by_row):
-                if _is_flat(table) and is_table(table):
+                if table and is_table(table):
                     return table
     beside = {key: cell for key, cell in _cells(value).items() if cell != "a list"}
     lists = [[beside | _cells(item) for item in items] for items in _lists_in(value)]
     if is_table([beside]) or not lists:
+        inner = ([_cells(item) for item in items] for items in _lists_in(value))
+        if any(is_table(rows) and any(map(oneline.recognises, rows[0].values())) for rows in inner):
+            raise Doubt(f"there are boards in a list, and more beside it; pass {NAME_THE_COLUMN}", COLUMN)
         return [beside]
     return [row for rows in lists if is_table(rows) for row in rows] or max(lists, key=len)
 
 
-def _is_flat(rows: list[Cells]) -> bool:
-    return bool(rows) and not any("." in key for row in rows for key in row)
+def _is_flat(value: Any) -> bool:
+    return isinstance(value, dict) and not any(isinstance(each, dict) for each in value.values())
+
+
+def _numbered(item: Any) -> Any:
+    """A list that has a board or a game among its items is a row, as in pandas' "values"."""
+    is_row = isinstance(item, list) and any(
+        len(text := cell_text(each)) > 15 and holds_data(text) for each in item
+    )
+    return dict(enumerate(item, 1)) if is_row else item
 
 
 def _lists_in(value: dict[str, Any]) -> Iterator[list[Any]]:

@@ -15,7 +15,8 @@ NAME = "JSON"
 _MOST_SHAPES = 1000
 # A board, a game or a bitboard. A file that has one is never passed over as something else.
 _TRACE_OF_DATA = re.compile(
-    r'"(?=[-.]*[xobw])[-.xobw*]{64}|(?:-?[012](?:\.0)?[\s,\]\[]{1,40}){64}|"[012]{64}|(?:[a-h][1-8]){8}'
+    r'"(?=[-.]*[xobw])[-.xobw*]{64}|(?:-?[012](?:\.0)?[\s,\]\[]{1,40}){64}|"[012]{64}'
+    r'|(?:[a-h][1-8][",\s]{0,40}){8}|(?:(?:null|"[-.xobw ]?")[\s,\]\[]{1,40}){64}'
     r'|(?:black|white)\w{0,9}"\s?:\s?"?(?:0x)?[0-9a-f]{10}',
     re.IGNORECASE,
 )

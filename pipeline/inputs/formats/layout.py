@@ -7,25 +7,31 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from pipeline.inputs.formats import oneline, transcript
-from pipeline.inputs.formats.alphabet import symbols_in
+from pipeline.inputs.formats.alphabet import side_in, symbols_in
 from pipeline.inputs.formats.annotations import is_colour, led_to, read_notes
 from pipeline.inputs.formats.cells import as_transcript, read_board_cell, read_row
 from pipeline.inputs.formats.records import Doubt, Game, ParseError, Position, Record, attempt, excerpt
 from pipeline.inputs.formats.squares import read_moves, side_named
 from pipeline.question import COLUMN
+from solver.rules.notation import SIDES
 
 REMARK = "remark"  # in place of a role: free text, which might say "White to move"
 _NOT_THE_SIDE = {"winner", "result", "label", "id", "name"}
 _ABOUT_THE_TURN = re.compile(
     "tomove|play|turn|side|next|mover|colou?r|trait|zug|^is(?:black|white)$|^[wb]tm$"
 )
-_CODED_SIDES = {"0", "1", "2", "-1", "+1", "0.0", "1.0", "2.0", "-1.0", "true", "false", "dark", "light"}
+_CODED_SIDE = re.compile(r"(?:p|player)? ?[-+]?[012](?:\.0)?|[tfyn]|true|false|yes|no|.*(?:black|white).*")
+_MISSING = {"", "-", "na", "n/a", "nan", "none", "null", "unknown"}
 
 Row = Sequence[str] | Mapping[int, str]
 
 
 def plain_name(name: str) -> str:
     return re.sub(r"[\W_]", "", name.lower())
+
+
+def is_missing(cell: str) -> bool:
+    return cell.lower() in _MISSING
 
 
 def is_game(cell: str) -> bool:
@@ -43,7 +49,7 @@ def may_be_side(name: str, cells: Iterable[str]) -> bool:
     words, plain = {cell.lower() for cell in cells}, plain_name(name)
     if {plain, plain_name(name.rpartition(".")[2])} & _NOT_THE_SIDE:
         return False
-    is_coded = {word.removeprefix("player").strip() for word in words} <= _CODED_SIDES or (
+    is_coded = all(map(_CODED_SIDE.fullmatch, words)) or (
         len(words) <= 2 and re.search("tomove|toplay|trait|zug", plain)
     )
     are_sides = all(is_colour(word) or side_named(word) or states_a_side(word) for word in words)
@@ -81,15 +87,17 @@ class Layout:
         record = read_row(line, {role: row[at] for role, at in self.roles.items()}, self.symbols)
         assert isinstance(record, Position | Game)
         for role, at in self.rivals:
-            if row[at] and self._contradicts(role, at, row, record):
+            if not is_missing(row[at]) and self._contradicts(role, at, row, record):
                 raise self._doubt("to_move" if role == REMARK else role, at, line)
         return record
 
     def _contradicts(self, role: str, at: int, row: Row, record: Position | Game) -> bool:
         cell = row[at]
         if role == REMARK:
-            return record.to_move is None and states_a_side(cell)
+            is_a_side = cell.lower() in SIDES and may_be_side(self.names[at], [cell])
+            return record.to_move is None and (is_a_side or states_a_side(cell))
         if role == "to_move":
+            cell = side_in(cell, self.symbols)
             has_own_side = record.to_move and role not in self.roles
             agrees = record.to_move and side_named(cell) == record.to_move
             return not has_own_side and not agrees and may_be_side(self.names[at], [cell])

@@ -21,6 +21,8 @@ def read(document: Document) -> Iterator[Record]:
         array = np.load(data, allow_pickle=False)
     except Exception as error:  # its header is parsed as Python
         raise ParseError(f"this is not a sound .npy file of numbers: {str(error)[:200]}") from error
+    if data.read(1):
+        raise ParseError("more follows the file's first array; stack the arrays, and save them as one")
     boards = array[None] if array.shape in ((8, 8), (64,)) else array
     if array.dtype.kind not in "biuf" or not is_boards(boards.shape):
         raise ParseError(

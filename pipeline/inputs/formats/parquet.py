@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from pipeline.choices import Choices
-from pipeline.inputs.formats.batches import read_batch
+from pipeline.inputs.formats.batches import flattened, read_batch
 from pipeline.inputs.formats.cells import cell_text
 from pipeline.inputs.formats.columns import SAMPLE_ROWS, find_layout
 from pipeline.inputs.formats.document import MAX_LINE_LENGTH, Document
@@ -56,14 +56,7 @@ def row_group_sizes(place: StoragePath, choices: Choices) -> list[int]:
 
 
 def _fields(file: pq.ParquetFile) -> list[pa.Field]:
-    """Those of a struct count as columns, with names like meta.to_move."""
-    return list(_flattened(file.schema_arrow.empty_table()).schema)
-
-
-def _flattened(rows: pa.Table) -> pa.Table:
-    while any(pa.types.is_struct(kind) for kind in rows.schema.types):
-        rows = rows.flatten()
-    return rows
+    return list(flattened(pa.Table.from_batches([], file.schema_arrow)).schema)
 
 
 def _too_large(file: pq.ParquetFile, groups: Iterable[int]) -> set[str]:
@@ -116,7 +109,7 @@ def read_stream(stream: BinaryIO, document: Document) -> Iterator[Record]:
 
 
 def _column(batch: pa.RecordBatch, name: str) -> pa.Array:
-    rows = _flattened(pa.Table.from_batches([batch]))
+    rows = flattened(pa.Table.from_batches([batch]))
     if rows.column_names.count(name) > 1:
         raise ParseError(f"two columns are named {excerpt(name)}")
     return rows[name].chunk(0)

@@ -6,7 +6,7 @@ Without the N, the digits are just a board, and name no side.
 import re
 from collections.abc import Iterable, Iterator
 
-from pipeline.inputs.formats.alphabet import WHOLE
+from pipeline.inputs.formats.alphabet import DIGITS, WHOLE
 from pipeline.inputs.formats.annotations import Hint, hint_beside_rows, hint_in
 from pipeline.inputs.formats.document import Document, is_comment
 from pipeline.inputs.formats.hints import with_hints
@@ -66,6 +66,12 @@ def _boards_and_hints(document: Document) -> Iterator[Record | Hint]:
             continue
         n_line = _N_LINE.fullmatch(line.replace('"', ""))
         on_one_line = len(words) == 65 or (len(words) == 2 and len(words[1]) == 64)
+        if len(words) == 65 and (words[0] == "0" or (words[0] in DIGITS and document.choices.symbols)):
+            raise ParseError(
+                "this line has 65 digits, so its board is the first 64 or the last; "
+                "make a table with the board in one column",
+                number,
+            )
         is_row = 2 * sum(map(cells.count, "0123456789")) > len(cells) >= 2 and "0" <= cells[0] <= "9"
         if n_line or on_one_line or not (is_row or len(words) == len(cells) == 8):
             # Any other text is a title or a caption. It cannot hide a row: the board would have only 7.

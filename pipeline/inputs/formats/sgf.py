@@ -23,6 +23,7 @@ _VALUE = r"\[((?>(?:[^\]\\]+|\\.)*))\]"
 _TOKEN = re.compile(rf"\s*(?:([();])|([A-Za-z]{{1,20}})\s*((?>(?:{_VALUE}\s*)+)))", re.DOTALL)
 _SIGNS = re.compile(r"\bGa?Me?\s*\[\s*[0-9]|\b(?:FF|SZ)\s*\[")
 _PASSES = ("", "pa", "pp", "pass", "tt", "@@", "@@@@")
+_CODE_PAGES = {"cp932": "shift_jis", "cp936": "gbk", "cp949": "euc-kr", "cp950": "big5"}
 _SET_UP = {"AB": "X", "AW": "O", "AE": "-"}
 _CENTRE = (27, 28, 35, 36)
 
@@ -37,12 +38,13 @@ def recognises_start(text: str) -> bool:
 def encoding_of(start: bytes) -> str:
     """What CA says in the first game. UTF-16 would have a byte-order mark."""
     stated = re.search(rb"\(\s*;.*?\bCA\s*\[\s*([-\w]+)", start, re.DOTALL)
-    name = _encoding(stated[1].decode()) if stated else "utf-8"
-    return "utf-8" if name.startswith("utf") else name
+    name = stated and _encoding(stated[1].decode())
+    return name if name and not name.startswith("utf") else "utf-8"
 
 
-def _encoding(label: str) -> str:
-    return str((webencodings.lookup(label) or webencodings.UTF8).name)
+def _encoding(label: str) -> str | None:
+    known = webencodings.lookup(_CODE_PAGES.get(label.lower(), label))
+    return known and str(known.name)
 
 
 def read(document: Document) -> Iterator[Record]:
@@ -116,7 +118,9 @@ def _read_game(line: int, properties: Properties, encoding: str) -> Game | Posit
         raise ParseError(f"the board's size is {excerpt(first['SZ'])}, not 8")
     is_ascii = all(value.isascii() for _, values in properties for value in values)
     if not is_ascii and _encoding(first.get("CA", encoding)) not in (encoding, "utf-16le", "utf-16be"):
-        raise ParseError("CA names another encoding than in the first game; give this game a file of its own")
+        raise ParseError(
+            "CA names an unknown encoding, or another than in the first game; save this as UTF-8"
+        )
     set_up, moves, to_move = dict[int, str](), bytearray(), None
     for name, values in properties:
         if name in _SET_UP and moves:
