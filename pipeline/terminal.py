@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -20,7 +21,12 @@ def path_from_text(text: str, folder: str | os.PathLike[str]) -> str:
 
 def printable(text: str) -> str:
     """Spell out control characters, so that a file's name or content cannot drive the terminal."""
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+    return "".join(char if char.isprintable() or _is_in_names(char) else ascii(char)[1:-1] for char in text)
+
+
+def _is_in_names(char: str) -> bool:
+    """Python calls other scripts' spaces unprintable, and the joiners too."""
+    return unicodedata.category(char) == "Zs" or char in "\N{ZERO WIDTH NON-JOINER}\N{ZERO WIDTH JOINER}"
 
 
 def counted(number: int, noun: str) -> str:

@@ -1,5 +1,7 @@
 """The page of `discmax browse`, in Chromium."""
 
+import itertools
+import os
 import random
 import shutil
 from pathlib import Path
@@ -119,7 +121,7 @@ def test_a_game_with_its_graph_and_its_mistakes(browser):
         first_move = GAMES[row.record - 1][:2]
         press(page, f"1.{first_move}")
         assert board_in(page) == plain_rules.play(boards.START, "black", first_move, False)
-        assert "did not ask" in page.locator("#answer").inner_text()
+        assert "has no row" in page.locator("#answer").inner_text()
         press(page, "Previous move")
         page.reload()
         assert (board_in(page), marked(page, "played move")) == (boards.START, [first_move])
@@ -181,6 +183,41 @@ def test_every_row_has_its_board_and_its_line_on_a_phone(browser, run):
             if isinstance(row.best_line, str) and set(line := row.best_line.split()) != {"pass"}:
                 page.get_by_role("button", name="End").tap()
                 assert board_in(page) == plain_rules.boards_along(row.board, row.to_move, line, True)[-1]
+
+
+def test_names_in_other_scripts_are_shown_and_found(browser):
+    names = {"black": ["高梨\u3000悠介", "Ann"], "white": ["Bo", "می\u200cخند"]}
+    pd.DataFrame({"moves": GAMES[:2], **names}).to_csv("games.csv")
+    discmax.run("games.csv", "out", 1, plies=2)
+    Path("page.html").write_text(browse("out", RowChoice()), "utf-8")
+    with opened(browser, "page.html") as page:
+        assert column(page, "Player") + column(page, "Opponent") == names["black"] + names["white"]
+        page.fill("#player", "高梨 悠介")
+        assert matches(page) == 1
+    with pytest.raises(discmax.Refused, match="no row"):
+        browse("out", RowChoice(), os.fsdecode(b"M\xfcller"))
+
+
+def test_the_graph_has_no_line_across_a_row_without_a_value(browser):
+    rows = page_of(run={"wipe_out": True, "n": 5, "plies": "0-16"})
+    has_a_gap = rows.groupby(["record", "to_move"]).status.transform(
+        lambda status: "exact no_line exact" in " ".join(word for word, _ in itertools.groupby(status))
+    )
+    first = rows[has_a_gap].iloc[0]
+    values = rows[(rows.record == first.record) & (rows.status == "exact")]
+    with opened(browser, "page.html", f"#row={first.name + 1}") as page:
+        lines = page.locator("#graph polyline").evaluate_all("all => all.map(each => each.points.length)")
+    neighbours = values.ply.isin(values.ply - 2).sum()
+    assert sum(points - 1 for points in lines if points) == neighbours
+
+
+def test_on_a_phone_the_board_is_seen_while_the_game_is_followed(browser):
+    page_of(run={"perfect": True, "plies": "50-60"})
+    with opened(browser, "page.html", **PHONE) as page:
+        page.locator("#moves button").last.tap()
+        board, button = (page.locator(each).bounding_box() for each in ("#board", "#game-forward"))
+    assert board["y"] > -1
+    assert button["y"] + button["height"] - board["y"] < PHONE["viewport"]["height"]
 
 
 def test_the_keyboard_alone_will_do(browser):

@@ -12,7 +12,7 @@ from pipeline.plain_rules import boards_along
 from pipeline.views.helpmates import task
 from pipeline.views.puzzle import GRADES
 from pipeline.views.puzzles import choose_puzzles
-from pipeline.views.sheet import sheet
+from pipeline.views.sheet import credit, sheet
 from tests import boards, oracle
 from tests.browser import PHONE, board_in, opened, press, square, squares_in
 from tests.support import NASTY, ROOT, cli, needs_chromium, table
@@ -48,6 +48,19 @@ def test_one_solution_each_one_from_each_game_and_rising(games):
     assert odds == sorted(odds)
     assert {puzzle.row["n"] for puzzle in puzzles} == {1, 2}
     assert choose_puzzles("out", 3, 1) == choose_puzzles("out", 3, 1) != choose_puzzles("out", 3, 2)
+
+
+def test_a_game_that_is_turned_is_the_same_game():
+    game = next(line for line in (ROOT / "docs" / "games.txt").read_text().splitlines() if line[0] != "%")
+    turned = game.translate(str.maketrans("abcdefgh12345678", "hgfedcba87654321"))
+    Path("games.txt").write_text(f"{game}\n{turned}\n")
+    discmax.run("games.txt", "out", 2, plies="10-40", count_lines=True)
+    assert len(choose_puzzles("out", 10, 0, "any")) == 1
+
+
+def test_a_name_that_runs_from_right_to_left_keeps_its_place():
+    row = {"black": "Ann", "white": "דנה", "event": None, "year": "2025"}
+    assert credit(row) == "Ann v. \u2068דנה\u2069, 2025"
 
 
 def test_no_two_are_the_same_by_symmetry_or_colour():
@@ -158,6 +171,7 @@ def runs(tmp_path_factory):
 def test_the_default_is_long_and_not_greedy_unless_there_is_nothing_else(runs):
     puzzles = choose_puzzles(runs / "maximum", 40, 0)
     assert (len(puzzles), {each.row["n"] for each in puzzles}) == (40, {2, 3})
+    assert sorted(each.row["n"] for each in choose_puzzles(runs / "maximum", 6, 0)) == [2, 2, 2, 3, 3, 3]
     assert not any(map(is_greedy, puzzles))
     assert sum(map(is_greedy, choose_puzzles(runs / "maximum", 40, 0, "any"))) > 15
     assert {each.row["n"] for each in choose_puzzles(runs / "maximum", 5, 0, n=1)} == {1}

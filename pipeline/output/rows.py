@@ -113,6 +113,12 @@ def position_rows(origins: pa.Table, answers: pa.Table, is_first: Flags, setting
     return _table("positions", columns)
 
 
+def count_without_loss(positions: pa.Table) -> int:
+    """The exact rows of perfect play whose move played was not proved in time."""
+    is_due = pc.and_(positions["margin"].is_valid(), positions["played"].is_valid())
+    return int(pc.sum(pc.and_(is_due, positions["loss"].is_null()), min_count=0).as_py())
+
+
 def move_rows(answers: pa.Table, settings: Settings) -> pa.Table:
     keys, facts = shown(answers, settings)
     offsets, triples = facts.moves

@@ -61,7 +61,8 @@ def _games_played_by(folder: Folder, player: str) -> pd.MultiIndex:
     found = []
     for games in folder.batches("games"):
         black, white = (
-            pc.match_substring(games[side], player, ignore_case=True) for side in ("black", "white")
+            pc.match_substring(games[side], path_text(player), ignore_case=True)
+            for side in ("black", "white")
         )
         found.append(games.filter(pc.or_kleene(black, white)))
     return pd.MultiIndex.from_frame(joined(found, SCHEMAS["games"]).select(RECORD).to_pandas())

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import chain, groupby
 from typing import Any
 
 import pandas as pd
@@ -14,7 +16,7 @@ from pipeline.output.run_log import read_runs
 from pipeline.output.schema import as_frame
 from pipeline.plain_rules import OTHER, SQUARES, boards_along, flips, legal_moves
 from pipeline.settings import Settings
-from pipeline.views.puzzle import Puzzle, Strategy, in_turn
+from pipeline.views.puzzle import Puzzle, Row, Strategy, drawn, in_turn
 from pipeline.views.result import Result
 from solver.answer import Answer, ask
 from solver.questions.records import MAX_N, solved
@@ -30,16 +32,21 @@ def endgames(folder: Folder, seed: int) -> list[Iterator[Puzzle]]:
     if not any(run["each_move"] for run in read_runs(folder)):
         raise Refused(f"{folder.place} lacks the values of first moves. Run the job again with --each-move")
     won = (as_frame(batch, "positions").dropna(subset="margin") for batch in folder.batches("positions"))
-    rows = in_turn(folder, (each[_for_the_mover(each) > 0] for each in won), "empties", seed)
-    rows.sort(key=lambda row: max(_FEWEST_EMPTIES - row["empties"], row["empties"] - _MOST_EMPTIES, 0))
-    return [_puzzles(rows, _margins_by_position(folder, rows))]
+    rows = drawn(folder, (each[_for_the_mover(each) > 0] for each in won), "empties", seed)
+    puzzle_of = partial(_puzzle, _margins_by_position(folder, rows))
+    groups = groupby(sorted(rows, key=_distance_from_the_ideal), _distance_from_the_ideal)
+    return [chain.from_iterable(in_turn(alike, "empties", puzzle_of) for _, alike in groups)]
+
+
+def _distance_from_the_ideal(row: Row) -> int:
+    return int(max(_FEWEST_EMPTIES - row["empties"], row["empties"] - _MOST_EMPTIES, 0))
 
 
 def _for_the_mover(rows: pd.DataFrame) -> "pd.Series[int]":
     return rows.margin.where(rows.player == rows.to_move, -rows.margin)
 
 
-def _margins_by_position(folder: Folder, rows: list[dict[Any, Any]]) -> dict[Any, dict[str, int]]:
+def _margins_by_position(folder: Folder, rows: list[Row]) -> dict[Any, dict[str, int]]:
     """Of the first moves, where all are proved and exactly one wins."""
     moves = folder.moves_of([row["board"] for row in rows])
     moves = moves.assign(margin=_for_the_mover(moves))
@@ -50,27 +57,22 @@ def _margins_by_position(folder: Folder, rows: list[dict[Any, Any]]) -> dict[Any
     return found
 
 
-def _puzzles(rows: list[dict[Any, Any]], margins: dict[Any, dict[str, int]]) -> Iterator[Puzzle]:
-    for row in rows:
-        board, side, line = row["board"], row["to_move"], row["best_line"].split()
-        if len(margins.get((board, side), ())) > 1 and not _is_obvious(board, side, line[0]):
-            yield from _puzzle(row, line)
-
-
 def _is_obvious(board: str, side: str, move: str) -> bool:
     """It takes a corner, or no move flips more."""
     counts = {each: len(flips(board, side, SQUARES[each])) for each in legal_moves(board, side, False)}
     return move in _CORNERS or counts[move] == max(counts.values())
 
 
-def _puzzle(row: dict[Any, Any], line: list[str]) -> Iterator[Puzzle]:
-    """None, if there are too many ways to win, or they take too long to find."""
+def _puzzle(margins: dict[Any, dict[str, int]], row: Row) -> Puzzle | None:
+    board, side, line = row["board"], row["to_move"], row["best_line"].split()
+    if len(margins.get((board, side), ())) < 2 or _is_obvious(board, side, line[0]):
+        return None
     try:
-        strategy = _Planner(row["to_move"]).strategy(row["board"], line)
-    except _TooLarge:
-        return
-    task = f"{row['to_move'].title()} to play and win."
-    yield Puzzle(row, Result.of(row), task, _difficulty(strategy, line), _GRADES_FROM, strategy)
+        strategy = _Planner(side).strategy(board, line)
+    except _TooLarge:  # there are too many ways to win, or they take too long to find
+        return None
+    task = f"{side.title()} to play and win."
+    return Puzzle(row, Result.of(row), task, _difficulty(strategy, line), _GRADES_FROM, strategy)
 
 
 def _difficulty(strategy: Strategy, line: Sequence[str]) -> float:

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from itertools import chain
-from typing import Any
 
 import pandas as pd
 import pyarrow.compute as pc
@@ -13,7 +12,7 @@ from pipeline.errors import Refused
 from pipeline.output.folder import Folder
 from pipeline.output.schema import as_frame
 from pipeline.plain_rules import OTHER, SQUARES, flips, legal_moves
-from pipeline.views.puzzle import Puzzle, in_turn
+from pipeline.views.puzzle import Puzzle, Row, drawn, in_turn
 from pipeline.views.result import Result, row_of
 from solver.answer import ask
 from solver.questions.records import MAX_N, Goal
@@ -28,7 +27,7 @@ def helpmates(
     folder: Folder, kind: str, theme: str | None, n: int | None, seed: int
 ) -> list[Iterator[Puzzle]]:
     """The candidates, in classes from the best to the worst."""
-    rows = in_turn(folder, _unique_solutions(folder, kind, theme, n), "n", seed)
+    rows = drawn(folder, _unique_solutions(folder, kind, theme, n), "n", seed)
     long, short = [row for row in rows if row["n"] > 1], [row for row in rows if row["n"] == 1]
     if theme == "any":
         return [_puzzles(rows, theme)]
@@ -53,23 +52,23 @@ def _unique_solutions(folder: Folder, kind: str, theme: str | None, n: int | Non
         raise Refused(f"{folder.place} has no counts of best lines. Run the job again with --count-lines")
 
 
-def _puzzles(
-    rows: list[dict[Any, Any]], theme: str | None, is_greedy: bool | None = None
-) -> Iterator[Puzzle]:
-    for row in rows:
-        turns = _flips_along(Result.of(row), row["rules"] == "passes")
-        takes_most = all(own == max(choices) for side, own, choices in turns if side == row["player"])
-        _, first, first_choices = turns[0]
-        is_quiet = first == min(first_choices) < max(first_choices)
-        difficulty = math.prod(len(choices) for _, _, choices in turns)
-        if difficulty == 1 or is_greedy not in (None, takes_most) or (theme == "quiet" and not is_quiet):
-            continue
-        if row["kind"] == "wipe_out":
-            row = _as_a_maximum(row)
-        elif theme == "wipe-out" and _may_have_a_faster_wipe_out(row):
-            continue
-        if row:
-            yield Puzzle(row, Result.of(row), task(row, theme), difficulty, _GRADES_FROM)
+def _puzzles(rows: list[Row], theme: str | None, is_greedy: bool | None = None) -> Iterator[Puzzle]:
+    return in_turn(rows, "n", lambda row: _puzzle(row, theme, is_greedy))
+
+
+def _puzzle(row: Row, theme: str | None, is_greedy: bool | None) -> Puzzle | None:
+    turns = _flips_along(Result.of(row), row["rules"] == "passes")
+    takes_most = all(own == max(choices) for side, own, choices in turns if side == row["player"])
+    _, first, first_choices = turns[0]
+    is_quiet = first == min(first_choices) < max(first_choices)
+    difficulty = math.prod(len(choices) for _, _, choices in turns)
+    if difficulty == 1 or is_greedy not in (None, takes_most) or (theme == "quiet" and not is_quiet):
+        return None
+    if row["kind"] == "wipe_out":
+        row = _as_a_maximum(row)
+    elif theme == "wipe-out" and _may_have_a_faster_wipe_out(row):
+        return None
+    return Puzzle(row, Result.of(row), task(row, theme), difficulty, _GRADES_FROM) if row else None
 
 
 def _flips_along(result: Result, passes: bool) -> list[tuple[str, int, list[int]]]:
@@ -86,7 +85,7 @@ def _flips_along(result: Result, passes: bool) -> list[tuple[str, int, list[int]
     return turns
 
 
-def _as_a_maximum(row: dict[Any, Any]) -> dict[Any, Any]:
+def _as_a_maximum(row: Row) -> Row:
     """Empty, unless its wipe-out is the only best line."""
     question = {
         "passes": row["rules"] == "passes",
@@ -100,7 +99,7 @@ def _as_a_maximum(row: dict[Any, Any]) -> dict[Any, Any]:
     return row | dict(row_of(answer)) | {"moves": row["moves"]} if is_the_only_one else {}
 
 
-def _may_have_a_faster_wipe_out(row: dict[Any, Any]) -> bool:
+def _may_have_a_faster_wipe_out(row: Row) -> bool:
     goal = Goal(turns=tuple(range(1, row["n"])))
     question = ask(row["board"], row["to_move"], MAX_N, row["rules"] == "passes", row["player"])
     question["time_left"] = _SECONDS_PER_CANDIDATE
@@ -110,7 +109,7 @@ def _may_have_a_faster_wipe_out(row: dict[Any, Any]) -> bool:
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 
 
-def task(row: dict[Any, Any], theme: str | None = None) -> str:
+def task(row: Row, theme: str | None = None) -> str:
     mover, player, n = row["to_move"].title(), row["player"].title(), row["n"]
     moves = f"{_NUMBERS[n] if n < len(_NUMBERS) else n} move{'s' * (n > 1)}"
     goal = f"reach {row['max_discs']} disc{'s' * (row['max_discs'] != 1)}"

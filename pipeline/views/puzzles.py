@@ -7,6 +7,7 @@ from pipeline.compiling import announcing_compilation
 from pipeline.errors import Refused
 from pipeline.options import PathLike, check_seed
 from pipeline.output.folder import Folder
+from pipeline.plain_rules import SQUARES
 from pipeline.views.endgames import endgames
 from pipeline.views.helpmates import helpmates
 from pipeline.views.puzzle import Puzzle
@@ -73,8 +74,16 @@ def _what_must_differ(row: dict[Any, Any]) -> set[Hashable]:
     board = row["board"] if row["to_move"] == "black" else row["board"].translate(_OTHER_COLOUR)
     marks: set[Hashable] = {min(_turned_and_mirrored(board)), (row["source"], row["record"])}
     if row["played_line"]:
-        return marks | {row["played_line"]}
+        return marks | {min(_game_in_each_direction(row["played_line"]))}
     return marks | {tuple(row[name] for name in _GAME)} if row["black"] and row["white"] else marks
+
+
+def _game_in_each_direction(played_line: str) -> list[str]:
+    """Databases turn games so that they all begin alike."""
+    start, _, moves = played_line.rpartition(";")
+    squares = [SQUARES[moves[at : at + 2]] for at in range(0, len(moves), 2)]
+    images = _turned_and_mirrored("".join(map(chr, range(64))))
+    return [start + "".join(image[square] for square in squares) for image in images]
 
 
 def _turned_and_mirrored(board: str) -> list[str]:

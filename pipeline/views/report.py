@@ -5,6 +5,7 @@ import shlex
 import pandas as pd
 
 from pipeline.inputs.reading import ErrorRow
+from pipeline.kinds import words_of
 from pipeline.options import PathLike
 from pipeline.output.folder import Folder
 from pipeline.output.status import read_status
@@ -68,6 +69,7 @@ def report(out: PathLike) -> str:
         errors=[_without_path(error, names[error.source]) for error in errors],
         error_count=error_count,
         kind=kind,
+        in_words=words_of(kind).answer,
         **own,
     )
 

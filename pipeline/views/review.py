@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pipeline.output.folder import Folder
+from pipeline.output.rows import count_without_loss
 from pipeline.output.schema import SCHEMAS, as_frame
 from pipeline.views.breakdown import RECORD
 from pipeline.views.result import Result
@@ -22,6 +23,7 @@ _SUMMED = ["moves", "loss", "perfect", "gave_up_a_win"]
 @dataclass(frozen=True)
 class Review:
     by_empties: list[dict[Any, Any]]
+    without_loss: int
     players: int
     by_player: list[dict[Any, Any]]  # those with most moves, the most accurate first
     mistakes: list[dict[str, Any]]
@@ -29,7 +31,9 @@ class Review:
 
 def review(folder: Folder, source_names: dict[str, str]) -> Review:
     by_empties, sides, worst = list[pd.DataFrame](), list[pd.DataFrame](), list[pd.DataFrame]()
+    without_loss = 0
     for batch in chain([SCHEMAS["positions"].empty_table()], folder.batches("positions")):
+        without_loss += count_without_loss(batch)
         rows = _for_the_mover(as_frame(batch, "positions").dropna(subset="margin"))
         counts = rows[["empties", "wins", "draws", "loses", "moves", "loss"]]
         by_empties = [pd.concat([*by_empties, counts]).groupby("empties", as_index=False).sum()]
@@ -48,6 +52,7 @@ def review(folder: Folder, source_names: dict[str, str]) -> Review:
     mistakes["source"] = mistakes.source.map(source_names)
     return Review(
         by_empties[0].to_dict("records"),
+        without_loss,
         len(players),
         shown.to_dict("records"),
         [_mistake(row) for row in mistakes.astype(object).where(mistakes.notna(), None).to_dict("records")],

@@ -1,9 +1,11 @@
 """A sheet of puzzles, in a player's words, for A4 paper and for playing on a screen."""
 
+import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pipeline.plain_rules import DISC
+from pipeline.terminal import printable
 from pipeline.views.pages import Script, rendered
 from pipeline.views.puzzle import Puzzle
 from pipeline.views.svg import bare_board, numbered
@@ -17,7 +19,9 @@ def _name(row: Mapping[str, Any], column: str) -> str:
     name = " ".join((row[column] or "").split())
     if not name.strip("?.- "):
         return ""
-    return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
+    name = printable(name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…")
+    is_right_to_left = not {"R", "AL"}.isdisjoint(map(unicodedata.bidirectional, name))
+    return f"\N{FIRST STRONG ISOLATE}{name}\N{POP DIRECTIONAL ISOLATE}" if is_right_to_left else name
 
 
 def credit(row: Mapping[str, Any]) -> str:

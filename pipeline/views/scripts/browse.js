@@ -11,6 +11,7 @@ import {
   kind,
   movePlayed,
   moveValues,
+  NO_LINE_MARK,
   numbersIn,
   positionOf,
   ROW_COUNT,
@@ -27,7 +28,7 @@ import { alongLine, legalMoves, moveName, PASS, SIDE_NAMES } from "./rules.js";
  * @typedef {object} Place
  * @property {number} row
  * @property {number} step Plies into the row's line.
- * @property {number} ply Of the row's game. If it is not the row's own, the run did not ask about it.
+ * @property {number} ply Of the row's game. If it is not the row's own, the page has no row for it.
  */
 
 const MEANING_OF_VALUES = { maximum: "most discs", perfect: "final margin", wipe_out: "" };
@@ -63,6 +64,8 @@ function goToPly(ply) {
   if (asked !== undefined) goTo(asked);
   else if (gameOf(row).has(ply)) goTo(row, 0, ply);
 }
+
+const bringBoardIntoView = () => byId("board").scrollIntoView({ block: "nearest" });
 
 /** Among the rows that fit the filters, in the order of play, and round again from the first. */
 function goToNextMistake() {
@@ -152,10 +155,14 @@ function showGame({ row, step, ply }, game) {
   const moves = [...game].flatMap(([number, { move }]) =>
     move === null ? [] : [[number, `${number}.${moveName(move)}${isMistake(number - 1) ? "?" : ""}`]],
   );
-  showMoves("moves", moves, step ? -1 : ply, goToPly);
+  const showPly = (/** @type {number} */ chosen) => {
+    goToPly(chosen);
+    bringBoardIntoView();
+  };
+  showMoves("moves", moves, step ? -1 : ply, showPly);
   setUsable(byId("game-back"), game.has(ply - 1));
   setUsable(byId("game-forward"), game.has(ply + 1));
-  drawGraph(asked, ply, goToPly);
+  drawGraph(asked, ply, showPly);
 }
 
 function showPlace() {
@@ -168,21 +175,19 @@ function showPlace() {
   const values = isAsked && !step ? moveValues(row) : new Map();
   values.delete(PASS);
   const hasMove = (/** @type {"X" | "O"} */ side) => legalMoves(position.board, side).length > 0;
+  const turn = hasMove(position.side) ? undefined : `${SIDE_NAMES[position.side]} has no move`;
   const playable = [line[step], played].filter((move) => move !== null);
-  board.show(
-    position,
-    { values, best, played, playable },
-    hasMove("X") || hasMove("O") ? undefined : "Game over",
-  );
+  board.show(position, { values, best, played, playable }, hasMove("X") || hasMove("O") ? turn : "Game over");
 
   showNames(row, ply);
-  byId("answer").textContent = isAsked ? answerInWords(row) : "The run did not ask about this position.";
+  byId("answer").textContent = isAsked ? answerInWords(row) : "This page has no row for this position.";
   byId("verdict").textContent = step
     ? `Ply ${step} of ${line.length} in the line: ${moveName(line[step - 1])}.`
     : verdict(place, best === PASS ? null : best, played);
+  const dash = [...values.values()].includes(NO_LINE_MARK) ? " A dash: no line begins there." : "";
   const whose = SIDE_NAMES[countedPlayer(row)];
   byId("legend").textContent = values.size
-    ? `Numbers: ${whose}'s ${MEANING_OF_VALUES[kind]} after each move.`
+    ? `Numbers: ${whose}'s ${MEANING_OF_VALUES[kind]} after each move.${dash}`
     : "";
   inputById("obf").value = `${position.board} ${position.side};`;
   byId("copied").textContent = "";
@@ -237,7 +242,7 @@ function onKey(event) {
 const board = new Board("Board", playSquare, false);
 const list = new List((row) => {
   goTo(row);
-  byId("board").scrollIntoView({ block: "nearest" });
+  bringBoardIntoView();
 });
 byId("board").append(board.root);
 for (const [id, action] of Object.entries(ACTIONS)) byId(id).addEventListener("click", action);

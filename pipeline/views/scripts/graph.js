@@ -63,10 +63,14 @@ export function drawGraph(rowsByPly, plyShown, onPly) {
   }
   const seriesOf = (/** @type {number} */ row) => (kind === "perfect" ? "X" : countedPlayer(row));
   for (const series of ["X", "O"]) {
-    const corners = points
-      .filter(([, row]) => seriesOf(row) === series)
-      .map(([ply, row]) => [x(ply), y(plotted(row))]);
-    parts.push(shape("polyline", { class: series, points: corners.join(" ") }));
+    /** @type {number[][][]} The line breaks at a row that has no value. */
+    const stretches = [[]];
+    for (const [ply, row] of [...rowsByPly].filter(([, each]) => seriesOf(each) === series)) {
+      if (Number.isNaN(plotted(row))) stretches.unshift([]);
+      else stretches[0].push([x(ply), y(plotted(row))]);
+    }
+    for (const corners of stretches)
+      parts.push(shape("polyline", { class: series, points: corners.join(" ") }));
   }
   for (const [ply, row] of points) {
     const [across, down] = [x(ply), y(plotted(row))];

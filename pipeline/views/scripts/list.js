@@ -25,7 +25,10 @@ import { moveName, SIDE_NAMES, signed } from "./rules.js";
  */
 
 const PAGE_SIZE = 20;
-const LOWER_CASE_TEXTS = texts.map((text) => text.toLowerCase());
+
+/** @type {(text: string) => string} */
+const folded = (text) => text.normalize("NFKC").toLowerCase();
+const FOLDED_TEXTS = texts.map(folded);
 
 /** @type {(number: number) => number} */
 const known = (number) => (number < 0 ? Number.NaN : number);
@@ -45,9 +48,9 @@ const COLUMNS = {
   n: { title: "N", key: (row) => (kind === "perfect" ? Number.NaN : rows.n[row]) },
   side: { title: "To move", key: (row) => rows.sides[row] & 1, text: (key) => SIDE_NAMES[key ? "O" : "X"] },
   value: { title: "Value", key: rowValue, text: printed },
-  gain: { title: "Gain", key: rowGain, text: signed },
   played: { title: "Played", key: (row) => movePlayed(row) ?? Number.NaN, text: moveName },
   loss: { title: "Loss", key: (row) => known(rows.loss[row]), text: (loss) => (loss ? `${loss}?` : "0") },
+  gain: { title: "Gain", key: rowGain, text: signed },
   status: { title: "Status", key: (row) => rows.status[row], text: (key) => STATUSES[key] },
   player: textColumn("Player", (row) => (sideToMove(row) === "X" ? records.black : records.white)),
   opponent: textColumn("Opponent", (row) => (sideToMove(row) === "X" ? records.white : records.black)),
@@ -60,13 +63,13 @@ const COLUMNS = {
  * @type {(words: string, ...columns: number[][]) => (row: number) => boolean}
  */
 function holds(words, ...columns) {
-  const fits = LOWER_CASE_TEXTS.map((text) => text.includes(words));
+  const fits = FOLDED_TEXTS.map((text) => text.includes(words));
   return (row) => columns.some((column) => fits[column[rows.of[row]]]);
 }
 
 /** @type {() => ((row: number) => boolean)[]} */
 function chosenFilters() {
-  const typed = (/** @type {string} */ id) => inputById(id).value.trim().toLowerCase();
+  const typed = (/** @type {string} */ id) => folded(inputById(id).value).trim();
   const { source, label, black, white, event, date } = records;
   const words = typed("search").split(/\s+/).filter(Boolean);
   const filters = words.map((word) => holds(word, source, label, black, white, event, date));

@@ -17,6 +17,7 @@ import { alongGame, SIDE_NAMES, START, signed } from "./rules.js";
 export const { kind, letters, texts, records, rows } = pageData();
 export const ROW_COUNT = rows.of.length;
 export const STATUSES = ["exact", "no_line", "bounded"];
+export const NO_LINE_MARK = "–";
 const NO_LINE = 65;
 /** @type {Position} */
 const OPENING = { board: START, side: "X", move: null };
@@ -111,7 +112,7 @@ export function moveValues(row) {
     values.set(played, printed(rowValue(row) + change));
   }
   for (let at = 0; at < pairs.length; at += 2) {
-    values.set(pairs[at], pairs[at + 1] === NO_LINE ? "–" : printed(asValue(pairs[at + 1])));
+    values.set(pairs[at], pairs[at + 1] === NO_LINE ? NO_LINE_MARK : printed(asValue(pairs[at + 1])));
   }
   return values;
 }

@@ -60,7 +60,7 @@ function standingInHelpmate(puzzle, chosen) {
   const standing = { line, isOver: true };
   if (line.length === puzzle.line.length) {
     const verdict = count >= puzzle.target ? "Solved!" : "Missed.";
-    const goal = count >= puzzle.target ? "" : `, not ${puzzle.target}`;
+    const goal = count >= puzzle.target ? "" : `; the solution has ${puzzle.target}`;
     return { ...standing, message: `${verdict} ${player} has ${count} discs${goal}.` };
   }
   if (!hasMove())
