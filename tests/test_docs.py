@@ -134,7 +134,9 @@ def test_the_notebooks_recipe_in_a_real_kernel(here):
         False,
     )
     written = "".join(each["content"]["text"] for each in shown + progress if each["msg_type"] == "stream")
-    assert ("\rSearching: " in written, "\n" in written, "ray" in written.lower()) == (True, False, False)
+    assert ("\rSearching: " in written, "\n" in written, "ray" in written.lower()) == (True, False, False), (
+        written
+    )
     assert not [each for each in progress if each["msg_type"] == "display_data"]
 
 

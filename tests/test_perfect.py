@@ -133,6 +133,39 @@ def test_a_stored_answer_is_searched_further_for_a_loss():
     assert review(plies="46").searched == 0
 
 
+def test_a_loss_that_time_has_left_open_is_counted_until_it_is_known(monkeypatch, capsys):
+    write_hard(monkeypatch)
+    review(plies="44-45")
+    write_hard(monkeypatch)
+    summary = review(plies="44", time_limit=1e-9, overwrite=True)
+    assert summary.without_loss == table("out").loss.isna().sum() > 0 == summary.bounded
+    assert ("No loss yet" in capsys.readouterr().err, "not judged" in report("out")) == (True, True)
+    assert (review(plies="44").without_loss, "not judged" in report("out")) == (0, False)
+
+
+def test_a_game_that_is_over_is_never_too_deep():
+    Path("short.txt").write_text("e6f4e3f6g5d6e7f5c5")
+    discmax.run("short.txt", "out", perfect=True, plies="last")
+    assert list(table("out").margin) == [-64]
+
+
+def test_a_proved_move_stays_proved_while_short_runs_add_up(monkeypatch):
+    clock = SimpleNamespace(thread_time=itertools.count(0, 0.001).__next__)
+    monkeypatch.setattr("solver.perfect.searcher.time", clock)
+    monkeypatch.setattr("solver.perfect.searcher._NODES_PER_SECOND", 2_000_000)
+    monkeypatch.setattr("pipeline.job.search.SECONDS_BEFORE_RAY", 1e9)
+    write_hard(monkeypatch)
+    gaps = []
+    while not gaps or gaps[-1].any():
+        review(plies="46", each_move=True, time_limit=0.01)
+        gaps.append(table("out", "moves").eval("upper_bound - lower_bound").to_numpy(int))
+        assert len(gaps) < 300
+    assert (len(gaps) > 3, all((later <= gap).all() for gap, later in itertools.pairwise(gaps))) == (
+        True,
+        True,
+    )
+
+
 def test_too_deep_is_refused_before_any_search():
     done = cli("run", GAMES, "-o", "out", "--perfect", "--plies", "29-60")
     assert (done.returncode, Path("out").exists()) == (2, False)
@@ -173,7 +206,7 @@ def test_a_bounded_row_verifies_and_is_shown_as_a_bound(monkeypatch):
     discmax.run("hard.obf", "out", perfect=True, time_limit=1e-9)
     assert verify("out").faults == []
     assert "Not proved" in str(discmax.show("out"))
-    assert "hard.obf" in report("out").split("<h2>Bounded")[1]
+    assert re.search("hard.obf.*margin is in -64..[+]64", report("out").split("<h2>Bounded")[1], re.DOTALL)
     done = cli("solve", "hard.obf", "--perfect", "--time-limit", 1e-9)
     assert (done.returncode, done.stdout) == (1, "-64..+64\n")
 

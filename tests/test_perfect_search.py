@@ -1,7 +1,9 @@
 """The search for perfect play, against a minimax that visits every line."""
 
+import itertools
 import random
 import shutil
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -74,9 +76,20 @@ def test_the_fingerprint():
     assert solved_by(PerfectSearcher(), from_games(8, 16), Goal())["nodes"].sum() == 1_904_250
 
 
+@pytest.fixture
+def run_one_call(monkeypatch):
+    """Each look at this clock takes a second, so the unit has time for one call of the search."""
+    monkeypatch.setattr(
+        "solver.perfect.searcher.time", SimpleNamespace(thread_time=itertools.count().__next__)
+    )
+    return lambda searcher, unit: searcher.run(unit.task._replace(seconds=1.5))
+
+
 @pytest.mark.parametrize("goal", [Goal(), Goal(each_move=True)], ids=["best", "each move"])
 @pytest.mark.parametrize("seed", range(3))
-def test_workers_that_finish_in_any_order_or_are_lost_or_resume_keep_true_bounds(seed, goal, monkeypatch):
+def test_workers_that_finish_in_any_order_or_are_lost_or_resume_keep_true_bounds(
+    seed, goal, monkeypatch, run_one_call
+):
     monkeypatch.setattr("solver.perfect.split_search._FEWEST_EMPTIES_TO_SHARE", 10)
     rng, board = random.Random(seed), from_games(3, 15)[seed : seed + 1]
     truth = solved_by(PerfectSearcher(), board, Goal(each_move=True))["lower"]
@@ -88,8 +101,8 @@ def test_workers_that_finish_in_any_order_or_are_lost_or_resume_keep_true_bounds
         most_out, unit = max(most_out, len(out)), out.pop(rng.randrange(len(out)))
         if rng.random() < 0.1:
             search.take_back(unit)
-        else:  # so little time means one call of the search
-            search.absorb(unit, rng.choice(workers).run(unit.task._replace(seconds=1e-4)))
+        else:
+            search.absorb(unit, run_one_call(rng.choice(workers), unit))
         assert ((search.question["lower"] <= truth) & (truth <= search.question["upper"])).all()
         if rng.random() < 0.03 and not search.is_solved:
             search, out = workers[1].resume(questions_for(board), search.checkpoint, goal), []
@@ -97,13 +110,13 @@ def test_workers_that_finish_in_any_order_or_are_lost_or_resume_keep_true_bounds
     assert not goal.each_move or (search.question["lower"] == truth).all()
 
 
-def test_a_checkpoint_loses_no_work():
+def test_a_checkpoint_loses_no_work(run_one_call):
     question, searcher = questions_for(from_games(1, 16)), PerfectSearcher(nodes_per_call=5000)
     whole, checkpoint = solved_by(PerfectSearcher(), from_games(1, 16), Goal()), b""
     for _ in range(10 * whole["nodes"][0] // 5000):
         search = searcher.resume(question, checkpoint, Goal())
         unit = search.hand_out(1.0)
-        search.absorb(unit, searcher.run(unit.task._replace(seconds=1e-4)))
+        search.absorb(unit, run_one_call(searcher, unit))
         if not (checkpoint := search.checkpoint):
             break
     assert (search.is_solved, search.question["best"]) == (True, whole["best"])

@@ -324,7 +324,7 @@ def test_another_file_of_the_same_name_is_not_an_edit(here, monkeypatch):
 def test_a_shorter_rerun_keeps_a_partial_count(node_clock, monkeypatch):
     Path("in.obf").write_text(f"{boards.START} X")
     counts = []
-    for limit, version in ((None, "a"), (0.2, "a"), (1e-6, "a"), (1e-6, "another, which counts from 0")):
+    for limit, version in ((None, "a"), (0.2, "a"), (0.1, "a"), (1e-6, "another, which counts from 0")):
         monkeypatch.setattr("solver.cooperative.checkpoint.SOURCE_DIGEST", version)
         search._thread.searcher = search.CooperativeSearcher()  # one that remembers no count
         discmax.run("in.obf", "out", 12, time_limit=limit, count_lines=limit is not None)

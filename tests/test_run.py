@@ -132,7 +132,7 @@ def test_overwrite_replaces_only_our_files_and_only_when_the_new_ones_are_whole(
     write_boards()
     discmax.run("in.obf", "out", 2)
     Path("out/notes.txt").write_text("mine")
-    with pytest.raises(discmax.Refused, match="--overwrite"):
+    with pytest.raises(discmax.Refused, match="overwrite=True"):
         discmax.run("in.obf", "out", 1)
 
     def full_disk(*_):

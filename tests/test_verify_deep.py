@@ -161,12 +161,9 @@ def test_a_search_with_one_bound_too_tight_by_a_disc_is_refuted(here):
         shutil.copytree(
             ROOT / package, here / "unsafe" / package, ignore=shutil.ignore_patterns("__pycache__")
         )
-    plans, safe = (
-        here / "unsafe" / "solver" / "cooperative" / "plans.py",
-        "limit - kept - filled > work.best\n",
-    )
-    assert plans.read_text().count(safe) == 1
-    plans.write_text(plans.read_text().replace(safe, "limit - kept - filled > work.best + 1\n"))
+    trials, safe = here / "unsafe/solver/cooperative/trials.py", "(to_spare_inside >= 0)"
+    assert trials.read_text().count(safe) == 1
+    trials.write_text(trials.read_text().replace(safe, "(to_spare_inside >= 1)"))
     write_boards(count=12, empties=range(12, 16))
     unsafe = os.environ | {"PYTHONPATH": str(here / "unsafe")}
     assert cli("run", "in.obf", "-n", 6, "-o", "out", env=unsafe).returncode == 0

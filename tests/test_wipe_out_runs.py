@@ -50,7 +50,10 @@ def test_a_larger_n_goes_on_and_a_smaller_needs_no_search():
     write_positions([(boards.START, "black")])
     found = []
     for n in (3, None, 4, 5):
-        summary = discmax.run("in.obf", "out", n, wipe_out=True)
+        if n == 4:
+            with pytest.raises(discmax.Refused, match="N=5 is no longer tried"):
+                discmax.run("in.obf", "out", n, wipe_out=True)
+        summary = discmax.run("in.obf", "out", n, wipe_out=True, overwrite=n == 4)
         found.append((summary.searched, *table("out").loc[0, ["status", "n"]]))
     assert found == [(1, "no_line", 3), (1, "exact", 5), (0, "no_line", 4), (0, "exact", 5)]
     assert (cli("resume", "out").returncode, table("out").n[0]) == (0, 5)

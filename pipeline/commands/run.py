@@ -2,7 +2,8 @@
 
 import contextlib
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from pipeline.job.estimate import Estimate, estimated
 from pipeline.job.request import Request
 from pipeline.job.run import run_job
 from pipeline.job.summary import Summary
-from pipeline.keywords import naming_keywords
+from pipeline.keywords import naming_keywords, with_keywords
 from pipeline.options import PathLike, parse_flag, parse_workers
 from pipeline.output.folder import Folder
 from pipeline.settings import NumberChoice, Settings
@@ -61,12 +62,16 @@ def run(
         symbols=symbols,
         time_limit=time_limit,
     )
-    return carry_out(checked_request(inputs, out, settings, workers, address, overwrite, quiet))
+    return carry_out(
+        checked_request(inputs, out, settings, workers, address, overwrite, quiet), with_keywords
+    )
 
 
-def carry_out(request: Request) -> Summary:
+def carry_out(request: Request, worded: Callable[[str], str] = str) -> Summary:
     with attending(request.out) as interrupts:
         summary = run_job(request, interrupts)
+    errors = [error._replace(message=worded(error.message)) for error in summary.first_errors]
+    summary = replace(summary, first_errors=errors)
     if not request.quiet:
         note(*summary.lines())
     return summary

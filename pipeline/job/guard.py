@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from functools import cached_property
+from itertools import chain
 
 from pipeline.errors import Refused
 from pipeline.inputs.reading import ErrorRow
@@ -13,6 +14,7 @@ from pipeline.question import OPTIONS
 from pipeline.settings import GamePositions, Settings, parse_n, parse_plies
 from pipeline.storage import StoragePath
 from pipeline.terminal import counted, path_text
+from solver.questions.records import MAX_N
 
 
 def refuse_accidental_drops(request: Request, state: FolderState, plan: JobPlan) -> None:
@@ -61,7 +63,8 @@ class _Guard:
                     f"{error.source} had rows in {self._out}, and now fails ({error}). "
                     "Mend it, or pass --overwrite to drop its rows"
                 )
-        for reason in self._reasons() if plan.unasked.rows or self._some_rows_are_unknown else ():
+        reasons = self._reasons() if plan.unasked.rows or self._some_rows_are_unknown else ()
+        for reason in chain(reasons, self._fewer_turns()):
             raise Refused(
                 f"{self._out} holds rows that this run would drop: {reason}. "
                 "Pass --overwrite to drop them, or choose another folder"
@@ -109,6 +112,13 @@ class _Guard:
                 f"{error.source} had rows in {self._out}, and would lose them for lack of "
                 f"{' and '.join(given or (option.flag for option in error.options))}{earlier}"
             )
+
+    def _fewer_turns(self) -> Iterator[str]:
+        """The questions stay the same, but a slower wipe-out would give way to `no_line`."""
+        most = max(self._settings.goal.turns, default=MAX_N)
+        for run in self._runs:
+            if run["kind"] == self._settings.kind and most < max(parse_n(run["n"]) or [MAX_N]):
+                yield f"N={most + 1} is no longer tried"
 
     def _reasons(self) -> Iterator[str]:
         """A row that is no longer asked may go only if an edit to its file explains that."""

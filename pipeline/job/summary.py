@@ -36,6 +36,7 @@ class Summary:
     exact: int
     no_line: int
     bounded: int
+    without_loss: int  # exact rows of perfect play whose move played is not proved yet
     errors: int
     first_errors: list[ErrorRow]
     dropped: int  # rows of the old tables that are no longer asked for
@@ -63,6 +64,11 @@ class Summary:
             f"{self.wall_seconds:.1f} s in all.",
         ]
         lines += self.how_read
+        if self.without_loss:
+            lines.append(
+                f"No loss yet in {counted(self.without_loss, 'exact row')}: time ran out for the move "
+                "played. `discmax resume` goes on."
+            )
         if self.dropped:
             lines.append(
                 f"Dropped {counted(self.dropped, 'row')} no longer asked for; the answers stay stored."
@@ -156,6 +162,7 @@ class ProgressLog:
             exact=counts["exact"],
             no_line=counts["no_line"],
             bounded=counts["bounded"],
+            without_loss=counts["without_loss"],
             errors=counts["errors"],
             first_errors=(reading.first_errors + self._publisher.search_errors)[:ERRORS_SHOWN],
             dropped=plan.dropped_rows if finished else 0,

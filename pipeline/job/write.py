@@ -13,7 +13,7 @@ from pipeline.job.context import ERRORS_SHOWN, TaskContext
 from pipeline.job.read import CHUNK_ERRORS, CHUNK_GAMES, CHUNK_ROWS, Chunk
 from pipeline.output.keys import look_up
 from pipeline.output.parts import BATCH_ROWS, write_part
-from pipeline.output.rows import move_rows, position_rows, shown
+from pipeline.output.rows import count_without_loss, move_rows, position_rows, shown
 from pipeline.output.schema import ANSWER, SCHEMAS
 from pipeline.output.shuffle import ScratchFiles
 from pipeline.storage import StoragePath
@@ -29,7 +29,7 @@ ANSWERED = ScratchFiles(
 
 class Written(NamedTuple):
     parts: dict[str, StoragePath]  # by table
-    counts: Counter[str]  # the rows of `positions` with each status, and of `errors`
+    counts: Counter[str]  # the rows of `positions` with each status and `without_loss`, and of `errors`
     search_errors: list[ErrorRow]  # the first few
     missing: int  # rows that have neither an answer nor an error
 
@@ -58,10 +58,15 @@ def write_parts(
     errors, settings = pa.concat_tables([input_errors, search_errors]), context.settings
     games = CHUNK_GAMES.read_all(context.scratch, [chunk.name for chunk in chunks if chunk.games])
     spans = [slice(start, start + BATCH_ROWS) for start in range(0, max(len(origins), 1), BATCH_ROWS)]
-    longer = (slice(span.start, span.stop + 1) for span in spans)  # a row's `loss` may need the next row
-    positions = (
-        position_rows(origins[at], answers[at], is_first[at], settings)[:BATCH_ROWS] for at in longer
-    )
+    sizes = np.bincount(status[has_row], minlength=len(STATUSES)).tolist()
+    counts = Counter[str]({**dict(zip(STATUSES, sizes, strict=True)), "errors": len(errors)})
+
+    def positions(span: slice) -> pa.Table:
+        longer = slice(span.start, span.stop + 1)  # a row's `loss` may need the next row
+        rows = position_rows(origins[longer], answers[longer], is_first[longer], settings)[:BATCH_ROWS]
+        counts["without_loss"] += count_without_loss(rows)
+        return rows
+
     contents: dict[str, tuple[int, Iterator[pa.Table]]] = {
         "moves": (
             len(origins),
@@ -69,13 +74,11 @@ def write_parts(
         ),
         "games": (len(games), iter([games])),
         "errors": (len(errors), iter([errors])),
-        "positions": (len(origins), positions),
+        "positions": (len(origins), map(positions, spans)),
     }
     parts = {table: staging / table / name for table, (rows, _) in contents.items() if rows or is_first_part}
     for table, place in parts.items():
         write_part(place, table, contents[table][1])
-    sizes = np.bincount(status[has_row], minlength=len(STATUSES)).tolist()
-    counts = Counter[str]({**dict(zip(STATUSES, sizes, strict=True)), "errors": len(errors)})
     return Written(
         parts, counts, [ErrorRow(**row) for row in search_errors[:ERRORS_SHOWN].to_pylist()], missing
     )

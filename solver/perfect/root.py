@@ -85,6 +85,8 @@ def _value_to_beat(question: Any, move: int, each_move: bool) -> int:
 @compiled
 def _list_tests(question: Any, notes: Any, each_move: bool, tests: Any) -> int:
     """Those that are needed next, the most urgent first, as far as there is room. Returns how many."""
+    if _lacks_only_its_line(question) and _test_for_the_line(question, notes, tests[0]):
+        return 1
     mover, other = _position(question)
     listed, skipped = 0, Bits(0)
     while listed < len(tests):
@@ -105,9 +107,15 @@ def _list_tests(question: Any, notes: Any, each_move: bool, tests: Any) -> int:
         test.mover, test.other = _after(mover, other, move)
         test.move, test.alpha = move, MAX_SCORE - at_least  # the opponent's test fails if the move has that
         listed, skipped = listed + 1, skipped | bit(move & 63)
-    if listed or question.line[0] != NO_MOVE:
-        return listed
-    return _test_for_the_line(question, notes, tests[0])
+    return listed
+
+
+@inlined
+def _lacks_only_its_line(question: Any) -> bool:
+    is_proved = True
+    for move in range(PASS + 1):
+        is_proved &= question.upper[move] <= question.best
+    return bool(is_proved and question.line[0] == NO_MOVE)
 
 
 @inlined

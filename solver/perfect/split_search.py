@@ -1,6 +1,7 @@
 """One hard question, whose tests are trees that any number of workers share."""
 
 import json
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -65,6 +66,10 @@ class PerfectSplit(SplitSearch):
                     yield from within(child)
 
         return sorted((path for root in self._roots() for path in within(root)), key=len)
+
+    def _free_seconds(self) -> float:
+        """A score is shown only with its line, so that is finished even past the time limit."""
+        return math.inf if LINE in self._tests["move"] else super()._free_seconds()
 
     def _has_work_to_spare(self) -> bool:
         return bool(self._free())

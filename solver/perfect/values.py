@@ -29,7 +29,7 @@ def as_asked(keys: Keys, facts: Facts, goal: Goal) -> tuple[Keys, Facts]:
 
 
 def _kept_open(facts: Facts, is_open: Flags) -> Facts:
-    """A score whose line is not known yet is shown with bounds one apart, which are true too."""
+    """If a search was stopped between its score and its line, the bounds are one apart, and true too."""
     highest_lower = np.where(is_open, np.maximum(facts.upper, 1) - 1, 64).astype(np.int8)
     lowest_upper, (owners, squares, lower, upper) = is_open.astype(np.int8), facts.first_moves
     triples = [squares, np.minimum(lower, highest_lower[owners]), np.maximum(upper, lowest_upper[owners])]
