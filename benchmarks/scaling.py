@@ -12,15 +12,17 @@ def main() -> None:
     parser.add_argument("--record", type=int, help="use only this line of the file")
     parser.add_argument("--count", type=int, default=3000, help="positions from random games")
     parser.add_argument("-n", default="5")
+    parser.add_argument("--perfect", action="store_true")
     arguments = parser.parse_args()
     positions = arguments.positions or write_obf(game_boards(arguments.count))
     if arguments.record:
         line = positions.read_text().splitlines()[arguments.record - 1]
         (positions := write_obf([])).write_text(line)
     trivial, seconds = write_obf(game_boards(64)), {}
+    question = ["--perfect"] if arguments.perfect else ["-n", arguments.n]
     for workers in (1, 2):
         _, start_up = discmax_run(trivial, "-n", 1, "--workers", workers)
-        rows, wall = discmax_run(positions, "-n", arguments.n, "--workers", workers)
+        rows, wall = discmax_run(positions, *question, "--workers", workers)
         seconds[workers] = wall - start_up
         print(
             f"{workers}: {wall:.1f} s less {start_up:.1f} s to start; search {rows.seconds.sum():.1f} CPU s"
