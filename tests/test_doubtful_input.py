@@ -55,12 +55,19 @@ def test_a_column_that_may_be_the_side_is_never_overruled(name, cells):
         (f"black_bits,white_bits,state\n1,2,{T}", "'state' may be board"),
         (",".join(map(str, [*DIGITS[1], 2])), "the first 64 or the last"),
         ("\n".join(T[row : row + 8] for row in range(0, 64, 8)) + "\n1 G1", "below the board"),
-        (json.dumps({"start": S, "positions": ROWS.to_dict("records")}), "boards in a list"),
+        (json.dumps({"start": S, "positions": ROWS.to_dict("records")}), "boards in the list 'positions'"),
         (ROWS.set_index("to_move").to_json(orient="split"), "'index' may be to_move"),
     ],
 )
 def test_a_doubt_is_named(text, cause):
     assert cause in read_text("a.txt", text, to_move="black")[1][0]
+
+
+def test_the_user_chooses_between_a_list_of_boards_and_the_board_beside_it():
+    text = json.dumps({"board": S, "to_move": "black", "next": [{"board": T}]})
+    assert "in the list 'next'" in read_text("a.json", text)[1][0]
+    assert read("a.json", columns={"board": "board"}) == ([BLACK_S], [])
+    assert read("a.json", columns={"board": "next.board"}, to_move="white") == ([WHITE_T], [])
 
 
 def test_65_digits_in_other_symbols_are_no_puzzle():

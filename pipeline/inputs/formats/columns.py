@@ -41,7 +41,7 @@ _ROLES = {name: role for role, names in _NAMES.items() for name in names.split()
 _OWN_NAMES = ("board", "transcript", "game", "tomove")
 _ID = re.compile(r"(?i:[\W_]id)\s*$|[a-z]I[dD]$")
 _OF_GAMES = ("black", "white", "event", "date")
-_DATA = ("board", "game", *BITS)
+DATA_ROLES = ("board", "game", *BITS)
 
 
 class NoData(Doubt):
@@ -53,7 +53,7 @@ def role_of(name: str) -> str | None:
 
 
 def names_data(cell: str) -> bool:
-    return role_of(cell) in _DATA
+    return role_of(cell) in DATA_ROLES
 
 
 def holds_data(cell: str) -> bool:

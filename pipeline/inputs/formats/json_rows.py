@@ -2,16 +2,16 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from itertools import islice
 from typing import Any
 
 from pipeline.inputs.formats import oneline
 from pipeline.inputs.formats.alphabet import symbols_in
 from pipeline.inputs.formats.cells import cell_text
-from pipeline.inputs.formats.columns import NAME_THE_COLUMN, holds_data, names_data
+from pipeline.inputs.formats.columns import DATA_ROLES, NAME_THE_COLUMN, holds_data, names_data
 from pipeline.inputs.formats.document import MAX_LINE_LENGTH, Document, too_long
-from pipeline.inputs.formats.records import BadRecord, Doubt, ParseError
+from pipeline.inputs.formats.records import BadRecord, Doubt, ParseError, excerpt
 from pipeline.inputs.formats.window import TextWindow
 from pipeline.question import COLUMN
 
@@ -19,15 +19,16 @@ MOST_PARSED_WHOLE = 16 * 2**20  # bytes
 _NOT_BLANK = re.compile(r"\S")
 
 Cells = dict[str, str]
+IsTable = Callable[[list[Cells]], bool]
 Item = tuple[int | None, Cells] | BadRecord  # with its line
 
 
-def rows_of(document: Document, is_table: Callable[[list[Cells]], bool]) -> Iterator[Item]:
+def rows_of(document: Document, is_table: IsTable) -> Iterator[Item]:
     start = "".join(next(document.pieces())[1][:1000].split())
     if not start.startswith("[{") and document.length <= MOST_PARSED_WHOLE:
         try:
             value = _DECODER.decode("".join(piece for _, piece in document.pieces()))
-            return ((None, cells) for cells in _rows_in(value, is_table))
+            return ((None, cells) for cells in _rows_in(value, is_table, document.choices.columns))
         except Doubt:
             raise
         except (ValueError, RecursionError):  # many values, or a fault that is named below
@@ -36,7 +37,7 @@ def rows_of(document: Document, is_table: Callable[[list[Cells]], bool]) -> Iter
     return _by_line(document) if is_by_line and start[:1] == "{" else _one_after_another(TextWindow(document))
 
 
-def _rows_in(value: Any, is_table: Callable[[list[Cells]], bool]) -> list[Cells]:
+def _rows_in(value: Any, is_table: IsTable, chosen: Mapping[str, str]) -> list[Cells]:
     """Of a file that is one value: a list, a table by columns, an object with lists of rows, or one row."""
     if isinstance(value, list):
         is_one_board = len(value) in (8, 64) and symbols_in(cell_text(value))
@@ -44,7 +45,7 @@ def _rows_in(value: Any, is_table: Callable[[list[Cells]], bool]) -> list[Cells]
     if not isinstance(value, dict):
         return []
     if all(key.isdecimal() and not isinstance(each, dict) for key, each in value.items()):  # pandas' Series
-        return _rows_in(list(value.values()), is_table)
+        return _rows_in(list(value.values()), is_table, chosen)
     if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):  # pandas' "split"
         names, index = ["index", *value["columns"]], value.get("index") or range(len(value["data"]))
         rows = zip(index, value["data"], strict=True)
@@ -63,14 +64,33 @@ def _rows_in(value: Any, is_table: Callable[[list[Cells]], bool]) -> list[Cells]
             for table in (by_row, by_column) if is_by_row else (by_column, by_row):
                 if table and is_table(table):
                     return table
+    return _rows_in_lists(value, is_table, chosen)
+
+
+def _rows_in_lists(value: dict[str, Any], is_table: IsTable, chosen: Mapping[str, str]) -> list[Cells]:
+    """What stands beside a list goes for each of its rows. If that is a record itself, the user chooses."""
     beside = {key: cell for key, cell in _cells(value).items() if cell != "a list"}
-    lists = [[beside | _cells(item) for item in items] for items in _lists_in(value)]
+    lists = {path: [_cells(item) for item in items] for path, items in _lists_in(value)}
     if is_table([beside]) or not lists:
-        inner = ([_cells(item) for item in items] for items in _lists_in(value))
-        if any(is_table(rows) and any(map(oneline.recognises, rows[0].values())) for rows in inner):
-            raise Doubt(f"there are boards in a list, and more beside it; pass {NAME_THE_COLUMN}", COLUMN)
+        for path, rows in () if chosen.keys() & DATA_ROLES else lists.items():
+            if is_table(rows) and _has_a_board(rows[0]):
+                raise Doubt(
+                    f"there are boards in the list {excerpt(path)}, and more beside it; "
+                    f"pass {NAME_THE_COLUMN}. A column inside the list is named LIST.KEY",
+                    COLUMN,
+                )
         return [beside]
-    return [row for rows in lists if is_table(rows) for row in rows] or max(lists, key=len)
+    tables = []
+    for path, rows in lists.items():
+        full_names = {name.removeprefix(f"{path}."): name for name in chosen.values()}
+        # The side to move of another board says nothing about these.
+        shared = {} if _has_a_board(beside) and _has_a_board(rows[0]) else beside
+        tables.append([shared | {full_names.get(key, key): row[key] for key in row} for row in rows])
+    return [row for rows in tables if is_table(rows) for row in rows] or max(tables, key=len)
+
+
+def _has_a_board(cells: Cells) -> bool:
+    return any(oneline.recognises(cell) or len(symbols_in(cell)) == 3 for cell in cells.values())
 
 
 def _is_flat(value: Any) -> bool:
@@ -85,12 +105,12 @@ def _numbered(item: Any) -> Any:
     return dict(enumerate(item, 1)) if is_row else item
 
 
-def _lists_in(value: dict[str, Any]) -> Iterator[list[Any]]:
-    for each in value.values():
+def _lists_in(value: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, list[Any]]]:
+    for name, each in value.items():
         if isinstance(each, dict):
-            yield from _lists_in(each)
+            yield from _lists_in(each, f"{prefix}{name}.")
         elif isinstance(each, list) and each:
-            yield each
+            yield prefix + name, each
 
 
 def _unrepeated(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
