@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 import discmax
-from benchmarks.harness import discmax_run, fresh_folder, game_boards
+from benchmarks.harness import discmax_run, fresh_folder, game_boards, write_obf
 from benchmarks.positions import game_positions
 from solver.rules.notation import START
 
@@ -32,11 +32,12 @@ def one_board() -> None:
 
 
 def a_million_boards() -> None:
-    boards = digits_of(game_boards(1_000_000))
+    boards = digits_of(texts := game_boards(1_000_000))
     started = time.process_time()
     discmax.move_values(boards, "black", 2, quiet=True)
     seconds, peak = time.process_time() - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    print(f"move_values of {len(boards):,} at N=2: {seconds:.1f} CPU s, search included; {peak // 1024} MiB")
+    search = discmax_run(write_obf(texts), "-n", 2, "--each-move")[0].seconds.sum()
+    print(f"move_values of a million at N=2: {seconds:.1f} CPU s, {search:.1f} of search; {peak // 1024} MiB")
 
 
 def main() -> None:
