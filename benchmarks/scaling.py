@@ -18,10 +18,10 @@ def main() -> None:
     if arguments.record:
         line = positions.read_text().splitlines()[arguments.record - 1]
         (positions := write_obf([])).write_text(line)
-    trivial, seconds = write_obf(game_boards(64)), {}
+    trivial, seconds = write_obf(game_boards(600, discs=range(60, 63))), {}
     question = ["--perfect"] if arguments.perfect else ["-n", arguments.n]
     for workers in (1, 2):
-        _, start_up = discmax_run(trivial, "-n", 1, "--workers", workers)
+        start_up = min(discmax_run(trivial, *question, "--workers", workers)[1] for _ in range(2))
         rows, wall = discmax_run(positions, *question, "--workers", workers)
         seconds[workers] = wall - start_up
         print(

@@ -76,6 +76,15 @@ def test_the_fingerprint():
     assert solved_by(PerfectSearcher(), from_games(8, 16), Goal())["nodes"].sum() == 1_904_250
 
 
+def test_what_one_worker_has_found_saves_another_the_work():
+    search = PerfectSearcher().resume(questions_for(from_games(1, 20)), b"", Goal())
+    unit = search.hand_out(1e9)
+    first = PerfectSearcher().run(unit.task)
+    search.absorb(unit, first)
+    told = PerfectSearcher().run(unit.task._replace(news=search.hand_out(1e9).task.news))
+    assert (told.node.best, 100 * told.nodes < first.nodes) == (first.node.best, True)
+
+
 @pytest.fixture
 def run_one_call(monkeypatch):
     """Each look at this clock takes a second, so the unit has time for one call of the search."""

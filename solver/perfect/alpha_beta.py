@@ -14,10 +14,11 @@ from solver.perfect.state import (
     TABLE,
     PerfectState,
 )
-from solver.perfect.transpositions import prefetch_entry, probe, slot_of, store
+from solver.perfect.transpositions import mark_as_news, prefetch_entry, probe, slot_of, store
 from solver.rules.bitboard import NONE, PASS, moves
 
 _CHILDREN_FROM = 12  # empty squares; with fewer, looking up every move costs more than it saves
+_NODES_WORTH_TELLING = 10_000  # of a test, so that other workers need not repeat it
 
 
 @inlined
@@ -38,7 +39,9 @@ def _known_good_move(work: PerfectState, ply: Bits, alpha: int, empties: int) ->
 
 
 @inlined
-def remember(work: PerfectState, mover: Bits, other: Bits, alpha: int, score: int, move: int) -> None:
+def remember(
+    work: PerfectState, mover: Bits, other: Bits, alpha: int, score: int, move: int, is_news: bool
+) -> None:
     """Add the result of a test to what the table has."""
     slot = slot_of(work, mover, other, count(~(mover | other)))
     lower, upper, hint = probe(work, slot, mover, other)
@@ -46,6 +49,8 @@ def remember(work: PerfectState, mover: Bits, other: Bits, alpha: int, score: in
         store(work, slot, mover, other, score, upper, move)
     else:
         store(work, slot, mover, other, lower, score, hint)
+    if is_news:
+        mark_as_news(work, slot)
 
 
 @compiled
@@ -73,6 +78,7 @@ def _search(
     if upper <= alpha:
         return upper
 
+    nodes_before = work.nodes
     list_moves(work, ply, mover, other, legal)
     move, best = _known_good_move(work, ply, alpha, empties)
     if best == NO_SCORE:
@@ -95,7 +101,7 @@ def _search(
                 if best > alpha:  # one move that is good enough answers the test
                     break
     if uses_table:
-        remember(work, mover, other, alpha, best, move)
+        remember(work, mover, other, alpha, best, move, work.nodes - nodes_before > _NODES_WORTH_TELLING)
     work.best_move[ply] = move
     return best
 

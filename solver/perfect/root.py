@@ -14,7 +14,7 @@ from solver.perfect.alpha_beta import remember, run_test
 from solver.perfect.evaluation import PER_DISC
 from solver.perfect.ordering import INFINITY, look_ahead
 from solver.perfect.state import EVALUATION, MAX_SCORE, PAUSED, PerfectState
-from solver.perfect.transpositions import MIDDLE_BITS
+from solver.perfect.transpositions import MIDDLE_BITS, merge_entry
 from solver.questions.records import ILLEGAL, MAX_PLIES, NO_MOVE
 from solver.rules.bitboard import PASS, bit, flips, is_my_turn, moves
 
@@ -195,13 +195,22 @@ def conclude_test(questions: Any, notes: Any, tests: Any, score: int, best_move:
 
 
 @entry
-def test_node(state: Any, mover: Bits, other: Bits, alpha: int, nodes: int, root_empties: int) -> int:
+def take_news(state: Any, entries: Any, root_empties: int) -> None:
+    """Before the tests of a task."""
+    work = state[0]
+    work.news_count = 0
+    _size_table(work, root_empties)
+    for at in range(len(entries)):
+        merge_entry(work, entries[at, 0], entries[at, 1], signed(entries[at, 2]))
+
+
+@entry
+def test_node(state: Any, mover: Bits, other: Bits, alpha: int, nodes: int) -> int:
     work = state[0]
     work.nodes, work.stop = 0, nodes
-    _size_table(work, root_empties)
     return run_test(work, mover, other, alpha)
 
 
 @entry
 def remember_node(state: Any, mover: Bits, other: Bits, alpha: int, score: int, move: int) -> None:
-    remember(state[0], mover, other, alpha, score, move)
+    remember(state[0], mover, other, alpha, score, move, True)

@@ -14,7 +14,7 @@ from solver.perfect.evaluation import fitted_weights
 from solver.perfect.ordering import SQUARE_MASK
 from solver.perfect.patterns import digits
 from solver.perfect.proof_tree import Node, first_leaf, pass_up
-from solver.perfect.split_search import PerfectSplit, Result, Task, restored
+from solver.perfect.split_search import NO_NEWS, PerfectSplit, Result, Task, restored
 from solver.perfect.state import ALL_SWITCHES, PAUSED, PERFECT_STATE
 from solver.questions.columns import facts_of, keys_of, questions_of
 from solver.questions.records import Goal, Questions, pose, solved
@@ -55,7 +55,7 @@ class PerfectSearcher:
         self.resume(question, b"", Goal())
         root.conclude_test(question.copy(), self._notes, self._test, 0, 0)
         root.remember_node(self._state, Bits(0), Bits(0), 0, 0, 0)
-        self.run(Task(Node(0, 0, 0), 0, 0))
+        self.run(Task(Node(0, 0, 0), 0, 0, NO_NEWS))
         self.start(question, Goal(), 0)
 
     def _budget(self, seconds: NDArray[np.float64] | float) -> NDArray[np.int64]:
@@ -91,12 +91,11 @@ class PerfectSearcher:
 
     def run(self, task: Task) -> Result:
         started, tree, nodes, work = time.thread_time(), copy.deepcopy(task.node), 0, self._state[0]
+        root.take_news(self._state, task.news.copy(), task.root_empties)
         while True:
             path = first_leaf(tree)
             leaf, budget = path[-1], int(self._budget(task.seconds - (time.thread_time() - started)))
-            score = root.test_node(
-                self._state, Bits(leaf.mover), Bits(leaf.other), leaf.alpha, budget, task.root_empties
-            )
+            score = root.test_node(self._state, Bits(leaf.mover), Bits(leaf.other), leaf.alpha, budget)
             nodes += int(work["nodes"]) + 1
             if score == PAUSED:
                 self._graft(leaf)
@@ -107,7 +106,8 @@ class PerfectSearcher:
                         self._state, Bits(node.mover), Bits(node.other), node.alpha, node.best, node.best_move
                     )
             if tree.is_done or time.thread_time() - started >= task.seconds:
-                return Result(tree, nodes, time.thread_time() - started)
+                news = work["table"][np.unique(work["news"][: work["news_count"]])]
+                return Result(tree, nodes, time.thread_time() - started, news)
 
     def _graft(self, node: Node) -> None:
         """Give it all that its paused test has left to do."""

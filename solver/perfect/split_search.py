@@ -11,24 +11,30 @@ from numpy.typing import NDArray
 from solver.jit import SOURCE_DIGEST
 from solver.perfect.proof_tree import Node, Path, pass_up, worth_sharing
 from solver.perfect.root import LINE, NOTES, TEST, conclude_test, list_tests
+from solver.perfect.state import MOST_NEWS
 from solver.questions.records import QUESTION, Goal, Questions, merge
 from solver.questions.search import SplitSearch, WorkUnit
 
 _HEADING = SOURCE_DIGEST.encode()
-_FEWEST_EMPTIES_TO_SHARE = 17  # of a node whose children go to different workers
+_FEWEST_EMPTIES_TO_SHARE = 15  # of a node whose children go to different workers
 _SHORTER = 4  # the slice of a unit for which other workers are waiting
+
+Entries = NDArray[np.uint64]  # of the table
+NO_NEWS = np.zeros((0, 3), np.uint64)
 
 
 class Task(NamedTuple):
     node: Node
     seconds: float
     root_empties: int
+    news: Entries  # what the latest tasks have found, on any worker
 
 
 class Result(NamedTuple):
     node: Node
     nodes: int
     seconds: float
+    news: Entries
 
 
 class PerfectSplit(SplitSearch):
@@ -37,6 +43,7 @@ class PerfectSplit(SplitSearch):
         super().__init__(question, goal)
         self._notes, self._trees = notes.copy(), trees
         self._paths: dict[WorkUnit, Path] = {}
+        self._news = NO_NEWS
         self._update_tests()
 
     def _update_tests(self) -> None:
@@ -45,15 +52,13 @@ class PerfectSplit(SplitSearch):
         begun = {(tree.mover, tree.other, tree.alpha): tree for tree in self._trees}
         self._trees = [begun.get(test[1:]) or Node(*test[1:]) for test in self._tests.tolist()]
 
-    def _roots(self) -> list[Path]:
-        """While the best move's value may still rise, the tests of the others would be in vain."""
-        move, question = self._tests["move"][0], self.question[0]
-        others_wait = move == LINE or (
-            not self._goal.each_move and question["lower"][move] == question["best"]
-        )
-        return [(tree,) for tree in (self._trees[:1] if others_wait else self._trees)]
-
     def _free(self) -> list[Path]:
+        """While the best move's value may rise, the others' tests may be in vain, so they go last."""
+        move, question = self._tests["move"][0], self.question[0]
+        may_rise = move != LINE and not self._goal.each_move and question["lower"][move] == question["best"]
+        return (may_rise and self._free_in(self._trees[:1])) or self._free_in(self._trees)
+
+    def _free_in(self, trees: list[Node]) -> list[Path]:
         """The largest subtrees that are worth searching, and in which no worker is."""
         taken = {path[-1] for path in self._paths.values()}
         above = {node for path in self._paths.values() for node in path}
@@ -65,7 +70,7 @@ class PerfectSplit(SplitSearch):
                 for child in worth_sharing(path):
                     yield from within(child)
 
-        return sorted((path for root in self._roots() for path in within(root)), key=len)
+        return sorted((path for tree in trees for path in within((tree,))), key=len)
 
     def _free_seconds(self) -> float:
         """A score is shown only with its line, so that is finished even past the time limit."""
@@ -84,7 +89,7 @@ class PerfectSplit(SplitSearch):
         if len(free) == 1 and (workers > 1 or self._units_out):
             seconds /= _SHORTER
         seconds, empties = min(seconds, self._free_seconds()), free[0][0].empties + 1
-        unit = WorkUnit(Task(free[0][-1], seconds, empties), seconds)
+        unit = WorkUnit(Task(free[0][-1], seconds, empties, self._news), seconds)
         self._units_out.append(unit)
         self._paths[unit] = free[0]
         return unit
@@ -99,6 +104,7 @@ class PerfectSplit(SplitSearch):
         self.question["nodes"] += result.nodes
         self.question["seconds"] += result.seconds
         self.question["time_left"] -= result.seconds
+        self._news = np.concatenate([self._news, result.news])[-MOST_NEWS:]
         vars(path[-1]).update(vars(result.node))
         list(pass_up(path))
         if (tree := path[0]).is_done and tree in self._trees:

@@ -21,6 +21,7 @@ MAX_SCORE = 32
 NO_SCORE = -MAX_SCORE - 1  # below every score
 PAUSED = 100  # in place of a score
 TABLE_ENTRIES = 2**23
+MOST_NEWS = 3000  # entries of the table that go with one task; Ray sends up to 100 kB most quickly
 _PLIES = 160  # a pass before every move, and a look ahead after them
 
 
@@ -44,6 +45,9 @@ class PerfectState(Protocol):
     states: Annotated[Array, array_of("u2", LANES)]
     digits: Annotated[Array, array_of("u2", 8, 256, LANES)]
     weights: Annotated[Array, array_of("i1", STAGES, WEIGHTS_PER_STAGE)]
+    # The slots of the table whose entries were dear to find, and so are worth telling to other workers.
+    news_count: int
+    news: Annotated[Array, array_of("u8", MOST_NEWS)]
     table: Annotated[Array, array_of("u8", TABLE_ENTRIES, 3)]
 
 

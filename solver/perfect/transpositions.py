@@ -4,9 +4,9 @@ The whole position is the key, and its score does not depend on how it was reach
 ever, and the table never needs clearing.
 """
 
-from solver.intrinsics import Bits, prefetch, signed
+from solver.intrinsics import Bits, count, prefetch, signed
 from solver.jit import inlined
-from solver.perfect.state import MAX_SCORE, TABLE_ENTRIES, PerfectState
+from solver.perfect.state import MAX_SCORE, MOST_NEWS, TABLE_ENTRIES, PerfectState
 from solver.rules.bitboard import PASS, scramble
 
 # A new entry replaces the old. So positions of very different cost have their own parts of the table: the
@@ -37,7 +37,11 @@ def probe(work: PerfectState, slot: Bits, mover: Bits, other: Bits) -> tuple[int
     """The lower and the upper bound, and a move that reaches the lower; PASS if none is known."""
     if work.table[slot, 0] != mover or work.table[slot, 1] != other:
         return -MAX_SCORE, MAX_SCORE, PASS
-    word = signed(work.table[slot, 2])
+    return _unpacked(signed(work.table[slot, 2]))
+
+
+@inlined
+def _unpacked(word: int) -> tuple[int, int, int]:
     return (word & 0xFF) - MAX_SCORE, MAX_SCORE - ((word >> 8) & 0xFF), word >> 16
 
 
@@ -47,3 +51,19 @@ def store(
 ) -> None:
     work.table[slot, 0], work.table[slot, 1] = mover, other
     work.table[slot, 2] = (lower + MAX_SCORE) | ((MAX_SCORE - upper) << 8) | (move << 16)
+
+
+@inlined
+def mark_as_news(work: PerfectState, slot: Bits) -> None:
+    work.news[work.news_count % MOST_NEWS] = slot
+    work.news_count += 1
+
+
+@inlined
+def merge_entry(work: PerfectState, mover: Bits, other: Bits, word: int) -> None:
+    """One from another worker's table. Both hold true bounds, so the tighter of each is kept."""
+    slot = slot_of(work, mover, other, count(~(mover | other)))
+    lower, upper, hint = probe(work, slot, mover, other)
+    new_lower, new_upper, new_hint = _unpacked(word)
+    hint = new_hint if new_lower > lower else hint
+    store(work, slot, mover, other, max(lower, new_lower), min(upper, new_upper), hint)
