@@ -300,9 +300,8 @@ def run_stages(cluster: Cluster, questions: int, sizes: Sizes, costs: Costs, in_
     files = gathered(len(hashes), [range(at, at + 1) for at in range(chunks)])
     own = of_ranges(files, 2)
     stage("write", chunks, Requests(own.reads + 2, 2, own.round_trips + 2, "writes"), files)
-    for requests in (Requests(1, 0, 1, "reads"), Requests(0, 1, 1, "writes")) * in_s3:
-        for _ in ("moves", "positions"):
-            stage("commit", chunks, requests)
+    for _ in ("moves", "positions") * in_s3:
+        stage("commit", chunks, Requests(0, 1, 1, "writes"))
     return phases
 
 

@@ -131,11 +131,11 @@ def store_table(name, rows):
     """Into `out`, as if discmax had written them, so that no checksum gives them away."""
     (part,) = Path("out", name).iterdir()
     draft = StoragePath.of("out/_work/scratch") / part.name
-    write_part(draft, name, [pa.Table.from_pandas(rows, SCHEMAS[name], preserve_index=False)])
+    written = write_part(draft, name, [pa.Table.from_pandas(rows, SCHEMAS[name], preserve_index=False)])
     folder = Folder.with_results("out")
     manifest = read_manifest(folder.manifest)
     with folder.lock.lock(folder.place) as lock:
-        commit(folder, lock, {name: [draft]}, manifest.segments)
+        commit(folder, lock, {name: [written]}, manifest.segments)
 
 
 def contents(folder):

@@ -34,9 +34,9 @@ class TaskMap:
     def step(self, executor: Executor) -> Iterator[Any]:
         """Hand out work, and yield the results that have come."""
         workers = executor.workers
-        for _ in range(min(workers - executor.busy, len(self._waiting), SUBMITTED_AT_ONCE)):
-            size = min(-(-workers // _WORKERS_PER_CALL), -(-len(self._waiting) // workers))
-            numbers = [self._waiting.popleft() for _ in range(size)]
+        size = min(-(-workers // _WORKERS_PER_CALL), -(-len(self._calls) // workers))
+        for _ in range(min(workers - executor.busy, -(-len(self._waiting) // size), SUBMITTED_AT_ONCE)):
+            numbers = [self._waiting.popleft() for _ in range(min(size, len(self._waiting)))]
             executor.submit(
                 numbers, self._stage, _call_each, self._function, [self._calls[at] for at in numbers]
             )

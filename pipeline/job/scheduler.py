@@ -112,9 +112,11 @@ class Scheduler:
             return None
         if not self._pace:
             return Assignment(short, self._take(min(_FIRST_RANGE, -(-self._queued // idle))))
-        # Ranges shrink towards the end, so that the workers finish together.
-        seconds = min(max(self._queued / (self._pace * workers), short / 2), long)
-        size = min(max(int(self._pace * seconds), _SMALLEST_RANGE), -(-self._queued // idle))
+        # Ranges shrink towards the end, so that the workers finish together. But the driver must keep up.
+        work_left = self._queued / self._pace
+        seconds = min(max(work_left / workers, max(SLICE, _DRIVER_SECONDS * workers) / 2), long)
+        fair_share = max(work_left / idle, math.sqrt(work_left * _DRIVER_SECONDS))
+        size = min(max(int(self._pace * seconds), _SMALLEST_RANGE), math.ceil(self._pace * fair_share))
         return Assignment(max(1.25 * seconds, SLICE), self._take(size))
 
     def _take(self, size: int) -> RowRange:

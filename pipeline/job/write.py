@@ -12,7 +12,7 @@ from pipeline.inputs.reading import ErrorRow
 from pipeline.job.context import ERRORS_SHOWN, TaskContext
 from pipeline.job.read import CHUNK_ERRORS, CHUNK_GAMES, CHUNK_ROWS, Chunk
 from pipeline.output.keys import look_up
-from pipeline.output.parts import BATCH_ROWS, write_part
+from pipeline.output.parts import BATCH_ROWS, Part, write_part
 from pipeline.output.rows import count_without_loss, move_rows, position_rows, shown
 from pipeline.output.schema import ANSWER, SCHEMAS
 from pipeline.output.shuffle import ScratchFiles
@@ -28,7 +28,7 @@ ANSWERED = ScratchFiles(
 
 
 class Written(NamedTuple):
-    parts: dict[str, StoragePath]  # by table
+    parts: dict[str, Part]  # by table
     counts: Counter[str]  # the rows of `positions` with each status and `without_loss`, and of `errors`
     search_errors: list[ErrorRow]  # the first few
     missing: int  # rows that have neither an answer nor an error
@@ -76,9 +76,11 @@ def write_parts(
         "errors": (len(errors), iter([errors])),
         "positions": (len(origins), map(positions, spans)),
     }
-    parts = {table: staging / table / name for table, (rows, _) in contents.items() if rows or is_first_part}
-    for table, place in parts.items():
-        write_part(place, table, contents[table][1])
+    parts = {
+        table: write_part(staging / table / name, table, row_groups)
+        for table, (rows, row_groups) in contents.items()
+        if rows or is_first_part
+    }
     return Written(
         parts, counts, [ErrorRow(**row) for row in search_errors[:ERRORS_SHOWN].to_pylist()], missing
     )

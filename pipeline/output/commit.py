@@ -5,7 +5,7 @@ from typing import Any
 
 from pipeline.output.folder import BEING_REPLACED, Folder, TableFiles, not_ours
 from pipeline.output.manifest import Manifest, write_manifest
-from pipeline.output.parts import ONLY_PART, examine_part
+from pipeline.output.parts import ONLY_PART, Part
 from pipeline.output.shuffle import MapTasks
 from pipeline.storage import Lock, StoragePath, at_once
 
@@ -22,7 +22,7 @@ def refuse_changed_parts(tables: Mapping[str, TableFiles]) -> None:
 def commit(
     folder: Folder,
     lock: Lock,
-    new_parts: Mapping[str, Sequence[StoragePath]],
+    new_parts: Mapping[str, Sequence[Part]],
     segments: Sequence[str],
     map_tasks: MapTasks | None = None,
 ) -> None:
@@ -35,13 +35,12 @@ def commit(
 
     tables = {name: folder.table(name) for name in new_parts}
     refuse_changed_parts(tables)
-    examined = {
-        name: for_each(examine_part, [(part, name) for part in parts]) for name, parts in new_parts.items()
-    }
     for name, parts in new_parts.items():
         lock.check()
-        _replace(folder.place / name, tables[name], parts, for_each)
-    checksums = {name: {part.place.name: part.checksum for part in parts} for name, parts in examined.items()}
+        _replace(folder.place / name, tables[name], [part.place for part in parts], for_each)
+    checksums = {
+        name: {part.place.name: part.checksum for part in parts} for name, parts in new_parts.items()
+    }
     write_manifest(folder.manifest, Manifest(checksums, sorted(segments)))
 
 

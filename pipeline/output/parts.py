@@ -69,7 +69,7 @@ def check_version(place: StoragePath, version: int) -> None:
 
 def write_part(
     place: StoragePath, table: str, row_groups: Iterable[pa.Table], notes: Mapping[bytes, bytes] | None = None
-) -> None:
+) -> Part:
     """There is at least one row group, if only an empty one. A text column may come as a dictionary."""
     sink, writer, rows = pa.BufferOutputStream(), None, 0
     for group in row_groups:
@@ -90,8 +90,9 @@ def write_part(
     writer.close()
     data = memoryview(sink.getvalue())
     body, footer = data[: -_footer_size(data)], data[-_footer_size(data) :]
-    mark = _MARK % FORMAT_VERSION
-    place.write(b"".join([body, _SEAL.pack(mark, rows, _checksum(rows, body, footer), mark), footer]))
+    mark, digest = _MARK % FORMAT_VERSION, _checksum(rows, body, footer)
+    place.write(b"".join([body, _SEAL.pack(mark, rows, digest, mark), footer]))
+    return Part(place, "sealed", FORMAT_VERSION, rows, digest.hex())
 
 
 def _footer_size(data: bytes | memoryview) -> int:
