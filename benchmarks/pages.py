@@ -19,10 +19,10 @@ _TIMED = """async ([selector, text]) => {
     return (performance.now() - started) / 1000;
 }"""
 _STEPS = {
-    "a search": ["#search", "o e"],
-    "a range": ["#value-from", "12"],
-    "sorting": ["th:nth-child(5) button", ""],
     "a row": ["tbody tr:nth-child(9)", ""],
+    "sorting": ["th:nth-child(5) button", ""],
+    "a range": ["#value-from", "12"],
+    "a search": ["#search", "o e"],
 }
 
 
