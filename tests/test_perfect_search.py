@@ -99,7 +99,8 @@ def run_one_call(monkeypatch):
 def test_workers_that_finish_in_any_order_or_are_lost_or_resume_keep_true_bounds(
     seed, goal, monkeypatch, run_one_call
 ):
-    monkeypatch.setattr("solver.perfect.split_search._FEWEST_EMPTIES_TO_SHARE", 10)
+    monkeypatch.setattr("solver.perfect.split_search._CUT_FROM", 12)
+    monkeypatch.setattr("solver.perfect.split_search._CUT_FOR_IDLE_WORKERS_FROM", 10)
     rng, board = random.Random(seed), from_games(3, 15)[seed : seed + 1]
     truth = solved_by(PerfectSearcher(), board, Goal(each_move=True))["lower"]
     workers = [PerfectSearcher(nodes_per_call=1500, pause_from=8) for _ in range(3)]

@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,9 @@ from solver.questions.records import QUESTION, Goal, Questions, merge
 from solver.questions.search import SplitSearch, WorkUnit
 
 _HEADING = SOURCE_DIGEST.encode()
-_FEWEST_EMPTIES_TO_SHARE = 15  # of a node whose children go to different workers
+# Empty squares. Cutting a subtree up makes for less search in vain, but for more tasks.
+_CUT_FROM, _CUT_FOR_IDLE_WORKERS_FROM, _NEVER = 23, 15, 65
+_MOST_PLIES_CUT = 6  # unless workers are idle
 _SHORTER = 4  # the slice of a unit for which other workers are waiting
 
 Entries = NDArray[np.uint64]  # of the table
@@ -52,43 +55,45 @@ class PerfectSplit(SplitSearch):
         begun = {(tree.mover, tree.other, tree.alpha): tree for tree in self._trees}
         self._trees = [begun.get(test[1:]) or Node(*test[1:]) for test in self._tests.tolist()]
 
-    def _free(self) -> list[Path]:
-        """While the best move's value may rise, the others' tests may be in vain, so they go last."""
-        move, question = self._tests["move"][0], self.question[0]
-        may_rise = move != LINE and not self._goal.each_move and question["lower"][move] == question["best"]
-        return (may_rise and self._free_in(self._trees[:1])) or self._free_in(self._trees)
+    def _free(self, cut_from: int) -> Iterator[Path]:
+        """The subtrees that are worth searching and in which no worker is, in the order of a single search.
 
-    def _free_in(self, trees: list[Node]) -> list[Path]:
-        """The largest subtrees that are worth searching, and in which no worker is."""
+        The sooner a subtree comes in that order, the less likely it is that a cutoff makes it needless.
+        One that has been begun is cut up if it has `cut_from` empty squares.
+        """
         taken = {path[-1] for path in self._paths.values()}
         above = {node for path in self._paths.values() for node in path}
 
         def within(path: Path) -> Iterator[Path]:
-            if path[-1] not in above:
-                yield path
-            elif path[-1] not in taken:
+            if (node := path[-1]) in taken:
+                return
+            if node in above or (node.children and node.empties >= cut_from):
                 for child in worth_sharing(path):
                     yield from within(child)
+            else:
+                yield path
 
-        return sorted((path for tree in trees for path in within((tree,))), key=len)
+        return (path for tree in self._trees for path in within((tree,)))
 
     def _free_seconds(self) -> float:
         """A score is shown only with its line, so that is finished even past the time limit."""
         return math.inf if LINE in self._tests["move"] else super()._free_seconds()
 
     def _has_work_to_spare(self) -> bool:
-        return bool(self._free())
+        return any(self._free(_NEVER))
 
     def hand_out(self, seconds: float, workers: int = 1) -> WorkUnit:
-        free = shared = self._free()
-        while len(shared) < workers and (large := list(filter(_is_large, shared))):
-            shared = sorted(
-                [*(path for path in shared if path != large[0]), *worth_sharing(large[0])], key=len
-            )
-        free = shared if len(shared) > len(free) else free
-        if len(free) == 1 and (workers > 1 or self._units_out):
-            seconds /= _SHORTER
-        seconds, empties = min(seconds, self._free_seconds()), free[0][0].empties + 1
+        free = sorted(self._free(_NEVER), key=len)
+        empties, is_alone = free[0][0].empties + 1, workers == 1 and not self._units_out
+        # With a value for each move, no test is in vain, so workers start on one each.
+        has_a_test_each = self._goal.each_move and sum(len(path) == 1 for path in free) >= workers
+        if not (is_alone or has_a_test_each):
+            free = list(islice(self._free(max(_CUT_FROM, empties - _MOST_PLIES_CUT)), workers + 1))
+            if len(free) < workers:
+                free = list(islice(self._free(_CUT_FOR_IDLE_WORKERS_FROM), 2))
+            if len(free) == 1:
+                seconds /= _SHORTER
+        seconds = min(seconds, self._free_seconds())
         unit = WorkUnit(Task(free[0][-1], seconds, empties, self._news), seconds)
         self._units_out.append(unit)
         self._paths[unit] = free[0]
@@ -119,10 +124,6 @@ class PerfectSplit(SplitSearch):
             return b""
         trees = json.dumps([tree.as_lists() for tree in self._trees if tree.children]).encode()
         return _HEADING + self.question.tobytes() + self._notes.tobytes() + trees
-
-
-def _is_large(path: Path) -> bool:
-    return bool(path[-1].children) and path[-1].empties >= _FEWEST_EMPTIES_TO_SHARE
 
 
 def restored(question: Questions, checkpoint: bytes, goal: Goal) -> PerfectSplit | None:
