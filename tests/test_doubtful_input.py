@@ -70,6 +70,19 @@ def test_the_user_chooses_between_a_list_of_boards_and_the_board_beside_it():
     assert read("a.json", columns={"board": "next.board"}, to_move="white") == ([WHITE_T], [])
 
 
+@pytest.mark.parametrize(
+    ("value", "expected"),
+    [
+        ({"moves": ["f5", "d6", "c3"]}, [WHITE_T]),
+        ({"line": ["f5", "d6", "c3"], "scores": [0, 1, 2]}, [WHITE_T]),
+        ({"moves": ["f5d6c3", "f5d6c3"]}, [WHITE_T, WHITE_T]),
+        ({"board": [T, S], "to_move": ["white", "black"], "played": ["d3", "f5"]}, [WHITE_T, BLACK_S]),
+    ],
+)
+def test_a_list_of_single_moves_is_one_game_unless_it_is_beside_boards(value, expected):
+    assert read_text("a.json", json.dumps(value)) == (expected, [])
+
+
 def test_65_digits_in_other_symbols_are_no_puzzle():
     line = ",".join(map(str, [*(DIGITS[1] + 1) % 3, 0]))
     found, (message,) = read_text("a.csv", line, symbols=(1, 2, 0))

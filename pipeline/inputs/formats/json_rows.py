@@ -9,9 +9,10 @@ from typing import Any
 from pipeline.inputs.formats import oneline
 from pipeline.inputs.formats.alphabet import symbols_in
 from pipeline.inputs.formats.cells import cell_text
-from pipeline.inputs.formats.columns import DATA_ROLES, NAME_THE_COLUMN, holds_data, names_data
+from pipeline.inputs.formats.columns import DATA_ROLES, NAME_THE_COLUMN, SAMPLE_ROWS, holds_data, names_data
 from pipeline.inputs.formats.document import MAX_LINE_LENGTH, Document, too_long
 from pipeline.inputs.formats.records import BadRecord, Doubt, ParseError, excerpt
+from pipeline.inputs.formats.squares import MOVE, MOVE_FLAGS
 from pipeline.inputs.formats.window import TextWindow
 from pipeline.question import COLUMN
 
@@ -55,7 +56,7 @@ def _rows_in(value: Any, is_table: IsTable, chosen: Mapping[str, str]) -> list[C
     columns = {
         name: dict(enumerate(each)) if isinstance(each, list) else each for name, each in value.items()
     }
-    if all(map(_is_flat, columns.values())):
+    if all(map(_is_flat, columns.values())) and not _is_one_game(value, chosen):
         index = dict.fromkeys(key for each in columns.values() for key in each)
         if len(index) * len(columns) <= 2 * sum(map(len, columns.values())):
             by_column = [_cells({name: each.get(key) for name, each in columns.items()}) for key in index]
@@ -87,6 +88,17 @@ def _rows_in_lists(value: dict[str, Any], is_table: IsTable, chosen: Mapping[str
         shared = {} if _has_a_board(beside) and _has_a_board(rows[0]) else beside
         tables.append([shared | {full_names.get(key, key): row[key] for key in row} for row in rows])
     return [row for rows in tables if is_table(rows) for row in rows] or max(tables, key=len)
+
+
+def _is_one_game(value: dict[str, Any], chosen: Mapping[str, str]) -> bool:
+    """A list of single moves is a game, and not a column, unless another column has the boards."""
+    cells = [
+        cell_text(item)
+        for name, each in value.items()
+        for item in (each[:SAMPLE_ROWS] if isinstance(each, list) else ())
+        if names_data(name) or name in map(chosen.get, DATA_ROLES) or holds_data(cell_text(item))
+    ]
+    return bool(cells) and all(re.fullmatch(MOVE, cell, MOVE_FLAGS) for cell in cells)
 
 
 def _has_a_board(cells: Cells) -> bool:
