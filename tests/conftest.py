@@ -1,5 +1,7 @@
 import functools
 import signal
+import subprocess
+import sys
 from types import SimpleNamespace
 
 import pytest
@@ -21,6 +23,14 @@ pytest.register_assert_rewrite(
 FIRST_FILES = ("test_s3.py", "test_cluster.py", "test_resume.py")
 
 
+def pytest_sessionstart(session):
+    """Compile once, and not in each worker. Nor does the command that comes first say that it compiles."""
+    if not hasattr(session.config, "workerinput"):
+        code = "from solver.perfect.searcher import prepare; prepare(for_others=True)"
+        with subprocess.Popen([sys.executable, "-c", code]):
+            searcher.prepare(is_shallow=False, for_others=True)
+
+
 def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: item.path.name not in FIRST_FILES)
 
@@ -31,12 +41,6 @@ def _signals_as_from_a_terminal():
     for number in (signal.SIGHUP, signal.SIGINT):
         if signal.getsignal(number) == signal.SIG_IGN:
             signal.signal(number, lambda *_: None)
-
-
-@pytest.fixture(scope="session", autouse=True)
-def _compiled_already():
-    """Or whichever command came first would say that it is compiling."""
-    searcher.prepare(is_shallow=False, for_others=True)
 
 
 @pytest.fixture(scope="module")

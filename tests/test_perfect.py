@@ -3,6 +3,7 @@
 import itertools
 import json
 import os
+import random
 import re
 import shutil
 import subprocess
@@ -21,6 +22,7 @@ from pipeline.kinds.perfect.plain_search import reaches
 from pipeline.plain_rules import OTHER, legal_moves, play
 from pipeline.verify import verify
 from pipeline.views.report import report
+from solver.perfect.searcher import NODES_PER_CALL
 from tests import boards
 from tests.browser import opened
 from tests.support import (
@@ -319,9 +321,8 @@ def test_verify_catches_a_search_with_an_unsafe_cutoff(here):
     assert safe in source.read_text()
     source.write_text(source.read_text().replace(safe, unsafe))
     code = f"import discmax; discmax.run({str(GAMES)!r}, 'out', perfect=True, plies='49-50', each_move=True)"
-    subprocess.run(
-        [sys.executable, "-c", code], check=True, env=os.environ | {"NUMBA_CACHE_DIR": str(here)}, timeout=600
-    )
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(here)}
+    subprocess.run([sys.executable, "-c", code], check=True, env=environment, timeout=600)
     assert "alpha-beta" in " ".join(verify("out").faults)
 
 
@@ -340,10 +341,11 @@ assert (solve_easy.stats.cache_hits.total(), solve_easy.stats.cache_misses.total
 
 
 def test_ray_gives_the_same_rows_and_shares_a_hard_position():
-    Path("hard.obf").write_text(f"{boards.VERY_HARD} X\n")
+    Path("hard.obf").write_text(boards.as_obf([boards.played(random.Random(1), 39)]))
     for out, workers in (("out", 2), ("clean", None)):
         discmax.run([GAMES, "hard.obf"], out, perfect=True, plies="48-50", each_move=True, workers=workers)
     assert table("out", "runs").workers[0] == 2
+    assert table("out").nodes.max() > 10 * NODES_PER_CALL
     assert table("out", "moves").equals(table("clean", "moves"))
     assert values(table("out").loss) == values(table("clean").loss)
 

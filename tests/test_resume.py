@@ -171,10 +171,29 @@ def saved(n):
     return [row for row in merged(rows).to_pylist() if row["n"] == n]
 
 
-@pytest.mark.parametrize(
-    ("sent", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143), (signal.SIGHUP, 129)]
-)
-def test_a_signal_stops_the_run_and_updates_the_tables(sent, status):
+def assert_it_stops(driver, workers, sent):
+    """Returns what it said."""
+    driver.send_signal(sent)
+    said = driver.communicate(timeout=60)[1]
+    assert driver.returncode == 128 + sent
+    assert "same command again" in said
+    assert "Traceback" not in said
+    assert not any(worker.is_running() and worker.status() != psutil.STATUS_ZOMBIE for worker in workers)
+    assert (table("out").n == 1).sum() == 7
+    return said
+
+
+@pytest.mark.parametrize("sent", [signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_stops_the_run_and_updates_the_tables(sent):
+    driver, workers = start_long_run("-n", "1,12")
+    try:
+        wait_until(lambda: len(saved(1)) >= 7)
+    finally:
+        assert_it_stops(driver, workers, sent)
+    assert read_status(Folder.with_results("out")).state == "interrupted"
+
+
+def test_after_ctrl_c_the_hard_question_has_its_bounds_and_the_run_resumes():
     driver, workers = start_long_run("-n", "1,12")
     try:
         wait_until(lambda: len(saved(1)) >= 7)
@@ -183,13 +202,7 @@ def test_a_signal_stops_the_run_and_updates_the_tables(sent, status):
         second = cli("run", "in.obf", "-n", 1, "-o", "out")
         assert (second.returncode, "in use" in second.stderr) == (2, True)
     finally:
-        driver.send_signal(sent)
-        said = driver.communicate(timeout=60)[1]
-    assert driver.returncode == status
-    assert "same command again" in said
-    assert "Traceback" not in said
-    assert not any(worker.is_running() and worker.status() != psutil.STATUS_ZOMBIE for worker in workers)
-    assert (table("out").n == 1).sum() == 7
+        said = assert_it_stops(driver, workers, signal.SIGINT)
     (hard,) = table("out").query("source == 'hard.obf' and n == 12").itertuples()
     assert hard.status == "bounded"
     stopped = cli("status", "out")

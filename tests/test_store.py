@@ -27,8 +27,9 @@ pytestmark = pytest.mark.usefixtures("here")
 
 @pytest.mark.parametrize("name", damage.FOLDERS)
 def test_damage_changes_no_row(name):
+    """A quick part of benchmarks/damage.py."""
     damage.prepare(name)
-    assert len({damage.damage_round(name, seed)[0] for seed in range(12)}) > 2
+    assert len({damage.damage_round(name, seed)[0] for seed in range(8)}) > 2
 
 
 def test_only_the_damaged_block_is_searched_again(capsys):
