@@ -6,7 +6,8 @@ from tests.support import ISOLATED, ROOT, needs_namespaces, write_boards
 
 @needs_namespaces
 def test_the_s3_cases_in_a_network_with_only_loopback():
-    command = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", "tests/s3_cases.py"]
+    options = ["-p", "no:cacheprovider", "-o", "python_files=*.py"]
+    command = [sys.executable, "-m", "pytest", *options, "tests/s3_cases"]
     done = subprocess.run([*ISOLATED, *command], cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
 

@@ -80,7 +80,7 @@ def _searched_here(asked: pa.Table, settings: Settings, progress: Progress) -> I
     """The answers to the first of the questions. It stops once the rest is worth starting Ray for."""
     searcher, goal = search_of(settings.kind).own_searcher(), settings.goal
     started, done_before = time.monotonic(), 0
-    for rows in paced([asked]):
+    for rows in paced(asked):
         questions = new_questions(keys_in(rows), settings.time_limit or math.inf)
         split, is_done = None, np.zeros(len(rows), bool)
         while not is_done.all():

@@ -157,7 +157,7 @@ def _time_sample(job: Job, sample: Sample) -> tuple[pd.DataFrame, pa.Table, pa.T
     most = np.clip(4 * SECONDS_OF_SEARCH / max(len(sample.sizes), 1), *_SECONDS_PER_QUESTION)
     timings = [pd.DataFrame({"stratum": np.zeros(0, int), "seconds": 0.0, "cut_short": False})]
     answers, checkpoints = [], []
-    for rows in paced([sample.rows], first=1):
+    for rows in paced(sample.rows, first=1):
         job.interrupts.check()
         seconds_spent = round(time.monotonic() - deadline + SECONDS_OF_SEARCH)
         job.progress.show("Searching a sample", seconds_spent, round(SECONDS_OF_SEARCH), "second")

@@ -5,7 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import count
+from itertools import count, cycle
 from typing import NamedTuple
 
 import numpy as np
@@ -25,10 +25,11 @@ from pipeline.output.keys import distinct
 from pipeline.output.parts import part_name
 from pipeline.output.segments import CURRENT, Segment, add_segment, by_bucket, read_segments, segments_in
 from pipeline.repair import delete_format_1_stores
-from pipeline.storage import Lock, StoragePath
+from pipeline.storage import Lock, StoragePath, at_once
 
 SECONDS_BETWEEN_TABLES = 60.0  # or longer, so that writing them takes a twentieth of the time at most
 _TIMES_AS_LONG = 20
+DRAFT_FOLDERS = 16
 _SECONDS_PER_ROW = 5e-6  # of one worker, to write the tables; for before that has been seen
 
 
@@ -93,12 +94,13 @@ class Publisher:
 
     def _write_tables(self, search: Search, segments: list[str]) -> None:
         job, generation, given_up = self._job, secrets.token_hex(4), search.given_up()
-        staging = job.context.scratch / f"tables-{generation}"
         groups = list(_grouped(self._plan.reading.chunks, job.context.sizes.chunk))
         files = job.gathered(ANSWERED, range(len(self._plan.buckets)), list(map(names_of, groups)))
+        # S3 limits the writes to each prefix, so the drafts go in several folders.
+        drafts = [job.context.scratch / f"{at:x}0-tables-{generation}" for at in range(DRAFT_FOLDERS)]
         calls = [
-            (staging, part_name(generation, number, len(groups)), number == 0, group, files[number], given_up)
-            for number, group in enumerate(groups)
+            (folder, part_name(generation, number, len(groups)), number == 0, group, files[number], given_up)
+            for number, group, folder in zip(count(), groups, cycle(drafts))
         ]
         try:
             written = job.map("write", write_parts, calls)
@@ -109,7 +111,7 @@ class Publisher:
             }
             commit(job.request.folder, self._lock, parts, segments, partial(job.pool.map, "commit"))
         finally:
-            staging.delete_tree()
+            at_once(StoragePath.delete_tree, drafts[: len(groups)], job.context.scratch)
         self.counts = sum((each.counts for each in written), Counter[str]())
         self.search_errors = [error for each in written for error in each.search_errors]
 

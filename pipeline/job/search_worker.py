@@ -2,7 +2,7 @@
 
 import secrets
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -24,7 +24,6 @@ from solver.questions.records import Questions, conclude
 from solver.questions.search import SplitSearch
 
 _FIRST_BATCH, _SMALLEST_BATCH, _LARGEST_BATCH = 256, 16, 4096
-_ROWS_AT_ONCE = 65_536
 
 
 def search_unit(context: TaskContext, task: object) -> object:
@@ -46,7 +45,7 @@ def search_range(context: TaskContext, span: RowRange, seconds: float) -> RangeR
     started = time.monotonic()
     deadline = started + seconds
     found, saved, done, unfinished, split = list[pa.Table](), list[pa.Table](), 0, None, None
-    for rows in paced(_windows(context, span)):
+    for rows in paced(TO_SEARCH.read(context.scratch, span.file, span.rows).combine_chunks()):
         questions, checkpoints, split, split_at = search_batch(rows, settings, deadline)
         concluded = conclude(questions, settings.goal)
         # Those after the last that was touched can stay where they are.
@@ -69,26 +68,18 @@ def search_range(context: TaskContext, span: RowRange, seconds: float) -> RangeR
     return RangeResult(len(answers), done, time.monotonic() - started, unfinished, split)
 
 
-def _windows(context: TaskContext, span: RowRange) -> Iterator[pa.Table]:
-    for start in range(0, len(span.rows), _ROWS_AT_ONCE):
-        yield TO_SEARCH.read(
-            context.scratch, span.file, span.rows[start : start + _ROWS_AT_ONCE]
-        ).combine_chunks()
-
-
-def paced(tables: Iterable[pa.Table], first: int = _FIRST_BATCH) -> Iterator[pa.Table]:
+def paced(rows: pa.Table, first: int = _FIRST_BATCH) -> Iterator[pa.Table]:
     """Batches sized by how long the caller took over the last, so that each takes about half a slice."""
     size = first
-    for rows in tables:
-        while len(rows):
-            # A question that has a checkpoint goes alone.
-            saved = rows["checkpoint"][:size] if "checkpoint" in rows.column_names else pa.nulls(0)
-            begun = np.flatnonzero(pc.is_valid(saved))
-            cut = max(int(begun[0]), 1) if len(begun) else size
-            batch, rows, started = rows[:cut], rows[cut:], time.monotonic()
-            yield batch
-            pace = len(batch) / (time.monotonic() - started)
-            size = int(np.clip(pace * SLICE / 2, _SMALLEST_BATCH, _LARGEST_BATCH))
+    while len(rows):
+        # A question that has a checkpoint goes alone.
+        saved = rows["checkpoint"][:size] if "checkpoint" in rows.column_names else pa.nulls(0)
+        begun = np.flatnonzero(pc.is_valid(saved))
+        cut = max(int(begun[0]), 1) if len(begun) else size
+        batch, rows, started = rows[:cut], rows[cut:], time.monotonic()
+        yield batch
+        pace = len(batch) / (time.monotonic() - started)
+        size = int(np.clip(pace * SLICE / 2, _SMALLEST_BATCH, _LARGEST_BATCH))
 
 
 def search_batch(rows: pa.Table, settings: Settings, deadline: float, most_seconds: float = np.inf) -> Batch:

@@ -36,7 +36,7 @@ class Written(NamedTuple):
 
 def write_parts(
     context: TaskContext,
-    staging: StoragePath,
+    drafts: StoragePath,
     name: str,
     is_first_part: bool,
     chunks: Sequence[Chunk],
@@ -45,8 +45,7 @@ def write_parts(
 ) -> Written:
     """Only the first part of a table is written even if it has no rows."""
     origins, answers, is_first = _joined_rows(context, chunks, answer_files)
-    spans = [slice(start, start + BATCH_ROWS) for start in range(0, max(len(origins), 1), BATCH_ROWS)]
-    found = (shown(answers[span], context.settings)[1] for span in spans)
+    found = (shown(answers[span], context.settings)[1] for span in _batches(len(origins)))
     status = np.concatenate([statuses(facts.lower, facts.upper) for facts in found])
     # A question that is merely not finished yet has no row: `bounded` means that its search was cut short.
     has_row = (status != BOUNDED) | values(answers, "timed_out")
@@ -57,11 +56,12 @@ def write_parts(
     input_errors = CHUNK_ERRORS.read_all(context.scratch, [chunk.name for chunk in chunks if chunk.errors])
     errors, settings = pa.concat_tables([input_errors, search_errors]), context.settings
     games = CHUNK_GAMES.read_all(context.scratch, [chunk.name for chunk in chunks if chunk.games])
-    spans = [slice(start, start + BATCH_ROWS) for start in range(0, max(len(origins), 1), BATCH_ROWS)]
+    spans = _batches(len(origins))
     sizes = np.bincount(status[has_row], minlength=len(STATUSES)).tolist()
     counts = Counter[str]({**dict(zip(STATUSES, sizes, strict=True)), "errors": len(errors)})
 
     def positions(span: slice) -> pa.Table:
+        """Also counts, since the rows are held only while they are written."""
         longer = slice(span.start, span.stop + 1)  # a row's `loss` may need the next row
         rows = position_rows(origins[longer], answers[longer], is_first[longer], settings)[:BATCH_ROWS]
         counts["without_loss"] += count_without_loss(rows)
@@ -77,13 +77,18 @@ def write_parts(
         "positions": (len(origins), map(positions, spans)),
     }
     parts = {
-        table: write_part(staging / table / name, table, row_groups)
+        table: write_part(drafts / table / name, table, row_groups)
         for table, (rows, row_groups) in contents.items()
         if rows or is_first_part
     }
     return Written(
         parts, counts, [ErrorRow(**row) for row in search_errors[:ERRORS_SHOWN].to_pylist()], missing
     )
+
+
+def _batches(rows: int) -> list[slice]:
+    """There is always one, if only an empty one."""
+    return [slice(start, start + BATCH_ROWS) for start in range(0, max(rows, 1), BATCH_ROWS)]
 
 
 def names_of(chunks: Sequence[Chunk]) -> range:

@@ -70,13 +70,14 @@ def _checked_index(data: bytes) -> Index | None:
 class SortedBlockFile:
     """Reading leaves out the blocks that are damaged, and sets `damaged`."""
 
-    def __init__(self, place: StoragePath, schema: pa.Schema, by: str | None = None) -> None:
-        self.place, self._schema, self._by = place, schema, by
+    def __init__(self, place: StoragePath, schema: pa.Schema, by: str | None, whole: bool = False) -> None:
+        """`whole` fetches it with one request, for a reader that wants all of it."""
+        self.place, self._schema, self._by, self._whole = place, schema, by, whole
         self.damaged = False
 
     @cached_property
     def _head(self) -> bytes:
-        return self.place.read(0, _FIRST_READ)
+        return self.place.read(0, None if self._whole else _FIRST_READ)
 
     def _bytes(self, start: int, stop: int) -> bytes:
         return self._head[start:stop] if stop <= len(self._head) else self.place.read(start, stop)
@@ -88,7 +89,7 @@ class SortedBlockFile:
         return _checked_index(self._bytes(_LENGTH.size, _LENGTH.size + length))
 
     def _last_index(self) -> Index | None:
-        tail = self._head if len(self._head) < _FIRST_READ else self.place.read(-_FIRST_READ)
+        tail = self._head if self._whole or len(self._head) < _FIRST_READ else self.place.read(-_FIRST_READ)
         length = int.from_bytes(tail[-_LENGTH.size :], "little") + _LENGTH.size
         if length > len(tail):
             tail = self.place.read(-length)

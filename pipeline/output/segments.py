@@ -31,8 +31,8 @@ class Segment(NamedTuple):
     rows: int
     tag: str | None
 
-    def open(self) -> SortedBlockFile:
-        return SortedBlockFile(self.place, _SCHEMAS.get(self.tag, CHECKPOINT), "hash")
+    def open(self, whole: bool = False) -> SortedBlockFile:
+        return SortedBlockFile(self.place, _SCHEMAS.get(self.tag, CHECKPOINT), "hash", whole)
 
     def lies_within(self, bucket: range) -> bool:
         return self.first in bucket and self.last in bucket
@@ -77,7 +77,7 @@ def read_segments(
     """The sound rows of a bucket, not yet merged, and the segments that are damaged."""
 
     def read(segment: Segment) -> tuple[pa.Table, bool]:
-        file = segment.open()
+        file = segment.open(whole=segment.lies_within(bucket))
         try:
             file.check_last_index()
             blocks = file.batches(bucket) if segment.tag else map(upgraded_answers, file.batches(bucket))

@@ -76,7 +76,8 @@ class ScratchFiles(NamedTuple):
         return Spilled(files, total, damaged)
 
     def read(self, scratch: StoragePath, name: object, wanted: range = EVERYTHING) -> pa.Table:
-        return SortedBlockFile(self._place(scratch, name), self.schema, self.sorted_by).read_intact(wanted)
+        file = SortedBlockFile(self._place(scratch, name), self.schema, self.sorted_by, wanted == EVERYTHING)
+        return file.read_intact(wanted)
 
     def read_each(
         self, scratch: StoragePath, names: Sequence[object], wanted: range = EVERYTHING

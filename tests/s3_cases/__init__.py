@@ -1,0 +1,1 @@
+"""tests/test_s3.py runs these in a network namespace."""
