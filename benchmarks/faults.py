@@ -1,4 +1,4 @@
-"""The fault test of tests/faults.py, for many rounds. With --s3, run it where there is only loopback."""
+"""The fault test of tests/faults.py, at random moments. With --s3, run it where there is only loopback."""
 
 import argparse
 import contextlib
@@ -24,7 +24,7 @@ def main() -> None:
         if bucket:
             bucket.proxy.fault_rate = 0.02
         for seed in range(options.rounds):
-            fault, hit = harmed_round(seed, cluster, folder, clean, bucket)
+            fault, hit = harmed_round(seed, cluster, folder, clean, bucket, at_random=True)
             hits += hit
             print(f"round {seed}: {fault}{'' if hit else ' (too late)'}: same answers", flush=True)
     print(f"All {options.rounds} rounds ended with the clean run's answers; {hits} faults hit a running job")

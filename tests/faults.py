@@ -1,4 +1,4 @@
-"""Harm a job at random moments, resume it, and compare it with a clean run."""
+"""Harm a job, resume it, and compare it with a clean run."""
 
 import os
 import random
@@ -34,31 +34,34 @@ FAULTS = (
 )
 IN_S3 = ("throttle S3", "stall S3", "shift the clock of S3")
 _SECONDS_OF_TROUBLE = 12
+JOB_N = "2,7,8"
 
 # The command, but even a small job is cut up and read and written on Ray, and a dead run's lease is short.
-IN_PIECES = [
-    sys.executable,
-    "-P",
-    "-c",
-    """
+_IN_PIECES = """
 from pipeline.__main__ import main
 from pipeline.job import context
 from pipeline.storage import lease
 context.SIZES, lease.LEASE_SECONDS = context.Sizes(chunk=60, bucket=50, small_job=0), 4
-main()
-""",
-]
+"""
+IN_PIECES = [sys.executable, "-P", "-c", _IN_PIECES + "main()"]
+# The same, and the stages go out in crews, as if there were 16 workers.
+_IN_CREWS = """
+from pipeline.compute import task_map
+crews, task_map.CREWS_AT_ONCE = task_map.TaskMap._crews, 3
+task_map.TaskMap._crews = lambda tasks, workers, idle: crews(tasks, 16, 16 - workers + idle)
+"""
+IN_CREWS = [sys.executable, "-P", "-c", _IN_PIECES + _IN_CREWS + "main()"]
 
 
 def write_job(folder):
-    """Cheap questions and some that outlast a slice: about 6 s of search. Returns the clean run's rows."""
+    """Cheap questions and some that outlast a slice: about 5 s of search. Returns the clean run's rows."""
     found = game_boards(110, seed=3)
     (folder / "in").mkdir()
     for number in range(10):
         (folder / "in" / f"{number}.obf").write_bytes(
             b"".join(board + b" X\n" for board in found[number::10])
         )
-    assert cli("run", folder / "in", "-n", "2,4,6", "-o", folder / "clean", "--workers", 2).returncode == 0
+    assert cli("run", folder / "in", "-n", JOB_N, "-o", folder / "clean", "--workers", 2).returncode == 0
     return table(folder / "clean")
 
 
@@ -102,21 +105,20 @@ def trouble(fault, command, bucket):
     assert second.returncode == 0 or "in use" in second.stderr  # the first may have ended meanwhile
 
 
+def is_searching(driver, cluster):
+    workers = [*busy_workers(psutil.Process(driver.pid)), *cluster.busy_workers()]
+    return any("work:search" in "".join(command_of(worker)) for worker in workers)
+
+
 def harm(fault, driver, cluster, rng, bucket):
-    """Returns whether the fault hit a running job."""
+    """Returns whether the fault hit a running job. Without `rng`, it comes as soon as the search is seen."""
     if "stage" in fault:
         return all(kill_a_task(driver, cluster, stage) for stage in STAGES)
-    if "driver" in fault and rng.random() < 0.25:  # while it starts, reads or connects
-        time.sleep(rng.uniform(0.3, 2))
+    if rng and "driver" in fault and rng.random() < 0.25:  # while it starts, connects, reads or looks up
+        time.sleep(rng.uniform(0.3, 4))
     else:
-        wait_until(
-            lambda: (
-                driver.poll() is not None
-                or busy_workers(psutil.Process(driver.pid))
-                or cluster.busy_workers()
-            )
-        )
-        time.sleep(rng.uniform(0, 3))
+        wait_until(lambda: driver.poll() is not None or is_searching(driver, cluster))
+        time.sleep(rng.uniform(0, 3) if rng else 0)
     if driver.poll() is not None:
         return False
     if fault in IN_S3:
@@ -126,23 +128,23 @@ def harm(fault, driver, cluster, rng, bucket):
     elif fault == "kill the driver":
         driver.kill()
     else:
-        cluster.remove_node(rng.randrange(2))
+        cluster.remove_node(rng.randrange(2) if rng else 0)
         cluster.add_node()
     return True
 
 
-def harmed_round(seed, cluster, folder, clean, bucket=None):
+def harmed_round(seed, cluster, folder, clean, bucket=None, at_random=False):
     """Returns what was done, and whether it hit. With a `bucket` of tests/fake_s3.py, all files are in S3."""
     faults = FAULTS + IN_S3 * bool(bucket)
-    rng, fault, copy = random.Random(seed), faults[seed % len(faults)], Path(tempfile.mkdtemp(dir=folder))
+    fault, copy = faults[seed % len(faults)], Path(tempfile.mkdtemp(dir=folder))
     source, out = (
         (bucket.upload(folder / "in"), f"{bucket.address}/{copy.name}") if bucket else (folder / "in", copy)
     )
     where = ["--workers", "2"] if "own Ray" in fault else ["--address", cluster.address]
-    command = [*IN_PIECES, "run", source, "-n", "2,4,6", "-o", out, *where]
+    command = [*(IN_CREWS if seed % 3 == 0 else IN_PIECES), "run", source, "-n", JOB_N, "-o", out, *where]
     driver = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
     try:
-        hit = harm(fault, driver, cluster, rng, bucket)
+        hit = harm(fault, driver, cluster, random.Random(seed) if at_random else None, bucket)
         said = driver.communicate(timeout=300)[1]
     finally:
         driver.kill()

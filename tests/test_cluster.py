@@ -4,6 +4,7 @@ import signal
 import socket
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pandas as pd
@@ -16,11 +17,14 @@ from ray.autoscaler.v2.scheduler import ResourceDemandScheduler, SchedulingReque
 from ray.autoscaler.v2.sdk import get_cluster_resource_state
 
 import discmax
+from pipeline.compute.executor import Lost, Task
+from pipeline.compute.pool import WorkerPool
+from pipeline.interrupts import Interrupts
 from pipeline.job.lookup import TO_SEARCH
 from pipeline.job.search_worker import search_range
 from tests import boards
-from tests.faults import FAULTS, harmed_round, write_job
-from tests.local_cluster import local_cluster
+from tests.faults import FAULTS, JOB_N, harmed_round, write_job
+from tests.local_cluster import command_of, local_cluster
 from tests.support import ANSWER_COLUMNS, DISCMAX, cli, needs_namespaces, table, wait_until, write_boards
 
 
@@ -212,7 +216,7 @@ def test_an_empty_cluster_is_reported_and_nodes_that_join_are_used(job, tmp_path
             "run",
             folder / "in",
             "-n",
-            "2,4,6",
+            JOB_N,
             "-o",
             tmp_path,
             "--address",
@@ -245,7 +249,7 @@ def test_an_unreachable_address(here, listening):
 
 def test_two_versions_never_mix(here, monkeypatch):
     write_boards()
-    monkeypatch.setattr("pipeline.compute.ray_executor.VERSION", "another")
+    monkeypatch.setattr("pipeline.compute.worker.VERSION", "another")
     with pytest.raises(discmax.Failed, match="another version"):
         discmax.run("in.obf", "out", 1, workers=1)
     assert table("out").empty
@@ -288,3 +292,55 @@ def test_out_may_not_be_in_rays_copy_of_a_working_directory(here, monkeypatch):
     with pytest.raises(discmax.Refused, match="--working-dir"):
         discmax.run("in.obf", "out", 1)
     assert discmax.run("in.obf", here / "out", 1).exact == 6
+
+
+def act(what):
+    if what == "die":
+        os._exit(1)
+    if isinstance(what, Path):  # say who we are, and never end
+        what.write_text(str(os.getpid()))
+        while True:
+            time.sleep(0.05)
+    return 1 / what
+
+
+class TestCrews:
+    @pytest.fixture(scope="class")
+    @staticmethod
+    def executor():
+        pool = WorkerPool(2, None, [], Interrupts())
+        try:
+            yield pool.executor_for(is_search=True)
+        finally:
+            pool.stop_workers()
+
+    @staticmethod
+    def results(executor, *whats):
+        executor.submit("test", *(Task(at, act, (what,)) for at, what in enumerate(whats)))
+        assert executor.busy == len(whats)
+        while not (ended := executor.collect()):
+            pass
+        assert (executor.busy, [tag for tag, _ in ended]) == (0, list(range(len(whats))))
+        return [result for _, result in ended]
+
+    def test_a_crew_may_be_larger_than_the_cluster(self, executor):
+        assert self.results(executor, 1, 2, 4, 8, 16) == [1, 0.5, 0.25, 0.125, 0.0625]
+
+    def test_a_lost_worker_costs_its_own_task_but_the_first_costs_all(self, executor):
+        assert self.results(executor, 1, "die", 4) == [1, Lost.WORKER, 0.25]
+        assert self.results(executor, "die", 2, 4) == [Lost.WORKER] * 3
+
+    @pytest.mark.parametrize("whats", [(0, 1), (1, 0)])
+    def test_a_fault_in_any_task_is_named(self, executor, whats):
+        with pytest.raises(discmax.Failed, match="a worker failed: ZeroDivisionError"):
+            self.results(executor, *whats)
+
+    def test_cancelling_reaches_the_tasks_that_were_handed_on(self, executor, tmp_path):
+        pid_file = tmp_path / "pid"
+        executor.submit("test", Task(0, act, (1,)), Task(1, act, (pid_file,)))
+        wait_until(lambda: pid_file.exists() and pid_file.read_text())
+        worker = psutil.Process(int(pid_file.read_text()))
+        assert "work:test" in "".join(command_of(worker))
+        executor.cancel()
+        wait_until(lambda: "work:test" not in "".join(command_of(worker)))
+        assert executor.busy == 0

@@ -6,8 +6,8 @@ from collections import Counter
 import pytest
 
 import discmax
-from pipeline.compute.executor import Lost
-from pipeline.compute.task_map import MAX_ATTEMPTS
+from pipeline.compute.executor import InProcess, Lost
+from pipeline.compute.task_map import MAX_ATTEMPTS, TaskMap
 from pipeline.compute.throttle import Throttle
 from pipeline.job.scheduler import RangeResult, RowRange, Scheduler
 from solver.answer import ask, read_answer
@@ -114,3 +114,47 @@ def test_a_lost_workers_cheap_questions_go_before_a_hard_one(node_clock):
     scheduler.absorb(cheap, Lost.WORKER)
     retried = [scheduler.assign(2, 1).work for _ in range(8)]
     assert set(retried) == {RowRange("a", range(row, row + 1)) for row in cheap.work.rows}
+
+
+class Recorder(InProcess):
+    """Any number of workers, whose tasks all end at the next look."""
+
+    def __init__(self, workers, lost=()):
+        super().__init__()
+        self.workers, self.crews, self.most_busy, self._lost = workers, [], 0, set(lost)
+
+    def submit(self, stage, *crew):
+        super().submit(stage, *crew)
+        self.crews.append(len(crew))
+        self.most_busy = max(self.most_busy, self.busy)
+
+    def collect(self, wait=True):
+        ended = [InProcess.collect(self)[0] for _ in range(self.busy)]
+        lost, self._lost = self._lost, set()
+        return [(numbers, Lost.WORKER if lost & set(numbers) else results) for numbers, results in ended]
+
+
+@pytest.mark.parametrize(
+    ("workers", "calls", "are_brief", "crews", "largest"),
+    [
+        (1000, 3815, True, 32, 30),
+        (100, 100, True, 10, 10),
+        (100, 100, False, 100, 1),
+        (32, 32, True, 32, 1),
+        (2, 100, True, 100, 1),
+    ],
+)
+def test_only_a_large_cluster_gets_its_tasks_in_crews(workers, calls, are_brief, crews, largest):
+    tasks, executor = TaskMap("test", str, [(at,) for at in range(calls)], are_brief), Recorder(workers)
+    while not tasks.finished:
+        list(tasks.step(executor))
+    assert tasks.results == {at: str(at) for at in range(calls)}
+    assert (len(executor.crews), max(executor.crews)) == (crews, largest)
+    assert executor.most_busy <= workers
+
+
+def test_only_the_lost_tasks_of_a_crew_go_out_again():
+    tasks, executor = TaskMap("test", str, [(at,) for at in range(100)]), Recorder(100, lost=[3, 57])
+    while not tasks.finished:
+        list(tasks.step(executor))
+    assert (executor.crews, len(tasks.results)) == ([10] * 10 + [1, 1], 100)

@@ -2,7 +2,10 @@
 
 import enum
 from collections.abc import Callable
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
+
+# The driver submits so many, and collects so many, by turns. Or idle workers would wait for a long backlog.
+CREWS_AT_ONCE = 32
 
 
 class Lost(enum.Enum):
@@ -11,6 +14,12 @@ class Lost(enum.Enum):
     WORKER = enum.auto()  # it died, or its node did
     MEMORY = enum.auto()  # Ray killed it to free memory, which says nothing about the task
     KEYS = enum.auto()  # its keys for S3 expired, and there are new ones
+
+
+class Task(NamedTuple):
+    tag: Any  # which comes back with the result
+    function: Callable[..., Any]
+    arguments: tuple[Any, ...]
 
 
 class Executor(Protocol):
@@ -22,10 +31,11 @@ class Executor(Protocol):
     def busy(self) -> int:
         """Tasks submitted and not yet collected."""
 
-    def submit(self, tag: Any, stage: str, function: Callable[..., Any], *arguments: Any) -> None: ...
+    def submit(self, stage: str, *crew: Task) -> None:
+        """The tasks of a crew have a worker each, but cost the driver as little as one, and end together."""
 
     def collect(self, wait: bool = True) -> list[tuple[Any, Any]]:
-        """The tag and the result of each task that has ended, after a short wait at most."""
+        """The tags and results of tasks that have ended, after a short wait at most."""
 
     def want(self, cpus: int) -> None:
         """Say how many CPUs the work that is left could use."""
@@ -39,14 +49,14 @@ class InProcess:
     workers = 1
 
     def __init__(self) -> None:
-        self._waiting: list[tuple[Any, Callable[..., Any], tuple[Any, ...]]] = []
+        self._waiting: list[Task] = []
 
     @property
     def busy(self) -> int:
         return len(self._waiting)
 
-    def submit(self, tag: Any, stage: str, function: Callable[..., Any], *arguments: Any) -> None:
-        self._waiting.append((tag, function, arguments))
+    def submit(self, stage: str, *crew: Task) -> None:
+        self._waiting += crew
 
     def collect(self, wait: bool = True) -> list[tuple[Any, Any]]:
         tag, function, arguments = self._waiting.pop(0)

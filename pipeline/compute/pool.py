@@ -123,7 +123,7 @@ class WorkerPool:
         is_search: bool = False,
     ) -> list[R]:
         """The results in order. Lost calls are made again. `on_results` is called often, with the new."""
-        tasks, results = TaskMap(stage, function, calls), list[R]()
+        tasks, results = TaskMap(stage, function, calls, are_brief=not is_search), list[R]()
         try:
             while True:
                 on_results(results)

@@ -1,33 +1,25 @@
 """Run tasks on Ray."""
 
 import contextlib
-import functools
 import pickle
-import re
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import ray
 from ray import exceptions
 
 from pipeline.compute.embedded_ray import never_starting_by_itself
-from pipeline.compute.executor import Lost
+from pipeline.compute.executor import CREWS_AT_ONCE, Lost, Task
 from pipeline.compute.monitor import ClusterMonitor
 from pipeline.compute.relay import start_relay
 from pipeline.compute.throttle import Throttle
-from pipeline.compute.worker import VERSION, work
+from pipeline.compute.worker import Outcome, outcomes_of, start_crew
 from pipeline.errors import Failed
 from pipeline.storage.backend import KeysExpired
 from pipeline.storage.path import StoragePath, s3_access
 from pipeline.terminal import note
 
-_WORKER_LOST = (
-    exceptions.WorkerCrashedError,
-    exceptions.NodeDiedError,
-    exceptions.LocalRayletDiedError,
-    exceptions.ObjectLostError,
-)
 _PATIENCE = 30  # seconds without a result, after which we say why
 _SECONDS_TO_WAIT = 0.1
 
@@ -39,9 +31,9 @@ class OnRay:
         self._most_workers, self._shared, self._relay, self._monitor = most_workers, shared, relay, monitor
         self._uses_s3 = uses_s3
         self._throttle = Throttle()
-        self._running: dict[Any, tuple[Any, Any]] = {}  # by reference: a tag, and the access to S3
+        self._running: dict[Any, tuple[list[Any], Any]] = {}  # for each crew: its tags, and the access to S3
+        self.busy = 0
         self._next_complaint = 0.0
-        self._task = functools.cache(_remote_work)
         self._explain_any_silence()
 
     @property
@@ -49,17 +41,15 @@ class OnRay:
         cpus = self._monitor.cpus
         return max(1, min(cpus, self._most_workers or cpus, self._throttle.most))
 
-    @property
-    def busy(self) -> int:
-        return len(self._running)
-
-    def submit(self, tag: Any, stage: str, function: Callable[..., Any], *arguments: Any) -> None:
-        call = pickle.dumps((function, arguments), pickle.HIGHEST_PROTOCOL)
+    def submit(self, stage: str, *crew: Task) -> None:
+        calls = [pickle.dumps((task.function, task.arguments), pickle.HIGHEST_PROTOCOL) for task in crew]
         access = s3_access() if self._uses_s3 else None  # anew each time, since keys are renewed
         if not self._running:
             self._next_complaint = time.monotonic() + _PATIENCE
         with _while_ray_runs():
-            self._running[self._task(stage).remote(VERSION, self._relay, access, call)] = tag, access
+            reference = start_crew(stage, (self._relay, access), calls)
+        self._running[reference] = [task.tag for task in crew], access
+        self.busy += len(crew)
 
     def collect(self, wait: bool = True) -> list[tuple[Any, Any]]:
         self._monitor.check()
@@ -67,12 +57,17 @@ class OnRay:
         with _while_ray_runs():
             ready, _ = ray.wait(references, timeout=_SECONDS_TO_WAIT * wait)
             if ready and len(references) > 1:
-                ready, _ = ray.wait(references, num_returns=len(references), timeout=0)
+                ready, _ = ray.wait(references, num_returns=min(len(references), CREWS_AT_ONCE), timeout=0)
         if ready:
             self._next_complaint = time.monotonic() + _PATIENCE
         self._explain_any_silence()
         ended = [(reference, *self._running.pop(reference)) for reference in ready]
-        return [(tag, self._result(reference, access)) for reference, tag, access in ended]
+        self.busy -= sum(len(tags) for _, tags, _ in ended)
+        return [
+            (tag, self._result(outcome, access))
+            for reference, tags, access in ended
+            for tag, outcome in zip(tags, outcomes_of(reference, len(tags)), strict=True)
+        ]
 
     def want(self, cpus: int) -> None:
         """Without a stated number of workers, a cluster is asked to double, and then to double again."""
@@ -85,6 +80,7 @@ class OnRay:
             for reference in () if self._monitor.head_is_lost else self._running:
                 ray.cancel(reference)
         self._running.clear()
+        self.busy = 0
 
     def _explain_any_silence(self) -> None:
         """Ray lets a task that no node can run wait without a word, and what workers print is not shown."""
@@ -96,22 +92,12 @@ class OnRay:
         if self._uses_s3 and self._running:
             note(f"No task has ended for {_PATIENCE} s. The workers may be waiting for S3.")
 
-    def _result(self, reference: Any, access: Any) -> Any:
-        try:
-            result = pickle.loads(ray.get(reference))
-        except exceptions.RayTaskError as error:
-            if missing := re.search(r"No module named '(\w+)", str(error)):
-                raise Failed(
-                    f"a worker lacks the module {missing[1]}; install discmax on every node"
-                ) from error
-            raise Failed(f"a worker failed: {_last_line(error)}") from error
-        except exceptions.OutOfMemoryError:
+    def _result(self, outcome: Outcome, access: Any) -> Any:
+        if outcome is Lost.MEMORY:
             self._throttle.after_memory_ran_out(self.workers)
-            return Lost.MEMORY
-        except _WORKER_LOST:
-            return Lost.WORKER
-        except exceptions.RayError as error:
-            raise Failed(f"a worker failed: {_last_line(error)}") from error
+        if isinstance(outcome, Lost):
+            return outcome
+        result = pickle.loads(outcome) if isinstance(outcome, bytes) else outcome
         if isinstance(result, KeysExpired) and _has_other_keys(access):
             return Lost.KEYS
         if isinstance(result, Exception):
@@ -126,16 +112,6 @@ def _has_other_keys(expired: Any) -> bool:
     if s3_access() == expired:
         read_keys_again()
     return bool(s3_access() != expired)
-
-
-def _remote_work(stage: str) -> Any:
-    """We retry, and count. Ray names a worker's process after its task."""
-    options: Any = {"num_cpus": 1, "max_retries": 0, "name": f"work:{stage}"}
-    return ray.remote(**options)(work)
-
-
-def _last_line(error: Exception) -> str:
-    return str(error).strip().rpartition("\n")[2]
 
 
 @contextlib.contextmanager

@@ -1,16 +1,16 @@
 """Make many independent calls of one function on whatever workers there are."""
 
+import math
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
-from pipeline.compute.executor import Executor, Lost
+from pipeline.compute.executor import CREWS_AT_ONCE, Executor, Lost, Task
 from pipeline.errors import Failed
 
 R = TypeVar("R")
 
 MAX_ATTEMPTS = 4  # at one task, each of which cost a worker
-SUBMITTED_AT_ONCE = 32  # before looking at results again
 _WORKERS_PER_CALL = 128  # on a larger cluster, a task is several calls, or the driver could not keep up
 
 
@@ -21,8 +21,15 @@ def _call_each(function: Callable[..., R], calls: Sequence[tuple[Any, ...]]) -> 
 class TaskMap:
     """The calls of one stage. Each must be safe to repeat."""
 
-    def __init__(self, stage: str, function: Callable[..., Any], calls: Sequence[tuple[Any, ...]]) -> None:
-        self._stage, self._function, self._calls = stage, function, calls
+    def __init__(
+        self,
+        stage: str,
+        function: Callable[..., Any],
+        calls: Sequence[tuple[Any, ...]],
+        are_brief: bool = True,
+    ) -> None:
+        """Only brief calls go in crews, since a crew is lost with its first worker."""
+        self._stage, self._function, self._calls, self._are_brief = stage, function, calls, are_brief
         self._waiting = deque(range(len(calls)))
         self._failures = Counter[int]()
         self.results: dict[int, Any] = {}
@@ -34,12 +41,8 @@ class TaskMap:
     def step(self, executor: Executor) -> Iterator[Any]:
         """Hand out work, and yield the results that have come."""
         workers = executor.workers
-        size = min(-(-workers // _WORKERS_PER_CALL), -(-len(self._calls) // workers))
-        for _ in range(min(workers - executor.busy, -(-len(self._waiting) // size), SUBMITTED_AT_ONCE)):
-            numbers = [self._waiting.popleft() for _ in range(min(size, len(self._waiting)))]
-            executor.submit(
-                numbers, self._stage, _call_each, self._function, [self._calls[at] for at in numbers]
-            )
+        for crew in self._crews(workers, idle=workers - executor.busy):
+            executor.submit(self._stage, *crew)
         executor.want(len(self._calls) - len(self.results))
         for numbers, results in executor.collect(wait=not self._waiting or executor.busy >= workers):
             if isinstance(results, Lost):
@@ -47,6 +50,24 @@ class TaskMap:
             else:
                 self.results.update(zip(numbers, results, strict=True))
                 yield from results
+
+    def _crews(self, workers: int, idle: int) -> list[list[Task]]:
+        """Mostly of one task. But a driver would need a second to start and end a thousand by itself.
+
+        A crew keeps its workers until all have ended, so larger ones go only when nothing is left to wait.
+        """
+        calls_each = min(math.ceil(workers / _WORKERS_PER_CALL), math.ceil(len(self._calls) / workers))
+        tasks_left = math.ceil(len(self._waiting) / calls_each)
+        if self._are_brief and CREWS_AT_ONCE < tasks_left <= idle:
+            count, crew_size = tasks_left, math.isqrt(tasks_left)
+        else:
+            count, crew_size = min(tasks_left, idle, CREWS_AT_ONCE), 1
+        tasks = [self._next_task(calls_each) for _ in range(count)]
+        return [tasks[start : start + crew_size] for start in range(0, count, crew_size)]
+
+    def _next_task(self, most_calls: int) -> Task:
+        numbers = [self._waiting.popleft() for _ in range(min(most_calls, len(self._waiting)))]
+        return Task(numbers, _call_each, (self._function, [self._calls[at] for at in numbers]))
 
     def _take_back(self, numbers: list[int], cause: Lost) -> None:
         self._waiting.extend(numbers)

@@ -1,11 +1,18 @@
-"""What a Ray worker does with a task."""
+"""What a Ray worker does with a task, and how its result is fetched."""
 
+import functools
 import hashlib
 import pickle
+import re
+from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+import ray
+from ray import exceptions
+
+from pipeline.compute.executor import Lost
 from pipeline.compute.relay import Relayed
 from pipeline.errors import Failed, Refused
 from pipeline.storage.path import reached_through
@@ -16,14 +23,66 @@ PACKAGES = [
 ]
 _SOURCES = (source.read_bytes() for package in PACKAGES for source in sorted(package.rglob("*.py")))
 VERSION = hashlib.sha256(b"".join(_SOURCES)).hexdigest()
+_WORKER_LOST = (
+    exceptions.WorkerCrashedError,
+    exceptions.NodeDiedError,
+    exceptions.LocalRayletDiedError,
+    exceptions.ObjectLostError,
+)
+
+Outcome = bytes | Lost | Failed  # a task's pickled result, or why there is none
+Reach = tuple[Any, Any]  # how a worker gets at files: the relay, and the access to S3
 
 
-def work(drivers_version: str, relay: Any, s3_access: Any, call: bytes) -> bytes:
-    """The result, or an error for the driver to raise. `call` is opened only by the code that made it."""
+def start_crew(stage: str, reach: Reach, calls: Sequence[bytes]) -> Any:
+    """Returns a reference for `outcomes_of`."""
+    return _remote_work(stage).remote(VERSION, stage, reach, calls)
+
+
+def outcomes_of(crew: Any, size: int) -> list[Outcome]:
+    try:
+        outcomes: list[Outcome] = ray.get(crew)
+    except exceptions.OutOfMemoryError:
+        return [Lost.MEMORY] * size
+    except _WORKER_LOST:
+        return [Lost.WORKER] * size
+    except exceptions.RayError as error:
+        return [_failure(error)] * size
+    return outcomes
+
+
+def _failure(error: Exception) -> Failed:
+    if missing := re.search(r"No module named '(\w+)", str(error)):
+        failure = Failed(f"a worker lacks the module {missing[1]}; install discmax on every node")
+    else:
+        last_line = str(error).strip().rpartition("\n")[2]
+        failure = Failed(f"a worker failed: {last_line}")
+    failure.__cause__ = error
+    return failure
+
+
+@functools.cache
+def _remote_work(stage: str) -> Any:
+    """We retry, and count. Ray names a worker's process after its task."""
+    options: Any = {"num_cpus": 1, "max_retries": 0, "name": f"work:{stage}"}
+    return ray.remote(**options)(work)
+
+
+def work(drivers_version: str, stage: str, reach: Reach, calls: Sequence[bytes]) -> list[Outcome]:
+    """Make the first call, and hand on the others.
+
+    Any release must get as far as comparing versions, so there are always four arguments, of plain types.
+    """
     if drivers_version != VERSION:
         raise RuntimeError(
             "it has another version of discmax than the driver; install the same one everywhere"
         )
+    others = [start_crew(stage, reach, [call]) for call in calls[1:]]
+    return [_make_call(calls[0], *reach), *(outcomes_of(other, 1)[0] for other in others)]
+
+
+def _make_call(call: bytes, relay: Any, s3_access: Any) -> bytes:
+    """The result, or an error for the driver to raise."""
     function, arguments = pickle.loads(call)
     try:
         with reached_through(relay and Relayed(relay), s3_access):

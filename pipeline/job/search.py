@@ -10,8 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from pipeline.arrays import joined
-from pipeline.compute.executor import Executor
-from pipeline.compute.task_map import SUBMITTED_AT_ONCE
+from pipeline.compute.executor import CREWS_AT_ONCE, Executor, Task
 from pipeline.errors import Failed
 from pipeline.job.context import Job, TaskContext
 from pipeline.job.longest import WORTH_NAMING, Longest
@@ -35,13 +34,14 @@ def exchange_tasks(
     scheduler: Scheduler, executor: Executor, context: TaskContext, most_seconds: float = math.inf
 ) -> None:
     """Hand out tasks that take `most_seconds` at most, and take in those that have ended."""
-    for _ in range(SUBMITTED_AT_ONCE):
+    for _ in range(CREWS_AT_ONCE):
         if not (assignment := scheduler.assign(executor.workers, executor.busy, most_seconds)):
             break
         if assignment.unit:
-            executor.submit(assignment, "search", search_unit, context, assignment.unit.task)
+            task = Task(assignment, search_unit, (context, assignment.unit.task))
         else:
-            executor.submit(assignment, "search", search_range, context, assignment.work, assignment.seconds)
+            task = Task(assignment, search_range, (context, assignment.work, assignment.seconds))
+        executor.submit("search", task)
     _take_in(scheduler, executor, wait=assignment is None)
 
 

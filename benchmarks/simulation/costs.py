@@ -1,0 +1,130 @@
+"""What the stages of a job, and Ray's calls, cost on this machine."""
+
+import pickle
+import time
+from collections import Counter, defaultdict
+from pathlib import Path
+from typing import NamedTuple
+from unittest import mock
+
+import numpy as np
+import pandas as pd
+
+import discmax
+from benchmarks.harness import fresh_folder, game_boards, write_obf
+from pipeline.compute.executor import InProcess, Task
+from pipeline.compute.pool import WorkerPool
+from pipeline.interrupts import Interrupts
+from pipeline.job import context
+from pipeline.job.context import Sizes
+from pipeline.output.block_file import EVERYTHING
+from pipeline.output.folder import Folder
+from pipeline.output.segments import read_segments, segments_in
+from pipeline.output.shuffle import FAN_IN, ScratchFiles
+from pipeline.storage import StoragePath
+
+
+class Sample(NamedTuple):
+    """A real call."""
+
+    arguments: tuple
+    result: bytes
+
+
+class Costs(NamedTuple):
+    """Seconds."""
+
+    per_row: dict[str, float]  # by stage; for the search, all but the search itself
+    per_range: float  # to read one bucket's share of one chunk
+    samples: dict[str, list[Sample]]  # by stage; the driver pickles and opens them, which takes real time
+    per_question: np.ndarray  # of search: a sample
+    submit: float  # the driver's, for a crew; also its first worker's, for each of the others
+    collect: float
+    look: float  # the driver's, for each look at the tasks, and each task that is out
+    delay: float  # between a task's submission and its start
+
+
+def stage_seconds(positions: Path, n: int, sizes: Sizes) -> tuple[Counter, np.ndarray, dict]:
+    seconds, submit, out = Counter(), InProcess.submit, fresh_folder()
+    samples = defaultdict(list)
+
+    def timed_submit(executor, stage, task):
+        def timed():
+            started, result = time.monotonic(), task.function(*task.arguments)
+            seconds[stage] += time.monotonic() - started
+            arguments = task.arguments if stage == "search" else task.arguments[1][0]
+            samples[stage].append(Sample(arguments, pickle.dumps(result)))
+            return result
+
+        submit(executor, stage, Task(task.tag, timed, ()))
+
+    with (
+        mock.patch.object(InProcess, "submit", timed_submit),
+        mock.patch.object(context, "SIZES", sizes),
+        mock.patch("pipeline.job.search.SECONDS_BEFORE_RAY", 1e9),
+        mock.patch("pipeline.job.publish.SECONDS_BETWEEN_TABLES", 1e9),
+    ):
+        discmax.run(positions, out, n, quiet=True)
+    return seconds, pd.read_parquet(out / "positions", columns=["seconds"]).seconds.to_numpy(), samples
+
+
+def ray_costs() -> tuple[float, float, float, float]:
+    pool, tasks = WorkerPool(2, None, [], Interrupts()), 1000
+    pool.executor_for(is_search=True)
+    try:
+        executor, submitting = pool.executor, 0.0
+        for _ in range(2):  # the first round starts the workers
+            submitting, started, wall = 0.0, time.process_time(), time.monotonic()
+            for _ in range(tasks):
+                before = time.thread_time()
+                executor.submit("test", Task(None, len, (bytes(2000),)))
+                submitting += time.thread_time() - before
+                while not executor.collect():
+                    pass
+            whole, wall = time.process_time() - started, time.monotonic() - wall
+        for _ in range(tasks):
+            executor.submit("test", Task(None, time.sleep, (5,)))
+        started = time.thread_time()
+        for _ in range(100):
+            executor.collect(wait=False)
+        look = 2 * (time.thread_time() - started) / 100 / tasks  # it looks twice if a task has ended
+    finally:
+        pool.stop_workers()
+    return submitting / tasks, (whole - submitting) / tasks, look, wall / tasks
+
+
+def measure(n: int, count: int) -> Costs:
+    boards, in_process = game_boards(250_000), 10**9
+    positions = write_obf(boards)
+    seconds, searched, _ = stage_seconds(positions, 3, Sizes(small_job=in_process))
+    seconds["search"] -= searched.sum()
+    sample = searched if n == 3 else stage_seconds(write_obf(boards[:count]), n, Sizes())[1]
+    seconds["merge"] = seconds_per_merged_row(boards) * len(boards)
+    return Costs(
+        {stage: each / len(boards) for stage, each in seconds.items()},
+        *seconds_per_range_and_samples(boards),
+        sample,
+        *ray_costs(),
+    )
+
+
+def seconds_per_merged_row(boards: list[bytes]) -> float:
+    """Of answers, which are larger than keys."""
+    out = fresh_folder()
+    discmax.run(write_obf(boards), out, 1, quiet=True)
+    rows = read_segments(segments_in(Folder.with_results(out).answers), EVERYTHING)[0]
+    files, scratch = ScratchFiles("merged", rows.schema, "hash"), StoragePath.of(fresh_folder())
+    for number in range(FAN_IN):
+        files.write(scratch, number, rows.take(np.arange(number, len(rows), FAN_IN)))
+    started = time.monotonic()
+    files._merge(scratch, range(FAN_IN), EVERYTHING, "all")
+    return (time.monotonic() - started) / len(rows)
+
+
+def seconds_per_range_and_samples(boards: list[bytes]) -> tuple[float, dict[str, list[Sample]]]:
+    """From a job of 64 chunks and 64 buckets so small that reading ranges is most of the work."""
+    folder = fresh_folder()
+    for number in range(64):
+        (folder / f"{number}.obf").write_bytes(b"".join(each + b" X\n" for each in boards[number:131_072:64]))
+    seconds, _, samples = stage_seconds(folder, 1, Sizes(2048, 2048, 10**9))
+    return (seconds["lookup"] + seconds["write"]) / (2 * 64 * 64), samples
