@@ -70,6 +70,14 @@ def test_the_user_chooses_between_a_list_of_boards_and_the_board_beside_it():
     assert read("a.json", columns={"board": "next.board"}, to_move="white") == ([WHITE_T], [])
 
 
+def test_that_choice_is_also_asked_for_where_the_symbols_are_given():
+    full = "DL" * 32  # without an empty square, only the symbols show that it is a board
+    Path("a.json").write_text(
+        json.dumps({"board": full, "to_move": "black", "next": [{"board": full[::-1]}]})
+    )
+    assert "in the list 'next'" in read("a.json", symbols="_,D,L")[1][0]
+
+
 @pytest.mark.parametrize(
     ("value", "expected"),
     [

@@ -60,6 +60,11 @@ def holds_data(cell: str) -> bool:
     return oneline.recognises(cell) or transcript.recognises(as_transcript(cell)) or len(symbols_in(cell)) > 1
 
 
+def is_board(cell: str, symbols: tuple[str, ...]) -> bool:
+    respelt = alphabet_of(symbols).respelt(cell) if symbols else None
+    return oneline.recognises(respelt or cell) or len(symbols_in(cell)) == 3
+
+
 def find_layout(
     header: Sequence[str],
     first_rows: Sequence[Sequence[str]],
@@ -119,17 +124,13 @@ class _Table:
             self.rivals += [(role, at) for at in candidates[1:]]
         return is_settled
 
-    def _is_board(self, cell: str) -> bool:
-        respelt = alphabet_of(self._symbols).respelt(cell) if self._symbols else None
-        return oneline.recognises(respelt or cell) or len(symbols_in(cell)) == 3
-
     def find_data(self, must_look_right: bool) -> None:
         if self.roles.keys() & {"board", "game"} and not self.roles.keys() & BITS:
             return
         named = self._named("board")
         shaped = self._candidates("board", lambda cell: symbols_in(cell) or SPREADSHEET_ERROR.match(cell))
         # A list of 64 zeros and ones under another name is more likely a mask or a policy.
-        boards = self._candidates("board", self._is_board)
+        boards = self._candidates("board", lambda cell: is_board(cell, self._symbols))
         boards = [at for at in named if at in shaped + boards] + [at for at in boards if at not in named]
         games = self._candidates("game", lambda cell: len(cell) > 2 and is_game(cell))
         blank = [at for at in self._spare if not self._cells[at]]

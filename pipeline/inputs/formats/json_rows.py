@@ -6,10 +6,17 @@ from collections.abc import Callable, Iterator, Mapping
 from itertools import islice
 from typing import Any
 
-from pipeline.inputs.formats import oneline
+from pipeline.choices import Choices
 from pipeline.inputs.formats.alphabet import symbols_in
 from pipeline.inputs.formats.cells import cell_text
-from pipeline.inputs.formats.columns import DATA_ROLES, NAME_THE_COLUMN, SAMPLE_ROWS, holds_data, names_data
+from pipeline.inputs.formats.columns import (
+    DATA_ROLES,
+    NAME_THE_COLUMN,
+    SAMPLE_ROWS,
+    holds_data,
+    is_board,
+    names_data,
+)
 from pipeline.inputs.formats.document import MAX_LINE_LENGTH, Document, too_long
 from pipeline.inputs.formats.records import BadRecord, Doubt, ParseError, excerpt
 from pipeline.inputs.formats.squares import MOVE, MOVE_FLAGS
@@ -29,7 +36,7 @@ def rows_of(document: Document, is_table: IsTable) -> Iterator[Item]:
     if not start.startswith("[{") and document.length <= MOST_PARSED_WHOLE:
         try:
             value = _DECODER.decode("".join(piece for _, piece in document.pieces()))
-            return ((None, cells) for cells in _rows_in(value, is_table, document.choices.columns))
+            return ((None, cells) for cells in _rows_in(value, is_table, document.choices))
         except Doubt:
             raise
         except (ValueError, RecursionError):  # many values, or a fault that is named below
@@ -38,7 +45,7 @@ def rows_of(document: Document, is_table: IsTable) -> Iterator[Item]:
     return _by_line(document) if is_by_line and start[:1] == "{" else _one_after_another(TextWindow(document))
 
 
-def _rows_in(value: Any, is_table: IsTable, chosen: Mapping[str, str]) -> list[Cells]:
+def _rows_in(value: Any, is_table: IsTable, choices: Choices) -> list[Cells]:
     """Of a file that is one value: a list, a table by columns, an object with lists of rows, or one row."""
     if isinstance(value, list):
         is_one_board = len(value) in (8, 64) and symbols_in(cell_text(value))
@@ -46,7 +53,7 @@ def _rows_in(value: Any, is_table: IsTable, chosen: Mapping[str, str]) -> list[C
     if not isinstance(value, dict):
         return []
     if all(key.isdecimal() and not isinstance(each, dict) for key, each in value.items()):  # pandas' Series
-        return _rows_in(list(value.values()), is_table, chosen)
+        return _rows_in(list(value.values()), is_table, choices)
     if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):  # pandas' "split"
         names, index = ["index", *value["columns"]], value.get("index") or range(len(value["data"]))
         rows = zip(index, value["data"], strict=True)
@@ -56,7 +63,7 @@ def _rows_in(value: Any, is_table: IsTable, chosen: Mapping[str, str]) -> list[C
     columns = {
         name: dict(enumerate(each)) if isinstance(each, list) else each for name, each in value.items()
     }
-    if all(map(_is_flat, columns.values())) and not _is_one_game(value, chosen):
+    if all(map(_is_flat, columns.values())) and not _is_one_game(value, choices.columns):
         index = dict.fromkeys(key for each in columns.values() for key in each)
         if len(index) * len(columns) <= 2 * sum(map(len, columns.values())):
             by_column = [_cells({name: each.get(key) for name, each in columns.items()}) for key in index]
@@ -65,16 +72,20 @@ def _rows_in(value: Any, is_table: IsTable, chosen: Mapping[str, str]) -> list[C
             for table in (by_row, by_column) if is_by_row else (by_column, by_row):
                 if table and is_table(table):
                     return table
-    return _rows_in_lists(value, is_table, chosen)
+    return _rows_in_lists(value, is_table, choices)
 
 
-def _rows_in_lists(value: dict[str, Any], is_table: IsTable, chosen: Mapping[str, str]) -> list[Cells]:
+def _rows_in_lists(value: dict[str, Any], is_table: IsTable, choices: Choices) -> list[Cells]:
     """What stands beside a list goes for each of its rows. If that is a record itself, the user chooses."""
+
+    def has_a_board(cells: Cells) -> bool:
+        return any(is_board(cell, choices.symbols) for cell in cells.values())
+
     beside = {key: cell for key, cell in _cells(value).items() if cell != "a list"}
     lists = {path: [_cells(item) for item in items] for path, items in _lists_in(value)}
     if is_table([beside]) or not lists:
-        for path, rows in () if chosen.keys() & DATA_ROLES else lists.items():
-            if is_table(rows) and _has_a_board(rows[0]):
+        for path, rows in () if choices.columns.keys() & DATA_ROLES else lists.items():
+            if is_table(rows) and has_a_board(rows[0]):
                 raise Doubt(
                     f"there are boards in the list {excerpt(path)}, and more beside it; "
                     f"pass {NAME_THE_COLUMN}. A column inside the list is named LIST.KEY",
@@ -83,9 +94,9 @@ def _rows_in_lists(value: dict[str, Any], is_table: IsTable, chosen: Mapping[str
         return [beside]
     tables = []
     for path, rows in lists.items():
-        full_names = {name.removeprefix(f"{path}."): name for name in chosen.values()}
+        full_names = {name.removeprefix(f"{path}."): name for name in choices.columns.values()}
         # The side to move of another board says nothing about these.
-        shared = {} if _has_a_board(beside) and _has_a_board(rows[0]) else beside
+        shared = {} if has_a_board(beside) and has_a_board(rows[0]) else beside
         tables.append([shared | {full_names.get(key, key): row[key] for key in row} for row in rows])
     return [row for rows in tables if is_table(rows) for row in rows] or max(tables, key=len)
 
@@ -99,10 +110,6 @@ def _is_one_game(value: dict[str, Any], chosen: Mapping[str, str]) -> bool:
         if names_data(name) or name in map(chosen.get, DATA_ROLES) or holds_data(cell_text(item))
     ]
     return bool(cells) and all(re.fullmatch(MOVE, cell, MOVE_FLAGS) for cell in cells)
-
-
-def _has_a_board(cells: Cells) -> bool:
-    return any(oneline.recognises(cell) or len(symbols_in(cell)) == 3 for cell in cells.values())
 
 
 def _is_flat(value: Any) -> bool:
