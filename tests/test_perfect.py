@@ -151,11 +151,16 @@ def test_a_game_that_is_over_is_never_too_deep():
     assert list(table("out").margin) == [-64]
 
 
-def test_a_proved_move_stays_proved_while_short_runs_add_up(monkeypatch):
+@pytest.fixture
+def search_clock(monkeypatch):
+    """Each look at the clock takes a millisecond, on any machine, and Ray is never started."""
     clock = SimpleNamespace(thread_time=itertools.count(0, 0.001).__next__)
     monkeypatch.setattr("solver.perfect.searcher.time", clock)
     monkeypatch.setattr("solver.perfect.searcher._NODES_PER_SECOND", 2_000_000)
     monkeypatch.setattr("pipeline.job.search.SECONDS_BEFORE_RAY", 1e9)
+
+
+def test_a_proved_move_stays_proved_while_short_runs_add_up(monkeypatch, search_clock):
     write_hard(monkeypatch)
     gaps = []
     while not gaps or gaps[-1].any():
@@ -183,12 +188,8 @@ def test_too_deep_is_refused_before_any_search():
 
 
 @pytest.mark.parametrize("player", ["black", "white"])
-def test_bounds_are_true_and_add_up_over_runs(player, monkeypatch):
+def test_bounds_are_true_and_add_up_over_runs(player, monkeypatch, search_clock):
     truth = discmax.solve(boards.HARD, "black", perfect=True, player=player, each_move=True)
-    clock = SimpleNamespace(thread_time=itertools.count(0, 0.001).__next__)
-    monkeypatch.setattr("solver.perfect.searcher.time", clock)
-    monkeypatch.setattr("solver.perfect.searcher._NODES_PER_SECOND", 2_000_000)
-    monkeypatch.setattr("pipeline.job.search.SECONDS_BEFORE_RAY", 1e9)
     write_hard(monkeypatch)
     seen = []
     while not seen or seen[-1][0] < seen[-1][1]:

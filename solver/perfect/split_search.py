@@ -82,21 +82,26 @@ class PerfectSplit(SplitSearch):
     def _has_work_to_spare(self) -> bool:
         return any(self._free(_NEVER))
 
-    def hand_out(self, seconds: float, workers: int = 1) -> WorkUnit:
-        free = sorted(self._free(_NEVER), key=len)
-        empties, is_alone = free[0][0].empties + 1, workers == 1 and not self._units_out
+    def _next_subtree(self, uncut: list[Path], workers: int, root_empties: int) -> tuple[Path, bool]:
+        """Cut only as finely as `workers` need. Also returns whether it is the only one that is free."""
+        is_alone = workers == 1 and not self._units_out
         # With a value for each move, no test is in vain, so workers start on one each.
-        has_a_test_each = self._goal.each_move and sum(len(path) == 1 for path in free) >= workers
-        if not (is_alone or has_a_test_each):
-            free = list(islice(self._free(max(_CUT_FROM, empties - _MOST_PLIES_CUT)), workers + 1))
-            if len(free) < workers:
-                free = list(islice(self._free(_CUT_FOR_IDLE_WORKERS_FROM), 2))
-            if len(free) == 1:
-                seconds /= _SHORTER
-        seconds = min(seconds, self._free_seconds())
-        unit = WorkUnit(Task(free[0][-1], seconds, empties, self._news), seconds)
+        has_a_test_each = self._goal.each_move and sum(len(path) == 1 for path in uncut) >= workers
+        if is_alone or has_a_test_each:
+            return uncut[0], False
+        free = list(islice(self._free(max(_CUT_FROM, root_empties - _MOST_PLIES_CUT)), workers + 1))
+        if len(free) < workers:
+            free = list(islice(self._free(_CUT_FOR_IDLE_WORKERS_FROM), 2))
+        return free[0], len(free) == 1
+
+    def hand_out(self, seconds: float, workers: int = 1) -> WorkUnit:
+        uncut = sorted(self._free(_NEVER), key=len)
+        root_empties = uncut[0][0].empties + 1
+        path, is_awaited = self._next_subtree(uncut, workers, root_empties)
+        seconds = min(seconds / _SHORTER if is_awaited else seconds, self._free_seconds())
+        unit = WorkUnit(Task(path[-1], seconds, root_empties, self._news), seconds)
         self._units_out.append(unit)
-        self._paths[unit] = free[0]
+        self._paths[unit] = path
         return unit
 
     def take_back(self, unit: WorkUnit) -> None:
