@@ -20,7 +20,8 @@ def _examples(*commands: str) -> str:
 
 
 app = typer.Typer(
-    help="The most Othello discs a player can have after its Nth move, with both sides cooperating.",
+    help="The most Othello discs a player can have after its Nth move, with both sides cooperating; "
+    "or with --perfect, how the game ends if both play their best.",
     epilog=_examples("solve < puzzle.txt", "run boards -n 1-5 -o results", "run --help"),
     add_completion=False,
     no_args_is_help=True,
@@ -58,7 +59,7 @@ Columns = Annotated[
     Option(
         "--column",
         metavar="ROLE=NAME",
-        help="A table's column for board, game, to_move, n, label, black_bits or white_bits.",
+        help="A table's column for board, game, to_move, n, label, black_bits, white_bits, rules or player.",
     ),
 ]
 Symbols = Annotated[
@@ -110,7 +111,10 @@ def solve(
         str, Option("--format", metavar="text|csv", help="csv: a header, and a row for each question.")
     ] = "text",
 ) -> None:
-    """Print the answer for each board in one file."""
+    """Print the answer for each board in one file.
+
+    --wipe-out tries only the N that -n lists, so for any N up to 8, pass -n 1-8.
+    """
     from pipeline.commands.solve import PrintOptions, print_answers
     from pipeline.settings import Settings
 
@@ -238,24 +242,25 @@ def verify(
     ] = None,
     seed: Seed = 0,
     deep: Annotated[bool, Option("--deep", help="Let a SAT solver show that no line is better.")] = False,
-    everything: Annotated[bool, Option("--all", help="With --deep: every question, not a sample.")] = False,
+    everything: Annotated[bool, Option("--all", help="Every question, not a sample.")] = False,
     source: Source = None,
     record: Record = None,
     ply: Ply = None,
     n: OneN = None,
     time_limit: Annotated[
         float | None,
-        Option(metavar="SECONDS", help="With --deep: CPU seconds for each question; 60 by default."),
+        Option(metavar="SECONDS", help="CPU seconds for each question; 60 by default."),
     ] = None,
     certificates: Annotated[
-        str | None, Option(metavar="FOLDER", help="With --deep: keep each formula and its proof here.")
+        str | None, Option(metavar="FOLDER", help="Keep each formula and its proof here.")
     ] = None,
     workers: Workers = None,
     address: Address = None,
 ) -> None:
     """Check the results in OUT.
 
-    The checks use plain rules that share no code with the search.
+    The checks use plain rules that share no code with the search. All options but --sample and --seed
+    need --deep.
     """
     from pipeline.commands.verify import findings_of
     from pipeline.output.choice import RowChoice
@@ -334,7 +339,7 @@ def puzzles(
 ) -> None:
     """Write a sheet of puzzles, to print or to play.
 
-    The run needs --count-lines, or for the theme win, --perfect --each-move.
+    The run needs --count-lines or --wipe-out, or for the theme win, --perfect --each-move.
     """
     from pipeline.views.puzzles import choose_puzzles
     from pipeline.views.saving import destination, save
@@ -361,9 +366,9 @@ def generate(
         str | None,
         Option(metavar="no-line,forced-pass,many-flips", help="Traps for wrong programs, in turn."),
     ] = None,
-    answers: Annotated[bool, Option("--answers", help="Write the judge's output beside each board.")] = False,
+    answers: Annotated[bool, Option("--answers", help="Write each answer beside its board.")] = False,
 ) -> None:
-    """Write seeded boards in the puzzle's format.
+    """Write seeded boards in the contest format.
 
     They are numbered after any that the folder has.
     """

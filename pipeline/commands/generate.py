@@ -1,4 +1,4 @@
-"""Seeded boards in the puzzle's format, one a file."""
+"""Seeded boards in the contest format, one a file."""
 
 import contextlib
 import random

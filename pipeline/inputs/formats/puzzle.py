@@ -1,4 +1,4 @@
-"""The contest puzzle's format: N, then 8 rows of 8 digits (0 empty, 1 black, 2 white), White to move.
+"""The contest format: N, then 8 rows of 8 digits (0 empty, 1 black, 2 white), White to move.
 
 Without the N, the digits are just a board, and name no side.
 """
@@ -82,7 +82,7 @@ def _boards_and_hints(document: Document) -> Iterator[Record | Hint]:
                 heading = Row(number, n_line[1] if n_line else words[0])
             elif not is_prose(line):
                 yield BadRecord(
-                    number, f"{excerpt(line)} is not in the puzzle's format, as the rest of the file is"
+                    number, f"{excerpt(line)} is not in the contest format, as the rest of the file is"
                 )
             else:
                 found = attempt(number, hint_beside_rows, number, line)
