@@ -159,8 +159,9 @@ class Bucket:
         except FileNotFoundError:
             return None
         # Both times are the service's own.
-        now = parsedate_to_datetime(answer["ResponseMetadata"]["HTTPHeaders"]["date"])
-        return Stamp(answer["ETag"], (now - answer["LastModified"]).total_seconds(), answer["Body"])
+        headers = answer["ResponseMetadata"]["HTTPHeaders"]
+        age = parsedate_to_datetime(headers["date"]) - parsedate_to_datetime(headers["last-modified"])
+        return Stamp(answer["ETag"], age.total_seconds(), answer["Body"])
 
     def write_if(self, path: str, data: bytes, version: str | None) -> str | None:
         """Only if the object still has `version`, or for None does not exist. Returns the new version."""

@@ -76,6 +76,8 @@ def _client(access: S3Access, silence: float) -> Any:
     # A worker's own variables may name a profile that only the driver's machine has.
     session = botocore.session.Session({"profile": (None, None, None, None)})
     session.set_config_variable("metadata_service_num_attempts", _ATTEMPTS_FOR_A_ROLE)
+    # Times stay text, since parsing them would be most of the work of a listing.
+    session.get_component("response_parser_factory").set_parser_defaults(timestamp_parser=str)
     keys = dict(zip(names, access.keys or (), strict=False))
     client = session.create_client("s3", access.region, endpoint_url=access.endpoint, config=config, **keys)
     client.meta.events.unregister("before-call.s3", handlers.add_expect_header)  # a round trip less
