@@ -47,7 +47,7 @@ IN_PIECES = [sys.executable, "-P", "-c", _IN_PIECES + "main()"]
 # The same, and the stages go out in crews, as if there were 16 workers.
 _IN_CREWS = """
 from pipeline.compute import task_map
-crews, task_map.CREWS_AT_ONCE = task_map.TaskMap._crews, 3
+crews, task_map._MOST_TASKS_SENT_SINGLY = task_map.TaskMap._crews, 3
 task_map.TaskMap._crews = lambda tasks, workers, idle: crews(tasks, 16, 16 - workers + idle)
 """
 IN_CREWS = [sys.executable, "-P", "-c", _IN_PIECES + _IN_CREWS + "main()"]
@@ -141,7 +141,8 @@ def harmed_round(seed, cluster, folder, clean, bucket=None, at_random=False):
         (bucket.upload(folder / "in"), f"{bucket.address}/{copy.name}") if bucket else (folder / "in", copy)
     )
     where = ["--workers", "2"] if "own Ray" in fault else ["--address", cluster.address]
-    command = [*(IN_CREWS if seed % 3 == 0 else IN_PIECES), "run", source, "-n", JOB_N, "-o", out, *where]
+    has_crews = (seed // len(faults)) % 2 == 0  # in every other round of each fault
+    command = [*(IN_CREWS if has_crews else IN_PIECES), "run", source, "-n", JOB_N, "-o", out, *where]
     driver = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
     try:
         hit = harm(fault, driver, cluster, random.Random(seed) if at_random else None, bucket)

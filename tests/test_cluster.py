@@ -301,6 +301,9 @@ def act(what):
         what.write_text(str(os.getpid()))
         while True:
             time.sleep(0.05)
+    if isinstance(what, str):  # fail once the task that writes this file has begun
+        wait_until(lambda: Path(what).exists() and Path(what).read_text())
+        what = 0
     return 1 / what
 
 
@@ -332,8 +335,9 @@ class TestCrews:
 
     @pytest.mark.parametrize("whats", [(0, 1), (1, 0)])
     def test_a_fault_in_any_task_is_named(self, executor, whats):
-        with pytest.raises(discmax.Failed, match="a worker failed: ZeroDivisionError"):
+        with pytest.raises(discmax.Failed, match="a worker failed: ZeroDivisionError") as failure:
             self.results(executor, *whats)
+        assert "in act" in failure.value.__notes__[0]
 
     def test_cancelling_reaches_the_tasks_that_were_handed_on(self, executor, tmp_path):
         pid_file = tmp_path / "pid"
@@ -344,3 +348,10 @@ class TestCrews:
         executor.cancel()
         wait_until(lambda: "work:test" not in "".join(command_of(worker)))
         assert executor.busy == 0
+
+    def test_a_leader_that_fails_leaves_no_task_running(self, executor, tmp_path):
+        pid_file = tmp_path / "pid"
+        with pytest.raises(discmax.Failed, match="ZeroDivisionError"):
+            self.results(executor, str(pid_file), pid_file)
+        worker = psutil.Process(int(pid_file.read_text()))
+        wait_until(lambda: "work:test" not in "".join(command_of(worker)))

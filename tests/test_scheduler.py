@@ -99,11 +99,15 @@ def test_fewer_workers_are_used_while_memory_is_short_and_more_again_later(monke
     now, throttle = [100.0], Throttle()
     monkeypatch.setattr("pipeline.compute.throttle.time.monotonic", lambda: now[0])
     seen = []
-    for seconds, killed in ((0, True), (1, True), (5, True), (5, False), (60, False)):
-        now[0] += seconds
-        throttle.after_memory_ran_out(min(throttle.most, 90)) if killed else throttle.after_success()
+    for submitted, killed in ((99, 100), (99, 101), (99, 108), (101, 109)):
+        now[0] = killed
+        throttle.after_memory_ran_out(min(throttle.most, 90), submitted)
         seen.append(throttle.most)
-    assert seen == [60, 60, 40, 40, 46]
+    for succeeded in (114, 174):
+        now[0] = succeeded
+        throttle.after_success()
+        seen.append(throttle.most)
+    assert seen == [60, 60, 60, 40, 40, 46]
 
 
 def test_a_lost_workers_cheap_questions_go_before_a_hard_one(node_clock):

@@ -4,8 +4,8 @@ import enum
 from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol
 
-# The driver submits so many, and collects so many, by turns. Or idle workers would wait for a long backlog.
-CREWS_AT_ONCE = 32
+# The driver submits and collects by turns, up to this many in a turn. So no backlog keeps workers idle.
+CREWS_IN_A_TURN = 32
 
 
 class Lost(enum.Enum):
@@ -32,7 +32,10 @@ class Executor(Protocol):
         """Tasks submitted and not yet collected."""
 
     def submit(self, stage: str, *crew: Task) -> None:
-        """The tasks of a crew have a worker each, but cost the driver as little as one, and end together."""
+        """The tasks of a crew have a worker each, but the driver deals only with the first, their leader.
+
+        They end together, and are all lost if the leader is.
+        """
 
     def collect(self, wait: bool = True) -> list[tuple[Any, Any]]:
         """The tags and results of tasks that have ended, after a short wait at most."""

@@ -4,13 +4,13 @@ import contextlib
 import pickle
 import time
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import ray
 from ray import exceptions
 
 from pipeline.compute.embedded_ray import never_starting_by_itself
-from pipeline.compute.executor import CREWS_AT_ONCE, Lost, Task
+from pipeline.compute.executor import CREWS_IN_A_TURN, Lost, Task
 from pipeline.compute.monitor import ClusterMonitor
 from pipeline.compute.relay import start_relay
 from pipeline.compute.throttle import Throttle
@@ -24,6 +24,12 @@ _PATIENCE = 30  # seconds without a result, after which we say why
 _SECONDS_TO_WAIT = 0.1
 
 
+class _Crew(NamedTuple):
+    tags: list[Any]
+    s3_access: Any
+    submitted_at: float
+
+
 class OnRay:
     def __init__(
         self, most_workers: int | None, shared: bool, relay: Any, monitor: ClusterMonitor, uses_s3: bool
@@ -31,7 +37,7 @@ class OnRay:
         self._most_workers, self._shared, self._relay, self._monitor = most_workers, shared, relay, monitor
         self._uses_s3 = uses_s3
         self._throttle = Throttle()
-        self._running: dict[Any, tuple[list[Any], Any]] = {}  # for each crew: its tags, and the access to S3
+        self._running: dict[Any, _Crew] = {}  # by reference
         self.busy = 0
         self._next_complaint = 0.0
         self._explain_any_silence()
@@ -48,7 +54,7 @@ class OnRay:
             self._next_complaint = time.monotonic() + _PATIENCE
         with _while_ray_runs():
             reference = start_crew(stage, (self._relay, access), calls)
-        self._running[reference] = [task.tag for task in crew], access
+        self._running[reference] = _Crew([task.tag for task in crew], access, time.monotonic())
         self.busy += len(crew)
 
     def collect(self, wait: bool = True) -> list[tuple[Any, Any]]:
@@ -57,16 +63,16 @@ class OnRay:
         with _while_ray_runs():
             ready, _ = ray.wait(references, timeout=_SECONDS_TO_WAIT * wait)
             if ready and len(references) > 1:
-                ready, _ = ray.wait(references, num_returns=min(len(references), CREWS_AT_ONCE), timeout=0)
+                ready, _ = ray.wait(references, num_returns=min(len(references), CREWS_IN_A_TURN), timeout=0)
         if ready:
             self._next_complaint = time.monotonic() + _PATIENCE
         self._explain_any_silence()
-        ended = [(reference, *self._running.pop(reference)) for reference in ready]
-        self.busy -= sum(len(tags) for _, tags, _ in ended)
+        ended = {reference: self._running.pop(reference) for reference in ready}
+        self.busy -= sum(len(crew.tags) for crew in ended.values())
         return [
-            (tag, self._result(outcome, access))
-            for reference, tags, access in ended
-            for tag, outcome in zip(tags, outcomes_of(reference, len(tags)), strict=True)
+            (tag, self._result(outcome, crew))
+            for reference, crew in ended.items()
+            for tag, outcome in zip(crew.tags, outcomes_of(reference, len(crew.tags)), strict=True)
         ]
 
     def want(self, cpus: int) -> None:
@@ -92,13 +98,13 @@ class OnRay:
         if self._uses_s3 and self._running:
             note(f"No task has ended for {_PATIENCE} s. The workers may be waiting for S3.")
 
-    def _result(self, outcome: Outcome, access: Any) -> Any:
+    def _result(self, outcome: Outcome, crew: _Crew) -> Any:
         if outcome is Lost.MEMORY:
-            self._throttle.after_memory_ran_out(self.workers)
+            self._throttle.after_memory_ran_out(self.workers, crew.submitted_at)
         if isinstance(outcome, Lost):
             return outcome
         result = pickle.loads(outcome) if isinstance(outcome, bytes) else outcome
-        if isinstance(result, KeysExpired) and _has_other_keys(access):
+        if isinstance(result, KeysExpired) and _has_other_keys(crew.s3_access):
             return Lost.KEYS
         if isinstance(result, Exception):
             raise result

@@ -36,7 +36,8 @@ class Relayed:
         return functools.partial(self._call, method)
 
     def _call(self, method: str, *arguments: Any) -> Any:
-        result = ray.get(self._relay.call.remote(method, *arguments))
+        # `ray.get` would lend out our CPU, and Ray would start a new process for it.
+        result = self._relay.call.remote(method, *arguments).future().result()
         if isinstance(result, OSError):
             raise result
         return result

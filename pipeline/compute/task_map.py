@@ -5,12 +5,13 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
-from pipeline.compute.executor import CREWS_AT_ONCE, Executor, Lost, Task
+from pipeline.compute.executor import CREWS_IN_A_TURN, Executor, Lost, Task
 from pipeline.errors import Failed
 
 R = TypeVar("R")
 
 MAX_ATTEMPTS = 4  # at one task, each of which cost a worker
+_MOST_TASKS_SENT_SINGLY = 32  # at the same moment; more would keep workers waiting for the driver
 _WORKERS_PER_CALL = 128  # on a larger cluster, a task is several calls, or the driver could not keep up
 
 
@@ -28,7 +29,7 @@ class TaskMap:
         calls: Sequence[tuple[Any, ...]],
         are_brief: bool = True,
     ) -> None:
-        """Only brief calls go in crews, since a crew is lost with its first worker."""
+        """Only brief calls go in crews, since a crew is lost with its leader."""
         self._stage, self._function, self._calls, self._are_brief = stage, function, calls, are_brief
         self._waiting = deque(range(len(calls)))
         self._failures = Counter[int]()
@@ -52,16 +53,16 @@ class TaskMap:
                 yield from results
 
     def _crews(self, workers: int, idle: int) -> list[list[Task]]:
-        """Mostly of one task. But a driver would need a second to start and end a thousand by itself.
+        """A crew is one task, unless many can start now and they are the last. Then k² tasks make k crews.
 
-        A crew keeps its workers until all have ended, so larger ones go only when nothing is left to wait.
+        Earlier in a stage that would waste time, as a crew's workers get no more work until all have ended.
         """
         calls_each = min(math.ceil(workers / _WORKERS_PER_CALL), math.ceil(len(self._calls) / workers))
         tasks_left = math.ceil(len(self._waiting) / calls_each)
-        if self._are_brief and CREWS_AT_ONCE < tasks_left <= idle:
+        if self._are_brief and _MOST_TASKS_SENT_SINGLY < tasks_left <= idle:
             count, crew_size = tasks_left, math.isqrt(tasks_left)
         else:
-            count, crew_size = min(tasks_left, idle, CREWS_AT_ONCE), 1
+            count, crew_size = min(tasks_left, idle, CREWS_IN_A_TURN), 1
         tasks = [self._next_task(calls_each) for _ in range(count)]
         return [tasks[start : start + crew_size] for start in range(0, count, crew_size)]
 

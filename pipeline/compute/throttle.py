@@ -6,7 +6,6 @@ import time
 from pipeline.errors import Failed
 from pipeline.terminal import counted, note
 
-_ONE_SHORTAGE = 2.0  # seconds; the kills within them have one cause
 _CALM = 60.0  # seconds without a kill, after which more workers are tried
 _MOST_KILLS_ALONE = 4
 
@@ -17,11 +16,12 @@ class Throttle:
         self._changed_at = -_CALM
         self._kills_alone = 0
 
-    def after_memory_ran_out(self, workers: int) -> None:
+    def after_memory_ran_out(self, workers: int, submitted_at: float) -> None:
+        """A task that went out before the last change says nothing about the present number of workers."""
         self._kills_alone += workers == 1
         if self._kills_alone >= _MOST_KILLS_ALONE:
             raise Failed("Ray kills even a single worker for lack of memory; a worker needs up to 1 GiB")
-        if workers > 1 and time.monotonic() - self._changed_at > _ONE_SHORTAGE:
+        if workers > 1 and submitted_at > self._changed_at:
             self.most, self._changed_at = workers * 2 // 3, time.monotonic()
             note(f"Ray killed a worker for lack of memory. Going on with {counted(self.most, 'worker')}.")
 

@@ -1,5 +1,6 @@
 """What a Ray worker does with a task, and how its result is fetched."""
 
+import concurrent.futures
 import functools
 import hashlib
 import pickle
@@ -29,6 +30,7 @@ _WORKER_LOST = (
     exceptions.LocalRayletDiedError,
     exceptions.ObjectLostError,
 )
+_SECONDS_TO_PLACE_A_CREW = 1.0
 
 Outcome = bytes | Lost | Failed  # a task's pickled result, or why there is none
 Reach = tuple[Any, Any]  # how a worker gets at files: the relay, and the access to S3
@@ -57,7 +59,7 @@ def _failure(error: Exception) -> Failed:
     else:
         last_line = str(error).strip().rpartition("\n")[2]
         failure = Failed(f"a worker failed: {last_line}")
-    failure.__cause__ = error
+    failure.add_note(str(error))  # the worker's traceback; a cause would not survive pickling
     return failure
 
 
@@ -69,16 +71,25 @@ def _remote_work(stage: str) -> Any:
 
 
 def work(drivers_version: str, stage: str, reach: Reach, calls: Sequence[bytes]) -> list[Outcome]:
-    """Make the first call, and hand on the others.
+    """Lead a crew: make its first call, and hand on each of the others as a crew of one.
 
-    Any release must get as far as comparing versions, so there are always four arguments, of plain types.
+    Every release takes four arguments, so that any two get as far as comparing their versions.
     """
     if drivers_version != VERSION:
         raise RuntimeError(
             "it has another version of discmax than the driver; install the same one everywhere"
         )
-    others = [start_crew(stage, reach, [call]) for call in calls[1:]]
-    return [_make_call(calls[0], *reach), *(outcomes_of(other, 1)[0] for other in others)]
+    others: list[Any] = []
+    try:
+        others += (start_crew(stage, reach, [call]) for call in calls[1:])
+        own = _make_call(calls[0], *reach)
+        # `ray.get` lends out our CPU. A task that is still unplaced would go there, to a new process.
+        concurrent.futures.wait([other.future() for other in others], _SECONDS_TO_PLACE_A_CREW)
+        return [own, *(outcomes_of(other, 1)[0] for other in others)]
+    except BaseException:
+        for other in others:  # which the driver cannot reach once this task has ended
+            ray.cancel(other)
+        raise
 
 
 def _make_call(call: bytes, relay: Any, s3_access: Any) -> bytes:

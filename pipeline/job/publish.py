@@ -96,7 +96,7 @@ class Publisher:
         job, generation, given_up = self._job, secrets.token_hex(4), search.given_up()
         groups = list(_grouped(self._plan.reading.chunks, job.context.sizes.chunk))
         files = job.gathered(ANSWERED, range(len(self._plan.buckets)), list(map(names_of, groups)))
-        # S3 limits the writes to each prefix, so the drafts go in several folders.
+        # S3 limits the writes to each prefix, so the drafts go in folders that begin with 00, 10, ... f0.
         drafts = [job.context.scratch / f"{at:x}0-tables-{generation}" for at in range(DRAFT_FOLDERS)]
         calls = [
             (folder, part_name(generation, number, len(groups)), number == 0, group, files[number], given_up)

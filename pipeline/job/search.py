@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from pipeline.arrays import joined
-from pipeline.compute.executor import CREWS_AT_ONCE, Executor, Task
+from pipeline.compute.executor import CREWS_IN_A_TURN, Executor, Task
 from pipeline.errors import Failed
 from pipeline.job.context import Job, TaskContext
 from pipeline.job.longest import WORTH_NAMING, Longest
@@ -34,7 +34,7 @@ def exchange_tasks(
     scheduler: Scheduler, executor: Executor, context: TaskContext, most_seconds: float = math.inf
 ) -> None:
     """Hand out tasks that take `most_seconds` at most, and take in those that have ended."""
-    for _ in range(CREWS_AT_ONCE):
+    for _ in range(CREWS_IN_A_TURN):
         if not (assignment := scheduler.assign(executor.workers, executor.busy, most_seconds)):
             break
         if assignment.unit:
