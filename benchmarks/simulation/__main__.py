@@ -8,6 +8,7 @@ those of real runs on our own S3 server.
 import argparse
 import contextlib
 import itertools
+import math
 import pickle
 from collections import Counter
 from collections.abc import Sequence
@@ -17,7 +18,7 @@ import numpy as np
 
 import discmax
 from benchmarks.harness import game_boards
-from benchmarks.simulation.cluster import PREFIXES, Cluster, Requests, of_ranges
+from benchmarks.simulation.cluster import PREFIXES, REQUESTS_AT_ONCE, Cluster, Requests, of_ranges
 from benchmarks.simulation.costs import Costs, Sample, measure
 from pipeline.compute.task_map import TaskMap
 from pipeline.job import context
@@ -45,7 +46,7 @@ def run_stages(cluster: Cluster, questions: int, sizes: Sizes, costs: Costs, in_
             f"{name} {seconds:.1f} s at {(cluster.worked - worked) / seconds / cluster.workers:.0%}"
         )
 
-    def stage(name: str, calls: int, requests: Requests, ranges: int = 0, real: Sequence = ()) -> None:
+    def stage(name: str, calls: int, requests: Requests, ranges: float = 0, real: Sequence = ()) -> None:
         cluster.seconds_per_call = costs.per_row.get(name, 0) * questions / calls + costs.per_range * ranges
         real = real or [sample.arguments for sample in costs.samples.get(name, [])] or [(name,)]
         cluster.requests_per_call = requests
@@ -72,7 +73,8 @@ def run_stages(cluster: Cluster, questions: int, sizes: Sizes, costs: Costs, in_
             exchange_tasks(scheduler, cluster, costs.samples["search"][0].arguments[0])
     cluster.page_through("reads", cluster.ranges_searched)  # the segments
     segments = cluster.ranges_searched / len(hashes)  # a single one is kept as it is
-    stage("compact", len(hashes), Requests(1 + segments, 1 + min(segments - 1, 1), 4))
+    round_trips = 3 + math.ceil(segments / REQUESTS_AT_ONCE)
+    stage("compact", len(hashes), Requests(1 + segments, 1 + min(segments - 1, 1), round_trips), segments)
     files = gathered(len(hashes), [range(at, at + 1) for at in range(chunks)])
     own = of_ranges(files, 2)
     with_rows = Requests(own.reads + 1, 2, own.round_trips + 1, write_prefixes=DRAFT_FOLDERS)
@@ -97,7 +99,7 @@ def simulate(questions: int, cores: int, costs: Costs, prefixes: int) -> None:
 def compare_requests() -> None:
     """All is scaled down alike, so that a small job has rounds of merging, and no file fits one read."""
     sizes, samples = Sizes(2048, 2048, 10**9), {"search": [Sample((None,), pickle.dumps(None))]}
-    free = Costs({"search": 0}, 0, samples, np.array([1e-9]), 0, 0, 0, 1e-3)
+    free = Costs({"search": 0}, 0, samples, np.array([1e-9]), 0, 0, 0, 0, 1e-3)
     with (
         fake_s3() as bucket,
         mock.patch.object(context, "SIZES", sizes),

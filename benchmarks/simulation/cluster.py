@@ -10,15 +10,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.simulation.costs import Costs
-from pipeline.compute.executor import CREWS_AT_ONCE, Task
+from benchmarks.simulation.costs import FILES_IN_A_PAGE, Costs
+from pipeline.compute.executor import CREWS_IN_A_TURN, Task
 from pipeline.job.scheduler import RangeResult, RowRange
 from solver.questions.search import SplitSearch, WorkUnit
 
 MOST_WAYS = 8  # that a hard question is taken to split into
 LATENCY = 0.03  # seconds, of one request to S3
 READS_A_SECOND, WRITES_A_SECOND = 5500, 3500  # for each prefix
-FILES_IN_A_PAGE = 1000
+REQUESTS_AT_ONCE = 16
 PREFIXES = 256  # of the scratch files, and of the store's
 
 
@@ -37,7 +37,7 @@ OF_A_SEARCH = Requests(2, 1, 3)
 
 def of_ranges(files: int, writes: int) -> Requests:
     """A range of a file takes two reads: the index, and the blocks."""
-    return Requests(2 * files, writes, 2 * -(-files // 16) + writes)
+    return Requests(2 * files, writes, 2 * math.ceil(files / REQUESTS_AT_ONCE) + writes)
 
 
 class HardQuestion(SplitSearch):
@@ -120,7 +120,7 @@ class Cluster:
         """The driver lists ("reads") or deletes ("writes") these, in several folders side by side."""
         pages = math.ceil(files / folders / FILES_IN_A_PAGE)
         self.requests[kind] += pages * folders
-        self.now += LATENCY * pages * bool(self._prefixes)
+        self.now += LATENCY * pages * bool(self._prefixes) + self._costs.per_page * files / FILES_IN_A_PAGE
 
     def _waiting_for(self, each: Requests, calls: int) -> float:
         """Until the answers are there, or until the prefixes' rates have let the requests through."""
@@ -150,7 +150,7 @@ class Cluster:
         if wait:
             self.now = max(self.now, min(self._running[0][0], self.now + 0.1))
         ended = []
-        while self._running and self._running[0][0] <= self.now and len(ended) < CREWS_AT_ONCE:
+        while self._running and self._running[0][0] <= self.now and len(ended) < CREWS_IN_A_TURN:
             ended.append(heapq.heappop(self._running)[2])
         self.now += self._costs.collect * len(ended)
         self.busy -= sum(map(len, ended))

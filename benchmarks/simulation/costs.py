@@ -2,11 +2,14 @@
 
 import pickle
 import time
+import timeit
 from collections import Counter, defaultdict
 from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
 
+import botocore.parsers
+import botocore.session
 import numpy as np
 import pandas as pd
 
@@ -23,6 +26,8 @@ from pipeline.output.segments import read_segments, segments_in
 from pipeline.output.shuffle import FAN_IN, ScratchFiles
 from pipeline.storage import StoragePath
 
+FILES_IN_A_PAGE = 1000
+
 
 class Sample(NamedTuple):
     """A real call."""
@@ -38,7 +43,8 @@ class Costs(NamedTuple):
     per_range: float  # to read one bucket's share of one chunk
     samples: dict[str, list[Sample]]  # by stage; the driver pickles and opens them, which takes real time
     per_question: np.ndarray  # of search: a sample
-    submit: float  # the driver's, for a crew; also its first worker's, for each of the others
+    per_page: float  # the driver's, to list or delete a page of files
+    submit: float  # the driver's, for a crew; also its leader's, for each of the others
     collect: float
     look: float  # the driver's, for each look at the tasks, and each task that is out
     delay: float  # between a task's submission and its start
@@ -104,6 +110,7 @@ def measure(n: int, count: int) -> Costs:
         {stage: each / len(boards) for stage, each in seconds.items()},
         *seconds_per_range_and_samples(boards),
         sample,
+        seconds_per_page(),
         *ray_costs(),
     )
 
@@ -128,3 +135,14 @@ def seconds_per_range_and_samples(boards: list[bytes]) -> tuple[float, dict[str,
         (folder / f"{number}.obf").write_bytes(b"".join(each + b" X\n" for each in boards[number:131_072:64]))
     seconds, _, samples = stage_seconds(folder, 1, Sizes(2048, 2048, 10**9))
     return (seconds["lookup"] + seconds["write"]) / (2 * 64 * 64), samples
+
+
+def seconds_per_page() -> float:
+    """To parse a listing, as our client does."""
+    fields = {"Key": "k" * 80, "LastModified": "2026-01-01T00:00:00Z", "ETag": "e" * 32, "Size": 10**6}
+    entry = "".join(f"<{name}>{value}</{name}>" for name, value in fields.items())
+    body = f"<ListBucketResult>{f'<Contents>{entry}</Contents>' * FILES_IN_A_PAGE}</ListBucketResult>"
+    answer = {"status_code": 200, "headers": {}, "body": body.encode()}
+    shape = botocore.session.Session().get_service_model("s3").operation_model("ListObjectsV2").output_shape
+    parser = botocore.parsers.RestXMLParser(timestamp_parser=str)
+    return timeit.timeit(lambda: parser.parse(answer, shape), number=10) / 10
