@@ -11,10 +11,14 @@ import pytest
 import discmax
 from pipeline.job.scheduler import Scheduler
 from pipeline.job.search import Search
+from pipeline.output.block_file import EVERYTHING
+from pipeline.output.checkpoints import add_checkpoints, checkpoint_rows, with_checkpoints
+from pipeline.output.folder import Folder
+from pipeline.output.segments import read_segments, segments_in
 from pipeline.progress import Progress
 from pipeline.verify import verify
 from tests import boards
-from tests.support import cli, table
+from tests.support import cli, table, write_boards
 
 pytestmark = pytest.mark.usefixtures("here", "node_clock")
 
@@ -36,7 +40,7 @@ def test_many_copies_of_a_bounded_question_share_one_checkpoint():
 
 
 def test_checkpoints_go_once_they_are_solved_or_of_another_version(monkeypatch):
-    monkeypatch.setattr("pipeline.output.checkpoints.ROWS_AT_ONCE", 3)
+    monkeypatch.setattr("pipeline.output.checkpoints._BYTES_AT_ONCE", 2000)
     write_hard()
     Path("easy.obf").write_text(f"{boards.START} X")
     discmax.run("hard.obf", "out", 7, time_limit=1e-9)
@@ -48,6 +52,18 @@ def test_checkpoints_go_once_they_are_solved_or_of_another_version(monkeypatch):
     monkeypatch.setattr("pipeline.output.checkpoints.SOURCE_DIGEST", "0" * 16)
     discmax.run("easy.obf", "another", 1)
     assert not [*Path().glob("*/_work/checkpoints")]
+
+
+@pytest.mark.parametrize("size", [100, 50_000])
+def test_checkpoints_come_in_pieces_of_some_megabytes_however_large_each_is(size):
+    write_boards(count=2000, empties=[30])
+    discmax.run("in.obf", "out", 2)
+    folder = Folder.with_results("out")
+    answers = read_segments(segments_in(folder.answers), EVERYTHING)[0]
+    add_checkpoints(folder.checkpoints, checkpoint_rows(answers, dict.fromkeys(range(2000), bytes(size))))
+    pieces = list(with_checkpoints(answers, segments_in(folder.checkpoints), EVERYTHING, []))
+    assert sum(len(piece["checkpoint"].drop_null()) for piece in pieces) == 2000
+    assert (max(piece.nbytes for piece in pieces) < 12 * 2**20, len(pieces) == 1) == (True, size == 100)
 
 
 def test_a_checkpoint_is_true_without_its_answer():

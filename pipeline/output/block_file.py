@@ -104,11 +104,16 @@ class SortedBlockFile:
     def check_last_index(self) -> None:
         self.damaged |= self._last_index() is None
 
+    def _overlapping(self, wanted: range) -> Index:
+        first, last = np.uint64(wanted.start), np.uint64(wanted.stop - 1)
+        return self._index[(self._index["last"] >= first) & (self._index["first"] <= last)]
+
+    def unpacked_bytes(self, wanted: range) -> int:
+        return int(self._overlapping(wanted)["unpacked"].sum())
+
     def _blocks(self, wanted: range) -> Iterator[tuple[int, int, int, memoryview]]:
         """The sound ones that overlap `wanted`: the range of each, its size when unpacked, and its bytes."""
-        first, last = np.uint64(wanted.start), np.uint64(wanted.stop - 1)
-        blocks = self._index[(self._index["last"] >= first) & (self._index["first"] <= last)].tolist()
-        if not blocks:
+        if not (blocks := self._overlapping(wanted).tolist()):
             return
         before, offset = _LENGTH.size + self._index.nbytes + CHECKSUM_BYTES, blocks[0][2]
         data = memoryview(self._bytes(before + offset, before + blocks[-1][3]))

@@ -1,7 +1,7 @@
 """Where the search of each unfinished question stopped, so that the next run can go on from there.
 
-A checkpoint is fifty times the size of an answer, so they have segments of their own, which are read a few at
-a time. Losing one costs only time.
+A checkpoint may be hundreds of times the size of an answer, so they have segments of their own, which are
+read in pieces. Losing one costs only time.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,11 +13,11 @@ import pyarrow.compute as pc
 from pipeline.arrays import joined, values, with_columns
 from pipeline.output.keys import distinct, look_up
 from pipeline.output.schema import CHECKPOINT
-from pipeline.output.segments import Segment, add_segment, read_segments
+from pipeline.output.segments import Segment, add_segment, read_segments, unpacked_bytes
 from pipeline.storage import StoragePath
 from solver.jit import SOURCE_DIGEST
 
-ROWS_AT_ONCE = 4096
+_BYTES_AT_ONCE = 2**23
 CHECKPOINT_BLOCK_ROWS = 64
 _SEGMENTS_AT_ONCE = 64
 
@@ -47,7 +47,8 @@ def with_checkpoints(
     That is null unless there is one that no later search has overtaken. So it is null for a solved question.
     Any segments that are damaged are added to `damaged`.
     """
-    shares = 1 + sum(segment.rows for segment in segments) // ROWS_AT_ONCE
+    segments = segments if values(answers, "nodes").any() else ()
+    shares = 1 + unpacked_bytes(segments, bucket) // _BYTES_AT_ONCE
     edges = [bucket.start + (bucket.stop - bucket.start) * share // shares for share in range(shares + 1)]
     cuts = values(answers, "hash").searchsorted(np.array(edges[:-1], np.uint64)).tolist()
     for share, (start, stop) in enumerate(zip(cuts, [*cuts[1:], len(answers)], strict=True)):

@@ -88,3 +88,15 @@ def read_segments(
     found = at_once(read, segments, segments[0].place) if segments else []
     damaged = [segment.place for segment, (_, is_damaged) in zip(segments, found, strict=True) if is_damaged]
     return joined([rows for rows, _ in found], schema), damaged
+
+
+def unpacked_bytes(segments: Sequence[Segment], bucket: range) -> int:
+    """The memory that reading this bucket would take, by the segments' indexes."""
+
+    def of_one(segment: Segment) -> int:
+        try:
+            return segment.open().unpacked_bytes(bucket)
+        except FileNotFoundError:
+            return 0  # reading it will name it as damaged
+
+    return sum(at_once(of_one, segments, segments[0].place)) if segments else 0
