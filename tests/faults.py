@@ -1,5 +1,6 @@
 """Harm a job, resume it, and compare it with a clean run."""
 
+import contextlib
 import os
 import random
 import re
@@ -69,9 +70,14 @@ def kill_with_its_ray(driver):
     """After kill -9 of the driver alone, its Ray must go, and Ray's folder too."""
     ours = psutil.Process(driver.pid).children(recursive=True)
     commands = " ".join(" ".join(command_of(process)) for process in ours)
+    groups = set()
+    for process in ours:
+        with contextlib.suppress(ProcessLookupError):
+            groups.add(os.getpgid(process.pid))
     driver.send_signal(signal.SIGKILL)
     driver.wait()
     try:
+        assert len(groups) <= 1, "a worker that is still starting would outlive the reaper"
         wait_until(lambda: not any(map(command_of, ours)), 40)
         wait_until(lambda: not any(map(os.path.exists, re.findall(r"/tmp/dm\w+", commands))), 20)
     finally:

@@ -140,6 +140,7 @@ def confined() -> Iterator[str]:
             "RAY_AUTH_MODE": "token",  # other users of this machine can reach loopback too
             "RAY_AUTH_TOKEN": secrets.token_hex(32),
             "RAY_worker_niceness": "0",  # added to ours; with Ray's 15, any busy process would starve them
+            "RAY_process_group_cleanup_enabled": "0",  # or workers leave the group that our reaper ends
             "RAY_TMPDIR": home,
             "RAY_ADDRESS": None,
             "RAY_REDIS_ADDRESS": None,
