@@ -3,6 +3,7 @@
 import contextlib
 import http.client
 import http.server
+import json
 import logging
 import os
 import random
@@ -176,6 +177,15 @@ class Bucket:
             Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
             Path(folder, name).write_bytes(data)
         return folder
+
+
+def numbered_tokens(folder):
+    """A profile's line for a credential process that gives token1, then token2, and so on."""
+    keys = {"Version": 1, "AccessKeyId": KEY, "SecretAccessKey": SECRET, "SessionToken": "token"}
+    (folder / "keys.sh").write_text(
+        f"echo >> {folder}/calls; echo '{json.dumps(keys)}' | sed s/token/token$(wc -l < {folder}/calls)/"
+    )
+    return f"credential_process = sh {folder}/keys.sh\n"
 
 
 @contextlib.contextmanager

@@ -104,20 +104,15 @@ class OnRay:
         if isinstance(outcome, Lost):
             return outcome
         result = pickle.loads(outcome) if isinstance(outcome, bytes) else outcome
-        if isinstance(result, KeysExpired) and _has_other_keys(crew.s3_access):
-            return Lost.KEYS
+        if isinstance(result, KeysExpired):
+            from pipeline.storage.s3_access import has_other_keys  # which needs the extra `s3`
+
+            if has_other_keys(crew.s3_access, s3_access):
+                return Lost.KEYS
         if isinstance(result, Exception):
             raise result
         self._throttle.after_success()
         return result
-
-
-def _has_other_keys(expired: Any) -> bool:
-    from pipeline.storage.s3_access import read_keys_again
-
-    if s3_access() == expired:
-        read_keys_again()
-    return bool(s3_access() != expired)
 
 
 @contextlib.contextmanager

@@ -3,6 +3,8 @@
 import functools
 import os
 import re
+import threading
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import botocore.session
@@ -27,6 +29,7 @@ class S3Access(NamedTuple):
 
 Variables = tuple[tuple[str, str], ...]
 _last_found: dict[Variables, S3Access] = {}
+_fetching = threading.RLock()  # once for all threads, since a credential process may ask its user for a code
 
 
 def current_access() -> S3Access:
@@ -36,7 +39,8 @@ def current_access() -> S3Access:
     """
     variables = tuple(each for each in os.environ.items() if each[0].startswith("AWS_"))
     try:
-        access, credentials = _configured(variables)
+        with _fetching:
+            access, credentials = _configured(variables)
         keys = tuple(credentials.get_frozen_credentials())[:3] if credentials else None
         _last_found[variables] = access._replace(keys=keys)
     except (BotoCoreError, ClientError, RuntimeError) as error:
@@ -47,9 +51,12 @@ def current_access() -> S3Access:
     return _last_found[variables]
 
 
-def read_keys_again() -> None:
-    """Another program may have put new ones in their file."""
-    _configured.cache_clear()
+def has_other_keys(expired: S3Access, access: Callable[[], S3Access]) -> bool:
+    """Unless that has been done, they are fetched again: another program may have renewed them."""
+    with _fetching:
+        if access() == expired:
+            _configured.cache_clear()
+        return access() != expired
 
 
 @functools.lru_cache(1)

@@ -16,7 +16,7 @@ from botocore.config import Config
 
 from pipeline.interrupts import was_signalled
 from pipeline.storage.backend import KeysExpired, Unreachable
-from pipeline.storage.s3_access import S3Access, read_keys_again
+from pipeline.storage.s3_access import S3Access, has_other_keys
 from pipeline.terminal import note
 
 # All in seconds.
@@ -155,8 +155,7 @@ class Requests:
         if code in ("ExpiredToken", "TokenRefreshRequired") or (
             code == "400" and (access.keys or [None] * 3)[2]
         ):
-            read_keys_again()
-            if self._access() != access:
+            if has_other_keys(access, self._access):
                 return "the session token has expired"
             raise KeysExpired(f"cannot use {path}: the session token has expired, and nothing renews it")
         if code in _CAUSES:

@@ -1,13 +1,12 @@
 """Jobs in S3 on two nodes."""
 
-import json
 import os
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from tests.fake_s3 import KEY, SECRET
+from tests.fake_s3 import numbered_tokens
 from tests.faults import FAULTS, IN_PIECES, harmed_round, write_job
 from tests.local_cluster import local_cluster
 from tests.support import (
@@ -42,11 +41,7 @@ def test_a_harmed_job_on_two_nodes(bucket, cluster, job, fault):
 
 def test_workers_get_a_profiles_keys_renewed_and_every_setting(bucket, cluster, here):
     """Each call of the credential process gives a new token, and the first expires in the workers' hands."""
-    keys = {"Version": 1, "AccessKeyId": KEY, "SecretAccessKey": SECRET, "SessionToken": "token"}
-    Path("keys.sh").write_text(
-        f"echo >> {here}/calls; echo '{json.dumps(keys)}' | sed s/token/token$(wc -l < {here}/calls)/"
-    )
-    Path("config").write_text(f"[profile club]\ncredential_process = sh {here}/keys.sh\n")
+    Path("config").write_text(f"[profile club]\n{numbered_tokens(here)}")
     environment = {name: value for name, value in os.environ.items() if "ACCESS_KEY" not in name}
     environment |= {
         "AWS_PROFILE": "club",
@@ -61,7 +56,7 @@ def test_workers_get_a_profiles_keys_renewed_and_every_setting(bucket, cluster, 
 
     with bucket.behaving(has_expired=has_expired) as requests:
         subprocess.run([*command, "--address", cluster.address], env=environment, check=True)
-    assert {each.headers["X-Amz-Security-Token"] for each in requests} >= {"token1", "token2"}
+    assert {each.headers["X-Amz-Security-Token"] for each in requests} == {"token1", "token2"}
     assert {each.headers["x-amz-server-side-encryption"] for each in requests if each.method == "PUT"} == {
         "AES256"
     }

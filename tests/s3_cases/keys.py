@@ -2,6 +2,8 @@
 
 import json
 import os
+import threading
+from collections import Counter
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from unittest import mock
@@ -10,8 +12,8 @@ import pytest
 
 import discmax
 from pipeline.storage import StoragePath
-from pipeline.storage.path import s3_access
-from tests.fake_s3 import KEY, SECRET
+from pipeline.storage.path import at_once, s3_access
+from tests.fake_s3 import KEY, SECRET, numbered_tokens
 from tests.support import (
     cli,
     write_boards,
@@ -72,6 +74,23 @@ def test_a_profile_names_its_store_and_keys_are_renewed_before_they_expire(bucke
         with bucket.behaving() as requests:
             StoragePath("s3://boards/renewed").write(b"")
         assert [each.headers["X-Amz-Security-Token"] for each in requests] == [token]
+
+
+def test_keys_that_expire_under_many_requests_at_once_are_fetched_once(bucket, profile, here):
+    """A credential process may ask its user for a code each time."""
+    profile(f"{numbered_tokens(here)}endpoint_url = {os.environ['AWS_ENDPOINT_URL']}\n")
+    folder, names = StoragePath("s3://boards/together"), list("abcdefgh")
+    all_have_asked = threading.Barrier(len(names))
+
+    def has_expired(token):
+        if token == "token1":
+            all_have_asked.wait()
+        return token == "token1"
+
+    with bucket.behaving(has_expired=has_expired) as requests:
+        at_once(lambda name: (folder / name).write(b""), names, folder)
+    assert Counter(each.headers["X-Amz-Security-Token"] for each in requests) == {"token1": 8, "token2": 8}
+    assert sorted(bucket.objects(str(folder))) == names
 
 
 def test_a_profiles_web_identity_is_not_taken_for_the_machines_role(bucket, profile, here):
