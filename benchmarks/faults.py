@@ -2,11 +2,22 @@
 
 import argparse
 import contextlib
+import random
+import time
+from functools import partial
 
 from benchmarks.harness import fresh_folder
 from tests.fake_s3 import fake_s3
-from tests.faults import harmed_round, write_job
+from tests.faults import FAULTS, IN_S3, GatedRun, harmed_round, write_job
 from tests.local_cluster import local_cluster
+
+
+def wait_at_random(fault: str, rng: random.Random, run: GatedRun) -> None:
+    is_early = "driver" in fault and rng.random() < 0.25  # while it starts, connects, reads or looks up
+    if not is_early:
+        run.go_as_far_as("search")
+    run.open_gates()
+    time.sleep(rng.uniform(0.3, 4) if is_early else rng.uniform(0, 3))
 
 
 def main() -> None:
@@ -16,7 +27,7 @@ def main() -> None:
         "--s3", action="store_true", help="keep all files in an S3 server that fails now and then"
     )
     options, folder, hits = parser.parse_args(), fresh_folder(), 0
-    clean = write_job(folder)
+    job, faults = (folder, write_job(folder)), FAULTS + (IN_S3 if options.s3 else ())
     with (
         fake_s3() if options.s3 else contextlib.nullcontext() as bucket,
         local_cluster(2, hidden=folder) as cluster,
@@ -24,7 +35,10 @@ def main() -> None:
         if bucket:
             bucket.proxy.fault_rate = 0.02
         for seed in range(options.rounds):
-            fault, hit = harmed_round(seed, cluster, folder, clean, bucket, at_random=True)
+            lap, at = divmod(seed, len(faults))
+            fault = faults[at]
+            moment = partial(wait_at_random, fault, random.Random(seed))
+            hit = harmed_round(fault, moment, cluster, job, bucket, in_crews=lap % 2 == 0)
             hits += hit
             print(f"round {seed}: {fault}{'' if hit else ' (too late)'}: same answers", flush=True)
     print(f"All {options.rounds} rounds ended with the clean run's answers; {hits} faults hit a running job")

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import random
 import re
 import signal
 import subprocess
@@ -28,10 +27,10 @@ from tests.support import (
 
 STAGES = ("read", "lookup", "search", "compact", "write")
 FAULTS = (
+    "kill a task of each stage",
+    "kill the driver and its own Ray",
     "kill the driver",
     "remove a node",
-    "kill the driver and its own Ray",
-    "kill a task of each stage",
 )
 IN_S3 = ("throttle S3", "stall S3", "shift the clock of S3")
 _SECONDS_OF_TROUBLE = 12
@@ -45,13 +44,16 @@ from pipeline.storage import lease
 context.SIZES, lease.LEASE_SECONDS = context.Sizes(chunk=60, bucket=50, small_job=0), 4
 """
 IN_PIECES = [sys.executable, "-P", "-c", _IN_PIECES + "main()"]
-# The same, and the stages go out in crews, as if there were 16 workers.
+# The stages go out in crews, as if there were 16 workers.
 _IN_CREWS = """
 from pipeline.compute import task_map
 crews, task_map._MOST_TASKS_SENT_SINGLY = task_map.TaskMap._crews, 3
 task_map.TaskMap._crews = lambda tasks, workers, idle: crews(tasks, 16, 16 - workers + idle)
 """
-IN_CREWS = [sys.executable, "-P", "-c", _IN_PIECES + _IN_CREWS + "main()"]
+_GATED = """
+from tests.gates import put_gates_after_tasks
+put_gates_after_tasks({gates!r})
+"""
 
 
 def write_job(folder):
@@ -84,21 +86,30 @@ def kill_with_its_ray(driver):
         kill(ours)
 
 
-def kill_a_task(driver, cluster, stage):
-    """Returns whether one was killed while it ran. It is frozen first, so that it cannot end meanwhile."""
-    title, workers, next_listing = f"ray::work:{stage}", [], 0
-    while driver.poll() is None:
-        if time.monotonic() > next_listing:
-            workers, next_listing = cluster.processes(), time.monotonic() + 0.2
-        for worker in workers:
-            if "".join(command_of(worker)).startswith(title):
-                worker.suspend()
-                if "".join(command_of(worker)).startswith(title):
-                    worker.kill()
-                    return True
-                worker.resume()
-        time.sleep(0.001)
-    return False
+class GatedRun:
+    """A run in pieces, whose tasks end only once the gate of their stage has been opened."""
+
+    def __init__(self, arguments, cluster, gates, in_crews):
+        self.cluster, self._gates = cluster, Path(gates)
+        for stage in STAGES:
+            (self._gates / stage).touch()
+        code = _IN_PIECES + _GATED.format(gates=gates) + (_IN_CREWS if in_crews else "") + "main()"
+        self.command = [sys.executable, "-P", "-c", code, *arguments]
+        self.driver = subprocess.Popen(self.command, stderr=subprocess.PIPE, text=True)
+
+    def open_gates(self, stages=STAGES):
+        for stage in stages:
+            (self._gates / stage).unlink(missing_ok=True)
+
+    def go_as_far_as(self, stage):
+        """Returns the workers that are first seen in it."""
+        self.open_gates(STAGES[: STAGES.index(stage)])
+        return wait_until(lambda: self._workers_in(stage))
+
+    def _workers_in(self, stage):
+        assert self.driver.poll() is None, self.driver.stderr.read()
+        workers = [*busy_workers(psutil.Process(self.driver.pid)), *self.cluster.busy_workers()]
+        return [worker for worker in workers if f"work:{stage}" in "".join(command_of(worker))]
 
 
 def trouble(fault, command, bucket):
@@ -111,55 +122,54 @@ def trouble(fault, command, bucket):
     assert second.returncode == 0 or "in use" in second.stderr  # the first may have ended meanwhile
 
 
-def is_searching(driver, cluster):
-    workers = [*busy_workers(psutil.Process(driver.pid)), *cluster.busy_workers()]
-    return any("work:search" in "".join(command_of(worker)) for worker in workers)
+def in_stage(stage):
+    """A moment for `harmed_round`."""
+    return lambda run: run.go_as_far_as(stage)
 
 
-def harm(fault, driver, cluster, rng, bucket):
-    """Returns whether the fault hit a running job. Without `rng`, it comes as soon as the search is seen."""
-    if "stage" in fault:
-        return all(kill_a_task(driver, cluster, stage) for stage in STAGES)
-    if rng and "driver" in fault and rng.random() < 0.25:  # while it starts, connects, reads or looks up
-        time.sleep(rng.uniform(0.3, 4))
-    else:
-        wait_until(lambda: driver.poll() is not None or is_searching(driver, cluster))
-        time.sleep(rng.uniform(0, 3) if rng else 0)
-    if driver.poll() is not None:
+def harm(fault, run, wait_for_the_moment, bucket):
+    """Returns whether the fault hit a running job."""
+    if fault == "kill a task of each stage":
+        for stage in STAGES:
+            run.go_as_far_as(stage)[0].kill()
+        return True
+    wait_for_the_moment(run)
+    if run.driver.poll() is not None:
         return False
     if fault in IN_S3:
-        trouble(fault, driver.args, bucket)
-    elif "own Ray" in fault:
-        kill_with_its_ray(driver)
+        trouble(fault, run.command, bucket)
+    elif fault == "kill the driver and its own Ray":
+        kill_with_its_ray(run.driver)
     elif fault == "kill the driver":
-        driver.kill()
+        run.driver.kill()
     else:
-        cluster.remove_node(rng.randrange(2) if rng else 0)
-        cluster.add_node()
+        run.cluster.remove_busiest_node()
+        run.cluster.add_node()
     return True
 
 
-def harmed_round(seed, cluster, folder, clean, bucket=None, at_random=False):
-    """Returns what was done, and whether it hit. With a `bucket` of tests/fake_s3.py, all files are in S3."""
-    faults = FAULTS + IN_S3 * bool(bucket)
-    fault, copy = faults[seed % len(faults)], Path(tempfile.mkdtemp(dir=folder))
+def harmed_round(fault, wait_for_the_moment, cluster, job, bucket=None, in_crews=True):
+    """Returns whether the fault hit. With a `bucket` of tests/fake_s3.py, all files are in S3."""
+    folder, clean = job
+    copy = Path(tempfile.mkdtemp(dir=folder))
     source, out = (
         (bucket.upload(folder / "in"), f"{bucket.address}/{copy.name}") if bucket else (folder / "in", copy)
     )
     where = ["--workers", "2"] if "own Ray" in fault else ["--address", cluster.address]
-    has_crews = (seed // len(faults)) % 2 == 0  # in every other round of each fault
-    command = [*(IN_CREWS if has_crews else IN_PIECES), "run", source, "-n", JOB_N, "-o", out, *where]
-    driver = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
-    try:
-        hit = harm(fault, driver, cluster, random.Random(seed) if at_random else None, bucket)
-        said = driver.communicate(timeout=300)[1]
-    finally:
-        driver.kill()
+    with tempfile.TemporaryDirectory() as gates:  # not in `folder`, which the nodes cannot see
+        run = GatedRun(["run", source, "-n", JOB_N, "-o", out, *where], cluster, gates, in_crews)
+        driver = run.driver
+        try:
+            hit = harm(fault, run, wait_for_the_moment, bucket)
+            run.open_gates()
+            said = driver.communicate(timeout=300)[1]
+        finally:
+            driver.kill()
     if "driver" in fault:
         if not bucket and not list(copy.glob(f"*/{BEING_REPLACED}")):
             assert_no_row_twice(copy)
         time.sleep(5 if bucket else 0)  # for the lease
-        driver = subprocess.run(command, capture_output=True, text=True, timeout=300)
+        driver = subprocess.run(run.command, capture_output=True, text=True, timeout=300)
         said = driver.stderr
     assert driver.returncode == 0, said
     if bucket:
@@ -168,4 +178,4 @@ def harmed_round(seed, cluster, folder, clean, bucket=None, at_random=False):
     pd.testing.assert_frame_equal(table(copy)[columns], clean[columns])
     assert_lines_replay(table(copy))
     assert_no_row_twice(copy)
-    return fault, hit
+    return hit

@@ -29,8 +29,8 @@ class LocalCluster:
     def processes(self):
         return [child for node in self.nodes for child in _raylet(node).children(recursive=True)]
 
-    def remove_node(self, index=0):
-        node = self.nodes.pop(index)
+    def remove_busiest_node(self):
+        self.nodes.remove(node := max(self.nodes, key=lambda each: len(self.busy_workers(each))))
         orphans = _raylet(node).children(recursive=True)
         self._cluster.remove_node(node, allow_graceful=False)
         kill(orphans)

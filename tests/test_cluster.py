@@ -5,6 +5,7 @@ import socket
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -23,7 +24,7 @@ from pipeline.interrupts import Interrupts
 from pipeline.job.lookup import TO_SEARCH
 from pipeline.job.search_worker import search_range
 from tests import boards
-from tests.faults import FAULTS, JOB_N, harmed_round, write_job
+from tests.faults import FAULTS, JOB_N, harmed_round, in_stage, write_job
 from tests.local_cluster import command_of, local_cluster
 from tests.support import ANSWER_COLUMNS, DISCMAX, cli, needs_namespaces, table, wait_until, write_boards
 
@@ -141,9 +142,11 @@ with our_ray(None, {cluster.address!r}):
         assert (done.returncode, "token" in done.stderr) == (2, True)
 
     # Last, because Ray goes on counting a removed node's CPU for a while.
-    @pytest.mark.parametrize("seed", range(len(FAULTS))[::-1], ids=FAULTS[::-1])
-    def test_a_harmed_job_ends_with_the_same_answers(self, cluster, job, seed):
-        assert harmed_round(seed, cluster, *job) == (FAULTS[seed], True)
+    @pytest.mark.parametrize(
+        ("fault", "stage"), [*((fault, "search") for fault in FAULTS), ("remove a node", "lookup")]
+    )
+    def test_a_harmed_job_ends_with_the_same_answers(self, cluster, job, fault, stage):
+        assert harmed_round(fault, in_stage(stage), cluster, job)
 
 
 def nodes_to_launch(cluster, most):
@@ -294,17 +297,31 @@ def test_out_may_not_be_in_rays_copy_of_a_working_directory(here, monkeypatch):
     assert discmax.run("in.obf", here / "out", 1).exact == 6
 
 
-def act(what):
-    if what == "die":
-        os._exit(1)
-    if isinstance(what, Path):  # say who we are, and never end
-        what.write_text(str(os.getpid()))
-        while True:
-            time.sleep(0.05)
-    if isinstance(what, str):  # fail once the task that writes this file has begun
-        wait_until(lambda: Path(what).exists() and Path(what).read_text())
-        what = 0
-    return 1 / what
+def divide_by(number):
+    return 1 / number
+
+
+def die():
+    os._exit(1)
+
+
+def never_end(pid_file):
+    pid_file.write_text(str(os.getpid()))
+    while True:
+        time.sleep(0.05)
+
+
+def worker_that_wrote(pid_file):
+    return psutil.Process(int(wait_until(lambda: pid_file.exists() and pid_file.read_text())))
+
+
+def fail_once_written(pid_file):
+    worker_that_wrote(pid_file)
+    divide_by(0)
+
+
+def divisions(*numbers):
+    return [partial(divide_by, number) for number in numbers]
 
 
 class TestCrews:
@@ -318,32 +335,32 @@ class TestCrews:
             pool.stop_workers()
 
     @staticmethod
-    def results(executor, *whats):
-        executor.submit("test", *(Task(at, act, (what,)) for at, what in enumerate(whats)))
-        assert executor.busy == len(whats)
+    def results(executor, calls):
+        executor.submit("test", *(Task(at, call, ()) for at, call in enumerate(calls)))
+        assert executor.busy == len(calls)
         while not (ended := executor.collect()):
             pass
-        assert (executor.busy, [tag for tag, _ in ended]) == (0, list(range(len(whats))))
+        assert (executor.busy, [tag for tag, _ in ended]) == (0, list(range(len(calls))))
         return [result for _, result in ended]
 
     def test_a_crew_may_be_larger_than_the_cluster(self, executor):
-        assert self.results(executor, 1, 2, 4, 8, 16) == [1, 0.5, 0.25, 0.125, 0.0625]
+        assert self.results(executor, divisions(1, 2, 4, 8, 16)) == [1, 0.5, 0.25, 0.125, 0.0625]
 
     def test_a_lost_worker_costs_its_own_task_but_the_first_costs_all(self, executor):
-        assert self.results(executor, 1, "die", 4) == [1, Lost.WORKER, 0.25]
-        assert self.results(executor, "die", 2, 4) == [Lost.WORKER] * 3
+        whole, quarter = divisions(1, 4)
+        assert self.results(executor, [whole, die, quarter]) == [1, Lost.WORKER, 0.25]
+        assert self.results(executor, [die, whole, quarter]) == [Lost.WORKER] * 3
 
-    @pytest.mark.parametrize("whats", [(0, 1), (1, 0)])
-    def test_a_fault_in_any_task_is_named(self, executor, whats):
+    @pytest.mark.parametrize("numbers", [(0, 1), (1, 0)])
+    def test_a_fault_in_any_task_is_named(self, executor, numbers):
         with pytest.raises(discmax.Failed, match="a worker failed: ZeroDivisionError") as failure:
-            self.results(executor, *whats)
-        assert "in act" in failure.value.__notes__[0]
+            self.results(executor, divisions(*numbers))
+        assert "in divide_by" in failure.value.__notes__[0]
 
     def test_cancelling_reaches_the_tasks_that_were_handed_on(self, executor, tmp_path):
         pid_file = tmp_path / "pid"
-        executor.submit("test", Task(0, act, (1,)), Task(1, act, (pid_file,)))
-        wait_until(lambda: pid_file.exists() and pid_file.read_text())
-        worker = psutil.Process(int(pid_file.read_text()))
+        executor.submit("test", Task(0, divide_by, (1,)), Task(1, never_end, (pid_file,)))
+        worker = worker_that_wrote(pid_file)
         assert "work:test" in "".join(command_of(worker))
         executor.cancel()
         wait_until(lambda: "work:test" not in "".join(command_of(worker)))
@@ -352,6 +369,6 @@ class TestCrews:
     def test_a_leader_that_fails_leaves_no_task_running(self, executor, tmp_path):
         pid_file = tmp_path / "pid"
         with pytest.raises(discmax.Failed, match="ZeroDivisionError"):
-            self.results(executor, str(pid_file), pid_file)
-        worker = psutil.Process(int(pid_file.read_text()))
+            self.results(executor, [partial(fail_once_written, pid_file), partial(never_end, pid_file)])
+        worker = worker_that_wrote(pid_file)
         wait_until(lambda: "work:test" not in "".join(command_of(worker)))

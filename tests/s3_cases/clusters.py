@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.fake_s3 import numbered_tokens
-from tests.faults import FAULTS, IN_PIECES, harmed_round, write_job
+from tests.faults import IN_PIECES, harmed_round, in_stage, write_job
 from tests.local_cluster import local_cluster
 from tests.support import (
     table,
@@ -34,9 +34,8 @@ def cluster(bucket, job):
             yield cluster
 
 
-@pytest.mark.parametrize("fault", ["kill the driver"])
-def test_a_harmed_job_on_two_nodes(bucket, cluster, job, fault):
-    assert harmed_round(FAULTS.index(fault), cluster, *job, bucket) == (fault, True)
+def test_a_job_on_two_nodes_whose_driver_is_killed(bucket, cluster, job):
+    assert harmed_round("kill the driver", in_stage("search"), cluster, job, bucket)
 
 
 def test_workers_get_a_profiles_keys_renewed_and_every_setting(bucket, cluster, here):
