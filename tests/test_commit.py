@@ -34,7 +34,8 @@ def test_a_run_that_ends_at_any_step_is_healed(name):
     with steps.before_each_step(copy):
         scenario.run("out", **scenario.then)
     assert len(copies) > 8
-    for each in copies[len(name) % 4 :: 4]:
+    stride = 1 if name in ("many parts to many", "a migration of format 2") else 4
+    for each in copies[len(name) % stride :: stride]:
         steps.restore(each)
         steps.check_what_is_left(scenario, old, "clean")
 
