@@ -18,7 +18,7 @@ import numpy as np
 
 import discmax
 from benchmarks.harness import game_boards
-from benchmarks.simulation.cluster import PREFIXES, REQUESTS_AT_ONCE, Cluster, Requests, of_ranges
+from benchmarks.simulation.cluster import PREFIXES, Cluster, Requests, of_ranges
 from benchmarks.simulation.costs import Costs, Sample, measure
 from pipeline.compute.task_map import TaskMap
 from pipeline.job import context
@@ -29,6 +29,7 @@ from pipeline.job.scheduler import RowRange, Scheduler
 from pipeline.job.search import exchange_tasks
 from pipeline.output.shuffle import buckets
 from pipeline.storage import StoragePath
+from pipeline.storage.backend import REQUESTS_AT_ONCE
 from tests.fake_s3 import fake_s3
 
 

@@ -13,12 +13,12 @@ import numpy as np
 from benchmarks.simulation.costs import FILES_IN_A_PAGE, Costs
 from pipeline.compute.executor import CREWS_IN_A_TURN, Task
 from pipeline.job.scheduler import RangeResult, RowRange
+from pipeline.storage.backend import REQUESTS_AT_ONCE
 from solver.questions.search import SplitSearch, WorkUnit
 
 MOST_WAYS = 8  # that a hard question is taken to split into
 LATENCY = 0.03  # seconds, of one request to S3
 READS_A_SECOND, WRITES_A_SECOND = 5500, 3500  # for each prefix
-REQUESTS_AT_ONCE = 16
 PREFIXES = 256  # of the scratch files, and of the store's
 
 

@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple, Protocol
 
 from pipeline.errors import Failed
 
+REQUESTS_AT_ONCE = 16  # of one process, to a storage that is far away
+
 # `special` is a pipe or a device. `broken` is a link to nothing, or whatever else cannot be examined.
 Kind = Literal["file", "folder", "special", "broken"]
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar
 
 from pipeline.errors import Refused
-from pipeline.storage.backend import Backend, DirEntry, Lock
+from pipeline.storage.backend import REQUESTS_AT_ONCE, Backend, DirEntry, Lock
 from pipeline.storage.disk import Disk
 
 if TYPE_CHECKING:
@@ -22,7 +22,6 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _S3 = "s3://"
-_REQUESTS_AT_ONCE = 16
 
 
 @dataclass
@@ -186,5 +185,5 @@ def at_once(function: Callable[[T], R], items: Sequence[T], where: StoragePath) 
     """Like `map`, for calls that read or write in `where`. Far away, they wait side by side."""
     if len(items) < 2 or not where.is_remote:
         return list(map(function, items))
-    with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as threads:
+    with ThreadPoolExecutor(REQUESTS_AT_ONCE) as threads:
         return list(threads.map(function, items))

@@ -8,7 +8,7 @@ from email.utils import parsedate_to_datetime
 from typing import Any
 
 from pipeline.errors import Refused
-from pipeline.storage.backend import DirEntry, Unreachable
+from pipeline.storage.backend import REQUESTS_AT_ONCE, DirEntry, Unreachable
 from pipeline.storage.lease import Lease, Stamp, is_held
 from pipeline.storage.s3_access import S3Access
 from pipeline.storage.s3_client import Rejected, Requests
@@ -113,7 +113,7 @@ class Bucket:
     def delete(self, paths: Sequence[str]) -> None:
         for start in range(0, len(paths), _DELETED_AT_ONCE):
             batch = paths[start : start + _DELETED_AT_ONCE]
-            with ThreadPoolExecutor(16) as threads:
+            with ThreadPoolExecutor(REQUESTS_AT_ONCE) as threads:
                 list(threads.map(self._delete_one, self._left_after_deleting(batch)))
 
     def _left_after_deleting(self, paths: Sequence[str]) -> Sequence[str]:
