@@ -68,17 +68,39 @@ def _at_least(_context: Any, values: Any, _threshold: Any) -> Any:
     return types.uint64(values, types.int8), emit
 
 
+def _flags_of(builder: Any, squares: Any) -> Any:
+    """Each square tests its bit in a copy of its row. A plain cast is far slower on ARM."""
+    rows = builder.bitcast(squares, ir.VectorType(_VECTOR.element, 8))
+    row_of = ir.Constant(ir.VectorType(ir.IntType(32), 64), [square // 8 for square in range(64)])
+    bit_of = ir.Constant(_VECTOR, [1 << (square % 8) for square in range(64)])
+    bits = builder.and_(builder.shuffle_vector(rows, rows, row_of), bit_of)
+    return builder.icmp_unsigned("!=", bits, ir.Constant(_VECTOR, None))
+
+
 @intrinsic  # type: ignore[untyped-decorator]
 def _highest(_context: Any, values: Any, _squares: Any) -> Any:
     def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
         vector = builder.load(_vectors(context, builder, values, args[0]), typ=_VECTOR, align=1)
-        chosen = builder.bitcast(args[1], ir.VectorType(ir.IntType(1), 64))
+        chosen = _flags_of(builder, args[1])
         kind = ir.FunctionType(_VECTOR.element, [_VECTOR])
         reduce = cgutils.get_or_insert_function(builder.module, kind, "llvm.vector.reduce.umax.v64i8")
         highest = builder.call(reduce, [builder.select(chosen, vector, ir.Constant(_VECTOR, None))])
         return builder.zext(highest, ir.IntType(64))
 
     return types.int64(values, types.uint64), emit
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _weighted_sum(_context: Any, weights: Any, terms: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        first, total = context.make_array(weights)(context, builder, args[0]).data, ir.IntType(64)(0)
+        for at, term in enumerate(cgutils.unpack_tuple(builder, args[1])):
+            weight = builder.load(cgutils.gep(builder, first, at))
+            weight = context.cast(builder, weight, weights.dtype, signature.return_type)
+            total = builder.add(total, builder.mul(weight, term))
+        return total
+
+    return types.int64(weights, terms), emit
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -100,5 +122,7 @@ sum_by_rows: Callable[[Any, Bits, Any], None] = _sum_by_rows
 at_least: Callable[[Any, int], Bits] = _at_least
 # highest(values, squares): the highest value on those squares, or 0.
 highest: Callable[[Any, Bits], int] = _highest
+# weighted_sum(weights, terms): of a tuple. In a loop, Numba would reach each term by a jump.
+weighted_sum: Callable[[Any, tuple[int, ...]], int] = _weighted_sum
 # prefetch(table, row): start bringing that row into the processor's cache.
 prefetch: Callable[[Any, Bits], None] = _prefetch

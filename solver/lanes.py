@@ -31,6 +31,9 @@ class Lanes:
 
     __ror__ = __or__
 
+    def __invert__(self) -> "Lanes":
+        return Lanes(self.builder, self.builder.not_(self.vector))
+
     def __lshift__(self, bits: int) -> "Lanes":
         return self._with(self.builder.shl, bits)
 
@@ -73,6 +76,24 @@ def unrolled(function: Callable[..., None]) -> Callable[[Any], None]:
     return called
 
 
+def _exchanged(upper: Lanes, lower: Lanes, width: int) -> tuple[Lanes, Lanes]:
+    """The odd blocks of `upper` change places with the even blocks of `lower`. A block has `width` bits."""
+    if width < 8:
+        even = sum(1 << bit for bit in range(64) if not bit & width)
+        moved_up, moved_down = (lower & even) << width, (upper >> width) & even
+        return (upper & even) | moved_up, moved_down | (lower & (even << width))
+    # Whole bytes can be shuffled, which takes half the instructions.
+    builder, blocks = upper.builder, LANES // width
+    both = [builder.bitcast(each.vector, ir.VectorType(ir.IntType(width), blocks)) for each in (upper, lower)]
+
+    def interleaved(first: int) -> Lanes:
+        order = [at + side for at in range(first, blocks, 2) for side in (0, blocks)]
+        shuffled = builder.shuffle_vector(*both, ir.Constant(ir.VectorType(ir.IntType(32), blocks), order))
+        return Lanes(builder, builder.bitcast(shuffled, _VECTOR))
+
+    return interleaved(0), interleaved(1)
+
+
 @unrolled
 def transpose(source: Rows, target: Rows) -> None:
     """From a word for each board to a vector for each square, or back."""
@@ -81,11 +102,8 @@ def transpose(source: Rows, target: Rows) -> None:
         for first in (row for row in range(64) if not row & sum(widths)):
             rows = {first + widths[-1] * at: source[first + widths[-1] * at] for at in range(8)}
             for width in widths:
-                low = sum(1 << bit for bit in range(64) if not bit & width)
                 for row in [row for row in rows if not row & width]:
-                    upper, lower = rows[row], rows[row + width]
-                    rows[row] = (upper & low) | ((lower & low) << width)
-                    rows[row + width] = ((upper >> width) & low) | (lower & (low << width))
+                    rows[row], rows[row + width] = _exchanged(rows[row], rows[row + width], width)
             for row, lanes in rows.items():
                 target[row] = lanes
         source = target

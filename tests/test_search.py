@@ -193,11 +193,16 @@ def test_the_sliced_game_is_the_loose_game():
         )
         trials[MY_SQUARES], trials[THEIR_SQUARES] = empty & one, empty & ~one
         trials[MY_FLIPS], trials[THEIR_FLIPS] = other | third, other | ~third
+        expected = []
+        for lane, (mine, theirs, squares, flips, *their_scope, _) in enumerate(trials.T):
+            played, flipped = play_loosely(mine, theirs, turns, Scope(squares, flips), Scope(*their_scope))
+            if lane % 4:  # few random plans can be played in full
+                trials[MY_SQUARES, lane] = played
+            expected.append(flipped if played == trials[MY_SQUARES, lane] else 0)
         play_sliced(states, turns)
-        for mine, theirs, *scopes, flipped, at_the_end in trials.T:
-            found = play_loosely(mine, theirs, turns, Scope(*scopes[:2]), Scope(*scopes[2:]))
-            assert found == (at_the_end & scopes[0], flipped)
-        assert len(set(trials[FLIPPED])) > LANES // 2
+        assert trials[FLIPPED].tolist() == expected
+        assert len(set(expected)) > LANES // 2
+        assert 0 in expected
 
 
 @entry
@@ -239,7 +244,7 @@ def test_the_fingerprint_of_the_search():
         searcher = CooperativeSearcher()
         questions = [ask(*position, n, passes) for position in positions for n in (2, 4, 5)]
         totals.append(sum(int(finish(question, Goal(), searcher, 1e9)["nodes"][0]) for question in questions))
-    assert totals == [3_107_554, 3_340_131]
+    assert totals == [3_143_658, 3_384_509]
 
 
 @pytest.mark.parametrize(("passes", "waiting"), boards.RULE_SETS)

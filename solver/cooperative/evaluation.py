@@ -8,7 +8,7 @@ from typing import Any
 from solver.cooperative.edges import edge_states, ending, summed
 from solver.cooperative.state import EVALUATIONS, SearchState, full_value
 from solver.cooperative.weights import STAGES, WEIGHTS
-from solver.intrinsics import Bits, count
+from solver.intrinsics import Bits, count, weighted_sum
 from solver.jit import inlined
 from solver.rules.bitboard import (
     CORNERS,
@@ -111,9 +111,7 @@ def evaluate(work: SearchState, mine: Bits, theirs: Bits, plies: int) -> int:
     found, weights = features(work, mine, theirs, plies), WEIGHTS[stage_of(mine, theirs, plies)]
     if found[0] <= work.best:
         return 0
-    total = 0
-    for index, feature in enumerate(found):
-        total += weights[index] * feature
+    total = weighted_sum(weights, found)
     return min(max(EVALUATIONS // 2 + (total >> WEIGHT_BITS), 1), EVALUATIONS - 1 - NOISE)
 
 

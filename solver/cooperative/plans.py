@@ -2,64 +2,57 @@
 
 Every line follows exactly one plan, so a position with no plan is finished. Plans are listed once, high in
 the tree, and handed down: a move can only strike some off, because what it leaves of a line is a line. They
-belong to the nodes of a wave, each as its squares, its cover and its limit. The cover holds all that those
-moves flip in such a line, and starts as the union of their stars. The limit is the value that is left after
-the losses on the rim.
+belong to the nodes of a wave, each as its squares and its cover. The cover holds all that those moves flip in
+such a line, and starts as the union of their stars. The slack is how many discs they may keep in such a line.
 """
 
 from typing import Any
 
 from solver.cooperative.bounds import nearby, reach
 from solver.cooperative.state import REACH, Node, SearchState, Wave
-from solver.intrinsics import Bits, count, lowest, signed
+from solver.intrinsics import Bits, count, lowest
 from solver.jit import compiled, inlined
-from solver.rules.bitboard import ALL, NONE, PASS, RIM, STAR, bit, without_lowest
+from solver.rules.bitboard import ALL, NONE, PASS, STAR, bit, without_lowest
 
 _MOST_PLANS_TO_RECHECK = 32
 
 
 @inlined
-def write_plan(plans: Any, index: int, squares: Bits, cover: Bits, limit: int) -> None:
-    plans[Bits(index), 0], plans[Bits(index), 1], plans[Bits(index), 2] = squares, cover, limit
+def write_plan(plans: Any, index: int, squares: Bits, cover: Bits) -> None:
+    plans[Bits(index), 0], plans[Bits(index), 1] = squares, cover
 
 
 @inlined
-def read_plan(plans: Any, index: int) -> tuple[Bits, Bits, int]:
-    return plans[Bits(index), 0], plans[Bits(index), 1], signed(plans[Bits(index), 2])
+def read_plan(plans: Any, index: int) -> tuple[Bits, Bits]:
+    return plans[Bits(index), 0], plans[Bits(index), 1]
 
 
 @inlined
-def _can_win(work: SearchState, kept: Bits, limit: int, slack: int) -> bool:
-    """Can a plan beat the best, if they keep the discs `kept`?"""
-    return bool((limit - count(kept & ~RIM) > work.best) & (count(kept) <= slack))
-
-
-@inlined
-def _survives(work: SearchState, squares: Bits, cover: Bits, limit: int, theirs: Bits, slack: int) -> bool:
+def _survives(squares: Bits, cover: Bits, theirs: Bits, slack: int) -> bool:
     """Whether the plan's squares are still empty, and its cover still enough."""
-    return bool(_can_win(work, theirs & ~cover, limit, slack) & ((squares & theirs) == NONE))
+    return bool((count(theirs & ~cover) <= slack) & ((squares & theirs) == NONE))
 
 
 @inlined
-def squares_still_planned(work: SearchState, wave: Wave, node: Node, theirs: Bits, slack: int) -> Bits:
+def squares_still_planned(wave: Wave, node: Node, theirs: Bits, slack: int) -> Bits:
     """Where my next move may be, now that they have made theirs."""
     if node.end_of_plans - node.first_plan > _MOST_PLANS_TO_RECHECK:
         return ALL
     planned = NONE
     for index in range(node.first_plan, node.end_of_plans):
-        squares, cover, limit = read_plan(wave.plans, index)
-        planned |= squares if _survives(work, squares, cover, limit, theirs, slack) else NONE
+        squares, cover = read_plan(wave.plans, index)
+        planned |= squares if _survives(squares, cover, theirs, slack) else NONE
     return planned
 
 
 @inlined
-def inherit_plans(work: SearchState, wave: Wave, move: int, theirs: Bits, slack: int, heir: Wave) -> int:
+def inherit_plans(wave: Wave, move: int, theirs: Bits, slack: int, heir: Wave) -> int:
     """Copy the plans that survive my move to the end of the next wave's list. Returns where they end."""
     end = heir.listed
     for index in range(wave.filed[move, 0], wave.filed[move, 1]):
-        squares, cover, limit = read_plan(wave.filed_plans, index)
-        write_plan(heir.plans, end, squares, cover, limit)
-        end += _survives(work, squares, cover, limit, theirs, slack)
+        squares, cover = read_plan(wave.filed_plans, index)
+        write_plan(heir.plans, end, squares, cover)
+        end += _survives(squares, cover, theirs, slack)
     return end
 
 
@@ -92,16 +85,16 @@ def file_by_next_move(work: SearchState, wave: Wave, node: Node, slack: int) -> 
         candidates ^= NONE if taken else bit(square)
     filed[PASS, 0] = filed[PASS, 1] = top
     for index in range(node.first_plan, node.end_of_plans):
-        squares, cover, limit = read_plan(wave.plans, index)
+        squares, cover = read_plan(wave.plans, index)
         twice, left = cover & _covered_twice(squares), squares & candidates
         while left:
             square, left = lowest(left), without_lowest(left)
             later_cover = (cover & ~STAR[square]) | twice
-            write_plan(wave.filed_plans, filed[square, 1], squares ^ bit(square), later_cover, limit)
-            wins = _can_win(work, work.out_of_reach[square] & ~later_cover, limit, slack)
+            write_plan(wave.filed_plans, filed[square, 1], squares ^ bit(square), later_cover)
+            wins = count(work.out_of_reach[square] & ~later_cover) <= slack
             filed[square, 1] += wins
-            useful |= bit(square) if wins else NONE
+            useful |= Bits(wins) << Bits(square)
         if work.passes and count(squares) < wave.plies // 2:  # it has a turn to spare, so it survives my pass
-            write_plan(wave.filed_plans, filed[PASS, 1], squares, cover, limit)
+            write_plan(wave.filed_plans, filed[PASS, 1], squares, cover)
             filed[PASS, 1] += 1
     return useful

@@ -10,8 +10,9 @@ from solver.intrinsics import signed
 from solver.jit import Separate, compiled
 from solver.lanes import Lanes, Rows, transpose, unrolled
 
-# The rows of `work.trials`. The last two are results.
-MINE, THEIRS, MY_SQUARES, MY_FLIPS, THEIR_SQUARES, THEIR_FLIPS, FLIPPED, MINE_AT_THE_END = range(8)
+# The rows of `work.trials`. FLIPPED is the result: all that a plan flips, or nothing if it cannot be played.
+MINE, THEIRS, MY_SQUARES, MY_FLIPS, THEIR_SQUARES, THEIR_FLIPS, FLIPPED = range(7)
+_ENDS = 7  # a further row of `work.sliced`: the squares where a move would flip
 
 _ROWS = [list(range(first, first + 8)) for first in range(0, 64, 8)]
 _COLUMNS = [list(range(first, 64, 8)) for first in range(8)]
@@ -21,13 +22,17 @@ _RISING = [[square ^ 7 for square in diagonal] for diagonal in _FALLING]
 
 
 @unrolled
-def _all_moves(mover: Rows, other: Rows, may_play: Rows, may_flip: Rows, flipped: Rows) -> None:
-    """As in loose_game.py, and the mover gets what it plays and flips."""
-    ends: list[Any] = [0] * 64
-    flips: list[Any] = [0] * 64
+def _all_moves(mover: Rows, other: Rows, may_play: Rows, may_flip: Rows, flipped: Rows, ends: Rows) -> None:
+    """As in loose_game.py, and the mover gets what it plays and flips.
 
-    def play_along(line: list[int]) -> None:
+    Each line's results go to memory at once. Left to keep them all, the compiler would spill far more.
+    """
+
+    def along(line: list[int]) -> list[tuple[int, Any, Any]]:
+        """Each square, whether a move there would flip along this line, and whether one flips it."""
         discs = {square: other[square] & may_flip[square] for square in line[1:-1]}
+        is_end: dict[int, Any] = dict.fromkeys(line, 0)
+        is_flipped = is_end.copy()
         for squares in (line, line[::-1]):
             held: dict[int, Lanes] = {}  # an unbroken run leads on from here to one of the mover's
             for behind, square in pairwise(squares[:0:-1]):
@@ -35,21 +40,39 @@ def _all_moves(mover: Rows, other: Rows, may_play: Rows, may_flip: Rows, flipped
             run: Lanes | int = 0
             for before, square in pairwise(squares[:-1]):
                 run = held[square] & (may_play[before] | run)
-                ends[before] |= held[square]
-                flips[square] |= run
+                is_end[before] |= held[square]
+                is_flipped[square] |= run
+        return [(square, is_end[square], is_flipped[square]) for square in line]
 
-    for line in (*_FALLING, *_RISING, *_COLUMNS):
-        play_along(line)
-    for row in _ROWS:  # each is finished while it is still in registers
-        play_along(row)
-        for square in row:
-            flipped[square] = flips[square]
-            mover[square] |= (may_play[square] & ends[square]) | flips[square]
+    for column in _COLUMNS:
+        for square, is_end, is_flipped in along(column):
+            ends[square], flipped[square] = is_end, is_flipped
+    for diagonal in (*_FALLING, *_RISING):
+        for square, is_end, is_flipped in along(diagonal):
+            if is_end:  # a plain 0 where the line can never give one
+                ends[square] |= is_end
+            if is_flipped:
+                flipped[square] |= is_flipped
+    for row in _ROWS:
+        for square, is_end, is_flipped in along(row):
+            flips = flipped[square] | is_flipped
+            mover[square] |= (may_play[square] & (ends[square] | is_end)) | flips
+            flipped[square] = flips
+
+
+@unrolled
+def _clear_if_unplayed(mine: Rows, my_squares: Rows, flipped: Rows) -> None:
+    is_unplayed: Any = 0
+    for square in range(64):
+        is_unplayed |= my_squares[square] & ~mine[square]
+    for square in range(64):
+        flipped[square] &= ~is_unplayed
 
 
 @compiled
 def _move(sliced: Any, mover: int, other: int, may_play: int, may_flip: int) -> None:
-    _all_moves((sliced[mover], sliced[other], sliced[may_play], sliced[may_flip], sliced[FLIPPED]))
+    flipped, ends = sliced[FLIPPED], sliced[_ENDS]
+    _all_moves((sliced[mover], sliced[other], sliced[may_play], sliced[may_flip], flipped, ends))
 
 
 @compiled
@@ -64,8 +87,8 @@ def _play_trials(work: SearchState, turns: int) -> None:
     for _ in range(turns):
         _move(work.sliced, theirs, mine, signed(THEIR_SQUARES), signed(THEIR_FLIPS))
         _move(work.sliced, mine, theirs, signed(MY_SQUARES), signed(MY_FLIPS))
+    _clear_if_unplayed((work.sliced[MINE], work.sliced[MY_SQUARES], work.sliced[FLIPPED]))
     _transpose(work.sliced[FLIPPED], work.trials[FLIPPED])
-    _transpose(work.sliced[MINE], work.trials[MINE_AT_THE_END])
 
 
 SLICED_GAME = Separate(_play_trials, numba.from_dtype(SEARCH_STATE), numba.int64)

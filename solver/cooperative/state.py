@@ -70,15 +70,15 @@ class Wave(Protocol):
     size: int
     nodes: Annotated[Array, array_of(record_type(Node), WAVE_PLANS + PASS + 1)]
     listed: int
-    # Each plan is its squares, its cover and its limit. One reply may lead to each plan once for each square.
-    plans: Annotated[Array, array_of("u8", WAVE_PLANS + (MAX_PLAN_SIZE + 1) * _MOST_LISTED, 3)]
+    # Each plan is its squares and its cover. One reply may lead to each plan once for each square.
+    plans: Annotated[Array, array_of("u8", WAVE_PLANS + (MAX_PLAN_SIZE + 1) * _MOST_LISTED, 2)]
     # The node in hand is the last that was begun.
     begun: int
     untried: Bits
     must_pass: bool
     my_squares: Bits  # where my next move must be to matter
     filed: Annotated[Array, array_of("i4", PASS + 1, 2)]  # by that move: where its plans start and end
-    filed_plans: Annotated[Array, array_of("u8", (PASS + 1) * _MOST_LISTED, 3)]
+    filed_plans: Annotated[Array, array_of("u8", (PASS + 1) * _MOST_LISTED, 2)]
 
 
 class SearchState(Protocol):
@@ -132,11 +132,13 @@ class SearchState(Protocol):
     out_of_reach: Annotated[Array, array_of("u8", 64)]
     # Plans that wait for the loose game.
     waiting: int
-    trials: Annotated[Array, array_of("u8", 8, LANES)]  # sliced_game.py names the rows
+    trials: Annotated[Array, array_of("u8", 7, LANES)]  # sliced_game.py names the rows
     sliced: Annotated[Array, array_of("u8", 8, LANES)]
     trial_node: Annotated[Array, array_of("i4", LANES)]
     trial_discs: Annotated[Array, array_of("i4", LANES)]
-    trial_limit: Annotated[Array, array_of("i4", LANES)]
+    trial_limit: Annotated[Array, array_of("i4", LANES)]  # the value left after the losses on the rim
+    has_passed: Annotated[Array, array_of("u1", LANES)]
+    passed: Annotated[Array, array_of("u1", LANES)]  # the numbers of those trials
     # The edge tables, by edge state.
     plan_loss: Annotated[Array, array_of("u1", ENDINGS, _EDGE_STATES)]
     least_loss: Annotated[Array, array_of("u1", ENDINGS, _EDGE_STATES)]  # under the best plan

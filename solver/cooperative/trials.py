@@ -11,7 +11,6 @@ from solver.cooperative.plans import write_plan
 from solver.cooperative.sliced_game import (
     FLIPPED,
     MINE,
-    MINE_AT_THE_END,
     MY_FLIPS,
     MY_SQUARES,
     THEIR_FLIPS,
@@ -84,13 +83,13 @@ def _prospect(work: SearchState, targets: Bits, empty: Bits, plan: Scope, discs:
 
 
 @inlined
-def _accept(wave: Wave, index: int, plan: Scope, limit: int, prospect: Prospect) -> None:
+def _accept(wave: Wave, index: int, plan: Scope, their_squares: Bits) -> None:
     """Plans come in the order of their nodes."""
     node = wave.nodes[index]
     node.first_plan = node.first_plan if node.end_of_plans else wave.listed
-    write_plan(wave.plans, wave.listed, plan.squares, plan.flips, limit)
+    write_plan(wave.plans, wave.listed, plan.squares, plan.flips)
     wave.listed = node.end_of_plans = wave.listed + 1
-    node.their_squares |= prospect.their_scope.squares
+    node.their_squares |= their_squares
 
 
 @inlined
@@ -105,7 +104,7 @@ def offer(work: SearchState, wave: Wave, scene: Scene, squares: Bits, cover: Bit
     prospect = _prospect(work, scene.targets, scene.empty, plan, discs, limit)
     if not (work.switches & LOOSE_GAME and scene.turns >= _TURNS_WORTH_A_LOOSE_GAME):
         if prospect.can_win:
-            _accept(wave, scene.node, plan, limit, prospect)
+            _accept(wave, scene.node, plan, prospect.their_scope.squares)
         return
     at, trials = Bits(work.waiting), work.trials
     trials[MINE, at], trials[THEIRS, at] = ~(scene.targets | scene.empty), scene.targets
@@ -113,7 +112,8 @@ def offer(work: SearchState, wave: Wave, scene: Scene, squares: Bits, cover: Bit
     trials[THEIR_SQUARES, at], trials[THEIR_FLIPS, at] = prospect.their_scope
     work.trial_node[at], work.trial_discs[at], work.trial_limit[at] = scene.node, discs, limit
     work.waiting += prospect.can_win
-    if work.waiting == LANES:
+    # Once at most. But in an innermost loop, LLVM would make the choices above into ill-guessed branches.
+    while work.waiting == LANES:
         finish_trials(work, wave)
 
 
@@ -123,9 +123,28 @@ def _play_one_by_one(work: SearchState, turns: int) -> None:
     for at in range(work.waiting):
         plan = Scope(trials[MY_SQUARES, at], trials[MY_FLIPS, at])
         their_scope = Scope(trials[THEIR_SQUARES, at], trials[THEIR_FLIPS, at])
-        trials[MINE_AT_THE_END, at], trials[FLIPPED, at] = narrowed(
-            trials[MINE, at], trials[THEIRS, at], turns, plan, their_scope
-        )
+        played, flipped = narrowed(trials[MINE, at], trials[THEIRS, at], turns, plan, their_scope)
+        trials[FLIPPED, at] = flipped if played == plan.squares else NONE
+
+
+@inlined
+def _judge_trials(work: SearchState) -> int:
+    """After the loose game: list those that have passed, and return how many.
+
+    The first loop stands alone so that it compiles to vector instructions.
+    """
+    trials, passed = work.trials, 0
+    for at in range(work.waiting):
+        plan, limit = Scope(trials[MY_SQUARES, at], trials[FLIPPED, at]), signed(work.trial_limit[at])
+        empty = ~(trials[MINE, at] | trials[THEIRS, at])
+        prospect = _prospect(work, trials[THEIRS, at], empty, plan, signed(work.trial_discs[at]), limit)
+        can_be_played = (plan.flips != NONE) | (plan.squares == NONE)
+        trials[THEIR_SQUARES, at] = prospect.their_scope.squares
+        work.has_passed[at] = prospect.can_win & can_be_played
+    for at in range(work.waiting):
+        work.passed[Bits(passed)] = at
+        passed += signed(work.has_passed[at])
+    return passed
 
 
 @compiled
@@ -137,11 +156,9 @@ def finish_trials(work: SearchState, wave: Wave) -> None:
     else:
         _play_one_by_one(work, turns)
     trials = work.trials
-    for at in range(work.waiting):
-        plan, limit = Scope(trials[MY_SQUARES, at], trials[FLIPPED, at]), signed(work.trial_limit[at])
-        empty = ~(trials[MINE, at] | trials[THEIRS, at])
-        prospect = _prospect(work, trials[THEIRS, at], empty, plan, signed(work.trial_discs[at]), limit)
-        if prospect.can_win & ((plan.squares & ~trials[MINE_AT_THE_END, at]) == NONE):
-            _accept(wave, signed(work.trial_node[at]), plan, limit, prospect)
+    for index in range(_judge_trials(work)):
+        at = work.passed[index]
+        plan = Scope(trials[MY_SQUARES, at], trials[FLIPPED, at])
+        _accept(wave, signed(work.trial_node[at]), plan, trials[THEIR_SQUARES, at])
     work.nodes += _NODES_PER_LOOSE_GAME * work.waiting
     work.waiting = 0

@@ -91,7 +91,7 @@ def _play_next_reply(work: SearchState, wave: Wave, heir: Wave) -> None:
     wave.untried, wave.must_pass = without_lowest(wave.untried), False
     mine, theirs = play(node.mine, node.theirs, 2, reply)
     slack = _slack(work, mine, theirs, wave.plies - 1)
-    squares = wave.my_squares & squares_still_planned(work, wave, node, theirs, slack)
+    squares = wave.my_squares & squares_still_planned(wave, node, theirs, slack)
     work.nodes += 1
     if not squares and not work.passes:
         return
@@ -104,9 +104,7 @@ def _play_next_reply(work: SearchState, wave: Wave, heir: Wave) -> None:
         if not heir.plies:
             _score(work, wave, value_of(work, mine_then, theirs_then), reply, move)
             continue
-        end = inherit_plans(
-            work, wave, move, theirs_then, _slack(work, mine_then, theirs_then, heir.plies), heir
-        )
+        end = inherit_plans(wave, move, theirs_then, _slack(work, mine_then, theirs_then, heir.plies), heir)
         if end > heir.listed:
             child = _add_node(heir, mine_then, theirs_then, wave.begun - 1, reply, move)
             child.first_plan, child.end_of_plans, heir.listed = heir.listed, end, end
@@ -147,7 +145,7 @@ def _sift(work: SearchState, wave: Wave, heir: Wave) -> None:
             heir.nodes[tried] = node
             scene, tried = scene_of(heir, tried), tried + 1
             for plan in range(first, end):
-                squares, cover, _ = read_plan(heir.plans, plan)
+                squares, cover = read_plan(heir.plans, plan)
                 offer(work, heir, scene, squares, cover, count(squares) if work.passes else scene.turns)
     finish_trials(work, heir)
     heir.size = 0
