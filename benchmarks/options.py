@@ -43,6 +43,8 @@ def main() -> None:
     depths = parse_n(arguments.n)
     items = read_sources([source(str(arguments.positions))], Settings(depths))
     positions = [item.content for item in items if isinstance(item, CheckedRecord)]
+    for n in depths:  # or the first row would pay for touching fresh memory
+        measure(positions, n, arguments.time_limit)
     print("| |", " | ".join(f"N={n}" for n in depths), "|\n|---|" + "---|" * len(depths))
     for name, variant in VARIANTS.items():
         cells = [measure(positions, n, arguments.time_limit, **variant) for n in depths]
