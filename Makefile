@@ -6,7 +6,8 @@ unexport PYTHONDONTWRITEBYTECODE
 
 # The oldest release that pyproject.toml allows of each library that users are likely to have.
 FLOORS := $(shell sed -nE 's/^    "(ray|matplotlib|numpy|pandas|pyarrow|rich|typer|webencodings)>=([0-9.]+).*/\1==\2/p' pyproject.toml)
-ON_THE_FLOORS := embedded_ray run in_memory first_minutes solve_command table_files choices stored_formats verify views wipe_out_runs
+ON_THE_FLOORS := compute/test_embedded_ray job/test_run api/test_solve commands/test_first_minutes commands/test_solve \
+	inputs/test_table_files inputs/test_reading_choices migrations/test_stored_formats verify/test_verify views/test_views kinds/test_wipe_out
 
 .PHONY: demo test test-floors lint
 
@@ -18,7 +19,7 @@ test: .venv/tools
 	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
 test-floors: .venv/tools .venv/floors
-	PYTHONPATH=$(CURDIR)/.venv/floors $(BIN)/pytest --numprocesses 2 --dist loadfile $(ON_THE_FLOORS:%=tests/test_%.py)
+	PYTHONPATH=$(CURDIR)/.venv/floors $(BIN)/pytest --numprocesses 2 --dist loadfile $(ON_THE_FLOORS:%=tests/pipeline/%.py)
 
 lint: .venv/tools node_modules
 	$(BIN)/ruff check .

@@ -7,9 +7,9 @@ import pandas as pd
 
 import discmax
 from benchmarks.harness import baseline, fresh_folder, write_obf
-from solver.questions.records import MAX_LINES
-from solver.rules.notation import format_boards
-from solver.rules.random_boards import random_boards
+from discmax.solver.questions.records import MAX_LINES
+from discmax.solver.rules.notation import format_boards
+from discmax.solver.rules.random_boards import random_boards
 
 # N, the numbers of empty squares at which `exhaustive` can manage it, and the share of the boards.
 DEPTHS = [

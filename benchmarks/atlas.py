@@ -12,8 +12,8 @@ import pandas as pd
 import discmax
 from benchmarks.harness import DISCMAX, fresh_folder
 from benchmarks.positions import game_positions, middle_questions
-from solver.cooperative.searcher import prepare
-from tests.support import assert_lines_replay
+from discmax.solver.cooperative.searcher import prepare
+from tests.support.running import assert_lines_replay
 
 # The options of each work, and its positions from each file.
 WORKS = {

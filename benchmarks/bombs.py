@@ -4,8 +4,8 @@ import zipfile
 
 from benchmarks.harness import DISCMAX, fresh_folder
 from benchmarks.scale import measure
-from tests import boards
-from tests.forms import PACKERS
+from tests.support import boards
+from tests.support.forms import PACKERS
 
 PIECE = f"{boards.START} X\n".encode() * 2**18
 PIECES = 10 * 2**30 // len(PIECE) + 1

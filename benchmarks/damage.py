@@ -5,7 +5,7 @@ import contextlib
 from collections import Counter
 
 from benchmarks.harness import fresh_folder
-from tests.damage import FOLDERS, damage_round, prepare
+from tests.support.damage import FOLDERS, damage_round, prepare
 
 
 def main() -> None:

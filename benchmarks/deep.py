@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path
 
 from benchmarks.harness import baseline, cpu_seconds, discmax_run
-from pipeline.settings import parse_n
-from tests.support import assert_lines_replay
+from discmax.pipeline.options.settings import parse_n
+from tests.support.running import assert_lines_replay
 
 
 def main() -> None:

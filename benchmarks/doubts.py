@@ -5,7 +5,7 @@ import random
 from collections import Counter
 
 from benchmarks.harness import fresh_folder
-from tests.doubts import digit_rounds, table_round
+from tests.support.doubts import digit_rounds, table_round
 
 
 def main() -> None:

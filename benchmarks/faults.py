@@ -7,9 +7,9 @@ import time
 from functools import partial
 
 from benchmarks.harness import fresh_folder
-from tests.fake_s3 import fake_s3
-from tests.faults import FAULTS, IN_S3, GatedRun, harmed_round, write_job
-from tests.local_cluster import local_cluster
+from tests.support.fake_s3 import fake_s3
+from tests.support.faults import FAULTS, IN_S3, GatedRun, harmed_round, write_job
+from tests.support.local_cluster import local_cluster
 
 
 def wait_at_random(fault: str, rng: random.Random, run: GatedRun) -> None:

@@ -6,7 +6,7 @@ import sys
 import time
 
 from benchmarks.harness import DISCMAX, fresh_folder
-from tests.support import ROOT
+from tests.support.running import ROOT
 
 QUESTIONS = {
     "The maximum at N=3": "example.txt -n 3",

@@ -13,16 +13,16 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.positions import game_positions
-from solver.cooperative.evaluation import WEIGHT_BITS, features, stage_of
-from solver.cooperative.searcher import CooperativeSearcher
-from solver.cooperative.split_search import Task
-from solver.cooperative.state import PROOF_SEARCH
-from solver.cooperative.weights import STAGES, WEIGHTS
-from solver.intrinsics import lowest
-from solver.jit import entry
-from solver.questions.records import NO_LINE, Goal, pose_discs
-from solver.rules.bitboard import moves_at, play, without_lowest
-from solver.rules.notation import parse_boards
+from discmax.solver.cooperative.evaluation import WEIGHT_BITS, features, stage_of
+from discmax.solver.cooperative.searcher import CooperativeSearcher
+from discmax.solver.cooperative.split_search import Task
+from discmax.solver.cooperative.state import PROOF_SEARCH
+from discmax.solver.cooperative.weights import STAGES, WEIGHTS
+from discmax.solver.intrinsics import lowest
+from discmax.solver.jit import entry
+from discmax.solver.questions.records import NO_LINE, Goal, pose_discs
+from discmax.solver.rules.bitboard import moves_at, play, without_lowest
+from discmax.solver.rules.notation import parse_boards
 
 WIDTH, GROUP, SECONDS_EACH = 200, 8, 0.004
 WORST = 4  # discs below its group's best; a position that is worse counts as that

@@ -10,10 +10,10 @@ import time
 import numba
 import numpy as np
 
-from solver.intrinsics import Bits, count, lowest, signed
-from solver.jit import inlined
-from solver.perfect.alpha_beta import run_test
-from solver.perfect.evaluation import (
+from discmax.solver.intrinsics import Bits, count, lowest, signed
+from discmax.solver.jit import inlined
+from discmax.solver.perfect.alpha_beta import run_test
+from discmax.solver.perfect.evaluation import (
     EMPTIES_PER_STAGE,
     FIRST_STAGE_FROM,
     PER_DISC,
@@ -22,12 +22,19 @@ from solver.perfect.evaluation import (
     find_states,
     stage_of,
 )
-from solver.perfect.ordering import INFINITY, look_ahead
-from solver.perfect.patterns import BY_EMPTIES, BY_MOVES, FIRST_WEIGHT, PATTERNS, STAGES, WEIGHTS_PER_STAGE
-from solver.perfect.searcher import new_state
-from solver.perfect.state import MAX_SCORE
-from solver.rules.bitboard import bit, flips, moves, without_lowest
-from solver.rules.notation import START, parse_boards
+from discmax.solver.perfect.ordering import INFINITY, look_ahead
+from discmax.solver.perfect.patterns import (
+    BY_EMPTIES,
+    BY_MOVES,
+    FIRST_WEIGHT,
+    PATTERNS,
+    STAGES,
+    WEIGHTS_PER_STAGE,
+)
+from discmax.solver.perfect.searcher import new_state
+from discmax.solver.perfect.state import MAX_SCORE
+from discmax.solver.rules.bitboard import bit, flips, moves, without_lowest
+from discmax.solver.rules.notation import START, parse_boards
 
 LAST_STAGE_TO = FIRST_STAGE_FROM + STAGES * EMPTIES_PER_STAGE
 EPOCHS = (0.004, 0.002, 0.001, 0.0004)  # their rates of learning

@@ -7,7 +7,7 @@ import time
 from collections import Counter
 
 from benchmarks.harness import fresh_folder
-from tests.forms import FORMS, edited_round, round_trip
+from tests.support.forms import FORMS, edited_round, round_trip
 
 
 def main() -> None:

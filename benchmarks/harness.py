@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from solver.cooperative.searcher import own_searcher
-from solver.rules.notation import format_boards
-from solver.rules.random_boards import random_boards
+from discmax.solver.cooperative.searcher import own_searcher
+from discmax.solver.rules.notation import format_boards
+from discmax.solver.rules.random_boards import random_boards
 
 DISCMAX = str(Path(sys.executable).with_name("discmax"))
 _scratch = tempfile.TemporaryDirectory()

@@ -11,8 +11,8 @@ import pandas as pd
 import discmax
 from benchmarks.harness import baseline, cpu_seconds, fresh_folder
 from benchmarks.positions import game_positions, middle_questions
-from pipeline.job import search
-from pipeline.settings import parse_n
+from discmax.pipeline.job import search
+from discmax.pipeline.options.settings import parse_n
 
 GROUPS = ("3", "4", "5", "6-12")
 TIME_LIMIT = 10

@@ -11,7 +11,7 @@ import numpy as np
 import discmax
 from benchmarks.harness import discmax_run, fresh_folder, game_boards, write_obf
 from benchmarks.positions import game_positions
-from solver.rules.notation import START
+from discmax.solver.rules.notation import START
 
 
 def digits_of(boards: list[bytes]) -> np.ndarray:

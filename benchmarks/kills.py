@@ -4,7 +4,7 @@ import contextlib
 import itertools
 
 from benchmarks.harness import fresh_folder
-from tests.steps import SCENARIOS, check_what_is_left, killed_at, start
+from tests.support.steps import SCENARIOS, check_what_is_left, killed_at, start
 
 
 def main() -> None:

@@ -10,17 +10,17 @@ import pyarrow.parquet as pq
 
 from benchmarks.harness import DISCMAX, fresh_folder, game_boards, write_obf
 from benchmarks.scale import measure
-from pipeline.output.answers import answer_table
-from pipeline.output.checkpoints import add_checkpoints, checkpoint_rows
-from pipeline.output.folder import Folder
-from pipeline.output.keys import key_table
-from pipeline.output.segments import add_segment
-from solver.answer import ask
-from solver.cooperative.searcher import own_searcher
-from solver.questions.columns import Facts, Keys
-from solver.questions.records import Goal
-from solver.rules.notation import parse_boards
-from tests.boards import START, VERY_HARD
+from discmax.pipeline.store.answers import answer_table
+from discmax.pipeline.store.checkpoints import add_checkpoints, checkpoint_rows
+from discmax.pipeline.store.keys import key_table
+from discmax.pipeline.store.segments import add_segment
+from discmax.pipeline.tables.folder import Folder
+from discmax.solver.answer import ask
+from discmax.solver.cooperative.searcher import own_searcher
+from discmax.solver.questions.columns import Facts, Keys
+from discmax.solver.questions.records import Goal
+from discmax.solver.rules.notation import parse_boards
+from tests.support.boards import START, VERY_HARD
 
 BOUNDED_ROWS = 250_000
 

@@ -3,15 +3,15 @@
 import argparse
 from pathlib import Path
 
-from pipeline.inputs.reading import CheckedRecord, read_sources
-from pipeline.settings import Settings, parse_n
-from solver.answer import ask
-from solver.cooperative.searcher import CooperativeSearcher
-from solver.cooperative.state import ALL_SWITCHES, SWITCHES
-from solver.questions.records import Goal, solved
-from solver.questions.search import finish
-from solver.rules.notation import SIDES
-from tests.support import source
+from discmax.pipeline.inputs.reading import CheckedRecord, read_sources
+from discmax.pipeline.options.settings import Settings, parse_n
+from discmax.solver.answer import ask
+from discmax.solver.cooperative.searcher import CooperativeSearcher
+from discmax.solver.cooperative.state import ALL_SWITCHES, SWITCHES
+from discmax.solver.questions.records import Goal, solved
+from discmax.solver.questions.search import finish
+from discmax.solver.rules.notation import SIDES
+from tests.support.running import source
 
 VARIANTS = {
     "default": {},

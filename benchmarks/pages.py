@@ -6,9 +6,9 @@ from pathlib import Path
 
 import discmax
 from benchmarks.harness import fresh_folder, game_boards, write_obf
-from pipeline.output.choice import RowChoice
-from pipeline.views.browse import MAX_ROWS, browse
-from tests.browser import chromium, opened
+from discmax.pipeline.tables.row_choice import RowChoice
+from discmax.pipeline.views.browse.page import MAX_ROWS, browse
+from tests.support.browser import chromium, opened
 
 # Until the next picture is drawn.
 _TIMED = """async ([selector, text]) => {

@@ -11,12 +11,12 @@ import pandas as pd
 
 from benchmarks.harness import fresh_folder
 from benchmarks.positions import game_positions
-from pipeline.inputs.frames import read_boards
-from pipeline.settings import Settings
-from solver.perfect.searcher import PerfectSearcher
-from solver.questions.columns import Facts, questions_of
-from solver.questions.records import Goal
-from solver.questions.search import finish
+from discmax.pipeline.inputs.frames import read_boards
+from discmax.pipeline.options.settings import Settings
+from discmax.solver.perfect.searcher import PerfectSearcher
+from discmax.solver.questions.columns import Facts, questions_of
+from discmax.solver.questions.records import Goal
+from discmax.solver.questions.search import finish
 
 SETS = "12:2000,16:500,20:60,22:24,24:10"
 

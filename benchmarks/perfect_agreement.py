@@ -15,13 +15,13 @@ import pandas as pd
 import discmax
 from benchmarks.agreement import seeded_boards
 from benchmarks.harness import baseline, fresh_folder, write_obf
-from solver.perfect.searcher import PerfectSearcher
-from solver.perfect.soundness import consistent
-from solver.perfect.state import ALL_SWITCHES, SWITCHES
-from solver.questions.records import ILLEGAL, MAX_N, Goal, pose
-from solver.questions.search import finish
-from solver.rules.bitboard import PASS
-from solver.rules.notation import parse_boards
+from discmax.solver.perfect.searcher import PerfectSearcher
+from discmax.solver.perfect.soundness import consistent
+from discmax.solver.perfect.state import ALL_SWITCHES, SWITCHES
+from discmax.solver.questions.records import ILLEGAL, MAX_N, Goal, pose
+from discmax.solver.questions.search import finish
+from discmax.solver.rules.bitboard import PASS
+from discmax.solver.rules.notation import parse_boards
 
 CONFIGURATIONS = {
     "all": ALL_SWITCHES,

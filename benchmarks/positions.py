@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from pipeline.inputs.selection import select
-from pipeline.settings import ALL_PLIES, Settings, parse_n
-from solver.rules.notation import SIDES, format_boards
-from tests.support import source
+from discmax.pipeline.inputs.selection import select
+from discmax.pipeline.options.settings import ALL_PLIES, Settings, parse_n
+from discmax.solver.rules.notation import SIDES, format_boards
+from tests.support.running import source
 
 
 def game_positions(games: Path) -> pd.DataFrame:

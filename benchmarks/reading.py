@@ -5,11 +5,11 @@ import time
 from pathlib import Path
 
 from benchmarks.harness import discmax_run, fresh_folder
-from pipeline.job.context import Sizes, TaskContext
-from pipeline.job.read import read_files
-from pipeline.settings import ALL_PLIES, Settings
-from pipeline.storage import StoragePath
-from tests.support import source
+from discmax.pipeline.files import StoragePath
+from discmax.pipeline.job.context import Sizes, TaskContext
+from discmax.pipeline.job.read import read_files
+from discmax.pipeline.options.settings import ALL_PLIES, Settings
+from tests.support.running import source
 
 
 def main() -> None:

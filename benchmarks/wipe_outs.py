@@ -4,14 +4,14 @@ import argparse
 import time
 from pathlib import Path
 
-from pipeline.inputs.reading import CheckedRecord, read_sources
-from pipeline.settings import EVERY_N, Settings
-from solver.answer import ask, read_answer
-from solver.cooperative.searcher import CooperativeSearcher
-from solver.questions.records import MAX_N, NO_LINE, Goal
-from solver.questions.search import finish
-from solver.wipe_out.searcher import WipeOutSearcher
-from tests.support import source
+from discmax.pipeline.inputs.reading import CheckedRecord, read_sources
+from discmax.pipeline.options.settings import EVERY_N, Settings
+from discmax.solver.answer import ask, read_answer
+from discmax.solver.cooperative.searcher import CooperativeSearcher
+from discmax.solver.questions.records import MAX_N, NO_LINE, Goal
+from discmax.solver.questions.search import finish
+from discmax.solver.wipe_out.searcher import WipeOutSearcher
+from tests.support.running import source
 
 
 def from_the_maxima(board: str, side: str, searcher: CooperativeSearcher) -> int | None:

@@ -3,8 +3,12 @@
 import argparse
 
 from benchmarks.harness import fresh_folder
-from tests.boards import RULE_SETS
-from tests.witnessing import assert_formula_agrees_with_the_oracle, check_the_search, shallow_questions
+from tests.support.boards import RULE_SETS
+from tests.support.witnessing import (
+    assert_formula_agrees_with_the_oracle,
+    check_the_search,
+    shallow_questions,
+)
 
 # N and the empty squares: late questions, whose lines about fill the board, and then the middle game.
 SHAPES = [(n, range(2 * n - 4, 2 * n + 2)) for n in range(5, 10)]

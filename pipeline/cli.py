@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-import pipeline
-from pipeline.terminal import counted, note, printable
+from .support.terminal import counted, note, printable
+from .support.version import __version__
 
 if TYPE_CHECKING:
-    from pipeline.job.request import Request
+    from .job.request import Request
 
 
 def _examples(*commands: str) -> str:
@@ -78,7 +78,7 @@ OneN = Annotated[int | None, Option("-n", metavar="N", help="Only the rows with 
 
 def _print_version(asked: bool) -> None:
     if asked:
-        print("discmax", pipeline.__version__)
+        print("discmax", __version__)
         raise typer.Exit
 
 
@@ -115,8 +115,8 @@ def solve(
 
     --wipe-out tries only the N that -n lists, so for any N up to 8, pass -n 1-8.
     """
-    from pipeline.commands.solve import PrintOptions, print_answers
-    from pipeline.settings import Settings
+    from .commands.solve import PrintOptions, print_answers
+    from .options.settings import Settings
 
     settings = Settings.of(
         n,
@@ -166,8 +166,8 @@ def run(
 
     Run it again to resume.
     """
-    from pipeline.commands.run import checked_request
-    from pipeline.settings import Settings
+    from .api.run import checked_request
+    from .options.settings import Settings
 
     settings = Settings.of(
         n,
@@ -187,7 +187,7 @@ def run(
 
 
 def _run_or_estimate(request: "Request", estimate: bool) -> None:
-    from pipeline.commands.run import carry_out, cost_of
+    from .api.run import carry_out, cost_of
 
     if estimate:
         print(*cost_of(request).lines(), sep="\n")
@@ -213,7 +213,7 @@ def resume(
 
     It has that run's inputs and options.
     """
-    from pipeline.commands.resume import last_request
+    from .commands.resume import last_request
 
     with last_request(out, inputs or [], time_limit, workers, address, overwrite) as request:
         _run_or_estimate(request, estimate)
@@ -225,8 +225,8 @@ def status(out: Out) -> None:
 
     It is running, interrupted or finished.
     """
-    from pipeline.output.folder import Folder
-    from pipeline.output.status import read_status
+    from .tables.folder import Folder
+    from .tables.status import read_status
 
     found = read_status(Folder.with_results(out))
     print(*map(printable, found.lines()), sep="\n")
@@ -262,8 +262,8 @@ def verify(
     The checks use plain rules that share no code with the search. All options but --sample and --seed
     need --deep.
     """
-    from pipeline.commands.verify import findings_of
-    from pipeline.output.choice import RowChoice
+    from .commands.verify import findings_of
+    from .tables.row_choice import RowChoice
 
     rows = RowChoice(source, record, ply, n)
     findings = findings_of(
@@ -283,9 +283,10 @@ def show(
     svg: Annotated[str | None, Option(metavar="FILE.svg", help="Draw it into this file too.")] = None,
 ) -> None:
     """Print one result, with its line step by step."""
-    from pipeline.views.saving import destination, save
+    from .views.diagram.show import show
+    from .views.saving import destination, save
 
-    diagram = pipeline.show(out, source=source, record=record, ply=ply, n=n)
+    diagram = show(out, source=source, record=record, ply=ply, n=n)
     if svg is not None:
         save(destination(svg, ".svg"), diagram.svg)
     print(diagram)
@@ -296,8 +297,8 @@ def show(
 @app.command(epilog=_examples("report results -o report.html"))
 def report(out: Out, file: Annotated[str, Option("-o", "--out", metavar="FILE.html")]) -> None:
     """Write an HTML page that sums up OUT."""
-    from pipeline.views.report import report
-    from pipeline.views.saving import destination, save
+    from .views.report.page import report
+    from .views.saving import destination, save
 
     save(destination(file, ".html", ".htm"), report(out))
     note(f"Wrote {file}.")
@@ -316,9 +317,9 @@ def browse(
     ] = None,
 ) -> None:
     """Write an HTML page to look through rows and games."""
-    from pipeline.output.choice import RowChoice
-    from pipeline.views.browse import browse
-    from pipeline.views.saving import destination, save
+    from .tables.row_choice import RowChoice
+    from .views.browse.page import browse
+    from .views.saving import destination, save
 
     save(destination(file, ".html", ".htm"), browse(out, RowChoice(source, record, ply, n), name))
     note(f"Wrote {file}.")
@@ -341,9 +342,9 @@ def puzzles(
 
     The run needs --count-lines or --wipe-out, or for the theme win, --perfect --each-move.
     """
-    from pipeline.views.puzzles import choose_puzzles
-    from pipeline.views.saving import destination, save
-    from pipeline.views.sheet import sheet
+    from .views.puzzles.choosing import choose_puzzles
+    from .views.puzzles.sheet import sheet
+    from .views.saving import destination, save
 
     place, chosen = destination(file, ".html", ".htm"), choose_puzzles(out, count, seed, theme, n)
     save(place, sheet(chosen, title))
@@ -372,7 +373,7 @@ def generate(
 
     They are numbered after any that the folder has.
     """
-    from pipeline.commands.generate import generate
+    from .commands.generate import generate
 
     paths = generate(folder, count, seed, discs=discs, arbitrary=arbitrary, n=n, kinds=kind, answers=answers)
     note(f"Wrote {counted(len(paths), 'board')} to {folder}.")

@@ -1,5 +1,5 @@
 """The search: from a board, the most discs that a player can have after N moves, both sides cooperating."""
 
-from solver.answer import Answer, solve
+from .answer import Answer, solve
 
 __all__ = ["Answer", "solve"]

@@ -4,18 +4,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from solver.cooperative.searcher import own_searcher
-from solver.questions.columns import (
-    Facts,
-    Keys,
-    Status,
-    facts_of,
-    keys_of,
-    line_counts,
-)
-from solver.questions.records import MAX_N, NO_LINE, Goal, Questions, pose
-from solver.questions.search import finish
-from solver.rules.notation import MOVE_NAMES, SIDES, Side, format_boards, parse_boards
+from .cooperative.searcher import own_searcher
+from .questions.columns import Facts, Keys, Status, facts_of, keys_of, line_counts
+from .questions.records import MAX_N, NO_LINE, Goal, Questions, pose
+from .questions.search import finish
+from .rules.notation import MOVE_NAMES, SIDES, Side, format_boards, parse_boards
 
 
 @dataclass(frozen=True)

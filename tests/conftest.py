@@ -6,16 +6,16 @@ from types import SimpleNamespace
 
 import pytest
 
-from solver.cooperative import searcher
+from discmax.solver.cooperative import searcher
 
 pytest.register_assert_rewrite(
-    "tests.support",
-    "tests.browser",
-    "tests.oracle",
-    "tests.steps",
-    "tests.damage",
-    "tests.faults",
-    "tests.witnessing",
+    "tests.support.running",
+    "tests.support.browser",
+    "tests.support.oracle",
+    "tests.support.steps",
+    "tests.support.damage",
+    "tests.support.faults",
+    "tests.support.witnessing",
 )
 
 
@@ -26,7 +26,7 @@ FIRST_FILES = ("test_s3.py", "test_cluster.py", "test_resume.py")
 def pytest_sessionstart(session):
     """Compile once, and not in each worker. Nor does the command that comes first say that it compiles."""
     if not hasattr(session.config, "workerinput"):
-        code = "from solver.perfect.searcher import prepare; prepare(for_others=True)"
+        code = "from discmax.solver.perfect.searcher import prepare; prepare(for_others=True)"
         with subprocess.Popen([sys.executable, "-c", code]):
             searcher.prepare(is_shallow=False, for_others=True)
 
@@ -45,7 +45,7 @@ def _signals_as_from_a_terminal():
 
 @pytest.fixture(scope="module")
 def browser():
-    from tests.browser import chromium
+    from tests.support.browser import chromium
 
     with chromium() as launched:
         yield launched
@@ -65,4 +65,4 @@ def node_clock(monkeypatch):
     timed = functools.wraps(advance)(lambda *arguments: calls.append(advance(*arguments)))
     monkeypatch.setattr(searcher, "advance", timed)
     monkeypatch.setattr(searcher, "time", SimpleNamespace(thread_time=lambda: len(calls) / 100))
-    monkeypatch.setattr("pipeline.job.search.SECONDS_BEFORE_RAY", 1e9)
+    monkeypatch.setattr("discmax.pipeline.job.search.SECONDS_BEFORE_RAY", 1e9)

@@ -16,8 +16,8 @@ import pytest
 from jupyter_client import KernelManager
 
 import discmax
-from pipeline.job.search import Search
-from tests.support import ROOT, cli, in_small_pieces, table
+from discmax.pipeline.job.search import Search
+from tests.support.running import ROOT, cli, in_small_pieces, table
 
 INPUT_EXAMPLES = dict(
     re.findall(r"```text (\S+)\n(.*?)```", (ROOT / "docs" / "input.md").read_text(), re.DOTALL)
@@ -103,8 +103,8 @@ def check_the_recipes(
 
 
 ON_RAY = """
-import pipeline.progress
-pipeline.progress._SECONDS_BETWEEN_BARS = 0
+import discmax.pipeline.support.progress
+discmax.pipeline.support.progress._SECONDS_BETWEEN_BARS = 0
 answers = discmax.solve_many(openings, n="3-5", workers=2)
 """
 

@@ -20,17 +20,17 @@ import discmax
 from benchmarks.harness import game_boards
 from benchmarks.simulation.cluster import PREFIXES, Cluster, Requests, of_ranges
 from benchmarks.simulation.costs import Costs, Sample, measure
-from pipeline.compute.task_map import TaskMap
-from pipeline.job import context
-from pipeline.job.context import Sizes
-from pipeline.job.publish import DRAFT_FOLDERS
-from pipeline.job.read import CHUNK_KEYS
-from pipeline.job.scheduler import RowRange, Scheduler
-from pipeline.job.search import exchange_tasks
-from pipeline.output.shuffle import buckets
-from pipeline.storage import StoragePath
-from pipeline.storage.backend import REQUESTS_AT_ONCE
-from tests.fake_s3 import fake_s3
+from discmax.pipeline.compute.task_map import TaskMap
+from discmax.pipeline.files import StoragePath
+from discmax.pipeline.files.backend import REQUESTS_AT_ONCE
+from discmax.pipeline.job import context
+from discmax.pipeline.job.context import Sizes
+from discmax.pipeline.job.publish import DRAFT_FOLDERS
+from discmax.pipeline.job.read import CHUNK_KEYS
+from discmax.pipeline.job.scheduler import RowRange, Scheduler
+from discmax.pipeline.job.search import exchange_tasks
+from discmax.pipeline.store.shuffle import buckets
+from tests.support.fake_s3 import fake_s3
 
 
 def run_stages(cluster: Cluster, questions: int, sizes: Sizes, costs: Costs, in_s3: bool) -> list[str]:
@@ -104,11 +104,11 @@ def compare_requests() -> None:
     with (
         fake_s3() as bucket,
         mock.patch.object(context, "SIZES", sizes),
-        mock.patch("pipeline.output.block_file._FIRST_READ", 256),
-        mock.patch("pipeline.output.shuffle.FAN_IN", 4),
-        mock.patch("pipeline.output.shuffle.MOST_FILES_IN_S3", 8),
-        mock.patch("pipeline.job.search.SECONDS_BEFORE_RAY", 1e9),
-        mock.patch("pipeline.job.publish.SECONDS_BETWEEN_TABLES", 1e9),
+        mock.patch("discmax.pipeline.store.block_file._FIRST_READ", 256),
+        mock.patch("discmax.pipeline.store.shuffle.FAN_IN", 4),
+        mock.patch("discmax.pipeline.store.shuffle.MOST_FILES_IN_S3", 8),
+        mock.patch("discmax.pipeline.job.search.SECONDS_BEFORE_RAY", 1e9),
+        mock.patch("discmax.pipeline.job.publish.SECONDS_BETWEEN_TABLES", 1e9),
     ):
         for chunks in (16, 64):
             boards = game_boards(chunks * 1900)

@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.simulation.costs import FILES_IN_A_PAGE, Costs
-from pipeline.compute.executor import CREWS_IN_A_TURN, Task
-from pipeline.job.scheduler import RangeResult, RowRange
-from pipeline.storage.backend import REQUESTS_AT_ONCE
-from solver.questions.search import SplitSearch, WorkUnit
+from discmax.pipeline.compute.executor import CREWS_IN_A_TURN, Task
+from discmax.pipeline.files.backend import REQUESTS_AT_ONCE
+from discmax.pipeline.job.scheduler import RangeResult, RowRange
+from discmax.solver.questions.search import SplitSearch, WorkUnit
 
 MOST_WAYS = 8  # that a hard question is taken to split into
 LATENCY = 0.03  # seconds, of one request to S3

@@ -15,16 +15,16 @@ import pandas as pd
 
 import discmax
 from benchmarks.harness import fresh_folder, game_boards, write_obf
-from pipeline.compute.executor import InProcess, Task
-from pipeline.compute.pool import WorkerPool
-from pipeline.interrupts import Interrupts
-from pipeline.job import context
-from pipeline.job.context import Sizes
-from pipeline.output.block_file import EVERYTHING
-from pipeline.output.folder import Folder
-from pipeline.output.segments import read_segments, segments_in
-from pipeline.output.shuffle import FAN_IN, ScratchFiles
-from pipeline.storage import StoragePath
+from discmax.pipeline.compute.executor import InProcess, Task
+from discmax.pipeline.compute.pool import WorkerPool
+from discmax.pipeline.files import StoragePath
+from discmax.pipeline.job import context
+from discmax.pipeline.job.context import Sizes
+from discmax.pipeline.store.block_file import EVERYTHING
+from discmax.pipeline.store.segments import read_segments, segments_in
+from discmax.pipeline.store.shuffle import FAN_IN, ScratchFiles
+from discmax.pipeline.support.interrupts import Interrupts
+from discmax.pipeline.tables.folder import Folder
 
 FILES_IN_A_PAGE = 1000
 
@@ -67,8 +67,8 @@ def stage_seconds(positions: Path, n: int, sizes: Sizes) -> tuple[Counter, np.nd
     with (
         mock.patch.object(InProcess, "submit", timed_submit),
         mock.patch.object(context, "SIZES", sizes),
-        mock.patch("pipeline.job.search.SECONDS_BEFORE_RAY", 1e9),
-        mock.patch("pipeline.job.publish.SECONDS_BETWEEN_TABLES", 1e9),
+        mock.patch("discmax.pipeline.job.search.SECONDS_BEFORE_RAY", 1e9),
+        mock.patch("discmax.pipeline.job.publish.SECONDS_BETWEEN_TABLES", 1e9),
     ):
         discmax.run(positions, out, n, quiet=True)
     return seconds, pd.read_parquet(out / "positions", columns=["seconds"]).seconds.to_numpy(), samples

@@ -1,1 +1,1 @@
-"""One file for each command that has more to it than a view."""
+"""What only the command line does. `cli.py` declares the arguments."""

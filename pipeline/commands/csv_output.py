@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from pipeline.inputs.selection import Selection
-from pipeline.job.read import origins
-from pipeline.output.answers import answers_of
-from pipeline.output.rows import position_rows
-from pipeline.output.schema import SCHEMAS
-from pipeline.settings import EVERY_N, Settings
-from pipeline.spreadsheet import csv_line
-from solver.questions.records import Questions
+from ...solver.questions.records import Questions
+from ..inputs.selection import Selection
+from ..job.read import origins
+from ..options.settings import EVERY_N, Settings
+from ..store.answers import answers_of
+from ..support.spreadsheet import csv_line
+from ..tables.rows import position_rows
+from ..tables.schema import SCHEMAS
 
 _WIPE_OUT_COLUMNS = [
     *("source", "record", "ply", "label", "board", "to_move", "player", "rules"),

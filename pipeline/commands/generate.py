@@ -8,18 +8,18 @@ from itertools import islice
 
 import numpy as np
 
-from pipeline.commands.traps import KINDS, MAX_TRAP_N, drawn_discs, traps
-from pipeline.errors import Failed, Refused
-from pipeline.options import PathLike
-from pipeline.output.folder import check_output_folder
-from pipeline.progress import Progress
-from pipeline.settings import NumberChoice, Settings, parse_numbers
-from pipeline.storage import StoragePath, at_once
-from pipeline.terminal import note
-from solver.questions.columns import Keys
-from solver.questions.records import MAX_N
-from solver.rules.notation import SIDES, format_boards, parse_boards
-from solver.rules.random_boards import random_boards
+from ...solver.questions.columns import Keys
+from ...solver.questions.records import MAX_N
+from ...solver.rules.notation import SIDES, format_boards, parse_boards
+from ...solver.rules.random_boards import random_boards
+from ..files import StoragePath, at_once
+from ..options.parsers import PathLike
+from ..options.settings import NumberChoice, Settings, parse_numbers
+from ..support.errors import Failed, Refused
+from ..support.progress import Progress
+from ..support.terminal import note
+from ..tables.folder import check_output_folder
+from .traps import KINDS, MAX_TRAP_N, drawn_discs, traps
 
 MAX_COUNT = 1_000_000
 _DIGITS = bytes.maketrans(b"-XO", b"012")
@@ -106,7 +106,7 @@ def _as_puzzle(board: bytes, n: int) -> bytes:
 
 
 def _answers(boards: Sequence[bytes], n: int) -> list[bytes]:
-    from pipeline.commands.in_memory import answered
+    from ..api.solve import answered
 
     size = len(boards)
     white = np.full(size, SIDES.index("white"), np.uint8)

@@ -8,16 +8,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from pipeline.commands.run import checked_request
-from pipeline.errors import Refused
-from pipeline.inputs.sources import STREAMS
-from pipeline.job.request import Request
-from pipeline.output.folder import Folder
-from pipeline.output.run_log import directory_of, is_absolute, read_last_run
-from pipeline.question import keywords_of
-from pipeline.settings import Settings
-from pipeline.storage import StoragePath, path_argument
-from pipeline.terminal import note, path_from_text
+from ..api.run import checked_request
+from ..files import StoragePath, path_argument
+from ..inputs.sources import STREAMS
+from ..job.request import Request
+from ..options.settings import Settings
+from ..options.table import keywords_of
+from ..support.errors import Refused
+from ..support.terminal import note, path_from_text
+from ..tables.folder import Folder
+from ..tables.run_log import directory_of, is_absolute, read_last_run
 
 
 @contextlib.contextmanager

@@ -4,25 +4,25 @@ import math
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from pipeline.compiling import announcing_compilation
-from pipeline.errors import Refused
-from pipeline.inputs.file_filter import Handling
-from pipeline.inputs.selection import Selection, select
-from pipeline.inputs.sources import STANDARD_INPUT, Source, no_input_files, refuse_pattern, with_members
-from pipeline.kinds import search_of, words_of
-from pipeline.kinds.answers import answer_to, first_moves_of
-from pipeline.settings import Settings
-from pipeline.storage import StoragePath
-from pipeline.terminal import counted, note
-from solver.answer import read_answer
-from solver.cooperative.lines import OutOfTime, best_lines
-from solver.cooperative.searcher import own_searcher
-from solver.questions.columns import new_questions
-from solver.questions.records import MAX_LINES, Questions, solved
-from solver.questions.search import Searcher, started
+from ...solver.answer import read_answer
+from ...solver.cooperative.lines import OutOfTime, best_lines
+from ...solver.cooperative.searcher import own_searcher
+from ...solver.questions.columns import new_questions
+from ...solver.questions.records import MAX_LINES, Questions, solved
+from ...solver.questions.search import Searcher, started
+from ..files import StoragePath
+from ..inputs.file_filter import Handling
+from ..inputs.selection import Selection, select
+from ..inputs.sources import STANDARD_INPUT, Source, no_input_files, refuse_pattern, with_members
+from ..kinds import search_of, words_of
+from ..kinds.answers import answer_to, first_moves_of
+from ..options.settings import Settings
+from ..support.compiling import announcing_compilation
+from ..support.errors import Refused
+from ..support.terminal import counted, note
 
 if TYPE_CHECKING:
-    from pipeline.commands.csv_output import CsvOutput
+    from .csv_output import CsvOutput
 
 _ERRORS_SHOWN = 20
 _SECONDS_BETWEEN_BOUNDS = 0.25
@@ -60,7 +60,7 @@ def print_answers(path: str | None, settings: Settings, output: PrintOptions) ->
     searcher = search_of(settings.kind).own_searcher()
     table, all_proved = None, True
     if output.as_csv:
-        from pipeline.commands.csv_output import CsvOutput  # only now, since it needs pandas
+        from .csv_output import CsvOutput  # only now, since it needs pandas
 
         table = CsvOutput(settings)
     for selection in selections:

@@ -10,14 +10,14 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from pipeline.errors import Refused
-from pipeline.plain_rules import OTHER, SQUARES, flips, play
-from solver.cooperative.searcher import own_searcher
-from solver.cooperative.split_search import Task
-from solver.questions.columns import Flags
-from solver.questions.records import ILLEGAL, NO_LINE, Goal, Questions, pose_discs
-from solver.rules.notation import MOVE_NAMES, Boards, format_boards
-from solver.rules.random_boards import random_boards
+from ...solver.cooperative.searcher import own_searcher
+from ...solver.cooperative.split_search import Task
+from ...solver.questions.columns import Flags
+from ...solver.questions.records import ILLEGAL, NO_LINE, Goal, Questions, pose_discs
+from ...solver.rules.notation import MOVE_NAMES, Boards, format_boards
+from ...solver.rules.random_boards import random_boards
+from ..plain_rules import OTHER, SQUARES, flips, play
+from ..support.errors import Refused
 
 KINDS = ("no-line", "forced-pass", "many-flips")
 # Boards in a round, by N: a deeper one takes longer.

@@ -1,14 +1,14 @@
 """`discmax verify`: which options go together."""
 
-from pipeline.compute.pool import check_workers_fit, cluster_to_join
-from pipeline.errors import Refused
-from pipeline.options import parse_time_limit, parse_workers
-from pipeline.output.choice import RowChoice
-from pipeline.output.folder import check_output_folder
-from pipeline.storage import StoragePath
-from pipeline.verify import BRUTE_FORCE_SAMPLE, verify
-from pipeline.verify.deep import Deep
-from pipeline.verify.findings import Findings
+from ..compute.pool import check_workers_fit, cluster_to_join
+from ..files import StoragePath
+from ..options.parsers import parse_time_limit, parse_workers
+from ..support.errors import Refused
+from ..tables.folder import check_output_folder
+from ..tables.row_choice import RowChoice
+from ..verify import BRUTE_FORCE_SAMPLE, verify
+from ..verify.deep import Deep
+from ..verify.findings import Findings
 
 
 def findings_of(

@@ -13,15 +13,10 @@ from urllib.parse import urlsplit
 import ray
 from ray._private import services
 
-from pipeline.compute.embedded_ray import (
-    OUTLIVING_THE_HEAD,
-    WithoutWorkingDirectory,
-    environment,
-    well_behaved,
-)
-from pipeline.compute.worker import PACKAGES
-from pipeline.errors import Refused
-from pipeline.options import JOB_CONFIG
+from ..options.parsers import JOB_CONFIG
+from ..support.errors import Refused
+from .embedded_ray import OUTLIVING_THE_HEAD, WithoutWorkingDirectory, environment, well_behaved
+from .worker import PACKAGE
 
 _SECONDS_TO_ANSWER = 5
 _PROBE = "import sys, ray; ray._raylet.GcsClient(address=sys.argv[1]).check_alive([], timeout=5)"
@@ -69,7 +64,7 @@ def _why_unreachable(host: str, port: int, address: str) -> str | None:
 def joined(address: str) -> Iterator[None]:
     job_environment = json.loads(os.environ.get(JOB_CONFIG, "{}")).get("runtime_env") or {}
     # Ray refuses two lists of modules. If the job has its own, each task's check of the version has to do.
-    runtime = {} if job_environment.get("py_modules") else {"py_modules": list(map(str, PACKAGES))}
+    runtime = {} if job_environment.get("py_modules") else {"py_modules": [str(PACKAGE)]}
     with well_behaved(), environment(OUTLIVING_THE_HEAD):
         try:
             try:

@@ -21,7 +21,7 @@ from ray._private import auto_init_hook, ray_constants, services, utils
 from ray._raylet import AuthenticationTokenLoader, Config
 from ray.job_config import JobConfig
 
-from pipeline.reaper import reaper
+from ..support.reaper import reaper
 
 _MIB = 2**20
 # For a reaper that leads the process group of Ray's processes.
@@ -35,7 +35,7 @@ _would_start_by_itself = auto_init_hook.enable_auto_connect
 
 
 class WithoutWorkingDirectory(JobConfig):
-    """Ray would put the working directory first on the workers' path, where a pipeline.py shadows ours."""
+    """Ray would put the working directory first on the workers' path, where it could hide a module."""
 
     def _serialize(self) -> Any:
         if not self._runtime_env_has_working_dir():  # type: ignore[no-untyped-call]

@@ -8,7 +8,7 @@ from typing import Any
 
 import ray
 
-from pipeline.errors import Failed
+from ..support.errors import Failed
 
 _SECONDS_BETWEEN_LOOKS = 1.0
 _SILENCE = 15.0  # seconds, after which the head is taken for dead

@@ -7,13 +7,13 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
-from pipeline.compute.executor import Executor, InProcess
-from pipeline.compute.session import caller_has_ray, our_ray
-from pipeline.compute.task_map import TaskMap
-from pipeline.errors import Refused
-from pipeline.interrupts import Interrupts
-from pipeline.options import JOB_CONFIG
-from pipeline.storage import StoragePath
+from ..files import StoragePath
+from ..options.parsers import JOB_CONFIG
+from ..support.errors import Refused
+from ..support.interrupts import Interrupts
+from .executor import Executor, InProcess
+from .session import caller_has_ray, our_ray
+from .task_map import TaskMap
 
 R = TypeVar("R")
 
@@ -29,7 +29,7 @@ def cluster_to_join(address: str | None) -> str | None:
     if address is None and JOB_CONFIG in os.environ:
         address = os.environ.get("RAY_ADDRESS", "auto")
     if address is not None:
-        from pipeline.compute.cluster import check_address
+        from .cluster import check_address
 
         check_address(address)
     return address
@@ -99,7 +99,7 @@ class WorkerPool:
         From now until `stop_workers`, signals wait for a check.
         """
         self._on_ray.enter_context(self._interrupts.deferred())
-        from pipeline.compute.ray_executor import on_ray
+        from .ray_executor import on_ray
 
         borrowed = caller_has_ray()
         while not borrowed and not self._on_ray.enter_context(our_ray(self._workers, self._address)):

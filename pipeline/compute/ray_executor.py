@@ -9,16 +9,16 @@ from typing import Any, NamedTuple
 import ray
 from ray import exceptions
 
-from pipeline.compute.embedded_ray import never_starting_by_itself
-from pipeline.compute.executor import CREWS_IN_A_TURN, Lost, Task
-from pipeline.compute.monitor import ClusterMonitor
-from pipeline.compute.relay import start_relay
-from pipeline.compute.throttle import Throttle
-from pipeline.compute.worker import Outcome, outcomes_of, start_crew
-from pipeline.errors import Failed
-from pipeline.storage.backend import KeysExpired
-from pipeline.storage.path import StoragePath, s3_access
-from pipeline.terminal import note
+from ..files.backend import KeysExpired
+from ..files.path import StoragePath, s3_access
+from ..support.errors import Failed
+from ..support.terminal import note
+from .embedded_ray import never_starting_by_itself
+from .executor import CREWS_IN_A_TURN, Lost, Task
+from .monitor import ClusterMonitor
+from .relay import start_relay
+from .throttle import Throttle
+from .worker import Outcome, outcomes_of, start_crew
 
 _PATIENCE = 30  # seconds without a result, after which we say why
 _SECONDS_TO_WAIT = 0.1
@@ -105,7 +105,7 @@ class OnRay:
             return outcome
         result = pickle.loads(outcome) if isinstance(outcome, bytes) else outcome
         if isinstance(result, KeysExpired):
-            from pipeline.storage.s3_access import has_other_keys  # which needs the extra `s3`
+            from ..files.s3_access import has_other_keys  # which needs the extra `s3`
 
             if has_other_keys(crew.s3_access, s3_access):
                 return Lost.KEYS

@@ -6,7 +6,7 @@ from typing import Any
 import ray
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
-from pipeline.storage.disk import Disk
+from ..files.disk import Disk
 
 _THREADS = 32
 

@@ -5,7 +5,7 @@ import sys
 import threading
 from collections.abc import Iterator
 
-from pipeline.errors import Failed, Refused
+from ..support.errors import Failed, Refused
 
 _SECONDS_TO_LEAVE = 10  # a cluster; leaving blocks if its head has died
 
@@ -22,8 +22,8 @@ class _Session:
     def _keep(self, workers: int | None) -> None:
         global _session
         try:
-            from pipeline.compute.cluster import joined
-            from pipeline.compute.embedded_ray import embedded_ray, usable_cpus
+            from .cluster import joined
+            from .embedded_ray import embedded_ray, usable_cpus
 
             with joined(self.address) if self.address else embedded_ray(workers or usable_cpus()):
                 self.started.set()

@@ -5,8 +5,8 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
-from pipeline.compute.executor import CREWS_IN_A_TURN, Executor, Lost, Task
-from pipeline.errors import Failed
+from ..support.errors import Failed
+from .executor import CREWS_IN_A_TURN, Executor, Lost, Task
 
 R = TypeVar("R")
 

@@ -3,8 +3,8 @@
 import sys
 import time
 
-from pipeline.errors import Failed
-from pipeline.terminal import counted, note
+from ..support.errors import Failed
+from ..support.terminal import counted, note
 
 _CALM = 60.0  # seconds without a kill, after which more workers are tried
 _MOST_KILLS_ALONE = 4

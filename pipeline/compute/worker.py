@@ -6,23 +6,24 @@ import hashlib
 import pickle
 import re
 from collections.abc import Sequence
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import ray
 from ray import exceptions
 
-from pipeline.compute.executor import Lost
-from pipeline.compute.relay import Relayed
-from pipeline.errors import Failed, Refused
-from pipeline.storage.path import reached_through
+from ..files.path import reached_through
+from ..support.errors import Failed, Refused
+from .executor import Lost
+from .relay import Relayed
 
-# Found without importing them, since `verify` must not load the solver.
-PACKAGES = [
-    Path(spec.origin).parent for spec in map(find_spec, ("pipeline", "solver")) if spec and spec.origin
-]
-_SOURCES = (source.read_bytes() for package in PACKAGES for source in sorted(package.rglob("*.py")))
+PACKAGE = Path(__file__).parents[2]
+# In a checkout these two folders are links, which `rglob` would not enter from above.
+_SOURCES = (
+    source.read_bytes()
+    for name in ("pipeline", "solver")
+    for source in sorted((PACKAGE / name).rglob("*.py"))
+)
 VERSION = hashlib.sha256(b"".join(_SOURCES)).hexdigest()
 _WORKER_LOST = (
     exceptions.WorkerCrashedError,

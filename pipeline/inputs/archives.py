@@ -11,9 +11,9 @@ from collections.abc import Callable, Iterator
 from pathlib import PurePosixPath
 from typing import Any, BinaryIO, cast
 
-from pipeline.inputs.formats.document import MAX_FILE_BYTES, Opener
-from pipeline.inputs.formats.records import ParseError
-from pipeline.storage import StoragePath
+from ..files import StoragePath
+from .document import MAX_FILE_BYTES, Opener
+from .records import ParseError
 
 if sys.version_info >= (3, 14):
     from compression import zstd

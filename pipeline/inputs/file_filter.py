@@ -4,10 +4,10 @@ import enum
 import re
 from collections.abc import Iterator, Sequence
 
-from pipeline.errors import Refused
-from pipeline.inputs.archives import inner_name
-from pipeline.inputs.formats import PARQUET_SUFFIXES
-from pipeline.storage import DirEntry
+from ..files import DirEntry
+from ..support.errors import Refused
+from .archives import inner_name
+from .formats import PARQUET_SUFFIXES
 
 _OTHER_SUFFIXES = set(
     "md rst html htm pdf doc docx odt rtf tex png jpg jpeg gif svg webp bmp ico tif tiff "  # noqa: SIM905

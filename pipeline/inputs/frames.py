@@ -11,19 +11,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from pipeline.choices import Choices
-from pipeline.errors import Refused
-from pipeline.inputs.formats.alphabet import DIGITS
-from pipeline.inputs.formats.batches import board_column, flattened, read_batch, without_views
-from pipeline.inputs.formats.cells import BITS, board_of_bits, cell_text
-from pipeline.inputs.formats.columns import SAMPLE_ROWS, NoData, find_layout
-from pipeline.inputs.formats.digits import ARRAY_SHAPES, BadSquare, discs_in, is_boards, judged
-from pipeline.inputs.formats.records import BadRecord, Game, ParseError, Record
-from pipeline.inputs.reading import LACKS, OtherQuestion, checked
-from pipeline.inputs.selection import TooDeep, keys_under, select_from
-from pipeline.settings import Settings
-from solver.questions.columns import Keys
-from solver.rules.notation import SIDES, Boards, format_boards, parse_cells
+from ...solver.questions.columns import Keys
+from ...solver.rules.notation import SIDES, Boards, format_boards, parse_cells
+from ..options.reading_choices import Choices
+from ..options.settings import Settings
+from ..support.errors import Refused
+from .reading import LACKS, OtherQuestion, checked
+from .records import BadRecord, Game, ParseError, Record
+from .selection import TooDeep, keys_under, select_from
+from .symbols.alphabet import DIGITS
+from .symbols.digits import ARRAY_SHAPES, BadSquare, discs_in, is_boards, judged
+from .tables.batches import board_column, flattened, read_batch, without_views
+from .tables.cells import BITS, board_of_bits, cell_text
+from .tables.columns import SAMPLE_ROWS, NoData, find_layout
 
 _PLAIN_BOARD = re.compile("[-XO]{64}")
 FORMS = (

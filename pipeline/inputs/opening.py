@@ -3,13 +3,13 @@
 import contextlib
 from collections.abc import Mapping
 
-from pipeline.inputs import archives
-from pipeline.inputs.formats import PARQUET_START
-from pipeline.inputs.formats.document import Document, Opener
-from pipeline.inputs.formats.records import ParseError
-from pipeline.inputs.formats.wthor import NAME_LISTS
-from pipeline.inputs.sources import Source
-from pipeline.storage import StoragePath
+from ..files import StoragePath
+from . import archives
+from .document import Document, Opener
+from .formats import PARQUET_START
+from .games.wthor import NAME_LISTS
+from .records import ParseError
+from .sources import Source
 
 
 class Documents:

@@ -3,12 +3,12 @@
 import functools
 from urllib.parse import unquote
 
-from pipeline.inputs.formats.alphabet import side_in
-from pipeline.inputs.formats.columns import role_of
-from pipeline.inputs.formats.layout import may_be_side
-from pipeline.inputs.formats.records import Notes, ParseError, Unsure, excerpt
-from pipeline.inputs.formats.squares import side_named
-from pipeline.question import KINDS, RULES
+from ..options.table import KINDS, RULES
+from .records import Notes, ParseError, Unsure, excerpt
+from .symbols.alphabet import side_in
+from .symbols.squares import side_named
+from .tables.columns import role_of
+from .tables.layout import may_be_side
 
 _CHOICES = {"rules": RULES, "kind": KINDS}
 _NULL = "__HIVE_DEFAULT_PARTITION__"

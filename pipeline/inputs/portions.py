@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from pipeline.inputs.archives import LIKELY_RATIO, is_compressed
-from pipeline.inputs.formats import PARQUET_SUFFIXES, parquet
-from pipeline.inputs.formats.document import MAX_FILE_BYTES
-from pipeline.inputs.sources import Source
-from pipeline.settings import Settings
+from ..options.settings import Settings
+from .archives import LIKELY_RATIO, is_compressed
+from .document import MAX_FILE_BYTES
+from .formats import PARQUET_SUFFIXES
+from .sources import Source
+from .tables import parquet
 
 _BYTES_PER_RECORD = 64  # about an OBF line, or a WTHOR game
 _RECORDS_PER_OPENING = 16  # opening a file costs about as much as reading these

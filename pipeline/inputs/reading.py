@@ -7,11 +7,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.errors import Refused
-from pipeline.inputs import formats
-from pipeline.inputs.file_filter import Handling
-from pipeline.inputs.formats.hints import with_notes
-from pipeline.inputs.formats.records import (
+from ...solver.rules.notation import SIDES
+from ..files import StoragePath
+from ..options.settings import Settings
+from ..options.table import KIND, KINDS, PASSES, PLAYER, PLIES, TO_MOVE, N, Option
+from ..support.errors import Refused
+from ..support.terminal import path_text
+from . import formats
+from .annotations.hints import with_notes
+from .file_filter import Handling
+from .opening import Documents
+from .partitions import notes_in
+from .records import (
     MAX_TEXT_LENGTH,
     TEXT_FIELDS,
     UNSTATED,
@@ -26,15 +33,8 @@ from pipeline.inputs.formats.records import (
     Record,
     read_n,
 )
-from pipeline.inputs.opening import Documents
-from pipeline.inputs.partitions import notes_in
-from pipeline.inputs.sources import Source
-from pipeline.inputs.tally import Tally
-from pipeline.question import KIND, KINDS, PASSES, PLAYER, PLIES, TO_MOVE, N, Option
-from pipeline.settings import Settings
-from pipeline.storage import StoragePath
-from pipeline.terminal import path_text
-from solver.rules.notation import SIDES
+from .sources import Source
+from .tally import Tally
 
 _PART_OF_MANY = re.compile(r"part[-.][0-9]")
 LACKS = {PLIES: "a game is not a position", TO_MOVE: "the side to move is not given", N: "N is not given"}

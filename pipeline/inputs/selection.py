@@ -7,16 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pipeline.errors import Refused
-from pipeline.inputs.formats.records import TEXT_FIELDS, Game
-from pipeline.inputs.reading import CheckedPositions, CheckedRecord, ErrorRow, read_sources
-from pipeline.inputs.sources import Source
-from pipeline.inputs.tally import Tally
-from pipeline.plain_rules import legal_moves
-from pipeline.question import KINDS
-from pipeline.settings import MOST_EMPTIES_OF_PERFECT_PLAY, Settings
-from solver.questions.columns import Keys
-from solver.rules.games import (
+from ...solver.questions.columns import Keys
+from ...solver.rules.games import (
     AFTER_THE_END,
     ILLEGAL_MOVE,
     MAX_MOVES,
@@ -26,7 +18,15 @@ from solver.rules.games import (
     Replays,
     replay,
 )
-from solver.rules.notation import MOVE_NAMES, SIDES, Boards, format_boards, parse_boards
+from ...solver.rules.notation import MOVE_NAMES, SIDES, Boards, format_boards, parse_boards
+from ..options.settings import MOST_EMPTIES_OF_PERFECT_PLAY, Settings
+from ..options.table import KINDS
+from ..plain_rules import legal_moves
+from ..support.errors import Refused
+from .reading import CheckedPositions, CheckedRecord, ErrorRow, read_sources
+from .records import TEXT_FIELDS, Game
+from .sources import Source
+from .tally import Tally
 
 ABSENT = -1
 BYTES_PER_ROW = 256  # this much text weighs as much as one more row

@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import BinaryIO, NamedTuple
 
-from pipeline.errors import Refused
-from pipeline.inputs import archives
-from pipeline.inputs.file_filter import Handling, filter_files, refuse_versioned_table
-from pipeline.inputs.formats.document import READ_WHOLE
-from pipeline.inputs.formats.records import ParseError
-from pipeline.inputs.formats.wthor import NAME_LISTS
-from pipeline.storage import DirEntry, StoragePath
+from ..files import DirEntry, StoragePath
+from ..support.errors import Refused
+from . import archives
+from .document import READ_WHOLE
+from .file_filter import Handling, filter_files, refuse_versioned_table
+from .games.wthor import NAME_LISTS
+from .records import ParseError
 
 STREAMS = ("/dev/std", "/dev/fd/", "/proc/")
 IsResultFolder = Callable[[StoragePath, Sequence[DirEntry]], bool]

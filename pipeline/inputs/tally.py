@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from pipeline.terminal import counted
+from ..support.terminal import counted
 
 _CHOICES_SHOWN = 5
 

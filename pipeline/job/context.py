@@ -6,19 +6,19 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar
 
-from pipeline.compiling import announcing_compilation
-from pipeline.compute.pool import WorkerPool
-from pipeline.interrupts import Interrupts
-from pipeline.job.request import Request
-from pipeline.output.folder import Folder
-from pipeline.output.run_log import RunLog
-from pipeline.output.shuffle import ScratchFiles
-from pipeline.progress import Progress
-from pipeline.settings import Settings
-from pipeline.storage import StoragePath
-from pipeline.terminal import note
-from solver.jit import SOURCE_DIGEST
-from solver.questions.records import MAX_N
+from ...solver.jit import SOURCE_DIGEST
+from ...solver.questions.records import MAX_N
+from ..compute.pool import WorkerPool
+from ..files import StoragePath
+from ..options.settings import Settings
+from ..store.shuffle import ScratchFiles
+from ..support.compiling import announcing_compilation
+from ..support.interrupts import Interrupts
+from ..support.progress import Progress
+from ..support.terminal import note
+from ..tables.folder import Folder
+from ..tables.run_log import RunLog
+from .request import Request
 
 R = TypeVar("R")
 

@@ -10,24 +10,24 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from pipeline.arrays import joined, values
-from pipeline.interrupts import Interrupts
-from pipeline.job.context import Job, open_job
-from pipeline.job.guard import refuse_accidental_drops
-from pipeline.job.lookup import look_up_answers, repair_and_look_up_again
-from pipeline.job.read import read_input
-from pipeline.job.request import Request
-from pipeline.job.sample import Sample, band_of, draw, n_of, name_of_band, strata
-from pipeline.job.search_worker import paced, search_batch
-from pipeline.kinds import search_of
-from pipeline.output.answers import answers_of
-from pipeline.output.block_file import encode_blocks
-from pipeline.output.checkpoints import CHECKPOINT_BLOCK_ROWS, checkpoint_rows
-from pipeline.output.schema import ANSWER, CHECKPOINT
-from pipeline.output.state import inspect_folder
-from pipeline.storage import temporary_folder
-from pipeline.terminal import counted
-from solver.questions.records import solved
+from ...solver.questions.records import solved
+from ..files import temporary_folder
+from ..kinds import search_of
+from ..store.answers import answers_of
+from ..store.block_file import encode_blocks
+from ..store.checkpoints import CHECKPOINT_BLOCK_ROWS, checkpoint_rows
+from ..support.arrays import joined, values
+from ..support.interrupts import Interrupts
+from ..support.terminal import counted
+from ..tables.schema import ANSWER, CHECKPOINT
+from ..tables.state import inspect_folder
+from .context import Job, open_job
+from .guard import refuse_accidental_drops
+from .lookup import look_up_answers, repair_and_look_up_again
+from .read import read_input
+from .request import Request
+from .sample import Sample, band_of, draw, n_of, name_of_band, strata
+from .search_worker import paced, search_batch
 
 SECONDS_OF_SEARCH = 20.0
 _SECONDS_PER_QUESTION = 1.0, 4.0  # at most; the less, the more strata there are

@@ -4,17 +4,17 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 from itertools import chain
 
-from pipeline.errors import Refused
-from pipeline.inputs.reading import ErrorRow
-from pipeline.job.lookup import JobPlan
-from pipeline.job.request import Request
-from pipeline.output.run_log import Run, directory_of, is_absolute
-from pipeline.output.state import FolderState
-from pipeline.question import OPTIONS
-from pipeline.settings import GamePositions, Settings, parse_n, parse_plies
-from pipeline.storage import StoragePath
-from pipeline.terminal import counted, path_text
-from solver.questions.records import MAX_N
+from ...solver.questions.records import MAX_N
+from ..files import StoragePath
+from ..inputs.reading import ErrorRow
+from ..options.settings import GamePositions, Settings, parse_n, parse_plies
+from ..options.table import OPTIONS
+from ..support.errors import Refused
+from ..support.terminal import counted, path_text
+from ..tables.run_log import Run, directory_of, is_absolute
+from ..tables.state import FolderState
+from .lookup import JobPlan
+from .request import Request
 
 
 def refuse_accidental_drops(request: Request, state: FolderState, plan: JobPlan) -> None:

@@ -4,14 +4,14 @@ from collections.abc import Iterable
 
 import pyarrow.compute as pc
 
-from pipeline.job.context import TaskContext
-from pipeline.job.lookup import ASKED, JobPlan
-from pipeline.job.read import CHUNK_ROWS
-from pipeline.kinds import words_of
-from pipeline.kinds.answers import answer_to
-from pipeline.output.answers import answers_of
-from pipeline.output.keys import look_up
-from solver.questions.search import SplitSearch
+from ...solver.questions.search import SplitSearch
+from ..kinds import words_of
+from ..kinds.answers import answer_to
+from ..store.answers import answers_of
+from ..store.keys import look_up
+from .context import TaskContext
+from .lookup import ASKED, JobPlan
+from .read import CHUNK_ROWS
 
 WORTH_NAMING = 2.0  # CPU seconds
 _MOST_NAMED = 3

@@ -12,23 +12,23 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from pipeline.arrays import extended, united, values, with_columns
-from pipeline.job.context import Job, TaskContext
-from pipeline.job.read import CHUNK_KEYS, Reading
-from pipeline.job.scheduler import RowRange
-from pipeline.output.answers import facts_in, known_of, merged
-from pipeline.output.checkpoints import usable, with_checkpoints
-from pipeline.output.folder import Folder
-from pipeline.output.keys import distinct, look_up
-from pipeline.output.parse_rows import keys_of_rows
-from pipeline.output.parts import Part, is_intact
-from pipeline.output.schema import ANSWER, KEY
-from pipeline.output.segments import Segment, by_bucket, read_segments, segments_in
-from pipeline.output.shuffle import ScratchFiles, Spilled, buckets
-from pipeline.output.state import FolderState
-from pipeline.question import QUESTION_COLUMNS
-from pipeline.repair import format_1_stores, repair_store
-from pipeline.storage import StoragePath
+from ..files import StoragePath
+from ..options.table import QUESTION_COLUMNS
+from ..repair import format_1_stores, repair_store
+from ..store.answers import facts_in, known_of, merged
+from ..store.checkpoints import usable, with_checkpoints
+from ..store.keys import distinct, look_up
+from ..store.segments import Segment, by_bucket, read_segments, segments_in
+from ..store.shuffle import ScratchFiles, Spilled, buckets
+from ..support.arrays import extended, united, values, with_columns
+from ..tables.folder import Folder
+from ..tables.parse_rows import keys_of_rows
+from ..tables.parts import Part, is_intact
+from ..tables.schema import ANSWER, KEY
+from ..tables.state import FolderState
+from .context import Job, TaskContext
+from .read import CHUNK_KEYS, Reading
+from .scheduler import RowRange
 
 _OLD_KEYS = ScratchFiles("old", extended(KEY, source=pa.string(), ply=pa.int64(), rows=pa.int64()), "hash")
 # For each bucket: every chunk's questions, and those that need search, with the `seconds` at which to stop.

@@ -10,22 +10,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.arrays import with_columns
-from pipeline.errors import Failed, Refused
-from pipeline.inputs.reading import ErrorRow
-from pipeline.job.context import Job, TaskContext
-from pipeline.job.lookup import ASKED, JobPlan
-from pipeline.job.read import Chunk
-from pipeline.job.search import Search
-from pipeline.job.write import ANSWERED, TABLES, names_of, write_parts
-from pipeline.output.answers import known_of, merged
-from pipeline.output.checkpoints import compact_checkpoints, usable
-from pipeline.output.commit import commit, refuse_changed_parts
-from pipeline.output.keys import distinct
-from pipeline.output.parts import part_name
-from pipeline.output.segments import CURRENT, Segment, add_segment, by_bucket, read_segments, segments_in
-from pipeline.repair import delete_format_1_stores
-from pipeline.storage import Lock, StoragePath, at_once
+from ..files import Lock, StoragePath, at_once
+from ..inputs.reading import ErrorRow
+from ..repair import delete_format_1_stores
+from ..store.answers import known_of, merged
+from ..store.checkpoints import compact_checkpoints, usable
+from ..store.keys import distinct
+from ..store.segments import CURRENT, Segment, add_segment, by_bucket, read_segments, segments_in
+from ..support.arrays import with_columns
+from ..support.errors import Failed, Refused
+from ..tables.commit import commit, refuse_changed_parts
+from ..tables.parts import part_name
+from .context import Job, TaskContext
+from .lookup import ASKED, JobPlan
+from .read import Chunk
+from .search import Search
+from .write import ANSWERED, TABLES, names_of, write_parts
 
 SECONDS_BETWEEN_TABLES = 60.0  # or longer, so that writing them takes a twentieth of the time at most
 _TIMES_AS_LONG = 20

@@ -7,24 +7,24 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from pipeline.arrays import extended, joined, united, values, with_columns
-from pipeline.inputs.formats.document import MAX_FILE_BYTES
-from pipeline.inputs.portions import likely_rows, portions_of
-from pipeline.inputs.reading import ErrorRow
-from pipeline.inputs.selection import ABSENT, BYTES_PER_ROW, Selection, select, selection_of_keys
-from pipeline.inputs.sources import Source, Sources, find_sources, no_input_files
-from pipeline.inputs.tally import Tally
-from pipeline.job.context import ERRORS_SHOWN, Job, TaskContext
-from pipeline.output.folder import is_result_folder
-from pipeline.output.keys import distinct, key_table
-from pipeline.output.parts import BATCH_ROWS
-from pipeline.output.rows import named
-from pipeline.output.schema import KEY, SCHEMAS
-from pipeline.output.shuffle import ScratchFiles
-from pipeline.output.state import FolderState
-from solver.questions.columns import Keys
-from solver.rules.games import transcripts
-from solver.rules.notation import MOVE_NAMES
+from ...solver.questions.columns import Keys
+from ...solver.rules.games import transcripts
+from ...solver.rules.notation import MOVE_NAMES
+from ..inputs.document import MAX_FILE_BYTES
+from ..inputs.portions import likely_rows, portions_of
+from ..inputs.reading import ErrorRow
+from ..inputs.selection import ABSENT, BYTES_PER_ROW, Selection, select, selection_of_keys
+from ..inputs.sources import Source, Sources, find_sources, no_input_files
+from ..inputs.tally import Tally
+from ..store.keys import distinct, key_table
+from ..store.shuffle import ScratchFiles
+from ..support.arrays import extended, joined, united, values, with_columns
+from ..tables.folder import is_result_folder
+from ..tables.parts import BATCH_ROWS
+from ..tables.rows import named
+from ..tables.schema import KEY, SCHEMAS
+from ..tables.state import FolderState
+from .context import ERRORS_SHOWN, Job, TaskContext
 
 # The columns of `positions` that say where a question came from.
 _ORIGIN = pa.schema(

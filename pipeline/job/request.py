@@ -4,9 +4,9 @@ import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pipeline.output.folder import Folder
-from pipeline.settings import Settings
-from solver.questions.columns import Keys
+from ...solver.questions.columns import Keys
+from ..options.settings import Settings
+from ..tables.folder import Folder
 
 
 @dataclass(frozen=True)

@@ -5,17 +5,17 @@ read, and the *store*, which keeps every answer ever found. Each step is a set o
 repeat. They run in this process, or on Ray's worker processes if there is enough to do.
 """
 
-from pipeline.errors import Failed, Stopped
-from pipeline.interrupts import Interrupts
-from pipeline.job.context import open_job
-from pipeline.job.guard import refuse_accidental_drops
-from pipeline.job.lookup import look_up_answers, repair_and_look_up_again
-from pipeline.job.publish import Publisher
-from pipeline.job.read import read_input
-from pipeline.job.request import Request
-from pipeline.job.search import Search
-from pipeline.job.summary import ProgressLog, Summary
-from pipeline.output.state import inspect_folder
+from ..support.errors import Failed, Stopped
+from ..support.interrupts import Interrupts
+from ..tables.state import inspect_folder
+from .context import open_job
+from .guard import refuse_accidental_drops
+from .lookup import look_up_answers, repair_and_look_up_again
+from .publish import Publisher
+from .read import read_input
+from .request import Request
+from .search import Search
+from .summary import ProgressLog, Summary
 
 
 def run_job(request: Request, interrupts: Interrupts) -> Summary:

@@ -8,10 +8,10 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from pipeline.arrays import joined, ranks, values, with_columns
-from pipeline.job.context import Job, TaskContext
-from pipeline.job.lookup import TO_SEARCH
-from pipeline.job.scheduler import RowRange
+from ..support.arrays import joined, ranks, values, with_columns
+from .context import Job, TaskContext
+from .lookup import TO_SEARCH
+from .scheduler import RowRange
 
 _BANDS = 32  # for each N
 _EMPTIES_PER_BAND = 3

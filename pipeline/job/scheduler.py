@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-from pipeline.compute.executor import Lost
-from pipeline.compute.task_map import MAX_ATTEMPTS
-from pipeline.errors import Failed
-from solver.questions.search import SplitSearch, WorkUnit
+from ...solver.questions.search import SplitSearch, WorkUnit
+from ..compute.executor import Lost
+from ..compute.task_map import MAX_ATTEMPTS
+from ..support.errors import Failed
 
 SLICE = 0.15  # seconds; also how soon a better line reaches the workers that share a question
 LONG_SLICE = 1.0  # while every worker has work of its own; also what a crash can cost each

@@ -9,20 +9,20 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from pipeline.arrays import joined
-from pipeline.compute.executor import CREWS_IN_A_TURN, Executor, Task
-from pipeline.errors import Failed
-from pipeline.job.context import Job, TaskContext
-from pipeline.job.longest import WORTH_NAMING, Longest
-from pipeline.job.lookup import TO_SEARCH, JobPlan
-from pipeline.job.scheduler import LONG_SLICE, RowRange, Scheduler
-from pipeline.job.search_worker import search_range, search_unit
-from pipeline.kinds import search_of
-from pipeline.output.answers import answers_of, merged
-from pipeline.output.checkpoints import add_checkpoints, checkpoint_rows
-from pipeline.output.schema import KEY
-from pipeline.output.segments import add_segment
-from solver.questions.records import conclude
+from ...solver.questions.records import conclude
+from ..compute.executor import CREWS_IN_A_TURN, Executor, Task
+from ..kinds import search_of
+from ..store.answers import answers_of, merged
+from ..store.checkpoints import add_checkpoints, checkpoint_rows
+from ..store.segments import add_segment
+from ..support.arrays import joined
+from ..support.errors import Failed
+from ..tables.schema import KEY
+from .context import Job, TaskContext
+from .longest import WORTH_NAMING, Longest
+from .lookup import TO_SEARCH, JobPlan
+from .scheduler import LONG_SLICE, RowRange, Scheduler
+from .search_worker import search_range, search_unit
 
 SECONDS_BEFORE_RAY = 1.0  # a search that is over by then never starts it
 SECONDS_WORTH_RAY = 3.0  # nor does one with less left than it takes to start and stop

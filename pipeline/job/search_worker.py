@@ -9,19 +9,19 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pipeline.arrays import joined, values, with_columns
-from pipeline.job.context import TaskContext
-from pipeline.job.lookup import TO_SEARCH
-from pipeline.job.scheduler import SLICE, RangeResult, RowRange
-from pipeline.kinds import search_of
-from pipeline.output.answers import answer_table, questions_in
-from pipeline.output.checkpoints import add_checkpoints, checkpoint_rows
-from pipeline.output.schema import ANSWER, CHECKPOINT
-from pipeline.output.segments import add_segment
-from pipeline.settings import Settings
-from solver.questions.columns import facts_of
-from solver.questions.records import Questions, conclude
-from solver.questions.search import SplitSearch
+from ...solver.questions.columns import facts_of
+from ...solver.questions.records import Questions, conclude
+from ...solver.questions.search import SplitSearch
+from ..kinds import search_of
+from ..options.settings import Settings
+from ..store.answers import answer_table, questions_in
+from ..store.checkpoints import add_checkpoints, checkpoint_rows
+from ..store.segments import add_segment
+from ..support.arrays import joined, values, with_columns
+from ..tables.schema import ANSWER, CHECKPOINT
+from .context import TaskContext
+from .lookup import TO_SEARCH
+from .scheduler import SLICE, RangeResult, RowRange
 
 _FIRST_BATCH, _SMALLEST_BATCH, _LARGEST_BATCH = 256, 16, 4096
 

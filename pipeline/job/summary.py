@@ -5,16 +5,16 @@ import time
 from dataclasses import dataclass, fields
 from pathlib import Path
 
-from pipeline.errors import Failed, Stopped
-from pipeline.inputs.reading import ErrorRow
-from pipeline.job.context import ERRORS_SHOWN, Job
-from pipeline.job.lookup import JobPlan
-from pipeline.job.publish import Publisher
-from pipeline.job.search import Search
-from pipeline.output.schema import SCHEMAS
-from pipeline.output.state import FolderState
-from pipeline.storage import Lock
-from pipeline.terminal import about_the_longest, counted, note, path_text
+from ..files import Lock
+from ..inputs.reading import ErrorRow
+from ..support.errors import Failed, Stopped
+from ..support.terminal import about_the_longest, counted, note, path_text
+from ..tables.schema import SCHEMAS
+from ..tables.state import FolderState
+from .context import ERRORS_SHOWN, Job
+from .lookup import JobPlan
+from .publish import Publisher
+from .search import Search
 
 SECONDS_BETWEEN_UPDATES = 2.0
 SECONDS_BETWEEN_ROWS_IN_S3 = 30.0  # a bucket may keep every version of `runs`

@@ -7,17 +7,17 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from pipeline.arrays import extended, values
-from pipeline.inputs.reading import ErrorRow
-from pipeline.job.context import ERRORS_SHOWN, TaskContext
-from pipeline.job.read import CHUNK_ERRORS, CHUNK_GAMES, CHUNK_ROWS, Chunk
-from pipeline.output.keys import look_up
-from pipeline.output.parts import BATCH_ROWS, Part, write_part
-from pipeline.output.rows import count_without_loss, move_rows, position_rows, shown
-from pipeline.output.schema import ANSWER, SCHEMAS
-from pipeline.output.shuffle import ScratchFiles
-from pipeline.storage import StoragePath
-from solver.questions.columns import BOUNDED, STATUSES, statuses
+from ...solver.questions.columns import BOUNDED, STATUSES, statuses
+from ..files import StoragePath
+from ..inputs.reading import ErrorRow
+from ..store.keys import look_up
+from ..store.shuffle import ScratchFiles
+from ..support.arrays import extended, values
+from ..tables.parts import BATCH_ROWS, Part, write_part
+from ..tables.rows import count_without_loss, move_rows, position_rows, shown
+from ..tables.schema import ANSWER, SCHEMAS
+from .context import ERRORS_SHOWN, TaskContext
+from .read import CHUNK_ERRORS, CHUNK_GAMES, CHUNK_ROWS, Chunk
 
 # `positions` comes last, so that whoever sees a new row finds what belongs to it.
 TABLES = ("moves", "games", "errors", "positions")

@@ -12,12 +12,12 @@ if TYPE_CHECKING:
     import pandas as pd
     from numpy.typing import NDArray
 
-    from pipeline.sat.claim import Claim
-    from pipeline.settings import Settings
-    from solver.answer import Answer
-    from solver.questions.columns import Facts, Flags, Keys
-    from solver.questions.records import Goal, Questions
-    from solver.questions.search import Searcher
+    from ...solver.answer import Answer
+    from ...solver.questions.columns import Facts, Flags, Keys
+    from ...solver.questions.records import Goal, Questions
+    from ...solver.questions.search import Searcher
+    from ..options.settings import Settings
+    from ..sat.claim import Claim
 
 
 class Played(NamedTuple):

@@ -3,13 +3,13 @@
 from dataclasses import replace
 from typing import Any
 
-from pipeline.kinds import search_of
-from pipeline.question import KINDS_WITHOUT_COUNTS
-from pipeline.settings import Settings
-from solver.answer import Answer, answer_of
-from solver.questions.columns import facts_of, keys_of
-from solver.questions.records import NO_LINE, Questions
-from solver.rules.notation import MOVE_NAMES
+from ...solver.answer import Answer, answer_of
+from ...solver.questions.columns import facts_of, keys_of
+from ...solver.questions.records import NO_LINE, Questions
+from ...solver.rules.notation import MOVE_NAMES
+from ..options.settings import Settings
+from ..options.table import KINDS_WITHOUT_COUNTS
+from . import search_of
 
 Bounds = tuple[int | None, int | None]
 

@@ -6,15 +6,15 @@ First each file's answers are extracted and sorted by hash. Then each bucket's a
 from collections.abc import Sequence
 from functools import partial
 
-from pipeline.compute.pool import WorkerPool
-from pipeline.output.folder import Folder
-from pipeline.output.shuffle import buckets
-from pipeline.output.state import FolderState
-from pipeline.repair.extract import EXTRACTED, Extract, Origin, extract
-from pipeline.repair.format_1 import delete_format_1_stores, format_1_stores
-from pipeline.repair.reconcile import reconcile
-from pipeline.storage import StoragePath
-from pipeline.terminal import counted
+from ..compute.pool import WorkerPool
+from ..files import StoragePath
+from ..store.shuffle import buckets
+from ..support.terminal import counted
+from ..tables.folder import Folder
+from ..tables.state import FolderState
+from .extract import EXTRACTED, Extract, Origin, extract
+from .format_1 import delete_format_1_stores, format_1_stores
+from .reconcile import reconcile
 
 __all__ = ["delete_format_1_stores", "format_1_stores", "repair_store"]
 

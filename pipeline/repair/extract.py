@@ -2,14 +2,14 @@
 
 from typing import Literal, NamedTuple, get_args
 
-from pipeline.output.answers import merged
-from pipeline.output.folder import Folder
-from pipeline.output.parse_rows import answers_in_moves, answers_in_positions
-from pipeline.output.parts import Part
-from pipeline.output.schema import ANSWER
-from pipeline.output.shuffle import ScratchFiles
-from pipeline.repair.format_1 import COMPLETE, read_old_store
-from pipeline.storage import StoragePath
+from ..files import StoragePath
+from ..store.answers import merged
+from ..store.shuffle import ScratchFiles
+from ..tables.folder import Folder
+from ..tables.parse_rows import answers_in_moves, answers_in_positions
+from ..tables.parts import Part
+from ..tables.schema import ANSWER
+from .format_1 import COMPLETE, read_old_store
 
 Origin = Literal["positions", "moves", "complete", "journal"]  # two tables, and format 1's two sorts of store
 EXTRACTED = {origin: ScratchFiles(f"extracted-{origin}", ANSWER, "hash") for origin in get_args(Origin)}

@@ -9,13 +9,13 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow as pa
 
-from pipeline.arrays import values
-from pipeline.output.answers import answer_table
-from pipeline.output.folder import Folder
-from pipeline.output.keys import key_table
-from pipeline.output.parts import UNSOUND, Damaged
-from pipeline.storage import StoragePath
-from solver.questions.columns import Facts, Keys, Ragged
+from ...solver.questions.columns import Facts, Keys, Ragged
+from ..files import StoragePath
+from ..store.answers import answer_table
+from ..store.keys import key_table
+from ..support.arrays import values
+from ..tables.folder import Folder
+from ..tables.parts import UNSOUND, Damaged
 
 COMPLETE = "answers.arrows"
 

@@ -10,17 +10,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pipeline.arrays import joined, values
-from pipeline.kinds import search_of
-from pipeline.output.answers import UNPACKED_AT_ONCE, answers_of, merged, questions_in
-from pipeline.output.keys import look_up
-from pipeline.output.schema import ANSWER
-from pipeline.output.segments import add_segment
-from pipeline.question import KINDS
-from pipeline.repair.extract import EXTRACTED, Origin
-from pipeline.storage import StoragePath
-from solver.questions.columns import Flags
-from solver.questions.records import NO_LINE, keep_what_both_know
+from ...solver.questions.columns import Flags
+from ...solver.questions.records import NO_LINE, keep_what_both_know
+from ..files import StoragePath
+from ..kinds import search_of
+from ..options.table import KINDS
+from ..store.answers import UNPACKED_AT_ONCE, answers_of, merged, questions_in
+from ..store.keys import look_up
+from ..store.segments import add_segment
+from ..support.arrays import joined, values
+from ..tables.schema import ANSWER
+from .extract import EXTRACTED, Origin
 
 Files = Mapping[Origin, Sequence[object]]  # the scratch files that have a bucket's answers
 _NO_BOUND = 65

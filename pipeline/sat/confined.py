@@ -9,9 +9,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from pipeline.errors import Failed
-from pipeline.reaper import reaper
-from pipeline.sat.claim import OUT_OF_MEMORY, OUT_OF_TIME, Claim, Outcome
+from ..support.errors import Failed
+from ..support.reaper import reaper
+from .claim import OUT_OF_MEMORY, OUT_OF_TIME, Claim, Outcome
 
 MAX_BYTES = 2 * 2**30
 _SECONDS_BETWEEN_LOOKS = 0.25
@@ -22,7 +22,7 @@ _REASONS = {-signal.SIGPROF: OUT_OF_TIME, -signal.SIGABRT: OUT_OF_MEMORY, -signa
 def decide_within(seconds: float, claim: Claim, folder: Path | None = None) -> Outcome:
     request = json.dumps([min(seconds, _LONGEST), MAX_BYTES, claim, folder and str(folder)])
     # On a cluster, this package may be somewhere that only this process knows of.
-    paths = os.pathsep.join(filter(None, [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH")]))
+    paths = os.pathsep.join(filter(None, [str(Path(__file__).parents[3]), os.environ.get("PYTHONPATH")]))
     child = subprocess.Popen(
         [sys.executable, "-P", "-m", __name__, request],
         stdin=subprocess.DEVNULL,
@@ -66,7 +66,7 @@ def _confine(seconds: float, most_bytes: int) -> None:
 
 
 def _main() -> None:
-    from pipeline.sat.decide import decide
+    from .decide import decide
 
     seconds, most_bytes, claim, folder = json.loads(sys.argv[1])
     _confine(seconds, most_bytes)

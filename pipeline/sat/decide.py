@@ -6,11 +6,11 @@ from pathlib import Path
 from pysat.formula import CNF
 from pysat.solvers import Cadical195
 
-from pipeline.plain_rules import DISC, OTHER, boards_along, legal_moves, play
-from pipeline.sat.claim import MAXIMUM, UNSOUND, Claim, Outcome
-from pipeline.sat.clauses import FALSE
-from pipeline.sat.formula import GameFormula
-from pipeline.sat.summary import add_summary
+from ..plain_rules import DISC, OTHER, boards_along, legal_moves, play
+from .claim import MAXIMUM, UNSOUND, Claim, Outcome
+from .clauses import FALSE
+from .formula import GameFormula
+from .summary import add_summary
 
 
 def game_of(claim: Claim) -> GameFormula:

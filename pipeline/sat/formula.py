@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import product
 from typing import NamedTuple
 
-from pipeline.sat.clauses import FALSE, TRUE, Clauses
+from .clauses import FALSE, TRUE, Clauses
 
 Square = complex  # column + row * 1j, so that a direction is a step to add
 Literals = dict[Square, int]  # FALSE off the board

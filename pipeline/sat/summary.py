@@ -1,7 +1,7 @@
 """Redundant clauses about a line as a whole. They let the solver learn what holds in any order of moves."""
 
-from pipeline.sat.clauses import FALSE
-from pipeline.sat.formula import DIRECTIONS, SQUARES, GameFormula, Literals, literals, other
+from .clauses import FALSE
+from .formula import DIRECTIONS, SQUARES, GameFormula, Literals, literals, other
 
 _SIDES = ("black", "white")
 

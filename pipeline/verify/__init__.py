@@ -5,20 +5,20 @@ from collections import Counter
 
 import pandas as pd
 
-from pipeline.errors import Refused
-from pipeline.kinds import KindChecks, checks_of
-from pipeline.options import check_seed
-from pipeline.output.folder import Folder
-from pipeline.question import KINDS_WITHOUT_COUNTS
-from pipeline.storage import temporary_folder
-from pipeline.terminal import counted
-from pipeline.verify.brute_force import BruteForceSample
-from pipeline.verify.consistency import check_counts, check_next_plies, check_rows, check_values, well_formed
-from pipeline.verify.cross_checks import CrossChecks
-from pipeline.verify.deep import Deep, DeepCheck
-from pipeline.verify.files import Files
-from pipeline.verify.findings import Findings
-from pipeline.verify.replay import check_lines
+from ..files import temporary_folder
+from ..kinds import KindChecks, checks_of
+from ..options.parsers import check_seed
+from ..options.table import KINDS_WITHOUT_COUNTS
+from ..support.errors import Refused
+from ..support.terminal import counted
+from ..tables.folder import Folder
+from .brute_force import BruteForceSample
+from .consistency import check_counts, check_next_plies, check_rows, check_values, well_formed
+from .cross_checks import CrossChecks
+from .deep import Deep, DeepCheck
+from .files import Files
+from .findings import Findings
+from .replay import check_lines
 
 BRUTE_FORCE_SAMPLE = 50
 

@@ -7,11 +7,11 @@ from operator import attrgetter
 
 import pandas as pd
 
-from pipeline.kinds import KindChecks
-from pipeline.output.choice import sampling_keys
-from pipeline.question import QUESTION_COLUMNS
-from pipeline.terminal import counted
-from pipeline.verify.findings import Findings
+from ..kinds import KindChecks
+from ..options.table import QUESTION_COLUMNS
+from ..support.terminal import counted
+from ..tables.row_choice import sampling_keys
+from .findings import Findings
 
 _SLOW_FOR_EACH_SAMPLED = 0.1  # those take seconds each, and the others milliseconds
 

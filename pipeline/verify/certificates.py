@@ -9,9 +9,9 @@ from typing import Any
 
 import pandas as pd
 
-from pipeline.plain_rules import DISC
-from pipeline.sat.claim import UNIQUENESS, Claim
-from pipeline.storage import StoragePath
+from ..files import StoragePath
+from ..plain_rules import DISC
+from ..sat.claim import UNIQUENESS, Claim
 
 _HOW_TO_CHECK = """\
 THE PROOF

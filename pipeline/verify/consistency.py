@@ -5,10 +5,10 @@ from typing import Any
 
 import pandas as pd
 
-from pipeline.kinds import KindChecks
-from pipeline.plain_rules import DISC
-from pipeline.question import KINDS, KINDS_WITHOUT_COUNTS, QUESTION_COLUMNS, RULES
-from pipeline.verify.findings import Findings
+from ..kinds import KindChecks
+from ..options.table import KINDS, KINDS_WITHOUT_COUNTS, QUESTION_COLUMNS, RULES
+from ..plain_rules import DISC
+from .findings import Findings
 
 BOUNDS = ["lower_bound", "upper_bound"]
 ANSWER_COLUMNS = [*QUESTION_COLUMNS, *BOUNDS, "best_lines"]

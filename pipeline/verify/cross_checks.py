@@ -6,14 +6,14 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 import pyarrow as pa
 
-from pipeline.kinds import KindChecks
-from pipeline.output.schema import SCHEMAS
-from pipeline.plain_rules import legal_moves
-from pipeline.question import KINDS_WITHOUT_COUNTS, QUESTION_COLUMNS
-from pipeline.storage import StoragePath
-from pipeline.verify.consistency import ANSWER_COLUMNS, BOUNDS, CHECKED_COLUMNS, well_formed
-from pipeline.verify.findings import Findings
-from pipeline.verify.spill import Spill, in_groups
+from ..files import StoragePath
+from ..kinds import KindChecks
+from ..options.table import KINDS_WITHOUT_COUNTS, QUESTION_COLUMNS
+from ..plain_rules import legal_moves
+from ..tables.schema import SCHEMAS
+from .consistency import ANSWER_COLUMNS, BOUNDS, CHECKED_COLUMNS, well_formed
+from .findings import Findings
+from .spill import Spill, in_groups
 
 _RECORD = ["source", "record"]
 _ROW = [*_RECORD, "ply", "n"]

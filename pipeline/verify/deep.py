@@ -10,25 +10,25 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from pipeline.compute.pool import WorkerPool
-from pipeline.errors import Refused, Stopped
-from pipeline.interrupts import listening
-from pipeline.kinds import KindChecks
-from pipeline.kinds.maximum.checks import MAX_PLIES, plies_of
-from pipeline.output.choice import RowChoice, sampling_keys
-from pipeline.output.folder import Folder
-from pipeline.output.schema import SCHEMAS
-from pipeline.plain_rules import DISC, OTHER, boards_along
-from pipeline.progress import Progress
-from pipeline.question import QUESTION_COLUMNS
-from pipeline.sat.claim import UNSOUND, Claim, Outcome
-from pipeline.sat.confined import decide_within
-from pipeline.storage import StoragePath, temporary_folder
-from pipeline.terminal import counted, note
-from pipeline.verify.certificates import certificate_name, keep_certificates
-from pipeline.verify.consistency import ANSWER_COLUMNS, CHECKED_COLUMNS
-from pipeline.verify.findings import Findings, describe_row
-from pipeline.verify.spill import Spill, in_groups
+from ..compute.pool import WorkerPool
+from ..files import StoragePath, temporary_folder
+from ..kinds import KindChecks
+from ..kinds.maximum.checks import MAX_PLIES, plies_of
+from ..options.table import QUESTION_COLUMNS
+from ..plain_rules import DISC, OTHER, boards_along
+from ..sat.claim import UNSOUND, Claim, Outcome
+from ..sat.confined import decide_within
+from ..support.errors import Refused, Stopped
+from ..support.interrupts import listening
+from ..support.progress import Progress
+from ..support.terminal import counted, note
+from ..tables.folder import Folder
+from ..tables.row_choice import RowChoice, sampling_keys
+from ..tables.schema import SCHEMAS
+from .certificates import certificate_name, keep_certificates
+from .consistency import ANSWER_COLUMNS, CHECKED_COLUMNS
+from .findings import Findings, describe_row
+from .spill import Spill, in_groups
 
 _MOST_NAMED = 20  # undecided questions
 

@@ -6,15 +6,15 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pipeline.output.folder import Folder
-from pipeline.output.parts import BATCH_ROWS, UNSOUND, is_intact
-from pipeline.output.schema import SCHEMAS, as_frame, schema_among
-from pipeline.output.segments import segments_in
-from pipeline.output.state import discrepancies, strays_in
-from pipeline.question import KINDS
-from pipeline.storage import StoragePath
-from pipeline.terminal import counted
-from pipeline.verify.findings import Findings
+from ..files import StoragePath
+from ..options.table import KINDS
+from ..store.segments import segments_in
+from ..support.terminal import counted
+from ..tables.folder import Folder
+from ..tables.parts import BATCH_ROWS, UNSOUND, is_intact
+from ..tables.schema import SCHEMAS, as_frame, schema_among
+from ..tables.state import discrepancies, strays_in
+from .findings import Findings
 
 
 class Files:

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from pipeline.terminal import counted
+from ..support.terminal import counted
 
 _NAMING = ("source", "record", "ply", "n", "move")
 

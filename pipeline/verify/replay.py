@@ -6,9 +6,9 @@ from typing import Any
 
 import pandas as pd
 
-from pipeline.kinds import KindChecks
-from pipeline.plain_rules import legal_moves
-from pipeline.verify.findings import Findings
+from ..kinds import KindChecks
+from ..plain_rules import legal_moves
+from .findings import Findings
 
 _legal_moves = functools.lru_cache(64)(legal_moves)  # one board comes once for each N
 

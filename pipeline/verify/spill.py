@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 import pyarrow as pa
 
-from pipeline.arrays import extended, joined, with_columns
-from pipeline.output.shuffle import ScratchFiles, buckets
-from pipeline.storage import StoragePath
+from ..files import StoragePath
+from ..store.shuffle import ScratchFiles, buckets
+from ..support.arrays import extended, joined, with_columns
 
 GROUP_ROWS = 2**17
 _HASH = "hash"

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import jinja2
 import pandas as pd
 
-from pipeline.terminal import printable
+from ..support.terminal import printable
 
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./(\w+)\.js";\n', re.MULTILINE)
 
@@ -36,7 +36,7 @@ class Script(NamedTuple):
 
 def _with_imports(module: str, found: dict[str, str]) -> dict[str, str]:
     """A script inside a page cannot import. So each module follows those that it needs, in one scope."""
-    code = (files("pipeline.views") / "scripts" / f"{module}.js").read_text("utf-8")
+    code = (files(__package__) / "scripts" / f"{module}.js").read_text("utf-8")
     for needed in _IMPORT.findall(code):
         if needed not in found:
             _with_imports(needed, found)
@@ -60,7 +60,7 @@ def short_names(paths: Iterable[str]) -> dict[str, str]:
 
 def rendered(template: str, **values: Any) -> str:
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("pipeline.views", "."), autoescape=True, undefined=jinja2.StrictUndefined
+        loader=jinja2.PackageLoader(__package__, "."), autoescape=True, undefined=jinja2.StrictUndefined
     )
     environment.filters["number"] = lambda value, digits=0: "" if pd.isna(value) else f"{value:,.{digits}f}"
     environment.filters["printable"] = lambda value: printable(str(value))

@@ -6,13 +6,13 @@ from typing import Any
 
 import pandas as pd
 
-from pipeline.errors import Failed
-from pipeline.kinds import words_of
-from pipeline.plain_rules import DISC, OTHER, SQUARES, boards_along
-from pipeline.question import KINDS, QUESTION_COLUMNS
-from pipeline.spreadsheet import unmarked
-from pipeline.terminal import printable
-from solver import Answer
+from ...solver import Answer
+from ..kinds import words_of
+from ..options.table import KINDS, QUESTION_COLUMNS
+from ..plain_rules import DISC, OTHER, SQUARES, boards_along
+from ..support.errors import Failed
+from ..support.spreadsheet import unmarked
+from ..support.terminal import printable
 
 NEEDED = (
     *("board", "to_move", "player", "n", "rules", "discs", "status", "max_discs"),

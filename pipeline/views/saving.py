@@ -2,9 +2,9 @@
 
 from pathlib import PurePath
 
-from pipeline.errors import Refused
-from pipeline.output.folder import refuse_inside_a_table
-from pipeline.storage import StoragePath
+from ..files import StoragePath
+from ..support.errors import Refused
+from ..tables.folder import refuse_inside_a_table
 
 
 def destination(name: str, *suffixes: str) -> StoragePath:

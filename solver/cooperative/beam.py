@@ -1,20 +1,11 @@
 """A beam search, to find a strong line early. It proves nothing; it only raises the value to beat."""
 
-from solver.cooperative.evaluation import NOISE, evaluate, quick_evaluate
-from solver.cooperative.proof import abandon, descend, is_under_way, start_proof
-from solver.cooperative.state import MAX_WIDTH, SearchState, value_of
-from solver.intrinsics import Bits, count, leading_zeros, signed
-from solver.jit import compiled, inlined
-from solver.rules.bitboard import (
-    NONE,
-    ONE,
-    branch_count,
-    first_branch,
-    moves_at,
-    play,
-    scramble,
-    without_lowest,
-)
+from ..intrinsics import Bits, count, leading_zeros, signed
+from ..jit import compiled, inlined
+from ..rules.bitboard import NONE, ONE, branch_count, first_branch, moves_at, play, scramble, without_lowest
+from .evaluation import NOISE, evaluate, quick_evaluate
+from .proof import abandon, descend, is_under_way, start_proof
+from .state import MAX_WIDTH, SearchState, value_of
 
 _FIRST_WIDTH = 16
 _POSITIONS_PER_SECOND = 500_000  # of a beam, with their children; on the slow side

@@ -1,23 +1,12 @@
 """Upper bounds on what a line can reach, each with the reason it is safe under both pass rules."""
 
-from solver.cooperative.edges import edge_states, ending, summed
-from solver.cooperative.state import EDGE_TABLES, STABLE, SearchState, full_value
-from solver.intrinsics import Bits, count, leading_zeros
-from solver.jit import compiled, inlined
-from solver.questions.records import NO_LINE
-from solver.rules.bitboard import (
-    ALL,
-    NONE,
-    ONE,
-    RAY,
-    RIM,
-    STAR,
-    from_bit_up,
-    half_up,
-    lowest_bit,
-    neighbours,
-)
-from solver.rules.stability import stable
+from ..intrinsics import Bits, count, leading_zeros
+from ..jit import compiled, inlined
+from ..questions.records import NO_LINE
+from ..rules.bitboard import ALL, NONE, ONE, RAY, RIM, STAR, from_bit_up, half_up, lowest_bit, neighbours
+from ..rules.stability import stable
+from .edges import edge_states, ending, summed
+from .state import EDGE_TABLES, STABLE, SearchState, full_value
 
 
 @compiled

@@ -7,9 +7,9 @@ wrote it reads it, and only for the same goal.
 
 import numpy as np
 
-from solver.cooperative.subtrees import SUBTREE, Subtrees
-from solver.jit import SOURCE_DIGEST
-from solver.questions.records import QUESTION, Goal, Questions, merge
+from ..jit import SOURCE_DIGEST
+from ..questions.records import QUESTION, Goal, Questions, merge
+from .subtrees import SUBTREE, Subtrees
 
 _STATE_OF_THE_SEARCH = ("lines", "counting", "floor", "descending", "beams", "beam_cost", "credit")
 

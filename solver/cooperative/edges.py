@@ -9,10 +9,10 @@ then theirs. A square with both bits set is empty, and one that I am going to pl
 
 from typing import Any
 
-from solver.cooperative.state import ENDINGS, PROOF_SEARCH, SPARES, SearchState, spare_squares
-from solver.intrinsics import Bits, count, lowest, signed
-from solver.jit import compiled, entry, inlined
-from solver.rules.bitboard import bit, flips, without_lowest
+from ..intrinsics import Bits, count, lowest, signed
+from ..jit import compiled, entry, inlined
+from ..rules.bitboard import bit, flips, without_lowest
+from .state import ENDINGS, PROOF_SEARCH, SPARES, SearchState, spare_squares
 
 EDGES = (Bits(0xFF), Bits(0xFF << 56), Bits(0x0101010101010101), Bits(0x8080808080808080))
 _GATHER_FILE = Bits(0x0102040810204080)

@@ -5,24 +5,13 @@ It is a weighted sum of features. benchmarks/fit.py finds the weights.
 
 from typing import Any
 
-from solver.cooperative.edges import edge_states, ending, summed
-from solver.cooperative.state import EVALUATIONS, SearchState, full_value
-from solver.cooperative.weights import STAGES, WEIGHTS
-from solver.intrinsics import Bits, count, weighted_sum
-from solver.jit import inlined
-from solver.rules.bitboard import (
-    CORNERS,
-    NOT_A,
-    NOT_H,
-    ONE,
-    RIM,
-    half_up,
-    is_my_turn,
-    moves,
-    neighbours,
-    runs,
-)
-from solver.rules.stability import closed_lines, stable, stable_within
+from ..intrinsics import Bits, count, weighted_sum
+from ..jit import inlined
+from ..rules.bitboard import CORNERS, NOT_A, NOT_H, ONE, RIM, half_up, is_my_turn, moves, neighbours, runs
+from ..rules.stability import closed_lines, stable, stable_within
+from .edges import edge_states, ending, summed
+from .state import EVALUATIONS, SearchState, full_value
+from .weights import STAGES, WEIGHTS
 
 NOISE = 3  # that the beam may add
 WEIGHT_BITS = 4  # of a weight, which are finer than an evaluation

@@ -2,22 +2,14 @@
 
 from typing import Any
 
-from solver.cooperative.beam import continue_beam, start_beam
-from solver.cooperative.proof import abandon, descend, is_under_way, start_proof
-from solver.cooperative.state import (
-    BEAM,
-    BEAM_SEARCH,
-    BEAM_TABLE_BITS,
-    PROOF_SEARCH,
-    TABLE_BITS,
-    SearchState,
-    keep_best_line,
-)
-from solver.cooperative.subtrees import lower_the_floor, value_to_beat
-from solver.intrinsics import Bits, leading_zeros, signed
-from solver.jit import compiled, entry, inlined
-from solver.questions.records import MAX_LINES, WHOLE
-from solver.rules.bitboard import play
+from ..intrinsics import Bits, leading_zeros, signed
+from ..jit import compiled, entry, inlined
+from ..questions.records import MAX_LINES, WHOLE
+from ..rules.bitboard import play
+from .beam import continue_beam, start_beam
+from .proof import abandon, descend, is_under_way, start_proof
+from .state import BEAM, BEAM_SEARCH, BEAM_TABLE_BITS, PROOF_SEARCH, TABLE_BITS, SearchState, keep_best_line
+from .subtrees import lower_the_floor, value_to_beat
 
 _PROOF_PER_BEAM = 8  # nodes
 _PLIES_WORTH_A_BEAM = 4

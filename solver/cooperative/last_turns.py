@@ -7,22 +7,12 @@ I have left.
 
 from typing import NamedTuple
 
-from solver.cooperative.bounds import nearby, reach
-from solver.cooperative.loose_game import after_all_their_moves, my_loose_flips, my_loose_moves
-from solver.cooperative.state import SearchState, score
-from solver.intrinsics import Bits, at_least, count, highest, lowest, sum_by_rows
-from solver.jit import compiled, inlined
-from solver.rules.bitboard import (
-    NONE,
-    STAR,
-    bit,
-    branch_count,
-    first_branch,
-    flips,
-    moves,
-    play,
-    without_lowest,
-)
+from ..intrinsics import Bits, at_least, count, highest, lowest, sum_by_rows
+from ..jit import compiled, inlined
+from ..rules.bitboard import NONE, STAR, bit, branch_count, first_branch, flips, moves, play, without_lowest
+from .bounds import nearby, reach
+from .loose_game import after_all_their_moves, my_loose_flips, my_loose_moves
+from .state import SearchState, score
 
 LAST_PLIES = 4
 _SQUARES_WORTH_TRYING_BLIND = 4  # with more, it is quicker to find the legal moves first

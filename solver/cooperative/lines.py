@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from solver.cooperative.searcher import CooperativeSearcher
-from solver.cooperative.split_search import Task
-from solver.questions.records import Goal, Questions, pose_discs, solved
-from solver.rules.notation import MOVE_NAMES
+from ..questions.records import Goal, Questions, pose_discs, solved
+from ..rules.notation import MOVE_NAMES
+from .searcher import CooperativeSearcher
+from .split_search import Task
 
 _AT_ONCE = 256  # positions whose children are tested in one batch
 

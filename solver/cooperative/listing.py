@@ -3,13 +3,13 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from solver.cooperative.edges import EDGES, ending, look_up, summed, with_my_moves
-from solver.cooperative.ordered_listing import list_in_order
-from solver.cooperative.state import EDGE_TABLES, MAX_PLANS, ORDER, SearchState, full_value
-from solver.cooperative.trials import Scene, finish_trials, offer
-from solver.intrinsics import Bits, at_least, count, highest, lowest, sum_by_rows
-from solver.jit import compiled
-from solver.rules.bitboard import NONE, STAR, bit, without_lowest
+from ..intrinsics import Bits, at_least, count, highest, lowest, sum_by_rows
+from ..jit import compiled
+from ..rules.bitboard import NONE, STAR, bit, without_lowest
+from .edges import EDGES, ending, look_up, summed, with_my_moves
+from .ordered_listing import list_in_order
+from .state import EDGE_TABLES, MAX_PLANS, ORDER, SearchState, full_value
+from .trials import Scene, finish_trials, offer
 
 _MOST_TURNS_IN_ORDER = 3
 _NODES_PER_LISTING = 64 * MAX_PLANS

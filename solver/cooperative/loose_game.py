@@ -8,9 +8,9 @@ colour that it has had in a real line. So every real move and flip happens here 
 
 from typing import NamedTuple
 
-from solver.intrinsics import Bits, leading_zeros
-from solver.jit import compiled, inlined
-from solver.rules.bitboard import ALL, NONE, NOT_A, NOT_H, ONE, RAY, runs
+from ..intrinsics import Bits, leading_zeros
+from ..jit import compiled, inlined
+from ..rules.bitboard import ALL, NONE, NOT_A, NOT_H, ONE, RAY, runs
 
 
 class Scope(NamedTuple):

@@ -4,12 +4,12 @@ A move then flips only what it can at its turn, which is far less than its star.
 are few. A plan's cover is all that it flips, in any order that could beat the best.
 """
 
-from solver.cooperative.loose_game import after_all_their_moves, my_loose_flips, my_loose_moves
-from solver.cooperative.state import MAX_PLANS, PROPOSAL_BITS, SearchState
-from solver.cooperative.trials import Scene, offer
-from solver.intrinsics import Bits, at_least, count, highest, lowest, signed, sum_by_rows
-from solver.jit import compiled, inlined
-from solver.rules.bitboard import NONE, bit, scramble, without_lowest
+from ..intrinsics import Bits, at_least, count, highest, lowest, signed, sum_by_rows
+from ..jit import compiled, inlined
+from ..rules.bitboard import NONE, bit, scramble, without_lowest
+from .loose_game import after_all_their_moves, my_loose_flips, my_loose_moves
+from .state import MAX_PLANS, PROPOSAL_BITS, SearchState
+from .trials import Scene, offer
 
 
 @inlined

@@ -8,11 +8,11 @@ such a line, and starts as the union of their stars. The slack is how many discs
 
 from typing import Any
 
-from solver.cooperative.bounds import nearby, reach
-from solver.cooperative.state import REACH, Node, SearchState, Wave
-from solver.intrinsics import Bits, count, lowest
-from solver.jit import compiled, inlined
-from solver.rules.bitboard import ALL, NONE, PASS, STAR, bit, without_lowest
+from ..intrinsics import Bits, count, lowest
+from ..jit import compiled, inlined
+from ..rules.bitboard import ALL, NONE, PASS, STAR, bit, without_lowest
+from .bounds import nearby, reach
+from .state import REACH, Node, SearchState, Wave
 
 _MOST_PLANS_TO_RECHECK = 32
 

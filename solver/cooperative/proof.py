@@ -3,15 +3,15 @@
 It goes down one move at a time until a position's plans can be listed. From there, waves.py goes on.
 """
 
-from solver.cooperative.bounds import ceiling
-from solver.cooperative.last_turns import LAST_PLIES, search_last_turns
-from solver.cooperative.state import LAST_TURNS, MAX_PLAN_SIZE, NO_WAVE, PLANS, SearchState, score, value_of
-from solver.cooperative.transpositions import is_for_the_table, probe, store
-from solver.cooperative.waves import start_waves, step_waves
-from solver.intrinsics import Bits, count
-from solver.jit import compiled, inlined
-from solver.questions.records import MAX_LINES
-from solver.rules.bitboard import PASS, first_branch, is_my_turn, moves_at, play, without_lowest
+from ..intrinsics import Bits, count
+from ..jit import compiled, inlined
+from ..questions.records import MAX_LINES
+from ..rules.bitboard import PASS, first_branch, is_my_turn, moves_at, play, without_lowest
+from .bounds import ceiling
+from .last_turns import LAST_PLIES, search_last_turns
+from .state import LAST_TURNS, MAX_PLAN_SIZE, NO_WAVE, PLANS, SearchState, score, value_of
+from .transpositions import is_for_the_table, probe, store
+from .waves import start_waves, step_waves
 
 
 @inlined

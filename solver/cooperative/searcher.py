@@ -7,19 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from solver.cooperative import checkpoint
-from solver.cooperative.edges import tabulate_edges
-from solver.cooperative.kernel import advance
-from solver.cooperative.listing import star_counts
-from solver.cooperative.shallow import answer_shallow
-from solver.cooperative.sliced_game import SLICED_GAME
-from solver.cooperative.split_search import CooperativeSplit, Task
-from solver.cooperative.state import ALL_SWITCHES, BEAM_SEARCH, NO_WAVE, PROOF_SEARCH, SEARCH_STATE, SHALLOW
-from solver.cooperative.subtrees import SUBTREE, Subtrees, first_subtrees, settle, unwind
-from solver.jit import entry, expect_a_call, is_cached
-from solver.questions.columns import facts_of, keys_of, questions_of
-from solver.questions.records import Goal, Questions, pose, solved
-from solver.questions.search import Paused
+from ..jit import entry, expect_a_call, is_cached
+from ..questions.columns import facts_of, keys_of, questions_of
+from ..questions.records import Goal, Questions, pose, solved
+from ..questions.search import Paused
+from . import checkpoint
+from .edges import tabulate_edges
+from .kernel import advance
+from .listing import star_counts
+from .shallow import answer_shallow
+from .sliced_game import SLICED_GAME
+from .split_search import CooperativeSplit, Task
+from .state import ALL_SWITCHES, BEAM_SEARCH, NO_WAVE, PROOF_SEARCH, SEARCH_STATE, SHALLOW
+from .subtrees import SUBTREE, Subtrees, first_subtrees, settle, unwind
 
 NODES_PER_CALL = 200_000  # 5 to 20 ms, after which Python can see the clock and signals
 # From then on, each round asks only whether the upper bound can be reached. Rounds repeat some work, which a

@@ -5,17 +5,11 @@ They need no beam, no plans and no stack. So this compiles in a fraction of the 
 
 from typing import Any
 
-from solver.cooperative.last_turns import (
-    LAST_PLIES,
-    last_turn,
-    last_two_turns,
-    my_last_move,
-    my_last_move_but_one,
-)
-from solver.cooperative.state import PROOF_SEARCH, SearchState, keep_best_line, score
-from solver.intrinsics import Bits, at_least, count, highest, lowest, signed
-from solver.jit import entry, inlined
-from solver.rules.bitboard import bit, moves_at, play, without_lowest
+from ..intrinsics import Bits, at_least, count, highest, lowest, signed
+from ..jit import entry, inlined
+from ..rules.bitboard import bit, moves_at, play, without_lowest
+from .last_turns import LAST_PLIES, last_turn, last_two_turns, my_last_move, my_last_move_but_one
+from .state import PROOF_SEARCH, SearchState, keep_best_line, score
 
 SHALLOW_PLIES = LAST_PLIES + 1
 

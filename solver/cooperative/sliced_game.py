@@ -5,10 +5,10 @@ from typing import Any
 
 import numba
 
-from solver.cooperative.state import SEARCH_STATE, SearchState
-from solver.intrinsics import signed
-from solver.jit import Separate, compiled
-from solver.lanes import Lanes, Rows, transpose, unrolled
+from ..intrinsics import signed
+from ..jit import Separate, compiled
+from ..lanes import Lanes, Rows, transpose, unrolled
+from .state import SEARCH_STATE, SearchState
 
 # The rows of `work.trials`. FLIPPED is the result: all that a plan flips, or nothing if it cannot be played.
 MINE, THEIRS, MY_SQUARES, MY_FLIPS, THEIR_SQUARES, THEIR_FLIPS, FLIPPED = range(7)

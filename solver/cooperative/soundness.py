@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from solver.intrinsics import count, signed
-from solver.jit import compiled, entry
-from solver.questions.records import ILLEGAL, NO_LINE, Questions, is_playable
-from solver.rules.bitboard import PASS, play
+from ..intrinsics import count, signed
+from ..jit import compiled, entry
+from ..questions.records import ILLEGAL, NO_LINE, Questions, is_playable
+from ..rules.bitboard import PASS, play
 
 
 def sound(questions: Questions) -> NDArray[np.bool_]:

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from solver.cooperative import checkpoint
-from solver.cooperative.subtrees import SUBTREE, Subtrees, settle
-from solver.questions.records import Goal, Questions, merge
-from solver.questions.search import SplitSearch, WorkUnit
+from ..questions.records import Goal, Questions, merge
+from ..questions.search import SplitSearch, WorkUnit
+from . import checkpoint
+from .subtrees import SUBTREE, Subtrees, settle
 
 _SUMMED = ("nodes", "seconds", "lines", "credit")
 

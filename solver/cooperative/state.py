@@ -2,11 +2,11 @@
 
 from typing import Annotated, Any, Protocol
 
-from solver.intrinsics import Bits, count
-from solver.jit import Array, array_of, compiled, inlined, record_type
-from solver.lanes import LANES
-from solver.questions.records import MAX_PLIES
-from solver.rules.bitboard import PASS
+from ..intrinsics import Bits, count
+from ..jit import Array, array_of, compiled, inlined, record_type
+from ..lanes import LANES
+from ..questions.records import MAX_PLIES
+from ..rules.bitboard import PASS
 
 # Each way of saving work has a switch, so that tests and benchmarks can show what it does.
 BEAM, STABLE, EDGE_TABLES, PLANS, REACH, LOOSE_GAME, LAST_TURNS, TABLE, SHALLOW, ORDER, SLICES = (

@@ -5,12 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from solver.cooperative.bounds import ceiling
-from solver.cooperative.state import NO_WAVE, PROOF_SEARCH, SearchState
-from solver.cooperative.waves import trace_path
-from solver.intrinsics import Bits, signed
-from solver.jit import compiled, entry, inlined
-from solver.questions.records import (
+from ..intrinsics import Bits, signed
+from ..jit import compiled, entry, inlined
+from ..questions.records import (
     ILLEGAL,
     MAX_LINES,
     MAX_PLIES,
@@ -20,7 +17,10 @@ from solver.questions.records import (
     solved,
     values_to_beat,
 )
-from solver.rules.bitboard import PASS, branch_count, first_branch, play, without_lowest
+from ..rules.bitboard import PASS, branch_count, first_branch, play, without_lowest
+from .bounds import ceiling
+from .state import NO_WAVE, PROOF_SEARCH, SearchState
+from .waves import trace_path
 
 SUBTREE = np.dtype(
     [

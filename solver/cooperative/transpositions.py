@@ -4,11 +4,11 @@ An entry says "exactly this many lines from here exceed this value". That holds 
 position, and the whole position is the key, so the table never needs clearing.
 """
 
-from solver.cooperative.state import TABLE, SearchState
-from solver.intrinsics import Bits, count, prefetch, signed
-from solver.jit import inlined
-from solver.questions.records import NO_LINE
-from solver.rules.bitboard import scramble
+from ..intrinsics import Bits, count, prefetch, signed
+from ..jit import inlined
+from ..questions.records import NO_LINE
+from ..rules.bitboard import scramble
+from .state import TABLE, SearchState
 
 _OF_A_WIPE_OUT = 1 << 15  # in a tag
 _UNFINISHED = 200  # in place of a value; no best is so high

@@ -5,32 +5,15 @@ A plan that is offered may have to wait for others, since the loose game is far 
 
 from typing import NamedTuple
 
-from solver.cooperative.edges import edge_states, ending, summed, with_my_moves
-from solver.cooperative.loose_game import Scope, narrowed
-from solver.cooperative.plans import write_plan
-from solver.cooperative.sliced_game import (
-    FLIPPED,
-    MINE,
-    MY_FLIPS,
-    MY_SQUARES,
-    THEIR_FLIPS,
-    THEIR_SQUARES,
-    THEIRS,
-    play_trials,
-)
-from solver.cooperative.state import (
-    EDGE_TABLES,
-    LOOSE_GAME,
-    SLICES,
-    SearchState,
-    Wave,
-    full_value,
-    spare_squares,
-)
-from solver.intrinsics import Bits, count, signed
-from solver.jit import compiled, inlined
-from solver.lanes import LANES
-from solver.rules.bitboard import NONE, RIM, half_up
+from ..intrinsics import Bits, count, signed
+from ..jit import compiled, inlined
+from ..lanes import LANES
+from ..rules.bitboard import NONE, RIM, half_up
+from .edges import edge_states, ending, summed, with_my_moves
+from .loose_game import Scope, narrowed
+from .plans import write_plan
+from .sliced_game import FLIPPED, MINE, MY_FLIPS, MY_SQUARES, THEIR_FLIPS, THEIR_SQUARES, THEIRS, play_trials
+from .state import EDGE_TABLES, LOOSE_GAME, SLICES, SearchState, Wave, full_value, spare_squares
 
 _TURNS_WORTH_A_LOOSE_GAME = 2
 _HASTY_TURNS = 2  # most real lines need no more of the loose game, and far fewer plans pass

@@ -3,14 +3,14 @@
 That gives the loose game many plans at once, and the table time to fetch its entries.
 """
 
-from solver.cooperative.listing import list_plans
-from solver.cooperative.plans import file_by_next_move, inherit_plans, read_plan, squares_still_planned
-from solver.cooperative.state import NO_WAVE, WAVE_PLANS, Node, SearchState, Wave, full_value, score, value_of
-from solver.cooperative.transpositions import is_for_the_table, is_twin, prefetch_entry, probe, store
-from solver.cooperative.trials import finish_trials, offer, scene_of
-from solver.intrinsics import Bits, count
-from solver.jit import compiled, inlined
-from solver.rules.bitboard import NONE, PASS, branch_count, first_branch, moves, play, without_lowest
+from ..intrinsics import Bits, count
+from ..jit import compiled, inlined
+from ..rules.bitboard import NONE, PASS, branch_count, first_branch, moves, play, without_lowest
+from .listing import list_plans
+from .plans import file_by_next_move, inherit_plans, read_plan, squares_still_planned
+from .state import NO_WAVE, WAVE_PLANS, Node, SearchState, Wave, full_value, score, value_of
+from .transpositions import is_for_the_table, is_twin, prefetch_entry, probe, store
+from .trials import finish_trials, offer, scene_of
 
 
 @inlined

@@ -1,21 +1,13 @@
 """One test, by alpha-beta search with a null window. Each cutoff says why it is safe."""
 
-from solver.intrinsics import Bits, count, signed
-from solver.jit import compiled, inlined
-from solver.perfect.last_empties import LAST, QUADRANT, last_six, odd_quadrants
-from solver.perfect.ordering import list_moves, next_move, order_moves, square_at
-from solver.perfect.scores import ceiling, final_score
-from solver.perfect.state import (
-    CHILDREN_IN_TABLE,
-    LAST_EMPTIES,
-    MAX_SCORE,
-    NO_SCORE,
-    PAUSED,
-    TABLE,
-    PerfectState,
-)
-from solver.perfect.transpositions import mark_as_news, prefetch_entry, probe, slot_of, store
-from solver.rules.bitboard import NONE, PASS, moves
+from ..intrinsics import Bits, count, signed
+from ..jit import compiled, inlined
+from ..rules.bitboard import NONE, PASS, moves
+from .last_empties import LAST, QUADRANT, last_six, odd_quadrants
+from .ordering import list_moves, next_move, order_moves, square_at
+from .scores import ceiling, final_score
+from .state import CHILDREN_IN_TABLE, LAST_EMPTIES, MAX_SCORE, NO_SCORE, PAUSED, TABLE, PerfectState
+from .transpositions import mark_as_news, prefetch_entry, probe, slot_of, store
 
 _CHILDREN_FROM = 12  # empty squares; with fewer, looking up every move costs more than it saves
 _NODES_WORTH_TELLING = 10_000  # of a test, so that other workers need not repeat it

@@ -8,14 +8,14 @@ from importlib import resources
 import numpy as np
 from numpy.typing import NDArray
 
-from solver.intrinsics import Bits, count, signed
-from solver.jit import compiled, inlined
-from solver.perfect.patterns import BY_EMPTIES, BY_MOVES, FIRST_WEIGHT, LANES, PATTERNS, STAGES
-from solver.perfect.state import PerfectState
+from ..intrinsics import Bits, count, signed
+from ..jit import compiled, inlined
+from .patterns import BY_EMPTIES, BY_MOVES, FIRST_WEIGHT, LANES, PATTERNS, STAGES
+from .state import PerfectState
 
 PER_DISC = 16  # an evaluation is finer than a score
 FIRST_STAGE_FROM, EMPTIES_PER_STAGE = 7, 4
-WEIGHTS_FILE = resources.files("solver.perfect") / "weights.npz"
+WEIGHTS_FILE = resources.files(__package__) / "weights.npz"
 _BYTE = Bits(0xFF)
 
 

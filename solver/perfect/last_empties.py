@@ -8,11 +8,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from solver.intrinsics import Bits, count, lowest, signed
-from solver.jit import compiled, inlined
-from solver.perfect.scores import ceiling, final_score
-from solver.perfect.state import MAX_SCORE, NO_SCORE, PerfectState
-from solver.rules.bitboard import CORNERS, NONE, NOT_A, NOT_H, ONE, RAY, bit, flips, moves, neighbours
+from ..intrinsics import Bits, count, lowest, signed
+from ..jit import compiled, inlined
+from ..rules.bitboard import CORNERS, NONE, NOT_A, NOT_H, ONE, RAY, bit, flips, moves, neighbours
+from .scores import ceiling, final_score
+from .state import MAX_SCORE, NO_SCORE, PerfectState
 
 LAST = 6  # empty squares
 _QUADRANTS = (0x0F0F0F0F, 0xF0F0F0F0, 0x0F0F0F0F << 32, 0xF0F0F0F0 << 32)

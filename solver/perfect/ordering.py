@@ -5,12 +5,12 @@ The best move to try is likely to be good enough, and leaves the opponent few re
 
 import numpy as np
 
-from solver.intrinsics import Bits, count, lowest, signed
-from solver.jit import compiled, inlined
-from solver.perfect.evaluation import PER_DISC, evaluate
-from solver.perfect.scores import final_score
-from solver.perfect.state import EVALUATION, FEWEST_REPLIES, MAX_SCORE, PerfectState
-from solver.rules.bitboard import CORNERS, PASS, bit, flips, moves, neighbours, without_lowest
+from ..intrinsics import Bits, count, lowest, signed
+from ..jit import compiled, inlined
+from ..rules.bitboard import CORNERS, PASS, bit, flips, moves, neighbours, without_lowest
+from .evaluation import PER_DISC, evaluate
+from .scores import final_score
+from .state import EVALUATION, FEWEST_REPLIES, MAX_SCORE, PerfectState
 
 SQUARE_BITS = 7
 SQUARE_MASK = (1 << SQUARE_BITS) - 1

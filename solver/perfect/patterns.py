@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from solver.rules.notation import MOVE_NAMES
+from ..rules.notation import MOVE_NAMES
 
 _SHAPES = (
     "a1 b1 c1 d1 e1 f1 g1 h1 b2 g2",

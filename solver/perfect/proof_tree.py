@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from solver.perfect.state import NO_SCORE
-from solver.rules.bitboard import PASS
+from ..rules.bitboard import PASS
+from .state import NO_SCORE
 
 
 @dataclass(eq=False)

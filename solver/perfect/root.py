@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from solver.intrinsics import Bits, count, signed
-from solver.jit import compiled, entry, inlined
-from solver.perfect.alpha_beta import remember, run_test
-from solver.perfect.evaluation import PER_DISC
-from solver.perfect.ordering import INFINITY, look_ahead
-from solver.perfect.state import EVALUATION, MAX_SCORE, PAUSED, PerfectState
-from solver.perfect.transpositions import MIDDLE_BITS, merge_entry
-from solver.questions.records import ILLEGAL, MAX_PLIES, NO_MOVE
-from solver.rules.bitboard import PASS, bit, flips, is_my_turn, moves
+from ..intrinsics import Bits, count, signed
+from ..jit import compiled, entry, inlined
+from ..questions.records import ILLEGAL, MAX_PLIES, NO_MOVE
+from ..rules.bitboard import PASS, bit, flips, is_my_turn, moves
+from .alpha_beta import remember, run_test
+from .evaluation import PER_DISC
+from .ordering import INFINITY, look_ahead
+from .state import EVALUATION, MAX_SCORE, PAUSED, PerfectState
+from .transpositions import MIDDLE_BITS, merge_entry
 
 LINE = PASS + 1  # in place of a first move: the test is for the next ply of the line
 _DEEPEST_GUESS = 8  # plies

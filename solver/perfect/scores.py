@@ -1,9 +1,9 @@
 """What the board alone says about the score."""
 
-from solver.intrinsics import Bits, count
-from solver.jit import inlined
-from solver.perfect.state import MAX_SCORE, STABLE, PerfectState
-from solver.rules.stability import stable
+from ..intrinsics import Bits, count
+from ..jit import inlined
+from ..rules.stability import stable
+from .state import MAX_SCORE, STABLE, PerfectState
 
 _USUALLY_UNSTABLE = 12  # discs
 

@@ -7,18 +7,18 @@ import time
 import numpy as np
 from numpy.typing import NDArray
 
-from solver.intrinsics import Bits
-from solver.jit import expect_a_call, is_cached
-from solver.perfect import root
-from solver.perfect.evaluation import fitted_weights
-from solver.perfect.ordering import SQUARE_MASK
-from solver.perfect.patterns import digits
-from solver.perfect.proof_tree import Node, first_leaf, pass_up
-from solver.perfect.split_search import NO_NEWS, PerfectSplit, Result, Task, restored
-from solver.perfect.state import ALL_SWITCHES, PAUSED, PERFECT_STATE
-from solver.questions.columns import facts_of, keys_of, questions_of
-from solver.questions.records import Goal, Questions, pose, solved
-from solver.questions.search import Paused
+from ..intrinsics import Bits
+from ..jit import expect_a_call, is_cached
+from ..questions.columns import facts_of, keys_of, questions_of
+from ..questions.records import Goal, Questions, pose, solved
+from ..questions.search import Paused
+from . import root
+from .evaluation import fitted_weights
+from .ordering import SQUARE_MASK
+from .patterns import digits
+from .proof_tree import Node, first_leaf, pass_up
+from .split_search import NO_NEWS, PerfectSplit, Result, Task, restored
+from .state import ALL_SWITCHES, PAUSED, PERFECT_STATE
 
 NODES_PER_CALL = 2_000_000  # 40 ms or so, after which Python can see the clock and signals
 _NODES_PER_SECOND = 40_000_000  # to turn a time limit into nodes

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from solver.intrinsics import signed
-from solver.jit import compiled, entry
-from solver.perfect.scores import final_score
-from solver.perfect.state import MAX_SCORE
-from solver.questions.records import ILLEGAL, NO_LINE, NO_MOVE, Questions, is_playable
-from solver.rules.bitboard import PASS, is_my_turn, moves, play
+from ..intrinsics import signed
+from ..jit import compiled, entry
+from ..questions.records import ILLEGAL, NO_LINE, NO_MOVE, Questions, is_playable
+from ..rules.bitboard import PASS, is_my_turn, moves, play
+from .scores import final_score
+from .state import MAX_SCORE
 
 
 def consistent(questions: Questions) -> NDArray[np.bool_]:

@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from solver.jit import SOURCE_DIGEST
-from solver.perfect.proof_tree import Node, Path, pass_up, worth_sharing
-from solver.perfect.root import LINE, NOTES, TEST, conclude_test, list_tests
-from solver.perfect.state import MOST_NEWS
-from solver.questions.records import QUESTION, Goal, Questions, merge
-from solver.questions.search import SplitSearch, WorkUnit
+from ..jit import SOURCE_DIGEST
+from ..questions.records import QUESTION, Goal, Questions, merge
+from ..questions.search import SplitSearch, WorkUnit
+from .proof_tree import Node, Path, pass_up, worth_sharing
+from .root import LINE, NOTES, TEST, conclude_test, list_tests
+from .state import MOST_NEWS
 
 _HEADING = SOURCE_DIGEST.encode()
 # Empty squares. Cutting a subtree up makes for less search in vain, but for more tasks.

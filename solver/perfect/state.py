@@ -2,8 +2,8 @@
 
 from typing import Annotated, Protocol
 
-from solver.jit import Array, array_of, record_type
-from solver.perfect.patterns import LANES, STAGES, WEIGHTS_PER_STAGE
+from ..jit import Array, array_of, record_type
+from .patterns import LANES, STAGES, WEIGHTS_PER_STAGE
 
 # Each way of saving work has a switch, so that tests and benchmarks can show what it does.
 STABLE, TABLE, CHILDREN_IN_TABLE, LAST_EMPTIES, FEWEST_REPLIES, EVALUATION = (1 << each for each in range(6))

@@ -4,10 +4,10 @@ The whole position is the key, and its score does not depend on how it was reach
 ever, and the table never needs clearing.
 """
 
-from solver.intrinsics import Bits, count, prefetch, signed
-from solver.jit import inlined
-from solver.perfect.state import MAX_SCORE, MOST_NEWS, TABLE_ENTRIES, PerfectState
-from solver.rules.bitboard import PASS, scramble
+from ..intrinsics import Bits, count, prefetch, signed
+from ..jit import inlined
+from ..rules.bitboard import PASS, scramble
+from .state import MAX_SCORE, MOST_NEWS, TABLE_ENTRIES, PerfectState
 
 # A new entry replaces the old. So positions of very different cost have their own parts of the table: the
 # cheapest a part that fits the processor's cache, and the dearest one that fills slowly.

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from solver.questions.columns import Facts, Flags, Keys, Ragged, Values
-from solver.questions.records import NO_LINE, Goal
-from solver.rules.bitboard import PASS
+from ..questions.columns import Facts, Flags, Keys, Ragged, Values
+from ..questions.records import NO_LINE, Goal
+from ..rules.bitboard import PASS
 
 
 def _other_sides(is_turned: Flags, lower: Values, upper: Values) -> tuple[Values, Values]:

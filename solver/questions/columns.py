@@ -5,11 +5,11 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from solver.intrinsics import signed
-from solver.jit import entry
-from solver.questions.records import ILLEGAL, MAX_LINES, MAX_PLIES, NO_LINE, NO_MOVE, Goal, Questions, pose
-from solver.rules.bitboard import PASS
-from solver.rules.notation import Boards
+from ..intrinsics import signed
+from ..jit import entry
+from ..rules.bitboard import PASS
+from ..rules.notation import Boards
+from .records import ILLEGAL, MAX_LINES, MAX_PLIES, NO_LINE, NO_MOVE, Goal, Questions, pose
 
 Flags = NDArray[np.bool_]
 Values = NDArray[np.int8]

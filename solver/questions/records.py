@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from solver.intrinsics import Bits
-from solver.jit import entry, inlined
-from solver.rules.bitboard import PASS, bit, moves_at
-from solver.rules.notation import Boards
+from ..intrinsics import Bits
+from ..jit import entry, inlined
+from ..rules.bitboard import PASS, bit, moves_at
+from ..rules.notation import Boards
 
 MAX_N = 64
 MAX_PLIES = 2 * MAX_N

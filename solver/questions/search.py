@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
-from solver.questions.records import Goal, Questions, solved
+from .records import Goal, Questions, solved
 
 _SHORTEST_UNIT = 0.02  # seconds
 

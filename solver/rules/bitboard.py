@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from solver.intrinsics import Bits, count, leading_zeros, lowest
-from solver.jit import inlined
+from ..intrinsics import Bits, count, leading_zeros, lowest
+from ..jit import inlined
 
 PASS = 64  # written where a square would be
 

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from solver.intrinsics import signed
-from solver.jit import compiled, entry
-from solver.rules.bitboard import PASS, bit, moves_at, play
-from solver.rules.notation import MOVE_NAMES, START, Boards, format_boards
+from ..intrinsics import signed
+from ..jit import compiled, entry
+from .bitboard import PASS, bit, moves_at, play
+from .notation import MOVE_NAMES, START, Boards, format_boards
 
 MAX_MOVES = 64
 # Add one of these to a square or a pass, where the record says who played it.

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from solver.intrinsics import Bits, count, lowest, signed
-from solver.jit import compiled, entry, inlined
-from solver.rules.bitboard import ALL, NONE, bit, flips, moves, without_lowest
-from solver.rules.notation import START, Boards, parse_boards
+from ..intrinsics import Bits, count, lowest, signed
+from ..jit import compiled, entry, inlined
+from .bitboard import ALL, NONE, bit, flips, moves, without_lowest
+from .notation import START, Boards, parse_boards
 
 _FIRST_MOVER, _SECOND_MOVER = (discs[0] for discs in parse_boards([START]))
 _EIGHTHS_AGAINST = 7  # of the moves of a lopsided game, which are chosen to make it more so

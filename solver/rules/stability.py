@@ -1,8 +1,8 @@
 """Discs that can never flip, whatever is played."""
 
-from solver.intrinsics import Bits
-from solver.jit import compiled, inlined
-from solver.rules.bitboard import ALL, NONE, NOT_A, NOT_H, ONE, RIM
+from ..intrinsics import Bits
+from ..jit import compiled, inlined
+from .bitboard import ALL, NONE, NOT_A, NOT_H, ONE, RIM
 
 _END_FILES = Bits(0x8181818181818181)
 _END_ROWS = Bits(0xFF000000000000FF)

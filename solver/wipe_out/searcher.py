@@ -4,11 +4,11 @@ import time
 
 import numpy as np
 
-from solver.cooperative import searcher as cooperative
-from solver.cooperative.split_search import CooperativeSplit, Task
-from solver.questions.records import Goal, Questions, solved
-from solver.questions.search import Paused, SplitSearch, WorkUnit
-from solver.wipe_out.steps import learnt, next_steps
+from ..cooperative import searcher as cooperative
+from ..cooperative.split_search import CooperativeSplit, Task
+from ..questions.records import Goal, Questions, solved
+from ..questions.search import Paused, SplitSearch, WorkUnit
+from .steps import learnt, next_steps
 
 
 class WipeOutSplit(SplitSearch):

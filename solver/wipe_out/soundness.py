@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from solver.cooperative import soundness as cooperative
-from solver.questions.records import MAX_N, NO_LINE, Questions, pose_discs
+from ..cooperative import soundness as cooperative
+from ..questions.records import MAX_N, NO_LINE, Questions, pose_discs
 
 
 def sound(questions: Questions) -> NDArray[np.bool_]:

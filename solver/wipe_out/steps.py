@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from solver.questions.records import MAX_N, MAX_PLIES, NO_LINE, Goal, Questions, pose_discs, solved
-from solver.rules.bitboard import PASS
+from ..questions.records import MAX_N, MAX_PLIES, NO_LINE, Goal, Questions, pose_discs, solved
+from ..rules.bitboard import PASS
 
 Numbers = NDArray[np.int64]
 

@@ -6,10 +6,10 @@ for a wipe-out, and NO_LINE for none.
 
 import numpy as np
 
-from solver.questions.columns import Facts, Keys, Ragged
-from solver.questions.records import MAX_N, NO_LINE, Goal
-from solver.rules.bitboard import PASS
-from solver.wipe_out.steps import first_open
+from ..questions.columns import Facts, Keys, Ragged
+from ..questions.records import MAX_N, NO_LINE, Goal
+from ..rules.bitboard import PASS
+from .steps import first_open
 
 
 def as_asked(keys: Keys, facts: Facts, goal: Goal) -> tuple[Keys, Facts]:

@@ -6,8 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from pipeline.plain_rules import DISC, OTHER, boards_along, legal_moves, play
-from pipeline.sat.claim import Claim
+from ...plain_rules import DISC, OTHER, boards_along, legal_moves, play
+from ...sat.claim import Claim
 
 MAX_PLIES = 5  # for brute force
 MAX_EMPTIES = 7  # with so few, any N is shallow

@@ -5,15 +5,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.kinds import Played
-from pipeline.settings import Settings
-from solver.cooperative import searcher
-from solver.cooperative.searcher import own_searcher
-from solver.cooperative.shallow import SHALLOW_PLIES
-from solver.cooperative.soundness import sound
-from solver.questions.columns import EXACT, Facts, Flags, Keys, statuses
-from solver.questions.records import Goal
-from solver.rules.bitboard import PASS
+from ....solver.cooperative import searcher
+from ....solver.cooperative.searcher import own_searcher
+from ....solver.cooperative.shallow import SHALLOW_PLIES
+from ....solver.cooperative.soundness import sound
+from ....solver.questions.columns import EXACT, Facts, Flags, Keys, statuses
+from ....solver.questions.records import Goal
+from ....solver.rules.bitboard import PASS
+from ...options.settings import Settings
+from .. import Played
 
 __all__ = ["as_asked", "as_stored", "measures", "own_searcher", "prepare", "sound"]
 

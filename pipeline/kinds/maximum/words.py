@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from pipeline.terminal import counted
+from ...support.terminal import counted
 
 MOVE_VALUES = "the most that each first move leads to"
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from pipeline.kinds.perfect.plain_search import reaches
-from pipeline.plain_rules import DISC, OTHER, boards_along, legal_moves, play
+from ...plain_rules import DISC, OTHER, boards_along, legal_moves, play
+from .plain_search import reaches
 
 QUICK_EMPTIES, MOST_EMPTIES = 12, 14
 METHOD = f"plain alpha-beta search of up to {MOST_EMPTIES} empty squares"

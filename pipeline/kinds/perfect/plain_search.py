@@ -1,6 +1,6 @@
 """Alpha-beta search with nothing clever in it. It shares no code with the solver."""
 
-from pipeline.plain_rules import DISC, OTHER, RAYS
+from ...plain_rules import DISC, OTHER, RAYS
 
 _RAYS = [[[1 << square for square in ray] for ray in rays] for rays in RAYS]
 _SORTED_FROM = 6  # empty squares

@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.kinds import Played
-from pipeline.settings import Settings
-from solver.perfect import searcher
-from solver.perfect.searcher import own_searcher
-from solver.perfect.soundness import consistent
-from solver.perfect.values import as_asked, as_stored
-from solver.questions.columns import Facts, Flags, Keys
-from solver.questions.records import Questions
+from ....solver.perfect import searcher
+from ....solver.perfect.searcher import own_searcher
+from ....solver.perfect.soundness import consistent
+from ....solver.perfect.values import as_asked, as_stored
+from ....solver.questions.columns import Facts, Flags, Keys
+from ....solver.questions.records import Questions
+from ...options.settings import Settings
+from .. import Played
 
 __all__ = ["as_asked", "as_stored", "measures", "own_searcher", "prepare", "sound"]
 

@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from pipeline.kinds.maximum.checks import MAX_EMPTIES, MAX_PLIES, minimises, next_ply_faults, plies_of
-from pipeline.plain_rules import DISC, OTHER, boards_along, legal_moves, play
-from pipeline.sat.claim import Claim
+from ...plain_rules import DISC, OTHER, boards_along, legal_moves, play
+from ...sat.claim import Claim
+from ..maximum.checks import MAX_EMPTIES, MAX_PLIES, minimises, next_ply_faults, plies_of
 
 __all__ = ["minimises", "next_ply_faults"]
 

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.kinds import Played
-from pipeline.settings import Settings
-from solver.cooperative import searcher
-from solver.questions.columns import Facts, Flags, Keys
-from solver.wipe_out.searcher import own_searcher
-from solver.wipe_out.soundness import sound
-from solver.wipe_out.values import as_asked, as_stored
+from ....solver.cooperative import searcher
+from ....solver.questions.columns import Facts, Flags, Keys
+from ....solver.wipe_out.searcher import own_searcher
+from ....solver.wipe_out.soundness import sound
+from ....solver.wipe_out.values import as_asked, as_stored
+from ...options.settings import Settings
+from .. import Played
 
 __all__ = ["as_asked", "as_stored", "measures", "own_searcher", "prepare", "sound"]
 

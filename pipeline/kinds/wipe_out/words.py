@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from pipeline.kinds.maximum.words import MOVE_VALUES, printed
-from pipeline.terminal import counted
+from ...support.terminal import counted
+from ..maximum.words import MOVE_VALUES, printed
 
 __all__ = ["MOVE_VALUES", "answer", "printed", "printed_answer", "question"]
 

@@ -1,0 +1,147 @@
+"""The one rule for text that a reader does not take as part of a record: titles, notes, comments, tails.
+
+Whatever in it could change the question (moves, a side, an N) is either understood or refused, by name.
+"""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+from ....solver.rules.bitboard import PASS
+from ..records import Notes, ParseError, Unsure, excerpt
+from ..symbols.squares import MOVE_FLAGS, read_moves, side_named
+
+_LONGEST = 2000  # characters that are looked at
+_SIDE = r"(black|white|[xobw*@●○])"
+_SYMBOL_AFTER = r"(?:\s*[(\[]\s*'?\S'?\s*[)\]])?"  # as in "White (o)"
+_TURN = r"(?:to[\s_-]?(?:move|play)|turn|side|next(?:[\s_](?:player|move))?|current[\s_]player)"
+_SIDE_STATED = re.compile(
+    rf"(?<![\w*]){_SIDE}{_SYMBOL_AFTER}(?:['\u2019]?s)?\s+(?:is\s+)?"
+    r"(?:to\s+(?:move|play)\b(?!\s*[:=]\s*(?:black|white)\b)"
+    r"|(?:turn|moves?|plays)\b(?!\s*(?:[:=]\s*\S|[a-h][1-8]\b|last\b)))"
+    rf"|{_TURN}\s*[:=]\s*{_SIDE}(?![\w*])|^{_SIDE}[.;,]*$|([黒黑白])の?(?:手番|番|先)",
+    re.IGNORECASE,
+)
+_COLOURS = {
+    "black": re.compile(r"\b(?:black|schwarz|noirs?|negras|nero|zwart)\b|[黒黑]", re.IGNORECASE),
+    "white": re.compile(r"\b(?:white|wei(?:ß|ss)|blancs?|blancas|bianco)\b|白", re.IGNORECASE),
+}
+_ABOUT_THE_TURN = re.compile(
+    r"\bto[\s_-]?(?:move|play|go)\b|['\u2019]s\s+(?:turn|move)\b|\b(?:your|my)\s+turn\b"
+    r"|\b(?:current|next|active)[\s_]player\b"
+    r"|\b(?:turn|side|player|mover|stm)\s*[:=]\s*(?:-?[012]|[xobw*●○]|dark|light|true|false)(?!\w)"
+    r"|\bam\s+zug\b|\btrait\s+aux?\b|手番",
+    re.IGNORECASE,
+)
+_A_SIDE = re.compile(r"\b[XOBW]\b|[●○]")
+_TURN_WORD = re.compile(
+    r"\b(?:move|turn|next|starts?|begins?|first|play|colou?r|pass(?:ed|es)?|side)\b|番", re.IGNORECASE
+)
+_PLAYER = re.compile(r"\bplayer\b", re.IGNORECASE)
+_COUNT_OR_NAME = re.compile(r"(?:black|white)(?:\s*\(.\))?\s*(?:[:=]\s*\S|[0-9]+$)", re.IGNORECASE)
+_OF_THE_PAST = re.compile(r"\b(?:last|after|previous|winning|losing|not)\s+$", re.IGNORECASE)
+_N_STATED = re.compile(r"\bN\s*[=:]\s*([-+]?[0-9][0-9.]*?)(?=\.?(?![\w.]))", re.IGNORECASE)
+_ABOUT_N = re.compile(r"\b(?:in|within)\s+[0-9]+\s+(?:moves?|turns?)\b", re.IGNORECASE)
+
+_SQUARE = r"[a-h][1-8]"
+_BETWEEN = r"[\s,+>/-]{0,4}(?:[0-9]{1,2}\.\s?)?"
+_ANNOUNCED = rf"(?:after|then|moves)[\s:=]+{_SQUARE}\b"
+_MOVES = re.compile(
+    rf"(?<![a-z0-9])(?:{_SQUARE}(?:{_BETWEEN}{_SQUARE})+(?![a-z0-9]{{3}})|{_ANNOUNCED})", MOVE_FLAGS
+)
+# Beside a board, it takes less: two squares in any brackets, or one and the start of another.
+_MOVES_BESIDE = re.compile(
+    rf"{_MOVES.pattern}|(?<![a-z0-9]){_SQUARE}(?:(?:[\W_BW]{{1,6}}{_SQUARE})+|[a-z][0-9]?\b)", MOVE_FLAGS
+)
+_SCORED_MOVE = re.compile(rf"{_SQUARE}\s*:\s*[-+]?[0-9]+", MOVE_FLAGS)
+_NOT_TO_BE_PLAYED = re.compile(
+    r"\b(?:legal|valid|possible|best|solution|answer|pv|last|played|line|optimal)\b", re.IGNORECASE
+)
+
+
+class Hint(NamedTuple):
+    """A line of its own that says something about a board."""
+
+    line: int
+    notes: Notes
+    is_comment: bool = False
+    bare: str = ""  # a lone digit or square: a title if it stands above the boards, and otherwise a riddle
+
+
+def read_notes(text: str, board: str | None = None, is_comment: bool = False) -> Notes:
+    """What `text` says about `board`, or about some board nearby. A comment's moves are not played."""
+    text = unicodedata.normalize("NFKC", text[:_LONGEST]).strip(' \t,;"%#')
+    if not is_comment:
+        refuse_moves(text, board)
+    statements = (
+        each for each in _SIDE_STATED.finditer(text) if not _OF_THE_PAST.search(text, 0, each.start())
+    )
+    sides = {side_named(stated[stated.lastindex or 0]) for stated in statements}
+    return Notes(
+        next(iter(sides)) if len(sides) == 1 else None,
+        n_in(text),
+        unsure=None if len(sides) == 1 else _unsure_side(text, bool(sides), is_comment),
+    )
+
+
+def starts_with_side(text: str) -> bool:
+    return bool(_SIDE_STATED.match(text))
+
+
+def n_in(text: str) -> str | None:
+    """As it is written. What merely sounds like an N is refused as one, unless -n overrides it."""
+    if stated := _N_STATED.search(text):
+        return stated[1]
+    return about[0] if (about := _ABOUT_N.search(text)) else None
+
+
+def _unsure_side(text: str, states_both: bool, is_comment: bool) -> Unsure | None:
+    colours = sum(bool(colour.search(text)) for colour in _COLOURS.values())
+    names_a_side = colours or _A_SIDE.search(text)
+    about_the_turn = _ABOUT_THE_TURN.search(text) or (names_a_side and _TURN_WORD.search(text))
+    is_plain_fact = colours == 2 or _COUNT_OR_NAME.match(text)
+    about_one_side = not is_plain_fact and (
+        (colours and not is_comment) or (names_a_side and _PLAYER.search(text))
+    )
+    return unsure_about(excerpt(text)) if states_both or about_the_turn or about_one_side else None
+
+
+def is_colour(word: str) -> bool:
+    return word in ("dark", "light") or any(colour.fullmatch(word) for colour in _COLOURS.values())
+
+
+def is_explained(name: str) -> bool:
+    """Whether moves under this name are plainly not to be played."""
+    return bool(_NOT_TO_BE_PLAYED.search(name.replace("_", " ")))
+
+
+def unsure_about(what: str) -> Unsure:
+    return Unsure(f"{what} may name the side to move; write 'Black to move' or 'White to move', or remove it")
+
+
+def led_to(moves: bytes, board: str) -> bool:
+    """Moves on squares that are all taken can only be the board's past."""
+    return all(move == PASS or board[move] != "-" for move in moves)
+
+
+def refuse_moves(text: str, board: str | None = None) -> None:
+    for found in (_MOVES_BESIDE if board else _MOVES).finditer(_SCORED_MOVE.sub(";", text)):
+        if not is_explained(found.string[: found.start()]) and not (
+            board and led_to(read_moves(found[0]), board)
+        ):
+            raise ParseError(
+                f"cannot tell if the moves {excerpt(found[0])} are to be played; "
+                "to play them write BOARD SIDE;MOVES, and otherwise put % before them"
+            )
+
+
+def hint_in(number: int, line: str, is_comment: bool = False) -> list[Hint]:
+    """One hint, or none if the line says nothing that matters."""
+    notes = read_notes(line, None, is_comment)
+    return [Hint(number, notes, is_comment)] if any(notes) else []
+
+
+def hint_beside_rows(number: int, line: str) -> list[Hint]:
+    if re.fullmatch(rf"-?[012](?:[\s,;]+{_SQUARE})?|{_SQUARE}", line, MOVE_FLAGS):
+        return [Hint(number, Notes(), bare=line)]
+    return hint_in(number, line)

@@ -1,0 +1,167 @@
+"""One input file, as bytes or as lines of text."""
+
+import io
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from functools import cached_property
+from typing import BinaryIO
+
+import webencodings
+
+from ..options.reading_choices import Choices
+from .records import ParseError
+from .symbols.squares import SPREADSHEET_ERROR
+
+MAX_FILE_BYTES = 256 * 2**20
+READ_WHOLE = 32 * 2**20  # a file of up to so many bytes
+MAX_LINE_LENGTH = 1_000_000
+WORTH_ARRAYS = 100_000  # characters; a shorter text is read sooner than Arrow is imported
+_PIECE_BYTES, _START_BYTES = 2**22, 4000
+_START_OF_JSON = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:[{\]]|(?:\[\s*)*"))')
+
+_START_OF_NUMBERS = re.compile(r"[\s\[]+(?:-?[0-9](?:\.0)?[\s,\[\]]+){64}")
+
+Opener = Callable[[], AbstractContextManager[BinaryIO]]
+
+
+def too_large(unpacked: bool) -> ParseError:
+    return ParseError(
+        f"the file is larger than {MAX_FILE_BYTES >> 20} MiB{' when unpacked' * unpacked}; split it"
+    )
+
+
+@dataclass
+class Document:
+    name: str
+    open: Opener
+    size: int = 0  # if it is known
+    is_packed: bool = False
+    beside: Sequence[Mapping[str, Opener]] = ()  # files that may belong with it, the nearest first
+    row_groups: range | None = None
+    choices: Choices = Choices()  # noqa: RUF009 (frozen)
+    encoding: str = "utf-8"  # unless the text has a byte-order mark
+    # What reading it has shown.
+    starts_as_json: bool = False
+    format: str | None = None
+    columns: str | None = None
+
+    def with_lines(self, name: str, lines: Iterable[str]) -> "Document":
+        data = io.BytesIO()
+        data.writelines(line.encode(errors="replace") for line in lines)
+        return Document(name, lambda: io.BytesIO(data.getvalue()), choices=self.choices)
+
+    @property
+    def suffix(self) -> str:
+        stem, dot, suffix = self.name.rpartition("/")[2].rpartition(".")
+        return (dot + suffix).lower() if stem else ""
+
+    def _byte_blocks(self) -> Iterator[bytes]:
+        if (data := vars(self).get("data")) is not None:
+            yield from (data[at : at + _PIECE_BYTES] for at in range(0, len(data), _PIECE_BYTES))
+            return
+        size = 0
+        with self.open() as stream:
+            while max(size, self.size) <= MAX_FILE_BYTES:
+                if not (block := stream.read(_PIECE_BYTES)):
+                    return
+                size += len(block)
+                yield block
+        raise too_large(self.is_packed)
+
+    @cached_property
+    def data(self) -> bytes:
+        return b"".join(self._byte_blocks())
+
+    @property
+    def is_small(self) -> bool:
+        return self.size <= READ_WHOLE and not self.row_groups
+
+    @cached_property
+    def start(self) -> bytes:
+        """The first bytes, by which a format may be known. A stream has no size, and is opened once."""
+        if self.is_small and not self.is_packed:
+            return self.data[:_START_BYTES]
+        with self.open() as stream:
+            return stream.read(_START_BYTES)
+
+    @cached_property
+    def _pieces(self) -> list[tuple[int, bytes]]:
+        """They are kept in UTF-8, since one emoji would make Python's text four times as large."""
+        pieces, number, rest = list[tuple[int, bytes]](), 1, ""
+        for text in webencodings.iter_decode(self._byte_blocks(), self.encoding)[0]:
+            if "\0" in text:
+                raise ParseError("this is a binary file, or UTF-16 text without a byte-order mark")
+            text = rest + text
+            carriage_return = "\r" * text.endswith("\r")  # its newline may be in the next block
+            text = _with_plain_newlines(text.removesuffix("\r"))
+            if not pieces and not rest:
+                self.starts_as_json = bool(_START_OF_JSON.match(text))
+            if not self.starts_as_json:  # which is often one long line
+                _check_line_lengths(text, number)
+            cut = text.rfind("\n") + 1
+            if cut := len(text) if len(text) - cut > MAX_LINE_LENGTH else cut:
+                pieces.append((number, text[:cut].encode()))
+                number += text.count("\n")
+            rest = text[cut:] + carriage_return
+        return [*pieces, (number, rest.rstrip("\x1a\r").encode())]
+
+    def pieces(self) -> Iterator[tuple[int, str]]:
+        """The text, with plain newlines, each piece with its first line's number.
+
+        A piece ends with a newline, unless it is the last, or ends inside a line of JSON that is too long.
+        """
+        return ((number, piece.decode()) for number, piece in self._pieces)
+
+    @property
+    def is_json(self) -> bool:
+        return bool(self._pieces) and self.starts_as_json
+
+    @property
+    def may_be_json(self) -> bool:
+        """Also if it begins with a row of numbers, which is read as digits."""
+        return self.is_json or bool(_START_OF_NUMBERS.match(next(self.pieces())[1]))
+
+    @property
+    def length(self) -> int:
+        """In bytes."""
+        return sum(len(piece) for _, piece in self._pieces)
+
+    def raw_lines(self) -> Iterator[tuple[int, str]]:
+        for first, piece in self.pieces():
+            yield from enumerate(piece.removesuffix("\n").split("\n"), first)
+
+    def lines(self, comments: bool = False) -> Iterator[tuple[int, str]]:
+        """The number and the trimmed text of each line that is not blank."""
+        for number, raw in self.raw_lines():
+            if has_content(line := raw.strip(), comments):
+                yield number, line
+
+
+def too_long(what: str, line: int | None = None) -> ParseError:
+    return ParseError(f"this {what} is longer than {MAX_LINE_LENGTH:,} characters", line)
+
+
+def _with_plain_newlines(text: str) -> str:
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\ufeff", "")  # files joined end to end have byte-order marks in the middle
+
+
+def _check_line_lengths(text: str, first_number: int) -> None:
+    start = 0
+    while len(text) - start > MAX_LINE_LENGTH:
+        if (end := text.rfind("\n", start, start + MAX_LINE_LENGTH + 1)) < 0:
+            number = first_number + text.count("\n", 0, start)
+            raise too_long("line", number)
+        start = end + 1
+
+
+def has_content(line: str, comments: bool = False) -> bool:
+    return bool(line.strip('",; \t')) and (comments or not is_comment(line))
+
+
+def is_comment(line: str) -> bool:
+    """Not so a first column named #, nor a spreadsheet's #NAME?."""
+    return line[0] in "%#" and not (re.match(r"#([,;]|\t.*\t)", line) or SPREADSHEET_ERROR.match(line))

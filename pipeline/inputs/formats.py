@@ -1,0 +1,151 @@
+"""Readers of input files.
+
+A reader is a module with a `NAME` and `read(document)`, which yields records. One for a text format also has
+`recognises(line)`, and passes whatever text it does not use through `annotations`. To add a format, write
+such a module and list it below.
+"""
+
+from collections.abc import Iterator
+from importlib import import_module
+from itertools import islice
+from types import ModuleType
+
+from ..options.table import SYMBOLS
+from .annotations.hints import notes_of, with_notes
+from .annotations.remarks import hint_in
+from .document import Document, has_content
+from .games import ggf, pgn, sgf, transcript, wthor
+from .records import BadRecord, Doubt, Empty, OfAnotherKind, ParseError, Record, excerpt
+from .symbols.alphabet import alphabet_of, refuse_unknown_symbols
+from .symbols.digits import judged
+from .tables import delimited, json_table
+from .tables.columns import NAME_THE_COLUMN
+from .text import contest, grid, oneline
+
+PARQUET_SUFFIXES, PARQUET_START = (".parquet", ".pq"), b"PAR1"
+
+_BY_START = {PARQUET_START: "parquet", b"ARROW1": "arrow", b"\xff" * 4: "arrow", b"\x93NUMPY": "npy"}
+_EDAX_BOOK = b"XADEKOOB"
+
+_UNMISTAKABLE = (pgn, ggf)  # one line decides
+# The one that knows most lines reads the file. Each makes an error of a line that is another's.
+_BY_MAJORITY = (contest, oneline, transcript, grid)
+_LINES_TO_LOOK_AT = 400  # a title of 200, and enough after it
+_CHARACTERS_TO_LOOK_AT = 4000
+_LONGEST_LINE_TO_LOOK_AT = 100_000
+_NOT_READ = dict.fromkeys((".xls", ".ods", ".xlsb"), "save it as .xlsx or CSV")
+_NOT_READ |= dict.fromkeys((".7z", ".rar", ".tar", ".tgz", ".npz"), "unpack it")
+
+
+def read(document: Document) -> Iterator[Record]:
+    if document.suffix in _NOT_READ:
+        raise ParseError(f"{document.suffix} files are not read; {_NOT_READ[document.suffix]} first")
+    empty = True
+    for record in judged(_read_by_kind(document)):
+        empty = False
+        yield record
+    if empty and document.row_groups is None:
+        raise Empty("the file holds no board and no game")
+
+
+def _read_by_kind(document: Document) -> Iterator[Record]:
+    """The readers that need large libraries are imported here, so that `discmax solve` starts quickly."""
+    if document.start.startswith(_EDAX_BOOK):
+        raise ParseError("this is an Edax book; write its positions as text with Edax's `book export` first")
+    by_start = next((name for start, name in _BY_START.items() if document.start.startswith(start)), None)
+    if binary := by_start or (document.suffix in PARQUET_SUFFIXES and "parquet"):
+        return _read_with(import_module(f"{__name__}.{binary}"), document)
+    if document.suffix in (".xlsx", ".xlsm"):
+        return _read_workbook(document)
+    return (
+        _read_with(wthor, document)
+        if document.suffix in (".wtb", *wthor.NAME_LISTS)
+        else _read_text(document)
+    )
+
+
+def _read_with(reader: ModuleType, document: Document, *arguments: object) -> Iterator[Record]:
+    document.format = reader.NAME
+    records: Iterator[Record] = reader.read(document, *arguments)
+    return records
+
+
+def _read_text(document: Document) -> Iterator[Record]:
+    document.encoding = sgf.encoding_of(document.start)
+    if document.is_json:
+        return _read_with(json_table, document)
+    if not (lines := _first_lines(document)):
+        is_blank = not any(piece.strip() for _, piece in document.pieces())
+        raise Empty("the file is empty" if is_blank else "the file has only comments")
+    if sgf.recognises_start(next(document.pieces())[1][:_CHARACTERS_TO_LOOK_AT]):
+        return _read_with(sgf, document)
+    if reader := next((each for _, line in lines for each in _UNMISTAKABLE if each.recognises(line)), None):
+        return _read_with(reader, document)
+    names = [name for name in document.choices.columns.values() if name]
+    if header := delimited.find_chosen_header(lines, names) or delimited.find_header(lines):
+        return _read_with(delimited, document, *header)
+    return _read_loose_boards(document)
+
+
+def _first_lines(document: Document) -> list[tuple[int, str]]:
+    lines = islice(document.lines(), _LINES_TO_LOOK_AT)
+    return [(number, line[:_LONGEST_LINE_TO_LOOK_AT]) for number, line in lines]
+
+
+def _respelt(document: Document) -> Iterator[str]:
+    """A board in other symbols than those given must not be read with some of them taken for ours."""
+    alphabet = alphabet_of(document.choices.symbols)
+    readers = (contest,) if alphabet.are_numbers else (contest, oneline, grid)
+    for number, line in document.raw_lines():
+        respelt = alphabet.respelt(line, may_be_puzzle=True)
+        has_discs = not respelt and alphabet.has_discs(line)
+        if has_discs and has_content(line.strip()) and any(each.recognises(line.strip()) for each in readers):
+            raise Doubt("this line has other symbols than those of --symbols, or too few", SYMBOLS, number)
+        yield (respelt or alphabet.respelt_remark(line)) + "\n"
+
+
+def _read_loose_boards(whole: Document) -> Iterator[Record]:
+    """Or games, in a text that is no table and has no marks of a format."""
+    document = whole.with_lines(whole.name, _respelt(whole)) if whole.choices.symbols else whole
+    refuse_unknown_symbols(lines := _first_lines(document))
+    votes = {each: sum(each.recognises(line) for _, line in lines) for each in _BY_MAJORITY}
+    if votes[reader := max(votes, key=votes.__getitem__)]:
+        records = _read_with(reader, document)
+        whole.format = document.format
+        return records
+    if document.suffix == ".json":
+        return _read_with(json_table, whole)
+    raise OfAnotherKind(
+        f"found no board and no game in a format that discmax reads; the file begins {excerpt(lines[0][1])}. "
+        f"For a table pass {NAME_THE_COLUMN}; for boards in other symbols, --symbols EMPTY,BLACK,WHITE",
+        lines[0][0],
+    )
+
+
+def _read_workbook(document: Document) -> Iterator[Record]:
+    from .tables import xlsx
+
+    found, hints = [], []
+    for sheet in xlsx.sheets(document):
+        hints_in_title = hint_in(1, sheet.name, is_comment=True)
+        try:
+            found.append((sheet, _read_text(sheet), hints_in_title))
+        except OfAnotherKind:  # a sheet of notes, which may speak of the others
+            hints += [
+                each for number, line in sheet.lines() for each in hint_in(number, line, is_comment=True)
+            ]
+    document.format = "Excel"
+    for sheet, records, own in found:
+        where = f"sheet {sheet.name!r}: " if len(found) > 1 else ""
+        try:
+            for record in with_notes(records, notes_of([*own, *hints])):
+                yield (
+                    BadRecord(record.line, where + record.message)
+                    if isinstance(record, BadRecord)
+                    else record
+                )
+        except ParseError as error:
+            if len(found) == 1:
+                raise
+            yield BadRecord(error.line, f"{where}{error}")
+        document.columns = document.columns or sheet.columns

@@ -1,0 +1,79 @@
+"""Games in GGF, the format of the GGS server: (;GM[Othello]BO[...]B[d3]W[c5];)"""
+
+import re
+from collections.abc import Iterator
+from datetime import UTC, datetime
+
+from ....solver.rules.bitboard import PASS
+from ....solver.rules.games import BY_BLACK, BY_WHITE
+from ..document import MAX_LINE_LENGTH, Document, too_long
+from ..records import BadRecord, Game, ParseError, Record, attempt, excerpt
+from ..symbols.squares import MOVE, MOVE_FLAGS, is_prose, read_board, read_moves, read_side
+from ..window import TextWindow
+
+NAME = "GGF"
+
+_PROPERTY = re.compile(r"\s*+([A-Za-z]{1,8})\[([^\]]*+)\]")
+_MOVE = re.compile(rf"\s*({MOVE})\s*(?:/|$)", MOVE_FLAGS)
+_OPENING = re.compile(r"\(;\s*[A-Za-z]{1,8}\[")
+
+
+def recognises(line: str) -> bool:
+    return bool(_OPENING.search(line[:300])) or line == "(;"
+
+
+def read(document: Document) -> Iterator[Record]:
+    window = TextWindow(document)
+    line, between = 1, window.skip_to(_OPENING)
+    while True:
+        if ";)" in between or re.search(r"\b[BW]\[", between) or not is_prose(between.strip()):
+            yield BadRecord(line, f"{excerpt(between.strip())} is outside any game; a game starts with (;")
+        if window.is_at_the_end:
+            return
+        line = window.line
+        window.move_to(window.at + len("(;"))
+        body, closed, between = window.skip_to(_OPENING).partition(";)")
+        if len(body) > MAX_LINE_LENGTH:
+            yield BadRecord(line, str(too_long("game")))
+        elif closed:
+            yield attempt(line, _read_game, line, body)
+        else:
+            yield BadRecord(line, "the game is cut short: it has no ;)")
+
+
+def _read_game(line: int, body: str) -> Game:
+    properties: dict[str, str] = {}
+    moves, position = bytearray(), 0
+    while found := _PROPERTY.match(body, position):
+        name, value, position = found[1].upper(), found[2], found.end()
+        if name in ("AB", "AW", "AE", "PL") or (name == "BO" and name in properties):
+            _check_kind(properties)
+            raise ParseError(f"{name} may change the start, which in GGF is one BO[...]")
+        if name not in ("B", "W"):
+            properties[name] = value.strip()
+        elif move := _MOVE.match(value):
+            moves.append(read_moves(move[1])[0] + (BY_BLACK if name == "B" else BY_WHITE))
+        else:
+            _check_kind(properties)
+            number = sum(code % BY_BLACK != PASS for code in moves) + 1
+            raise ParseError(f"move {number}, {excerpt(value)}, is not a square from a1 to h8")
+    _check_kind(properties)
+    if body[position:].strip():
+        raise ParseError(f"{excerpt(body[position:].strip())} is not a property such as B[d3]")
+    if "BO" not in properties:
+        raise ParseError("the game has no starting board, BO[...]")
+    start = "".join(properties["BO"].split()).removeprefix("8")
+    date = properties.get("DT") or None
+    if date and re.fullmatch("[0-9]{9,10}", date):
+        date = f"{datetime.fromtimestamp(int(date), UTC):%Y.%m.%d}"
+    board, to_move = read_board(start[:-1].replace("*", "X")), read_side(start[-1:])
+    black, white, event = (properties.get(name) or None for name in ("PB", "PW", "PC"))
+    return Game(line, bytes(moves), board, to_move, black=black, white=white, event=event, date=date)
+
+
+def _check_kind(properties: dict[str, str]) -> None:
+    if properties.get("GM", "othello").lower() not in ("othello", "reversi"):
+        raise ParseError(f"GM is {excerpt(properties['GM'])}, not Othello")
+    for name in ("BO", "TY"):
+        if (size := re.search("[0-9]{1,9}", properties.get(name, "")[:9])) and size[0] != "8":
+            raise ParseError(f"the board is {size[0]}x{size[0]}, not 8x8")

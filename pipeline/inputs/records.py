@@ -1,0 +1,190 @@
+"""What every reader takes and gives."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple, ParamSpec, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...solver.questions.records import MAX_N
+from ...solver.rules.notation import SIDES, START, Boards, Side, format_boards
+from ..options.table import KINDS, RULES, Option
+
+UNSTATED = -1
+MAX_TEXT_LENGTH = 10_000  # characters, of each of a record's TEXT_FIELDS
+TEXT_FIELDS = ("label", "black", "white", "event", "date")
+
+
+class Unsure(NamedTuple):
+    """Something may name a board's side to move, so no option is allowed to supply another."""
+
+    message: str
+    side: Side | None = None  # which it would be, if that much is known
+
+
+class Notes(NamedTuple):
+    """What is said about a record from outside it: in a title, a hint or a folder's name."""
+
+    to_move: Side | None = None
+    n: str | None = None
+    rules: str | None = None
+    player: Side | None = None
+    kind: str | None = None
+    unsure: Unsure | None = None
+
+
+class Position(NamedTuple):
+    line: int | None
+    board: str  # 64 of X, O and -
+    to_move: Side | None
+    n: str | None = None  # as written: it is checked only if -n does not override it
+    label: str | None = None
+    # Only discmax's own tables say these.
+    rules: str | None = None
+    player: Side | None = None
+    kind: str | None = None
+    # For a board with no side to move.
+    unsure: Unsure | None = None
+    usual_side: Side | None = None  # of its format, if no option gives one
+    in_digits: bool = False  # which were taken for 0 empty, 1 black and 2 white, though nothing said so
+
+
+class Positions(NamedTuple):
+    """Consecutive positions, as arrays. Each small number indexes SIDES, RULES or KINDS, or is UNSTATED."""
+
+    line: int | None  # of the first; each has one line
+    black: Boards
+    white: Boards
+    to_move: NDArray[np.int8]
+    n: NDArray[np.int8]
+    rules: NDArray[np.int8]
+    player: NDArray[np.int8]
+    kind: NDArray[np.int8]
+    labels: Any = None  # an Arrow array of text
+
+    def cut(self, span: slice) -> "Positions":
+        columns: list[Any] = [None if column is None else column[span] for column in self[1:]]
+        return Positions(self.line and self.line + span.start, *columns)
+
+    def filled(self, notes: Notes, may_differ: bool) -> "Positions | None":
+        """With what only the notes say; None if that must be looked into one by one."""
+        if notes.unsure and not notes.to_move and (self.to_move == UNSTATED).any():
+            return None
+        stated = {
+            "to_move": SIDES,
+            "player": SIDES,
+            "rules": RULES,
+            "kind": KINDS,
+            "n": tuple(map(str, range(MAX_N + 1))),
+        }
+        columns: dict[str, Any] = {}
+        for name, values in stated.items():
+            own, given = getattr(self, name), getattr(notes, name)
+            if given is not None:
+                if given not in values or given == "0":
+                    return None
+                columns[name] = np.where(own == UNSTATED, np.int8(values.index(given)), own)
+                if not may_differ and (columns[name] != values.index(given)).any():
+                    return None
+        return self._replace(**columns)
+
+    def singly(self) -> Iterator[Position]:
+        sides, rules, kinds = (*SIDES, None), (*RULES, None), (*KINDS, None)  # UNSTATED picks the last
+        for at, board in enumerate(format_boards(self.black, self.white).tolist()):
+            yield Position(
+                self.line and self.line + at,
+                board.decode(),
+                sides[self.to_move[at]],
+                None if self.n[at] == UNSTATED else str(self.n[at]),
+                None if self.labels is None else self.labels[at].as_py(),
+                rules[self.rules[at]],
+                sides[self.player[at]],
+                kinds[self.kind[at]],
+            )
+
+
+class Run(NamedTuple):
+    """Consecutive lines of a text, and the positions that they hold if each is a record."""
+
+    positions: Positions
+    texts: Any  # an Arrow array
+
+    def lines(self) -> Iterator[tuple[int, str]]:
+        return enumerate(self.texts.to_pylist(), self.positions.line or 0)
+
+
+class Game(NamedTuple):
+    line: int | None
+    moves: bytes  # as solver.rules.games.replay takes them
+    board: str = START
+    to_move: Side = "black"
+    n: str | None = None
+    label: str | None = None
+    black: str | None = None
+    white: str | None = None
+    event: str | None = None
+    date: str | None = None
+    rules: str | None = None
+    player: Side | None = None
+    kind: str | None = None
+
+
+class BadRecord(NamedTuple):
+    """A record that cannot be used. It keeps its place in the numbering."""
+
+    line: int | None
+    message: str
+
+
+Record = Position | Positions | Game | BadRecord
+
+
+class ParseError(ValueError):
+    """Raised about one record, it becomes a BadRecord. If it escapes a reader, it is about the whole file."""
+
+    def __init__(self, message: str, line: int | None = None) -> None:
+        super().__init__(message)
+        self.line = line
+
+
+class Doubt(ParseError):
+    """The file can be read in more ways than one, and an option would say which. It ends the reading."""
+
+    def __init__(self, message: str, option: Option, line: int | None = None) -> None:
+        super().__init__(message, line)
+        self.option = option
+
+
+class OfAnotherKind(ParseError):
+    """The file has no trace of a board or a game."""
+
+
+class Empty(OfAnotherKind):
+    """The file is sound, and has no record."""
+
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+def attempt(line: int | None, read: Callable[P, R], *args: P.args, **options: P.kwargs) -> R | BadRecord:
+    """Read the record that starts on `line`, or say why it cannot be read."""
+    try:
+        return read(*args, **options)
+    except Doubt:
+        raise
+    except ParseError as error:
+        return BadRecord(error.line or line, str(error))
+
+
+def excerpt(text: str) -> str:
+    return repr(text if len(text) <= 30 else text[:27] + "...")
+
+
+def read_n(text: str) -> int:
+    """Spreadsheets write 3 as 3.000, 3,00 or 3E+00."""
+    number = re.fullmatch(r"\+?[0-9]{1,9}([.,]0{0,30})?([Ee]\+?[0-9]{1,2})?", text)
+    if not number or not 1 <= (n := float(text.replace(",", "."))) <= MAX_N:
+        raise ParseError(f"N must be a whole number from 1 to {MAX_N}, not {excerpt(text)}")
+    return int(n)

@@ -1,0 +1,1 @@
+"""The characters and numbers that stand for squares, sides and moves."""

@@ -1,0 +1,84 @@
+"""The symbols that people write for squares, sides and moves."""
+
+import re
+from collections.abc import Iterable
+
+from ....solver.rules.bitboard import PASS
+from ....solver.rules.notation import MOVE_NAMES, Side
+from ..records import ParseError, excerpt
+
+SYMBOLS = "XxBb*OoWw0.-"
+_DRAWN_BLACK, _DRAWN_WHITE, _DRAWN_EMPTY = "@●⚫", "○◯〇⚪", "_+·・□"  # noqa: RUF001
+DRAWN_SYMBOLS = SYMBOLS + _DRAWN_BLACK + _DRAWN_WHITE + _DRAWN_EMPTY  # in a grid
+_BLACK, _WHITE, _EMPTY = "XxBb*" + _DRAWN_BLACK, "OoWw0" + _DRAWN_WHITE, ".-" + _DRAWN_EMPTY
+_PLAIN = str.maketrans(dict.fromkeys(_BLACK, "X") | dict.fromkeys(_WHITE, "O") | dict.fromkeys(_EMPTY, "-"))
+SIDE_NAMES: dict[str, Side] = dict.fromkeys(("x", "b", "*", "black", "@", "●", "黒", "黑"), "black")
+SIDE_NAMES |= dict.fromkeys(("o", "w", "white", "○", "白"), "white")
+# #NAME? and its translations, and LibreOffice's Err:509.
+SPREADSHEET_ERROR = re.compile(r"#[^\s#,;a-z]{2,12}[?!]|Err:5[0-9][0-9]")
+
+# A regular expression for one move, to be compiled with MOVE_FLAGS.
+MOVE = r"(?:[a-h][1-8]|pass|pa|ps|pp|@@|--)"
+MOVE_FLAGS = re.IGNORECASE | re.ASCII
+_MOVE = re.compile(MOVE, MOVE_FLAGS)
+_MOVE_CODES = {name: code for code, name in enumerate(MOVE_NAMES)}
+_DATA = re.compile(
+    rf"(?:[{re.escape(SYMBOLS)}12][\s,]?){{24}}|^(?:[{re.escape(SYMBOLS)}12][\s,]?){{8}}$|(?:[a-hA-H][1-8]\s?){{3}}"
+    r"|(?:[pP1-8]{1,8}/){7}"
+)
+# With what people, and word processors, write by mistake.
+_WITHOUT_SQUARES = str.maketrans("", "", SYMBOLS + "_@\u2013\u2014\u2026 \t,;")
+_RULER = re.compile(r"[-=*._~+|\s\u2013\u2014]*")
+
+
+def read_board(cells: str, symbols: str = SYMBOLS) -> str:
+    """The plain form of a board written as one run of symbols."""
+    used = set(cells)
+    if not used.issubset(symbols):
+        raise ParseError(ask_for_symbols(used))
+    if len(cells) != 64:
+        raise ParseError(f"the board has {len(cells)} squares, not 64")
+    empty, black, white = (used.intersection(each) for each in (_EMPTY, _BLACK, _WHITE))
+    # Zebra writes * for black and 0 for white, but other programs write either, or O beside B, for empty.
+    may_be_empty = used & {"*", "0"} or {*cells.upper()} == {"B", "O"}
+    has_two_for_one = len(black) > 1 or len(white) > 1 or (len(empty) > 1 and not (black and white))
+    if has_two_for_one or (may_be_empty and not empty):
+        raise ParseError(ask_for_symbols(used))
+    return cells.translate(_PLAIN)
+
+
+def read_drawn_board(cells: str) -> str:
+    used = set(cells)
+    if not used.isdisjoint(_BLACK.replace("*", "")) and used.isdisjoint(_EMPTY):
+        cells = cells.replace("*", "-")  # beside another symbol for black and no other for empty
+    return read_board(cells, DRAWN_SYMBOLS)
+
+
+def ask_for_symbols(used: Iterable[str]) -> str:
+    found = " ".join(map(repr, sorted(used)[:8]))
+    return f"cannot tell what the symbols {found} mean; mend any slip, or pass --symbols EMPTY,BLACK,WHITE"
+
+
+def side_named(word: str) -> Side | None:
+    return SIDE_NAMES.get(word.lower())
+
+
+def read_side(word: str) -> Side:
+    if side := side_named(word):
+        return side
+    raise ParseError(f"the side to move is X (black) or O (white), not {excerpt(word)}")
+
+
+def read_moves(text: str) -> bytes:
+    """Every move in a text that has been checked to hold nothing else but separators and numbers."""
+    return bytes(_MOVE_CODES.get(move, PASS) for move in _MOVE.findall(text.lower()))
+
+
+def is_ruler(line: str) -> bool:
+    return bool(_RULER.fullmatch(line))
+
+
+def is_prose(line: str) -> bool:
+    """Nothing is lost by passing over this line as a title: it is no part of a board or a game."""
+    mostly_squares = len(line) >= 12 and len(line.translate(_WITHOUT_SQUARES)) <= 2
+    return is_ruler(line) or not (mostly_squares or SPREADSHEET_ERROR.match(line) or _DATA.search(line))

@@ -1,0 +1,1 @@
+"""Readers of tables and arrays, whose columns have roles."""

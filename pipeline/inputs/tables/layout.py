@@ -1,0 +1,128 @@
+"""A table's columns with their roles. Any other column that could have one is watched in every row."""
+
+import contextlib
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from ....solver.rules.notation import SIDES
+from ...options.table import COLUMN
+from ..annotations.remarks import is_colour, led_to, read_notes
+from ..games import transcript
+from ..records import Doubt, Game, ParseError, Position, Record, attempt, excerpt
+from ..symbols.alphabet import side_in, symbols_in
+from ..symbols.squares import read_moves, side_named
+from ..text import oneline
+from .cells import as_transcript, read_board_cell, read_row
+
+REMARK = "remark"  # in place of a role: free text, which might say "White to move"
+_NOT_THE_SIDE = {"winner", "result", "label", "id", "name"}
+_ABOUT_THE_TURN = re.compile(
+    "tomove|play|turn|side|next|mover|colou?r|trait|zug|^is(?:black|white)$|^[wb]tm$"
+)
+_CODED_SIDE = re.compile(r"(?:p|player)? ?[-+]?[012](?:\.0)?|[tfyn]|true|false|yes|no|.*(?:black|white).*")
+_MISSING = {"", "-", "na", "n/a", "nan", "none", "null", "unknown"}
+
+Row = Sequence[str] | Mapping[int, str]
+
+
+def plain_name(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.lower())
+
+
+def is_missing(cell: str) -> bool:
+    return cell.lower() in _MISSING
+
+
+def is_game(cell: str) -> bool:
+    """Not so a hash that merely has two squares in it."""
+    text = as_transcript(cell)
+    return transcript.recognises(text) and isinstance(attempt(None, transcript.read_game, None, text), Game)
+
+
+def states_a_side(cell: str) -> bool:
+    return len(cell) > len("black") and read_notes(cell, None, True).to_move is not None
+
+
+def may_be_side(name: str, cells: Iterable[str]) -> bool:
+    """Whether a column with these cells, and perhaps more, could be the side to move."""
+    words, plain = {cell.lower() for cell in cells}, plain_name(name)
+    if {plain, plain_name(name.rpartition(".")[2])} & _NOT_THE_SIDE:
+        return False
+    is_coded = all(map(_CODED_SIDE.fullmatch, words)) or (
+        len(words) <= 2 and re.search("tomove|toplay|trait|zug", plain)
+    )
+    are_sides = all(is_colour(word) or side_named(word) or states_a_side(word) for word in words)
+    return are_sides or bool(is_coded and _ABOUT_THE_TURN.search(plain))
+
+
+def listed(names: Sequence[str]) -> str:
+    return ", ".join(map(excerpt, names[:20])) + ", ..." * (len(names) > 20)
+
+
+@dataclass(frozen=True)
+class Layout:
+    names: Sequence[str]
+    roles: Mapping[str, int]
+    rivals: Sequence[tuple[str, int]] = ()  # a role, and another column that could have it
+    symbols: tuple[str, ...] = ()
+
+    @cached_property
+    def used(self) -> list[int]:
+        return sorted({*self.roles.values(), *(at for _, at in self.rivals)})
+
+    def __str__(self) -> str:
+        chosen = ((role, self.names[at][:40]) for role, at in self.roles.items())
+        return ", ".join(role if name == role else f"{name!r} as {role}" for role, name in chosen)
+
+    def read(self, line: int | None, row: Row) -> Record:
+        return attempt(line, self._read, line, row)
+
+    def refuse_doubt(self, rows: Iterable[Row]) -> None:
+        """For the first rows, so that a table that is in doubt from the start gives no record at all."""
+        for row in rows if self.rivals else ():
+            self.read(None, row)
+
+    def _read(self, line: int | None, row: Row) -> Record:
+        record = read_row(line, {role: row[at] for role, at in self.roles.items()}, self.symbols)
+        assert isinstance(record, Position | Game)
+        for role, at in self.rivals:
+            if not is_missing(row[at]) and self._contradicts(role, at, row, record):
+                raise self._doubt("to_move" if role == REMARK else role, at, line)
+        return record
+
+    def _contradicts(self, role: str, at: int, row: Row, record: Position | Game) -> bool:
+        cell = row[at]
+        if role == REMARK:
+            is_a_side = cell.lower() in SIDES and may_be_side(self.names[at], [cell])
+            return record.to_move is None and (is_a_side or states_a_side(cell))
+        if role == "to_move":
+            cell = side_in(cell, self.symbols)
+            has_own_side = record.to_move and role not in self.roles
+            agrees = record.to_move and side_named(cell) == record.to_move
+            return not has_own_side and not agrees and may_be_side(self.names[at], [cell])
+        if role == "board":
+            with contextlib.suppress(ParseError):
+                other = read_board_cell(None, cell, self.symbols)
+                return other.board != record.board or other.to_move not in (None, record.to_move)
+            return bool(oneline.recognises(cell) or symbols_in(cell))
+        if len(cell) <= 2 or not is_game(cell):  # a lone square may be an id, or the move that was played
+            return False
+        if role in self.roles:
+            return read_moves(cell) != read_moves(row[self.roles[role]])
+        if not led_to(read_moves(cell), record.board):
+            raise ParseError(
+                f"cannot tell if the moves {excerpt(cell)} are to be played from this row's board; "
+                f"--column board=NAME ignores them, and with --column game=NAME as well they are played"
+            )
+        return False
+
+    def _doubt(self, role: str, rival: int, line: int | None) -> Doubt:
+        name = excerpt(self.names[rival])
+        cause = f"the column {name} may be {role}"
+        if role in self.roles:
+            chosen = excerpt(self.names[self.roles[role]])
+            cause = f"the columns {chosen} and {name} may both be {role}, and differ"
+        advice = f"pass --column {role}=NAME, or --column {role}= for none"
+        return Doubt(f"{cause}; {advice}. The columns are {listed(self.names)}", COLUMN, line)

@@ -1,0 +1,1 @@
+"""Readers of boards that are written as plain text."""

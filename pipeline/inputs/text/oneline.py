@@ -1,0 +1,187 @@
+"""One board a line: Edax's OBF and FEN, Zebra's scripts and board file, NTest's and Corradini's lists."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain, islice, pairwise
+from typing import NamedTuple
+
+from ....solver.rules.notation import Side
+from ..annotations.hints import with_hints
+from ..annotations.remarks import Hint, hint_in, led_to, read_notes
+from ..document import WORTH_ARRAYS, Document, has_content, is_comment
+from ..games import transcript
+from ..records import BadRecord, Game, ParseError, Position, Positions, Record, Run, Unsure, attempt, excerpt
+from ..symbols.squares import (
+    SPREADSHEET_ERROR,
+    SYMBOLS,
+    is_prose,
+    is_ruler,
+    read_board,
+    read_side,
+    side_named,
+)
+from . import fen
+
+NAME = "one board a line"
+
+_PLAIN = re.compile(r"([-XO]{64}) ([XO])(?:;(?: ?[A-H][1-8]:[-+]?[0-9]+;)*)?")
+_LIKE_A_BOARD = re.compile(rf"(?:[{re.escape(SYMBOLS)}][\s,]{{0,3}}){{24}}")
+_WHOLE_BOARD = re.compile(r"(?<![-XO])[-XO]{64}(?![-XO])")
+_SCORE = re.compile(r"[-+]?[0-9]{1,2}(?:\.[0-9]+)?")
+_WORD = re.compile(r'[^\s,"]+')
+_LINES_TO_JUDGE_BY = 200
+
+
+class Dialect(NamedTuple):
+    """What one line cannot show, but the rest of its file can."""
+
+    side_may_touch: bool = True  # a 65th symbol is the side to move, not a slip, nor is the side first
+    zero_is_score: bool = True  # and not Zebra's white
+    numbers_may_be_sides: bool = False
+
+
+_USUAL_DIALECT = Dialect()
+
+
+def recognises(line: str) -> bool:
+    like_a_board = _LIKE_A_BOARD.search(line[:300]) and (len(line) == 64 or not is_ruler(line))
+    return bool(like_a_board or fen.recognises(line))
+
+
+def read(document: Document) -> Iterator[Record]:
+    return with_hints(_boards_and_hints(document, _dialect(document)))
+
+
+def _dialect(document: Document) -> Dialect:
+    lines = [
+        _WORD.findall(line[:80].partition(";")[0]) for _, line in islice(document.lines(), _LINES_TO_JUDGE_BY)
+    ]
+    boards = [(words[0], "".join(words[1:2])) for words in lines if words and len(words[0]) in (64, 65)]
+    after_boards = {after for cells, after in boards if len(cells) == 64}
+    sides_touch = all(
+        side_named(cells[64:]) or (len(cells) == 64 and side_named(after)) for cells, after in boards
+    )
+    return Dialect(sides_touch, after_boards.isdisjoint("Xx*"), after_boards in ({"0", "1"}, {"1", "2"}))
+
+
+def _lines_and_positions(document: Document, dialect: Dialect) -> Iterator[tuple[int, str] | Positions]:
+    if document.length < WORTH_ARRAYS:
+        yield from document.lines(comments=True)
+        return
+    from . import bulk
+
+    for item in bulk.lines_and_runs(document, lambda texts: bulk.read_lines(texts, *dialect)):
+        if isinstance(item, Run):
+            yield item.positions
+        elif has_content(line := item[1].strip(), comments=True):
+            yield item[0], line
+
+
+def _boards_and_hints(document: Document, dialect: Dialect) -> Iterator[Record | Hint]:
+    prose_allowed = True  # as a title, and after a hint
+    for item, after in pairwise(chain(_lines_and_positions(document, dialect), [(0, "")])):
+        if isinstance(item, Positions):
+            yield item
+            continue
+        (number, line), next_line = item, "" if isinstance(after, Positions) else after[1]
+        if plain := _PLAIN.fullmatch(line):
+            prose_allowed = False
+            yield Position(number, plain[1], read_side(plain[2]))
+        elif is_comment(line):
+            yield from hint_in(number, line, is_comment=True) if is_prose(line) else ()
+        elif not is_prose(line) or fen.recognises(line) or _is_empty_board(line, next_line):
+            prose_allowed = False
+            yield attempt(number, _read_line, number, line, dialect)
+        elif isinstance(hints := attempt(number, hint_in, number, line), BadRecord):
+            yield hints
+        elif hints or prose_allowed or is_ruler(line):
+            prose_allowed |= bool(hints)
+            yield from hints
+        else:
+            yield attempt(number, _read_line, number, line, dialect)
+
+
+def _is_empty_board(line: str, next_line: str) -> bool:
+    """It is told from a ruler by the side to move."""
+    return recognises(line) and (
+        line[-1] == "*"
+        or (is_prose(next_line) and read_notes(next_line, is_comment=True).to_move is not None)
+    )
+
+
+def _read_line(number: int, line: str, dialect: Dialect) -> Position | Game:
+    fields = [field.strip(' \t"') for field in line.split(";", 2)]
+    if len(fields) > 2 and not recognises(fields[0]) and len(fields[1]) > 24:  # name;board;side;description
+        record = read_position(number, line.partition(";")[2], dialect, f"{fields[0]};")
+        return record._replace(label=fields[0])
+    return read_position(number, line, dialect)
+
+
+def read_position(
+    number: int | None, text: str, dialect: Dialect = _USUAL_DIALECT, name: str = ""
+) -> Position | Game:
+    """A board, and what follows it: the side to move, scores, notes, or the moves of a game from there.
+
+    In a list that gives each board a `name`, the notes are a description, and so a comment.
+    """
+    if left := SPREADSHEET_ERROR.match(text := text.lstrip(' \t,"')):
+        raise ParseError(
+            f"a spreadsheet took the board for a formula, and left {excerpt(left[0])} in its place; "
+            "give the column the format Text, or put ' before each board, and enter the boards again"
+        )
+    text, _, comment = text.partition("%")
+    if len(_WHOLE_BOARD.findall(text)) > 1:
+        raise ParseError(
+            "there are two boards on this line; give each its own. "
+            "If this is a table with no header, choose a column by its number, as in --column board=2"
+        )
+    board, side, tail = _board_and_side(text, dialect)
+    moves = transcript.moves_alone(tail)
+    is_game = bool(moves) and not led_to(moves, board)
+    notes = (
+        read_notes("" if moves else tail, board, is_comment=bool(name)),
+        read_notes(f"{name} {comment}", is_comment=True),
+    )
+    lone_words = [
+        *_WORD.findall(tail.partition(";")[0]),
+        *(field.strip(' \t,"') for field in tail.split(";")),
+    ]
+    sides = {side, notes[0].to_move, *(map(side_named, lone_words) if not notes[0].to_move else ())} - {None}
+    if len(sides := sides or {notes[1].to_move}) > 1:
+        raise ParseError(f"{excerpt(tail.strip(' ,;'))} leaves it open which side is to move")
+    side, n = sides.pop(), notes[0].n or notes[1].n
+    if is_game:
+        if not side:
+            raise ParseError("moves follow the board, so the side to move must stand between them")
+        return Game(number, moves, board, side, n)
+    unsure = notes[0].unsure or notes[1].unsure
+    if dialect.numbers_may_be_sides:
+        unsure = Unsure("the number after each board may be its side; write X or O, or + before a score")
+    return Position(number, board, side, n, unsure=None if side else unsure)
+
+
+def _board_and_side(text: str, dialect: Dialect) -> tuple[str, Side | None, str]:
+    """The board, the side if that follows at once, and the rest."""
+    words = list(islice(_WORD.finditer(text.partition(";")[0]), 67))
+    if not words:
+        raise ParseError("the line has no board before its ;")
+    # The board is one word, or words of one length. A word of another length never fills a gap in it.
+    size = len(words[0][0])
+    count = next((at for at, word in enumerate(words) if len(word[0]) != size), len(words))
+    count = 1 if fen.recognises(text) else min(count, -(-64 // size))
+    cells, rest = "".join(word[0] for word in words[:count]), [word[0] for word in words[count:]]
+    tail = text[words[count - 1].end() :]
+    if size == 65 and dialect.side_may_touch and side_named(cells[-1]) and not (rest and side_named(rest[0])):
+        return read_board(cells[:-1]), side_named(cells[-1]), tail
+    board = fen.read_placement(cells) if fen.recognises(text) else read_board(cells)
+    if rest[:1] == ["0"] and "0" in cells:  # Zebra's white
+        return board, "white", text[words[count].end() :]
+    if not rest and (field := re.match(r'[\s"]*;[\s"]*(\w+|\*)[\s"]*(?=;|$)', tail)) and side_named(field[1]):
+        return board, side_named(field[1]), tail[field.end() :]
+    if not rest or (_SCORE.fullmatch(rest[0]) and (rest[0] != "0" or dialect.zero_is_score or "." in cells)):
+        if size == 1 and side_named(cells[-1]):
+            raise ParseError("the line has 64 symbols: a square or the side to move is missing")
+        return board, None, tail
+    if len(rest) > 1 and len(rest[0]) == 1 and side_named(rest[1]):
+        raise ParseError("the board has more than 64 squares")
+    return board, read_side(rest[0]), text[words[count].end() :]

@@ -1,0 +1,1 @@
+"""The options of a run: their names, their parsers, and the checked `Settings`."""

@@ -1,0 +1,54 @@
+"""`--column` and `--symbols`, by which the user says how the input is to be read."""
+
+import re
+import shlex
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+from ..support.errors import Refused
+
+ROLES = ("board", "game", "to_move", "n", "label", "black_bits", "white_bits", "rules", "player")
+_SYMBOL = "(-?[0-9]{1,3}|.)"
+
+
+class Choices(NamedTuple):
+    columns: Mapping[str, str] = {}  # names by role; an empty one says that no column has that role
+    symbols: tuple[str, ...] = ()  # for empty, black and white
+
+    @classmethod
+    def of(cls, columns: Any, symbols: Any) -> "Choices":
+        return cls(_parse_columns(columns), () if symbols is None else _parse_symbols(symbols))
+
+    @property
+    def recorded(self) -> dict[str, str | None]:
+        """As the `runs` table has them."""
+        columns = shlex.join(f"{role}={name}" for role, name in self.columns.items())
+        return {"columns": columns or None, "symbols": ",".join(self.symbols) or None}
+
+
+def _parse_columns(columns: Any) -> dict[str, str]:
+    if isinstance(columns, Mapping):
+        columns = [f"{role}={'' if name is None else name}" for role, name in columns.items()]
+    elif isinstance(columns, str):
+        columns = shlex.split(columns)
+    elif not isinstance(columns, Iterable):
+        columns = [] if columns is None else [columns]
+    names: dict[str, str] = {}
+    for choice in columns:
+        role, equals, name = str(choice).partition("=")
+        if not equals or role not in ROLES:
+            raise Refused(f"--column names a column for one of {', '.join(ROLES)}, not {choice!r:.60}")
+        if names.setdefault(role, name) != name:
+            raise Refused(f"--column names two columns for {role}")
+    return {role: names[role] for role in ROLES if role in names}
+
+
+def _parse_symbols(symbols: Any) -> tuple[str, ...]:
+    is_a_list = isinstance(symbols, Iterable) and not isinstance(symbols, str)
+    text = ",".join(map(str, symbols)) if is_a_list else str(symbols)
+    found = re.fullmatch(", ?".join([_SYMBOL] * 3), text)
+    if not found or len(set(found.groups())) < 3:
+        raise Refused(
+            f"--symbols is three different characters or integers (empty, black, white), not {text!r:.60}"
+        )
+    return found.groups()

@@ -1,0 +1,49 @@
+"""The start and the end of the `discmax` process: signals, the terminal's encoding, and exit statuses."""
+
+import gc
+import io
+import os
+import signal
+import stat
+import sys
+
+from .support.errors import ON_WINDOWS, Failed, Refused, Stopped
+from .support.terminal import note
+
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # Python's 700 make imports a tenth slower
+
+
+def _has_input() -> bool:
+    """From a file or a pipe, rather than a terminal."""
+    return sys.stdin is not None and stat.S_IFMT(os.fstat(0).st_mode) in (stat.S_IFREG, stat.S_IFIFO)
+
+
+def main() -> None:
+    if sys.platform == "win32":
+        note(ON_WINDOWS)
+        sys.exit(2)
+    from .support.interrupts import listening  # of signals that Windows lacks
+
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a label may have letters that the terminal lacks
+        sys.stdout.reconfigure(errors="backslashreplace")
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # no traceback for a Ctrl-C while Python shuts down
+    try:
+        with listening() as interrupts:
+            from .cli import app  # only now, so that a signal during imports is caught too
+
+            if not sys.argv[1:] and _has_input():
+                raise Refused("to answer the boards on standard input, use `discmax solve`; or see --help")
+            try:
+                app(prog_name="discmax")
+            except SystemExit as ending:
+                if ending.code == Stopped().exit_status:  # Typer gives that, whatever the signal
+                    interrupts.check()
+                raise
+    except Stopped as stop:
+        sys.exit(stop.exit_status)
+    except (Refused, Failed, OSError) as error:
+        note(f"discmax: {error}")
+        sys.exit(2 if isinstance(error, Refused) else 1)
+    finally:
+        gc.freeze()  # or Python would look through all its libraries' objects once more as it ends

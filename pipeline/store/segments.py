@@ -1,0 +1,102 @@
+"""The store of answers: a folder of block files called segments, each sorted by hash and never changed.
+
+What is known of a question is the merge of its rows in all segments, in any order. So any process may add a
+segment at any time, and one is deleted only after others hold all that it held.
+"""
+
+import re
+import secrets
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from ..files import StoragePath, at_once
+from ..support.arrays import joined
+from ..tables.parts import check_version
+from ..tables.schema import ANSWER, CHECKPOINT, FORMAT_2_ANSWER, FORMAT_VERSION
+from ..tables.upgrade import upgraded_answers
+from .block_file import BLOCK_ROWS, SortedBlockFile, encode_blocks
+
+# Before `.segment` comes a tag: the format, or for checkpoints the search's digest. Format 2 has none.
+_NAME = re.compile(r"([0-9a-f]{16})-([0-9a-f]{16})-([0-9]{1,9})-[0-9a-f]{12}(?:\.(\w+))?\.segment")
+CURRENT = f"v{FORMAT_VERSION}"
+_SCHEMAS = {CURRENT: ANSWER, None: FORMAT_2_ANSWER}
+
+
+class Segment(NamedTuple):
+    place: StoragePath
+    first: int  # hashes
+    last: int
+    rows: int
+    tag: str | None
+
+    def open(self, whole: bool = False) -> SortedBlockFile:
+        return SortedBlockFile(self.place, _SCHEMAS.get(self.tag, CHECKPOINT), "hash", whole)
+
+    def lies_within(self, bucket: range) -> bool:
+        return self.first in bucket and self.last in bucket
+
+
+def segments_in(folder: StoragePath) -> list[Segment]:
+    names = (_NAME.fullmatch(entry.name) for entry in folder.entries())
+    segments = [
+        Segment(folder / each[0], int(each[1], 16), int(each[2], 16), int(each[3]), each[4])
+        for each in names
+        if each
+    ]
+    for segment in segments:
+        if version := re.fullmatch("v([0-9]+)", segment.tag or ""):
+            check_version(segment.place, int(version[1]))
+    return segments
+
+
+def by_bucket(segments: Sequence[Segment], buckets: Sequence[range]) -> list[list[Segment]]:
+    width, found = buckets[0].stop, [list[Segment]() for _ in buckets]
+    for segment in segments:
+        for overlapping in found[segment.first // width : segment.last // width + 1]:
+            overlapping.append(segment)
+    return found
+
+
+def add_segment(
+    folder: StoragePath, rows: pa.Table, tag: str = CURRENT, block_rows: int = BLOCK_ROWS
+) -> str | None:
+    """`rows` are sorted by hash. Returns the segment's name, or None if there are no rows."""
+    if not len(rows):
+        return None
+    first, last = (rows["hash"][at].as_py() for at in (0, -1))
+    name = f"{first:016x}-{last:016x}-{len(rows)}-{secrets.token_hex(6)}.{tag}.segment"
+    (folder / name).write(encode_blocks(rows, "hash", block_rows))
+    return name
+
+
+def read_segments(
+    segments: Sequence[Segment], bucket: range, schema: pa.Schema = ANSWER
+) -> tuple[pa.Table, list[StoragePath]]:
+    """The sound rows of a bucket, not yet merged, and the segments that are damaged."""
+
+    def read(segment: Segment) -> tuple[pa.Table, bool]:
+        file = segment.open(whole=segment.lies_within(bucket))
+        try:
+            file.check_last_index()
+            blocks = file.batches(bucket) if segment.tag else map(upgraded_answers, file.batches(bucket))
+            return pa.Table.from_batches(blocks, schema), file.damaged
+        except FileNotFoundError:
+            return schema.empty_table(), True
+
+    found = at_once(read, segments, segments[0].place) if segments else []
+    damaged = [segment.place for segment, (_, is_damaged) in zip(segments, found, strict=True) if is_damaged]
+    return joined([rows for rows, _ in found], schema), damaged
+
+
+def unpacked_bytes(segments: Sequence[Segment], bucket: range) -> int:
+    """The memory that reading this bucket would take, by the segments' indexes."""
+
+    def of_one(segment: Segment) -> int:
+        try:
+            return segment.open().unpacked_bytes(bucket)
+        except FileNotFoundError:
+            return 0  # reading it will name it as damaged
+
+    return sum(at_once(of_one, segments, segments[0].place)) if segments else 0

@@ -1,0 +1,259 @@
+"""The output folder: whose it is, who may write it, and what its tables are made of."""
+
+import contextlib
+import re
+import secrets
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..files import DirEntry, InUse, Lock, StoragePath, at_once
+from ..files.disk import DRAFT
+from ..support.arrays import joined
+from ..support.errors import Refused
+from .checked_json import Unsound
+from .manifest import read_manifest
+from .parts import ONLY_PART, PART_NAME, Damaged, Part, examine_part, read_part
+from .schema import SCHEMAS, as_frame, schema_in
+from .upgrade import RunRules, rules_of, upgraded
+
+# Not Parquet, so that pandas fails, with this name, while a table has both old and new parts.
+BEING_REPLACED = "being-replaced.parquet"
+_PRIVATE = "_work"
+_LOCK = "discmax.lock"
+_SCRATCH_OF_A_RUN = re.compile(r"run-[0-9a-f]{16}")
+# Format 2 gave its scratch folders names that a user's may have too, so they are known by their files.
+_OLD_SCRATCH = re.compile(r"[0-9a-f]{8}")
+_IN_OLD_SCRATCH = re.compile(
+    rf"(keys|rows|games|errors|old|asked|search|answered|claims|stream|moves|positions)-[-0-9a-f]+|{DRAFT.pattern}"
+)
+
+
+@dataclass(frozen=True)
+class TableFiles:
+    """What is in one table's folder."""
+
+    parts: list[Part]  # the files with one of our names
+    strays: list[StoragePath]  # any others that pandas would read
+    being_replaced: bool
+
+
+def is_result_folder(place: StoragePath, entries: Sequence[DirEntry] | None = None) -> bool:
+    """`entries` are the folder's, if they are at hand."""
+    try:
+        names = {entry.name for entry in (place.entries() if entries is None else entries)}
+        folder = Folder(place)
+        if _PRIVATE in names and (folder.lock.examine() or _has_manifest(folder)):
+            return True
+        return "runs" in names and examine_part(place / "runs" / ONLY_PART, "runs").is_readable
+    except OSError:
+        return False
+    except Refused:  # a newer format
+        return True
+
+
+def _has_manifest(folder: "Folder") -> bool:
+    try:
+        return read_manifest(folder.manifest) is not None
+    except Unsound:
+        return False
+
+
+def refuse_inside_a_table(place: StoragePath, is_for_files: bool = False) -> None:
+    inner = place.real() / "any" if is_for_files else place.real()
+    while (inner := inner.parent) != inner.parent:
+        if inner.name in SCHEMAS and is_result_folder(inner.parent):
+            raise Refused(f"{place} would make the table {inner.name} unreadable; choose another folder")
+
+
+def check_output_folder(place: StoragePath) -> None:
+    """For files that are not tables."""
+    place.check_access()
+    refuse_inside_a_table(place, is_for_files=True)
+    if (entry := place.examine()) and entry.kind != "folder":
+        raise Refused(f"cannot use {place} as the output folder: it is a file")
+
+
+def not_ours(place: StoragePath) -> Refused:
+    cause = "was changed after discmax wrote it" if PART_NAME.fullmatch(place.name) else "is not discmax's"
+    return Refused(f"{place} {cause}. Move it out of the table's folder, and run the job again")
+
+
+class Folder:
+    def __init__(self, place: StoragePath) -> None:
+        self.place = place
+        self.private = place / _PRIVATE
+        self.lock = self.private / _LOCK
+        self.manifest = self.private / "manifest.json"
+        self.answers = self.private / "answers"
+        self.checkpoints = self.private / "checkpoints"
+        self.request = self.private / "request.json"
+        self.scratch = self.private / "scratch"
+        # A new one for each run, since the tasks of a killed run may go on writing for a moment.
+        self.own_scratch = self.scratch / f"run-{secrets.token_hex(8)}"
+
+    @classmethod
+    def with_results(cls, path: Any) -> "Folder":
+        """For commands that only read."""
+        folder = cls(StoragePath.of(path))
+        folder.place.check_access()
+        if not is_result_folder(folder.place):
+            raise Refused(f"{path} is not a folder of discmax's results")
+        return folder
+
+    def check_may_write(self) -> None:
+        refuse_inside_a_table(self.place)
+        # Each node that unpacks a job's working directory first deletes what is there.
+        if "/runtime_resources/working_dir_files/" in self.place.path:
+            raise Refused(
+                f"{self.place} is inside Ray's copy of --working-dir, which Ray deletes; "
+                "give OUT as an absolute path, or in S3"
+            )
+        entries = self.place.entries()
+        # A run that was killed at its very start leaves only an empty private folder.
+        holds_anything = any(entry.name != _PRIVATE or self.private.entries() for entry in entries)
+        if holds_anything and not is_result_folder(self.place, entries):
+            raise Refused(f"{self.place} is not empty, and discmax did not write it; choose another folder")
+
+    @contextlib.contextmanager
+    def locked(self) -> Iterator[Lock]:
+        """Be the only writer."""
+        with contextlib.ExitStack() as stack:
+            try:
+                self.check_may_write()
+                for new in reversed(_missing(self.place)):
+                    stack.callback(new.delete_if_empty)
+                stack.callback(self.private.delete_if_empty)  # after the lock is closed, or NFS would keep it
+                had_a_lock = bool(self.lock.examine())
+                lock = stack.enter_context(self.lock.lock(guarding=self.place))
+            except OSError as error:
+                raise Refused(f"cannot use {self.place} as the output folder: {error.strerror}") from error
+            except InUse as error:
+                raise Refused(
+                    " ".join([f"{self.place} is in use by another discmax run.", *error.args])
+                ) from None
+            stack.callback(self._tidy, lock, had_a_lock)
+            self._delete_leftovers()
+            yield lock
+
+    def _delete_leftovers(self) -> None:
+        """Of a run that was killed."""
+        for entry in self.scratch.entries():
+            files = (each.name for each in (self.scratch / entry.name).entries())
+            is_old = _OLD_SCRATCH.fullmatch(entry.name) and all(map(_IN_OLD_SCRATCH.fullmatch, files))
+            if is_old or _SCRATCH_OF_A_RUN.fullmatch(entry.name):
+                (self.scratch / entry.name).delete_tree()
+        folders = [
+            self.place,
+            self.private,
+            self.answers,
+            self.checkpoints,
+            *(self.place / name for name in SCHEMAS),
+        ]
+        for folder in () if self.place.in_s3 else folders:
+            drafts = [entry.name for entry in folder.entries() if DRAFT.fullmatch(entry.name)]
+            for name in drafts:
+                (folder / name).delete_tree()
+            folder.delete_files(drafts)
+
+    def _tidy(self, lock: Lock, had_a_lock: bool) -> None:
+        lock.check()
+        self.own_scratch.delete_tree()
+        self.scratch.delete_if_empty()
+        nothing_came_of_it = len(self.private.entries()) == 1
+        if nothing_came_of_it and (not had_a_lock or len(self.place.entries()) == 1):
+            lock.remove()
+
+    def table(self, name: str) -> TableFiles:
+        place = self.place / name
+        if (entry := place.examine()) and entry.kind != "folder":
+            return TableFiles([], [place], False)
+        ours, strays, being_replaced = [], [], False
+        for entry in _visible(place):
+            if entry.kind == "file" and PART_NAME.fullmatch(entry.name):
+                ours.append(place / entry.name)
+            elif entry.name == BEING_REPLACED:
+                being_replaced = True
+            elif entry.kind != "folder" or _visible(place / entry.name):
+                strays.append(place / entry.name)
+        parts = at_once(lambda part: _examine_if_there(part, name), ours, place)
+        return TableFiles([part for part in parts if part], strays, being_replaced or None in parts)
+
+    def tables(self) -> dict[str, TableFiles]:
+        return {name: self.table(name) for name in SCHEMAS}
+
+    def batches(self, name: str, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
+        """The rows of a table, in order."""
+        table = self.table(name)
+        replaced = Refused(
+            f"{self.place / name} is being replaced. If no run is under way, run the job again"
+        )
+        if table.being_replaced:
+            raise replaced
+        for part in table.parts:
+            if not part.is_readable:
+                raise Damaged(part.place) if part.state == "damaged" else not_ours(part.place)
+            try:
+                yield from self.read(part, columns)
+            except FileNotFoundError:
+                raise replaced from None
+
+    def read(self, part: Part, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
+        """The rows of one part, with today's columns whatever its format."""
+        schema = SCHEMAS[part.table]
+        is_stored = set(columns or schema.names) <= set(schema_in(part.version, part.table).names)
+        for rows in read_part(part, columns if is_stored else None):
+            yield rows if is_stored else self.upgraded(rows, part.table).select(columns or schema.names)
+
+    def upgraded(self, rows: pa.Table, table: str) -> pa.Table:
+        return upgraded(rows, table, lambda: self.run_rules)
+
+    @cached_property
+    def run_rules(self) -> RunRules:
+        return rules_of([part for part in self.table("positions").parts if part.is_readable])
+
+    @property
+    def kind(self) -> str | None:
+        """Of the questions in the tables."""
+        return next((rows["kind"][0].as_py() for rows in self.batches("positions", ["kind"])), None)
+
+    def games_of(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """The rows of `games` for these rows of `positions`."""
+        records, batches = rows[["source", "record"]].drop_duplicates(), self.batches("games")
+        found = (
+            as_frame(each, "games").merge(records)
+            for each in chain([SCHEMAS["games"].empty_table()], batches)
+        )
+        return pd.concat(found)
+
+    def moves_of(self, boards: Sequence[str]) -> pd.DataFrame:
+        """The rows of `moves` for these boards."""
+        schema, wanted = SCHEMAS["moves"], pa.array(boards, pa.string())
+        found = (rows.filter(pc.is_in(rows["board"], wanted)) for rows in self.batches("moves"))
+        return as_frame(joined([rows for rows in found if len(rows)], schema), "moves")
+
+
+def _missing(place: StoragePath) -> list[StoragePath]:
+    """It and the folders above it, as far as they do not exist."""
+    missing = []
+    while place != place.parent and not place.in_s3 and not place.examine():
+        missing.append(place)
+        place = place.parent
+    return missing
+
+
+def _visible(folder: StoragePath) -> list[DirEntry]:
+    return [entry for entry in folder.entries() if not entry.name.startswith((".", "_"))]
+
+
+def _examine_if_there(place: StoragePath, table: str) -> Part | None:
+    try:
+        return examine_part(place, table)
+    except FileNotFoundError:
+        return None

@@ -1,0 +1,20 @@
+"""The manifest: which parts make up the tables, and which segments hold their answers. It is written last."""
+
+from typing import NamedTuple
+
+from ..files import StoragePath
+from .checked_json import read_json, write_json
+
+
+class Manifest(NamedTuple):
+    tables: dict[str, dict[str, str]]  # each part's checksum, by table and name
+    segments: list[str]
+
+
+def write_manifest(place: StoragePath, manifest: Manifest) -> None:
+    write_json(place, **manifest._asdict())
+
+
+def read_manifest(place: StoragePath) -> Manifest | None:
+    content = read_json(place)
+    return Manifest(content["tables"], content["segments"]) if content else None

@@ -1,0 +1,138 @@
+"""From answers to the rows that users read."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from ...solver.questions.columns import (
+    EXACT,
+    MOVE_FIELDS,
+    STATUSES,
+    Facts,
+    Flags,
+    Keys,
+    Values,
+    line_counts,
+    statuses,
+)
+from ...solver.questions.records import NO_LINE
+from ...solver.rules.notation import MOVE_NAMES, SIDES, format_boards
+from ..kinds import Played, search_of
+from ..options.settings import Settings
+from ..options.table import KINDS, RULES
+from ..store.answers import facts_in, keys_in
+from .schema import SCHEMAS
+
+
+def named(names: Sequence[str], indices: NDArray[Any], missing: Flags | None = None) -> pa.DictionaryArray:
+    """Parquet takes a dictionary as it is, which is much quicker than finding one."""
+    return pa.DictionaryArray.from_arrays(
+        pa.array(indices.astype(np.int32), mask=missing), pa.array(names), safe=False
+    )
+
+
+def _integers(numbers: NDArray[Any], missing: Flags | None = None) -> pa.Array:
+    validity = None if missing is None else pa.py_buffer(np.packbits(~missing, bitorder="little"))
+    return pa.Array.from_buffers(pa.int64(), len(numbers), [validity, pa.py_buffer(numbers.astype(np.int64))])
+
+
+def _value_columns(lower: Values, upper: Values) -> dict[str, pa.Array]:
+    status = statuses(lower, upper)
+    return {
+        "status": named(STATUSES, status),
+        "max_discs": _integers(lower, status != EXACT),
+        "lower_bound": _integers(lower, lower == NO_LINE),
+        "upper_bound": _integers(upper, upper == NO_LINE),
+    }
+
+
+def _boards(keys: Keys) -> pa.Array:
+    size, cells = len(keys.n), format_boards(keys.black, keys.white)
+    offsets = np.arange(size + 1, dtype=np.int32) * cells.itemsize
+    return pa.StringArray.from_buffers(size, pa.py_buffer(offsets), pa.py_buffer(cells))
+
+
+def _setting_columns(keys: Keys, repeats: NDArray[Any] | int = 1) -> dict[str, pa.Array]:
+    return {
+        "to_move": named(SIDES, keys.to_move.repeat(repeats)),
+        "player": named(SIDES, keys.player.repeat(repeats)),
+        "n": _integers(keys.n.repeat(repeats)),
+        "rules": named(RULES, keys.passes.repeat(repeats)),
+        "kind": named(KINDS, keys.kind.repeat(repeats)),
+    }
+
+
+def _table(name: str, columns: dict[str, Any]) -> pa.Table:
+    return pa.table({column: columns[column] for column in SCHEMAS[name].names})
+
+
+def shown(answers: pa.Table, settings: Settings) -> tuple[Keys, Facts]:
+    return search_of(settings.kind).as_asked(keys_in(answers), facts_in(answers), settings.goal)
+
+
+def _played(origins: pa.Table) -> Played:
+    squares = pc.index_in(origins["played"], pa.array(MOVE_NAMES)).fill_null(-1).to_numpy()
+    rows, following, is_followed = origins[:-1], origins[1:], np.zeros(len(origins), bool)
+    if origins["played"].null_count < len(origins):
+        is_same_game = pc.and_(*(pc.equal(rows[name], following[name]) for name in ("source", "record")))
+        is_next = pc.equal(pc.add(rows["ply"], 1), following["ply"])
+        is_followed[:-1] = pc.and_(is_same_game, is_next).fill_null(False).to_numpy()
+    return Played(squares, is_followed)
+
+
+def position_rows(origins: pa.Table, answers: pa.Table, is_first: Flags, settings: Settings) -> pa.Table:
+    keys, facts = shown(answers, settings)
+    has_move = facts.line.lengths > 0
+    has_line = has_move | (statuses(facts.lower, facts.upper) == EXACT)  # which is empty if the game is over
+    words = named(MOVE_NAMES, facts.line.values).dictionary_decode()
+    first_moves = np.append(facts.line.values, 0)[facts.line.offsets[:-1]]
+    best_lines, has_count, all_counted = line_counts(facts)
+    columns = {
+        **{name: origins[name] for name in ("source", "record", "ply", "label", "played")},
+        "board": _boards(keys),
+        **_setting_columns(keys),
+        "discs": keys.discs,
+        **_value_columns(facts.lower, facts.upper),
+        "best_move": named(MOVE_NAMES, first_moves, ~has_move),
+        "best_line": pc.binary_join(
+            pa.ListArray.from_arrays(facts.line.offsets, words, mask=pa.array(~has_line)), " "
+        ),
+        "best_lines": _integers(best_lines, ~has_count),
+        "all_counted": pa.array(all_counted, mask=~(has_count | settings.goal.count_lines)),
+        "nodes": facts.nodes * is_first,
+        "seconds": facts.seconds * is_first,
+        "empties": _integers(np.bitwise_count(~(keys.black | keys.white))),
+        **dict.fromkeys(("margin", "loss"), pa.nulls(len(answers), pa.int64())),
+    }
+    for name, (column, is_known) in search_of(settings.kind).measures(keys, facts, _played(origins)).items():
+        columns[name] = pa.array(column, mask=~is_known).cast(SCHEMAS["positions"].field(name).type)
+    return _table("positions", columns)
+
+
+def count_without_loss(positions: pa.Table) -> int:
+    """The exact rows of perfect play whose move played was not proved in time."""
+    is_due = pc.and_(positions["margin"].is_valid(), positions["played"].is_valid())
+    return int(pc.sum(pc.and_(is_due, positions["loss"].is_null()), min_count=0).as_py())
+
+
+def move_rows(answers: pa.Table, settings: Settings) -> pa.Table:
+    keys, facts = shown(answers, settings)
+    offsets, triples = facts.moves
+    counts = np.diff(offsets) // MOVE_FIELDS
+    move, lower, upper = triples.reshape(-1, MOVE_FIELDS).T.copy()
+    # A dictionary's values must be distinct, and one board comes once for each N.
+    boards = _boards(keys).dictionary_encode()
+    columns = {
+        "board": pa.DictionaryArray.from_arrays(
+            boards.indices.to_numpy().repeat(counts), boards.dictionary, safe=False
+        ),
+        **_setting_columns(keys, counts),
+        "move": named(MOVE_NAMES, move),
+        **_value_columns(lower, upper),
+        "margin": _integers(2 * lower.astype(np.int64) - 64, (lower != upper) | (not settings.is_perfect)),
+    }
+    return _table("moves", columns)

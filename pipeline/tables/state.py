@@ -1,0 +1,108 @@
+"""What an output folder holds, and where that is not what its manifest says."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from ..store.segments import segments_in
+from .checked_json import Unsound, read_json
+from .folder import Folder, TableFiles, not_ours
+from .manifest import Manifest, read_manifest
+from .parts import ONLY_PART, Damaged, Part
+from .run_log import Run, read_runs
+
+
+@dataclass(frozen=True)
+class FolderState:
+    """When a run begins."""
+
+    parts: list[Part]  # the readable ones, of all tables but `runs`
+    runs: list[Run]
+    warnings: list[str]  # about damage, which the run will mend
+    # The manifest shows that the tables were written from this store, which therefore knows all that they do.
+    store_backs_the_tables: bool
+
+    def parts_of(self, *tables: str) -> list[Part]:
+        return [part for part in self.parts if part.table in tables]
+
+    @property
+    def rows(self) -> int:
+        return sum(part.rows for part in self.parts_of("positions"))
+
+
+def inspect_folder(folder: Folder) -> FolderState:
+    """Refuses a folder in which a run would have to replace something that is not discmax's."""
+    tables = folder.tables()
+    for table in tables.values():
+        for place in (*(part.place for part in table.parts if part.state == "foreign"), *table.strays):
+            raise not_ours(place)
+    of_tables, of_store = discrepancies(folder, tables)
+    try:
+        runs = read_runs(folder)
+    except Damaged as error:
+        runs, of_tables = [], [*of_tables, f"{error.place} is damaged"]
+    parts = [
+        part for name, table in tables.items() for part in table.parts if part.is_readable and name != "runs"
+    ]
+    return FolderState(parts, runs, of_tables + of_store, _backs(folder, parts))
+
+
+def _backs(folder: Folder, parts: list[Part]) -> bool:
+    try:
+        manifest = read_manifest(folder.manifest) or Manifest({}, [])
+    except Unsound:
+        return not parts
+    present = {segment.place.name for segment in segments_in(folder.answers)}
+    is_listed = (manifest.tables.get(part.table, {}).get(part.place.name) == part.checksum for part in parts)
+    return not parts or (all(is_listed) and present.issuperset(manifest.segments))
+
+
+def discrepancies(folder: Folder, tables: Mapping[str, TableFiles]) -> tuple[list[str], list[str]]:
+    """What is wrong with the tables, and what with the store, as far as names and seals show it."""
+    of_tables, of_store = [], []
+    try:
+        manifest = read_manifest(folder.manifest)
+    except Unsound:
+        manifest = None
+        of_store.append(f"{folder.manifest} is damaged")
+    try:
+        read_json(folder.request)
+    except Unsound:
+        of_store.append(f"{folder.request} is damaged")
+    for name, table in tables.items():
+        of_tables += [_describe(part) for part in table.parts if not part.is_readable]
+        if table.being_replaced:
+            of_tables.append(f"{folder.place / name} was left half replaced")
+        elif manifest and name in manifest.tables:
+            of_tables += _unlisted(folder, name, table, manifest)
+    if manifest:
+        if not tables["runs"].parts:  # it changes too often to be listed
+            of_tables.append(f"{folder.place / 'runs' / ONLY_PART} is missing")
+        present = {segment.place.name for segment in segments_in(folder.answers)}
+        of_store += [
+            f"{folder.answers / name} is missing" for name in manifest.segments if name not in present
+        ]
+    elif not folder.manifest.examine() and any(
+        part.state == "sealed" for part in tables["moves"].parts
+    ):  # written first
+        of_store.append(f"{folder.manifest} is missing")
+    return of_tables, of_store
+
+
+def strays_in(tables: Mapping[str, TableFiles]) -> list[str]:
+    return [
+        f"{stray} is not discmax's, and pandas reads it with its table"
+        for table in tables.values()
+        for stray in table.strays
+    ]
+
+
+def _describe(part: Part) -> str:
+    return f"{part.place} {'is damaged' if part.state == 'damaged' else 'was changed after discmax wrote it'}"
+
+
+def _unlisted(folder: Folder, name: str, table: TableFiles, manifest: Manifest) -> Iterator[str]:
+    listed, present = manifest.tables[name], {part.place.name for part in table.parts}
+    if any(part.is_readable and listed.get(part.place.name) != part.checksum for part in table.parts):
+        yield f"{folder.place / name} is not as the manifest lists it, so the tables may be out of step"
+    else:
+        yield from (f"{folder.place / name / part} is missing" for part in listed if part not in present)

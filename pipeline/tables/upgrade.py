@@ -1,0 +1,54 @@
+"""Give the rows of older formats today's columns, so that no other code meets an older table."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..options.table import KINDS
+from .parts import Damaged, Part, read_part
+from .schema import ANSWER, SCHEMAS
+
+
+class RunRules(NamedTuple):
+    """Format 1 left these out of `moves`. They are the same for a whole run."""
+
+    rules: str = "strict"
+    player: str | None = None  # None: the side to move
+
+
+def rules_of(positions: Sequence[Part]) -> RunRules:
+    found = RunRules()
+    try:
+        for rows in (rows for part in positions for rows in read_part(part, ["to_move", "player", "rules"])):
+            waiting = rows.filter(pc.not_equal(rows["to_move"], rows["player"]))["player"]
+            found = RunRules(rows["rules"][0].as_py(), waiting[0].as_py() if len(waiting) else None)
+            if found.player:
+                break
+    except Damaged:
+        pass
+    return found
+
+
+def upgraded(rows: pa.Table, table: str, run_rules: Callable[[], RunRules]) -> pa.Table:
+    """`rows` have all the columns of their format. A new column that cannot be worked out is null."""
+    makers = {
+        "empties": lambda: pc.count_substring(rows["board"], "-"),
+        "gain": lambda: pc.subtract(rows["max_discs"], rows["discs"]),
+        "kind": lambda: pa.repeat(KINDS[0], len(rows)),
+        "rules": lambda: pa.repeat(run_rules().rules, len(rows)),
+        "player": lambda: pa.repeat(player, len(rows)) if (player := run_rules().player) else rows["to_move"],
+    }
+    for field in SCHEMAS[table]:
+        if field.name not in rows.column_names:
+            column = makers[field.name]() if field.name in makers else pa.nulls(len(rows))
+            rows = rows.append_column(field, column.cast(field.type))
+    return rows
+
+
+def upgraded_answers(block: pa.RecordBatch) -> pa.RecordBatch:
+    """Format 2 had one kind of question, and kept checkpoints beside the answers."""
+    block = block.append_column("kind", pa.array(np.zeros(len(block), np.uint8))).select(ANSWER.names)
+    return block.take(np.arange(len(block)))  # a copy, which lets go of the checkpoints' memory

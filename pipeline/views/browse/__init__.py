@@ -1,0 +1,1 @@
+"""The page of `discmax browse`, for looking through rows and games."""

@@ -1,0 +1,119 @@
+"""Rows as the compact columns that scripts/results.js reads. That file describes them."""
+
+import string
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ....solver.questions.columns import STATUSES
+from ....solver.rules.notation import MOVE_NAMES
+from ...plain_rules import DISC
+from ...support.terminal import printable
+from ..pages import short_names
+from ..report.breakdown import RECORD
+
+_LETTERS = string.ascii_letters + string.digits + "+-.!"
+_NO_LINE = 65
+_LETTER_OF_MOVE = dict(zip(MOVE_NAMES, _LETTERS, strict=False))
+_TEXTS = ("source", "label", "black", "white", "event", "date")
+_LONGEST_TEXT = 100
+
+
+def packed(rows: pd.DataFrame, games: pd.DataFrame, moves: pd.DataFrame) -> dict[str, Any]:
+    """Of some rows of `positions`, in order, with their games and their proved first moves."""
+    of_record = rows.groupby(RECORD, sort=False).ngroup()
+    records = rows.drop_duplicates(RECORD)[[*RECORD, "label"]].merge(games, "left", RECORD)
+    records["source"] = records.source.map(short_names(records.source))
+    lines = _known_lines(rows, of_record, records.played_line)
+    is_in_line = rows.ply.between(lines.first_ply.to_numpy()[of_record], lines.last_ply.to_numpy()[of_record])
+    numbers, texts = pd.factorize(
+        pd.concat([pd.Series([""]), *(records[name].fillna("") for name in _TEXTS)])
+    )
+    return {
+        "kind": rows.kind[0],
+        "letters": _LETTERS,
+        "texts": [
+            printable(text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}…") for text in texts
+        ],
+        "records": {
+            **dict(zip(_TEXTS, numbers[1:].reshape(len(_TEXTS), -1).tolist(), strict=True)),
+            "record": records.record.tolist(),
+            "firstPly": lines.first_ply.tolist(),
+            "start": lines.start.tolist(),
+            "moves": lines.moves.tolist(),
+        },
+        "rows": {
+            "of": of_record.tolist(),
+            **{name: rows[name].fillna(-1).tolist() for name in ("ply", "n", "discs", "loss")},
+            "lower": rows.lower_bound.fillna(-1).tolist(),
+            "upper": rows.upper_bound.fillna(-1).tolist(),
+            "sides": ((rows.to_move == "white") + 2 * (rows.player == "white")).tolist(),
+            "played": "".join(rows.played.map(_LETTER_OF_MOVE).fillna(" ")),
+            "status": rows.status.map(STATUSES.index).tolist(),
+            "board": np.where(
+                is_in_line.fillna(False), "", _positions(rows.board + rows.to_move.map(DISC))
+            ).tolist(),
+            # Passes at the end would only repeat the last board.
+            "line": [
+                _letters(line.split()).rstrip(_LETTER_OF_MOVE["pass"]) for line in rows.best_line.fillna("")
+            ],
+            "values": _move_values(rows, moves),
+        },
+    }
+
+
+def _letters(moves: Iterable[str]) -> str:
+    return "".join(map(_LETTER_OF_MOVE.__getitem__, moves))
+
+
+def _positions(boards_and_sides: Iterable[str]) -> list[str]:
+    text = "".join(f"{each}-" for each in boards_and_sides).translate(str.maketrans("-XO", "\0\1\2"))
+    threes = np.frombuffer(text.encode(), np.uint8).reshape(-1, 3) @ np.array([9, 3, 1], np.uint8)
+    positions: list[str] = np.array(list(_LETTERS))[threes].view("U22").tolist()
+    return positions
+
+
+def _known_lines(
+    rows: pd.DataFrame, of_record: "pd.Series[int]", played_lines: "pd.Series[str]"
+) -> pd.DataFrame:
+    """For each record, as much of its game as is known. An empty start is the usual one."""
+    lines = [_whole_game(line) if isinstance(line, str) else (-1, "", "") for line in played_lines]
+    is_lacking = rows.ply.notna() & played_lines.isna().to_numpy()[of_record]
+    for record, own in rows[is_lacking].groupby(of_record):
+        lines[int(str(record))] = _first_stretch(own.drop_duplicates("ply"))
+    found = pd.DataFrame(lines, columns=["first_ply", "start", "moves"])
+    return found.assign(last_ply=found.first_ply + found.moves.str.len())
+
+
+def _whole_game(played_line: str) -> tuple[int, str, str]:
+    start, _, moves = played_line.rpartition(";")
+    squares = (moves[at : at + 2] for at in range(0, len(moves), 2))
+    return 0, start and _positions([start.replace(" ", "")])[0], _letters(squares)
+
+
+def _first_stretch(rows: pd.DataFrame) -> tuple[int, str, str]:
+    """Formats 1 and 2 keep no game, but consecutive rows have their moves."""
+    first = rows.iloc[0]
+    stretch = rows[rows.ply == first.ply + np.arange(len(rows))]
+    return (
+        int(first.ply),
+        _positions([first.board + DISC[first.to_move]])[0],
+        _letters(stretch.played.dropna()),
+    )
+
+
+def _move_values(rows: pd.DataFrame, moves: pd.DataFrame) -> list[str]:
+    question, letters = ["board", "to_move", "n"], np.array(list(_LETTERS), object)
+    pairs = (
+        moves.move.map(_LETTER_OF_MOVE).to_numpy(object)
+        + letters[moves.max_discs.fillna(_NO_LINE).to_numpy(int)]
+    )
+    values = (
+        moves[question]
+        .assign(pairs=pd.Series(pairs, moves.index, object))
+        .groupby(question, sort=False)
+        .sum()
+    )
+    return rows.join(values, question).pairs.fillna("").tolist()

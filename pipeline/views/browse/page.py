@@ -1,0 +1,77 @@
+"""One HTML file in which the rows of a run, and their games, can be looked through."""
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ...options.parsers import PathLike
+from ...support.arrays import joined
+from ...support.errors import Refused
+from ...support.terminal import path_text
+from ...tables.folder import Folder
+from ...tables.row_choice import RowChoice
+from ...tables.schema import SCHEMAS, as_frame
+from ...tables.status import read_status
+from ..pages import Script, rendered
+from ..report.breakdown import RECORD
+from .packing import packed
+
+MAX_ROWS = 100_000
+_QUESTIONS = {
+    "maximum": "The most discs after N moves, with both sides cooperating",
+    "perfect": "Perfect play",
+    "wipe_out": "The fastest wipe-out, with both sides cooperating",
+}
+
+
+def browse(out: PathLike, choice: RowChoice, player: str | None = None) -> str:
+    folder = Folder.with_results(out)
+    rows = _chosen_rows(folder, choice, player)
+    kind, rules = rows.kind[0], {"strict": "; nobody may pass", "passes": "; with passes"}[rows.rules[0]]
+    return rendered(
+        "browse/browse.html",
+        name=path_text(folder.place.real().name),
+        state=read_status(folder).state,
+        kind=kind,
+        question=_QUESTIONS[kind] + rules * (kind != "perfect"),
+        script=Script.of("browse", packed(rows, folder.games_of(rows), _proved_moves(folder, rows))),
+    )
+
+
+def _chosen_rows(folder: Folder, choice: RowChoice, player: str | None) -> pd.DataFrame:
+    wanted, games = choice.values_in(folder), None if player is None else _games_played_by(folder, player)
+    found, total = [], 0
+    for rows in folder.batches("positions"):
+        for name, values in wanted.items():
+            rows = rows.filter(pc.is_in(rows[name], pa.array(values, rows[name].type)))
+        if games is not None:
+            rows = rows.filter(pd.MultiIndex.from_frame(rows.select(RECORD).to_pandas()).isin(games))
+        found.append(rows)
+        if (total := total + len(rows)) > MAX_ROWS:
+            raise Refused(
+                f"a page holds at most {MAX_ROWS:,} rows, and more than that fit. "
+                "Narrow it with --source, --record, --ply, -n or --name"
+            )
+    if not total:
+        raise Refused(f"no row of {folder.place} fits")
+    return as_frame(joined(found, SCHEMAS["positions"]), "positions")
+
+
+def _games_played_by(folder: Folder, player: str) -> pd.MultiIndex:
+    found = []
+    for games in folder.batches("games"):
+        black, white = (
+            pc.match_substring(games[side], path_text(player), ignore_case=True)
+            for side in ("black", "white")
+        )
+        found.append(games.filter(pc.or_kleene(black, white)))
+    return pd.MultiIndex.from_frame(joined(found, SCHEMAS["games"]).select(RECORD).to_pandas())
+
+
+def _proved_moves(folder: Folder, rows: pd.DataFrame) -> pd.DataFrame:
+    boards, depths = pa.array(rows.board.unique(), pa.string()), pa.array(rows.n.unique())
+    is_wanted = (
+        pc.field("board").isin(boards) & pc.field("n").isin(depths) & (pc.field("status") != "bounded")
+    )
+    found = [moves.filter(is_wanted) for moves in folder.batches("moves")]
+    return as_frame(joined(found, SCHEMAS["moves"]), "moves")

@@ -1,0 +1,94 @@
+"""Choose the puzzles of a sheet: all different, from easy to hard."""
+
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+from ...options.parsers import PathLike, check_seed
+from ...plain_rules import SQUARES
+from ...support.compiling import announcing_compilation
+from ...support.errors import Refused
+from ...tables.folder import Folder
+from .candidates import Puzzle
+from .endgames import endgames
+from .helpmates import helpmates
+
+MAX_COUNT = 1000
+# What a position needs, by theme.
+THEMES = {
+    "any": "exactly one best line, a gain and a choice of moves",
+    "quiet": "exactly one best line, whose first move flips fewest",
+    "wipe-out": "exactly one line that takes every disc, and no faster one",
+    "win": "exactly one winning move, which neither takes a corner nor flips most",
+}
+_THEME_OF_KIND = {"perfect": "win", "wipe_out": "wipe-out"}
+_GAME = ["black", "white", "event", "date", "moves", "black_discs", "white_discs"]
+_OTHER_COLOUR = str.maketrans("XO", "OX")
+
+
+@announcing_compilation()
+def choose_puzzles(
+    out: PathLike, count: int, seed: int, theme: str | None = None, n: int | None = None
+) -> list[Puzzle]:
+    """At least one, and at most `count`."""
+    check_seed(seed)
+    if not 1 <= count <= MAX_COUNT:
+        raise Refused(f"--count is from 1 to {MAX_COUNT:,}, not {count}")
+    if theme not in (None, *THEMES):
+        raise Refused(f"--theme is one of {', '.join(THEMES)}, not {theme!r}")
+    folder = Folder.with_results(out)
+    if not (kind := folder.kind):
+        raise Refused(f"{out} has no rows")
+    theme = _theme_for(kind, theme, n)
+    classes = endgames(folder, seed) if theme == "win" else helpmates(folder, kind, theme, n, seed)
+    for candidates in classes:
+        if chosen := _all_different(candidates, count):
+            return sorted(chosen, key=lambda puzzle: puzzle.difficulty)
+    at_n = "" if n is None else f" at N={n}"
+    raise Refused(f"{out} has no puzzle: no position{at_n} has {THEMES[theme or 'any']}")
+
+
+def _theme_for(kind: str, theme: str | None, n: int | None) -> str | None:
+    theme = theme or _THEME_OF_KIND.get(kind)
+    if theme == "win" and kind != "perfect":
+        raise Refused("--theme win needs a run with --perfect --each-move")
+    if theme != _THEME_OF_KIND.get(kind, theme):
+        raise Refused(f"--theme {theme} needs a run of maxima, with --count-lines; this one's kind is {kind}")
+    if theme == "win" and n is not None:
+        raise Refused("-n does not go with --theme win, which plays to the end")
+    return theme
+
+
+def _all_different(candidates: Iterable[Puzzle], count: int) -> list[Puzzle]:
+    chosen, taken = list[Puzzle](), set[Hashable]()
+    for puzzle in candidates:
+        if taken.isdisjoint(marks := _what_must_differ(puzzle.row)):
+            chosen.append(puzzle)
+            taken |= marks
+        if len(chosen) == count:
+            break
+    return chosen
+
+
+def _what_must_differ(row: dict[Any, Any]) -> set[Hashable]:
+    """The position, and its game. One that is in two files is known by its moves, or else by its names."""
+    board = row["board"] if row["to_move"] == "black" else row["board"].translate(_OTHER_COLOUR)
+    marks: set[Hashable] = {min(_turned_and_mirrored(board)), (row["source"], row["record"])}
+    if row["played_line"]:
+        return marks | {min(_game_in_each_direction(row["played_line"]))}
+    return marks | {tuple(row[name] for name in _GAME)} if row["black"] and row["white"] else marks
+
+
+def _game_in_each_direction(played_line: str) -> list[str]:
+    """Databases turn games so that they all begin alike."""
+    start, _, moves = played_line.rpartition(";")
+    squares = [SQUARES[moves[at : at + 2]] for at in range(0, len(moves), 2)]
+    images = _turned_and_mirrored("".join(map(chr, range(64))))
+    return [start + "".join(image[square] for square in squares) for image in images]
+
+
+def _turned_and_mirrored(board: str) -> list[str]:
+    rows, images = [board[start : start + 8] for start in range(0, 64, 8)], []
+    for _ in range(4):
+        rows = ["".join(column) for column in zip(*reversed(rows), strict=True)]
+        images += ["".join(rows), "".join(reversed(rows))]
+    return images

@@ -1,0 +1,128 @@
+"""Puzzles to win: positions in which exactly one move does, against the best defence."""
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import chain, groupby
+from typing import Any
+
+import pandas as pd
+
+from ....solver.answer import Answer, ask
+from ....solver.questions.records import MAX_N, solved
+from ....solver.questions.search import finish
+from ...kinds import search_of
+from ...kinds.answers import answer_to
+from ...options.settings import Settings
+from ...plain_rules import OTHER, SQUARES, boards_along, flips, legal_moves
+from ...support.errors import Refused
+from ...tables.folder import Folder
+from ...tables.run_log import read_runs
+from ...tables.schema import as_frame
+from ..result import Result
+from .candidates import Puzzle, Row, Strategy, drawn, in_turn
+
+_CORNERS = ("a1", "h1", "a8", "h8")
+_FEWEST_EMPTIES, _MOST_EMPTIES = 5, 14  # that people like to count through
+_MOST_POSITIONS, _MOST_SECONDS = 2000, 30.0  # for the strategy of one puzzle
+_GRADES_FROM = (20, 200, 2000)  # difficulties
+
+
+def endgames(folder: Folder, seed: int) -> list[Iterator[Puzzle]]:
+    if not any(run["each_move"] for run in read_runs(folder)):
+        raise Refused(f"{folder.place} lacks the values of first moves. Run the job again with --each-move")
+    won = (as_frame(batch, "positions").dropna(subset="margin") for batch in folder.batches("positions"))
+    rows = drawn(folder, (each[_for_the_mover(each) > 0] for each in won), "empties", seed)
+    puzzle_of = partial(_puzzle, _margins_by_position(folder, rows))
+    groups = groupby(sorted(rows, key=_distance_from_the_ideal), _distance_from_the_ideal)
+    return [chain.from_iterable(in_turn(alike, "empties", puzzle_of) for _, alike in groups)]
+
+
+def _distance_from_the_ideal(row: Row) -> int:
+    return int(max(_FEWEST_EMPTIES - row["empties"], row["empties"] - _MOST_EMPTIES, 0))
+
+
+def _for_the_mover(rows: pd.DataFrame) -> "pd.Series[int]":
+    return rows.margin.where(rows.player == rows.to_move, -rows.margin)
+
+
+def _margins_by_position(folder: Folder, rows: list[Row]) -> dict[Any, dict[str, int]]:
+    """Of the first moves, where all are proved and exactly one wins."""
+    moves = folder.moves_of([row["board"] for row in rows])
+    moves = moves.assign(margin=_for_the_mover(moves))
+    may_win = (moves.margin > 0).fillna(True).groupby([moves.board, moves.to_move]).transform("sum")
+    found: dict[Any, dict[str, int]] = {}
+    for move in moves[may_win == 1].dropna(subset="margin").to_dict("records"):
+        found.setdefault((move["board"], move["to_move"]), {})[move["move"]] = move["margin"]
+    return found
+
+
+def _is_obvious(board: str, side: str, move: str) -> bool:
+    """It takes a corner, or no move flips more."""
+    counts = {each: len(flips(board, side, SQUARES[each])) for each in legal_moves(board, side, False)}
+    return move in _CORNERS or counts[move] == max(counts.values())
+
+
+def _puzzle(margins: dict[Any, dict[str, int]], row: Row) -> Puzzle | None:
+    board, side, line = row["board"], row["to_move"], row["best_line"].split()
+    if len(margins.get((board, side), ())) < 2 or _is_obvious(board, side, line[0]):
+        return None
+    try:
+        strategy = _Planner(side).strategy(board, line)
+    except _TooLarge:  # there are too many ways to win, or they take too long to find
+        return None
+    task = f"{side.title()} to play and win."
+    return Puzzle(row, Result.of(row), task, _difficulty(strategy, line), _GRADES_FROM, strategy)
+
+
+def _difficulty(strategy: Strategy, line: Sequence[str]) -> float:
+    """Along the best line, moves picked at random all win once in so many tries."""
+    odds = []
+    for move in (move for move in line[::2] if move != "pass"):
+        odds.append(len(strategy) / sum(margin > 0 for margin, *_ in strategy.values()))
+        strategy = strategy[move][2]
+    return math.prod(odds)
+
+
+class _TooLarge(Exception):
+    pass
+
+
+class _Planner:
+    """It works out all that the page may have to answer, so that the page needs no search."""
+
+    def __init__(self, side: str) -> None:
+        self._side, self._positions, self._seconds_left = side, 0, _MOST_SECONDS
+
+    def strategy(self, board: str, line: Sequence[str]) -> Strategy:
+        """`line` is one of best play from here; the defence keeps to it."""
+        self._positions += 1
+        if self._positions > _MOST_POSITIONS:
+            raise _TooLarge
+        strategy: Strategy = {}
+        values = self._solved(board, self._side, each_move=True).moves if line else {}
+        for move, discs in (values or {}).items():
+            margin = 2 * (discs or 0) - 64
+            strategy[move] = [margin, *self._answer(board, move, line)] if margin > 0 else [margin]
+        return strategy
+
+    def _answer(self, board: str, move: str, line: Sequence[str]) -> tuple[Sequence[str], Strategy]:
+        """The plies until the side has a choice again, and its strategy then."""
+        board, opponent = boards_along(board, self._side, [move], True)[-1], OTHER[self._side]
+        rest = line[1:] if move == line[0] else self._solved(board, opponent).line
+        length = next((ply for ply in range(1, len(rest), 2) if rest[ply] != "pass"), len(rest))
+        return rest[:length], self.strategy(
+            boards_along(board, opponent, rest[:length], True)[-1], rest[length:]
+        )
+
+    def _solved(self, board: str, side: Any, each_move: bool = False) -> Answer:
+        settings, question = (
+            Settings.of(perfect=True, each_move=each_move),
+            ask(board, side, MAX_N, passes=True),
+        )
+        question["time_left"] = self._seconds_left
+        question = finish(question, settings.goal, search_of(settings.kind).own_searcher())
+        if not solved(question, settings.goal)[0]:
+            raise _TooLarge
+        self._seconds_left -= float(question["seconds"][0])
+        return answer_to(question, settings)

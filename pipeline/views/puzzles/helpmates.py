@@ -1,0 +1,122 @@
+"""Puzzles in which both sides help: positions that have exactly one best line."""
+
+import math
+from collections.abc import Iterator
+from itertools import chain
+
+import pandas as pd
+import pyarrow.compute as pc
+
+from .... import solver
+from ....solver.answer import ask
+from ....solver.questions.records import MAX_N, Goal
+from ....solver.questions.search import finish
+from ....solver.wipe_out.searcher import own_searcher
+from ...plain_rules import OTHER, SQUARES, flips, legal_moves
+from ...support.errors import Refused
+from ...tables.folder import Folder
+from ...tables.schema import as_frame
+from ..result import Result, row_of
+from .candidates import Puzzle, Row, drawn, in_turn
+
+_GRADES_FROM = (2e3, 2e5, 2e7)  # difficulties
+_SECONDS_PER_CANDIDATE = 2.0  # of search; one that needs more is too hard for people anyway
+
+
+def helpmates(
+    folder: Folder, kind: str, theme: str | None, n: int | None, seed: int
+) -> list[Iterator[Puzzle]]:
+    """The candidates, in classes from the best to the worst."""
+    rows = drawn(folder, _unique_solutions(folder, kind, theme, n), "n", seed)
+    long, short = [row for row in rows if row["n"] > 1], [row for row in rows if row["n"] == 1]
+    if theme == "any":
+        return [_puzzles(rows, theme)]
+    subtle, plain = _puzzles(long, theme, is_greedy=False), _puzzles(long, theme, is_greedy=True)
+    # The puzzles of a theme are rare, so plain ones fill the sheet up.
+    return [*([chain(subtle, plain)] if theme else [subtle, plain]), _puzzles(short, theme)]
+
+
+def _unique_solutions(folder: Folder, kind: str, theme: str | None, n: int | None) -> Iterator[pd.DataFrame]:
+    """Those of a run of wipe-outs are counted later, one by one."""
+    is_counted = kind == "wipe_out"
+    for batch in folder.batches("positions"):
+        is_counted |= batch["all_counted"].null_count < len(batch)
+        is_wanted = pc.field("wipe_out") if theme == "wipe-out" else pc.scalar(True)
+        if kind == "maximum":  # a task must ask for more discs than there are
+            is_wanted &= (pc.field("best_lines") == 1) & pc.field("all_counted") & (pc.field("gain") > 0)
+        rows = as_frame(
+            batch.filter(is_wanted if n is None else is_wanted & (pc.field("n") == n)), "positions"
+        )
+        yield rows[(rows.status == "exact") & ~rows.best_line.fillna("").str.endswith("pass")]
+    if not is_counted:
+        raise Refused(f"{folder.place} has no counts of best lines. Run the job again with --count-lines")
+
+
+def _puzzles(rows: list[Row], theme: str | None, is_greedy: bool | None = None) -> Iterator[Puzzle]:
+    return in_turn(rows, "n", lambda row: _puzzle(row, theme, is_greedy))
+
+
+def _puzzle(row: Row, theme: str | None, is_greedy: bool | None) -> Puzzle | None:
+    turns = _flips_along(Result.of(row), row["rules"] == "passes")
+    takes_most = all(own == max(choices) for side, own, choices in turns if side == row["player"])
+    _, first, first_choices = turns[0]
+    is_quiet = first == min(first_choices) < max(first_choices)
+    difficulty = math.prod(len(choices) for _, _, choices in turns)
+    if difficulty == 1 or is_greedy not in (None, takes_most) or (theme == "quiet" and not is_quiet):
+        return None
+    if row["kind"] == "wipe_out":
+        row = _as_a_maximum(row)
+    elif theme == "wipe-out" and _may_have_a_faster_wipe_out(row):
+        return None
+    return Puzzle(row, Result.of(row), task(row, theme), difficulty, _GRADES_FROM) if row else None
+
+
+def _flips_along(result: Result, passes: bool) -> list[tuple[str, int, list[int]]]:
+    """For each ply: its side, the discs that it flips, and those that each legal move would."""
+    turns = []
+    for board, step in zip(
+        [result.board, *(step.board for step in result.steps)], result.steps, strict=False
+    ):
+        counts = {
+            move: 0 if move == "pass" else len(flips(board, step.side, SQUARES[move]))
+            for move in legal_moves(board, step.side, passes)
+        }
+        turns.append((step.side, counts[step.move], list(counts.values())))
+    return turns
+
+
+def _as_a_maximum(row: Row) -> Row:
+    """Empty, unless its wipe-out is the only best line."""
+    question = {
+        "passes": row["rules"] == "passes",
+        "player": row["player"],
+        "time_limit": _SECONDS_PER_CANDIDATE,
+    }
+    answer = solver.solve(row["board"], row["to_move"], row["n"], count_lines=True, **question)
+    is_the_only_one = (
+        answer.best_lines == 1 and answer.all_counted and " ".join(answer.line) == row["best_line"]
+    )
+    return row | dict(row_of(answer)) | {"moves": row["moves"]} if is_the_only_one else {}
+
+
+def _may_have_a_faster_wipe_out(row: Row) -> bool:
+    goal = Goal(turns=tuple(range(1, row["n"])))
+    question = ask(row["board"], row["to_move"], MAX_N, row["rules"] == "passes", row["player"])
+    question["time_left"] = _SECONDS_PER_CANDIDATE
+    return bool(goal.turns and finish(question, goal, own_searcher())["upper"].max() > goal.floor)
+
+
+_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+
+
+def task(row: Row, theme: str | None = None) -> str:
+    mover, player, n = row["to_move"].title(), row["player"].title(), row["n"]
+    moves = f"{_NUMBERS[n] if n < len(_NUMBERS) else n} move{'s' * (n > 1)}"
+    goal = f"reach {row['max_discs']} disc{'s' * (row['max_discs'] != 1)}"
+    if theme == "wipe-out":  # with passes, a smaller wipe-out might do as well
+        goal = "take every disc" + f", {row['max_discs']} in all," * (row["rules"] == "passes")
+    if mover != player:
+        return f"{mover} to play. Help {player} to {goal} in {moves} each."
+    if n == 1:
+        return f"{mover} to play. {goal.capitalize()} in {moves}."
+    return f"{mover} to play. With {OTHER[row['player']].title()}'s help, {goal} in {moves}."

@@ -1,0 +1,77 @@
+"""A sheet of puzzles, in a player's words, for A4 paper and for playing on a screen."""
+
+import unicodedata
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ...plain_rules import DISC
+from ...support.terminal import printable
+from ..diagram.svg import bare_board, numbered
+from ..pages import Script, rendered
+from .candidates import Puzzle
+
+_LONGEST_NAME = 40
+_NO_BREAK = "\N{NO-BREAK SPACE}"
+
+
+def _name(row: Mapping[str, Any], column: str) -> str:
+    """PGN writes ? for what is not known."""
+    name = " ".join((row[column] or "").split())
+    if not name.strip("?.- "):
+        return ""
+    name = printable(name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…")
+    is_right_to_left = not {"R", "AL"}.isdisjoint(map(unicodedata.bidirectional, name))
+    return f"\N{FIRST STRONG ISOLATE}{name}\N{POP DIRECTIONAL ISOLATE}" if is_right_to_left else name
+
+
+def credit(row: Mapping[str, Any]) -> str:
+    black, white, event, year = (_name(row, column) for column in ("black", "white", "event", "year"))
+    players = f"{black or 'Unknown'} v. {white or 'Unknown'}" if black or white else ""
+    return ", ".join(filter(None, [players, event, "" if year in event else year]))
+
+
+def _outcome(puzzle: Puzzle) -> list[str]:
+    """What the solution ends with, and in a puzzle to win what the other moves lead to."""
+    if not puzzle.strategy:
+        final = puzzle.result.steps[-1].board
+        return [f"Black {final.count('X')}, White {final.count('O')}"]
+    (_, margin), *others = ((move, margin) for move, (margin, *_) in puzzle.strategy.items())
+    score = f"{puzzle.result.to_move.title()} wins {32 + margin // 2}-{32 - margin // 2} ({margin:+d})."
+    return [
+        score,
+        "Instead: "
+        + ", ".join(move + _NO_BREAK + (f"{each:+d}" if each else "draws") for move, each in others),
+    ]
+
+
+def _for_the_script(puzzle: Puzzle) -> dict[str, Any]:
+    row = puzzle.row
+    start = {"board": row["board"], "side": DISC[row["to_move"]], "line": puzzle.result.line.split()}
+    goal = {"player": DISC[row["player"]], "target": row["max_discs"], "passes": row["rules"] == "passes"}
+    return start | ({"strategy": puzzle.strategy} if puzzle.strategy else goal)
+
+
+def sheet(puzzles: Sequence[Puzzle], title: str | None = None) -> str:
+    entries = [
+        {
+            "number": number,
+            "task": each.task,
+            "grade": each.grade,
+            "credit": credit(each.row),
+            "problem": bare_board(each.result.board, {}, f"Puzzle {number}"),
+            "solution": bare_board(*numbered(each.result), f"Solution {number}"),
+            "steps": each.result.steps,
+            "outcome": _outcome(each),
+        }
+        for number, each in enumerate(puzzles, 1)
+    ]
+    is_to_win = bool(puzzles[0].strategy)
+    return rendered(
+        "puzzles/sheet.html",
+        title=" ".join((title or "").split()) or ("Othello endgames" if is_to_win else "Othello helpmates"),
+        puzzles=entries,
+        is_to_win=is_to_win,
+        passes=puzzles[0].row["rules"] == "passes",
+        counts_the_mover=all(each.row["player"] == each.row["to_move"] for each in puzzles),
+        script=Script.of("sheet", list(map(_for_the_script, puzzles))),
+    )

@@ -1,0 +1,1 @@
+"""The page of `discmax report`, which sums up a run."""

@@ -1,0 +1,72 @@
+"""The report's charts, as inline SVG."""
+
+import io
+from collections.abc import Iterator
+
+import matplotlib as mpl
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from .breakdown import spread_over
+from .figures import Figures
+
+_MEASURES = {"max_discs": "Maximum, discs", "gain": "Gain over the start, discs", "wipe_out": "Wipe-outs, %"}
+_MOST_CURVES = 6
+_GREEN = "#2b7a52"
+
+
+def charts_by_n(figures: Figures) -> Iterator[str]:
+    by_n = figures.exact_by("n").astype(float)
+    for measure in _MEASURES if len(by_n) else ():
+        axes = _axes(measure, "N")
+        if measure == "wipe_out":
+            axes.bar(by_n.n, by_n[measure], color=_GREEN, width=0.6)
+        else:
+            least, most = by_n[f"least_{measure}"], by_n[f"most_{measure}"]
+            axes.bar(
+                by_n.n, most - least, bottom=least, color=_GREEN, alpha=0.2, width=0.6, label="least to most"
+            )
+            axes.plot(by_n.n, by_n[measure], "o-", color=_GREEN, markersize=4, label="mean")
+        axes.set_xlim(by_n.n.min() - 0.7, by_n.n.max() + 0.7)
+        yield _finish(axes, measure, by_n)
+
+
+def charts_by_ply(figures: Figures) -> Iterator[str]:
+    by_ply = figures.exact_by("n", "ply").astype(float)
+    depths = by_ply.n.unique()
+    for measure in _MEASURES if len(by_ply) else ():
+        axes = _axes(measure, "Ply (moves played)")
+        shown = spread_over(depths, _MOST_CURVES)
+        for n, colour in zip(shown, mpl.colormaps["viridis"](np.linspace(0, 0.8, len(shown))), strict=True):
+            curve = by_ply[by_ply.n == n]
+            axes.plot(
+                curve.ply, curve[measure], "o-" if len(curve) < 20 else "-", color=colour, label=f"N={n:.0f}"
+            )
+        yield _finish(axes, measure, by_ply)
+
+
+def _axes(measure: str, x_label: str) -> Axes:
+    axes = Figure(figsize=(3.9, 3.1), layout="constrained").add_subplot()
+    axes.set_title(_MEASURES[measure], loc="left", fontsize=12)
+    axes.set_xlabel(x_label)
+    axes.xaxis.set_major_locator(MaxNLocator(nbins=8, integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(axis="y", color="#e4e7eb")
+    axes.set_axisbelow(True)
+    axes.use_sticky_edges = False
+    return axes
+
+
+def _finish(axes: Axes, measure: str, rows: pd.DataFrame) -> str:
+    bottom, top = axes.get_ylim()
+    axes.set_ylim(min(bottom, 0) if rows[f"least_{measure}"].min() < 0 else 0, max(1.03 * top, 1))
+    if axes.get_legend_handles_labels()[0]:
+        axes.figure.legend(loc="outside lower center", ncols=3, frameon=False, fontsize=9)
+    text = io.StringIO()
+    assert isinstance(axes.figure, Figure)
+    with mpl.rc_context({"svg.fonttype": "none"}):
+        axes.figure.savefig(text, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
+    return text.getvalue()[text.getvalue().index("<svg") :]

@@ -1,0 +1,382 @@
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+import psutil
+import pytest
+import ray
+import ray.util.client
+from ray.autoscaler.v2.instance_manager.config import NodeTypeConfig
+from ray.autoscaler.v2.scheduler import ResourceDemandScheduler, SchedulingRequest
+from ray.autoscaler.v2.sdk import get_cluster_resource_state
+
+import discmax
+from discmax.pipeline.compute.executor import Lost, Task
+from discmax.pipeline.compute.pool import WorkerPool
+from discmax.pipeline.job.lookup import TO_SEARCH
+from discmax.pipeline.job.search_worker import search_range
+from discmax.pipeline.support.interrupts import Interrupts
+from tests.support import boards
+from tests.support.faults import FAULTS, JOB_N, harmed_round, in_stage, write_job
+from tests.support.local_cluster import command_of, local_cluster
+from tests.support.running import (
+    ANSWER_COLUMNS,
+    DISCMAX,
+    cli,
+    needs_namespaces,
+    table,
+    wait_until,
+    write_boards,
+)
+
+
+@pytest.fixture(scope="module")
+def job(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("job")
+    return folder, write_job(folder)
+
+
+@needs_namespaces
+class TestOnTwoNodes:
+    """Neither of which can see the job's files."""
+
+    @pytest.fixture(scope="class")
+    @staticmethod
+    def cluster(job):
+        with local_cluster(2, hidden=job[0]) as cluster:
+            yield cluster
+
+    def test_the_nodes_cannot_see_the_files(self, cluster, job):
+        assert (job[0] / "in").exists()
+        for process in cluster.processes():
+            assert not Path(f"/proc/{process.pid}/root{job[0]}/in").exists()
+
+    @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+    def test_a_cluster_grows_as_far_as_it_may_and_no_demand_is_left(self, cluster, here, ending):
+        (here / "hard.obf").write_text(f"{boards.VERY_HARD} X")
+        command = [DISCMAX, "run", "hard.obf", "-n", "12", "-o", "out", "--address", cluster.address]
+        driver = subprocess.Popen([*command, "--workers", "200"], stderr=subprocess.DEVNULL)
+        try:
+            wait_until(lambda: nodes_to_launch(cluster, most=30) == 13)
+            assert nodes_to_launch(cluster, most=10) == 10
+        finally:
+            for process in psutil.Process(driver.pid).children(recursive=True) * (ending == signal.SIGKILL):
+                process.kill()  # as `ray job stop` does
+            driver.send_signal(ending)
+            driver.wait()
+        wait_until(lambda: nodes_to_launch(cluster, most=30) == 0)
+
+    def test_no_demand_is_left_in_a_program_that_stays_on_the_cluster(self, cluster):
+        code = f"""
+from discmax.pipeline.compute.monitor import ClusterMonitor
+from discmax.pipeline.compute.session import our_ray
+with our_ray(None, {cluster.address!r}):
+    with (monitor := ClusterMonitor()).looking():
+        monitor.wanted_cpus = 200
+        input()
+    input()
+"""
+        with subprocess.Popen([sys.executable, "-c", code], stdin=subprocess.PIPE, bufsize=0) as program:
+            for wanted in (13, 0):
+                wait_until(lambda wanted=wanted: nodes_to_launch(cluster, most=30) == wanted)
+                assert program.poll() is None
+                program.stdin.write(b"\n")
+
+    def test_deep_verification_writes_its_certificates_here(self, cluster, job):
+        out, proofs = job[0] / "to-verify", job[0] / "proofs"
+        write_boards(job[0] / "to-verify.obf", count=3)
+        discmax.run(job[0] / "to-verify.obf", out, 2)
+        done = cli("verify", out, "--deep", "--certificates", proofs, "--address", cluster.address)
+        assert "Deep: 3 confirmed, 0 undecided, 0 refuted" in done.stdout
+        assert sorted(path.suffix for path in proofs.iterdir()) == [".cnf"] * 3 + [".drat"] * 3 + [".txt"] * 3
+
+    def test_a_run_refused_for_its_version_leaves_no_row(self, cluster, here):
+        write_boards()
+        discmax.run("in.obf", "out", 1)
+        code = "import ray; ray.__version__ = '2.0.0'; from discmax.pipeline.process import main; main()"
+        command = [
+            sys.executable,
+            "-c",
+            code,
+            "run",
+            "in.obf",
+            "-n",
+            "1-2",
+            "-o",
+            "out",
+            "--address",
+            cluster.address,
+        ]
+        done = subprocess.run(command, capture_output=True, text=True)
+        assert (done.returncode, "Version mismatch" in done.stderr) == (2, True)
+        assert len(table("out", "runs")) == 1
+        assert cli("status", "out").returncode == 0
+
+    def test_only_a_submitted_job_follows_ray_address(self, cluster, here):
+        write_boards()
+        (here / "pipeline.py").write_text("raise SystemExit('the wrong module was imported')")
+        environment = {**os.environ, "RAY_ADDRESS": cluster.address}
+        assert cli("run", "in.obf", "-n", 2, "-o", "out", env=environment).returncode == 0
+        environment["RAY_JOB_CONFIG_JSON_ENV_VAR"] = json.dumps({"runtime_env": {}, "metadata": {}})
+        assert cli("run", "in.obf", "-n", "2-3", "-o", "out", env=environment).returncode == 0
+        runs = table("out", "runs")
+        assert (list(runs.workers), list(runs.address.fillna(""))) == ([0, 2], ["", cluster.address])
+
+    def test_a_worker_that_lacks_a_module(self, cluster, here):
+        write_boards()
+        (here / "broken").mkdir()
+        (here / "broken" / "numba.py").write_text("raise ModuleNotFoundError(\"No module named 'numba'\")")
+        config = {"runtime_env": {"env_vars": {"PYTHONPATH": str(here / "broken")}}, "metadata": {}}
+        environment = {
+            **os.environ,
+            "RAY_ADDRESS": cluster.address,
+            "RAY_JOB_CONFIG_JSON_ENV_VAR": json.dumps(config),
+        }
+        done = cli("run", "in.obf", "-n", 2, "-o", "out", env=environment)
+        assert done.returncode == 1
+        assert "a worker lacks the module numba" in done.stderr
+
+    def test_a_wrong_token(self, cluster, here):
+        write_boards()
+        environment = {**os.environ, "RAY_AUTH_TOKEN": "wrong"}
+        done = cli("run", "in.obf", "-n", 2, "-o", "out", "--address", cluster.address, env=environment)
+        assert (done.returncode, "token" in done.stderr) == (2, True)
+
+    # Last, because Ray goes on counting a removed node's CPU for a while.
+    @pytest.mark.parametrize(
+        ("fault", "stage"), [*((fault, "search") for fault in FAULTS), ("remove a node", "lookup")]
+    )
+    def test_a_harmed_job_ends_with_the_same_answers(self, cluster, job, fault, stage):
+        assert harmed_round(fault, in_stage(stage), cluster, job)
+
+
+def nodes_to_launch(cluster, most):
+    """What the autoscaler's own scheduler makes of the cluster's demand, with nodes of 16 CPUs."""
+    state = get_cluster_resource_state(ray._raylet.GcsClient(address=cluster.address))
+    request = SchedulingRequest(
+        disable_launch_config_check=True,
+        node_type_configs={"large": NodeTypeConfig("large", 0, most, resources={"CPU": 16})},
+        resource_requests=state.pending_resource_requests,
+        cluster_resource_constraints=state.cluster_resource_constraints,
+    )
+    return sum(each.count for each in ResourceDemandScheduler().schedule(request).to_launch)
+
+
+def test_under_ray_client_a_local_path_is_refused(here, monkeypatch):
+    write_boards()
+    monkeypatch.setattr(ray.util.client.ray, "is_connected", lambda: True)
+    with pytest.raises(discmax.Refused, match="under Ray Client"):
+        discmax.run("in.obf", "out", 1)
+    assert not Path("out").exists()
+
+
+@pytest.mark.parametrize("interrupted", [False, True], ids=["left alone", "Ctrl-C"])
+def test_when_the_head_dies_the_run_saves_and_says_how_to_resume(here, interrupted):
+    write_boards(empties=range(5, 12))
+    (here / "hard.obf").write_text(f"{boards.VERY_HARD} X")
+    with local_cluster(1) as cluster:
+        command = [
+            DISCMAX,
+            "run",
+            "in.obf",
+            "hard.obf",
+            "-n",
+            "12",
+            "-o",
+            "out",
+            "--address",
+            cluster.address,
+        ]
+        driver = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+        try:
+            wait_until(lambda: list(Path("out/_work/answers").glob("*.segment"))[1:])
+            cluster.kill_head()
+            if interrupted:
+                driver.send_signal(signal.SIGINT)
+            said = driver.communicate(timeout=300)[1]
+        finally:
+            driver.kill()
+    assert driver.returncode == (130 if interrupted else 1), said
+    assert "Run the same command again to resume." in said
+    assert interrupted or said.endswith("head no longer answers\n")
+    ours = (
+        "Searching: ",
+        "Taking longest",
+        "  hard.obf",
+        "Stopped with",
+        "The tables",
+        "Run the same",
+        "discmax: ",
+    )
+    assert all(line.startswith(ours) or " step" in line for line in said.splitlines()), said
+    assert cli("status", "out").stdout.startswith("interrupted")
+
+
+def test_an_empty_cluster_is_reported_and_nodes_that_join_are_used(job, tmp_path):
+    folder, clean = job
+    with local_cluster(0) as cluster:
+        command = [
+            DISCMAX,
+            "run",
+            folder / "in",
+            "-n",
+            JOB_N,
+            "-o",
+            tmp_path,
+            "--address",
+            cluster.address,
+        ]
+        driver = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+        try:
+            assert "no free CPU" in driver.stderr.readline()
+            cluster.add_node()
+            cluster.add_node()
+            for node in cluster.nodes:
+                wait_until(lambda node=node: cluster.busy_workers(node))
+            driver.communicate(timeout=300)
+        finally:
+            driver.kill()
+    pd.testing.assert_frame_equal(table(tmp_path)[ANSWER_COLUMNS], clean[ANSWER_COLUMNS])
+
+
+@pytest.mark.parametrize("listening", [False, True], ids=["closed port", "not ray"])
+def test_an_unreachable_address(here, listening):
+    write_boards()
+    with socket.socket() as ours:
+        ours.bind(("127.0.0.1", 0))
+        if listening:
+            ours.listen()
+        done = cli("run", "in.obf", "-n", 1, "-o", "out", "--address", f"127.0.0.1:{ours.getsockname()[1]}")
+    assert (done.returncode, (here / "out").exists()) == (2, False)
+    assert "cannot reach a Ray cluster" in done.stderr
+
+
+def test_two_versions_never_mix(here, monkeypatch):
+    write_boards()
+    monkeypatch.setattr("discmax.pipeline.compute.worker.VERSION", "another")
+    with pytest.raises(discmax.Failed, match="another version"):
+        discmax.run("in.obf", "out", 1, workers=1)
+    assert table("out").empty
+
+
+def deadly_search(context, span, seconds):
+    rows = TO_SEARCH.read(context.scratch, span.file, span.rows).to_pylist()
+    if any((row["black"] | row["white"]).bit_count() == 4 for row in rows):
+        os._exit(1)
+    return search_range(context, span, seconds)
+
+
+def test_a_question_that_kills_its_worker_becomes_an_error(here, monkeypatch):
+    positions = boards.mixed(1, 20, range(20, 40))
+    (here / "in.obf").write_text(boards.as_obf([*positions[:7], (boards.START, "black"), *positions[7:]]))
+
+    with monkeypatch.context() as patch:
+        patch.setattr("discmax.pipeline.job.search.search_range", deadly_search)
+        summary = discmax.run("in.obf", "out", 2, workers=2)
+    assert (summary.finished, len(table("out")), list(table("out", "errors").record)) == (True, 20, [8])
+    assert "killed its worker" in summary.first_errors[0].message
+    summary = discmax.run("in.obf", "out", 2)
+    assert (summary.searched, summary.errors, len(table("out"))) == (1, 0, 21)
+
+
+def test_a_shortage_of_memory_is_not_blamed_on_a_question(here):
+    """Ray is told that the node is full whatever runs on it."""
+    (here / "hard.obf").write_text(f"{boards.VERY_HARD} X\n{boards.VERY_HARD[::-1]} X")
+    environment = {**os.environ, "RAY_memory_usage_threshold": "0.001", "RAY_min_memory_free_bytes": "-1"}
+    done = cli("run", "hard.obf", "-n", 12, "-o", "out", "--workers", 2, env=environment)
+    assert "for lack of memory. Going on with 1 worker" in done.stderr
+    assert (done.returncode, "a worker needs up to 1 GiB" in done.stderr) == (1, True)
+    assert table("out", "errors").empty
+
+
+def test_out_may_not_be_in_rays_copy_of_a_working_directory(here, monkeypatch):
+    (copy := here / "session/runtime_resources/working_dir_files/_ray_pkg_1").mkdir(parents=True)
+    monkeypatch.chdir(copy)
+    write_boards()
+    with pytest.raises(discmax.Refused, match="--working-dir"):
+        discmax.run("in.obf", "out", 1)
+    assert discmax.run("in.obf", here / "out", 1).exact == 6
+
+
+def divide_by(number):
+    return 1 / number
+
+
+def die():
+    os._exit(1)
+
+
+def never_end(pid_file):
+    pid_file.write_text(str(os.getpid()))
+    while True:
+        time.sleep(0.05)
+
+
+def worker_that_wrote(pid_file):
+    return psutil.Process(int(wait_until(lambda: pid_file.exists() and pid_file.read_text())))
+
+
+def fail_once_written(pid_file):
+    worker_that_wrote(pid_file)
+    divide_by(0)
+
+
+def divisions(*numbers):
+    return [partial(divide_by, number) for number in numbers]
+
+
+class TestCrews:
+    @pytest.fixture(scope="class")
+    @staticmethod
+    def executor():
+        pool = WorkerPool(2, None, [], Interrupts())
+        try:
+            yield pool.executor_for(is_search=True)
+        finally:
+            pool.stop_workers()
+
+    @staticmethod
+    def results(executor, calls):
+        executor.submit("test", *(Task(at, call, ()) for at, call in enumerate(calls)))
+        assert executor.busy == len(calls)
+        while not (ended := executor.collect()):
+            pass
+        assert (executor.busy, [tag for tag, _ in ended]) == (0, list(range(len(calls))))
+        return [result for _, result in ended]
+
+    def test_a_crew_may_be_larger_than_the_cluster(self, executor):
+        assert self.results(executor, divisions(1, 2, 4, 8, 16)) == [1, 0.5, 0.25, 0.125, 0.0625]
+
+    def test_a_lost_worker_costs_its_own_task_but_the_first_costs_all(self, executor):
+        whole, quarter = divisions(1, 4)
+        assert self.results(executor, [whole, die, quarter]) == [1, Lost.WORKER, 0.25]
+        assert self.results(executor, [die, whole, quarter]) == [Lost.WORKER] * 3
+
+    @pytest.mark.parametrize("numbers", [(0, 1), (1, 0)])
+    def test_a_fault_in_any_task_is_named(self, executor, numbers):
+        with pytest.raises(discmax.Failed, match="a worker failed: ZeroDivisionError") as failure:
+            self.results(executor, divisions(*numbers))
+        assert "in divide_by" in failure.value.__notes__[0]
+
+    def test_cancelling_reaches_the_tasks_that_were_handed_on(self, executor, tmp_path):
+        pid_file = tmp_path / "pid"
+        executor.submit("test", Task(0, divide_by, (1,)), Task(1, never_end, (pid_file,)))
+        worker = worker_that_wrote(pid_file)
+        assert "work:test" in "".join(command_of(worker))
+        executor.cancel()
+        wait_until(lambda: "work:test" not in "".join(command_of(worker)))
+        assert executor.busy == 0
+
+    def test_a_leader_that_fails_leaves_no_task_running(self, executor, tmp_path):
+        pid_file = tmp_path / "pid"
+        with pytest.raises(discmax.Failed, match="ZeroDivisionError"):
+            self.results(executor, [partial(fail_once_written, pid_file), partial(never_end, pid_file)])
+        worker = worker_that_wrote(pid_file)
+        wait_until(lambda: "work:test" not in "".join(command_of(worker)))

@@ -1,0 +1,25 @@
+import subprocess
+import sys
+
+from tests.support.running import ISOLATED, ROOT, needs_namespaces, write_boards
+
+
+@needs_namespaces
+def test_the_s3_cases_in_a_network_with_only_loopback():
+    options = ["-p", "no:cacheprovider", "-o", "python_files=*.py"]
+    command = [sys.executable, "-m", "pytest", *options, "tests/pipeline/files/s3_cases"]
+    done = subprocess.run([*ISOLATED, *command], cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
+
+
+def test_local_paths_load_no_s3_client_and_s3_without_one_is_refused(here):
+    write_boards()
+    code = """
+import sys, discmax
+sys.modules["botocore"] = None
+discmax.run("in.obf", "out", 1, quiet=True)
+discmax.run("in.obf", "s3://bucket/out", 1)
+"""
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert (here / "out/positions").exists()
+    assert done.stderr.endswith("Refused: s3:// needs discmax's extra `s3`: pip install '.[s3]'\n")

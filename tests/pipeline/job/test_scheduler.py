@@ -1,0 +1,164 @@
+"""The scheduler alone, with made-up results."""
+
+import random
+from collections import Counter
+
+import pytest
+
+import discmax
+from discmax.pipeline.compute.executor import InProcess, Lost
+from discmax.pipeline.compute.task_map import MAX_ATTEMPTS, TaskMap
+from discmax.pipeline.compute.throttle import Throttle
+from discmax.pipeline.job.scheduler import RangeResult, RowRange, Scheduler
+from discmax.solver.answer import ask, read_answer
+from discmax.solver.cooperative.searcher import CooperativeSearcher
+from discmax.solver.cooperative.split_search import CooperativeSplit
+from discmax.solver.cooperative.state import ALL_SWITCHES, SHALLOW
+from discmax.solver.questions.records import Goal
+from tests.support import boards, oracle
+
+
+def drive(scheduler, workers, respond, seed=0):
+    """Tasks end in a random order. Returns the most that were out at once."""
+    rng, out, most = random.Random(seed), [], 0
+    while not scheduler.finished:
+        while assignment := scheduler.assign(workers, len(out)):
+            out.append(assignment)
+        most = max(most, len(out))
+        assignment = out.pop(rng.randrange(len(out)))
+        scheduler.absorb(assignment, respond(assignment))
+    return most
+
+
+def whole(lot):
+    return RangeResult(len(lot.rows), len(lot.rows), 0.001 * len(lot.rows))
+
+
+@pytest.mark.parametrize("workers", [1, 3, 50])
+def test_every_question_is_searched_once_whatever_is_lost_or_handed_back(workers):
+    rng, searched = random.Random(workers), Counter()
+
+    def respond(assignment):
+        file, rows = assignment.work
+        if len(rows) > 1 and rng.random() < 0.1:
+            return rng.choice(list(Lost))
+        taken = rng.randint(1, len(rows))
+        searched.update((file, row) for row in rows[:taken])
+        return whole(RowRange(file, rows[:taken]))
+
+    sizes = {"a": 5000, "b": 0, "c": 1, "d": 700}
+    scheduler = Scheduler(RowRange(file, range(size)) for file, size in sizes.items())
+    assert drive(scheduler, workers, respond) == workers
+    assert searched == Counter((file, row) for file, size in sizes.items() for row in range(size))
+    assert scheduler.given_up == []
+
+
+def test_a_deadly_question_is_singled_out():
+    alone = []
+
+    def respond(assignment):
+        rows = assignment.work.rows
+        alone.append(rows == range(77, 78))
+        return Lost.WORKER if 77 in rows else whole(assignment.work)
+
+    scheduler = Scheduler([RowRange("a", range(1000))])
+    drive(scheduler, 4, respond)
+    assert (scheduler.given_up, sum(alone)) == ([RowRange("a", range(77, 78))], MAX_ATTEMPTS)
+
+
+def test_a_shortage_of_memory_is_no_strike():
+    results = iter([Lost.MEMORY] * 20)
+    scheduler = Scheduler([RowRange("a", range(1))])
+    drive(scheduler, 2, lambda assignment: next(results, None) or whole(assignment.work))
+    assert (scheduler.given_up, scheduler.tasks) == ([], 21)
+
+
+def test_workers_that_die_whatever_they_get_end_the_run():
+    with pytest.raises(discmax.Failed, match="keep dying"):
+        drive(Scheduler([RowRange("a", range(1000))]), 4, lambda _: Lost.WORKER)
+
+
+def test_one_question_is_spread_over_all_idle_workers(node_clock):
+    board, side = boards.played(random.Random(3), 20)
+    searcher, rng = CooperativeSearcher(ALL_SWITCHES ^ SHALLOW, nodes_per_call=2), random.Random(1)
+    split = CooperativeSplit(ask(board, side, 3), None, Goal(count_lines=True))
+
+    def respond(assignment):
+        if not assignment.unit:
+            return RangeResult(1, 0, 0.2, split=split)
+        return Lost.MEMORY if rng.random() < 0.1 else searcher.run(assignment.unit.task)
+
+    scheduler = Scheduler([RowRange("a", range(1))])
+    assert drive(scheduler, 6, respond) == 6
+    values, answer = list(oracle.all_lines(board, side, 3).values()), read_answer(split.question)
+    assert (answer.max_discs, answer.best_lines) == (max(values), values.count(max(values)))
+    assert scheduler.changed == {split}
+
+
+def test_fewer_workers_are_used_while_memory_is_short_and_more_again_later(monkeypatch):
+    now, throttle = [100.0], Throttle()
+    monkeypatch.setattr("discmax.pipeline.compute.throttle.time.monotonic", lambda: now[0])
+    seen = []
+    for submitted, killed in ((99, 100), (99, 101), (99, 108), (101, 109)):
+        now[0] = killed
+        throttle.after_memory_ran_out(min(throttle.most, 90), submitted)
+        seen.append(throttle.most)
+    for succeeded in (114, 174):
+        now[0] = succeeded
+        throttle.after_success()
+        seen.append(throttle.most)
+    assert seen == [60, 60, 60, 40, 40, 46]
+
+
+def test_a_lost_workers_cheap_questions_go_before_a_hard_one(node_clock):
+    searcher, scheduler = CooperativeSearcher(), Scheduler([RowRange("a", range(16))])
+    hard, cheap = scheduler.assign(2, 0), scheduler.assign(2, 1)
+    split = searcher.start(ask(boards.VERY_HARD, "black", 12), Goal(), 0.05).split
+    scheduler.absorb(hard, RangeResult(8, 7, 0.2, split=split))
+    scheduler.absorb(cheap, Lost.WORKER)
+    retried = [scheduler.assign(2, 1).work for _ in range(8)]
+    assert set(retried) == {RowRange("a", range(row, row + 1)) for row in cheap.work.rows}
+
+
+class Recorder(InProcess):
+    """Any number of workers, whose tasks all end at the next look."""
+
+    def __init__(self, workers, lost=()):
+        super().__init__()
+        self.workers, self.crews, self.most_busy, self._lost = workers, [], 0, set(lost)
+
+    def submit(self, stage, *crew):
+        super().submit(stage, *crew)
+        self.crews.append(len(crew))
+        self.most_busy = max(self.most_busy, self.busy)
+
+    def collect(self, wait=True):
+        ended = [InProcess.collect(self)[0] for _ in range(self.busy)]
+        lost, self._lost = self._lost, set()
+        return [(numbers, Lost.WORKER if lost & set(numbers) else results) for numbers, results in ended]
+
+
+@pytest.mark.parametrize(
+    ("workers", "calls", "are_brief", "crews", "largest"),
+    [
+        (1000, 3815, True, 32, 30),
+        (100, 100, True, 10, 10),
+        (100, 100, False, 100, 1),
+        (32, 32, True, 32, 1),
+        (2, 100, True, 100, 1),
+    ],
+)
+def test_only_a_large_cluster_gets_its_tasks_in_crews(workers, calls, are_brief, crews, largest):
+    tasks, executor = TaskMap("test", str, [(at,) for at in range(calls)], are_brief), Recorder(workers)
+    while not tasks.finished:
+        list(tasks.step(executor))
+    assert tasks.results == {at: str(at) for at in range(calls)}
+    assert (len(executor.crews), max(executor.crews)) == (crews, largest)
+    assert executor.most_busy <= workers
+
+
+def test_only_the_lost_tasks_of_a_crew_go_out_again():
+    tasks, executor = TaskMap("test", str, [(at,) for at in range(100)]), Recorder(100, lost=[3, 57])
+    while not tasks.finished:
+        list(tasks.step(executor))
+    assert (executor.crews, len(tasks.results)) == ([10] * 10 + [1, 1], 100)

@@ -1,0 +1,15 @@
+"""A quick part of benchmarks/agreement.py: deeper than the Python oracle can go."""
+
+import shutil
+
+import pytest
+
+from benchmarks.agreement import DEPTHS, disagreements, seeded_boards
+from tests.support.boards import RULE_SETS
+
+
+@pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")
+@pytest.mark.parametrize(("passes", "waiting"), RULE_SETS)
+@pytest.mark.parametrize(("n", "empties", "share"), DEPTHS)
+def test_agreement(n, empties, share, passes, waiting):
+    assert disagreements(seeded_boards(n, max(round(800 * share), 18), empties), n, passes, waiting) == []

@@ -1,0 +1,28 @@
+"""Keep the tasks of a stage from ending, so that a test can harm them however slowly it runs.
+
+A stage's gate is shut for as long as a file of the stage's name exists.
+"""
+
+import time
+from pathlib import Path
+
+from discmax.pipeline.compute.executor import Task
+from discmax.pipeline.compute.ray_executor import OnRay
+
+
+def put_gates_after_tasks(gates):
+    """For the driver's process. `gates` is the folder of those files."""
+    submit = OnRay.submit
+
+    def submit_gated(executor, stage, *crew):
+        gate = Path(gates, stage)
+        submit(executor, stage, *(Task(tag, work_then_wait, (gate, *call)) for tag, *call in crew))
+
+    OnRay.submit = submit_gated
+
+
+def work_then_wait(gate, function, arguments):
+    result = function(*arguments)
+    while gate.exists():
+        time.sleep(0.01)
+    return result

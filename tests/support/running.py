@@ -1,0 +1,147 @@
+"""Running the command, and checking its tables."""
+
+import os
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+from unittest import mock
+
+import pandas as pd
+import pyarrow as pa
+import pytest
+
+from discmax.pipeline.files import StoragePath
+from discmax.pipeline.inputs.sources import Source
+from discmax.pipeline.job import context
+from discmax.pipeline.job.context import Sizes
+from discmax.pipeline.job.search import Search
+from discmax.pipeline.tables.commit import commit
+from discmax.pipeline.tables.folder import Folder
+from discmax.pipeline.tables.manifest import read_manifest
+from discmax.pipeline.tables.parts import write_part
+from discmax.pipeline.tables.schema import SCHEMAS
+from tests.support import boards, oracle
+
+ROOT = Path(__file__).parents[2]
+SHARED = ROOT.parent / "shared"
+DISCMAX = str(Path(sys.executable).with_name("discmax"))
+NASTY = "<img src=x onerror=alert(1)> & {{7*7}} $x$ \x1b[31m]]>"
+ANSWER_COLUMNS = ["source", "record", "ply", "board", "to_move", "player", "n", "status", "max_discs"]
+
+# With only loopback there, even a Ray or an S3 client that misbehaves reaches nobody.
+ISOLATED = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "-"]
+
+
+def _can_isolate():
+    tools = all(map(shutil.which, ("unshare", "strace", "ip")))
+    return tools and not subprocess.run([*ISOLATED, "strace", "true"], capture_output=True).returncode
+
+
+needs_namespaces = pytest.mark.skipif(
+    not os.environ.get("CI") and not _can_isolate(), reason="needs strace and network namespaces"
+)
+needs_chromium = pytest.mark.skipif(
+    not shutil.which("chromium") and not os.environ.get("CI"), reason="needs Chromium"
+)
+needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the reference files are not here")
+
+
+def cli(*arguments, timeout=300, **options):
+    command = [DISCMAX, *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=timeout, **options)
+    assert "Traceback" not in done.stderr, done.stderr
+    return done
+
+
+def table(out, name="positions"):
+    return pd.read_parquet(Path(out) / name)
+
+
+def values(column):
+    return [None if pd.isna(value) else value for value in column]
+
+
+def assert_lines_replay(positions):
+    assert values(positions.best_line.isna()) == values(positions.lower_bound.isna())
+    for row in positions.dropna(subset="best_line").itertuples():
+        line = row.best_line.split()
+        assert (
+            oracle.replay(row.board, row.to_move, row.n, row.rules == "passes", row.player, line)
+            == row.lower_bound
+        )
+        assert row.best_move == line[0]
+
+
+def wait_until(condition, seconds=120):
+    """The limit only keeps a broken test from hanging."""
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.05)
+    return result
+
+
+def write_boards(name="in.obf", seed=1, count=6, empties=range(10, 50)):
+    positions = boards.mixed(seed, count, empties)
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    Path(name).write_text(boards.as_obf(positions))
+    return positions
+
+
+def assert_no_row_twice(out):
+    """Whichever tables exist, at whatever moment."""
+    keys = {"positions": ["source", "record", "ply", "n"], "moves": ["board", "to_move", "n", "move"]}
+    for name in ("positions", "moves", "games", "errors", "runs"):
+        if (Path(out) / name).exists():
+            rows = table(out, name)
+            assert len(rows.columns)
+            assert not rows.duplicated(keys.get(name)).any()
+
+
+def source(path):
+    return Source(str(path), StoragePath.of(path))
+
+
+def in_small_pieces(chunk=6, bucket=16, small_job=10**6):
+    """Let a few boards take the path of millions: many chunks, buckets and parts."""
+    return mock.patch.object(context, "SIZES", Sizes(chunk, bucket, small_job))
+
+
+def before_the_search(monkeypatch, action):
+    """Call `action` whenever a run has read its input, and is about to search."""
+    start = Search.start_workers
+    monkeypatch.setattr(Search, "start_workers", lambda search: (action(), start(search)))
+
+
+def assert_same_answers(out, clean):
+    pd.testing.assert_frame_equal(table(out)[ANSWER_COLUMNS], table(clean)[ANSWER_COLUMNS])
+    assert_lines_replay(table(out))
+    for name in ("games", "errors"):
+        pd.testing.assert_frame_equal(table(out, name), table(clean, name))
+    ours, theirs = table(out, "moves"), table(clean, "moves")
+    question = ["board", "to_move", "n", "move", "player", "rules"]
+    pd.testing.assert_frame_equal(ours[question], theirs[question])
+    for one, other in ((ours, theirs), (theirs, ours)):
+        assert (one.lower_bound.fillna(-1) <= other.upper_bound.fillna(-1)).all()
+
+
+def store_table(name, rows):
+    """Into `out`, as if discmax had written them, so that no checksum gives them away."""
+    (part,) = Path("out", name).iterdir()
+    draft = StoragePath.of("out/_work/scratch") / part.name
+    written = write_part(draft, name, [pa.Table.from_pandas(rows, SCHEMAS[name], preserve_index=False)])
+    folder = Folder.with_results("out")
+    manifest = read_manifest(folder.manifest)
+    with folder.lock.lock(folder.place) as lock:
+        commit(folder, lock, {name: [written]}, manifest.segments)
+
+
+def copy_package(folder):
+    """Python prefers this copy if `folder` is first on its path, so a test can plant a fault in it."""
+    shutil.copytree(ROOT / "discmax", Path(folder, "discmax"), ignore=shutil.ignore_patterns("__pycache__"))
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
