@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from benchmarks.harness import baseline, cpu_seconds, discmax_run
-from discmax.pipeline.options.settings import parse_n
+from discmax.pipeline.options.parsers import parse_n
 from tests.support.running import assert_lines_replay
 
 

@@ -35,10 +35,10 @@ def main() -> None:
         if bucket:
             bucket.proxy.fault_rate = 0.02
         for seed in range(options.rounds):
-            lap, at = divmod(seed, len(faults))
+            _, at = divmod(seed, len(faults))
             fault = faults[at]
             moment = partial(wait_at_random, fault, random.Random(seed))
-            hit = harmed_round(fault, moment, cluster, job, bucket, in_crews=lap % 2 == 0)
+            hit = harmed_round(fault, moment, cluster, job, bucket)
             hits += hit
             print(f"round {seed}: {fault}{'' if hit else ' (too late)'}: same answers", flush=True)
     print(f"All {options.rounds} rounds ended with the clean run's answers; {hits} faults hit a running job")

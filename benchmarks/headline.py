@@ -11,8 +11,8 @@ import pandas as pd
 import discmax
 from benchmarks.harness import baseline, cpu_seconds, fresh_folder
 from benchmarks.positions import game_positions, middle_questions
-from discmax.pipeline.job import search
-from discmax.pipeline.options.settings import parse_n
+from discmax.pipeline.compute import when_ray
+from discmax.pipeline.options.parsers import parse_n
 
 GROUPS = ("3", "4", "5", "6-12")
 TIME_LIMIT = 10
@@ -38,7 +38,7 @@ def main() -> None:
     parser.add_argument("games", type=Path, nargs="+")
     parser.add_argument("--seeds", default="1-5")
     options = parser.parse_args()
-    search.SECONDS_BEFORE_RAY = math.inf  # one core
+    when_ray.SECONDS_BEFORE_RAY = math.inf  # one core
     everything = pd.concat(map(game_positions, options.games)).drop_duplicates("board")
     sets = [middle_questions(everything, 60, seed, (1,)) for seed in parse_n(options.seeds)]
     print("| N | Median | Lowest | Highest | pruned, s | open | discmax, s | open |")

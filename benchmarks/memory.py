@@ -15,12 +15,12 @@ from discmax.pipeline.store.checkpoints import add_checkpoints, checkpoint_rows
 from discmax.pipeline.store.keys import key_table
 from discmax.pipeline.store.segments import add_segment
 from discmax.pipeline.tables.folder import Folder
-from discmax.solver.answer import ask
 from discmax.solver.cooperative.searcher import own_searcher
 from discmax.solver.questions.columns import Facts, Keys
 from discmax.solver.questions.records import Goal
 from discmax.solver.rules.notation import parse_boards
 from tests.support.boards import START, VERY_HARD
+from tests.support.questions import ask
 
 BOUNDED_ROWS = 250_000
 

@@ -4,13 +4,14 @@ import argparse
 from pathlib import Path
 
 from discmax.pipeline.inputs.reading import CheckedRecord, read_sources
-from discmax.pipeline.options.settings import Settings, parse_n
-from discmax.solver.answer import ask
+from discmax.pipeline.options.parsers import parse_n
+from discmax.pipeline.options.settings import Settings
 from discmax.solver.cooperative.searcher import CooperativeSearcher
 from discmax.solver.cooperative.state import ALL_SWITCHES, SWITCHES
 from discmax.solver.questions.records import Goal, solved
 from discmax.solver.questions.search import finish
 from discmax.solver.rules.notation import SIDES
+from tests.support.questions import ask
 from tests.support.running import source
 
 VARIANTS = {

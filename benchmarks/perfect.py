@@ -11,7 +11,7 @@ import pandas as pd
 
 from benchmarks.harness import fresh_folder
 from benchmarks.positions import game_positions
-from discmax.pipeline.inputs.frames import read_boards
+from discmax.pipeline.inputs.in_memory.frames import read_boards
 from discmax.pipeline.options.settings import Settings
 from discmax.solver.perfect.searcher import PerfectSearcher
 from discmax.solver.questions.columns import Facts, questions_of

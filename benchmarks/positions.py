@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from discmax.pipeline.inputs.selection import select
-from discmax.pipeline.options.settings import ALL_PLIES, Settings, parse_n
+from discmax.pipeline.options.parsers import parse_n
+from discmax.pipeline.options.settings import ALL_PLIES, Settings
 from discmax.solver.rules.notation import SIDES, format_boards
 from tests.support.running import source
 

@@ -5,12 +5,13 @@ import time
 from pathlib import Path
 
 from discmax.pipeline.inputs.reading import CheckedRecord, read_sources
-from discmax.pipeline.options.settings import EVERY_N, Settings
-from discmax.solver.answer import ask, read_answer
+from discmax.pipeline.options.settings import Settings
+from discmax.pipeline.options.table import EVERY_N
 from discmax.solver.cooperative.searcher import CooperativeSearcher
 from discmax.solver.questions.records import MAX_N, NO_LINE, Goal
 from discmax.solver.questions.search import finish
 from discmax.solver.wipe_out.searcher import WipeOutSearcher
+from tests.support.questions import ask, read_answer
 from tests.support.running import source
 
 
@@ -23,7 +24,7 @@ def from_the_maxima(board: str, side: str, searcher: CooperativeSearcher) -> int
 
 
 def directly(board: str, side: str, searcher: CooperativeSearcher) -> int | None:
-    best = int(finish(ask(board, side, MAX_N), Goal(turns=EVERY_N), WipeOutSearcher(searcher))["best"][0])
+    best = int(finish(ask(board, side, MAX_N), Goal(largest_n=MAX_N), WipeOutSearcher(searcher))["best"][0])
     return None if best == NO_LINE else MAX_N - best
 
 

@@ -12,9 +12,11 @@ from .pipeline.support.version import __version__
 
 if TYPE_CHECKING:
     from .pipeline.api.run import estimate, run
-    from .pipeline.api.solve import Answer, move_values, solve, solve_many
+    from .pipeline.api.solve import solve
+    from .pipeline.api.solve_many import move_values, solve_many
     from .pipeline.job.estimate import Estimate
     from .pipeline.job.summary import Summary
+    from .pipeline.kinds.answers import Answer
     from .pipeline.views.diagram.show import Diagram, diagram, show
 
 __all__ = [
@@ -36,17 +38,17 @@ __all__ = [
 ]
 
 _MODULE_OF = {
-    "Answer": "api.solve",
+    "Answer": "kinds.answers",
     "Diagram": "views.diagram.show",
     "Estimate": "job.estimate",
     "Summary": "job.summary",
     "diagram": "views.diagram.show",
     "estimate": "api.run",
-    "move_values": "api.solve",
+    "move_values": "api.solve_many",
     "run": "api.run",
     "show": "views.diagram.show",
     "solve": "api.solve",
-    "solve_many": "api.solve",
+    "solve_many": "api.solve_many",
 }
 
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 def _examples(*commands: str) -> str:
-    """The first line keeps them from being wrapped."""
+    """Typer does not wrap a paragraph that begins with a backspace."""
     return "\n".join(
         ["\b", "Examples:" if commands[1:] else "Example:", *(f"  discmax {each}" for each in commands)]
     )
@@ -39,7 +39,7 @@ Perfect = Annotated[
     bool, Option("--perfect", help="Both sides play their best, to the end of the game. It needs no N.")
 ]
 WipeOut = Annotated[
-    bool, Option("--wipe-out", help="Find the smallest N at which the player can have every disc.")
+    bool, Option("--wipe-out", help="Find the smallest N, up to -n, at which the player can have every disc.")
 ]
 Estimate = Annotated[bool, Option("--estimate", help="Only say what it would cost; write nothing.")]
 EachMove = Annotated[bool, Option("--each-move", help="Prove the value of every first move.")]
@@ -111,26 +111,13 @@ def solve(
         str, Option("--format", metavar="text|csv", help="csv: a header, and a row for each question.")
     ] = "text",
 ) -> None:
-    """Print the answer for each board in one file.
-
-    --wipe-out tries only the N that -n lists, so for any N up to 8, pass -n 1-8.
-    """
+    """Print the answer for each board in one file."""
+    arguments = locals()
     from .commands.solve import PrintOptions, print_answers
     from .options.settings import Settings
 
-    settings = Settings.of(
-        n,
-        passes=passes,
-        player=player,
-        plies=plies,
-        to_move=to_move,
-        time_limit=time_limit,
-        perfect=perfect,
-        each_move=each_move,
-        columns=columns,
-        symbols=symbols,
-    )
-    output = PrintOptions.of(settings, form, line, all_lines, wipe_out)
+    settings = Settings.among(arguments)
+    output = PrintOptions.of(settings, form, line, all_lines)
     all_proved = print_answers(None if file == "-" else file, settings, output)
     raise typer.Exit(0 if all_proved else 1)
 
@@ -166,24 +153,10 @@ def run(
 
     Run it again to resume.
     """
+    arguments = locals()
     from .api.run import checked_request
-    from .options.settings import Settings
 
-    settings = Settings.of(
-        n,
-        perfect=perfect,
-        wipe_out=wipe_out,
-        passes=passes,
-        player=player,
-        each_move=each_move,
-        count_lines=count_lines,
-        plies=plies,
-        to_move=to_move,
-        columns=columns,
-        symbols=symbols,
-        time_limit=time_limit,
-    )
-    _run_or_estimate(checked_request(inputs, out, settings, workers, address, overwrite, False), estimate)
+    _run_or_estimate(checked_request(arguments), estimate)
 
 
 def _run_or_estimate(request: "Request", estimate: bool) -> None:
@@ -213,10 +186,10 @@ def resume(
 
     It has that run's inputs and options.
     """
-    from .commands.resume import last_request
+    from .commands.resume import Changes, resume
 
-    with last_request(out, inputs or [], time_limit, workers, address, overwrite) as request:
-        _run_or_estimate(request, estimate)
+    changes = Changes(inputs or [], time_limit, workers, address, overwrite)
+    resume(out, changes, lambda request: _run_or_estimate(request, estimate))
 
 
 @app.command(epilog=_examples("status results"))

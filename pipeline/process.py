@@ -9,15 +9,17 @@ import sys
 
 from .support.errors import ON_WINDOWS, Failed, Refused, Stopped
 from .support.terminal import note
+from .support.wording import as_the_command
 
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000  # Python's 700 make imports a tenth slower
 
 
 def _has_input() -> bool:
-    """From a file or a pipe, rather than a terminal."""
+    """Say whether standard input is a file or a pipe, rather than a terminal."""
     return sys.stdin is not None and stat.S_IFMT(os.fstat(0).st_mode) in (stat.S_IFREG, stat.S_IFIFO)
 
 
+@as_the_command()
 def main() -> None:
     if sys.platform == "win32":
         note(ON_WINDOWS)

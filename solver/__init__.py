@@ -1,5 +1,1 @@
-"""The search: from a board, the most discs that a player can have after N moves, both sides cooperating."""
-
-from .answer import Answer, solve
-
-__all__ = ["Answer", "solve"]
+"""Othello's rules and the three searches. Nothing here knows of Ray, pandas or files."""

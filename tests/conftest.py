@@ -65,4 +65,4 @@ def node_clock(monkeypatch):
     timed = functools.wraps(advance)(lambda *arguments: calls.append(advance(*arguments)))
     monkeypatch.setattr(searcher, "advance", timed)
     monkeypatch.setattr(searcher, "time", SimpleNamespace(thread_time=lambda: len(calls) / 100))
-    monkeypatch.setattr("discmax.pipeline.job.search.SECONDS_BEFORE_RAY", 1e9)
+    monkeypatch.setattr("discmax.pipeline.compute.when_ray.SECONDS_BEFORE_RAY", 1e9)

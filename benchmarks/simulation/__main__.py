@@ -107,7 +107,7 @@ def compare_requests() -> None:
         mock.patch("discmax.pipeline.store.block_file._FIRST_READ", 256),
         mock.patch("discmax.pipeline.store.shuffle.FAN_IN", 4),
         mock.patch("discmax.pipeline.store.shuffle.MOST_FILES_IN_S3", 8),
-        mock.patch("discmax.pipeline.job.search.SECONDS_BEFORE_RAY", 1e9),
+        mock.patch("discmax.pipeline.compute.when_ray.SECONDS_BEFORE_RAY", 1e9),
         mock.patch("discmax.pipeline.job.publish.SECONDS_BETWEEN_TABLES", 1e9),
     ):
         for chunks in (16, 64):

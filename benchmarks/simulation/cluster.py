@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.simulation.costs import FILES_IN_A_PAGE, Costs
-from discmax.pipeline.compute.executor import CREWS_IN_A_TURN, Task
+from discmax.pipeline.compute.executor import TASKS_IN_A_TURN, Task
 from discmax.pipeline.files.backend import REQUESTS_AT_ONCE
 from discmax.pipeline.job.scheduler import RangeResult, RowRange
 from discmax.solver.questions.search import SplitSearch, WorkUnit
@@ -44,7 +44,11 @@ class HardQuestion(SplitSearch):
     """So many seconds of work, which can be shared."""
 
     def __init__(self, seconds: float) -> None:
-        self._left, self._units_out = seconds, []
+        self._whole, self._left, self._units_out = seconds, seconds, []
+
+    @property
+    def seconds(self) -> float:
+        return self._whole - self._left
 
     @property
     def can_hand_out(self) -> bool:
@@ -84,21 +88,17 @@ class Cluster:
     def _spend(self, seconds: float) -> None:
         self.now += seconds + time.perf_counter() - self._real
 
-    def submit(self, stage: str, *crew: Task) -> None:
+    def submit(self, stage: str, task: Task) -> None:
         costs = self._costs
-        for task in crew:
-            pickle.dumps(task.arguments)
-            for sample in costs.samples.get(stage, [])[: 1 if stage == "search" else len(task.tag)]:
-                pickle.loads(sample.result)
+        pickle.dumps(task.arguments)
+        for sample in costs.samples.get(stage, [])[: 1 if stage == "search" else len(task.tag)]:
+            pickle.loads(sample.result)
         self._spend(costs.submit)
-        seconds, results = zip(*(self._carry_out(stage, task) for task in crew), strict=True)
-        # At worst, the slowest task starts last, and only then are the others' results fetched.
-        handing_on = (len(crew) - 1) * (costs.submit + costs.collect) + (len(crew) > 1) * costs.delay
-        ended = [(task.tag, result) for task, result in zip(crew, results, strict=True)]
+        seconds, result = self._carry_out(stage, task)
         heapq.heappush(
-            self._running, (self.now + costs.delay + handing_on + max(seconds), next(self._order), ended)
+            self._running, (self.now + costs.delay + seconds, next(self._order), (task.tag, result))
         )
-        self.busy += len(crew)
+        self.busy += 1
         self._real = time.perf_counter()
 
     def _carry_out(self, stage: str, task: Task) -> tuple[float, object]:
@@ -150,12 +150,12 @@ class Cluster:
         if wait:
             self.now = max(self.now, min(self._running[0][0], self.now + 0.1))
         ended = []
-        while self._running and self._running[0][0] <= self.now and len(ended) < CREWS_IN_A_TURN:
+        while self._running and self._running[0][0] <= self.now and len(ended) < TASKS_IN_A_TURN:
             ended.append(heapq.heappop(self._running)[2])
         self.now += self._costs.collect * len(ended)
-        self.busy -= sum(map(len, ended))
+        self.busy -= len(ended)
         self._real = time.perf_counter()
-        return [each for crew in ended for each in crew]
+        return ended
 
     def want(self, cpus: int) -> None:
         pass

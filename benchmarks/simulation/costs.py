@@ -44,7 +44,7 @@ class Costs(NamedTuple):
     samples: dict[str, list[Sample]]  # by stage; the driver pickles and opens them, which takes real time
     per_question: np.ndarray  # of search: a sample
     per_page: float  # the driver's, to list or delete a page of files
-    submit: float  # the driver's, for a crew; also its leader's, for each of the others
+    submit: float  # the driver's time to send one task
     collect: float
     look: float  # the driver's, for each look at the tasks, and each task that is out
     delay: float  # between a task's submission and its start
@@ -67,7 +67,7 @@ def stage_seconds(positions: Path, n: int, sizes: Sizes) -> tuple[Counter, np.nd
     with (
         mock.patch.object(InProcess, "submit", timed_submit),
         mock.patch.object(context, "SIZES", sizes),
-        mock.patch("discmax.pipeline.job.search.SECONDS_BEFORE_RAY", 1e9),
+        mock.patch("discmax.pipeline.compute.when_ray.SECONDS_BEFORE_RAY", 1e9),
         mock.patch("discmax.pipeline.job.publish.SECONDS_BETWEEN_TABLES", 1e9),
     ):
         discmax.run(positions, out, n, quiet=True)

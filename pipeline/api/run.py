@@ -1,9 +1,8 @@
-"""`discmax run`, which is also `pipeline.run` and `pipeline.estimate`."""
+"""`discmax.run` and `discmax.estimate`, which the command `run` calls too."""
 
 import contextlib
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,16 +12,14 @@ from ..job.estimate import Estimate, estimated
 from ..job.request import Request
 from ..job.run import run_job
 from ..job.summary import Summary
-from ..options.keywords import naming_keywords, with_keywords
-from ..options.parsers import PathLike, parse_flag, parse_workers
-from ..options.settings import NumberChoice, Settings
+from ..options.parsers import NumberChoice, PathLike, parse_flag, parse_workers
+from ..options.settings import Settings
 from ..support.errors import Failed, Refused
 from ..support.interrupts import Interrupts, listening
 from ..support.terminal import note
 from ..tables.folder import Folder
 
 
-@naming_keywords
 def run(
     inputs: PathLike | Iterable[PathLike],
     out: PathLike,
@@ -48,36 +45,17 @@ def run(
 
     Raises Refused if nothing could be begun, Failed if the work could not go on, and Stopped on a signal.
     """
-    settings = Settings.of(
-        n,
-        perfect=perfect,
-        wipe_out=wipe_out,
-        passes=passes,
-        player=player,
-        each_move=each_move,
-        count_lines=count_lines,
-        plies=plies,
-        to_move=to_move,
-        columns=columns,
-        symbols=symbols,
-        time_limit=time_limit,
-    )
-    return carry_out(
-        checked_request(inputs, out, settings, workers, address, overwrite, quiet), with_keywords
-    )
+    return carry_out(checked_request(locals()))
 
 
-def carry_out(request: Request, worded: Callable[[str], str] = str) -> Summary:
+def carry_out(request: Request) -> Summary:
     with attending(request.out) as interrupts:
         summary = run_job(request, interrupts)
-    errors = [error._replace(message=worded(error.message)) for error in summary.first_errors]
-    summary = replace(summary, first_errors=errors)
     if not request.quiet:
         note(*summary.lines())
     return summary
 
 
-@naming_keywords
 def estimate(
     inputs: PathLike | Iterable[PathLike],
     out: PathLike,
@@ -89,9 +67,8 @@ def estimate(
     quiet: bool = False,
     **options: Any,
 ) -> Estimate:
-    """What `run` would cost with the same arguments. It writes nothing in `out`."""
-    settings = Settings.of(n, **options)
-    return cost_of(checked_request(inputs, out, settings, workers, address, overwrite, quiet))
+    """Say what `run` would cost with the same arguments. It writes nothing in `out`."""
+    return cost_of(checked_request(locals(), Settings.of(n, **options)))
 
 
 def cost_of(request: Request) -> Estimate:
@@ -101,6 +78,7 @@ def cost_of(request: Request) -> Estimate:
 
 @contextlib.contextmanager
 def attending(out: PathLike) -> Iterator[Interrupts]:
+    """Listen for signals during a job, and explain any error of the disk."""
     try:
         with listening() as interrupts:
             yield interrupts
@@ -109,27 +87,18 @@ def attending(out: PathLike) -> Iterator[Interrupts]:
         raise Failed(f"cannot go on in {out}: {cause}. Mend that, and run the same command again") from error
 
 
-def checked_request(
-    inputs: Any,
-    out: PathLike,
-    settings: Settings,
-    workers: int | None,
-    address: str | None,
-    overwrite: bool,
-    quiet: bool,
-) -> Request:
-    started, typed, place = time.monotonic(), _paths(inputs), StoragePath.of(out)
-    workers, overwrite, quiet = (
-        parse_workers(workers),
-        parse_flag(overwrite, "overwrite"),
-        parse_flag(quiet, "quiet"),
-    )
+def checked_request(arguments: Mapping[str, Any], settings: Settings | None = None) -> Request:
+    """`arguments` are those of `run`, by their names. Any but `inputs` and `out` may be left out."""
+    started, settings = time.monotonic(), settings or Settings.among(arguments)
+    inputs, place = _paths(arguments["inputs"]), StoragePath.of(arguments["out"])
+    workers = parse_workers(arguments.get("workers"))
+    overwrite, quiet = (parse_flag(arguments.get(name, False), name) for name in ("overwrite", "quiet"))
     place.check_access()
-    shown = place.path if place.in_s3 else Path(out)
-    address = cluster_to_join(address)
+    shown = place.path if place.in_s3 else Path(arguments["out"])
+    address = cluster_to_join(arguments.get("address"))
     check_workers_fit(workers, address)
     return Request(
-        typed, shown, Folder(place), settings, workers, address, overwrite, quiet, clock_at_start=started
+        inputs, shown, Folder(place), settings, workers, address, overwrite, quiet, clock_at_start=started
     )
 
 

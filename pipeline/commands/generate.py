@@ -13,8 +13,8 @@ from ...solver.questions.records import MAX_N
 from ...solver.rules.notation import SIDES, format_boards, parse_boards
 from ...solver.rules.random_boards import random_boards
 from ..files import StoragePath, at_once
-from ..options.parsers import PathLike
-from ..options.settings import NumberChoice, Settings, parse_numbers
+from ..options.parsers import NumberChoice, PathLike, parse_numbers
+from ..options.settings import Settings
 from ..support.errors import Failed, Refused
 from ..support.progress import Progress
 from ..support.terminal import note
@@ -106,7 +106,7 @@ def _as_puzzle(board: bytes, n: int) -> bytes:
 
 
 def _answers(boards: Sequence[bytes], n: int) -> list[bytes]:
-    from ..api.solve import answered
+    from ..api.solve_many import answered
 
     size = len(boards)
     white = np.full(size, SIDES.index("white"), np.uint8)

@@ -4,55 +4,84 @@ import contextlib
 import math
 import os
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from ..api.run import checked_request
 from ..files import StoragePath, path_argument
 from ..inputs.sources import STREAMS
+from ..job.guard import EditedRows
 from ..job.request import Request
-from ..options.settings import Settings
+from ..kinds import KINDS
 from ..options.table import keywords_of
 from ..support.errors import Refused
 from ..support.terminal import note, path_from_text
 from ..tables.folder import Folder
-from ..tables.run_log import directory_of, is_absolute, read_last_run
+from ..tables.run_log import LastRun, Run, directory_of, is_absolute, read_last_runs
+
+
+class Changes(NamedTuple):
+    """What the command line of `resume` adds to the last run's request."""
+
+    more_inputs: Sequence[str]
+    time_limit: float | None
+    workers: int | None
+    address: str | None
+    overwrite: bool
+
+
+def resume(out: str, changes: Changes, carry_out: Callable[[Request], None]) -> None:
+    """A run that was stopped before it could be refused is refused now, and the one before it is resumed."""
+    folder = Folder.with_results(out)
+    runs = read_last_runs(folder)
+    if not runs or not runs[0].row:
+        raise Refused(f"{out} has no record of the last run; give `discmax run` its inputs and options again")
+    for run in runs:
+        try:
+            with _request_of(run, out, folder, changes) as request:
+                return carry_out(request)
+        except Refused as error:
+            if run is runs[-1] or isinstance(error, EditedRows) or folder.lock.is_locked():
+                raise
+            note(
+                f"The last run was stopped before it began to search, and is refused: {error}.",
+                "Going on with the run before it.",
+            )
 
 
 @contextlib.contextmanager
-def last_request(
-    out: str,
-    more_inputs: Sequence[str],
-    time_limit: float | None,
-    workers: int | None,
-    address: str | None,
-    overwrite: bool,
-) -> Iterator[Request]:
-    """Meanwhile the working directory is that run's, so that every `source` stays as it is."""
-    folder = Folder.with_results(out)
-    if not (found := read_last_run(folder)) or not found.row:
-        raise Refused(f"{out} has no record of the last run; give `discmax run` its inputs and options again")
-    last, directory = found.row, Path(directory_of(found.row, folder).real().path)
-    if not last["inputs"]:
+def _request_of(run: LastRun, out: str, folder: Folder, changes: Changes) -> Iterator[Request]:
+    """Within the block the working directory is that run's, so that every `source` stays as it is."""
+    row, directory = run.row, Path(directory_of(run.row, folder).real().path)
+    if not row["inputs"]:
         raise Refused(f"{out} was written from boards in memory; make the same call in Python again")
-    inputs = [path_from_text(name, directory) for name in shlex.split(last["inputs"])]
+    inputs = [path_from_text(name, directory) for name in shlex.split(row["inputs"])]
     if all(map(is_absolute, inputs)):
         directory = Path.cwd()
     _check_still_there(inputs, directory)
-    if last["address"] and not address:  # an address that a file names is never contacted
-        note(f"The last run had --address {last['address']}. Without that option, this one runs here.")
-    options = keywords_of(last)
-    if time_limit is not None:
-        options["time_limit"] = time_limit
-    if options["time_limit"] == math.inf and not options.get("perfect"):  # there it allows deep positions
-        options["time_limit"] = None
-    inputs += [name for typed in more_inputs if (name := _as_seen_from(directory, typed)) not in inputs]
-    place = out if directory == Path.cwd() else folder.place.path
-    overwrite = overwrite or (found.notes.overwrite and not found.finished)
+    if row["address"] and not changes.address:  # An address that a file names is never contacted.
+        note(f"The last run had --address {row['address']}. Without that option, this one runs here.")
+    inputs += [
+        name for typed in changes.more_inputs if (name := _as_seen_from(directory, typed)) not in inputs
+    ]
+    arguments = keywords_of(row) | {
+        "inputs": inputs,
+        "out": out if directory == Path.cwd() else folder.place.path,
+        "time_limit": _time_limit(row, changes),
+        "workers": changes.workers,
+        "address": changes.address,
+        "overwrite": changes.overwrite or (run.notes.overwrite and not run.finished),
+    }
     with contextlib.chdir(directory):
-        request = checked_request(inputs, place, Settings.of(**options), workers, address, overwrite, False)
-        yield replace(request, is_resumed=True)
+        yield replace(checked_request(arguments), is_resumed=True)
+
+
+def _time_limit(row: Run, changes: Changes) -> float | None:
+    """An endless limit is recorded as none, unless it is what allows positions with many empty squares."""
+    limit = row["time_limit"] if changes.time_limit is None else changes.time_limit
+    return None if limit == math.inf and KINDS[row["kind"]].most_empties == 64 else limit
 
 
 def _check_still_there(inputs: Sequence[str], directory: Path) -> None:

@@ -13,9 +13,11 @@ from urllib.parse import urlsplit
 import ray
 from ray._private import services
 
-from ..options.parsers import JOB_CONFIG
+from ..options.table import ADDRESS
 from ..support.errors import Refused
+from ..support.wording import worded
 from .embedded_ray import OUTLIVING_THE_HEAD, WithoutWorkingDirectory, environment, well_behaved
+from .session import JOB_CONFIG
 from .worker import PACKAGE
 
 _SECONDS_TO_ANSWER = 5
@@ -29,14 +31,16 @@ def check_address(address: str) -> None:
         try:
             address = services.canonicalize_bootstrap_address(address) or ""
         except ConnectionError:
-            raise Refused("--address auto found no Ray cluster on this machine") from None
+            raise Refused(worded("{} found no Ray cluster on this machine", ADDRESS.given("auto"))) from None
     try:
         parts = urlsplit(f"//{address}")
         if "://" in address or not parts.hostname or not parts.port:
             raise ValueError
     except ValueError:
         raise Refused(
-            f"--address is auto or the head node's HOST:PORT, such as head:6379, not {address}"
+            worded(
+                "{} is auto or the head node's HOST:PORT, such as head:6379, not {}", ADDRESS.name, address
+            )
         ) from None
     if cause := _why_unreachable(parts.hostname, parts.port, address):
         raise Refused(f"cannot reach a Ray cluster at {address}: {cause}")

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol
 
 # The driver submits and collects by turns, up to this many in a turn. So no backlog keeps workers idle.
-CREWS_IN_A_TURN = 32
+TASKS_IN_A_TURN = 32
 
 
 class Lost(enum.Enum):
@@ -31,11 +31,7 @@ class Executor(Protocol):
     def busy(self) -> int:
         """Tasks submitted and not yet collected."""
 
-    def submit(self, stage: str, *crew: Task) -> None:
-        """The tasks of a crew have a worker each, but the driver deals only with the first, their leader.
-
-        They end together, and are all lost if the leader is.
-        """
+    def submit(self, stage: str, task: Task) -> None: ...
 
     def collect(self, wait: bool = True) -> list[tuple[Any, Any]]:
         """The tags and results of tasks that have ended, after a short wait at most."""
@@ -58,8 +54,8 @@ class InProcess:
     def busy(self) -> int:
         return len(self._waiting)
 
-    def submit(self, stage: str, *crew: Task) -> None:
-        self._waiting += crew
+    def submit(self, stage: str, task: Task) -> None:
+        self._waiting.append(task)
 
     def collect(self, wait: bool = True) -> list[tuple[Any, Any]]:
         tag, function, arguments = self._waiting.pop(0)

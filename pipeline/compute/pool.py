@@ -8,12 +8,14 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from ..files import StoragePath
-from ..options.parsers import JOB_CONFIG
+from ..options.table import WORKERS
 from ..support.errors import Refused
 from ..support.interrupts import Interrupts
+from ..support.wording import worded
 from .executor import Executor, InProcess
-from .session import caller_has_ray, our_ray
+from .session import JOB_CONFIG, caller_has_ray, our_ray
 from .task_map import TaskMap
+from .when_ray import needs_ray
 
 R = TypeVar("R")
 
@@ -38,7 +40,9 @@ def cluster_to_join(address: str | None) -> str | None:
 def check_workers_fit(workers: int | None, address: str | None) -> None:
     most = max(8, 4 * (os.cpu_count() or 1))
     if (workers or 0) > most and address is None and not caller_has_ray():
-        raise Refused(f"--workers is at most {most} on this machine; more would only use up its memory")
+        raise Refused(
+            worded("{} is at most {} on this machine; more would only use up its memory", WORKERS.name, most)
+        )
 
 
 def _refuse_disk_under_ray_client(places: Sequence[StoragePath]) -> None:
@@ -79,14 +83,16 @@ class WorkerPool:
         """This process's CPU time while Ray worked."""
         return self._cpu_before + (time.process_time() - self._cpu_at_start if self.is_on_ray else 0)
 
-    def executor_for(self, is_search: bool, is_long: bool = False) -> Executor:
-        """The one decision to start Ray.
-
-        Search goes there if it is long, or if the user has asked for workers. Reading and writing go there
-        only in a large job.
-        """
-        was_asked_for = bool(self._workers or self._address or self.is_on_ray or caller_has_ray())
-        if not (self.is_large_job or (is_search and (is_long or was_asked_for))):
+    def executor_for(self, is_search: bool, seconds_so_far: float = 0, seconds_left: float = 0) -> Executor:
+        """Start Ray if this work needs it. Once Ray runs, all search stays there."""
+        if not (is_search and self.is_on_ray) and not needs_ray(
+            self._workers,
+            self._address,
+            is_large_job=self.is_large_job,
+            is_search=is_search,
+            seconds_so_far=seconds_so_far,
+            seconds_left=seconds_left,
+        ):
             return InProcess() if self.is_on_ray else self.executor
         if not self.is_on_ray:
             self._start_ray()
@@ -123,7 +129,7 @@ class WorkerPool:
         is_search: bool = False,
     ) -> list[R]:
         """The results in order. Lost calls are made again. `on_results` is called often, with the new."""
-        tasks, results = TaskMap(stage, function, calls, are_brief=not is_search), list[R]()
+        tasks, results = TaskMap(stage, function, calls), list[R]()
         try:
             while True:
                 on_results(results)

@@ -14,18 +14,18 @@ from ..files.path import StoragePath, s3_access
 from ..support.errors import Failed
 from ..support.terminal import note
 from .embedded_ray import never_starting_by_itself
-from .executor import CREWS_IN_A_TURN, Lost, Task
+from .executor import TASKS_IN_A_TURN, Lost, Task
 from .monitor import ClusterMonitor
 from .relay import start_relay
 from .throttle import Throttle
-from .worker import Outcome, outcomes_of, start_crew
+from .worker import Outcome, outcome_of, start_task
 
 _PATIENCE = 30  # seconds without a result, after which we say why
 _SECONDS_TO_WAIT = 0.1
 
 
-class _Crew(NamedTuple):
-    tags: list[Any]
+class _Running(NamedTuple):
+    tag: Any
     s3_access: Any
     submitted_at: float
 
@@ -37,8 +37,7 @@ class OnRay:
         self._most_workers, self._shared, self._relay, self._monitor = most_workers, shared, relay, monitor
         self._uses_s3 = uses_s3
         self._throttle = Throttle()
-        self._running: dict[Any, _Crew] = {}  # by reference
-        self.busy = 0
+        self._running: dict[Any, _Running] = {}  # by reference
         self._next_complaint = 0.0
         self._explain_any_silence()
 
@@ -47,15 +46,18 @@ class OnRay:
         cpus = self._monitor.cpus
         return max(1, min(cpus, self._most_workers or cpus, self._throttle.most))
 
-    def submit(self, stage: str, *crew: Task) -> None:
-        calls = [pickle.dumps((task.function, task.arguments), pickle.HIGHEST_PROTOCOL) for task in crew]
+    @property
+    def busy(self) -> int:
+        return len(self._running)
+
+    def submit(self, stage: str, task: Task) -> None:
+        call = pickle.dumps((task.function, task.arguments), pickle.HIGHEST_PROTOCOL)
         access = s3_access() if self._uses_s3 else None  # anew each time, since keys are renewed
         if not self._running:
             self._next_complaint = time.monotonic() + _PATIENCE
         with _while_ray_runs():
-            reference = start_crew(stage, (self._relay, access), calls)
-        self._running[reference] = _Crew([task.tag for task in crew], access, time.monotonic())
-        self.busy += len(crew)
+            reference = start_task(stage, (self._relay, access), call)
+        self._running[reference] = _Running(task.tag, access, time.monotonic())
 
     def collect(self, wait: bool = True) -> list[tuple[Any, Any]]:
         self._monitor.check()
@@ -63,17 +65,12 @@ class OnRay:
         with _while_ray_runs():
             ready, _ = ray.wait(references, timeout=_SECONDS_TO_WAIT * wait)
             if ready and len(references) > 1:
-                ready, _ = ray.wait(references, num_returns=min(len(references), CREWS_IN_A_TURN), timeout=0)
+                ready, _ = ray.wait(references, num_returns=min(len(references), TASKS_IN_A_TURN), timeout=0)
         if ready:
             self._next_complaint = time.monotonic() + _PATIENCE
         self._explain_any_silence()
         ended = {reference: self._running.pop(reference) for reference in ready}
-        self.busy -= sum(len(crew.tags) for crew in ended.values())
-        return [
-            (tag, self._result(outcome, crew))
-            for reference, crew in ended.items()
-            for tag, outcome in zip(crew.tags, outcomes_of(reference, len(crew.tags)), strict=True)
-        ]
+        return [(task.tag, self._result(outcome_of(reference), task)) for reference, task in ended.items()]
 
     def want(self, cpus: int) -> None:
         """Without a stated number of workers, a cluster is asked to double, and then to double again."""
@@ -86,7 +83,6 @@ class OnRay:
             for reference in () if self._monitor.head_is_lost else self._running:
                 ray.cancel(reference)
         self._running.clear()
-        self.busy = 0
 
     def _explain_any_silence(self) -> None:
         """Ray lets a task that no node can run wait without a word, and what workers print is not shown."""
@@ -98,16 +94,16 @@ class OnRay:
         if self._uses_s3 and self._running:
             note(f"No task has ended for {_PATIENCE} s. The workers may be waiting for S3.")
 
-    def _result(self, outcome: Outcome, crew: _Crew) -> Any:
+    def _result(self, outcome: Outcome, task: _Running) -> Any:
         if outcome is Lost.MEMORY:
-            self._throttle.after_memory_ran_out(self.workers, crew.submitted_at)
+            self._throttle.after_memory_ran_out(self.workers, task.submitted_at)
         if isinstance(outcome, Lost):
             return outcome
         result = pickle.loads(outcome) if isinstance(outcome, bytes) else outcome
         if isinstance(result, KeysExpired):
             from ..files.s3_access import has_other_keys  # which needs the extra `s3`
 
-            if has_other_keys(crew.s3_access, s3_access):
+            if has_other_keys(task.s3_access, s3_access):
                 return Lost.KEYS
         if isinstance(result, Exception):
             raise result

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from ..support.errors import Failed, Refused
 
+JOB_CONFIG = "RAY_JOB_CONFIG_JSON_ENV_VAR"  # This variable is set inside `ray job submit`.
 _SECONDS_TO_LEAVE = 10  # a cluster; leaving blocks if its head has died
 
 

@@ -6,12 +6,11 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
 from ..support.errors import Failed
-from .executor import CREWS_IN_A_TURN, Executor, Lost, Task
+from .executor import TASKS_IN_A_TURN, Executor, Lost, Task
 
 R = TypeVar("R")
 
 MAX_ATTEMPTS = 4  # at one task, each of which cost a worker
-_MOST_TASKS_SENT_SINGLY = 32  # at the same moment; more would keep workers waiting for the driver
 _WORKERS_PER_CALL = 128  # on a larger cluster, a task is several calls, or the driver could not keep up
 
 
@@ -22,15 +21,8 @@ def _call_each(function: Callable[..., R], calls: Sequence[tuple[Any, ...]]) -> 
 class TaskMap:
     """The calls of one stage. Each must be safe to repeat."""
 
-    def __init__(
-        self,
-        stage: str,
-        function: Callable[..., Any],
-        calls: Sequence[tuple[Any, ...]],
-        are_brief: bool = True,
-    ) -> None:
-        """Only brief calls go in crews, since a crew is lost with its leader."""
-        self._stage, self._function, self._calls, self._are_brief = stage, function, calls, are_brief
+    def __init__(self, stage: str, function: Callable[..., Any], calls: Sequence[tuple[Any, ...]]) -> None:
+        self._stage, self._function, self._calls = stage, function, calls
         self._waiting = deque(range(len(calls)))
         self._failures = Counter[int]()
         self.results: dict[int, Any] = {}
@@ -42,8 +34,10 @@ class TaskMap:
     def step(self, executor: Executor) -> Iterator[Any]:
         """Hand out work, and yield the results that have come."""
         workers = executor.workers
-        for crew in self._crews(workers, idle=workers - executor.busy):
-            executor.submit(self._stage, *crew)
+        calls_each = min(math.ceil(workers / _WORKERS_PER_CALL), math.ceil(len(self._calls) / workers))
+        tasks_left = math.ceil(len(self._waiting) / calls_each)
+        for _ in range(min(tasks_left, workers - executor.busy, TASKS_IN_A_TURN)):
+            executor.submit(self._stage, self._next_task(calls_each))
         executor.want(len(self._calls) - len(self.results))
         for numbers, results in executor.collect(wait=not self._waiting or executor.busy >= workers):
             if isinstance(results, Lost):
@@ -51,20 +45,6 @@ class TaskMap:
             else:
                 self.results.update(zip(numbers, results, strict=True))
                 yield from results
-
-    def _crews(self, workers: int, idle: int) -> list[list[Task]]:
-        """A crew is one task, unless many can start now and they are the last. Then k² tasks make k crews.
-
-        Earlier in a stage that would waste time, as a crew's workers get no more work until all have ended.
-        """
-        calls_each = min(math.ceil(workers / _WORKERS_PER_CALL), math.ceil(len(self._calls) / workers))
-        tasks_left = math.ceil(len(self._waiting) / calls_each)
-        if self._are_brief and _MOST_TASKS_SENT_SINGLY < tasks_left <= idle:
-            count, crew_size = tasks_left, math.isqrt(tasks_left)
-        else:
-            count, crew_size = min(tasks_left, idle, CREWS_IN_A_TURN), 1
-        tasks = [self._next_task(calls_each) for _ in range(count)]
-        return [tasks[start : start + crew_size] for start in range(0, count, crew_size)]
 
     def _next_task(self, most_calls: int) -> Task:
         numbers = [self._waiting.popleft() for _ in range(min(most_calls, len(self._waiting)))]

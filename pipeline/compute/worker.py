@@ -1,11 +1,9 @@
 """What a Ray worker does with a task, and how its result is fetched."""
 
-import concurrent.futures
 import functools
 import hashlib
 import pickle
 import re
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -31,27 +29,26 @@ _WORKER_LOST = (
     exceptions.LocalRayletDiedError,
     exceptions.ObjectLostError,
 )
-_SECONDS_TO_PLACE_A_CREW = 1.0
 
 Outcome = bytes | Lost | Failed  # a task's pickled result, or why there is none
 Reach = tuple[Any, Any]  # how a worker gets at files: the relay, and the access to S3
 
 
-def start_crew(stage: str, reach: Reach, calls: Sequence[bytes]) -> Any:
-    """Returns a reference for `outcomes_of`."""
-    return _remote_work(stage).remote(VERSION, stage, reach, calls)
+def start_task(stage: str, reach: Reach, call: bytes) -> Any:
+    """Return a reference for `outcome_of`."""
+    return _remote_work(stage).remote(VERSION, stage, reach, call)
 
 
-def outcomes_of(crew: Any, size: int) -> list[Outcome]:
+def outcome_of(reference: Any) -> Outcome:
     try:
-        outcomes: list[Outcome] = ray.get(crew)
+        result: bytes = ray.get(reference)
     except exceptions.OutOfMemoryError:
-        return [Lost.MEMORY] * size
+        return Lost.MEMORY
     except _WORKER_LOST:
-        return [Lost.WORKER] * size
+        return Lost.WORKER
     except exceptions.RayError as error:
-        return [_failure(error)] * size
-    return outcomes
+        return _failure(error)
+    return result
 
 
 def _failure(error: Exception) -> Failed:
@@ -71,30 +68,16 @@ def _remote_work(stage: str) -> Any:
     return ray.remote(**options)(work)
 
 
-def work(drivers_version: str, stage: str, reach: Reach, calls: Sequence[bytes]) -> list[Outcome]:
-    """Lead a crew: make its first call, and hand on each of the others as a crew of one.
+def work(drivers_version: str, stage: str, reach: Reach, call: bytes) -> bytes:
+    """Make the call, and return its result or an error for the driver to raise.
 
-    Every release takes four arguments, so that any two get as far as comparing their versions.
+    Every release takes four arguments here, so that any two get as far as comparing their versions.
     """
     if drivers_version != VERSION:
         raise RuntimeError(
             "it has another version of discmax than the driver; install the same one everywhere"
         )
-    others: list[Any] = []
-    try:
-        others += (start_crew(stage, reach, [call]) for call in calls[1:])
-        own = _make_call(calls[0], *reach)
-        # `ray.get` lends out our CPU. A task that is still unplaced would go there, to a new process.
-        concurrent.futures.wait([other.future() for other in others], _SECONDS_TO_PLACE_A_CREW)
-        return [own, *(outcomes_of(other, 1)[0] for other in others)]
-    except BaseException:
-        for other in others:  # which the driver cannot reach once this task has ended
-            ray.cancel(other)
-        raise
-
-
-def _make_call(call: bytes, relay: Any, s3_access: Any) -> bytes:
-    """The result, or an error for the driver to raise."""
+    relay, s3_access = reach
     function, arguments = pickle.loads(call)
     try:
         with reached_through(relay and Relayed(relay), s3_access):

@@ -11,6 +11,7 @@ from itertools import islice
 from types import ModuleType
 
 from ..options.table import SYMBOLS
+from ..support.wording import worded
 from .annotations.hints import notes_of, with_notes
 from .annotations.remarks import hint_in
 from .document import Document, has_content
@@ -18,6 +19,7 @@ from .games import ggf, pgn, sgf, transcript, wthor
 from .records import BadRecord, Doubt, Empty, OfAnotherKind, ParseError, Record, excerpt
 from .symbols.alphabet import alphabet_of, refuse_unknown_symbols
 from .symbols.digits import judged
+from .symbols.squares import NAME_THE_SYMBOLS
 from .tables import delimited, json_table
 from .tables.columns import NAME_THE_COLUMN
 from .text import contest, grid, oneline
@@ -100,7 +102,11 @@ def _respelt(document: Document) -> Iterator[str]:
         respelt = alphabet.respelt(line, may_be_puzzle=True)
         has_discs = not respelt and alphabet.has_discs(line)
         if has_discs and has_content(line.strip()) and any(each.recognises(line.strip()) for each in readers):
-            raise Doubt("this line has other symbols than those of --symbols, or too few", SYMBOLS, number)
+            raise Doubt(
+                worded("this line has other symbols than those of {}, or too few", SYMBOLS.name),
+                SYMBOLS,
+                number,
+            )
         yield (respelt or alphabet.respelt_remark(line)) + "\n"
 
 
@@ -116,8 +122,13 @@ def _read_loose_boards(whole: Document) -> Iterator[Record]:
     if document.suffix == ".json":
         return _read_with(json_table, whole)
     raise OfAnotherKind(
-        f"found no board and no game in a format that discmax reads; the file begins {excerpt(lines[0][1])}. "
-        f"For a table pass {NAME_THE_COLUMN}; for boards in other symbols, --symbols EMPTY,BLACK,WHITE",
+        worded(
+            "found no board and no game in a format that discmax reads; the file begins {}. "
+            "For a table pass {}; for boards in other symbols, {}",
+            excerpt(lines[0][1]),
+            NAME_THE_COLUMN,
+            NAME_THE_SYMBOLS,
+        ),
         lines[0][0],
     )
 
@@ -140,12 +151,12 @@ def _read_workbook(document: Document) -> Iterator[Record]:
         try:
             for record in with_notes(records, notes_of([*own, *hints])):
                 yield (
-                    BadRecord(record.line, where + record.message)
+                    BadRecord(record.line, worded("{}{}", where, record.message))
                     if isinstance(record, BadRecord)
                     else record
                 )
         except ParseError as error:
             if len(found) == 1:
                 raise
-            yield BadRecord(error.line, f"{where}{error}")
+            yield BadRecord(error.line, worded("{}{}", where, str(error)))
         document.columns = document.columns or sheet.columns

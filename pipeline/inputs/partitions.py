@@ -3,14 +3,15 @@
 import functools
 from urllib.parse import unquote
 
-from ..options.table import KINDS, RULES
+from ..kinds import KIND_NAMES
+from ..options.table import RULES
 from .records import Notes, ParseError, Unsure, excerpt
 from .symbols.alphabet import side_in
 from .symbols.squares import side_named
 from .tables.columns import role_of
 from .tables.layout import may_be_side
 
-_CHOICES = {"rules": RULES, "kind": KINDS}
+_CHOICES = {"rules": RULES, "kind": KIND_NAMES}
 _NULL = "__HIVE_DEFAULT_PARTITION__"
 
 

@@ -9,10 +9,12 @@ import numpy as np
 
 from ...solver.rules.notation import SIDES
 from ..files import StoragePath
+from ..kinds import KINDS, number_of
 from ..options.settings import Settings
-from ..options.table import KIND, KINDS, PASSES, PLAYER, PLIES, TO_MOVE, N, Option
+from ..options.table import PASSES, PLAYER, PLIES, TO_MOVE, N, Option
 from ..support.errors import Refused
 from ..support.terminal import path_text
+from ..support.wording import either, joined_by, worded
 from . import formats
 from .annotations.hints import with_notes
 from .file_filter import Handling
@@ -52,7 +54,7 @@ class ErrorRow(NamedTuple):
 
     def __str__(self) -> str:
         places = [f"{name} {at}" for name, at in (("record", self.record), ("line", self.line)) if at]
-        return f"{', '.join([self.source, *places])}: {self.message}"
+        return worded("{}: {}", ", ".join([self.source, *places]), self.message)
 
 
 class CheckedRecord(NamedTuple):
@@ -76,25 +78,14 @@ class Mismatch(NamedTuple):
     """A record states a value for an option, and the run has another."""
 
     fact: str
-    option: Option
-    needed: str | None
-    given: str | None
+    advice: str
 
 
 class OtherQuestion(Refused):
     def __init__(self, source: str, record: int, mismatch: Mismatch) -> None:
-        super().__init__(source, record, mismatch)  # so that it can be pickled
-        self.source, self.record, self.mismatch = source, record, mismatch
-
-    def __str__(self) -> str:
-        fact, option, needed, given = self.mismatch
-        advice = (
-            f"leave out {option.typed(given).split()[0]}"
-            if option.is_default(needed)
-            else f"pass {option.typed(needed)}"
-        )
-        where = f"{self.source}, record {self.record}"
-        return f"{where}, is a different question from this run's: {fact}, so {advice}"
+        template = "{}, record {}, is a different question from this run's: {}, so {}"
+        super().__init__(worded(template, source, record, *mismatch))
+        self.record, self.mismatch = record, mismatch
 
 
 def checked(
@@ -146,7 +137,7 @@ class _File:
                 self._name,
                 None,
                 error.line,
-                f"{error}{part}",
+                worded("{}{}", str(error), part),
                 (error.option,) if isinstance(error, Doubt) else (),
             )
         except OSError as error:
@@ -184,10 +175,16 @@ class _File:
                 return ErrorRow(*place, record.unsure.message)
             record = record._replace(to_move=side)
         if options := _options_lacking(record, settings):
-            advice = "; ".join(
-                f"{LACKS[each]}: pass {each.flag}{_EXAMPLES.get(each, '')}" for each in options
+            advice = joined_by(
+                "; ",
+                (
+                    worded("{}: pass {}{}", LACKS[each], each.name, _EXAMPLES.get(each, ""))
+                    for each in options
+                ),
             )
-            return ErrorRow(*place, f"{advice}. This goes for every such record in the file", options)
+            return ErrorRow(
+                *place, worded("{}. This goes for every such record in the file", advice), options
+            )
         if mismatch := _mismatch(record, settings):
             raise OtherQuestion(self._name, self._number, mismatch)
         try:
@@ -207,7 +204,7 @@ class _File:
         player = SIDES.index(settings.player) if settings.player else to_move
         sound = (to_move != UNSTATED) & ((positions.n != UNSTATED) | bool(settings.n))
         sound &= (positions.rules == UNSTATED) | (positions.rules == settings.passes)
-        sound &= (positions.kind == UNSTATED) | (positions.kind == KINDS.index(settings.kind))
+        sound &= (positions.kind == UNSTATED) | (positions.kind == number_of(settings.kind))
         sound &= (positions.player == UNSTATED) | (positions.player == player)
         if not sound.all():
             return None
@@ -227,18 +224,23 @@ def _options_lacking(record: Position | Game, settings: Settings) -> tuple[Optio
 
 
 def _mismatch(record: Position | Game, settings: Settings) -> Mismatch | None:
-    if record.kind not in (None, settings.kind) and not settings.reads_any_kind:
-        return Mismatch(f"its kind is {record.kind}", KIND, record.kind, settings.kind)
-    if record.rules == "strict" and settings.is_perfect:
-        return Mismatch("its rules are strict", KIND, KIND.default, settings.kind)
-    if record.rules not in (None, settings.rules):
-        return Mismatch(f"its rules are {record.rules}", PASSES, record.rules, settings.rules)
-    mover = record.to_move if isinstance(record, Position) else None
-    if record.player not in (None, settings.player or mover):
+    kind = settings.kind
+    if record.kind and record.kind != kind.name:
+        return Mismatch(f"its kind is {record.kind}", _advice(KINDS[record.kind].as_given, kind.switch))
+    if record.rules and record.rules != settings.rules:
+        needed = PASSES.name if record.rules == "passes" else ""
         return Mismatch(
-            f"its player is {record.player}",
-            PLAYER,
-            None if record.player == mover else record.player,
-            settings.player,
+            f"its rules are {record.rules}", _advice(needed, kind.switch if kind.always_passes else PASSES)
         )
+    mover = record.to_move if isinstance(record, Position) else None
+    if record.player and record.player != (settings.player or mover):
+        needed = "" if record.player == mover else PLAYER.given(record.player)
+        return Mismatch(f"its player is {record.player}", _advice(needed, PLAYER))
     return None
+
+
+def _advice(needed: str, given: Option | None) -> str:
+    """If no option is needed, then the one that was given is in the way."""
+    if given and not needed:
+        return worded("leave out {}", either(given.flag, given.keyword))
+    return worded("pass {}", needed)

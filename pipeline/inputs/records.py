@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from ...solver.questions.records import MAX_N
 from ...solver.rules.notation import SIDES, START, Boards, Side, format_boards
-from ..options.table import KINDS, RULES, Option
+from ..kinds import KIND_NAMES
+from ..options.table import RULES, Option
 
 UNSTATED = -1
 MAX_TEXT_LENGTH = 10_000  # characters, of each of a record's TEXT_FIELDS
@@ -51,7 +52,7 @@ class Position(NamedTuple):
 
 
 class Positions(NamedTuple):
-    """Consecutive positions, as arrays. Each small number indexes SIDES, RULES or KINDS, or is UNSTATED."""
+    """Consecutive positions. Each small number indexes SIDES, RULES or KIND_NAMES, or is UNSTATED."""
 
     line: int | None  # of the first; each has one line
     black: Boards
@@ -75,7 +76,7 @@ class Positions(NamedTuple):
             "to_move": SIDES,
             "player": SIDES,
             "rules": RULES,
-            "kind": KINDS,
+            "kind": KIND_NAMES,
             "n": tuple(map(str, range(MAX_N + 1))),
         }
         columns: dict[str, Any] = {}
@@ -90,7 +91,7 @@ class Positions(NamedTuple):
         return self._replace(**columns)
 
     def singly(self) -> Iterator[Position]:
-        sides, rules, kinds = (*SIDES, None), (*RULES, None), (*KINDS, None)  # UNSTATED picks the last
+        sides, rules, kinds = (*SIDES, None), (*RULES, None), (*KIND_NAMES, None)  # UNSTATED picks the last
         for at, board in enumerate(format_boards(self.black, self.white).tolist()):
             yield Position(
                 self.line and self.line + at,

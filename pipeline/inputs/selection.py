@@ -19,10 +19,13 @@ from ...solver.rules.games import (
     replay,
 )
 from ...solver.rules.notation import MOVE_NAMES, SIDES, Boards, format_boards, parse_boards
-from ..options.settings import MOST_EMPTIES_OF_PERFECT_PLAY, Settings
-from ..options.table import KINDS
+from ..kinds import number_of
+from ..kinds.kind import Kind
+from ..options.settings import Settings
+from ..options.table import PLIES
 from ..plain_rules import legal_moves
 from ..support.errors import Refused
+from ..support.wording import either, worded
 from .reading import CheckedPositions, CheckedRecord, ErrorRow, read_sources
 from .records import TEXT_FIELDS, Game
 from .sources import Source
@@ -62,9 +65,10 @@ class Selection:
     short_games: int = 0  # those that end before a ply that was asked for
     error_rows: list[ErrorRow] = field(default_factory=list)
 
-    @property
-    def played_moves(self) -> Boards:
-        """For each row, the square of the move that was really played, if any."""
+    def moves_to_prove(self, kind: Kind) -> Boards:
+        """For each row, return the square of the move that was really played, if the kind needs its value."""
+        if not kind.needs_move_played:
+            return np.zeros(len(self.rows), np.uint64)
         played = self.rows["played"]
         return np.asarray((played != ABSENT).astype(np.uint64) << played.astype(np.uint64))
 
@@ -76,18 +80,16 @@ class Selection:
 
 
 class TooDeep(Refused):
-    def __init__(self, source: str, record: int, ply: int, empties: int) -> None:
-        super().__init__(source, record, ply, empties)  # so that it can be pickled
-        self.source, self.record, self.ply = source, record, ply
-        limit = MOST_EMPTIES_OF_PERFECT_PLAY
-        self.cause = f"has {empties} empty squares, and perfect play from more than {limit} may take days"
+    """A position has more empty squares than its kind of question allows without a time limit."""
 
-    def __str__(self) -> str:
-        ply = "" if self.ply == ABSENT else f", ply {self.ply}"
-        return (
-            f"{self.source}, record {self.record}{ply}, {self.cause}. Of games, try --plies 40-60. "
-            "With --time-limit SECONDS such a position gets bounds, and --time-limit inf lifts the limit"
-        )
+    def __init__(self, source: str, record: int, ply: int, empties: int, limit: int) -> None:
+        self.record = record
+        self.cause = f"has {empties} empty squares, and perfect play from more than {limit} may take days"
+        place = f"{source}, record {record}" if ply == ABSENT else f"{source}, record {record}, ply {ply}"
+        some_limit = either("--time-limit SECONDS", "a time_limit")
+        no_limit = either("--time-limit inf", "time_limit=math.inf")
+        template = "{}, {}. Of games, try {}. With {} such a position gets bounds, and {} lifts the limit"
+        super().__init__(worded(template, place, self.cause, PLIES.given("40-60"), some_limit, no_limit))
 
 
 def select(sources: Iterable[Source], settings: Settings, tally: Tally | None = None) -> Iterator[Selection]:
@@ -105,7 +107,13 @@ def select_from(
             if any(legal_moves(board.decode(), side, False) for side in SIDES):
                 row, (sources, numbers, _) = selection.rows[at], selection.records
                 source = sources[row["entry"] if len(sources) > 1 else 0]
-                raise TooDeep(source, int(numbers[row["entry"]]), int(row["ply"]), int(empties[at]))
+                raise TooDeep(
+                    source,
+                    int(numbers[row["entry"]]),
+                    int(row["ply"]),
+                    int(empties[at]),
+                    settings.most_empties,
+                )
         yield selection
 
 
@@ -159,7 +167,7 @@ def keys_under(
     settings: Settings, black: Boards, white: Boards, to_move: NDArray[np.uint8], n: NDArray[np.uint8]
 ) -> Keys:
     player = np.full_like(to_move, SIDES.index(settings.player)) if settings.player else to_move
-    passes, kind = np.full(len(n), settings.passes), np.full(len(n), KINDS.index(settings.kind), np.uint8)
+    passes, kind = np.full(len(n), settings.passes), np.full(len(n), number_of(settings.kind), np.uint8)
     return Keys(black, white, to_move, player, n, passes, kind)
 
 

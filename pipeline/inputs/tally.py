@@ -3,7 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+from ..options.table import TO_MOVE
 from ..support.terminal import counted
+from ..support.wording import worded
 
 _CHOICES_SHOWN = 5
 
@@ -34,7 +36,11 @@ class Tally:
             lines.append(f"There are {len(self.columns):,} choices of columns in all.")
         if to_move:
             lines.append(
-                f"{counted(self.took_side, 'record')} took the side from --to-move {to_move}; "
-                f"{self.kept_side:,} kept their own against it."
+                worded(
+                    "{} took the side from {}; {:,} kept their own against it.",
+                    counted(self.took_side, "record"),
+                    TO_MOVE.given(to_move),
+                    self.kept_side,
+                )
             )
         return lines

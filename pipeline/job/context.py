@@ -27,6 +27,7 @@ _TITLES = {
     "read": "Reading the input",
     "scan": "Reading the old tables",
     "lookup": "Looking up answers",
+    "migrate": "Migrating stored answers",
     "repair": "Checking stored answers",
     "merge": "Merging scratch files",
     "commit": "Putting the tables in place",

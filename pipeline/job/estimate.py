@@ -12,22 +12,23 @@ import pyarrow as pa
 
 from ...solver.questions.records import solved
 from ..files import temporary_folder
-from ..kinds import search_of
+from ..options.table import TIME_LIMIT
 from ..store.answers import answers_of
 from ..store.block_file import encode_blocks
 from ..store.checkpoints import CHECKPOINT_BLOCK_ROWS, checkpoint_rows
+from ..store.schema import ANSWER, CHECKPOINT
 from ..support.arrays import joined, values
 from ..support.interrupts import Interrupts
 from ..support.terminal import counted
-from ..tables.schema import ANSWER, CHECKPOINT
+from ..support.wording import for_the_caller
 from ..tables.state import inspect_folder
 from .context import Job, open_job
-from .guard import refuse_accidental_drops
-from .lookup import look_up_answers, repair_and_look_up_again
+from .guard import refuse_accidental_drops, refuse_other_options
+from .lookup import complete_the_store, look_up_answers
 from .read import read_input
 from .request import Request
 from .sample import Sample, band_of, draw, n_of, name_of_band, strata
-from .search_worker import paced, search_batch
+from .search_worker import batches_of, search_batch
 
 SECONDS_OF_SEARCH = 20.0
 _SECONDS_PER_QUESTION = 1.0, 4.0  # at most; the less, the more strata there are
@@ -82,7 +83,8 @@ class Estimate:
             )
             lines.append(
                 f"The range is a floor: the sample {cause}, "
-                "which may take far longer. --time-limit caps what each can cost."
+                "which may take far longer. "
+                f"{for_the_caller(TIME_LIMIT.name)} caps what each can cost."
             )
         if self.errors:
             lines.append(f"The input has {counted(self.errors, 'error')}, which a run would list.")
@@ -114,11 +116,11 @@ def estimated(request: Request, interrupts: Interrupts) -> Estimate:
         open_job(request, interrupts, elsewhere=temporary) as job,
     ):
         state = inspect_folder(request.folder)
+        refuse_other_options(request, state)
         plan = look_up_answers(job, state, read_input(job, state))
         refuse_accidental_drops(request, state, plan)
-        if plan.store_needs_repair:
-            plan = repair_and_look_up_again(job, state, plan)
-        sample = draw(job, [*plan.to_search.unseen, *plan.to_search.bounded])
+        plan = complete_the_store(job, state, plan)
+        sample = draw(job, plan.to_search.ranges)
         job.pool.stop_workers()
         timings, answers, checkpoints = _time_sample(job, sample)
     costs = _costs_by_stratum(timings, sample)
@@ -144,7 +146,7 @@ def estimated(request: Request, interrupts: Interrupts) -> Estimate:
         high=high,
         stored_bytes=int(stored + saved),
         peak_bytes=int(peak + 2 * (saved + old_checkpoints)),  # they are copied before the old ones go
-        by_n=_shares(costs, n_of, str) if request.settings.asks_for_an_n else (),
+        by_n=_shares(costs, n_of, str) if request.settings.kind.has_n else (),
         by_empties=_shares(costs, band_of, name_of_band),
     )
 
@@ -152,12 +154,12 @@ def estimated(request: Request, interrupts: Interrupts) -> Estimate:
 def _time_sample(job: Job, sample: Sample) -> tuple[pd.DataFrame, pa.Table, pa.Table]:
     """The stratum and the seconds of each question that was searched; the answers; and the checkpoints."""
     settings = job.context.settings
-    search_of(settings.kind).prepare(settings, int(values(sample.rows, "n").max(initial=0)))
+    settings.kind.search.prepare(settings, int(values(sample.rows, "n").max(initial=0)))
     goal, deadline = settings.goal, time.monotonic() + SECONDS_OF_SEARCH
     most = np.clip(4 * SECONDS_OF_SEARCH / max(len(sample.sizes), 1), *_SECONDS_PER_QUESTION)
     timings = [pd.DataFrame({"stratum": np.zeros(0, int), "seconds": 0.0, "cut_short": False})]
     answers, checkpoints = [], []
-    for rows in paced(sample.rows, first=1):
+    for rows in batches_of(sample.rows, first=1):
         job.interrupts.check()
         seconds_spent = round(time.monotonic() - deadline + SECONDS_OF_SEARCH)
         job.progress.show("Searching a sample", seconds_spent, round(SECONDS_OF_SEARCH), "second")

@@ -1,39 +1,98 @@
 """Refuse a run that would drop rows by what looks like a slip. Answers are never removed."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Sequence, Set
 from functools import cached_property
-from itertools import chain
+from typing import NamedTuple
 
-from ...solver.questions.records import MAX_N
+import pyarrow as pa
+
 from ..files import StoragePath
 from ..inputs.reading import ErrorRow
-from ..options.settings import GamePositions, Settings, parse_n, parse_plies
-from ..options.table import OPTIONS
-from ..support.errors import Refused
+from ..options.settings import GamePositions, Settings, parse_plies
+from ..options.table import COLUMN, OVERWRITE, PLIES, SYMBOLS, TO_MOVE, N, recorded_as_given
+from ..support.errors import Damaged, Refused
 from ..support.terminal import counted, path_text
+from ..support.wording import joined_by, worded
 from ..tables.run_log import Run, directory_of, is_absolute
 from ..tables.state import FolderState
 from .lookup import JobPlan
 from .request import Request
 
+# A change in one of these columns of `runs` asks other questions of the same records. Each has the words that
+# name it, and the words for its null.
+_CHANGES = {
+    "kind": ("the kind of question was", ""),
+    "rules": ("the rules were", ""),
+    "player": ("the player was", "the side to move"),
+    **{each.keyword: (worded("{} was", each.name), "not given") for each in (TO_MOVE, COLUMN, SYMBOLS)},
+}
+
+
+class EditedRows(Refused):
+    """`resume` would drop the rows of an edited file, which `run` would be allowed to do."""
+
+
+class _Reason(NamedTuple):
+    """Why rows would be dropped."""
+
+    cause: str
+    remedy: str = ""  # an option that would keep them
+
+
+def refuse_other_options(request: Request, state: FolderState) -> None:
+    """Refuse what the options and a few old rows decide, before any input is read.
+
+    `refuse_accidental_drops` finds all this too, but only when it has seen every row.
+    """
+    settings, parts = request.settings, [part for part in state.parts_of("positions") if part.rows]
+    columns = ["kind", "rules", "n", "plies"]
+    is_as_before = all(run[name] == settings.recorded[name] for run in _recent(state) for name in columns)
+    if request.overwrite or is_as_before or not parts:
+        return
+    try:
+        rows = pa.concat_tables(request.folder.read(parts[0], ["kind", "rules", "n", "ply"]))
+    except Damaged:
+        return
+    first_row = rows[:1].to_pylist()[0]
+    n, plies = (set(rows[name].unique().drop_null().to_pylist()) for name in ("n", "ply"))
+    reasons = [
+        *_changed_options({name: first_row[name] for name in ("kind", "rules")}, settings),
+        *_narrower_n(n, settings),
+    ]
+    # With `last`, only the input shows which plies are asked.
+    if settings.plies and not settings.plies.last:
+        reasons += _narrower_plies(plies, _recent(state), settings)
+    for reason in reasons:
+        raise _would_drop(request, reason)
+
 
 def refuse_accidental_drops(request: Request, state: FolderState, plan: JobPlan) -> None:
-    _Guard(request, state, plan).check(request.overwrite)
+    _Guard(request, state, plan).check()
     # Files of the same names may be others altogether, if the folder was moved.
     if request.is_resumed and plan.dropped_rows and not request.overwrite:
-        raise Refused(
-            f"resuming would drop {counted(plan.dropped_rows, 'row')} of {request.folder.place}, "
-            "which the inputs no longer ask for. Pass --overwrite to drop them"
-        )
+        template = "resuming would drop {} of {}, which the inputs no longer ask for. Pass {} to drop them"
+        rows = counted(plan.dropped_rows, "row")
+        raise EditedRows(worded(template, rows, request.folder.place, OVERWRITE.name))
+
+
+def _would_drop(request: Request, reason: _Reason) -> Refused:
+    advice = worded("{} to drop them", OVERWRITE.name)
+    if reason.remedy:
+        advice = worded("{} to keep them, or {}", reason.remedy, advice)
+    template = "{} holds rows that this run would drop: {}. Pass {}, or choose another folder"
+    return Refused(worded(template, request.folder.place, reason.cause, advice))
+
+
+def _recent(state: FolderState) -> list[Run]:
+    """The tables were written by the last run that finished, or by one after it."""
+    finished = [index for index, run in enumerate(state.runs) if run["finished"]]
+    return state.runs[max(finished, default=0) :]
 
 
 class _Guard:
     def __init__(self, request: Request, state: FolderState, plan: JobPlan) -> None:
-        self._out, self._plan, self._settings = request.folder.place, plan, request.settings
-        self._sources = plan.reading.sources.files
-        finished = [index for index, run in enumerate(state.runs) if run["finished"]]
-        # The tables were written by the last run that finished, or by one after it.
-        self._runs = state.runs[max(finished, default=0) :]
+        self._request, self._out, self._plan = request, request.folder.place, plan
+        self._sources, self._runs = plan.reading.sources.files, _recent(state)
         self._directories = {directory_of(run, request.folder) for run in self._runs}
         # Without a sound `positions` the other tables are still guarded, and any file may have had rows.
         written = max((run["exact"] + run["no_line"] + run["bounded"] for run in self._runs), default=0)
@@ -41,42 +100,34 @@ class _Guard:
         self._old_rows = max(plan.old_rows, state.rows, written, has_moves)
         self._some_rows_are_unknown = self._old_rows > plan.old_rows
 
-    def check(self, overwrite: bool) -> None:
-        plan = self._plan
+    def check(self) -> None:
+        reading = self._plan.reading
         if not self._old_rows:
             return
         for error in self._failures():
             self._refuse_forgotten_options(error)
-        if not plan.reading.rows:
-            cause = f" ({plan.reading.first_errors[0]})" if plan.reading.first_errors else ""
-            raise Refused(
-                f"this run has no rows{cause}, so it may not replace those "
-                f"in {self._out}. Mend the input or the options, or choose another folder"
+        if not reading.rows:
+            cause = worded(" ({})", str(reading.first_errors[0])) if reading.first_errors else ""
+            template = (
+                "this run has no rows{}, so it may not replace those in {}. "
+                "Mend the input or the options, or choose another folder"
             )
-        if overwrite:
+            raise Refused(worded(template, cause, self._out))
+        if self._request.overwrite:
             return
-        for error in self._failures():
-            if (error.source not in plan.reading.sources_with_rows and not self._some_rows_are_unknown) or (
-                error.record is None and self._real[error.source] in self._files_losing_rows
-            ):
-                raise Refused(
-                    f"{error.source} had rows in {self._out}, and now fails ({error}). "
-                    "Mend it, or pass --overwrite to drop its rows"
-                )
-        reasons = self._reasons() if plan.unasked.rows or self._some_rows_are_unknown else ()
-        for reason in chain(reasons, self._fewer_turns()):
-            raise Refused(
-                f"{self._out} holds rows that this run would drop: {reason}. "
-                "Pass --overwrite to drop them, or choose another folder"
-            )
+        for error in filter(self._loses_its_rows, self._failures()):
+            template = "{} had rows in {}, and now fails ({}). Mend it, or pass {} to drop its rows"
+            raise Refused(worded(template, error.source, self._out, str(error), OVERWRITE.name))
+        for reason in self._reasons():
+            raise _would_drop(self._request, reason)
 
     @cached_property
     def _real(self) -> dict[str, str]:
-        """Of this run's inputs, by `source`."""
+        """The real path of each of this run's inputs, by its `source`."""
         return {path_text(source.name): path_text(source.real) for source in self._sources}
 
     def _files_named(self, old_source: str) -> set[str]:
-        """The files that an earlier run may have meant by that name."""
+        """Return the files that an earlier run may have meant by that name."""
         if is_absolute(old_source):
             return {path_text(StoragePath.of(old_source).real().path)}
         return {path_text((directory / old_source).real().path) for directory in self._directories}
@@ -86,11 +137,11 @@ class _Guard:
         return {path for source in self._plan.unasked.sources for path in self._files_named(source)}
 
     def _failures(self) -> list[ErrorRow]:
-        """The gravest error of each file that had rows."""
+        """Return the gravest error of each file that had rows."""
         worst_errors, old_sources = self._plan.reading.worst_errors, self._plan.old_sources
-        had_rows = (
-            {path for source in old_sources for path in self._files_named(source)} if worst_errors else set()
-        )
+        if not worst_errors:
+            return []
+        had_rows = {path for source in old_sources for path in self._files_named(source)}
         return [
             each
             for name, each in worst_errors.items()
@@ -99,61 +150,76 @@ class _Guard:
             or (self._some_rows_are_unknown and each.options)
         ]
 
+    def _loses_its_rows(self, error: ErrorRow) -> bool:
+        """Say whether the file of this error now gives no rows at all, or breaks off before some of them."""
+        if error.source not in self._plan.reading.sources_with_rows and not self._some_rows_are_unknown:
+            return True
+        return error.record is None and self._real[error.source] in self._files_losing_rows
+
     def _refuse_forgotten_options(self, error: ErrorRow) -> None:
         given = {
-            option.flag: run[option.column]
+            option: run[option.keyword]
             for run in self._runs
             for option in error.options
-            if run[option.column]
+            if run[option.keyword]
         }
-        if given or (error.options and not self._runs):
-            earlier = f". The last run had {' '.join(map(' '.join, given.items()))}" if given else ""
-            raise Refused(
-                f"{error.source} had rows in {self._out}, and would lose them for lack of "
-                f"{' and '.join(given or (option.flag for option in error.options))}{earlier}"
-            )
+        if not given and (self._runs or not error.options):
+            return
+        lacking = joined_by(" and ", (option.name for option in given or error.options))
+        message = worded(
+            "{} had rows in {}, and would lose them for lack of {}", error.source, self._out, lacking
+        )
+        if given:
+            earlier = joined_by(" ", (recorded_as_given(*each) for each in given.items()))
+            message = worded("{}. The last run had {}", message, earlier)
+        raise Refused(message)
 
-    def _fewer_turns(self) -> Iterator[str]:
-        """The questions stay the same, but a slower wipe-out would give way to `no_line`."""
-        most = max(self._settings.goal.turns, default=MAX_N)
-        for run in self._runs:
-            if run["kind"] == self._settings.kind and most < max(parse_n(run["n"]) or [MAX_N]):
-                yield f"N={most + 1} is no longer tried"
-
-    def _reasons(self) -> Iterator[str]:
+    def _reasons(self) -> Iterator[_Reason]:
         """A row that is no longer asked may go only if an edit to its file explains that."""
-        unasked, settings = self._plan.unasked, self._settings
-        for run in self._runs:
-            yield from _changed_options(run, settings)
+        plan, settings = self._plan, self._request.settings
+        if plan.unasked.rows or self._some_rows_are_unknown:
+            for run in self._runs:
+                yield from _changed_options(run, settings)
+            yield from self._sources_left_out()
+            if settings.n is None and any(run["n"] for run in self._runs):
+                yield from (_Reason(f"N={n} is no longer asked") for n in sorted(plan.unasked.n))
+            yield from _narrower_plies(plan.unasked.plies, self._runs, settings)
+        yield from _narrower_n(plan.old_n, settings)
+
+    def _sources_left_out(self) -> Iterator[_Reason]:
         inputs = {real for name, real in self._real.items() if name not in self._plan.reading.tally.skipped}
-        for source in sorted(unasked.sources):
-            # Without the `runs` table, nothing can be put down to an edit.
+        for source in sorted(self._plan.unasked.sources):
             files = self._files_named(source)
             # If OUT was moved, the name now leads nowhere from it.
             has_moved = self._real.get(source) in inputs and not any(
                 StoragePath(path).examine() for path in files
             )
+            # Without the `runs` table, nothing can be put down to an edit.
             if not self._runs or not (files <= inputs or has_moved):
-                yield f"{source} is not among the inputs"
-        if settings.asks_for_an_n and any(_narrowed(parse_n(run["n"]), settings.n) for run in self._runs):
-            yield from (f"N={n} is no longer asked" for n in sorted(unasked.n.difference(settings.n or ())))
-        if any(_plies_narrowed(parse_plies(run["plies"]), settings.plies) for run in self._runs):
-            asked = settings.plies.numbers if settings.plies else ()
-            yield from (f"ply {ply} is no longer asked" for ply in sorted(unasked.plies.difference(asked)))
+                yield _Reason(f"{source} is not among the inputs")
 
 
-def _changed_options(run: Run, settings: Settings) -> Iterator[str]:
-    for option in OPTIONS:
-        before, now = run[option.column], settings.recorded[option.column]
-        if option.change and before != now:
-            yield option.change.format(before or option.default, now or option.default)
+def _changed_options(before: Run, settings: Settings) -> Iterator[_Reason]:
+    now = settings.recorded
+    for column, (it_was, if_null) in _CHANGES.items():
+        if column in before and before[column] != now[column]:
+            verb = "are" if column == "rules" else "is"
+            yield _Reason(
+                worded(
+                    "{} {}, and now {} {}", it_was, before[column] or if_null, verb, now[column] or if_null
+                )
+            )
 
 
-def _narrowed(before: Collection[int] | None, now: Collection[int] | None) -> bool:
-    return before != now and (before is None or now is None or not set(before) <= set(now))
+def _narrower_n(in_old_rows: Set[int], settings: Settings) -> Iterator[_Reason]:
+    if settings.given_n and (narrower := settings.kind.narrower_n(in_old_rows, settings.given_n)):
+        yield _Reason(narrower.reason, N.given(narrower.wide_enough))
 
 
-def _plies_narrowed(before: GamePositions | None, now: GamePositions | None) -> bool:
-    return before is not None and (
-        now is None or before.last > now.last or _narrowed(before.numbers, now.numbers)
-    )
+def _narrower_plies(in_old_rows: Set[int], runs: Sequence[Run], settings: Settings) -> Iterator[_Reason]:
+    now = settings.plies or GamePositions()
+    earlier = [plies for run in runs if (plies := parse_plies(run["plies"]))]
+    numbers = {*now.numbers, *(number for plies in earlier for number in plies.numbers)}
+    wide_enough = GamePositions(tuple(sorted(numbers)), any(plies.last for plies in (now, *earlier)))
+    if wide_enough != now and (lost := in_old_rows - set(now.numbers)):
+        yield _Reason(f"ply {min(lost)} is no longer asked", PLIES.given(wide_enough.in_short))

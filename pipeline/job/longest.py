@@ -5,7 +5,6 @@ from collections.abc import Iterable
 import pyarrow.compute as pc
 
 from ...solver.questions.search import SplitSearch
-from ..kinds import words_of
 from ..kinds.answers import answer_to
 from ..store.answers import answers_of
 from ..store.keys import look_up
@@ -34,7 +33,7 @@ class Longest:
         ]
 
     def _bounds(self, split: SplitSearch) -> str:
-        return words_of(self._settings.kind).printed_answer(answer_to(split.question, self._settings))
+        return self._settings.kind.words.printed_answer(answer_to(split.question, self._settings))
 
     def _name(self, split: SplitSearch) -> str:
         """By the first row that asks it."""
@@ -44,6 +43,4 @@ class Longest:
         rows = CHUNK_ROWS.read(self._scratch, first["chunk"])
         (row,) = rows.filter(pc.equal(rows["slot"], first["slot"]))[:1].to_pylist()
         ply = "" if row["ply"] is None else f", ply {row['ply']}"
-        return f"{row['source']}, record {row['record']}{ply}" + (
-            f", N={first['n']}" if self._settings.asks_for_an_n else ""
-        )
+        return self._settings.kind.with_n(f"{row['source']}, record {row['record']}{ply}", first["n"])

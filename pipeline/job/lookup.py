@@ -13,22 +13,25 @@ import numpy as np
 import pyarrow as pa
 
 from ..files import StoragePath
+from ..migrations import migrate
 from ..options.table import QUESTION_COLUMNS
-from ..repair import format_1_stores, repair_store
+from ..repair import repair_store
+from ..repair.extract import Workspace
 from ..store.answers import facts_in, known_of, merged
 from ..store.checkpoints import usable, with_checkpoints
 from ..store.keys import distinct, look_up
-from ..store.segments import Segment, by_bucket, read_segments, segments_in
+from ..store.schema import ANSWER, KEY
+from ..store.segments import Segment, by_bucket, current, read_segments, segments_in
 from ..store.shuffle import ScratchFiles, Spilled, buckets
 from ..support.arrays import extended, united, values, with_columns
 from ..tables.folder import Folder
 from ..tables.parse_rows import keys_of_rows
 from ..tables.parts import Part, is_intact
-from ..tables.schema import ANSWER, KEY
+from ..tables.rows import has_a_row
 from ..tables.state import FolderState
 from .context import Job, TaskContext
 from .read import CHUNK_KEYS, Reading
-from .scheduler import RowRange
+from .scheduler import History, RowRange
 
 _OLD_KEYS = ScratchFiles("old", extended(KEY, source=pa.string(), ply=pa.int64(), rows=pa.int64()), "hash")
 # For each bucket: every chunk's questions, and those that need search, with the `seconds` at which to stop.
@@ -55,9 +58,8 @@ class Unasked:
 
 
 class ToSearch(NamedTuple):
-    unseen: list[RowRange]  # these have no row yet, so they go first
-    bounded: list[RowRange]  # these ran out of time before
-    most_turns: int  # the largest N among them
+    ranges: list[RowRange]
+    most_turns: int  # the largest N among their questions
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,10 @@ class JobPlan:
     to_search: ToSearch
     old_rows: int  # that could be read
     old_sources: set[str]
+    old_n: set[int]  # the values of that column in the old rows
+    old_keys: list[str]  # the scratch files with the old rows' questions
     unasked: Unasked
+    rows_at_risk: int  # Tables that were written now would lack so many of the old rows.
     store_needs_repair: bool
     damaged: set[StoragePath]
     warnings: list[str]
@@ -77,13 +82,29 @@ class JobPlan:
     def dropped_rows(self) -> int:
         return max(self.unasked.rows, self.old_rows - self.reading.rows)
 
+    @property
+    def keeps_every_row(self) -> bool:
+        """Whether tables that are written before the search ends would have all the rows of the old ones."""
+        return not (
+            self.dropped_rows or self.rows_at_risk or self.old_sources - self.reading.sources_with_rows
+        )
+
+
+class _OldPart(NamedTuple):
+    """What the rows of an old part ask."""
+
+    keys: Spilled
+    sources: set[str]
+    n: set[int]
+
 
 class _Found(NamedTuple):
-    """In one bucket."""
+    """What the lookup found in one bucket."""
 
     questions: int
     to_search: ToSearch
     unasked: Unasked
+    rows_at_risk: int
     damaged: list[StoragePath]
 
 
@@ -92,11 +113,12 @@ def look_up_answers(job: Job, state: FolderState, reading: Reading) -> JobPlan:
     scans = job.map("scan", _scan_old_part, [(folder, *each) for each in enumerate(state.parts)])
     stored = sum(segment.rows for segment in segments_in(folder.answers))
     ranges = buckets(max(reading.rows, state.rows, stored), job.context.sizes.bucket)
-    found = _look_up(job, reading, [name for keys, _ in scans for name in keys.files], ranges)
+    old_keys = [name for scan in scans for name in scan.keys.files]
+    found = _look_up(job, reading, old_keys, ranges)
     unasked = Unasked()
     for bucket in found:
         unasked.add(bucket.unasked)
-    damaged = [part.place for part, (keys, _) in zip(state.parts, scans, strict=True) if keys.damaged]
+    damaged = [part.place for part, scan in zip(state.parts, scans, strict=True) if scan.keys.damaged]
     damaged += [place for bucket in found for place in bucket.damaged]
     store_is_damaged = any(place.parent == folder.answers for place in damaged)
     return JobPlan(
@@ -104,36 +126,47 @@ def look_up_answers(job: Job, state: FolderState, reading: Reading) -> JobPlan:
         ranges,
         questions=sum(bucket.questions for bucket in found),
         to_search=_all_to_search(found),
-        old_rows=sum(keys.rows for keys, _ in scans),
-        old_sources={source for _, sources in scans for source in sources},
+        old_rows=sum(scan.keys.rows for scan in scans),
+        old_sources={source for scan in scans for source in scan.sources},
+        old_n={n for scan in scans for n in scan.n},
+        old_keys=old_keys,
         unasked=unasked,
-        store_needs_repair=store_is_damaged
-        or not state.store_backs_the_tables
-        or bool(format_1_stores(folder)),
+        rows_at_risk=sum(bucket.rows_at_risk for bucket in found),
+        store_needs_repair=store_is_damaged or not state.store_backs_the_tables,
         damaged=set(damaged),
         warnings=[*state.warnings, *(f"{place} is damaged" for place in damaged)],
     )
 
 
-def repair_and_look_up_again(job: Job, state: FolderState, plan: JobPlan) -> JobPlan:
-    """The store must know all that the old tables do, or a proved row could give way to a weaker one."""
-    context = job.context
-    warnings = repair_store(
-        job.request.folder, state, job.pool, context.scratch, context.store, context.sizes.bucket
-    )
-    to_search = _all_to_search(_look_up(job, plan.reading, [], plan.buckets))
-    return replace(plan, to_search=to_search, warnings=plan.warnings + warnings)
+def complete_the_store(job: Job, state: FolderState, plan: JobPlan) -> JobPlan:
+    """Give the store all that the folder knows, or a proved row could give way to a weaker one.
+
+    If that adds anything, the questions are looked up again.
+    """
+    folder, context = job.request.folder, job.context
+    work = Workspace(job.pool, context.scratch, context.store, context.sizes.bucket)
+    migration = migrate(folder, state, work)
+    if not (migration or plan.store_needs_repair):
+        return plan
+    warnings, needs_repair = plan.warnings, plan.store_needs_repair
+    if migration:
+        warnings = [*warnings, *migration.warnings]
+        needs_repair = (needs_repair or migration.met_damage) and not migration.has_copied_the_tables
+    if needs_repair:
+        warnings = [*warnings, *repair_store(folder, state, work)]
+    found = _look_up(job, plan.reading, plan.old_keys, plan.buckets)
+    rows_at_risk = sum(bucket.rows_at_risk for bucket in found)
+    return replace(plan, to_search=_all_to_search(found), rows_at_risk=rows_at_risk, warnings=warnings)
 
 
 def _all_to_search(found: Sequence[_Found]) -> ToSearch:
-    unseen = [rows for bucket in found for rows in bucket.to_search.unseen]
-    bounded = [rows for bucket in found for rows in bucket.to_search.bounded]
-    return ToSearch(unseen, bounded, max(bucket.to_search.most_turns for bucket in found))
+    ranges = [rows for bucket in found for rows in bucket.to_search.ranges]
+    return ToSearch(ranges, max(bucket.to_search.most_turns for bucket in found))
 
 
 def _look_up(job: Job, reading: Reading, old_files: list[str], ranges: list[range]) -> list[_Found]:
     stores = {job.request.folder.answers, job.context.store}  # they differ for an estimate
-    segments = by_bucket([segment for store in stores for segment in segments_in(store)], ranges)
+    segments = by_bucket([segment for store in stores for segment in current(segments_in(store))], ranges)
     checkpoints = by_bucket(usable(segments_in(job.request.folder.checkpoints)), ranges)
     asked = job.gathered(CHUNK_KEYS, [chunk.name for chunk in reading.chunks], ranges)
     calls = zip(count(), ranges, asked, job.gathered(_OLD_KEYS, old_files, ranges), segments, checkpoints)
@@ -165,47 +198,58 @@ def _look_up_bucket(
     unsolved = with_columns(known, until=until, also_prove=also_prove).filter(~is_solved)
     timed_out = values(unsolved, "timed_out")
 
-    def listed(name: str, questions: pa.Table) -> list[RowRange]:
+    def listed(history: History, questions: pa.Table) -> list[RowRange]:
         ranges: list[RowRange] = []
         for rows in with_checkpoints(questions, checkpoints, bucket, damaged):
-            ranges.append(RowRange(f"{number}-{name}-{len(ranges)}", range(len(rows))))
+            ranges.append(
+                RowRange(f"{number}-{history.name.lower()}-{len(ranges)}", range(len(rows)), history)
+            )
             TO_SEARCH.write(context.scratch, ranges[-1].file, rows)
         return ranges
 
     to_search = ToSearch(
-        listed("unseen", unsolved.filter(~timed_out)),
-        listed("bounded", unsolved.filter(timed_out)),
+        listed(History.UNSEEN, unsolved.filter(~timed_out))
+        + listed(History.BOUNDED, unsolved.filter(timed_out)),
         int(values(unsolved, "n").max(initial=0)),
     )
-    return _Found(len(known), to_search, _unasked(old, known), damaged)
-
-
-def _unasked(old: pa.Table, asked: pa.Table) -> Unasked:
     if not len(old):
-        return Unasked()
-    gone = old.filter(look_up(old, asked) < 0)
+        return _Found(len(known), to_search, Unasked(), 0, damaged)
+    question_of_old = look_up(old, known)
+    is_asked = question_of_old >= 0
+    old_rows = np.bincount(question_of_old[is_asked], values(old, "rows")[is_asked], len(known))
+    new_rows = np.bincount(numbers, values(asked, "repeats"), len(known))
+    # A wider option may open a question again, which then has no row until it is searched.
+    is_open = ~is_solved & (old_rows > 0)
+    new_rows[is_open] = np.where(has_a_row(known.filter(is_open), context.settings), new_rows[is_open], 0)
+    rows_at_risk = int(np.maximum(old_rows - new_rows, 0).sum())
+    return _Found(len(known), to_search, _unasked(old.filter(~is_asked)), rows_at_risk, damaged)
+
+
+def _unasked(gone: pa.Table) -> Unasked:
     sources, n, plies = (set(gone[name].unique().drop_null().to_pylist()) for name in ("source", "n", "ply"))
     return Unasked(int(values(gone, "rows").sum()), sources, n, plies)
 
 
-def _scan_old_part(context: TaskContext, folder: Folder, number: int, part: Part) -> tuple[Spilled, set[str]]:
-    """Which questions its rows ask, and from which sources. A part of another table is only checked."""
-    sources = set[str]()
+def _scan_old_part(context: TaskContext, folder: Folder, number: int, part: Part) -> _OldPart:
+    """A part of another table than `positions` is only checked for damage."""
+    sources, n = set[str](), set[int]()
     if part.table != "positions":
-        return Spilled([], 0, not is_intact(part)), sources
+        return _OldPart(Spilled([], 0, not is_intact(part)), sources, n)
 
     def with_keys(rows: pa.Table) -> pa.Table:
         rows, keys = keys_of_rows(rows)
         sources.update(rows["source"].unique().drop_null().to_pylist())
+        n.update(rows["n"].unique().to_pylist())
         columns = {name: keys[name] for name in KEY.names} | {name: rows[name] for name in ("source", "ply")}
         return pa.table(columns | {"rows": np.ones(len(rows), int)}, _OLD_KEYS.schema)
 
     batches = map(with_keys, folder.read(part, ["source", "ply", *QUESTION_COLUMNS]))
-    return _OLD_KEYS.spill(context.scratch, number, batches, context.sizes.chunk, _fold_repeats), sources
+    spilled = _OLD_KEYS.spill(context.scratch, number, batches, context.sizes.chunk, _fold_repeats)
+    return _OldPart(spilled, sources, n)
 
 
 def _fold_repeats(rows: pa.Table) -> pa.Table:
-    """So that one common question cannot swell its bucket."""
+    """Count a question's repeats in one row, so that a common question cannot swell its bucket."""
     hashes = np.sort(values(rows, "hash"))
     if not (hashes[1:] == hashes[:-1]).any():
         return rows

@@ -12,11 +12,11 @@ import numpy as np
 
 from ..files import Lock, StoragePath, at_once
 from ..inputs.reading import ErrorRow
-from ..repair import delete_format_1_stores
+from ..migrations import delete_old_files
 from ..store.answers import known_of, merged
 from ..store.checkpoints import compact_checkpoints, usable
 from ..store.keys import distinct
-from ..store.segments import CURRENT, Segment, add_segment, by_bucket, read_segments, segments_in
+from ..store.segments import Segment, add_segment, by_bucket, current, read_segments, segments_in
 from ..support.arrays import with_columns
 from ..support.errors import Failed, Refused
 from ..tables.commit import commit, refuse_changed_parts
@@ -37,9 +37,10 @@ class Publisher:
     def __init__(self, job: Job, plan: JobPlan, lock: Lock) -> None:
         self._job, self._plan, self._lock = job, plan, lock
         self._due_at: float | None = None
-        self._segments = {each.place.name for each in segments_in(job.context.store)}  # which must not vanish
+        # None of these may vanish before the tables are written.
+        self._segments = {each.place.name for each in current(segments_in(job.context.store))}
         # Only a finished run may drop rows.
-        self.may_publish_early = not job.request.is_temporary and not plan.dropped_rows
+        self.may_publish_early = not job.request.is_temporary and plan.keeps_every_row
         # As last written: the rows of `positions` with each status, and of `errors`.
         self.counts = Counter(errors=plan.reading.errors)
         self.search_errors: list[ErrorRow] = []  # the first few
@@ -72,7 +73,7 @@ class Publisher:
         job, buckets, folder = self._job, self._plan.buckets, self._job.request.folder
         search.save()
         refuse_changed_parts({name: folder.table(name) for name in TABLES})  # before any work is spent
-        segments, checkpoints = segments_in(folder.answers), segments_in(folder.checkpoints)
+        segments, checkpoints = current(segments_in(folder.answers)), segments_in(folder.checkpoints)
         calls = zip(count(), buckets, by_bucket(segments, buckets), by_bucket(usable(checkpoints), buckets))
         compacted = job.map("compact", _compact_and_route, calls)
         kept = {each.segment for each in compacted if each.segment}
@@ -90,7 +91,7 @@ class Publisher:
         folder.checkpoints.delete_if_empty()
         self._segments = kept
         if with_tables:
-            delete_format_1_stores(folder)
+            delete_old_files(folder)
 
     def _write_tables(self, search: Search, segments: list[str]) -> None:
         job, generation, given_up = self._job, secrets.token_hex(4), search.given_up()
@@ -134,7 +135,7 @@ def _compact_and_route(
 ) -> _Compacted:
     """Merge one bucket's segments into one, and sort its answers by the chunks that asked for them."""
     asked = ASKED.read(context.scratch, number)
-    is_compact = len(segments) == 1 and segments[0].lies_within(bucket) and segments[0].tag == CURRENT
+    is_compact = len(segments) == 1 and segments[0].lies_within(bucket)
     stored, damaged = read_segments(
         () if is_compact and not (len(asked) or checkpoints) else segments, bucket
     )

@@ -17,12 +17,13 @@ from ..inputs.selection import ABSENT, BYTES_PER_ROW, Selection, select, selecti
 from ..inputs.sources import Source, Sources, find_sources, no_input_files
 from ..inputs.tally import Tally
 from ..store.keys import distinct, key_table
+from ..store.schema import KEY
 from ..store.shuffle import ScratchFiles
 from ..support.arrays import extended, joined, united, values, with_columns
 from ..tables.folder import is_result_folder
 from ..tables.parts import BATCH_ROWS
 from ..tables.rows import named
-from ..tables.schema import KEY, SCHEMAS
+from ..tables.schema import SCHEMAS
 from ..tables.state import FolderState
 from .context import ERRORS_SHOWN, Job, TaskContext
 
@@ -32,9 +33,12 @@ _ORIGIN = pa.schema(
 )
 # A `slot` is the number of a question among the distinct ones of its chunk. `also_prove` has the
 # moves that were played from it, whose values the column `loss` needs and no other row gives.
+# `repeats` counts the chunk's rows that ask it.
 CHUNK_ROWS = ScratchFiles("rows", extended(_ORIGIN, slot=pa.int32()), block_rows=BATCH_ROWS)
 CHUNK_KEYS = ScratchFiles(
-    "keys", extended(KEY, slot=pa.int32(), also_prove=pa.uint64(), chunk=pa.int64()), "hash"
+    "keys",
+    extended(KEY, slot=pa.int32(), also_prove=pa.uint64(), chunk=pa.int64(), repeats=pa.int32()),
+    "hash",
 )
 CHUNK_GAMES = ScratchFiles("games", SCHEMAS["games"], block_rows=BATCH_ROWS)
 CHUNK_ERRORS = ScratchFiles("errors", SCHEMAS["errors"], block_rows=BATCH_ROWS)
@@ -151,10 +155,10 @@ def _write_chunks(
     first_name = portion * _MOST_CHUNKS_IN_A_PORTION
     for selection in selections:
         errors = pa.Table.from_pylist([error._asdict() for error in selection.error_rows], SCHEMAS["errors"])
-        is_needed = (
-            ~selection.is_followed if context.settings.is_perfect else np.zeros(len(selection.rows), bool)
+        # Where the next row is the position after the move played, that row has the move's value.
+        also_prove = pa.table(
+            {"moves": np.where(selection.is_followed, 0, selection.moves_to_prove(context.settings.kind))}
         )
-        also_prove = pa.table({"moves": selection.played_moves * is_needed})
         tables = _Tables(
             key_table(selection.keys._asdict()), origins(selection), _game_rows(selection), errors, also_prove
         )
@@ -188,6 +192,7 @@ def _write_chunk(context: TaskContext, name: int, pieces: list[_Tables], weight:
             slot=np.arange(len(firsts), dtype=np.int32),
             also_prove=moves,
             chunk=np.full(len(firsts), name),
+            repeats=np.bincount(slots, minlength=len(firsts)).astype(np.int32),
         ),
     )
     rows = with_columns(rows, slot=slots.astype(np.int32))

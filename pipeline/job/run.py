@@ -5,12 +5,14 @@ read, and the *store*, which keeps every answer ever found. Each step is a set o
 repeat. They run in this process, or on Ray's worker processes if there is enough to do.
 """
 
+import contextlib
+
 from ..support.errors import Failed, Stopped
 from ..support.interrupts import Interrupts
 from ..tables.state import inspect_folder
 from .context import open_job
-from .guard import refuse_accidental_drops
-from .lookup import look_up_answers, repair_and_look_up_again
+from .guard import refuse_accidental_drops, refuse_other_options
+from .lookup import complete_the_store, look_up_answers
 from .publish import Publisher
 from .read import read_input
 from .request import Request
@@ -22,10 +24,12 @@ def run_job(request: Request, interrupts: Interrupts) -> Summary:
     with (
         request.folder.locked() as lock,  # against a second run
         open_job(request, interrupts) as job,  # the request, with its workers and its scratch folder
-        job.log.saved_as_the_last_request(),  # for `discmax resume`
+        contextlib.ExitStack() as on_record,
     ):
-        # 1. See what the folder holds, and refuse one with files that are not ours.
+        # 1. See what the folder holds. Refuse files that are not ours, and options that do not fit its rows.
         folder_state = inspect_folder(request.folder)
+        refuse_other_options(request, folder_state)
+        on_record.enter_context(job.log.saved_as_the_last_request(folder_state.runs))  # for `discmax resume`
 
         # 2. Turn the input into questions, which wait in scratch files.
         reading = read_input(job, folder_state)
@@ -36,10 +40,9 @@ def run_job(request: Request, interrupts: Interrupts) -> Summary:
         # 4. The new tables will replace the old. Refuse if a mistake in the command would lose rows.
         refuse_accidental_drops(request, folder_state, plan)
 
-        # 5. If the store may lack answers that the old tables have, copy them into it.
-        if plan.store_needs_repair:
-            plan = repair_and_look_up_again(job, folder_state, plan)
-        job.warn([*job.log.warnings, *plan.warnings])
+        # 5. Copy into the store any answers that only an earlier release's files, or the old tables, have.
+        plan = complete_the_store(job, folder_state, plan)
+        job.warn(plan.warnings)
 
         # 6. Search. The workers add their answers to the store.
         search = Search(job, plan)

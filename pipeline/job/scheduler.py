@@ -2,8 +2,12 @@
 
 Questions wait in files, and go out as ranges of rows. A worker stores the answers itself. A question that it
 could not finish comes back as a split search, whose work units are shared among the idle workers.
+
+Every question gets a short *turn* before any gets a long one. A split search that has used up its turn rests
+until no other question is waiting for its own.
 """
 
+import enum
 import math
 from collections import deque
 from collections.abc import Iterable
@@ -18,6 +22,7 @@ from ..support.errors import Failed
 
 SLICE = 0.15  # seconds; also how soon a better line reaches the workers that share a question
 LONG_SLICE = 1.0  # while every worker has work of its own; also what a crash can cost each
+TURN = 1.0  # seconds of search that a question gets after it has outlasted its first task
 # On a large cluster, slices grow so that the driver gets this long for each task.
 _DRIVER_SECONDS, _DRIVER_SECONDS_WHEN_LONG = 0.003, 0.008
 _FIRST_RANGE, _SMALLEST_RANGE = 256, 16
@@ -26,9 +31,26 @@ _MEMORY_OF_PACE = 0.98  # the weight of the past in the estimate of questions a 
 _WORTH_A_CPU = 10.0  # seconds of work
 
 
+class History(enum.IntEnum):
+    """What has happened to a question so far. Questions go out in this order."""
+
+    UNSEEN = enum.auto()  # It has no row yet.
+    BOUNDED = enum.auto()  # It ran out of time in an earlier run.
+    HAD_ITS_TURN = enum.auto()  # It was too hard for its turn in this run, and was put back in a file.
+
+
 class RowRange(NamedTuple):
     file: str
     rows: range
+    history: History = History.UNSEEN
+
+    def cut(self, start: int, stop: int | None = None) -> "RowRange":
+        return self._replace(rows=self.rows[start:stop])
+
+
+class _Turn(NamedTuple):
+    history: History
+    ends_at: float  # in the question's own seconds of search
 
 
 class RangeResult(NamedTuple):
@@ -52,23 +74,25 @@ class Assignment:
 class Scheduler:
     def __init__(self, ranges: Iterable[RowRange]) -> None:
         self._queue = deque[RowRange]()
-        self._queued = self.total = 0
+        self._queued = 0
         self._retries: list[RowRange] = []
-        self._ready: dict[SplitSearch, None] = {}  # those with work to hand out, oldest first
+        self._ready: set[SplitSearch] = set()  # those with work to hand out
         self._failures: dict[RowRange | SplitSearch, int] = {}
         self._losses_in_a_row = 0
         self._questions = self._seconds = 0.0  # recently
-        self.splits: set[SplitSearch] = set()
+        self.splits: dict[SplitSearch, _Turn] = {}  # the unfinished ones, oldest first
         self.changed: set[SplitSearch] = set()  # for the caller to save, and clear
         self.given_up: list[RowRange | SplitSearch] = []  # single questions that kept killing their workers
         self.done = self.tasks = 0
-        self.add(ranges)
+        self._add(sorted(ranges, key=lambda span: span.history))
+        self.total = self._queued
+        # These have no row yet.
+        self.unseen = sum(len(span.rows) for span in self._queue if span.history is History.UNSEEN)
 
-    def add(self, ranges: Iterable[RowRange]) -> None:
+    def _add(self, ranges: Iterable[RowRange]) -> None:
         for span in filter(lambda span: span.rows, ranges):
             self._queue.append(span)
             self._queued += len(span.rows)
-            self.total += len(span.rows)
 
     @property
     def finished(self) -> bool:
@@ -93,6 +117,20 @@ class Scheduler:
         """Questions a second on one worker; 0 until that is known."""
         return self._questions / self._seconds if self._seconds else 0
 
+    @property
+    def resting(self) -> list[SplitSearch]:
+        """The split searches that have used up their turns, while other questions wait for theirs."""
+        if not self._queue or self._queue[0].history is History.HAD_ITS_TURN:
+            return []
+        return [split for split, turn in self.splits.items() if split.seconds >= turn.ends_at]
+
+    def put_in_a_file(self, splits: Iterable[SplitSearch], span: RowRange) -> None:
+        """These resting questions are now the rows of `span`, and have `bounded` rows in the tables."""
+        for split in splits:
+            if self._forget(split) is History.UNSEEN:
+                self.unseen -= 1
+        self._add([span])
+
     def assign(self, workers: int, busy: int, most_seconds: float = math.inf) -> Assignment | None:
         """The next task, given that `busy` tasks are out already; None if it is better to wait."""
         if (idle := workers - busy) <= 0:
@@ -103,9 +141,13 @@ class Scheduler:
         if self._retries:  # first, since a hard question could keep every worker for ever
             span = self._retries.pop()
             return Assignment(short, span, None, self._failures.get(span, 0))
-        split = min(self._ready, key=lambda split: split.units_out, default=None)
+        awake = self._ready.difference(self.resting)
+        # Of equals the oldest goes on, since its workers' tables of positions are filled for it.
+        split = min(
+            (each for each in self.splits if each in awake), key=lambda each: each.units_out, default=None
+        )
         if split and not (self._queued and split.units_out):
-            unit = split.hand_out(long, 1 if self._queued else -(-idle // len(self._ready)))
+            unit = split.hand_out(long, 1 if self._queued else -(-idle // len(awake)))
             self._review(split)
             return Assignment(long, split, unit, self._failures.get(split, 0))
         if not self._queued:
@@ -120,11 +162,10 @@ class Scheduler:
         return Assignment(max(1.25 * seconds, SLICE), self._take(size))
 
     def _take(self, size: int) -> RowRange:
-        file, rows = self._queue.popleft()
-        if rows[size:]:
-            self._queue.appendleft(RowRange(file, rows[size:]))
-        self._queued -= len(rows[:size])
-        return RowRange(file, rows[:size])
+        span = self._queue.popleft()
+        self._queued -= len(span.rows)
+        self._put_back(span.cut(size))
+        return span.cut(0, size)
 
     def _put_back(self, span: RowRange | None) -> None:
         if span and span.rows:
@@ -151,22 +192,22 @@ class Scheduler:
     def _absorb_range(self, span: RowRange, result: RangeResult) -> None:
         self._questions = _MEMORY_OF_PACE * self._questions + result.taken
         self._seconds = _MEMORY_OF_PACE * self._seconds + result.seconds
-        self.done += result.done
-        self._put_back(RowRange(span.file, span.rows[result.taken :]))
+        self._count_as_done(result.done, span.history)
+        self._put_back(span.cut(result.taken))
         self._put_back(result.unfinished)
         if result.split:
-            self.splits.add(result.split)
+            turn = math.inf if span.history is History.HAD_ITS_TURN else TURN
+            self.splits[result.split] = _Turn(span.history, result.split.seconds + turn)
             self._review(result.split)
 
     def _absorb_loss(self, assignment: Assignment, cause: Lost) -> None:
         work = assignment.work
         if cause is Lost.WORKER:
             self._losses_in_a_row += 1
-            if (
-                isinstance(work, RowRange) and len(work.rows) > 1
-            ):  # narrow down which question is to blame, if any
+            if isinstance(work, RowRange) and len(work.rows) > 1:
+                # Smaller ranges will show which question is to blame, if any is.
                 cuts = [len(work.rows) * part // _RETRY_PARTS for part in range(_RETRY_PARTS + 1)]
-                self._retries += [RowRange(work.file, work.rows[a:b]) for a, b in pairwise(cuts) if a < b]
+                self._retries += [work.cut(start, stop) for start, stop in pairwise(cuts) if start < stop]
                 return
             # Tasks that were out together count once: a lost node takes many at a stroke.
             self._failures[work] = max(self._failures.get(work, 0), assignment.failures + 1)
@@ -181,18 +222,23 @@ class Scheduler:
     def _give_up(self, work: RowRange | SplitSearch) -> None:
         if self._losses_in_a_row > 20 * MAX_ATTEMPTS and len(self.given_up) >= 5:
             raise Failed("the workers keep dying, whatever they are given; check the nodes' memory")
-        if isinstance(work, SplitSearch):
-            self.splits.remove(work)
-            self._ready.pop(work, None)
         self.given_up.append(work)
-        self.done += 1
+        self._count_as_done(1, work.history if isinstance(work, RowRange) else self._forget(work))
 
     def _review(self, split: SplitSearch) -> None:
         if split.can_hand_out:
-            self._ready[split] = None
+            self._ready.add(split)
             return
-        self._ready.pop(split, None)
+        self._ready.discard(split)
         if not split.units_out:
-            self.splits.remove(split)
             self.changed.add(split)
-            self.done += 1
+            self._count_as_done(1, self._forget(split))
+
+    def _forget(self, split: SplitSearch) -> History:
+        self._ready.discard(split)
+        return self.splits.pop(split).history
+
+    def _count_as_done(self, questions: int, history: History) -> None:
+        self.done += questions
+        if history is History.UNSEEN:
+            self.unseen -= questions

@@ -10,22 +10,21 @@ import numpy as np
 import pyarrow as pa
 
 from ...solver.questions.records import conclude
-from ..compute.executor import CREWS_IN_A_TURN, Executor, Task
-from ..kinds import search_of
+from ...solver.questions.search import SplitSearch
+from ..compute.executor import TASKS_IN_A_TURN, Executor, Task
 from ..store.answers import answers_of, merged
 from ..store.checkpoints import add_checkpoints, checkpoint_rows
+from ..store.schema import KEY
 from ..store.segments import add_segment
-from ..support.arrays import joined
+from ..support.arrays import joined, with_columns
 from ..support.errors import Failed
-from ..tables.schema import KEY
 from .context import Job, TaskContext
 from .longest import WORTH_NAMING, Longest
 from .lookup import TO_SEARCH, JobPlan
-from .scheduler import LONG_SLICE, RowRange, Scheduler
-from .search_worker import search_range, search_unit
+from .scheduler import LONG_SLICE, History, RowRange, Scheduler
+from .search_worker import search_range, search_unit, set_aside
 
-SECONDS_BEFORE_RAY = 1.0  # a search that is over by then never starts it
-SECONDS_WORTH_RAY = 3.0  # nor does one with less left than it takes to start and stop
+_MOST_RESTING = 256  # Each is some kilobytes in the driver's memory, so more than these go in a file.
 _SLICE_IN_PROCESS = 0.25
 _SECONDS_TO_FINISH = 2 * LONG_SLICE
 
@@ -34,7 +33,7 @@ def exchange_tasks(
     scheduler: Scheduler, executor: Executor, context: TaskContext, most_seconds: float = math.inf
 ) -> None:
     """Hand out tasks that take `most_seconds` at most, and take in those that have ended."""
-    for _ in range(CREWS_IN_A_TURN):
+    for _ in range(TASKS_IN_A_TURN):
         if not (assignment := scheduler.assign(executor.workers, executor.busy, most_seconds)):
             break
         if assignment.unit:
@@ -53,56 +52,50 @@ def _take_in(scheduler: Scheduler, executor: Executor, wait: bool = True) -> Non
 class Search:
     def __init__(self, job: Job, plan: JobPlan) -> None:
         self._job, self._questions = job, plan.questions
-        self.scheduler = Scheduler(plan.to_search.unseen)
-        unseen, self._later, most_turns = plan.to_search
-        self._unseen, self._bounded = (sum(len(span.rows) for span in each) for each in (unseen, self._later))
-        self._context = replace(job.context, most_turns=most_turns)
+        self.scheduler = Scheduler(plan.to_search.ranges)
+        self._context = replace(job.context, most_turns=plan.to_search.most_turns)
         self._longest = Longest(job.context, plan)
         self.taking_long: list[str] = []  # as of the last `save`
+        self.has_stopped = False
         self._started = 0.0
+        self._done_before_the_bounded = self.scheduler.unseen
 
     @property
     def is_finished(self) -> bool:
-        return self.scheduler.finished and not self._later
+        return self.scheduler.finished
 
     @property
     def done(self) -> int:
-        """Of all the job's questions. One that ran out of time has its row, and so counts."""
-        return self._questions - max(self._unseen - self.scheduler.done, 0)
+        """How many of the job's questions have a row. One that ran out of time has one, and so counts."""
+        return self._questions - self.scheduler.unseen
 
     @property
     def reused(self) -> int:
-        return self._questions - self._unseen - self._bounded
+        return self._questions - self.scheduler.total
 
     def start_workers(self) -> None:
         if not self.is_finished:
             settings, most_turns = self._context.settings, self._context.most_turns
-            search_of(settings.kind).prepare(settings, most_turns, for_others=True)
+            settings.kind.search.prepare(settings, most_turns, for_others=True)
             self._job.pool.executor_for(is_search=True)
             if not self._job.pool.is_on_ray:
-                search_of(settings.kind).prepare(settings, most_turns)  # before the clock starts
+                settings.kind.search.prepare(settings, most_turns)  # before the clock starts
         self._started = time.monotonic()
 
     def step(self) -> None:
         job, scheduler = self._job, self.scheduler
-        if scheduler.finished:
-            scheduler.add(self._later)
-            self._later = []
-        has_lasted = time.monotonic() - self._started >= SECONDS_BEFORE_RAY
-        executor = job.pool.executor_for(
-            True, is_long=has_lasted and scheduler.seconds_left > SECONDS_WORTH_RAY
-        )
+        executor = job.pool.executor_for(True, time.monotonic() - self._started, scheduler.seconds_left)
         job.interrupts.check()
         exchange_tasks(
             scheduler, executor, self._context, math.inf if job.pool.is_on_ray else _SLICE_IN_PROCESS
         )
-        if self._later or not self._bounded:
+        if scheduler.unseen or scheduler.finished:
             job.progress.show("Searching", self.done, self._questions, "question", self.taking_long)
         else:
             title = f"Searching: all {self._questions:,} have a row. Going on with the bounded"
-            job.progress.show(
-                title, scheduler.done - self._unseen, self._bounded, "question", self.taking_long
-            )
+            self._done_before_the_bounded = min(self._done_before_the_bounded, scheduler.done)
+            done, total = (each - self._done_before_the_bounded for each in (scheduler.done, scheduler.total))
+            job.progress.show(title, done, total, "question", self.taking_long)
 
     def wait_for_running_tasks(self) -> None:
         while self._job.pool.executor.busy:
@@ -111,6 +104,7 @@ class Search:
 
     def save(self) -> None:
         """Workers store their own answers. What they find together about a hard question is stored here."""
+        self._put_the_resting_in_a_file()
         if changed := self.scheduler.changed:
             context, questions = self._job.context, np.concatenate([split.question for split in changed])
             conclude(questions, context.settings.goal)
@@ -123,6 +117,26 @@ class Search:
         self.taking_long = self.longest(WORTH_NAMING)
         self._job.pool.executor.want(math.ceil(min(self.scheduler.useful_cpus, sys.maxsize)))
 
+    def _put_the_resting_in_a_file(self) -> None:
+        resting = [split for split in self.scheduler.resting if not split.units_out]
+        if len(resting) <= _MOST_RESTING:
+            return
+        for split in resting:
+            self._give_a_row(split)
+        questions = np.concatenate([split.question for split in resting])
+        rows = with_columns(
+            answers_of(questions),
+            until=questions["seconds"] + questions["time_left"],
+            also_prove=questions["also_prove"].copy(),
+            checkpoint=pa.array([split.checkpoint for split in resting], pa.binary()),
+        )
+        self.scheduler.put_in_a_file(resting, set_aside(self._context, rows, History.HAD_ITS_TURN))
+
+    def _give_a_row(self, split: SplitSearch) -> None:
+        """The next `save` stores the question as one that was cut short, which gives it a `bounded` row."""
+        split.question["timed_out"] = True
+        self.scheduler.changed.add(split)
+
     def longest(self, least_seconds: float) -> list[str]:
         return self._longest.lines(self.scheduler.splits, least_seconds)
 
@@ -131,14 +145,14 @@ class Search:
 
         The hard questions under way get rows with the bounds that they have reached.
         """
-        pool, deadline = self._job.pool, time.monotonic() + _SECONDS_TO_FINISH * wait
+        pool, deadline = self._job.pool, time.monotonic() + (_SECONDS_TO_FINISH if wait else 0)
         with contextlib.suppress(Failed):
             while pool.executor.busy and time.monotonic() < deadline:
                 _take_in(self.scheduler, pool.executor)
         pool.executor.cancel()
+        self.has_stopped = True
         for split in self.scheduler.splits:
-            split.question["timed_out"] = True
-            self.scheduler.changed.add(split)
+            self._give_a_row(split)
         self.save()  # before Ray is left, which may take long if its head is lost
         if not pool.is_large_job:
             pool.stop_workers()

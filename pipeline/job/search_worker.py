@@ -11,23 +11,21 @@ import pyarrow.compute as pc
 
 from ...solver.questions.columns import facts_of
 from ...solver.questions.records import Questions, conclude
-from ...solver.questions.search import SplitSearch
-from ..kinds import search_of
+from ...solver.questions.search import SplitSearch, slices
 from ..options.settings import Settings
 from ..store.answers import answer_table, questions_in
 from ..store.checkpoints import add_checkpoints, checkpoint_rows
+from ..store.schema import ANSWER, CHECKPOINT
 from ..store.segments import add_segment
 from ..support.arrays import joined, values, with_columns
-from ..tables.schema import ANSWER, CHECKPOINT
 from .context import TaskContext
 from .lookup import TO_SEARCH
-from .scheduler import SLICE, RangeResult, RowRange
-
-_FIRST_BATCH, _SMALLEST_BATCH, _LARGEST_BATCH = 256, 16, 4096
+from .pacing import paced
+from .scheduler import SLICE, History, RangeResult, RowRange
 
 
 def search_unit(context: TaskContext, task: object) -> object:
-    return search_of(context.settings.kind).own_searcher().run(task)
+    return context.settings.kind.search.own_searcher().run(task)
 
 
 class Batch(NamedTuple):
@@ -41,11 +39,11 @@ class Batch(NamedTuple):
 
 def search_range(context: TaskContext, span: RowRange, seconds: float) -> RangeResult:
     settings = context.settings
-    search_of(settings.kind).prepare(settings, context.most_turns)  # before the clock starts
+    settings.kind.search.prepare(settings, context.most_turns)  # before the clock starts
     started = time.monotonic()
     deadline = started + seconds
     found, saved, done, unfinished, split = list[pa.Table](), list[pa.Table](), 0, None, None
-    for rows in paced(TO_SEARCH.read(context.scratch, span.file, span.rows).combine_chunks()):
+    for rows in batches_of(TO_SEARCH.read(context.scratch, span.file, span.rows).combine_chunks()):
         questions, checkpoints, split, split_at = search_batch(rows, settings, deadline)
         concluded = conclude(questions, settings.goal)
         # Those after the last that was touched can stay where they are.
@@ -59,7 +57,8 @@ def search_range(context: TaskContext, span: RowRange, seconds: float) -> RangeR
             is_left[split_at] = False
         if is_left.any():
             wanted = {name: values(rows, name)[:taken] for name in ("until", "also_prove")}
-            unfinished = _set_aside(context, with_columns(found[-1], **wanted).filter(is_left))
+            left = with_columns(found[-1], **wanted, checkpoint=pa.nulls(taken, pa.binary())).filter(is_left)
+            unfinished = set_aside(context, left, span.history)
         if not concluded.all() or time.monotonic() >= deadline:
             break
     answers = joined(found, ANSWER)
@@ -68,44 +67,30 @@ def search_range(context: TaskContext, span: RowRange, seconds: float) -> RangeR
     return RangeResult(len(answers), done, time.monotonic() - started, unfinished, split)
 
 
-def paced(rows: pa.Table, first: int = _FIRST_BATCH) -> Iterator[pa.Table]:
-    """Batches sized by how long the caller took over the last, so that each takes about half a slice."""
-    size = first
-    while len(rows):
-        # A question that has a checkpoint goes alone.
-        saved = rows["checkpoint"][:size] if "checkpoint" in rows.column_names else pa.nulls(0)
-        begun = np.flatnonzero(pc.is_valid(saved))
-        cut = max(int(begun[0]), 1) if len(begun) else size
-        batch, rows, started = rows[:cut], rows[cut:], time.monotonic()
-        yield batch
-        pace = len(batch) / (time.monotonic() - started)
-        size = int(np.clip(pace * SLICE / 2, _SMALLEST_BATCH, _LARGEST_BATCH))
+def batches_of(rows: pa.Table, first: int = 256) -> Iterator[pa.Table]:
+    """A question that has a checkpoint goes alone, since its search starts from that."""
+    with_checkpoints = np.flatnonzero(pc.is_valid(rows["checkpoint"])).tolist()
+    return (rows[span] for span in paced(len(rows), first, alone=with_checkpoints))
 
 
 def search_batch(rows: pa.Table, settings: Settings, deadline: float, most_seconds: float = np.inf) -> Batch:
-    """Until all are concluded or time is up. `most_seconds` is for each question."""
-    questions = questions_in(rows, np.minimum(values(rows, "until") - values(rows, "seconds"), most_seconds))
-    questions["also_prove"] = values(rows, "also_prove")
-    searcher, goal, checkpoints, at = search_of(settings.kind).own_searcher(), settings.goal, {}, 0
-    saved = rows["checkpoint"][0].as_py()
-    split = searcher.resume(questions, saved, goal) if saved else None
-    while True:
-        if not split:
-            questions, split, at = searcher.start(questions, goal, SLICE)
-        if split:
-            while not split.over and (seconds := deadline - time.monotonic()) > 0:
-                split.search_here(searcher, seconds)
-            questions[at], checkpoints[at] = split.question[0], split.checkpoint
-            if not split.over:
-                return Batch(questions, checkpoints, split, at)
-        if time.monotonic() >= deadline or conclude(questions, goal).all():
-            return Batch(questions, checkpoints)
-        split = None
+    """Search until all are concluded or the deadline has passed. `most_seconds` is for each question."""
+    posed = questions_in(rows, np.minimum(values(rows, "until") - values(rows, "seconds"), most_seconds))
+    posed["also_prove"] = values(rows, "also_prove")
+    searcher, saved, checkpoints = settings.kind.search.own_searcher(), rows["checkpoint"][0].as_py(), {}
+    for questions, split, at in slices(posed, settings.goal, searcher, SLICE, saved, deadline):
+        is_time_up = time.monotonic() >= deadline
+        if split and (split.over or is_time_up):
+            checkpoints[at] = split.checkpoint
+        if is_time_up and split and not split.over:
+            return Batch(questions, checkpoints, split, at)
+        if is_time_up:
+            break
+    return Batch(questions, checkpoints)
 
 
-def _set_aside(context: TaskContext, rows: pa.Table) -> RowRange:
-    span = RowRange(secrets.token_hex(8), range(len(rows)))
-    TO_SEARCH.write(
-        context.scratch, span.file, with_columns(rows, checkpoint=pa.nulls(len(rows), pa.binary()))
-    )
+def set_aside(context: TaskContext, rows: pa.Table, history: History) -> RowRange:
+    """Write questions that need more search to a new scratch file."""
+    span = RowRange(secrets.token_hex(8), range(len(rows)), history)
+    TO_SEARCH.write(context.scratch, span.file, rows)
     return span

@@ -9,6 +9,9 @@ from ..files import Lock
 from ..inputs.reading import ErrorRow
 from ..support.errors import Failed, Stopped
 from ..support.terminal import about_the_longest, counted, note, path_text
+from ..support.wording import for_the_caller
+from ..tables.losses import about_missing_losses
+from ..tables.run_log import RunNotes
 from ..tables.schema import SCHEMAS
 from ..tables.state import FolderState
 from .context import ERRORS_SHOWN, Job
@@ -64,11 +67,7 @@ class Summary:
             f"{self.wall_seconds:.1f} s in all.",
         ]
         lines += self.how_read
-        if self.without_loss:
-            lines.append(
-                f"No loss yet in {counted(self.without_loss, 'exact row')}: time ran out for the move "
-                "played. `discmax resume` goes on."
-            )
+        lines += about_missing_losses(self.without_loss)
         if self.dropped:
             lines.append(
                 f"Dropped {counted(self.dropped, 'row')} no longer asked for; the answers stay stored."
@@ -106,7 +105,7 @@ class ProgressLog:
         return time.monotonic() >= self._due_at
 
     def tick(self) -> None:
-        """While the search goes on."""
+        """Save the search's answers, and write the run's row if that is due."""
         if time.monotonic() >= self._row_due_at:
             self.update()
         else:
@@ -115,14 +114,18 @@ class ProgressLog:
             self._due_at = time.monotonic() + SECONDS_BETWEEN_UPDATES
 
     def update(self, finished: bool = False) -> Summary:
+        """Save the search's answers, and write the run's row."""
         self._lock.check()
         self._search.save()
         summary = self._summary(finished)
-        self._job.log.write(self._earlier_runs, summary.counts, self._search.taking_long, self._search.done)
-        self._due_at = time.monotonic() + SECONDS_BETWEEN_UPDATES
-        self._row_due_at = (
-            time.monotonic() + SECONDS_BETWEEN_ROWS_IN_S3 * self._job.request.folder.place.in_s3
+        search = self._search
+        progress = RunNotes(
+            longest=search.taking_long, done=search.done, may_be_behind=not search.has_stopped
         )
+        self._job.log.write(self._earlier_runs, summary.counts, progress)
+        self._due_at = time.monotonic() + SECONDS_BETWEEN_UPDATES
+        if self._job.request.folder.place.in_s3:
+            self._row_due_at = time.monotonic() + SECONDS_BETWEEN_ROWS_IN_S3
         return summary
 
     def log_stop(self, publish: bool) -> None:
@@ -147,12 +150,13 @@ class ProgressLog:
     def _summary(self, finished: bool) -> Summary:
         request, pool, scheduler = self._job.request, self._job.pool, self._search.scheduler
         plan, reading, counts = self._plan, self._plan.reading, self._publisher.counts
+        errors = (reading.first_errors + self._publisher.search_errors)[:ERRORS_SHOWN]
         return Summary(
             out=request.out,
             workers=pool.most_workers,
             files=len(reading.sources.files) - len(reading.tally.skipped),
             skipped_files=reading.sources.skipped + len(reading.tally.skipped),
-            how_read=reading.tally.lines(request.settings.to_move),
+            how_read=[for_the_caller(line) for line in reading.tally.lines(request.settings.to_move)],
             games=sum(chunk.games for chunk in reading.chunks),
             short_games=reading.short_games,
             positions=reading.rows,
@@ -164,7 +168,7 @@ class ProgressLog:
             bounded=counts["bounded"],
             without_loss=counts["without_loss"],
             errors=counts["errors"],
-            first_errors=(reading.first_errors + self._publisher.search_errors)[:ERRORS_SHOWN],
+            first_errors=[error._replace(message=for_the_caller(error.message)) for error in errors],
             dropped=plan.dropped_rows if finished else 0,
             tasks=scheduler.tasks,
             driver_seconds=pool.driver_seconds,

@@ -7,15 +7,17 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from ...solver.questions.columns import BOUNDED, STATUSES, statuses
+from ...solver.questions.columns import STATUSES
 from ..files import StoragePath
 from ..inputs.reading import ErrorRow
 from ..store.keys import look_up
+from ..store.schema import ANSWER
 from ..store.shuffle import ScratchFiles
 from ..support.arrays import extended, values
+from ..tables.losses import count_without_loss
 from ..tables.parts import BATCH_ROWS, Part, write_part
-from ..tables.rows import count_without_loss, move_rows, position_rows, shown
-from ..tables.schema import ANSWER, SCHEMAS
+from ..tables.rows import has_a_row, move_rows, position_rows, status_of
+from ..tables.schema import SCHEMAS
 from .context import ERRORS_SHOWN, TaskContext
 from .read import CHUNK_ERRORS, CHUNK_GAMES, CHUNK_ROWS, Chunk
 
@@ -45,10 +47,7 @@ def write_parts(
 ) -> Written:
     """Only the first part of a table is written even if it has no rows."""
     origins, answers, is_first = _joined_rows(context, chunks, answer_files)
-    found = (shown(answers[span], context.settings)[1] for span in _batches(len(origins)))
-    status = np.concatenate([statuses(facts.lower, facts.upper) for facts in found])
-    # A question that is merely not finished yet has no row: `bounded` means that its search was cut short.
-    has_row = (status != BOUNDED) | values(answers, "timed_out")
+    has_row = has_a_row(answers, context.settings)
     search_errors = _search_errors(origins, answers, given_up)
     missing = int((~has_row & (look_up(answers, given_up) < 0)).sum()) if not has_row.all() else 0
     if not has_row.all():
@@ -57,7 +56,7 @@ def write_parts(
     errors, settings = pa.concat_tables([input_errors, search_errors]), context.settings
     games = CHUNK_GAMES.read_all(context.scratch, [chunk.name for chunk in chunks if chunk.games])
     spans = _batches(len(origins))
-    sizes = np.bincount(status[has_row], minlength=len(STATUSES)).tolist()
+    sizes = np.bincount(status_of(answers, settings), minlength=len(STATUSES)).tolist()
     counts = Counter[str]({**dict(zip(STATUSES, sizes, strict=True)), "errors": len(errors)})
 
     def positions(span: slice) -> pa.Table:

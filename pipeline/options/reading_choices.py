@@ -6,6 +6,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from ..support.errors import Refused
+from ..support.wording import worded
+from .table import COLUMN, SYMBOLS
 
 ROLES = ("board", "game", "to_move", "n", "label", "black_bits", "white_bits", "rules", "player")
 _SYMBOL = "(-?[0-9]{1,3}|.)"
@@ -21,7 +23,7 @@ class Choices(NamedTuple):
 
     @property
     def recorded(self) -> dict[str, str | None]:
-        """As the `runs` table has them."""
+        """The two options, as the columns of `runs` have them."""
         columns = shlex.join(f"{role}={name}" for role, name in self.columns.items())
         return {"columns": columns or None, "symbols": ",".join(self.symbols) or None}
 
@@ -37,9 +39,11 @@ def _parse_columns(columns: Any) -> dict[str, str]:
     for choice in columns:
         role, equals, name = str(choice).partition("=")
         if not equals or role not in ROLES:
-            raise Refused(f"--column names a column for one of {', '.join(ROLES)}, not {choice!r:.60}")
+            raise Refused(
+                worded("{} names a column for one of {}, not {!r:.60}", COLUMN.name, ", ".join(ROLES), choice)
+            )
         if names.setdefault(role, name) != name:
-            raise Refused(f"--column names two columns for {role}")
+            raise Refused(worded("{} names two columns for {}", COLUMN.name, role))
     return {role: names[role] for role in ROLES if role in names}
 
 
@@ -49,6 +53,10 @@ def _parse_symbols(symbols: Any) -> tuple[str, ...]:
     found = re.fullmatch(", ?".join([_SYMBOL] * 3), text)
     if not found or len(set(found.groups())) < 3:
         raise Refused(
-            f"--symbols is three different characters or integers (empty, black, white), not {text!r:.60}"
+            worded(
+                "{} is three different characters or integers (empty, black, white), not {!r:.60}",
+                SYMBOLS.name,
+                text,
+            )
         )
     return found.groups()

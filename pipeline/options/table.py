@@ -1,12 +1,15 @@
-"""What a question is, and which options bear on it. This needs nothing of the solver."""
+"""The table of options: each one's flag, its keyword in Python, and its column of `runs`.
+
+This needs nothing of the solver, so `verify` can use it too.
+"""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-# Each has a folder in `pipeline.kinds`. The store keeps a kind's index, so new ones go last.
-KINDS = ("maximum", "perfect", "wipe_out")
-KINDS_WITHOUT_COUNTS = ("wipe_out",)  # their rows have no `max_discs`, no bounds and no rows in `moves`
+from ..support.wording import Wording, either
+
 RULES = ("strict", "passes")
+EVERY_N = tuple(range(1, 65))
 
 # Two rows ask the same question if they agree in these.
 QUESTION_COLUMNS = ["board", "to_move", "n", "player", "rules", "kind"]
@@ -14,56 +17,70 @@ QUESTION_COLUMNS = ["board", "to_move", "n", "player", "rules", "kind"]
 
 class Option(NamedTuple):
     flag: str  # on the command line
-    column: str  # of the `runs` table, and an attribute of `Settings`
-    # If another value asks other questions of the same records: how to say that the value has changed.
-    change: str = ""
-    default: str = ""  # in words
-    is_switch: bool = False  # the column holds the default, or else the name of a keyword that was true
+    keyword: str  # in Python
+    is_switch: bool = False  # It takes no value on the command line, and True or False in Python.
 
     @property
-    def keyword(self) -> str:
-        """In Python."""
-        return self.flag.lstrip("-").replace("-", "_")
+    def name(self) -> Wording:
+        """The option as a message names it."""
+        return either(self.flag, f"{self.keyword}=True" if self.is_switch else self.keyword)
 
-    def is_default(self, value: str | None) -> bool:
-        return value in (None, self.default)
-
-    def typed(self, value: Any) -> str:
-        """How to give it this value on the command line."""
-        return f"--{value.replace('_', '-')}" if self.is_switch else f"{self.flag} {value}"
-
-    def keywords(self, value: Any) -> dict[str, Any]:
-        """The arguments of `discmax.run` that put this value in the column."""
-        if self.is_switch:
-            return {} if value == self.default else {value: True}
-        return {self.column: value}
+    def given(self, value: str) -> Wording:
+        """Return the option with a value, as a user would type it."""
+        return either(f"{self.flag} {value}", f'{self.keyword}="{value}"')
 
 
-KIND = Option("", "kind", "the kind of question was {}, and now is {}", KINDS[0], is_switch=True)
 N = Option("-n", "n")
+PERFECT = Option("--perfect", "perfect", is_switch=True)
+WIPE_OUT = Option("--wipe-out", "wipe_out", is_switch=True)
+PASSES = Option("--passes", "passes", is_switch=True)
+PLAYER = Option("--player", "player")
 PLIES = Option("--plies", "plies")
-PASSES = Option("--passes", "rules", "the rules were {}, and now are {}", "strict", is_switch=True)
-PLAYER = Option("--player", "player", "the player was {}, and now is {}", "the side to move")
-TO_MOVE = Option("--to-move", "to_move", "--to-move was {}, and now is {}", "not given")
-COLUMN = Option("--column", "columns", "--column was {}, and now is {}", "not given")
-SYMBOLS = Option("--symbols", "symbols", "--symbols was {}, and now is {}", "not given")
+TO_MOVE = Option("--to-move", "to_move")
+COLUMN = Option("--column", "columns")
+SYMBOLS = Option("--symbols", "symbols")
+EACH_MOVE = Option("--each-move", "each_move", is_switch=True)
+COUNT_LINES = Option("--count-lines", "count_lines", is_switch=True)
+TIME_LIMIT = Option("--time-limit", "time_limit")
 
-# A run records all of these, and `resume` repeats them.
-OPTIONS = (
-    KIND,
+# These decide which questions are asked, and how far each is pursued. They make up `Settings`.
+SETTINGS = (
     N,
-    PLIES,
+    PERFECT,
+    WIPE_OUT,
     PASSES,
     PLAYER,
+    PLIES,
     TO_MOVE,
     COLUMN,
     SYMBOLS,
-    Option("--each-move", "each_move"),
-    Option("--count-lines", "count_lines"),
-    Option("--time-limit", "time_limit"),
+    EACH_MOVE,
+    COUNT_LINES,
+    TIME_LIMIT,
 )
+
+# These say how a command goes about its work, and change no answer.
+WORKERS = Option("--workers", "workers")
+ADDRESS = Option("--address", "address")
+OVERWRITE = Option("--overwrite", "overwrite", is_switch=True)
+ALL_LINES = Option("--all-lines", "all_lines", is_switch=True)
+
+
+def symbols_given(symbols: str) -> Wording:
+    return either(f"{SYMBOLS.flag} {symbols}", f"{SYMBOLS.keyword}=({symbols.replace(',', ', ')})")
+
+
+def column_given(role: str, name: str) -> Wording:
+    return either(f"{COLUMN.flag} {role}={name}", f'{COLUMN.keyword}={{"{role}": "{name}"}}')
+
+
+def recorded_as_given(option: Option, value: str) -> Wording:
+    """Return the option with a value from the `runs` table, as a user would type it."""
+    return symbols_given(value) if option is SYMBOLS else option.given(value)
 
 
 def keywords_of(run: Mapping[str, Any]) -> dict[str, Any]:
-    """The arguments of `discmax.run` that repeat the options of this row of `runs`."""
-    return {name: value for option in OPTIONS for name, value in option.keywords(run[option.column]).items()}
+    """Return the arguments of `discmax.run` that repeat the options in this row of `runs`."""
+    # A switch has a column of its own, or else is named in the column `kind` or `rules`.
+    named = (run["kind"], run["rules"])
+    return {option.keyword: run.get(option.keyword, option.keyword in named) for option in SETTINGS}

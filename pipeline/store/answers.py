@@ -10,10 +10,15 @@ from ...solver.questions import columns
 from ...solver.questions.columns import Facts, Keys, Ragged
 from ...solver.questions.records import Questions, merge
 from ..support.arrays import joined, ranks, values
-from ..tables.schema import ANSWER, KEY
 from .keys import distinct, key_table, look_up
+from .schema import ANSWER, KEY
 
-UNPACKED_AT_ONCE = 16_384  # the solver's record of a question is ten times the stored one
+_UNPACKED_AT_ONCE = 16_384  # The solver's record of a question is ten times the size of the stored one.
+
+
+def unpackable_spans(rows: int) -> list[slice]:
+    """Cut rows into spans that are small enough for `questions_in`. There is always at least one span."""
+    return [slice(start, start + _UNPACKED_AT_ONCE) for start in range(0, max(rows, 1), _UNPACKED_AT_ONCE)]
 
 
 def keys_in(rows: pa.Table) -> Keys:
@@ -76,8 +81,7 @@ def merged(rows: pa.Table) -> pa.Table:
         is_second = np.flatnonzero(ranks(numbers[order]) % 2)
         ones, others = order[is_second - 1], order[is_second]
         pieces = [rows.take(np.delete(order, np.append(is_second - 1, is_second)))]
-        for start in range(0, len(ones), UNPACKED_AT_ONCE):
-            span = slice(start, start + UNPACKED_AT_ONCE)
+        for span in unpackable_spans(len(ones)):
             merge(questions := questions_in(rows.take(ones[span])), questions_in(rows.take(others[span])))
             pieces.append(answers_of(questions))
         numbers, firsts = distinct(rows := joined(pieces, ANSWER))

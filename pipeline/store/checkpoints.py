@@ -13,8 +13,8 @@ import pyarrow.compute as pc
 from ...solver.jit import SOURCE_DIGEST
 from ..files import StoragePath
 from ..support.arrays import joined, values, with_columns
-from ..tables.schema import CHECKPOINT
 from .keys import distinct, look_up
+from .schema import CHECKPOINT
 from .segments import Segment, add_segment, read_segments, unpacked_bytes
 
 _BYTES_AT_ONCE = 2**23

@@ -8,7 +8,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ..support.arrays import run_starts, values
-from ..tables.schema import KEY
+from .schema import KEY
 
 Hashes = NDArray[np.uint64]
 Indices = NDArray[np.int64]

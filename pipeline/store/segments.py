@@ -13,15 +13,12 @@ import pyarrow as pa
 
 from ..files import StoragePath, at_once
 from ..support.arrays import joined
-from ..tables.parts import check_version
-from ..tables.schema import ANSWER, CHECKPOINT, FORMAT_2_ANSWER, FORMAT_VERSION
-from ..tables.upgrade import upgraded_answers
 from .block_file import BLOCK_ROWS, SortedBlockFile, encode_blocks
+from .schema import ANSWER, FORMAT_VERSION, check_version
 
-# Before `.segment` comes a tag: the format, or for checkpoints the search's digest. Format 2 has none.
+# Before `.segment` comes a tag: the format, or for checkpoints the search's digest. It may be missing.
 _NAME = re.compile(r"([0-9a-f]{16})-([0-9a-f]{16})-([0-9]{1,9})-[0-9a-f]{12}(?:\.(\w+))?\.segment")
 CURRENT = f"v{FORMAT_VERSION}"
-_SCHEMAS = {CURRENT: ANSWER, None: FORMAT_2_ANSWER}
 
 
 class Segment(NamedTuple):
@@ -31,14 +28,15 @@ class Segment(NamedTuple):
     rows: int
     tag: str | None
 
-    def open(self, whole: bool = False) -> SortedBlockFile:
-        return SortedBlockFile(self.place, _SCHEMAS.get(self.tag, CHECKPOINT), "hash", whole)
+    def open(self, schema: pa.Schema = ANSWER, whole: bool = False) -> SortedBlockFile:
+        return SortedBlockFile(self.place, schema, "hash", whole)
 
     def lies_within(self, bucket: range) -> bool:
         return self.first in bucket and self.last in bucket
 
 
 def segments_in(folder: StoragePath) -> list[Segment]:
+    """List the segments of every format. A newer format than ours is refused."""
     names = (_NAME.fullmatch(entry.name) for entry in folder.entries())
     segments = [
         Segment(folder / each[0], int(each[1], 16), int(each[2], 16), int(each[3]), each[4])
@@ -49,6 +47,11 @@ def segments_in(folder: StoragePath) -> list[Segment]:
         if version := re.fullmatch("v([0-9]+)", segment.tag or ""):
             check_version(segment.place, int(version[1]))
     return segments
+
+
+def current(segments: Sequence[Segment]) -> list[Segment]:
+    """Keep the segments of answers that are in today's format. A migration copies the others into it."""
+    return [segment for segment in segments if segment.tag == CURRENT]
 
 
 def by_bucket(segments: Sequence[Segment], buckets: Sequence[range]) -> list[list[Segment]]:
@@ -77,11 +80,10 @@ def read_segments(
     """The sound rows of a bucket, not yet merged, and the segments that are damaged."""
 
     def read(segment: Segment) -> tuple[pa.Table, bool]:
-        file = segment.open(whole=segment.lies_within(bucket))
+        file = segment.open(schema, whole=segment.lies_within(bucket))
         try:
             file.check_last_index()
-            blocks = file.batches(bucket) if segment.tag else map(upgraded_answers, file.batches(bucket))
-            return pa.Table.from_batches(blocks, schema), file.damaged
+            return file.read(bucket), file.damaged
         except FileNotFoundError:
             return schema.empty_table(), True
 

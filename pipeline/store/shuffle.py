@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from ..files import StoragePath, at_once
 from ..support.arrays import joined, values
-from ..tables.parts import Damaged
+from ..support.errors import Damaged
 from .block_file import BLOCK_ROWS, EVERYTHING, SortedBlockFile, encode_blocks
 
 FAN_IN = 16  # the files that one task merges

@@ -7,21 +7,26 @@ import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
+from .wording import either, for_the_caller, worded
+
 
 def path_text(path: str | os.PathLike[str]) -> str:
-    """A path as valid Unicode, whatever bytes it is made of."""
+    """Return a path as valid Unicode, whatever bytes it is made of."""
     return os.fsencode(path).decode("utf-8", "backslashreplace")
 
 
 def path_from_text(text: str, folder: str | os.PathLike[str]) -> str:
-    """The reverse of `path_text`, unless that folder has a file whose name really has such backslashes."""
+    """Undo `path_text`, unless `folder` has a file whose name really has such backslashes."""
     spelt_out = re.sub(rb"\\x([89a-f][0-9a-f])", lambda byte: bytes([int(byte[1], 16)]), text.encode())
     return text if os.path.lexists(Path(folder, text)) else os.fsdecode(spelt_out)
 
 
 def printable(text: str) -> str:
     """Spell out control characters, so that a file's name or content cannot drive the terminal."""
-    return "".join(char if char.isprintable() or _is_in_names(char) else ascii(char)[1:-1] for char in text)
+    return "".join(
+        char if char.isprintable() or _is_in_names(char) else ascii(char)[1:-1]
+        for char in for_the_caller(text)
+    )
 
 
 def _is_in_names(char: str) -> bool:
@@ -34,12 +39,13 @@ def counted(number: int, noun: str) -> str:
 
 
 def about_the_longest(questions: Sequence[str]) -> list[str]:
-    heading = "Taking longest, with the bounds so far (--time-limit would settle for those):"
+    limit = either("--time-limit", "a time_limit")
+    heading = worded("Taking longest, with the bounds so far ({} would settle for those):", limit)
     return [heading, *(f"  {question}" for question in questions)] if questions else []
 
 
 def note(*lines: str) -> None:
-    """A job goes on when nobody is listening any more."""
+    """Print to standard error. If that has been closed, the lines are dropped, so that the job goes on."""
     try:
         print(*map(printable, lines), sep="\n", file=sys.stderr, flush=True)
     except OSError:

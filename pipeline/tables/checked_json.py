@@ -1,37 +1,42 @@
 """Small JSON files with a checksum."""
 
 import json
+from collections.abc import Mapping
 from typing import Any
 
 from ..files import StoragePath
 from ..store.block_file import checksum
-from .parts import check_version
-from .schema import FORMAT_VERSION
+from ..store.schema import FORMAT_VERSION, check_version
 
 
 class Unsound(Exception):
     """The file is there, and damaged."""
 
 
-def _encoded(content: object) -> bytes:
+def _with_checksum(content: object) -> bytes:
     digest = checksum(json.dumps(content, sort_keys=True).encode()).hex()
     return json.dumps({"checksum": digest, "content": content}, indent=1, sort_keys=True).encode()
 
 
-def write_json(place: StoragePath, **content: object) -> None:
-    place.write(_encoded({"format": FORMAT_VERSION, **content}))
+def encoded(content: Mapping[str, object]) -> bytes:
+    return _with_checksum({**content, "format": FORMAT_VERSION})
 
 
-def read_json(place: StoragePath) -> dict[str, Any] | None:
-    """None if it is not there. Refuses a newer format."""
+def decoded(data: bytes, place: StoragePath) -> dict[str, Any]:
+    """Raise Unsound for damage, and refuse a newer format. `place` is named in that refusal."""
     try:
-        data = place.read()
         content: dict[str, Any] = json.loads(data)["content"]
-    except FileNotFoundError:
-        return None
     except (ValueError, KeyError, TypeError):
         raise Unsound from None
-    if _encoded(content) != data:
+    if _with_checksum(content) != data:
         raise Unsound
     check_version(place, content["format"])
     return content
+
+
+def read_json(place: StoragePath) -> dict[str, Any] | None:
+    """Return None if the file is not there."""
+    try:
+        return decoded(place.read(), place)
+    except FileNotFoundError:
+        return None

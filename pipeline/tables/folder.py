@@ -15,11 +15,13 @@ import pyarrow.compute as pc
 
 from ..files import DirEntry, InUse, Lock, StoragePath, at_once
 from ..files.disk import DRAFT
+from ..kinds import KINDS
+from ..kinds.kind import Kind
 from ..support.arrays import joined
-from ..support.errors import Refused
+from ..support.errors import Damaged, Refused
 from .checked_json import Unsound
 from .manifest import read_manifest
-from .parts import ONLY_PART, PART_NAME, Damaged, Part, examine_part, read_part
+from .parts import ONLY_PART, PART_NAME, Part, examine_part, read_part
 from .schema import SCHEMAS, as_frame, schema_in
 from .upgrade import RunRules, rules_of, upgraded
 
@@ -28,11 +30,6 @@ BEING_REPLACED = "being-replaced.parquet"
 _PRIVATE = "_work"
 _LOCK = "discmax.lock"
 _SCRATCH_OF_A_RUN = re.compile(r"run-[0-9a-f]{16}")
-# Format 2 gave its scratch folders names that a user's may have too, so they are known by their files.
-_OLD_SCRATCH = re.compile(r"[0-9a-f]{8}")
-_IN_OLD_SCRATCH = re.compile(
-    rf"(keys|rows|games|errors|old|asked|search|answered|claims|stream|moves|positions)-[-0-9a-f]+|{DRAFT.pattern}"
-)
 
 
 @dataclass(frozen=True)
@@ -145,9 +142,7 @@ class Folder:
     def _delete_leftovers(self) -> None:
         """Of a run that was killed."""
         for entry in self.scratch.entries():
-            files = (each.name for each in (self.scratch / entry.name).entries())
-            is_old = _OLD_SCRATCH.fullmatch(entry.name) and all(map(_IN_OLD_SCRATCH.fullmatch, files))
-            if is_old or _SCRATCH_OF_A_RUN.fullmatch(entry.name):
+            if _SCRATCH_OF_A_RUN.fullmatch(entry.name):
                 (self.scratch / entry.name).delete_tree()
         folders = [
             self.place,
@@ -219,9 +214,9 @@ class Folder:
         return rules_of([part for part in self.table("positions").parts if part.is_readable])
 
     @property
-    def kind(self) -> str | None:
-        """Of the questions in the tables."""
-        return next((rows["kind"][0].as_py() for rows in self.batches("positions", ["kind"])), None)
+    def kind(self) -> Kind | None:
+        """The kind of the questions in the tables, or None if there are no rows."""
+        return next((KINDS[rows["kind"][0].as_py()] for rows in self.batches("positions", ["kind"])), None)
 
     def games_of(self, rows: pd.DataFrame) -> pd.DataFrame:
         """The rows of `games` for these rows of `positions`."""

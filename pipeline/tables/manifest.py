@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ..files import StoragePath
-from .checked_json import read_json, write_json
+from .checked_json import encoded, read_json
 
 
 class Manifest(NamedTuple):
@@ -12,7 +12,7 @@ class Manifest(NamedTuple):
 
 
 def write_manifest(place: StoragePath, manifest: Manifest) -> None:
-    write_json(place, **manifest._asdict())
+    place.write(encoded(manifest._asdict()))
 
 
 def read_manifest(place: StoragePath) -> Manifest | None:

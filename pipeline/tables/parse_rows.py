@@ -20,13 +20,13 @@ from ...solver.questions.columns import (
 )
 from ...solver.questions.records import MAX_LINES, MAX_N, NO_LINE
 from ...solver.rules.notation import MOVE_NAMES, SIDES, parse_cells
-from ..kinds import search_of
-from ..options.table import KINDS, KINDS_WITHOUT_COUNTS, RULES
+from ..kinds import KIND_NAMES, KINDS, kind_numbered
+from ..options.table import RULES
 from ..store.answers import answer_table, keys_in
 from ..store.keys import key_table
 from ..support.arrays import run_starts, values, with_columns
 
-_NAMES = {"to_move": SIDES, "player": SIDES, "rules": RULES, "kind": KINDS}
+_NAMES = {"to_move": SIDES, "player": SIDES, "rules": RULES, "kind": KIND_NAMES}
 
 
 def _codes(texts: pa.ChunkedArray | pa.Array, names: Sequence[str]) -> NDArray[np.int32]:
@@ -49,9 +49,8 @@ def keys_of_rows(rows: pa.Table) -> tuple[pa.Table, pa.Table]:
     boards = rows["board"].combine_chunks().cast(pa.binary(64))
     cells = np.frombuffer(boards.buffers()[1] or b"", np.uint8)[64 * boards.offset :][: 64 * len(rows)]
     to_move, player, passes, kind = (column[sound].astype(np.uint8) for column in codes.values())
-    turns = np.where(kind == KINDS.index("maximum"), n[sound], MAX_N).astype(
-        np.uint8
-    )  # the others ask for no N
+    has_n = np.array([each.has_n for each in KINDS.values()])[kind]
+    turns = np.where(has_n, n[sound], MAX_N).astype(np.uint8)
     return rows, key_table(
         Keys(*parse_cells(cells), to_move, player, turns, passes.astype(bool), kind)._asdict()
     )
@@ -59,7 +58,7 @@ def keys_of_rows(rows: pa.Table) -> tuple[pa.Table, pa.Table]:
 
 def _with_counts(rows: pa.Table) -> pa.Table:
     """Rows of a kind that has none get the bounds that stand for their status."""
-    if not pc.any(pc.is_in(rows["kind"], pa.array(KINDS_WITHOUT_COUNTS))).as_py():
+    if all(kind.has_counts for kind in KINDS.values() if kind.name in rows["kind"].unique().to_pylist()):
         return rows
     status = _codes(rows["status"], STATUSES)
     lower, upper = (
@@ -86,8 +85,8 @@ def _bounds(rows: pa.Table) -> tuple[Values, Values]:
 def _as_stored(rows: pa.Table, keys: pa.Table, facts: Facts) -> pa.Table:
     """The rows of one part are of one kind."""
     as_asked = keys_in(keys)._replace(n=_numbers(rows, "n").astype(np.uint8))
-    kind = KINDS[values(keys, "kind").max(initial=0)]
-    return answer_table(keys, search_of(kind).as_stored(as_asked, facts))
+    kind = kind_numbered(values(keys, "kind").max(initial=0))
+    return answer_table(keys, kind.search.as_stored(as_asked, facts))
 
 
 def answers_in_positions(rows: pa.Table) -> pa.Table:

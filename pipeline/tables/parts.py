@@ -14,8 +14,9 @@ import pyarrow.parquet as pq
 
 from ..files import StoragePath
 from ..store.block_file import CHECKSUM_BYTES, checksum
-from ..support.errors import Refused
-from .schema import FORMAT_VERSION, SCHEMAS, VERSION_KEY, schema_in
+from ..store.schema import FORMAT_VERSION, check_version
+from ..support.errors import Damaged
+from .schema import SCHEMAS, VERSION_KEY, schema_in
 
 ONLY_PART = "part-00000.parquet"
 PART_NAME = re.compile(r"part-(00000|[0-9a-f]{8}-[0-9]{6})\.parquet")
@@ -48,23 +49,9 @@ class Part(NamedTuple):
         return self.state in ("sealed", "unsealed")
 
 
-class Damaged(Refused):
-    def __init__(self, place: StoragePath) -> None:
-        super().__init__(place)
-        self.place = place
-
-    def __str__(self) -> str:
-        return f"{self.place} is damaged. Run the job again, and it is written anew"
-
-
 def part_name(generation: str, number: int, parts: int) -> str:
     """A table of one part keeps its name, so that one rename replaces it."""
     return ONLY_PART if parts == 1 else f"part-{generation}-{number:06}.parquet"
-
-
-def check_version(place: StoragePath, version: int) -> None:
-    if version > FORMAT_VERSION:
-        raise Refused(f"{place} has the newer format {version}; upgrade discmax to open it")
 
 
 def write_part(

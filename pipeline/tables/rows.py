@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ...solver.questions.columns import (
+    BOUNDED,
     EXACT,
     MOVE_FIELDS,
     STATUSES,
@@ -21,10 +22,13 @@ from ...solver.questions.columns import (
 )
 from ...solver.questions.records import NO_LINE
 from ...solver.rules.notation import MOVE_NAMES, SIDES, format_boards
-from ..kinds import Played, search_of
+from ..kinds import KIND_NAMES
+from ..kinds.perfect import margin_of
+from ..kinds.protocols import Played
 from ..options.settings import Settings
-from ..options.table import KINDS, RULES
-from ..store.answers import facts_in, keys_in
+from ..options.table import RULES
+from ..store.answers import facts_in, keys_in, unpackable_spans
+from ..support.arrays import values
 from .schema import SCHEMAS
 
 
@@ -62,7 +66,7 @@ def _setting_columns(keys: Keys, repeats: NDArray[Any] | int = 1) -> dict[str, p
         "player": named(SIDES, keys.player.repeat(repeats)),
         "n": _integers(keys.n.repeat(repeats)),
         "rules": named(RULES, keys.passes.repeat(repeats)),
-        "kind": named(KINDS, keys.kind.repeat(repeats)),
+        "kind": named(KIND_NAMES, keys.kind.repeat(repeats)),
     }
 
 
@@ -71,7 +75,18 @@ def _table(name: str, columns: dict[str, Any]) -> pa.Table:
 
 
 def shown(answers: pa.Table, settings: Settings) -> tuple[Keys, Facts]:
-    return search_of(settings.kind).as_asked(keys_in(answers), facts_in(answers), settings.goal)
+    return settings.kind.search.as_asked(keys_in(answers), facts_in(answers), settings.goal)
+
+
+def status_of(answers: pa.Table, settings: Settings) -> Values:
+    """Return each answer's status as users see it, as an index into STATUSES."""
+    found = (shown(answers[span], settings)[1] for span in unpackable_spans(len(answers)))
+    return np.concatenate([statuses(facts.lower, facts.upper) for facts in found])
+
+
+def has_a_row(answers: pa.Table, settings: Settings) -> Flags:
+    """A question that is merely unfinished has no row: `bounded` means that its search was cut short."""
+    return np.asarray((status_of(answers, settings) != BOUNDED) | values(answers, "timed_out"))
 
 
 def _played(origins: pa.Table) -> Played:
@@ -108,15 +123,9 @@ def position_rows(origins: pa.Table, answers: pa.Table, is_first: Flags, setting
         "empties": _integers(np.bitwise_count(~(keys.black | keys.white))),
         **dict.fromkeys(("margin", "loss"), pa.nulls(len(answers), pa.int64())),
     }
-    for name, (column, is_known) in search_of(settings.kind).measures(keys, facts, _played(origins)).items():
+    for name, (column, is_known) in settings.kind.search.measures(keys, facts, _played(origins)).items():
         columns[name] = pa.array(column, mask=~is_known).cast(SCHEMAS["positions"].field(name).type)
     return _table("positions", columns)
-
-
-def count_without_loss(positions: pa.Table) -> int:
-    """The exact rows of perfect play whose move played was not proved in time."""
-    is_due = pc.and_(positions["margin"].is_valid(), positions["played"].is_valid())
-    return int(pc.sum(pc.and_(is_due, positions["loss"].is_null()), min_count=0).as_py())
 
 
 def move_rows(answers: pa.Table, settings: Settings) -> pa.Table:
@@ -133,6 +142,8 @@ def move_rows(answers: pa.Table, settings: Settings) -> pa.Table:
         **_setting_columns(keys, counts),
         "move": named(MOVE_NAMES, move),
         **_value_columns(lower, upper),
-        "margin": _integers(2 * lower.astype(np.int64) - 64, (lower != upper) | (not settings.is_perfect)),
+        "margin": _integers(
+            margin_of(lower.astype(np.int64)), (lower != upper) | (not settings.kind.has_margin)
+        ),
     }
     return _table("moves", columns)

@@ -18,26 +18,29 @@ from ..files import StoragePath
 from ..support.errors import Refused
 from ..support.terminal import path_from_text, path_text
 from ..support.version import __version__
-from .checked_json import Unsound, read_json, write_json
+from .checked_json import Unsound
 from .folder import Folder
 from .parts import ONLY_PART, write_part
+from .request_file import delete_request, read_request, save_request
 from .schema import SCHEMAS
 
 Run = dict[str, Any]
+_MOST_DISPLACED = 4
 
 
 class RunNotes(NamedTuple):
-    """About the last run, in the table's metadata."""
+    """What the table's metadata says about the last run."""
 
     overwrite: bool = False
     longest: Sequence[str] = ()  # the questions that were taking longest
     done: int | None = None  # questions; an older release does not say
+    may_be_behind: bool = False  # The search went on after this was written, so `done` may be too low.
 
 
 class LastRun(NamedTuple):
     row: Run  # without `has_row`, only the inputs and the options; empty if even those are lost
     notes: RunNotes
-    has_row: bool
+    has_row: bool  # It got as far as searching, so it was not refused.
 
     @property
     def finished(self) -> bool:
@@ -53,18 +56,31 @@ def read_runs(folder: Folder) -> list[Run]:
 
 
 def read_last_run(folder: Folder) -> LastRun | None:
+    return next(iter(read_last_runs(folder)), None)
+
+
+def read_last_runs(folder: Folder) -> list[LastRun]:
+    """Return the runs that ended before they got a row, the latest first, and then the last with a row."""
     runs = read_runs(folder)
     try:
-        request = read_json(folder.request)
+        requests = _without_a_row(read_request(folder), runs)
     except Unsound:
-        return LastRun({}, RunNotes(), has_row=False)
-    if request and datetime.fromisoformat(request["started"]) not in (run["started"] for run in runs):
-        return LastRun(request, RunNotes(request["overwrite"]), has_row=False)
-    if not runs:
-        return None
-    metadata = next(folder.batches("runs")).schema.metadata or {}
-    notes = {name: json.loads(metadata[_key(name)]) for name in RunNotes._fields if _key(name) in metadata}
-    return LastRun(runs[-1], RunNotes(**notes), has_row=True)
+        return [LastRun({}, RunNotes(), has_row=False)]
+    found = [LastRun(request, RunNotes(request["overwrite"]), has_row=False) for request in requests]
+    if runs:
+        metadata = next(folder.batches("runs")).schema.metadata or {}
+        notes = {
+            name: json.loads(metadata[_key(name)]) for name in RunNotes._fields if _key(name) in metadata
+        }
+        found.append(LastRun(runs[-1], RunNotes(**notes), has_row=True))
+    return found
+
+
+def _without_a_row(request: Run | None, runs: Sequence[Run]) -> list[Run]:
+    """Return the request and those that it displaced, unless its run has a row."""
+    if not request or datetime.fromisoformat(request["started"]) in (run["started"] for run in runs):
+        return []
+    return [{**request, "displaced": []}, *request.get("displaced", [])]
 
 
 def is_absolute(source: str) -> bool:
@@ -92,37 +108,33 @@ class RunLog:
             **options,
         }
         self._has_row = False
-        self.warnings: list[str] = []
 
     @contextlib.contextmanager
-    def saved_as_the_last_request(self) -> Iterator[None]:
-        """From now on this is the folder's last run, unless it is refused."""
-        place = self._folder.request
-        try:
-            read_json(place)
-        except Unsound:
-            self.warnings.append(f"{place} is damaged")
-        before = place.read() if place.examine() else None
-        place.parent.delete_files([place.name])  # on a full disk, that makes room for the new one
-        try:
-            write_json(place, started=self._started.isoformat(), overwrite=self._overwrite, **self._asked)
-        except OSError:
-            place.write(b"")  # which needs no room, and shows that a run has failed
-            raise
+    def saved_as_the_last_request(self, earlier: Sequence[Run]) -> Iterator[None]:
+        """From now on this is the folder's last run, unless it is refused.
+
+        It may be stopped before it is refused. So it carries the requests that it displaces, for `resume`.
+        """
+        before = None
+        with contextlib.suppress(Unsound):
+            before = read_request(self._folder)
+        displaced = _without_a_row(before, earlier)[:_MOST_DISPLACED]
+        request = {"started": self._started.isoformat(), "overwrite": self._overwrite, **self._asked}
+        save_request(self._folder, {**request, "displaced": displaced})
         try:
             yield
         except Refused:
             if self._has_row:
                 raise
-            if before is None:
-                place.parent.delete_files([place.name])
+            if before:
+                save_request(self._folder, before)
             else:
-                place.write(before)
+                delete_request(self._folder)
             raise
 
-    def write(self, earlier: list[Run], counts: Mapping[str, Any], longest: Sequence[str], done: int) -> None:
+    def write(self, earlier: list[Run], counts: Mapping[str, Any], progress: RunNotes) -> None:
         row = {**counts, **self._asked, "started": self._started}
-        notes = RunNotes(self._overwrite, longest, done)._asdict()
+        notes = progress._replace(overwrite=self._overwrite)._asdict()
         draft = self._folder.own_scratch / ONLY_PART
         metadata = {_key(name): json.dumps(note).encode() for name, note in notes.items()}
         write_part(draft, "runs", [pa.Table.from_pylist([*earlier, row], SCHEMAS["runs"])], metadata)

@@ -1,9 +1,10 @@
-"""The columns and types of all that is stored. Changing any of them makes a new format."""
+"""The columns and types of the tables. Changing any of them makes a new format."""
 
 import pandas as pd
 import pyarrow as pa
 
-FORMAT_VERSION = 3
+from ..store.schema import FORMAT_VERSION
+
 VERSION_KEY = b"discmax.format"
 
 # Everything is 64 bits wide, so that arithmetic in pandas does not wrap.
@@ -143,38 +144,3 @@ def as_frame(rows: pa.Table, table: str) -> pd.DataFrame:
     """Some rows and columns of a table, with the types that pandas gives the whole."""
     frame: pd.DataFrame = rows.replace_schema_metadata(SCHEMAS[table].metadata).to_pandas(use_threads=False)
     return frame
-
-
-# A question. Bit 0 of a board is a1, and a side is 0 for black and 1 for white.
-KEY = pa.schema(
-    {
-        "hash": pa.uint64(),
-        "black": pa.uint64(),
-        "white": pa.uint64(),
-        "to_move": pa.uint8(),
-        "player": pa.uint8(),
-        "n": pa.uint8(),
-        "passes": pa.bool_(),
-        "kind": pa.uint8(),  # an index into KINDS
-    }
-)
-# What is known of it. A move is its square's bit, or 64 for a pass. A bound of -1 is "no line".
-# Under perfect play, values are those of the side to move, and passes fill the line up.
-ANSWER = pa.schema(
-    [
-        *KEY,
-        ("lower", pa.int8()),
-        ("upper", pa.int8()),
-        ("line", pa.binary()),  # a byte for each ply
-        ("moves", pa.binary()),  # three signed bytes for each first move: it, its lower and its upper bound
-        ("moves_proved", pa.bool_()),
-        ("lines", pa.int64()),
-        ("counted", pa.bool_()),
-        ("timed_out", pa.bool_()),
-        ("nodes", pa.int64()),
-        ("seconds", pa.float64()),
-    ]
-)
-FORMAT_2_ANSWER = pa.schema([*ANSWER.remove(ANSWER.get_field_index("kind")), ("remainder", pa.binary())])
-# Where a question's search stopped, when it had taken so many nodes. Only the same version can go on from it.
-CHECKPOINT = pa.schema([*KEY, ("nodes", pa.int64()), ("checkpoint", pa.binary())])

@@ -4,10 +4,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from ..store.segments import segments_in
-from .checked_json import Unsound, read_json
+from ..support.errors import Damaged
+from .checked_json import Unsound
 from .folder import Folder, TableFiles, not_ours
 from .manifest import Manifest, read_manifest
-from .parts import ONLY_PART, Damaged, Part
+from .parts import ONLY_PART, Part
+from .request_file import read_request
 from .run_log import Run, read_runs
 
 
@@ -65,7 +67,7 @@ def discrepancies(folder: Folder, tables: Mapping[str, TableFiles]) -> tuple[lis
         manifest = None
         of_store.append(f"{folder.manifest} is damaged")
     try:
-        read_json(folder.request)
+        read_request(folder)
     except Unsound:
         of_store.append(f"{folder.request} is damaged")
     for name, table in tables.items():

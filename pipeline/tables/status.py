@@ -9,7 +9,8 @@ import pyarrow.parquet as pq
 
 from ..files import at_once
 from ..support.terminal import about_the_longest, counted
-from .folder import Folder, TableFiles
+from .folder import Folder
+from .losses import LOSS_COLUMNS, about_missing_losses, count_without_loss
 from .parts import UNSOUND, Part
 from .run_log import Run, RunNotes, read_last_run
 from .state import discrepancies, strays_in
@@ -20,31 +21,55 @@ class Status:
     state: Literal["running", "interrupted", "finished"]
     run: Run | None  # the last run's row; None if it has not got as far as searching
     notes: RunNotes
-    rows: Counter[str]  # in the tables: of `positions` with each status, and of `errors`
+    rows: Counter[str]  # the rows of `positions` with each status and `without_loss`, and those of `errors`
     warnings: list[str]
 
     def lines(self) -> list[str]:
-        run, rows = self.run, self.rows
+        rows = self.rows
         contents = (
-            f"the tables hold {counted(rows.total() - rows['errors'], 'row')}: {rows['exact']:,} exact, "
-            f"{rows['no_line']:,} no_line, {rows['bounded']:,} bounded; {counted(rows['errors'], 'error')}"
+            f"the tables hold {counted(rows['exact'] + rows['no_line'] + rows['bounded'], 'row')}: "
+            f"{rows['exact']:,} exact, {rows['no_line']:,} no_line, {rows['bounded']:,} bounded; "
+            f"{counted(rows['errors'], 'error')}"
         )
-        lines = [f"{self.state}: no question has been searched yet", contents]
-        if run:
-            done = run["reused"] + run["searched"] if self.notes.done is None else self.notes.done
-            bounded = f", {counted(rows['bounded'], 'row')} only bounded" if rows["bounded"] else ""
-            lines = [
-                f"{self.state}: {done:,} of {counted(run['questions'], 'question')} done{bounded}",
-                f"{counted(run['positions'], 'row')} asked for; {contents}",
-                f"started {run['started']:%Y-%m-%d %H:%M:%S} UTC, ran for {run['wall_seconds']:,.1f} s",
-            ]
-        return [*lines, *about_the_longest(self.notes.longest), *(f"{each}." for each in self.warnings)]
+        if self.run:
+            lines = self._about_the_run(self.run, contents)
+        else:
+            lines = [f"{self.state}: no question has been searched yet", contents]
+        return [
+            *lines,
+            *about_missing_losses(rows["without_loss"]),
+            *about_the_longest(self.notes.longest),
+            *(f"{each}." for each in self.warnings),
+        ]
+
+    def _about_the_run(self, run: Run, contents: str) -> list[str]:
+        done = run["reused"] + run["searched"] if self.notes.done is None else self.notes.done
+        is_unknown = self.state == "interrupted" and self.notes.may_be_behind
+        progress = f"{done:,} of {counted(run['questions'], 'question')} done"
+        if is_unknown:
+            progress = f"at least {progress}"
+        if self.rows["bounded"]:
+            progress += f", {counted(self.rows['bounded'], 'row')} only bounded"
+        lines = [
+            f"{self.state}: {progress}",
+            f"{counted(run['positions'], 'row')} asked for; {contents}",
+            f"started {run['started']:%Y-%m-%d %H:%M:%S} UTC, ran for {run['wall_seconds']:,.1f} s",
+        ]
+        if is_unknown:
+            lines.append(
+                "The run ended without recording how far it got, so `status` cannot know how many answers "
+                "are stored. `discmax resume --estimate` counts the questions that are left."
+            )
+        return lines
 
 
 def read_status(folder: Folder) -> Status:
     running, last, tables = folder.lock.is_locked(), read_last_run(folder), folder.tables()
-    run, notes = (last.row if last.has_row else None, last.notes) if last else (None, RunNotes())
-    rows = _count_rows(folder, tables["positions"], tables["errors"])
+    run = last.row if last and last.has_row else None
+    notes = last.notes if last else RunNotes()
+    parts = [part for part in tables["positions"].parts if part.is_readable]
+    errors = Counter(errors=sum(part.rows for part in tables["errors"].parts))
+    rows = sum(at_once(_count_rows, parts, folder.place), errors)
     if running:
         return Status("running", run, notes, rows, [])
     of_tables, of_store = discrepancies(folder, tables)
@@ -54,16 +79,16 @@ def read_status(folder: Folder) -> Status:
     )
 
 
-def _count_rows(folder: Folder, positions: TableFiles, errors: TableFiles) -> Counter[str]:
-    def statuses(part: Part) -> Counter[str]:
-        """One small column is read, and no checksum, so that `status` stays quick."""
-        with contextlib.suppress(*UNSOUND), part.place.open() as stream:
-            column = pq.ParquetFile(stream, read_dictionary=["status"], pre_buffer=False).read(
-                ["status"], use_threads=False
-            )[0]
-            column.validate(full=True)
-            return Counter({each["values"]: each["counts"] for each in column.value_counts().to_pylist()})
-        return Counter()
-
-    found = at_once(statuses, [part for part in positions.parts if part.is_readable], folder.place)
-    return sum(found, Counter(errors=sum(part.rows for part in errors.parts)))
+def _count_rows(part: Part) -> Counter[str]:
+    """Only a few small columns are read, and no checksum is tested, so that `status` stays quick."""
+    with contextlib.suppress(*UNSOUND), part.place.open() as stream:
+        file = pq.ParquetFile(stream, read_dictionary=["status"], pre_buffer=False)
+        rows = file.read(["status", *LOSS_COLUMNS], use_threads=False)
+        rows.validate(full=True)
+        counts = Counter(
+            {each["values"]: each["counts"] for each in rows["status"].value_counts().to_pylist()}
+        )
+        if set(LOSS_COLUMNS) <= set(rows.column_names):  # Older tables lack some.
+            counts["without_loss"] = count_without_loss(rows)
+        return counts
+    return Counter()

@@ -1,15 +1,15 @@
-"""Give the rows of older formats today's columns, so that no other code meets an older table."""
+"""Give the rows of older formats today's columns as they are read. The files stay as they are."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..options.table import KINDS
-from .parts import Damaged, Part, read_part
-from .schema import ANSWER, SCHEMAS
+from ..kinds import DEFAULT_KIND
+from ..support.errors import Damaged
+from .parts import Part, read_part
+from .schema import SCHEMAS
 
 
 class RunRules(NamedTuple):
@@ -37,7 +37,7 @@ def upgraded(rows: pa.Table, table: str, run_rules: Callable[[], RunRules]) -> p
     makers = {
         "empties": lambda: pc.count_substring(rows["board"], "-"),
         "gain": lambda: pc.subtract(rows["max_discs"], rows["discs"]),
-        "kind": lambda: pa.repeat(KINDS[0], len(rows)),
+        "kind": lambda: pa.repeat(DEFAULT_KIND.name, len(rows)),
         "rules": lambda: pa.repeat(run_rules().rules, len(rows)),
         "player": lambda: pa.repeat(player, len(rows)) if (player := run_rules().player) else rows["to_move"],
     }
@@ -46,9 +46,3 @@ def upgraded(rows: pa.Table, table: str, run_rules: Callable[[], RunRules]) -> p
             column = makers[field.name]() if field.name in makers else pa.nulls(len(rows))
             rows = rows.append_column(field, column.cast(field.type))
     return rows
-
-
-def upgraded_answers(block: pa.RecordBatch) -> pa.RecordBatch:
-    """Format 2 had one kind of question, and kept checkpoints beside the answers."""
-    block = block.append_column("kind", pa.array(np.zeros(len(block), np.uint8))).select(ANSWER.names)
-    return block.take(np.arange(len(block)))  # a copy, which lets go of the checkpoints' memory

@@ -6,9 +6,8 @@ from collections import Counter
 import pandas as pd
 
 from ..files import temporary_folder
-from ..kinds import KindChecks, checks_of
+from ..kinds.kind import Kind
 from ..options.parsers import check_seed
-from ..options.table import KINDS_WITHOUT_COUNTS
 from ..support.errors import Refused
 from ..support.terminal import counted
 from ..tables.folder import Folder
@@ -37,16 +36,17 @@ def verify(
         findings.not_checked.append("any row, since the tables are not all there")
         return findings
     with temporary_folder("discmax-verify-") as scratch:
-        checks = checks_of(kind := files.kind)
+        kind = files.kind
+        checks = kind.checks
         if deep and not checks.BY_SAT:
             deep = None
-            findings.not_checked.append(f"by the SAT solver: --deep does not apply to the kind {kind}")
+            findings.not_checked.append(f"by the SAT solver: --deep does not apply to the kind {kind.name}")
         cross_checks, chosen = (
-            CrossChecks(scratch, checks, findings),
+            CrossChecks(scratch, kind, findings),
             BruteForceSample(checks, sample, seed),
         )
         deep_check = DeepCheck(deep, checks, seed, folder, scratch, findings) if deep else None
-        _check_each_row(files, checks, cross_checks, deep_check, findings)
+        _check_each_row(files, kind, cross_checks, deep_check, findings)
         for questions in cross_checks.run():
             chosen.offer(questions)
         chosen.check(files.frames("moves"), findings, is_last_word=not deep)
@@ -56,7 +56,7 @@ def verify(
                 findings.not_checked.append(
                     f"by the SAT solver, {checks.CLAIM} for {counted(left, 'question')}"
                 )
-    if kind not in KINDS_WITHOUT_COUNTS:
+    if kind.has_counts:
         findings.not_checked.append("the values of first moves other than the best, outside the sample")
     findings.not_checked.append("that the boards are those in the input files, which are not read")
     return findings
@@ -64,7 +64,7 @@ def verify(
 
 def _check_each_row(
     files: Files,
-    checks: KindChecks,
+    kind: Kind,
     cross_checks: CrossChecks,
     deep_check: DeepCheck | None,
     findings: Findings,
@@ -72,11 +72,11 @@ def _check_each_row(
     counts, lines, last_run, row_before = Counter[str](), 0, None, list[pd.DataFrame]()
     for rows in files.frames("positions"):
         counts.update({str(status): size for status, size in rows.status.value_counts().items()})
-        check_rows(rows, checks, findings)
+        check_rows(rows, kind, findings)
         cross_checks.add("positions", rows)
         rows = rows[well_formed(rows)]
-        check_lines(rows, checks, findings)
-        check_next_plies(pd.concat([*row_before, rows], ignore_index=True), checks, findings)
+        check_lines(rows, kind.checks, findings)
+        check_next_plies(pd.concat([*row_before, rows], ignore_index=True), kind.checks, findings)
         row_before = [rows[-1:]]
         if deep_check:
             deep_check.offer(rows)
@@ -86,7 +86,7 @@ def _check_each_row(
             counts[name] += len(rows)
             cross_checks.add(name, rows)
             if name == "moves":
-                check_values(rows, name, findings)
+                check_values(rows, name, kind, findings)
             elif name == "runs" and len(rows):
                 last_run = rows.iloc[-1]
     findings.checked.append(f"{counted(lines, 'line')}, all there are, replayed to their values")

@@ -7,7 +7,7 @@ from operator import attrgetter
 
 import pandas as pd
 
-from ..kinds import KindChecks
+from ..kinds.protocols import KindChecks
 from ..options.table import QUESTION_COLUMNS
 from ..support.terminal import counted
 from ..tables.row_choice import sampling_keys

@@ -5,8 +5,10 @@ from typing import Any
 
 import pandas as pd
 
-from ..kinds import KindChecks
-from ..options.table import KINDS, KINDS_WITHOUT_COUNTS, QUESTION_COLUMNS, RULES
+from ..kinds import KIND_NAMES
+from ..kinds.kind import Kind
+from ..kinds.protocols import KindChecks
+from ..options.table import QUESTION_COLUMNS, RULES
 from ..plain_rules import DISC
 from .findings import Findings
 
@@ -28,20 +30,20 @@ CHECKED_COLUMNS = [
 
 def well_formed(positions: pd.DataFrame) -> "pd.Series[bool]":
     sides = positions.to_move.isin(list(DISC)) & positions.player.isin(list(DISC))
-    rules = positions.rules.isin(RULES) & positions.kind.isin(KINDS)
+    rules = positions.rules.isin(RULES) & positions.kind.isin(KIND_NAMES)
     return (positions.board.str.fullmatch("[-XO]{64}") & sides & rules & positions.n.between(1, 64)).fillna(
         False
     )
 
 
-def check_rows(positions: pd.DataFrame, checks: KindChecks, findings: Findings) -> None:
+def check_rows(positions: pd.DataFrame, kind: Kind, findings: Findings) -> None:
     findings.blame(positions[~well_formed(positions)], "positions: the question is malformed")
-    check_values(positions, "positions", findings)
+    check_values(positions, "positions", kind, findings)
     discs = positions.board.str.count("X").where(positions.player == "black", positions.board.str.count("O"))
     findings.blame(positions[positions.discs != discs], "positions: discs does not match the board")
     empties = positions.board.str.count("-")
     findings.blame(positions[positions.empties != empties], "positions: empties does not match the board")
-    for is_wrong, fault in checks.column_faults(positions):
+    for is_wrong, fault in kind.checks.column_faults(positions):
         findings.blame(positions[is_wrong], f"positions: {fault}")
 
 
@@ -59,20 +61,10 @@ def check_next_plies(positions: pd.DataFrame, checks: KindChecks, findings: Find
         findings.blame(rows[is_wrong], f"positions: {fault}")
 
 
-def check_values(rows: pd.DataFrame, table: str, findings: Findings) -> None:
-    value, lower, upper = (rows[name].fillna(-1) for name in ("max_discs", *BOUNDS))
-    exact = (rows.status == "exact") & (value == lower) & (lower == upper) & (value >= 0)
-    no_line = (rows.status == "no_line") & rows[["max_discs", *BOUNDS]].isna().all(axis=1)
-    bounded = (rows.status == "bounded") & rows.max_discs.isna() & (lower < upper)
-    agree = ((exact | no_line | bounded) & (upper <= 64)) | rows.kind.isin(KINDS_WITHOUT_COUNTS)
-    findings.blame(rows[~agree], f"{table}: status, max_discs and bounds disagree")
-    _check_margins(rows, table, findings)
-
-
-def _check_margins(rows: pd.DataFrame, table: str, findings: Findings) -> None:
-    right = (2 * rows.max_discs - 64).where(rows.kind == "perfect")
-    is_wrong = (rows.margin != right).fillna(False) | (rows.margin.isna() != right.isna())
-    findings.blame(rows[is_wrong], f"{table}: margin does not fit max_discs")
+def check_values(rows: pd.DataFrame, table: str, kind: Kind, findings: Findings) -> None:
+    findings.blame(rows[rows.kind != kind.name], f"{table}: the kind is not that of the first row")
+    for is_wrong, fault in kind.checks.value_faults(rows):
+        findings.blame(rows[is_wrong], f"{table}: {fault}")
 
 
 def check_counts(found: Mapping[str, int], run: Any, findings: Findings) -> None:

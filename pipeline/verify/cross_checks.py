@@ -7,8 +7,8 @@ import pandas as pd
 import pyarrow as pa
 
 from ..files import StoragePath
-from ..kinds import KindChecks
-from ..options.table import KINDS_WITHOUT_COUNTS, QUESTION_COLUMNS
+from ..kinds.kind import Kind
+from ..options.table import QUESTION_COLUMNS
 from ..plain_rules import legal_moves
 from ..tables.schema import SCHEMAS
 from .consistency import ANSWER_COLUMNS, BOUNDS, CHECKED_COLUMNS, well_formed
@@ -23,11 +23,11 @@ _legal_moves = functools.lru_cache(64)(legal_moves)
 
 
 class CrossChecks:
-    def __init__(self, scratch: StoragePath, checks: KindChecks, findings: Findings) -> None:
+    def __init__(self, scratch: StoragePath, kind: Kind, findings: Findings) -> None:
         def spill(name: str, table: str, columns: Sequence[str], key: Sequence[str]) -> Spill:
             return Spill(scratch / name, pa.schema([SCHEMAS[table].field(each) for each in columns]), key)
 
-        self._checks, self._findings = checks, findings
+        self._kind, self._findings = kind, findings
         self._rows = spill("rows", "positions", _ROW, _RECORD)
         self._answers = spill("answers", "positions", CHECKED_COLUMNS, QUESTION_COLUMNS)
         self._moves = spill("moves", "moves", [*QUESTION_COLUMNS, "move", *BOUNDS], QUESTION_COLUMNS)
@@ -57,7 +57,7 @@ class CrossChecks:
 
     def _for_the_mover(self, rows: pd.DataFrame) -> pd.DataFrame:
         """With bounds of which the side to move wants the highest."""
-        minimises = self._checks.minimises(rows)
+        minimises = self._kind.checks.minimises(rows)
         return rows.assign(**{name: rows[name].mask(minimises, 64 - rows[name]) for name in BOUNDS})
 
     def run(self) -> Iterator[pd.DataFrame]:
@@ -72,7 +72,7 @@ class CrossChecks:
             blame(rows[~(rows.ply <= rows.moves).fillna(False)], "positions: games has no such game or ply")
         for rows, moves in in_groups(self._losses, self._each_move):
             rows = rows.merge(moves.rename(columns={"move": "played"}), on=[*QUESTION_COLUMNS, "played"])
-            after = rows.max_discs + rows.loss.where(self._checks.minimises(rows), -rows.loss) // 2
+            after = rows.max_discs + rows.loss.where(self._kind.checks.minimises(rows), -rows.loss) // 2
             fits = after.between(rows.lower_bound, rows.upper_bound).fillna(False)
             blame(rows[~fits], "positions: loss does not fit the row of the move played in moves")
         for answers, moves in in_groups(self._answers, self._moves):
@@ -87,7 +87,10 @@ class CrossChecks:
     def _compare(self, answers: pd.DataFrame, moves: pd.DataFrame) -> None:
         blame = self._findings.blame
         blame(answers[answers.duplicated(QUESTION_COLUMNS)], "positions: one question has two answers")
-        answers = answers[~answers.kind.isin(KINDS_WITHOUT_COUNTS)]
+        if (
+            not self._kind.has_counts
+        ):  # Such a kind has no rows in `moves`, so any that are there are orphans.
+            answers = answers[:0]
         orphans = moves.merge(answers[[*QUESTION_COLUMNS, "status"]], "left", QUESTION_COLUMNS)
         blame(orphans[orphans.status.isna()].drop(columns="move"), "moves: the question is not in positions")
         both = answers.merge(

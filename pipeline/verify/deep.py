@@ -12,8 +12,8 @@ import pyarrow as pa
 
 from ..compute.pool import WorkerPool
 from ..files import StoragePath, temporary_folder
-from ..kinds import KindChecks
 from ..kinds.maximum.checks import MAX_PLIES, plies_of
+from ..kinds.protocols import KindChecks
 from ..options.table import QUESTION_COLUMNS
 from ..plain_rules import DISC, OTHER, boards_along
 from ..sat.claim import UNSOUND, Claim, Outcome

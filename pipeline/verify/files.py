@@ -7,7 +7,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ..files import StoragePath
-from ..options.table import KINDS
+from ..kinds import DEFAULT_KIND, KINDS
+from ..kinds.kind import Kind
 from ..store.segments import segments_in
 from ..support.terminal import counted
 from ..tables.folder import Folder
@@ -60,10 +61,10 @@ class Files:
         return is_whole
 
     @property
-    def kind(self) -> str:
-        """Of the first row. A run has one kind, so any other fails that kind's checks."""
+    def kind(self) -> Kind:
+        """The kind of the first row. A run has only one kind."""
         kinds = (kind for rows in self.frames("positions") for kind in rows.kind)
-        return next((kind for kind in kinds if kind in KINDS), KINDS[0])
+        return next((KINDS[kind] for kind in kinds if kind in KINDS), DEFAULT_KIND)
 
     def frames(self, name: str) -> Iterator[pd.DataFrame]:
         """A batch at a time, with the types that the columns ought to have."""

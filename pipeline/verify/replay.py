@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from ..kinds import KindChecks
+from ..kinds.protocols import KindChecks
 from ..plain_rules import legal_moves
 from .findings import Findings
 

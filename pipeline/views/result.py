@@ -6,9 +6,9 @@ from typing import Any
 
 import pandas as pd
 
-from ...solver import Answer
-from ..kinds import words_of
-from ..options.table import KINDS, QUESTION_COLUMNS
+from ..kinds import DEFAULT_KIND, KINDS
+from ..kinds.answers import Answer
+from ..options.table import QUESTION_COLUMNS
 from ..plain_rules import DISC, OTHER, SQUARES, boards_along
 from ..support.errors import Failed
 from ..support.spreadsheet import unmarked
@@ -46,11 +46,11 @@ class Result:
     def of(cls, row: Mapping[Any, Any], moves: pd.DataFrame | None = None) -> "Result":
         """`moves` is that table, or any part of it that has this question's rows."""
         row = {name: _plain(value) for name, value in row.items() if name in (*NEEDED, *_NAMING, *_OPTIONAL)}
-        row.setdefault("kind", KINDS[0])  # the caller may have read an older table
+        row.setdefault("kind", DEFAULT_KIND.name)  # the caller may have read an older table
         title = f"{row['source']}, record {row['record']}" if "source" in row and "record" in row else ""
         title += "" if row.get("ply") is None else f"{', ' * bool(title)}ply {row['ply']}"
         title += f"{': ' * bool(title)}{row['label']}" if row.get("label") else ""
-        words = words_of(row["kind"])
+        words = KINDS[row["kind"]].words
         values = _move_values(row, moves) if moves is not None else {}
         return cls(
             printable(title),
@@ -69,7 +69,7 @@ class Result:
     @property
     def marks(self) -> dict[int, str]:
         """The values of the first moves, by square."""
-        printed = words_of(self.kind).printed
+        printed = KINDS[self.kind].words.printed
         return {
             SQUARES[move]: "-" if value is None else printed(value, value)
             for move, value in self.move_values.items()
@@ -77,7 +77,7 @@ class Result:
 
     @property
     def legend(self) -> str:
-        return words_of(self.kind).MOVE_VALUES
+        return KINDS[self.kind].words.MOVE_VALUES
 
     @property
     def line(self) -> str:

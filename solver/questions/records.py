@@ -60,12 +60,12 @@ class Goal:
 
     each_move: bool = False
     count_lines: bool = False
-    turns: tuple[int, ...] = ()  # for the fastest wipe-out: the N that may be tried, in rising order
+    largest_n: int = 0  # The search for the fastest wipe-out tries every N up to this.
 
     @property
     def floor(self) -> int:
         """Values up to this are of no interest. A wipe-out at N is worth MAX_N - N."""
-        return MAX_N - self.turns[-1] - 1 if self.turns else NO_LINE
+        return MAX_N - self.largest_n - 1 if self.largest_n else NO_LINE
 
 
 def pose(
@@ -112,7 +112,7 @@ def values_to_beat(questions: Questions, goal: Goal) -> NDArray[np.int8]:
     """For each first move: it needs no more search once its upper bound is down to this."""
     if goal.each_move:
         return questions["lower"]
-    if goal.turns:
+    if goal.largest_n:
         return np.asarray(np.maximum(questions["best"][:, None], goal.floor))
     if not questions["also_prove"].any():
         return questions["best"][:, None]

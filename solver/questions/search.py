@@ -1,10 +1,12 @@
 """What a search must offer, so that it can be paused, resumed and shared among workers."""
 
+import time
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
-from .records import Goal, Questions, solved
+from .records import Goal, Questions, conclude, solved
 
 _SHORTEST_UNIT = 0.02  # seconds
 
@@ -99,18 +101,36 @@ class Searcher(Protocol):
         """The task of a work unit, which may come from another process."""
 
 
-def started(question: Questions, goal: Goal, searcher: Searcher, seconds: float) -> SplitSearch:
-    """The search of one question, after its first slice."""
-    question, split, _ = searcher.start(question, goal, seconds)
-    return split or searcher.resume(question, b"", goal)
+def slices(
+    questions: Questions,
+    goal: Goal,
+    searcher: Searcher,
+    seconds: float,
+    saved: bytes = b"",
+    deadline: float | None = None,
+) -> Iterator[Paused]:
+    """Search the questions in order, and yield how they stand after each slice of about `seconds`.
+
+    It ends when each is solved or has no time left, and the caller may leave it sooner. `saved` is a
+    checkpoint of the first question. With a `deadline` on the monotonic clock, a hard question is not paused
+    before then.
+    """
+    split, at = (searcher.resume(questions, saved, goal) if saved else None), 0
+    while True:
+        if split and not split.over:
+            split.search_here(searcher, seconds if deadline is None else max(deadline - time.monotonic(), 0))
+        else:
+            questions, split, at = searcher.start(questions, goal, seconds)
+        if split:
+            questions[at] = split.question[0]
+        is_last = conclude(questions, goal).all()
+        yield Paused(questions, split, at)
+        if is_last:
+            return
 
 
-def finish(question: Questions, goal: Goal, searcher: Searcher, seconds: float = 1.0) -> Questions:
-    """Search one question, `seconds` at a time, until it is solved or has no time left."""
-    question, split, _ = searcher.start(question, goal, seconds)
-    if solved(question, goal)[0]:
-        return question
-    search = split or searcher.resume(question, b"", goal)
-    while not search.over:
-        search.search_here(searcher, seconds)
-    return search.question
+def finish(questions: Questions, goal: Goal, searcher: Searcher, seconds: float = 1.0) -> Questions:
+    """Search until each question is solved or has no time left."""
+    for paused in slices(questions, goal, searcher, seconds):
+        questions = paused.questions
+    return questions

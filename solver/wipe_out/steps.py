@@ -10,9 +10,8 @@ Numbers = NDArray[np.int64]
 
 
 def first_open(uppers: NDArray[np.int8], goal: Goal) -> Numbers:
-    """The smallest of the goal's N that is not ruled out; the largest, if all are."""
-    at = np.searchsorted(goal.turns, MAX_N - uppers.astype(np.int64))
-    return np.asarray(np.take(goal.turns, at, mode="clip"))
+    """Return the smallest N that is not ruled out, or the goal's largest if all up to that are."""
+    return np.asarray(np.clip(MAX_N - uppers.astype(np.int64), 1, goal.largest_n))
 
 
 def _discs(questions: Questions) -> Numbers:
@@ -28,7 +27,7 @@ def next_steps(questions: Questions, goal: Goal) -> Questions:
     n = first_open(questions["upper"].max(axis=1), goal)
     # With passes a wipe-out lasts. Once lines can fill the board, the largest N costs little more.
     fills_the_board = _discs(questions) + 2 * n - 1 > 64
-    n = np.where(questions["passes"] & fills_the_board & (questions["best"] <= goal.floor), goal.turns[-1], n)
+    n = np.where(questions["passes"] & fills_the_board & (questions["best"] <= goal.floor), goal.largest_n, n)
     plies = 2 * n - questions["plies"] % 2
     steps = pose_discs(questions["mine"], questions["theirs"], plies, questions["passes"])
     steps["empties_are_mine"], steps["time_left"] = questions["passes"], questions["time_left"]

@@ -2,7 +2,7 @@ import os
 import subprocess
 import sys
 
-from discmax import solver
+import discmax
 from tests.support import boards
 from tests.support.running import ROOT, copy_package
 
@@ -17,13 +17,13 @@ def python(code, folder):
 
 
 def test_a_second_process_loads_the_search_from_the_cache():
-    solver.solve(boards.START, "black", 1)
+    discmax.solve(boards.START, "black", 1)
     code = f"""
 import sys
-from discmax import solver
-from discmax import solver
+import discmax
+import discmax
 from discmax.solver.cooperative.kernel import advance
-print(solver.solve({boards.START!r}, "black", 5).max_discs, advance.stats.cache_hits.total())
+print(discmax.solve({boards.START!r}, "black", 5).max_discs, advance.stats.cache_hits.total())
 print(advance.stats.cache_misses.total(), *(name in sys.modules for name in ("ray", "pandas", "pyarrow")))
 """
     done = subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True)
@@ -33,8 +33,9 @@ print(advance.stats.cache_misses.total(), *(name in sys.modules for name in ("ra
 def test_an_edit_to_a_callee_takes_effect_and_a_damaged_cache_is_rebuilt(tmp_path):
     copy_package(tmp_path)
     code = f"""
-from discmax.solver.answer import ask
-print((ask({boards.START!r}, 'black', 1)['upper'] == 64).sum())
+from discmax.solver.questions.records import pose
+from discmax.solver.rules.notation import parse_boards
+print((pose(*parse_boards([{boards.START!r}]), 0, 0, 1, False)['upper'] == 64).sum())
 """
     assert python(code, tmp_path) == ["4"]
     cached = list(tmp_path.rglob("*.nbc"))

@@ -44,12 +44,6 @@ from discmax.pipeline.files import lease
 context.SIZES, lease.LEASE_SECONDS = context.Sizes(chunk=60, bucket=50, small_job=0), 4
 """
 IN_PIECES = [sys.executable, "-P", "-c", _IN_PIECES + "main()"]
-# The stages go out in crews, as if there were 16 workers.
-_IN_CREWS = """
-from discmax.pipeline.compute import task_map
-crews, task_map._MOST_TASKS_SENT_SINGLY = task_map.TaskMap._crews, 3
-task_map.TaskMap._crews = lambda tasks, workers, idle: crews(tasks, 16, 16 - workers + idle)
-"""
 _GATED = """
 from tests.support.gates import put_gates_after_tasks
 put_gates_after_tasks({gates!r})
@@ -89,11 +83,11 @@ def kill_with_its_ray(driver):
 class GatedRun:
     """A run in pieces, whose tasks end only once the gate of their stage has been opened."""
 
-    def __init__(self, arguments, cluster, gates, in_crews):
+    def __init__(self, arguments, cluster, gates):
         self.cluster, self._gates = cluster, Path(gates)
         for stage in STAGES:
             (self._gates / stage).touch()
-        code = _IN_PIECES + _GATED.format(gates=gates) + (_IN_CREWS if in_crews else "") + "main()"
+        code = _IN_PIECES + _GATED.format(gates=gates) + "main()"
         self.command = [sys.executable, "-P", "-c", code, *arguments]
         self.driver = subprocess.Popen(self.command, stderr=subprocess.PIPE, text=True)
 
@@ -148,7 +142,7 @@ def harm(fault, run, wait_for_the_moment, bucket):
     return True
 
 
-def harmed_round(fault, wait_for_the_moment, cluster, job, bucket=None, in_crews=True):
+def harmed_round(fault, wait_for_the_moment, cluster, job, bucket=None):
     """Returns whether the fault hit. With a `bucket` of tests/fake_s3.py, all files are in S3."""
     folder, clean = job
     copy = Path(tempfile.mkdtemp(dir=folder))
@@ -157,7 +151,7 @@ def harmed_round(fault, wait_for_the_moment, cluster, job, bucket=None, in_crews
     )
     where = ["--workers", "2"] if "own Ray" in fault else ["--address", cluster.address]
     with tempfile.TemporaryDirectory() as gates:  # not in `folder`, which the nodes cannot see
-        run = GatedRun(["run", source, "-n", JOB_N, "-o", out, *where], cluster, gates, in_crews)
+        run = GatedRun(["run", source, "-n", JOB_N, "-o", out, *where], cluster, gates)
         driver = run.driver
         try:
             hit = harm(fault, run, wait_for_the_moment, bucket)

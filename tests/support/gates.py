@@ -14,9 +14,9 @@ def put_gates_after_tasks(gates):
     """For the driver's process. `gates` is the folder of those files."""
     submit = OnRay.submit
 
-    def submit_gated(executor, stage, *crew):
-        gate = Path(gates, stage)
-        submit(executor, stage, *(Task(tag, work_then_wait, (gate, *call)) for tag, *call in crew))
+    def submit_gated(executor, stage, task):
+        gated = (Path(gates, stage), task.function, task.arguments)
+        submit(executor, stage, Task(task.tag, work_then_wait, gated))
 
     OnRay.submit = submit_gated
 

@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....solver.rules.notation import Boards, packed, parse_boards
-from ...options.table import SYMBOLS
+from ...options.table import SYMBOLS, symbols_given
+from ...support.wording import worded
 from ..records import Doubt, ParseError, Position, Record
 from .alphabet import DIGITS
-from .squares import ask_for_symbols
+from .squares import NAME_THE_SYMBOLS, ask_for_symbols
 
 ARRAY_SHAPES = "(k, 8, 8), (k, 64), or (k, 2, 8, 8) for Black's and White's planes"
 _PLANES = (2, 8, 8)
@@ -43,8 +44,8 @@ class Judge:
             cause = f"the boards look like games if {best} is the empty square, and not if 0 is"
         else:
             return
-        advice = "pass --symbols EMPTY,BLACK,WHITE; --symbols 0,1,2 insists on the usual reading"
-        raise Doubt(f"{cause}; {advice}", SYMBOLS, line)
+        template = "{}; pass {}; {} insists on the usual reading"
+        raise Doubt(worded(template, cause, NAME_THE_SYMBOLS, symbols_given("0,1,2")), SYMBOLS, line)
 
 
 def judged(records: Iterable[Record]) -> Iterator[Record]:

@@ -5,10 +5,13 @@ from collections.abc import Iterable
 
 from ....solver.rules.bitboard import PASS
 from ....solver.rules.notation import MOVE_NAMES, Side
+from ...options.table import symbols_given
+from ...support.wording import worded
 from ..records import ParseError, excerpt
 
 SYMBOLS = "XxBb*OoWw0.-"
 _DRAWN_BLACK, _DRAWN_WHITE, _DRAWN_EMPTY = "@●⚫", "○◯〇⚪", "_+·・□"  # noqa: RUF001
+NAME_THE_SYMBOLS = symbols_given("EMPTY,BLACK,WHITE")
 DRAWN_SYMBOLS = SYMBOLS + _DRAWN_BLACK + _DRAWN_WHITE + _DRAWN_EMPTY  # in a grid
 _BLACK, _WHITE, _EMPTY = "XxBb*" + _DRAWN_BLACK, "OoWw0" + _DRAWN_WHITE, ".-" + _DRAWN_EMPTY
 _PLAIN = str.maketrans(dict.fromkeys(_BLACK, "X") | dict.fromkeys(_WHITE, "O") | dict.fromkeys(_EMPTY, "-"))
@@ -56,7 +59,7 @@ def read_drawn_board(cells: str) -> str:
 
 def ask_for_symbols(used: Iterable[str]) -> str:
     found = " ".join(map(repr, sorted(used)[:8]))
-    return f"cannot tell what the symbols {found} mean; mend any slip, or pass --symbols EMPTY,BLACK,WHITE"
+    return worded("cannot tell what the symbols {} mean; mend any slip, or pass {}", found, NAME_THE_SYMBOLS)
 
 
 def side_named(word: str) -> Side | None:

@@ -8,7 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from ...options.table import KINDS, RULES, SYMBOLS
+from ...kinds import KIND_NAMES
+from ...options.table import RULES, SYMBOLS, column_given
+from ...support.wording import worded
 from ..annotations.remarks import led_to, read_notes
 from ..games import transcript
 from ..records import Doubt, Game, ParseError, Position, Record, excerpt
@@ -84,13 +86,17 @@ def read_row(line: int | None, cells: Mapping[str, str], symbols: tuple[str, ...
     rules, kind = (cells.get(role, "").lower() for role in ("rules", "kind"))
     if rules not in ("", *RULES):
         raise ParseError(
-            f"rules is strict or passes, not {excerpt(cells['rules'])}; --column rules= ignores it"
+            worded(
+                "rules is strict or passes, not {}; {} ignores it",
+                excerpt(cells["rules"]),
+                column_given("rules", ""),
+            )
         )
     return record._replace(
         n=cells.get("n") or record.n,
         label=cells.get("label") or record.label,
         rules=rules or None,
-        kind=kind if kind in KINDS else None,
+        kind=kind if kind in KIND_NAMES else None,
         player=side_named(cells.get("player", "")),
     )
 
@@ -111,7 +117,7 @@ def read_board_cell(line: int | None, cell: str, symbols: tuple[str, ...]) -> Po
     if symbols and (respelt := alphabet_of(symbols).respelt(cell)):
         return oneline.read_position(line, respelt)
     if symbols and not alphabet_of(symbols).are_numbers and alphabet_of(symbols).has_discs(cell[:64]):
-        raise ParseError("the board has other symbols than those of --symbols")
+        raise ParseError(worded("the board has other symbols than those of {}", SYMBOLS.name))
     used = set() if cell[:1] in "-.XOxo" and cell[1:2] != "1" else symbols_in(cell)
     if used and used <= set(DIGITS) and not symbols:
         record = oneline.read_position(line, alphabet_of(DIGITS).respelt(cell) or cell)

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 
 from ...options.reading_choices import Choices
 from ...options.table import COLUMN
+from ...support.wording import either, worded
 from ..annotations.remarks import is_explained
 from ..games import transcript
 from ..records import Doubt, ParseError, excerpt
@@ -18,7 +19,10 @@ from .cells import BITS, as_transcript
 from .layout import REMARK, Layout, is_game, is_missing, listed, may_be_side, plain_name
 
 SAMPLE_ROWS = 50
-NAME_THE_COLUMN = "--column board=NAME, or game=NAME, or both black_bits=NAME and white_bits=NAME"
+NAME_THE_COLUMN = either(
+    "--column board=NAME, or game=NAME, or both black_bits=NAME and white_bits=NAME",
+    'columns={"board": "NAME"}, or {"game": "NAME"}, or {"black_bits": "NAME", "white_bits": "NAME"}',
+)
 
 # Names without case or punctuation, the most telling first.
 _NAMES = {
@@ -93,7 +97,10 @@ class _Table:
         if name.isdecimal() and 1 <= int(name) <= len(self._header):
             return int(name) - 1
         raise NoData(
-            f"found no single column {excerpt(name)} for --column among {listed(self._header)}", COLUMN
+            worded(
+                "found no single column {} for {} among {}", excerpt(name), COLUMN.name, listed(self._header)
+            ),
+            COLUMN,
         )
 
     @property
@@ -137,7 +144,7 @@ class _Table:
             role, candidates = next((each for each in options if each[1]), ("", []))
             if not candidates:
                 found = f"found no boards or games among the columns {listed(self._header)}"
-                raise NoData(f"{found}; pass {NAME_THE_COLUMN}", COLUMN)
+                raise NoData(worded("{}; pass {}", found, NAME_THE_COLUMN), COLUMN)
             if not self._choose(role, candidates):
                 self._watch("board", blank)
                 self._watch("game", blank if role == "game" else [])
@@ -151,7 +158,7 @@ class _Table:
         for role in BITS:
             self.find_by_name(role)
             if role not in self.roles:
-                raise NoData("--column must name both black_bits and white_bits", COLUMN)
+                raise NoData(worded("{} must name both black_bits and white_bits", COLUMN.name), COLUMN)
         return True
 
     def _watch(self, role: str, columns: Sequence[int]) -> None:

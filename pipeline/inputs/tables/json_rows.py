@@ -8,6 +8,7 @@ from typing import Any
 
 from ...options.reading_choices import Choices
 from ...options.table import COLUMN
+from ...support.wording import worded
 from ..document import MAX_LINE_LENGTH, Document, too_long
 from ..records import BadRecord, Doubt, ParseError, excerpt
 from ..symbols.alphabet import symbols_in
@@ -80,8 +81,12 @@ def _rows_in_lists(value: dict[str, Any], is_table: IsTable, choices: Choices) -
         for path, rows in () if choices.columns.keys() & DATA_ROLES else lists.items():
             if is_table(rows) and has_a_board(rows[0]):
                 raise Doubt(
-                    f"there are boards in the list {excerpt(path)}, and more beside it; "
-                    f"pass {NAME_THE_COLUMN}. A column inside the list is named LIST.KEY",
+                    worded(
+                        "there are boards in the list {}, and more beside it; "
+                        "pass {}. A column inside the list is named LIST.KEY",
+                        excerpt(path),
+                        NAME_THE_COLUMN,
+                    ),
                     COLUMN,
                 )
         return [beside]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 
 from ...options.reading_choices import Choices
+from ...support.wording import worded
 from ..document import Document
 from ..records import BadRecord, Doubt, OfAnotherKind, ParseError, Record
 from .columns import SAMPLE_ROWS, NoData, find_layout
@@ -34,7 +35,7 @@ def read(document: Document) -> Iterator[Record]:
         document.columns = str(_layout(sample, choices))
     except NoData as error:
         has_data = any(_TRACE_OF_DATA.search(piece) for _, piece in document.pieces())
-        cause = broken or ParseError(f"this is JSON, but discmax {error}")
+        cause = broken or ParseError(worded("this is JSON, but discmax {}", str(error)))
         raise cause if has_data else OfAnotherKind(str(cause), cause.line) from None
     layouts: dict[frozenset[str], Layout] = {}
     for item in chain(first_items, items):

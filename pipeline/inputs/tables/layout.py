@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ....solver.rules.notation import SIDES
-from ...options.table import COLUMN
+from ...options.table import COLUMN, column_given
+from ...support.wording import worded
 from ..annotations.remarks import is_colour, led_to, read_notes
 from ..games import transcript
 from ..records import Doubt, Game, ParseError, Position, Record, attempt, excerpt
@@ -113,8 +114,13 @@ class Layout:
             return read_moves(cell) != read_moves(row[self.roles[role]])
         if not led_to(read_moves(cell), record.board):
             raise ParseError(
-                f"cannot tell if the moves {excerpt(cell)} are to be played from this row's board; "
-                f"--column board=NAME ignores them, and with --column game=NAME as well they are played"
+                worded(
+                    "cannot tell if the moves {} are to be played from this row's board; "
+                    "{} ignores them, and with {} as well they are played",
+                    excerpt(cell),
+                    column_given("board", "NAME"),
+                    column_given("game", "NAME"),
+                )
             )
         return False
 
@@ -124,5 +130,5 @@ class Layout:
         if role in self.roles:
             chosen = excerpt(self.names[self.roles[role]])
             cause = f"the columns {chosen} and {name} may both be {role}, and differ"
-        advice = f"pass --column {role}=NAME, or --column {role}= for none"
-        return Doubt(f"{cause}; {advice}. The columns are {listed(self.names)}", COLUMN, line)
+        advice = worded("pass {}, or {} for none", column_given(role, "NAME"), column_given(role, ""))
+        return Doubt(worded("{}; {}. The columns are {}", cause, advice, listed(self.names)), COLUMN, line)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...options.table import SYMBOLS
+from ...support.wording import worded
 from ..document import Document
 from ..records import Doubt, ParseError, Record
 from ..symbols.digits import ARRAY_SHAPES, BadSquare, discs_in, is_boards
@@ -31,7 +32,7 @@ def read(document: Document) -> Iterator[Record]:
     try:
         black, white = discs_in(boards, document.choices.symbols)
     except BadSquare as error:
-        raise Doubt(f"board {error.index + 1}: {error}", SYMBOLS) from None
+        raise Doubt(worded("board {}: {}", error.index + 1, str(error)), SYMBOLS) from None
     for start in range(0, len(black), _AT_ONCE):
         span = slice(start, start + _AT_ONCE)
         yield from read_batch(ONLY_BOARDS, {0: board_column(black[span], white[span])})

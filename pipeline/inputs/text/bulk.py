@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 
 from ....solver.questions.records import MAX_N
 from ....solver.rules.notation import SIDES, Boards
-from ...options.table import KINDS, RULES
+from ...kinds import KIND_NAMES
+from ...options.table import RULES
 from ..document import Document
 from ..records import MAX_TEXT_LENGTH, UNSTATED, Positions, Run
 from ..symbols.alphabet import alphabet_of
@@ -37,7 +38,7 @@ _N_CODES = {written: n for n in range(1, MAX_N + 1) for written in (f"{n}", f"{n
 _SIDE_AND_N = ("to_move", _SIDE_CODES), ("n", _N_CODES)
 _SETTINGS = (
     ("rules", {name: code for code, name in enumerate(RULES)}),
-    ("kind", {name: code for code, name in enumerate(KINDS)}),
+    ("kind", {name: code for code, name in enumerate(KIND_NAMES)}),
     ("player", _SIDE_CODES),
 )
 

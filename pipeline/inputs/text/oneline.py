@@ -6,6 +6,8 @@ from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 from ....solver.rules.notation import Side
+from ...options.table import column_given
+from ...support.wording import worded
 from ..annotations.hints import with_hints
 from ..annotations.remarks import Hint, hint_in, led_to, read_notes
 from ..document import WORTH_ARRAYS, Document, has_content, is_comment
@@ -132,8 +134,11 @@ def read_position(
     text, _, comment = text.partition("%")
     if len(_WHOLE_BOARD.findall(text)) > 1:
         raise ParseError(
-            "there are two boards on this line; give each its own. "
-            "If this is a table with no header, choose a column by its number, as in --column board=2"
+            worded(
+                "there are two boards on this line; give each its own. "
+                "If this is a table with no header, choose a column by its number, as in {}",
+                column_given("board", "2"),
+            )
         )
     board, side, tail = _board_and_side(text, dialect)
     moves = transcript.moves_alone(tail)

@@ -15,11 +15,12 @@ METHOD = "brute force"
 CLAIM = "that no better line exists"
 COUNTING = "the line takes every disc that there can be, or the empty squares are too few for any line"
 BY_SAT = "that no line exceeds upper_bound, and that a best_lines of 1 is true"
+_VALUES = ["max_discs", "lower_bound", "upper_bound"]
 _NO_GAIN = 99  # stands for null
 
 
 def plies_of(rows: Any) -> Any:
-    """Of one row, or of each row of a frame."""
+    """Return the length of a line, for one row or for each row of a frame."""
     return 2 * rows.n - (rows.player == rows.to_move)
 
 
@@ -28,8 +29,21 @@ def minimises(rows: pd.DataFrame) -> "pd.Series[bool]":
 
 
 def next_ply_faults(rows: pd.DataFrame, following: pd.DataFrame) -> "Iterator[tuple[pd.Series[bool], str]]":
-    """A game's rows have lines of their own."""
+    """A row of this kind says nothing about the next position of its game."""
     yield from ()
+
+
+def bounds_fault(rows: pd.DataFrame) -> "tuple[pd.Series[bool], str]":
+    value, lower, upper = (rows[name].fillna(-1) for name in _VALUES)
+    exact = (rows.status == "exact") & (value == lower) & (lower == upper) & (value >= 0)
+    no_line = (rows.status == "no_line") & rows[_VALUES].isna().all(axis=1)
+    bounded = (rows.status == "bounded") & rows.max_discs.isna() & (lower < upper)
+    return ~((exact | no_line | bounded) & (upper <= 64)), "status, max_discs and bounds disagree"
+
+
+def value_faults(rows: pd.DataFrame) -> "Iterator[tuple[pd.Series[bool], str]]":
+    yield bounds_fault(rows)
+    yield rows.margin.notna(), "margin does not fit max_discs"
 
 
 def column_faults(rows: pd.DataFrame) -> "Iterator[tuple[pd.Series[bool], str]]":
@@ -79,7 +93,7 @@ def within_reach(rows: pd.DataFrame) -> "tuple[pd.Series[bool], pd.Series[bool]]
 
 
 def _values(board: str, side: str, plies: int, row: Any) -> Counter[int]:
-    """How many lines end with each value."""
+    """Count the lines that end with each value."""
     if plies == 0:
         return Counter([board.count(DISC[row.player])])
     passes = row.rules == "passes"

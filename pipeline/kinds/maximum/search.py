@@ -1,6 +1,6 @@
 """The maximum's search, and its own columns."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,13 +12,15 @@ from ....solver.cooperative.soundness import sound
 from ....solver.questions.columns import EXACT, Facts, Flags, Keys, statuses
 from ....solver.questions.records import Goal
 from ....solver.rules.bitboard import PASS
-from ...options.settings import Settings
-from .. import Played
+from ..protocols import Played
+
+if TYPE_CHECKING:
+    from ...options.settings import Settings
 
 __all__ = ["as_asked", "as_stored", "measures", "own_searcher", "prepare", "sound"]
 
 
-def prepare(settings: Settings, most_turns: int, for_others: bool = False) -> None:
+def prepare(settings: "Settings", most_turns: int, for_others: bool = False) -> None:
     most_plies = 2 * most_turns - (settings.player is None)
     is_shallow = most_plies <= SHALLOW_PLIES and not (settings.passes or settings.goal.count_lines)
     searcher.prepare(is_shallow, for_others)
@@ -38,7 +40,7 @@ def measures(keys: Keys, facts: Facts, played: Played) -> dict[str, tuple[NDArra
 
 
 def _wipe_outs(keys: Keys, facts: Facts) -> tuple[Flags, Flags]:
-    """Whether some best line leaves the other side no disc, and whether that is known."""
+    """Say whether some best line leaves the other side no disc, and whether that is known."""
     on_board = np.bitwise_count(keys.black | keys.white).astype(np.int64)
     placed_before = np.append(0, np.cumsum(facts.line.values != PASS))
     placed = np.diff(placed_before[facts.line.offsets])

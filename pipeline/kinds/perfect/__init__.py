@@ -1,1 +1,39 @@
 """The discs that a player ends the game with if both sides play their best."""
+
+from collections.abc import Sequence, Set
+from typing import Any
+
+from ...options.table import ALL_LINES, COUNT_LINES, EVERY_N, PERFECT, N
+from ...support.errors import Refused
+from ...support.wording import worded
+from ..kind import Kind, Posed
+
+
+def margin_of(discs: Any) -> Any:
+    """Return how far a player with this final score is ahead. It takes a number or an array."""
+    return 2 * discs - 64
+
+
+def _pose(n: tuple[int, ...] | None, passes: bool) -> Posed:
+    """With passes, the largest N lasts to the end of any game."""
+    if n:
+        raise Refused(worded("{} does not go with {}: it plays to the end", PERFECT.name, N.name))
+    return Posed(EVERY_N[-1:], passes=True)
+
+
+def _narrower_n(in_old_rows: Set[int], listed: Sequence[int]) -> None:
+    """This kind takes no `-n`, so that cannot become narrower."""
+
+
+PERFECT_PLAY = Kind(
+    name="perfect",
+    switch=PERFECT,
+    title="Perfect play",
+    pose=_pose,
+    narrower_n=_narrower_n,
+    excludes=(COUNT_LINES, ALL_LINES),
+    has_margin=True,
+    always_passes=True,
+    needs_move_played=True,
+    most_empties=30,  # Each further one takes about three times as long.
+)

@@ -6,7 +6,8 @@ from typing import Any
 import pandas as pd
 
 from ...plain_rules import DISC, OTHER, boards_along, legal_moves, play
-from .plain_search import reaches
+from ..maximum.checks import bounds_fault
+from .plain_search import final_score, reaches
 
 QUICK_EMPTIES, MOST_EMPTIES = 12, 14
 METHOD = f"plain alpha-beta search of up to {MOST_EMPTIES} empty squares"
@@ -16,6 +17,11 @@ COUNTING = BY_SAT = ""
 
 def minimises(rows: pd.DataFrame) -> "pd.Series[bool]":
     return rows.player != rows.to_move
+
+
+def value_faults(rows: pd.DataFrame) -> "Iterator[tuple[pd.Series[bool], str]]":
+    yield bounds_fault(rows)
+    yield _differ(rows.margin, rows.max_discs - (64 - rows.max_discs)), "margin does not fit max_discs"
 
 
 def column_faults(rows: pd.DataFrame) -> "Iterator[tuple[pd.Series[bool], str]]":
@@ -34,7 +40,7 @@ def _differ(ours: "pd.Series[int]", right: "pd.Series[int]") -> "pd.Series[bool]
 
 def next_ply_faults(rows: pd.DataFrame, following: pd.DataFrame) -> "Iterator[tuple[pd.Series[bool], str]]":
     def bounds(frame: pd.DataFrame) -> "tuple[pd.Series[int], pd.Series[int]]":
-        """For the side that moves in `rows`."""
+        """Return the bounds on the score of the side that moves in `rows`."""
         is_theirs = frame.player == rows.to_move
         lower, upper = frame.lower_bound, frame.upper_bound
         return lower.where(is_theirs, 64 - upper), upper.where(is_theirs, 64 - lower)
@@ -51,7 +57,8 @@ def line_fault(row: Any) -> str | None:
     if row.status != "exact":
         return None
     line = row.best_line.split()
-    if line[:1] != [row.best_move][: isinstance(row.best_move, str)] or line[-1:] == ["pass"]:
+    first_move = [row.best_move] if isinstance(row.best_move, str) else []
+    if line[:1] != first_move or line[-1:] == ["pass"]:
         return "positions: best_line does not start with best_move, or goes on after the game"
     try:
         final = boards_along(row.board, row.to_move, line, passes=True)[-1]
@@ -60,12 +67,9 @@ def line_fault(row: Any) -> str | None:
     if any(legal_moves(final, side, passes=False) for side in DISC):
         return "positions: best_line stops before the end of the game"
     mine, theirs = final.count(DISC[row.player]), final.count(DISC[OTHER[row.player]])
-    score = 32 if mine == theirs else 64 - theirs if mine > theirs else mine
-    return (
-        None
-        if pd.notna(row.max_discs) and score == row.max_discs
-        else "positions: best_line does not reach the value given"
-    )
+    if pd.isna(row.max_discs) or final_score(mine, theirs) != row.max_discs:
+        return "positions: best_line does not reach the value given"
+    return None
 
 
 def settled_by_counting(rows: pd.DataFrame) -> "pd.Series[bool]":

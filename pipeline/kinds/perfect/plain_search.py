@@ -6,8 +6,15 @@ _RAYS = [[[1 << square for square in ray] for ray in rays] for rays in RAYS]
 _SORTED_FROM = 6  # empty squares
 
 
+def final_score(mine: int, theirs: int) -> int:
+    """The empty squares of a finished game go to the winner, and are shared in a draw."""
+    if mine == theirs:
+        return 32
+    return 64 - theirs if mine > theirs else mine
+
+
 def reaches(board: str, side: str, discs: int) -> bool:
-    """Whether the side to move ends with at least so many, whatever the other does."""
+    """Say whether the side to move ends with at least so many discs, whatever the other does."""
     mine, theirs = (
         sum(1 << at for at in range(64) if board[at] == DISC[each]) for each in (side, OTHER[side])
     )
@@ -15,7 +22,7 @@ def reaches(board: str, side: str, discs: int) -> bool:
 
 
 def _moves(mine: int, theirs: int, empty: list[int]) -> list[tuple[int, int]]:
-    """Each legal square, with the discs that it flips."""
+    """List each legal square, with the discs that it flips."""
     found = []
     for square in empty:
         flipped = 0
@@ -40,10 +47,9 @@ def _reaches(mine: int, theirs: int, empty: list[int], discs: int) -> bool:
     ]
     if not after and _moves(theirs, mine, empty):
         after = [(theirs, mine, empty)]
-    if not after:  # the empty squares go to the winner
-        own, others = mine.bit_count(), theirs.bit_count()
-        return (32 if own == others else 64 - others if own > others else own) >= discs
-    if len(empty) >= _SORTED_FROM:  # which only saves time
+    if not after:
+        return final_score(mine.bit_count(), theirs.bit_count()) >= discs
+    if len(empty) >= _SORTED_FROM:  # The order only saves time.
         after.sort(key=lambda position: len(_moves(*position)))
     # I have so many if, after some move, they cannot have more than the rest.
     return any(not _reaches(*position, 65 - discs) for position in after)

@@ -1,6 +1,6 @@
 """The search for perfect play, and its own columns."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,18 +11,21 @@ from ....solver.perfect.soundness import consistent
 from ....solver.perfect.values import as_asked, as_stored
 from ....solver.questions.columns import Facts, Flags, Keys
 from ....solver.questions.records import Questions
-from ...options.settings import Settings
-from .. import Played
+from ..protocols import Played
+from . import margin_of
+
+if TYPE_CHECKING:
+    from ...options.settings import Settings
 
 __all__ = ["as_asked", "as_stored", "measures", "own_searcher", "prepare", "sound"]
 
 
-def prepare(settings: Settings, most_turns: int, for_others: bool = False) -> None:
+def prepare(settings: "Settings", most_turns: int, for_others: bool = False) -> None:
     searcher.prepare(for_others)
 
 
 def sound(questions: Questions) -> Flags:
-    """A line proves nothing here. A row is believed for its checksum, which every table of this kind has."""
+    """A line cannot prove a score, so a row is believed for its checksum, which all such tables have."""
     return consistent(questions)
 
 
@@ -32,7 +35,7 @@ def measures(keys: Keys, facts: Facts, played: Played) -> dict[str, tuple[NDArra
     return {
         "gain": (discs - keys.discs, is_exact),
         "wipe_out": (discs == 64, is_exact | (facts.upper < 64)),
-        "margin": (2 * discs - 64, is_exact),
+        "margin": (margin_of(discs), is_exact),
         "loss": (
             2 * np.where(keys.player == keys.to_move, discs - after, after - discs),
             is_exact & is_known,
@@ -41,7 +44,7 @@ def measures(keys: Keys, facts: Facts, played: Played) -> dict[str, tuple[NDArra
 
 
 def _after_the_move_played(keys: Keys, facts: Facts, played: Played) -> tuple[NDArray[np.int64], Flags]:
-    """The counted player's score, from the game's next row or else from the move's own value."""
+    """Find the counted player's score, from the game's next row or else from the move's own value."""
     is_known = played.is_followed & np.roll(facts.lower == facts.upper, -1)
     next_discs = np.roll(facts.lower, -1).astype(np.int64)
     discs = np.where(np.roll(keys.player, -1) == keys.player, next_discs, 64 - next_discs)

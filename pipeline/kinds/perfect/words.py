@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from . import margin_of
+
 MOVE_VALUES = "the final margin that each first move leads to"
 
 
@@ -14,7 +16,9 @@ def answer(row: Mapping[str, Any]) -> str:
     player, discs = row["player"].title(), row["max_discs"]
     if row["status"] != "exact":
         return f"Not proved: {player}'s margin is in {printed(row['lower_bound'], row['upper_bound'])}."
-    outcome = "wins" if discs > 32 else "loses" if discs < 32 else "draws"
+    outcome = "draws"
+    if discs != 32:
+        outcome = "wins" if discs > 32 else "loses"
     text = f"{player} {outcome} {discs}-{64 - discs} ({printed(discs, discs)})."
     if row.get("loss") is not None:
         verdict = f"gives away {row['loss']}" if row["loss"] else "is perfect"
@@ -23,8 +27,8 @@ def answer(row: Mapping[str, Any]) -> str:
 
 
 def printed(lower: int | None, upper: int | None) -> str:
-    """As margins."""
-    return "..".join(dict.fromkeys(f"{2 * (discs or 0) - 64:+d}" for discs in (lower, upper)))
+    """The bounds are printed as margins, and as one number if they meet."""
+    return "..".join(dict.fromkeys(f"{margin_of(discs or 0):+d}" for discs in (lower, upper)))
 
 
 def printed_answer(answer: Any) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ...plain_rules import DISC, OTHER, boards_along, legal_moves, play
@@ -19,8 +20,13 @@ _CORNERS = (0, 7, 56, 63)
 
 
 def _plies_ruled_out(rows: Any) -> Any:
-    """Of the longest line that a row says is no wipe-out; of one row, or of each row of a frame."""
-    return plies_of(rows) - 2 * (rows.status != "no_line")
+    """Return the length of the longest line that a row says is no wipe-out. It takes a row or a frame."""
+    # Only a `no_line` row rules out its own N too.
+    return plies_of(rows) - np.where(rows.status == "no_line", 0, 2)
+
+
+def value_faults(rows: pd.DataFrame) -> "Iterator[tuple[pd.Series[bool], str]]":
+    yield rows.margin.notna(), "margin does not fit max_discs"
 
 
 def column_faults(rows: pd.DataFrame) -> "Iterator[tuple[pd.Series[bool], str]]":
@@ -69,7 +75,7 @@ def is_right(row: Any, first_moves: Iterable[Any]) -> bool:
 
 
 def claims(row: Any) -> list[Claim]:
-    """Under the strict rules, one for each N that has room. With passes a wipe-out lasts, so one will do."""
+    """The strict rules need a claim for each N that has room. With passes a wipe-out lasts: one will do."""
     longest, empties = int(_plies_ruled_out(row)), row.board.count("-")
     if row.rules == "passes":  # any two plies fill a square, or the game is over
         lengths = [min(longest, 2 * empties + 2 - longest % 2)] if longest > 0 else []

@@ -1,6 +1,6 @@
 """The search for the fastest wipe-out, and its own columns."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,13 +10,15 @@ from ....solver.questions.columns import Facts, Flags, Keys
 from ....solver.wipe_out.searcher import own_searcher
 from ....solver.wipe_out.soundness import sound
 from ....solver.wipe_out.values import as_asked, as_stored
-from ...options.settings import Settings
-from .. import Played
+from ..protocols import Played
+
+if TYPE_CHECKING:
+    from ...options.settings import Settings
 
 __all__ = ["as_asked", "as_stored", "measures", "own_searcher", "prepare", "sound"]
 
 
-def prepare(settings: Settings, most_turns: int, for_others: bool = False) -> None:
+def prepare(settings: "Settings", most_turns: int, for_others: bool = False) -> None:
     searcher.prepare(is_shallow=False, for_others=for_others)
 
 

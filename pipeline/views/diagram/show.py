@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ....solver import Answer
+from ...kinds.answers import Answer
 from ...options.parsers import PathLike, parse_flag
 from ...support.errors import Refused
 from ...support.terminal import printable

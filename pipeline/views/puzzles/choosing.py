@@ -36,7 +36,7 @@ def choose_puzzles(
     if theme not in (None, *THEMES):
         raise Refused(f"--theme is one of {', '.join(THEMES)}, not {theme!r}")
     folder = Folder.with_results(out)
-    if not (kind := folder.kind):
+    if not (kind := folder.kind and folder.kind.name):
         raise Refused(f"{out} has no rows")
     theme = _theme_for(kind, theme, n)
     classes = endgames(folder, seed) if theme == "win" else helpmates(folder, kind, theme, n, seed)

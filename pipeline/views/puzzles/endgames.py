@@ -8,11 +8,9 @@ from typing import Any
 
 import pandas as pd
 
-from ....solver.answer import Answer, ask
-from ....solver.questions.records import MAX_N, solved
-from ....solver.questions.search import finish
-from ...kinds import search_of
-from ...kinds.answers import answer_to
+from ...inputs.in_memory.one_board import read_board
+from ...kinds.answers import Answer, answer_here
+from ...kinds.perfect import margin_of
 from ...options.settings import Settings
 from ...plain_rules import OTHER, SQUARES, boards_along, flips, legal_moves
 from ...support.errors import Refused
@@ -102,7 +100,7 @@ class _Planner:
         strategy: Strategy = {}
         values = self._solved(board, self._side, each_move=True).moves if line else {}
         for move, discs in (values or {}).items():
-            margin = 2 * (discs or 0) - 64
+            margin = margin_of(discs or 0)
             strategy[move] = [margin, *self._answer(board, move, line)] if margin > 0 else [margin]
         return strategy
 
@@ -116,13 +114,11 @@ class _Planner:
         )
 
     def _solved(self, board: str, side: Any, each_move: bool = False) -> Answer:
-        settings, question = (
-            Settings.of(perfect=True, each_move=each_move),
-            ask(board, side, MAX_N, passes=True),
-        )
-        question["time_left"] = self._seconds_left
-        question = finish(question, settings.goal, search_of(settings.kind).own_searcher())
-        if not solved(question, settings.goal)[0]:
+        if self._seconds_left <= 0:
             raise _TooLarge
-        self._seconds_left -= float(question["seconds"][0])
-        return answer_to(question, settings)
+        settings = Settings.of(perfect=True, each_move=each_move, to_move=side, time_limit=self._seconds_left)
+        answer = answer_here(read_board(board, settings), settings)
+        if answer.status != "exact" or None in (answer.moves or {}).values():
+            raise _TooLarge
+        self._seconds_left -= answer.seconds
+        return answer

@@ -7,11 +7,9 @@ from itertools import chain
 import pandas as pd
 import pyarrow.compute as pc
 
-from .... import solver
-from ....solver.answer import ask
-from ....solver.questions.records import MAX_N, Goal
-from ....solver.questions.search import finish
-from ....solver.wipe_out.searcher import own_searcher
+from ...inputs.in_memory.one_board import read_board
+from ...kinds.answers import Answer, answer_here
+from ...options.settings import Settings
 from ...plain_rules import OTHER, SQUARES, flips, legal_moves
 from ...support.errors import Refused
 from ...tables.folder import Folder
@@ -87,12 +85,7 @@ def _flips_along(result: Result, passes: bool) -> list[tuple[str, int, list[int]
 
 def _as_a_maximum(row: Row) -> Row:
     """Empty, unless its wipe-out is the only best line."""
-    question = {
-        "passes": row["rules"] == "passes",
-        "player": row["player"],
-        "time_limit": _SECONDS_PER_CANDIDATE,
-    }
-    answer = solver.solve(row["board"], row["to_move"], row["n"], count_lines=True, **question)
+    answer = _solved_again(row, row["n"], count_lines=True)
     is_the_only_one = (
         answer.best_lines == 1 and answer.all_counted and " ".join(answer.line) == row["best_line"]
     )
@@ -100,10 +93,15 @@ def _as_a_maximum(row: Row) -> Row:
 
 
 def _may_have_a_faster_wipe_out(row: Row) -> bool:
-    goal = Goal(turns=tuple(range(1, row["n"])))
-    question = ask(row["board"], row["to_move"], MAX_N, row["rules"] == "passes", row["player"])
-    question["time_left"] = _SECONDS_PER_CANDIDATE
-    return bool(goal.turns and finish(question, goal, own_searcher())["upper"].max() > goal.floor)
+    return row["n"] > 1 and _solved_again(row, row["n"] - 1, wipe_out=True).status != "no_line"
+
+
+def _solved_again(row: Row, n: int, **options: bool) -> Answer:
+    sides = {"to_move": row["to_move"], "player": row["player"]}
+    settings = Settings.of(
+        n, passes=row["rules"] == "passes", time_limit=_SECONDS_PER_CANDIDATE, **sides, **options
+    )
+    return answer_here(read_board(row["board"], settings), settings)
 
 
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")

@@ -6,9 +6,8 @@ import pandas as pd
 
 from ....solver.questions.columns import STATUSES
 from ...inputs.reading import ErrorRow
-from ...kinds import words_of
+from ...kinds import DEFAULT_KIND, KINDS
 from ...options.parsers import PathLike
-from ...options.table import KINDS
 from ...support.terminal import path_text
 from ...tables.folder import Folder
 from ...tables.status import read_status
@@ -42,7 +41,7 @@ def report(out: PathLike) -> str:
         results = [(row, Result.of(row, figures.moves)) for row in named]
         return [(row, each, [framed(panel, each.answer) for panel in panels(each)]) for row, each in results]
 
-    kind = folder.kind or KINDS[0]
+    kind = (folder.kind or DEFAULT_KIND).name
     own: dict[str, object]
     if kind == "perfect":
         own = {"review": review(folder, names)}
@@ -69,7 +68,7 @@ def report(out: PathLike) -> str:
         errors=[_without_path(error, names[error.source]) for error in errors],
         error_count=error_count,
         kind=kind,
-        in_words=words_of(kind).answer,
+        in_words=KINDS[kind].words.answer,
         **own,
     )
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ...tables.folder import Folder
-from ...tables.rows import count_without_loss
+from ...tables.losses import count_without_loss
 from ...tables.schema import SCHEMAS, as_frame
 from ..diagram.svg import one_move
 from ..puzzles.sheet import credit

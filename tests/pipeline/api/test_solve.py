@@ -11,8 +11,7 @@ import pandas as pd
 import pytest
 
 import discmax
-from discmax import solver
-from discmax.pipeline.api.solve import COLUMNS
+from discmax.pipeline.api.solve_many import COLUMNS
 from tests.support import boards, oracle
 from tests.support.running import table, values
 
@@ -185,7 +184,6 @@ def test_an_answer_draws_itself_and_diagram_takes_any_row():
     assert " ".join(answer.line) in words_of(answer._repr_svg_())
     for row in (
         answer,
-        solver.solve(boards.START, "black", 5),
         rows,
         rows.iloc[0],
         next(rows.itertuples()),

@@ -14,7 +14,6 @@ import pytest
 import discmax
 from discmax.pipeline.api import answering
 from discmax.pipeline.job.search import Search
-from discmax.pipeline.options.keywords import with_keywords
 from discmax.pipeline.tables.schema import SCHEMAS
 from tests.support import boards, oracle
 from tests.support.running import ROOT, cli, contents, in_small_pieces, table, values
@@ -161,14 +160,6 @@ def test_errors_name_pythons_arguments(options):
         with pytest.raises(discmax.Refused, match=next(iter(options))) as refusal:
             call(**{"n": 1} | options)
         assert not re.search(r"(^|\s)--?[a-z]", str(refusal.value))
-
-
-def test_options_with_their_values_become_keywords():
-    advice = "pass --symbols 0,1,2; --column to_move=NAME, --plies 40-60 or --overwrite for my--passes.txt"
-    keywords = (
-        'symbols=(0,1,2); columns={"to_move": "NAME"}, plies="40-60" or overwrite=True for my--passes.txt'
-    )
-    assert with_keywords(advice) == f"pass {keywords}"
 
 
 def test_the_estimate_breaks_the_cost_down_and_resume_says_what_is_left():

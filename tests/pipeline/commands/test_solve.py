@@ -102,7 +102,9 @@ def test_csv_of_games_bounds_and_wipe_outs():
     status, hard = rows("-n", 9, "--time-limit", 0.001, input=f"{boards.HARD} X")
     assert (status, hard.status[0], hard.max_discs[0]) == (1, "bounded", "")
     _, wiped = rows("--wipe-out", input=f"{boards.START} X\n{boards.MUST_PASS} X")
-    assert (list(wiped.status), list(wiped.wipe_out_n)) == (["exact", "none"], ["5", ""])
+    assert list(wiped.columns) == list(game.columns)
+    assert list(wiped.status) == ["exact", "no_line"]
+    assert list(wiped.n) == ["5", "64"]
 
 
 @pytest.mark.parametrize("options", ["--format json", "--format csv --all-lines", "--wipe-out --all-lines"])

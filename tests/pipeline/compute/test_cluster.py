@@ -323,16 +323,11 @@ def worker_that_wrote(pid_file):
     return psutil.Process(int(wait_until(lambda: pid_file.exists() and pid_file.read_text())))
 
 
-def fail_once_written(pid_file):
-    worker_that_wrote(pid_file)
-    divide_by(0)
-
-
 def divisions(*numbers):
     return [partial(divide_by, number) for number in numbers]
 
 
-class TestCrews:
+class TestTheExecutor:
     @pytest.fixture(scope="class")
     @staticmethod
     def executor():
@@ -344,39 +339,31 @@ class TestCrews:
 
     @staticmethod
     def results(executor, calls):
-        executor.submit("test", *(Task(at, call, ()) for at, call in enumerate(calls)))
+        for at, call in enumerate(calls):
+            executor.submit("test", Task(at, call, ()))
         assert executor.busy == len(calls)
-        while not (ended := executor.collect()):
-            pass
-        assert (executor.busy, [tag for tag, _ in ended]) == (0, list(range(len(calls))))
-        return [result for _, result in ended]
+        ended = {}
+        while executor.busy:
+            ended.update(executor.collect())
+        return [ended[at] for at in range(len(calls))]
 
-    def test_a_crew_may_be_larger_than_the_cluster(self, executor):
+    def test_there_may_be_more_tasks_than_workers(self, executor):
         assert self.results(executor, divisions(1, 2, 4, 8, 16)) == [1, 0.5, 0.25, 0.125, 0.0625]
 
-    def test_a_lost_worker_costs_its_own_task_but_the_first_costs_all(self, executor):
+    def test_a_lost_worker_costs_only_its_own_task(self, executor):
         whole, quarter = divisions(1, 4)
         assert self.results(executor, [whole, die, quarter]) == [1, Lost.WORKER, 0.25]
-        assert self.results(executor, [die, whole, quarter]) == [Lost.WORKER] * 3
 
-    @pytest.mark.parametrize("numbers", [(0, 1), (1, 0)])
-    def test_a_fault_in_any_task_is_named(self, executor, numbers):
+    def test_a_fault_in_a_task_is_named(self, executor):
         with pytest.raises(discmax.Failed, match="a worker failed: ZeroDivisionError") as failure:
-            self.results(executor, divisions(*numbers))
+            self.results(executor, divisions(0))
         assert "in divide_by" in failure.value.__notes__[0]
 
-    def test_cancelling_reaches_the_tasks_that_were_handed_on(self, executor, tmp_path):
+    def test_cancelling_ends_a_running_task(self, executor, tmp_path):
         pid_file = tmp_path / "pid"
-        executor.submit("test", Task(0, divide_by, (1,)), Task(1, never_end, (pid_file,)))
+        executor.submit("test", Task(0, never_end, (pid_file,)))
         worker = worker_that_wrote(pid_file)
         assert "work:test" in "".join(command_of(worker))
         executor.cancel()
         wait_until(lambda: "work:test" not in "".join(command_of(worker)))
         assert executor.busy == 0
-
-    def test_a_leader_that_fails_leaves_no_task_running(self, executor, tmp_path):
-        pid_file = tmp_path / "pid"
-        with pytest.raises(discmax.Failed, match="ZeroDivisionError"):
-            self.results(executor, [partial(fail_once_written, pid_file), partial(never_end, pid_file)])
-        worker = worker_that_wrote(pid_file)
-        wait_until(lambda: "work:test" not in "".join(command_of(worker)))

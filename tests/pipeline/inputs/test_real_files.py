@@ -6,7 +6,6 @@ import pandas as pd
 import pytest
 
 import discmax
-from discmax import solver
 from tests.support.running import SHARED, needs_shared, table
 
 pytestmark = needs_shared
@@ -93,4 +92,4 @@ def test_wthor_and_pgn_give_the_same_positions_passes_and_names(tmp_path):
 
 def test_the_order_of_questions_does_not_matter():
     board = (SAMPLES / "obf" / "fforum-1-19.obf").read_text()[:64]
-    assert [solver.solve(board, "black", n).max_discs for n in (3, 1, 2)] == [42, 33, 38]
+    assert [discmax.solve(board, "black", n).max_discs for n in (3, 1, 2)] == [42, 33, 38]

@@ -304,7 +304,7 @@ def test_a_segment_cut_off_anywhere_is_read_up_to_the_cut():
 
 def test_the_tables_are_written_during_a_long_run(monkeypatch):
     write_boards(count=60)
-    monkeypatch.setattr("discmax.pipeline.job.search.SECONDS_BEFORE_RAY", 1e9)
+    monkeypatch.setattr("discmax.pipeline.compute.when_ray.SECONDS_BEFORE_RAY", 1e9)
     monkeypatch.setattr(scheduler, "_FIRST_RANGE", 10)
     step, seen = Search.step, []
 

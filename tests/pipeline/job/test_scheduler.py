@@ -10,12 +10,12 @@ from discmax.pipeline.compute.executor import InProcess, Lost
 from discmax.pipeline.compute.task_map import MAX_ATTEMPTS, TaskMap
 from discmax.pipeline.compute.throttle import Throttle
 from discmax.pipeline.job.scheduler import RangeResult, RowRange, Scheduler
-from discmax.solver.answer import ask, read_answer
 from discmax.solver.cooperative.searcher import CooperativeSearcher
 from discmax.solver.cooperative.split_search import CooperativeSplit
 from discmax.solver.cooperative.state import ALL_SWITCHES, SHALLOW
 from discmax.solver.questions.records import Goal
 from tests.support import boards, oracle
+from tests.support.questions import ask, read_answer
 
 
 def drive(scheduler, workers, respond, seed=0):
@@ -39,7 +39,7 @@ def test_every_question_is_searched_once_whatever_is_lost_or_handed_back(workers
     rng, searched = random.Random(workers), Counter()
 
     def respond(assignment):
-        file, rows = assignment.work
+        file, rows, _ = assignment.work
         if len(rows) > 1 and rng.random() < 0.1:
             return rng.choice(list(Lost))
         taken = rng.randint(1, len(rows))
@@ -125,11 +125,11 @@ class Recorder(InProcess):
 
     def __init__(self, workers, lost=()):
         super().__init__()
-        self.workers, self.crews, self.most_busy, self._lost = workers, [], 0, set(lost)
+        self.workers, self.tasks, self.most_busy, self._lost = workers, 0, 0, set(lost)
 
-    def submit(self, stage, *crew):
-        super().submit(stage, *crew)
-        self.crews.append(len(crew))
+    def submit(self, stage, task):
+        super().submit(stage, task)
+        self.tasks += 1
         self.most_busy = max(self.most_busy, self.busy)
 
     def collect(self, wait=True):
@@ -139,26 +139,20 @@ class Recorder(InProcess):
 
 
 @pytest.mark.parametrize(
-    ("workers", "calls", "are_brief", "crews", "largest"),
-    [
-        (1000, 3815, True, 32, 30),
-        (100, 100, True, 10, 10),
-        (100, 100, False, 100, 1),
-        (32, 32, True, 32, 1),
-        (2, 100, True, 100, 1),
-    ],
+    ("workers", "calls", "tasks_sent"), [(1000, 3815, 954), (100, 100, 100), (2, 100, 100)]
 )
-def test_only_a_large_cluster_gets_its_tasks_in_crews(workers, calls, are_brief, crews, largest):
-    tasks, executor = TaskMap("test", str, [(at,) for at in range(calls)], are_brief), Recorder(workers)
+def test_only_a_large_cluster_gets_several_calls_in_a_task(workers, calls, tasks_sent):
+    tasks, executor = TaskMap("test", str, [(at,) for at in range(calls)]), Recorder(workers)
     while not tasks.finished:
         list(tasks.step(executor))
     assert tasks.results == {at: str(at) for at in range(calls)}
-    assert (len(executor.crews), max(executor.crews)) == (crews, largest)
+    assert executor.tasks == tasks_sent
     assert executor.most_busy <= workers
 
 
-def test_only_the_lost_tasks_of_a_crew_go_out_again():
-    tasks, executor = TaskMap("test", str, [(at,) for at in range(100)]), Recorder(100, lost=[3, 57])
+def test_only_the_lost_tasks_go_out_again():
+    tasks, executor = TaskMap("test", str, [(at,) for at in range(100)]), Recorder(100, lost=[3, 17])
     while not tasks.finished:
         list(tasks.step(executor))
-    assert (executor.crews, len(tasks.results)) == ([10] * 10 + [1, 1], 100)
+    assert executor.tasks == 102
+    assert len(tasks.results) == 100

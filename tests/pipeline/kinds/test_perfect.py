@@ -158,7 +158,7 @@ def search_clock(monkeypatch):
     clock = SimpleNamespace(thread_time=itertools.count(0, 0.001).__next__)
     monkeypatch.setattr("discmax.solver.perfect.searcher.time", clock)
     monkeypatch.setattr("discmax.solver.perfect.searcher._NODES_PER_SECOND", 2_000_000)
-    monkeypatch.setattr("discmax.pipeline.job.search.SECONDS_BEFORE_RAY", 1e9)
+    monkeypatch.setattr("discmax.pipeline.compute.when_ray.SECONDS_BEFORE_RAY", 1e9)
 
 
 def test_a_proved_move_stays_proved_while_short_runs_add_up(monkeypatch, search_clock):

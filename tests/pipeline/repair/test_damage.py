@@ -18,8 +18,8 @@ from discmax.pipeline.store.answers import answers_of, merged, questions_in
 from discmax.pipeline.store.block_file import SortedBlockFile, encode_blocks
 from discmax.pipeline.store.keys import _mixed, distinct, key_table
 from discmax.pipeline.verify import verify
-from discmax.solver.answer import ask
 from tests.support import boards, damage
+from tests.support.questions import ask
 from tests.support.running import before_the_search, cli, table, write_boards
 
 pytestmark = pytest.mark.usefixtures("here")

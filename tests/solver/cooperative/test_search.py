@@ -5,9 +5,8 @@ import random
 import numpy as np
 import pytest
 
-from discmax import solver
+import discmax
 from discmax.pipeline.job.scheduler import SLICE
-from discmax.solver.answer import ask, read_answer
 from discmax.solver.cooperative import checkpoint
 from discmax.solver.cooperative.lines import best_lines
 from discmax.solver.cooperative.loose_game import Scope, narrowed
@@ -32,6 +31,7 @@ from discmax.solver.questions.records import ILLEGAL, NO_LINE, Goal, solved
 from discmax.solver.questions.search import finish
 from discmax.solver.rules.notation import MOVE_NAMES, parse_boards
 from tests.support import boards, oracle
+from tests.support.questions import ask, read_answer
 
 
 @functools.cache
@@ -96,7 +96,7 @@ def test_every_best_line_is_listed_once(passes, waiting):
 
 
 def test_counting_stops_at_a_million():
-    answer = solver.solve(boards.MANY_LINES, "white", 8, count_lines=True)
+    answer = discmax.solve(boards.MANY_LINES, "white", 8, count_lines=True)
     assert (answer.max_discs, answer.best_lines, answer.all_counted) == (55, 1_000_000, False)
 
 
@@ -283,34 +283,34 @@ def test_the_eight_symmetries_agree(passes, waiting):
         images = list(boards.symmetric(board))
         assert len(set(images)) == 8
         assert (
-            len({solver.solve(image, side, 4, passes=passes, player=player).max_discs for image in images})
+            len({discmax.solve(image, side, 4, passes=passes, player=player).max_discs for image in images})
             == 1
         )
 
 
 def test_known_answers():
-    assert [solver.solve(boards.START, "black", n).max_discs for n in range(1, 6)] == [
+    assert [discmax.solve(boards.START, "black", n).max_discs for n in range(1, 6)] == [
         4,
         6,
         8,
         10,
         13,
     ]
-    assert solver.solve(boards.MUST_PASS, "black", 1).status == "no_line"
-    assert solver.solve(boards.MUST_PASS, "black", 1, passes=True).line == ("pass",)
-    assert [solver.solve(boards.MUST_PASS, "black", n, passes=True).max_discs for n in (1, 2)] == [
+    assert discmax.solve(boards.MUST_PASS, "black", 1).status == "no_line"
+    assert discmax.solve(boards.MUST_PASS, "black", 1, passes=True).line == ("pass",)
+    assert [discmax.solve(boards.MUST_PASS, "black", n, passes=True).max_discs for n in (1, 2)] == [
         8,
         9,
     ]
 
 
 def test_zero_is_an_answer_under_passes():
-    answer = solver.solve("O" * 10 + "-" * 54, "black", 64, passes=True, player="black")
+    answer = discmax.solve("O" * 10 + "-" * 54, "black", 64, passes=True, player="black")
     assert (answer.status, answer.max_discs, answer.line) == ("exact", 0, ("pass",) * 127)
 
 
 def test_too_few_empty_squares_is_no_line_at_once():
-    answer = solver.solve(boards.START, "black", 31)
+    answer = discmax.solve(boards.START, "black", 31)
     assert (answer.status, answer.max_discs, answer.nodes) == ("no_line", None, 0)
 
 
@@ -320,7 +320,7 @@ def test_too_few_empty_squares_is_no_line_at_once():
 )
 def test_bad_questions_are_refused(question):
     with pytest.raises(ValueError, match=r"side|N is|board"):
-        solver.solve(*question)
+        discmax.solve(*question)
 
 
 @pytest.mark.parametrize("passes", [False, True])

@@ -5,11 +5,10 @@ import pytest
 from pysat.solvers import Cadical195
 
 from discmax.pipeline.kinds.answers import answer_to
-from discmax.pipeline.options.settings import EVERY_N, Settings
+from discmax.pipeline.options.settings import Settings
 from discmax.pipeline.sat.claim import Claim
 from discmax.pipeline.sat.decide import game_of
 from discmax.pipeline.sat.formula import SQUARES
-from discmax.solver.answer import ask
 from discmax.solver.cooperative.searcher import CooperativeSearcher
 from discmax.solver.cooperative.state import ALL_SWITCHES, BEAM
 from discmax.solver.questions.columns import facts_of, keys_of, questions_of
@@ -18,11 +17,12 @@ from discmax.solver.questions.search import finish
 from discmax.solver.wipe_out.searcher import WipeOutSearcher
 from discmax.solver.wipe_out.soundness import sound
 from tests.support import boards, oracle
+from tests.support.questions import ask
 from tests.support.running import cli
 
 
-def fastest(question, searcher, turns):
-    settings = Settings().for_wipe_outs(tuple(turns))
+def fastest(question, searcher, largest_n):
+    settings = Settings.of(largest_n, wipe_out=True)
     return answer_to(finish(question, settings.goal, WipeOutSearcher(searcher)), settings)
 
 
@@ -76,9 +76,9 @@ def test_every_n_and_the_smallest(passes, witness, count, empties, most):
             expected = list(witness(board, side, passes, player, most))
             question, choices = ask(board, side, MAX_N, passes, player), range(1, most + 1)
             for searcher in searchers:
-                found = [n for n in choices if fastest(question, searcher, [n]).status == "exact"]
-                assert found == expected, board
-            answer = fastest(question, searchers[0], choices)
+                found = [n for n in choices if fastest(question, searcher, n).status == "exact"]
+                assert found == [n for n in choices if expected and n >= expected[0]], board
+            answer = fastest(question, searchers[0], most)
             assert (answer.status, answer.n) == (("exact", expected[0]) if expected else ("no_line", most))
             n, line = answer.n if expected else None, answer.line
             if n:
@@ -91,13 +91,13 @@ def test_every_n_and_the_smallest(passes, witness, count, empties, most):
 def test_running_out_of_time_gives_no_answer():
     question = ask(boards.START, "black", MAX_N)
     question["time_left"] = 1e-9
-    answer = fastest(question, CooperativeSearcher(nodes_per_call=10), EVERY_N)
+    answer = fastest(question, CooperativeSearcher(nodes_per_call=10), MAX_N)
     assert (answer.status, answer.line, 1 <= answer.n <= 5) == ("bounded", (), True)
 
 
 @pytest.mark.parametrize("passes", [False, True])
 def test_a_search_that_is_shared_and_stored_after_every_step(passes):
-    rng, goal, resumed = random.Random(1), Goal(turns=EVERY_N), 0
+    rng, goal, resumed = random.Random(1), Goal(largest_n=MAX_N), 0
     workers = [WipeOutSearcher(CooperativeSearcher(nodes_per_call=20)) for _ in range(3)]
     for board, side in nearly_won(3, 25, range(5, 10), "black"):
         question, saved = ask(board, side, MAX_N, passes, "black"), b""
@@ -124,8 +124,9 @@ def test_a_search_that_is_shared_and_stored_after_every_step(passes):
         ([], "5"),
         (["--passes"], "5"),
         (["--player", "white"], "5"),
-        (["-n", "2-4"], "none"),
-        (["-n", "3,7,9"], "7"),
+        (["-n", "1-4"], "none"),
+        (["-n", "4"], "none"),
+        (["-n", "8"], "5"),
     ],
 )
 def test_from_the_start(options, printed):

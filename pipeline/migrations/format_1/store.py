@@ -9,13 +9,14 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow as pa
 
-from ...solver.questions.columns import Facts, Keys, Ragged
-from ..files import StoragePath
-from ..store.answers import answer_table
-from ..store.keys import key_table
-from ..support.arrays import values
-from ..tables.folder import Folder
-from ..tables.parts import UNSOUND, Damaged
+from ....solver.questions.columns import Facts, Keys, Ragged
+from ...files import StoragePath
+from ...store.answers import answer_table
+from ...store.keys import key_table
+from ...support.arrays import values
+from ...support.errors import Damaged
+from ...tables.folder import Folder
+from ...tables.parts import UNSOUND
 
 COMPLETE = "answers.arrows"
 
@@ -44,21 +45,21 @@ _SCHEMA = pa.schema(
 )
 
 
-def format_1_stores(folder: Folder) -> list[StoragePath]:
+def stores_in(folder: Folder) -> list[StoragePath]:
     names = [entry.name for entry in folder.private.entries()]
     return [folder.private / name for name in names if name == COMPLETE or _JOURNAL.fullmatch(name)]
 
 
-def delete_format_1_stores(folder: Folder) -> None:
+def delete_files(folder: Folder) -> None:
     names = [entry.name for entry in folder.private.entries() if _LEFTOVER.fullmatch(entry.name)]
     for name in names:
         (folder.private / name).delete_tree()
     drafts = [name for name in names if name.startswith(".")]
-    folder.private.delete_files([*drafts, *(place.name for place in format_1_stores(folder))])
+    folder.private.delete_files([*drafts, *(place.name for place in stores_in(folder))])
 
 
-def read_old_store(place: StoragePath) -> Iterator[pa.Table]:
-    """Unchecked answers. Raises Damaged where the stream breaks off, as a crash can make a journal do."""
+def read_store(place: StoragePath) -> Iterator[pa.Table]:
+    """Yield unchecked answers. Raise Damaged where the stream breaks off, as a journal may after a crash."""
     with place.open() as file:
         try:
             stream = pa.ipc.open_stream(file)

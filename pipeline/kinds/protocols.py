@@ -1,0 +1,99 @@
+"""The three modules that each kind of question has in its folder."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from numpy.typing import NDArray
+
+    from ...solver.questions.columns import Facts, Flags, Keys
+    from ...solver.questions.records import Goal, Questions
+    from ...solver.questions.search import Searcher
+    from ..options.settings import Settings
+    from ..sat.claim import Claim
+    from .answers import Answer
+
+
+class Played(NamedTuple):
+    """The moves that were really played from the positions of consecutive rows."""
+
+    squares: "NDArray[Any]"  # -1 where there is none
+    is_followed: "Flags"  # The next row is the position after that move.
+
+
+class KindSearch(Protocol):
+    """`search.py` says how the kind is searched, and what its answers put in the tables."""
+
+    def own_searcher(self) -> "Searcher":
+        """Return the calling thread's searcher."""
+
+    def prepare(self, settings: "Settings", most_turns: int, for_others: bool = False) -> None:
+        """Load as much of the search as questions up to that N need. For other processes, only compile it."""
+
+    def sound(self, questions: "Questions") -> "Flags":
+        """Say which answers may go into the store, of some that were found where damage is possible."""
+
+    def as_asked(self, keys: "Keys", facts: "Facts", goal: "Goal") -> "tuple[Keys, Facts]":
+        """Turn what the store has into what users see."""
+
+    def as_stored(self, keys: "Keys", facts: "Facts") -> "Facts":
+        """Undo `as_asked`. `keys` are as users see them."""
+
+    def measures(
+        self, keys: "Keys", facts: "Facts", played: Played
+    ) -> "dict[str, tuple[NDArray[Any], Flags]]":
+        """Return the kind's own columns of `positions`, each with where it is known. `facts` are as asked."""
+
+
+class KindChecks(Protocol):
+    """`checks.py` says how `verify` checks the kind. A row is one of `positions`, from `itertuples`."""
+
+    METHOD: str  # how `is_right` works, in words
+    CLAIM: str  # what `is_right` shows, and a replay does not
+    COUNTING: str  # why `settled_by_counting` holds
+    BY_SAT: str  # what `--deep` shows; empty if it does not apply
+
+    def claims(self, row: Any) -> "list[Claim]":
+        """Return all that the row says, for the SAT solver. A kind with no BY_SAT needs no such function."""
+
+    def minimises(self, rows: "pd.DataFrame") -> "pd.Series[bool]":
+        """Say in which rows the side to move wants the counted player to have few discs."""
+
+    def value_faults(self, rows: "pd.DataFrame") -> "Iterator[tuple[pd.Series[bool], str]]":
+        """Check the columns that `positions` and `moves` share. Yield the wrong rows, with each fault."""
+
+    def column_faults(self, rows: "pd.DataFrame") -> "Iterator[tuple[pd.Series[bool], str]]":
+        """Check the columns that only `positions` has."""
+
+    def next_ply_faults(
+        self, rows: "pd.DataFrame", following: "pd.DataFrame"
+    ) -> "Iterator[tuple[pd.Series[bool], str]]":
+        """Check each row against that of `following`, which is the position after the move played."""
+
+    def line_fault(self, row: Any) -> str | None:
+        """Replay the row's line, and say what is wrong with it."""
+
+    def settled_by_counting(self, rows: "pd.DataFrame") -> "pd.Series[bool]":
+        """Say which rows are right for a reason that needs no search."""
+
+    def within_reach(self, rows: "pd.DataFrame") -> "tuple[pd.Series[bool], pd.Series[bool]]":
+        """Say which rows `is_right` takes milliseconds over, and which it takes seconds over."""
+
+    def is_right(self, row: Any, first_moves: Iterable[Any]) -> bool:
+        """Solve the question again. `first_moves` are its rows of `moves`."""
+
+
+class KindWords(Protocol):
+    """`words.py` says how the kind is put to people. A row is one of `positions`, with None for null."""
+
+    MOVE_VALUES: str  # what the numbers on a diagram's squares are
+
+    def question(self, row: Mapping[str, Any]) -> str: ...
+
+    def answer(self, row: Mapping[str, Any]) -> str: ...
+
+    def printed(self, lower: int | None, upper: int | None) -> str:
+        """Return a first move's value with these bounds, as `discmax solve` prints it."""
+
+    def printed_answer(self, answer: "Answer") -> str: ...
