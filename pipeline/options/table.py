@@ -67,7 +67,7 @@ ALL_LINES = Option("--all-lines", "all_lines", is_switch=True)
 
 
 def symbols_given(symbols: str) -> Wording:
-    return either(f"{SYMBOLS.flag} {symbols}", f"{SYMBOLS.keyword}=({symbols.replace(',', ', ')})")
+    return either(f"{SYMBOLS.flag} {symbols}", f"{SYMBOLS.keyword}=({symbols})")
 
 
 def column_given(role: str, name: str) -> Wording:

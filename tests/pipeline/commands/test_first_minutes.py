@@ -105,7 +105,7 @@ def test_out_never_replaces_a_run_on_files():
 def test_a_long_call_hands_the_rest_to_a_run():
     many = boards.mixed(4, 600, range(20, 50)) * 2
     with (
-        mock.patch.object(answering, "_is_worth_ray", lambda _, done, *__: done > 0),
+        mock.patch.object(answering, "_rest_needs_ray", lambda _, done, *__: done > 0),
         mock.patch.object(answering, "run_job", wraps=answering.run_job) as run_job,
     ):
         found = discmax.solve_many(*zip(*many, strict=True), 1)
