@@ -1,4 +1,4 @@
-"""Fit the weights of solver/evaluation.py, and print solver/weights.py.
+"""Fit the weights of solver/cooperative/evaluation.py, and print solver/cooperative/weights.py.
 
 It follows beams from positions of real games, with the present weights. At some levels it gives a few of the
 beam's positions a short search, and fits what tells the better ones from the others at the same level.
@@ -15,7 +15,7 @@ import numpy as np
 from benchmarks.positions import game_positions
 from discmax.solver.cooperative.evaluation import WEIGHT_BITS, features, stage_of
 from discmax.solver.cooperative.searcher import CooperativeSearcher
-from discmax.solver.cooperative.split_search import Task
+from discmax.solver.cooperative.split_search import CooperativeTask
 from discmax.solver.cooperative.state import PROOF_SEARCH
 from discmax.solver.cooperative.weights import STAGES, WEIGHTS
 from discmax.solver.intrinsics import lowest
@@ -25,8 +25,8 @@ from discmax.solver.rules.bitboard import moves_at, play, without_lowest
 from discmax.solver.rules.notation import parse_boards
 
 WIDTH, GROUP, SECONDS_EACH = 200, 8, 0.004
-WORST = 4  # discs below its group's best; a position that is worse counts as that
-SCALE = 32 << WEIGHT_BITS  # a disc is 32 steps of evaluation
+WORST = 4  # A position counts as at most this many discs below the best of its group.
+SCALE = 32 << WEIGHT_BITS  # A disc is 32 steps of evaluation.
 
 
 @entry
@@ -53,7 +53,7 @@ def _describe(states, positions, plies, out):
 
 
 def examples(positions, seconds, seed):
-    """For each: its stage, its value and its features, both less their means over its group."""
+    """Return a row for each example: its stage, and its value and features less their means in its group."""
     rng, searcher, found, deadline = (
         np.random.default_rng(seed),
         CooperativeSearcher(nodes_per_call=20_000),
@@ -77,7 +77,7 @@ def examples(positions, seconds, seed):
             order = np.argsort(-described @ WEIGHTS[stage])
             beam = children[order[:WIDTH]]
             if len(children) > WIDTH // 2 and rng.random() < 0.3:
-                # Mostly from the beam, and some from what it left out.
+                # Half of the examples or more come from the beam, and the rest from what it left out.
                 chosen = order[(min(len(order), 4 * WIDTH) * rng.random(GROUP) ** 2).astype(int)]
                 values = [_value(searcher, children[at], plies) for at in chosen]
                 values = np.maximum(values, max(values) - WORST)
@@ -89,7 +89,7 @@ def examples(positions, seconds, seed):
 def _value(searcher, position, plies):
     question = pose_discs(position[:1], position[1:], plies, False)
     question["time_left"] = SECONDS_EACH
-    return max(int(searcher.run(Task(question, Goal(), 1.0)).questions["best"][0]), NO_LINE)
+    return max(int(searcher.run(CooperativeTask(question, Goal(), 1.0)).questions["best"][0]), NO_LINE)
 
 
 def ridge(rows, prior, strength):

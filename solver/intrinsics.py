@@ -10,9 +10,8 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 Bits = np.uint64
-signed = cast(
-    Callable[[Any], int], np.int64
-)  # compiled code has to be told, where it reads an unsigned field
+# Compiled code needs this cast wherever it reads an unsigned field as a plain integer.
+signed = cast(Callable[[Any], int], np.int64)
 
 
 def _instruction(result: Any, emit: Callable[[Any, Any], Any]) -> Callable[[Bits], Any]:
@@ -34,7 +33,7 @@ leading_zeros: Callable[[Bits], int] = _instruction(
 )
 
 
-# One byte for each square, handled as a single vector.
+# A vector holds one byte for each square.
 _VECTOR = ir.VectorType(ir.IntType(8), 64)
 
 
@@ -69,7 +68,10 @@ def _at_least(_context: Any, values: Any, _threshold: Any) -> Any:
 
 
 def _flags_of(builder: Any, squares: Any) -> Any:
-    """Each square tests its bit in a copy of its row. A plain cast is far slower on ARM."""
+    """Return a vector with a flag for each square, which is set for those in `squares`.
+
+    Each square tests its bit in a copy of its row, since a plain cast is far slower on ARM.
+    """
     rows = builder.bitcast(squares, ir.VectorType(_VECTOR.element, 8))
     row_of = ir.Constant(ir.VectorType(ir.IntType(32), 64), [square // 8 for square in range(64)])
     bit_of = ir.Constant(_VECTOR, [1 << (square % 8) for square in range(64)])
@@ -116,13 +118,14 @@ def _prefetch(_context: Any, table: Any, _row: Any) -> Any:
     return types.void(table, types.uint64), emit
 
 
-# sum_by_rows(table, bits, out): out[:] = the sum of table[row, that row's byte of bits, :] over the 8 rows.
+# sum_by_rows(table, bits, out) sets out[:] to the sum of table[row, that row's byte of bits] over all rows.
 sum_by_rows: Callable[[Any, Bits, Any], None] = _sum_by_rows
-# at_least(values, threshold): the squares whose value reaches the threshold, which must fit a signed byte.
+# at_least(values, limit) returns the squares whose value reaches the limit, which must fit a signed byte.
 at_least: Callable[[Any, int], Bits] = _at_least
-# highest(values, squares): the highest value on those squares, or 0.
+# highest(values, squares) returns the highest value on those squares, or 0.
 highest: Callable[[Any, Bits], int] = _highest
-# weighted_sum(weights, terms): of a tuple. In a loop, Numba would reach each term by a jump.
+# weighted_sum(weights, terms) returns the sum of each term of a tuple times its weight. It is unrolled
+# because in a loop Numba would reach each term by a jump.
 weighted_sum: Callable[[Any, tuple[int, ...]], int] = _weighted_sum
-# prefetch(table, row): start bringing that row into the processor's cache.
+# prefetch(table, row) starts bringing that row into the processor's cache.
 prefetch: Callable[[Any, Bits], None] = _prefetch

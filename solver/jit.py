@@ -29,7 +29,7 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 class _SourceCache(caching.FunctionCache):  # type: ignore[misc]
-    """Numba's own cache misses edits to callees in other modules; this one is named after them all."""
+    """A cache named after a hash of all of solver/, since Numba's own misses edits to other modules."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
@@ -39,7 +39,7 @@ class _SourceCache(caching.FunctionCache):  # type: ignore[misc]
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
             return super().load_overload(signature, context)
-        except (EOFError, pickle.UnpicklingError):  # cut short by a crash: compile again
+        except (EOFError, pickle.UnpicklingError):  # A crash cut the file short, so compile again.
             with contextlib.suppress(OSError):
                 self.flush()
         except OSError:
@@ -51,25 +51,25 @@ class _SourceCache(caching.FunctionCache):  # type: ignore[misc]
         return Path(self._cache_file._index_path).exists()
 
     def save_overload(self, signature: Any, data: Any) -> None:
-        with contextlib.suppress(OSError):  # a full disk: the next process compiles again
+        with contextlib.suppress(OSError):  # If the disk is full, the next process compiles again.
             super().save_overload(signature, data)
 
 
 def entry(function: F) -> F:
     """Compile a function that Python calls. It is cached together with all that it calls."""
     dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
-    with contextlib.suppress(RuntimeError):  # nowhere to write a cache
+    with contextlib.suppress(RuntimeError):  # There may be nowhere to write a cache.
         dispatcher._cache = _SourceCache(function)
     return cast(F, dispatcher)
 
 
 def is_cached(function: Any) -> bool:
-    """Whether another process would load this entry, rather than compile it."""
+    """Say whether another process would load this entry, rather than compile it."""
     return bool(getattr(function._cache, "has_entries", False))
 
 
 def expect_a_call(function: Any) -> None:
-    """Of an entry that takes seconds to compile."""
+    """Call the `before_compiling` hook if this entry has yet to be compiled, which takes seconds."""
     if not is_cached(function) and not function.signatures:
         before_compiling.get()()
 
@@ -81,7 +81,7 @@ def compiled(function: F) -> F:
 
 
 def inlined(function: F) -> F:
-    """Like `compiled`, and merged into its callers."""
+    """Compile a function that only compiled code calls, and merge it into its callers."""
     return cast(F, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
 
 
@@ -95,7 +95,7 @@ class Separate:
         self._compiled = CFunc(
             function, (argument_types, numba.void), {}, dict(_OPTIONS, no_cfunc_wrapper=False)
         )
-        with contextlib.suppress(RuntimeError):  # nowhere to write a cache
+        with contextlib.suppress(RuntimeError):  # There may be nowhere to write a cache.
             self._compiled._cache = _SourceCache(function)
         self.call = numba.types.ExternalFunction(f"discmax_{function.__name__}", numba.void(*argument_types))
 
@@ -107,12 +107,12 @@ class Separate:
 
 
 def array_of(kind: str | np.dtype[np.void], *shape: int) -> Any:
-    """For `Annotated[Array, ...]` in a class that is given to `record_type`."""
+    """Return the type of an array field, for `Annotated[Array, ...]` in a class given to `record_type`."""
     return np.dtype((kind, shape))
 
 
 def record_type(protocol: type) -> np.dtype[np.void]:
-    """The record that has this class's attributes as its fields, which compiled code reads as attributes."""
+    """Return a record type whose fields are the class's attributes. Compiled code reads them as such."""
     fields = [
         (name, getattr(kind, "__metadata__", [kind])[0]) for name, kind in protocol.__annotations__.items()
     ]

@@ -17,6 +17,8 @@ _VECTOR = ir.VectorType(ir.IntType(64), LANES // 64)
 
 @dataclass(frozen=True)
 class Lanes:
+    """A vector of LANES bits in the code being generated. Each operator emits an instruction."""
+
     builder: Any
     vector: Any
 
@@ -63,7 +65,7 @@ class Rows:
 
 
 def unrolled(function: Callable[..., None]) -> Callable[[Any], None]:
-    """Compiled code calls the result with a tuple of arrays, and `function` gets each as `Rows`."""
+    """Turn `function` into an intrinsic that takes a tuple of arrays, and hands each to it as `Rows`."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         arrays = (
@@ -77,7 +79,10 @@ def unrolled(function: Callable[..., None]) -> Callable[[Any], None]:
 
 
 def _exchanged(upper: Lanes, lower: Lanes, width: int) -> tuple[Lanes, Lanes]:
-    """The odd blocks of `upper` change places with the even blocks of `lower`. A block has `width` bits."""
+    """Return both vectors, with the odd blocks of `upper` swapped for the even blocks of `lower`.
+
+    A block has `width` bits.
+    """
     if width < 8:
         even = sum(1 << bit for bit in range(64) if not bit & width)
         moved_up, moved_down = (lower & even) << width, (upper >> width) & even
@@ -96,7 +101,7 @@ def _exchanged(upper: Lanes, lower: Lanes, width: int) -> tuple[Lanes, Lanes]:
 
 @unrolled
 def transpose(source: Rows, target: Rows) -> None:
-    """From a word for each board to a vector for each square, or back."""
+    """Turn a word for each board into a vector for each square, or the other way round."""
     # Blocks of each width change places. Three widths at a time keep eight rows in registers.
     for widths in ((32, 16, 8), (4, 2, 1)):
         for first in (row for row in range(64) if not row & sum(widths)):

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from ...solver.cooperative.searcher import own_searcher
-from ...solver.cooperative.split_search import Task
+from ...solver.cooperative.split_search import CooperativeTask
 from ...solver.questions.columns import Flags
 from ...solver.questions.records import ILLEGAL, NO_LINE, Goal, Questions, pose_discs
 from ...solver.rules.notation import MOVE_NAMES, Boards, format_boards
@@ -36,7 +36,9 @@ def drawn_discs(rng: random.Random, choices: Sequence[int], count: int) -> list[
 def _solved(
     white: Boards, black: Boards, n: int, passes: bool = False, count_lines: bool = False
 ) -> Questions:
-    task = Task(pose_discs(white, black, 2 * n - 1, passes), Goal(count_lines=count_lines), math.inf)
+    task = CooperativeTask(
+        pose_discs(white, black, 2 * n - 1, passes), Goal(count_lines=count_lines), math.inf
+    )
     return own_searcher().run(task).questions
 
 

@@ -8,14 +8,14 @@ from .proof import abandon, descend, is_under_way, start_proof
 from .state import MAX_WIDTH, SearchState, value_of
 
 _FIRST_WIDTH = 16
-_POSITIONS_PER_SECOND = 500_000  # of a beam, with their children; on the slow side
+_POSITIONS_PER_SECOND = 500_000  # a low estimate of how many a beam expands
 _MOST_SEARCHED_TURNS = 5
 _PLIES_FOR_A_DISC_COUNT, _PLIES_FOR_QUICK_EVALUATION = 5, 10
 
 
 @inlined
 def _width(beams_before: int, plies: int, seconds: float) -> int:
-    """No wider than can be finished in `seconds`, since half a beam is worth nothing."""
+    """Return the next beam's width, cut to what `seconds` allow, since half a beam is worth nothing."""
     affordable = max(min(seconds * _POSITIONS_PER_SECOND / plies, MAX_WIDTH), _FIRST_WIDTH)
     return min(_FIRST_WIDTH << (2 * min(beams_before, 16)), int(affordable))
 
@@ -49,6 +49,7 @@ def start_beam(
 
 @compiled
 def _keep_the_best(work: SearchState) -> None:
+    """Drop all but the `work.width` children that evaluate best. A histogram finds the cutoff."""
     if work.made <= work.width:
         return
     cutoff = 0
@@ -64,7 +65,7 @@ def _keep_the_best(work: SearchState) -> None:
         evaluation = work.evaluation[child]
         work.histogram[evaluation] = 0
         if evaluation > cutoff or (evaluation == cutoff and ties > 0):
-            ties -= evaluation == cutoff
+            ties -= evaluation == cutoff  # Subtracting the comparison saves a branch.
             work.children[kept, 0], work.children[kept, 1] = work.children[child, 0], work.children[child, 1]
             work.evaluation[kept], work.origin[kept] = evaluation, work.origin[child]
             kept += 1
@@ -88,12 +89,12 @@ def _worth_a_pass(work: SearchState, mine: Bits, theirs: Bits, plies: int) -> bo
 
 @inlined
 def _evaluate(work: SearchState, mine: Bits, theirs: Bits, plies: int) -> int:
-    """The shallower the question, the less a good guess is worth."""
+    """Evaluate the position, more cheaply in a shallow question, where a good guess is worth less."""
     if work.beam_top <= _PLIES_FOR_A_DISC_COUNT:
         return (NOISE + 1) * (count(mine) + 1)
     if work.beam_top <= _PLIES_FOR_QUICK_EVALUATION:
         return quick_evaluate(work, mine, theirs, plies)
-    work.nodes += 1  # it costs as much again
+    work.nodes += 1  # The full evaluation costs as much as another node.
     return evaluate(work, mine, theirs, plies)
 
 
@@ -105,7 +106,7 @@ def _consider(work: SearchState, mine: Bits, theirs: Bits, plies: int, origin: i
         return
     work.met[slot] = fingerprint
     evaluation = _evaluate(work, mine, theirs, plies)
-    if evaluation:  # a little noise breaks ties, and makes each beam differ from the last
+    if evaluation:  # A little noise breaks ties, and makes each beam differ from the last.
         evaluation += signed((fingerprint >> Bits(32)) & Bits(NOISE))
     if evaluation <= work.cutoff or not (
         moves_at(mine, theirs, plies) or _worth_a_pass(work, mine, theirs, plies)

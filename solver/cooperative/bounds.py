@@ -11,8 +11,10 @@ from .state import EDGE_TABLES, STABLE, SearchState, full_value
 
 @compiled
 def ceiling(work: SearchState, mine: Bits, theirs: Bits, plies: int) -> int:
-    """No line ends above this: a ply adds at most one disc, and they keep their stable discs and whatever
-    the edges cannot give up."""
+    """Return a value that no line from this position exceeds.
+
+    A ply adds at most one disc, and they keep their stable discs and whatever the edges cannot give up.
+    """
     discs = count(mine | theirs) + plies
     if discs > 64 and not work.passes:
         return NO_LINE
@@ -26,14 +28,16 @@ def ceiling(work: SearchState, mine: Bits, theirs: Bits, plies: int) -> int:
 
 @inlined
 def nearby(discs: Bits) -> Bits:
-    """Where the move after the next can be, since every move touches a disc."""
+    """Return the squares where the move after the next can be, given that every move touches a disc."""
     return neighbours(neighbours(discs)) & ~discs
 
 
 @inlined
 def reach(mine: Bits, square: int) -> Bits:
-    """All that my next move could flip from `square`: it must end on a disc that is mine already,
-    because their move cannot give me one."""
+    """Return all that my next move could flip from `square`.
+
+    Each run must end on a disc that is mine already, because their move cannot give me one.
+    """
     squares = NONE
     for direction in range(4):
         anchors = mine & RAY[square, direction]

@@ -23,7 +23,10 @@ def written(question: Questions, subtrees: Subtrees, goal: Goal) -> bytes:
 
 
 def restored(question: Questions, checkpoint: bytes, goal: Goal) -> Subtrees | None:
-    """Put the search back where it was, and give its subtrees; None to start from the first moves."""
+    """Put `question` back as the checkpoint has it, and return the subtrees that are left.
+
+    Return None if the search has to start from the first moves.
+    """
     if not checkpoint.startswith(heading := _heading(goal)):
         return None
     saved = np.frombuffer(checkpoint, QUESTION, 1, len(heading))

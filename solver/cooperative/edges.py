@@ -24,14 +24,15 @@ _IMPOSSIBLE = 200  # more than a whole board
 
 @inlined
 def ending(work: SearchState, discs: int) -> int:
-    """Which table applies, if a line with no more passes ends with so many discs on the board."""
+    """Return which edge table applies, if a line with no more passes ends with `discs` on the board."""
     spare = spare_squares(work, discs)
     return 2 * SPARES if spare >= SPARES else spare + (SPARES if work.passes else 0)
 
 
 @inlined
 def on_edges(squares: Bits) -> Bits:
-    """The four edges, each in the low byte of 16 bits."""
+    """Return the four edges of `squares` in one word, each in the low byte of its own 16 bits."""
+    # A multiplication gathers a file into the top byte.
     left = ((squares & EDGES[2]) * _GATHER_FILE) >> Bits(56)
     right = (((squares >> Bits(7)) & EDGES[2]) * _GATHER_FILE) >> Bits(56)
     top, bottom = squares & _BYTE, squares >> Bits(56)
@@ -75,7 +76,10 @@ def _state(mine: Bits, theirs: Bits, planned: Bits) -> Bits:
 
 @compiled
 def _loss_if_play_stops(theirs: Bits, empty: Bits, kind: int) -> int:
-    """Their discs. Squares left empty beyond the spare ones need passes, and each pass costs a disc."""
+    """Return the half discs that are lost if nobody plays on this edge again.
+
+    Their discs are lost. Squares left empty beyond the spare ones need passes, and each pass costs a disc.
+    """
     spare = kind % SPARES
     if kind < SPARES:
         return _halves(theirs) if count(empty) <= spare else _IMPOSSIBLE
@@ -113,13 +117,13 @@ def _tabulate_all_plans(work: SearchState, mine: Bits, theirs: Bits) -> None:
         loss, effort = signed(work.plan_loss[ENDINGS - 1, _state(mine, theirs, planned)]), _halves(planned)
         if (loss, effort) < cheapest:
             cheapest = loss, effort
-        planned = (planned - Bits(1)) & empty
+        planned = (planned - Bits(1)) & empty  # This steps through every subset of `empty`.
     work.edge_effort[state] = cheapest[1]
 
 
 @entry
 def tabulate_edges(states: Any) -> None:
-    """Fuller edges come first, so that a move always leads to a state that is done."""
+    """Fill the edge tables. Fuller edges come first, so that a move always leads to a state that is done."""
     for index in range(256):
         occupied = mine = Bits(255 - index)
         for _ in range(1 << count(occupied)):

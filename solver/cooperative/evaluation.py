@@ -13,8 +13,8 @@ from .edges import edge_states, ending, summed
 from .state import EVALUATIONS, SearchState, full_value
 from .weights import STAGES, WEIGHTS
 
-NOISE = 3  # that the beam may add
-WEIGHT_BITS = 4  # of a weight, which are finer than an evaluation
+NOISE = 3  # the most that the beam may add to an evaluation
+WEIGHT_BITS = 4  # A weight is this many bits finer than an evaluation.
 _PLIES_PER_STAGE = 5
 _FEW_SPARE_SQUARES = 3
 _BY_CORNERS = Bits(0x0042000000004200)
@@ -23,7 +23,7 @@ _CENTRE = Bits(0x00003C3C3C3C0000)
 
 @inlined
 def stage_of(mine: Bits, theirs: Bits, plies: int) -> int:
-    """Each stage has its own weights: by who is to move, the plies left, and whether they fill the board."""
+    """Return which weights apply, by who is to move, the plies left, and whether they fill the board."""
     empties = count(~(mine | theirs))
     length = min(min(plies, empties) // _PLIES_PER_STAGE, STAGES // 4 - 1)
     return 4 * length + 2 * (empties - plies > _FEW_SPARE_SQUARES) + is_my_turn(plies)
@@ -31,21 +31,21 @@ def stage_of(mine: Bits, theirs: Bits, plies: int) -> int:
 
 @inlined
 def _along(mine: Bits, discs: Bits, empty: Bits, step: Bits) -> tuple[Bits, Bits]:
-    """Their discs whose run on this axis ends on an empty square, and those that I could flip at once."""
+    """Return their discs whose run on this axis ends on an empty square, and those I could flip at once."""
     (open_up, open_down), (held_up, held_down) = runs(empty, discs, step), runs(mine, discs, step)
     return open_up | open_down, (open_up & held_down) | (open_down & held_up)
 
 
 @inlined
 def features(work: SearchState, mine: Bits, theirs: Bits, plies: int) -> Any:
-    """The first is an upper bound on the position's value."""
+    """Return the position's features. The first is an upper bound on its value."""
     empty, edges = ~(mine | theirs), edge_states(mine, theirs)
     discs, (across, upright, falling, rising) = full_value(work, count(~empty) + plies), closed_lines(empty)
     kept = stable_within(theirs, across, upright, falling, rising)
     edge_loss = summed(work.least_loss[ending(work, discs)], edges)
     effort = summed(work.edge_effort, edges)
     inner, by_empty = theirs & ~RIM, neighbours(empty)
-    # Discs that can flip along at most one axis, and at most two.
+    # A disc on these squares can flip along at most one axis, or at most two.
     one_way = (across & upright & (falling | rising)) | (falling & rising & (across | upright))
     two_ways = (across & upright) | (falling & rising) | ((across | upright) & (falling | rising))
     sideways = theirs & NOT_A & NOT_H
@@ -96,7 +96,7 @@ def features(work: SearchState, mine: Bits, theirs: Bits, plies: int) -> Any:
 
 @inlined
 def evaluate(work: SearchState, mine: Bits, theirs: Bits, plies: int) -> int:
-    """From 1 up; 0 if it cannot beat the best."""
+    """Return an evaluation of at least 1, or 0 if the position cannot beat the best."""
     found, weights = features(work, mine, theirs, plies), WEIGHTS[stage_of(mine, theirs, plies)]
     if found[0] <= work.best:
         return 0
@@ -106,7 +106,7 @@ def evaluate(work: SearchState, mine: Bits, theirs: Bits, plies: int) -> int:
 
 @inlined
 def quick_evaluate(work: SearchState, mine: Bits, theirs: Bits, plies: int) -> int:
-    """A rougher evaluation at half the cost, for the beams of a shallow question."""
+    """Return a rougher evaluation at half the cost, for the beams of a shallow question."""
     empty, edges = ~(mine | theirs), edge_states(mine, theirs)
     discs, kept = full_value(work, count(~empty) + plies), count(stable(theirs, empty))
     edge_loss = summed(work.least_loss[ending(work, discs)], edges)

@@ -11,10 +11,10 @@ from .proof import abandon, descend, is_under_way, start_proof
 from .state import BEAM, BEAM_SEARCH, BEAM_TABLE_BITS, PROOF_SEARCH, TABLE_BITS, SearchState, keep_best_line
 from .subtrees import lower_the_floor, value_to_beat
 
-_PROOF_PER_BEAM = 8  # nodes
+_PROOF_PER_BEAM = 8  # nodes of proof for each node of the beam before
 _PLIES_WORTH_A_BEAM = 4
 _MOST_BEAMS = 255
-_MOVES_OF_A_QUESTION = 8  # as a rule
+_MOVES_OF_A_QUESTION = 8  # a typical number of first moves
 # A look-up near the leaves saves little, and in a large search it pushes out entries that save more.
 _TABLE_FROM, _TABLE_FROM_IF_LARGE, _PLIES_OF_A_LARGE_SEARCH = 4, 6, 15
 _FEWEST_NODES_AT_ONCE = 1000
@@ -22,7 +22,7 @@ _FEWEST_NODES_AT_ONCE = 1000
 
 @inlined
 def _beam_is_due(work: SearchState, question: Any, target: int) -> bool:
-    """The first beam comes before the proof. A wider one waits until the proof has earned it."""
+    """Say whether a beam is due. The first precedes the proof; a wider one waits until that has earned it."""
     if work.counting or not (work.switches & BEAM) or question.plies < _PLIES_WORTH_A_BEAM:
         return False
     return bool(
@@ -95,7 +95,7 @@ def advance(states: Any, questions: Any, subtrees: Any, each_move: bool, nodes: 
             question.beam_cost[target] = 64 - leading_zeros(Bits(beam.beam_nodes))
         else:
             work, best_before = proof, proof.best
-            # Often enough to notice a beam fall due.
+            # The proof stops often enough to notice when a beam falls due.
             proof.stop = min(nodes, max(_FEWEST_NODES_AT_ONCE, question.nodes // _PROOF_PER_BEAM))
             _prove(proof, question, subtree)
             question.credit += proof.nodes

@@ -15,7 +15,7 @@ from .loose_game import after_all_their_moves, my_loose_flips, my_loose_moves
 from .state import SearchState, score
 
 LAST_PLIES = 4
-_SQUARES_WORTH_TRYING_BLIND = 4  # with more, it is quicker to find the legal moves first
+_SQUARES_WORTH_TRYING_BLIND = 4  # With more, it is quicker to find the legal moves first.
 
 
 @inlined
@@ -32,9 +32,9 @@ def _most_in_a_star(work: SearchState, mine: Bits, theirs: Bits) -> int:
 class Finish(NamedTuple):
     """What my last move could do, whatever they play before it."""
 
-    squares: Bits  # from which it could flip enough
-    most: int  # that it could flip from any of them
-    cover: Bits  # all that it could flip from those
+    squares: Bits  # the squares from which it could flip enough
+    most: int  # the most discs that it could flip from one square
+    cover: Bits  # all that it could flip from `squares`
 
 
 @inlined
@@ -70,7 +70,7 @@ def my_last_move(work: SearchState, mine: Bits, theirs: Bits, squares: Bits) -> 
 
 @compiled
 def last_turn(work: SearchState, mine: Bits, theirs: Bits, squares: Bits) -> None:
-    """`squares` are where my last move may be."""
+    """Score the lines of their last move and mine, where mine is on one of `squares`."""
     need = _flips_needed(work, mine, 2)
     if count(squares) > _SQUARES_WORTH_TRYING_BLIND:
         squares = _with_enough_in_their_stars(work, theirs, squares, need)
@@ -78,7 +78,8 @@ def last_turn(work: SearchState, mine: Bits, theirs: Bits, squares: Bits) -> Non
     if not finish.squares:
         return
     legal = moves(theirs, mine)
-    replies = legal & finish.cover if finish.most == need else legal  # with none to spare, I must flip it
+    # With no disc to spare, they must play where my last move can flip the new disc.
+    replies = legal & finish.cover if finish.most == need else legal
     for _ in range(branch_count(replies, work.passes and not legal)):
         reply, replies = first_branch(replies), without_lowest(replies)
         work.path[2] = reply
@@ -113,7 +114,7 @@ def _list_replies(work: SearchState, mine: Bits, theirs: Bits) -> int:
 
 @inlined
 def _after_each_reply(work: SearchState, replies: int, square: int, cover: Bits, finish: Finish) -> None:
-    """Play `square`, which flips at most `cover`."""
+    """After each listed reply, play my move on `square`, which flips at most `cover`, and the last turn."""
     work.nodes += replies
     for index in range(replies):
         mine, theirs = work.replies[index, 1], work.replies[index, 2]
@@ -128,7 +129,10 @@ def _after_each_reply(work: SearchState, replies: int, square: int, cover: Bits,
 
 @compiled
 def last_two_turns(work: SearchState, mine: Bits, theirs: Bits) -> None:
-    """Each of my next moves is judged once for all their replies, by what it flips in the loose game."""
+    """Score the lines of the last four plies.
+
+    Each of my next moves is judged once for all their replies, by what it flips in the loose game.
+    """
     empty, most, replies = ~(mine | theirs), _most_in_a_star(work, mine, theirs), -1
     loosely_theirs = after_all_their_moves(mine, theirs, empty)
     work.discs_at_the_end = count(mine | theirs) + LAST_PLIES
@@ -150,9 +154,10 @@ def last_two_turns(work: SearchState, mine: Bits, theirs: Bits) -> None:
 
 @inlined
 def _my_pass_could_matter(work: SearchState, mine: Bits, theirs: Bits, plies: int) -> bool:
-    """With no move I end with at most my discs; with one of two, I place a disc fewer.
+    """Say whether a line in which I pass could beat the best.
 
-    None of this module's sums hold if the empty squares count too.
+    If I make no move, I end with at most my present discs. If I make one of two, I place a disc fewer. The
+    answer is always yes if the empty squares count too, since none of this module's sums hold then.
     """
     if count(mine) > work.best or work.empties_are_mine:
         return True
@@ -161,7 +166,7 @@ def _my_pass_could_matter(work: SearchState, mine: Bits, theirs: Bits, plies: in
 
 @compiled
 def search_last_turns(work: SearchState, mine: Bits, theirs: Bits, plies: int) -> bool:
-    """Score the lines of two or four plies. False, with nothing done, if one in which I pass could matter."""
+    """Score the lines of two or four plies. Do nothing and return False if my pass could matter."""
     if work.passes and _my_pass_could_matter(work, mine, theirs, plies):
         return False
     if plies < LAST_PLIES:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from ..questions.records import Goal, Questions, pose_discs, solved
 from ..rules.notation import MOVE_NAMES
 from .searcher import CooperativeSearcher
-from .split_search import Task
+from .split_search import CooperativeTask
 
 _AT_ONCE = 256  # positions whose children are tested in one batch
 
@@ -18,7 +18,10 @@ class OutOfTime(Exception):
 
 
 def best_lines(question: Questions, searcher: CooperativeSearcher) -> Iterator[tuple[str, ...]]:
-    """The lines of one proved question, in the order of their squares. Uses up the question's `time_left`."""
+    """Yield the best lines of one proved question, in the order of their squares.
+
+    Raise OutOfTime if that takes longer than the question's `time_left`.
+    """
     maximum, time_left = int(question["best"][0]), float(question["time_left"][0])
     start = _asking_for(maximum, question, question["passes"][0])
     stack: list[tuple[Questions, NDArray[np.int64]]] = [(start, np.zeros((1, 0), np.int64))]
@@ -33,7 +36,7 @@ def best_lines(question: Questions, searcher: CooperativeSearcher) -> Iterator[t
         tests = _asking_for(maximum, children, question["passes"][0])
         reaching = tests.copy()
         reaching["time_left"] = time_left
-        reaching = searcher.run(Task(reaching, Goal(), time_left)).questions
+        reaching = searcher.run(CooperativeTask(reaching, Goal(), time_left)).questions
         time_left -= reaching["seconds"].sum()
         if not solved(reaching, Goal()).all():
             raise OutOfTime
@@ -43,7 +46,7 @@ def best_lines(question: Questions, searcher: CooperativeSearcher) -> Iterator[t
 
 
 def _asking_for(maximum: int, positions: NDArray[np.void], passes: bool) -> Questions:
-    """Questions that are settled by one line that reaches `maximum`, or by showing that there is none."""
+    """Return questions that are settled by one line that reaches `maximum`, or by showing that none does."""
     questions = pose_discs(positions["mine"], positions["theirs"], positions["plies"], passes)
     questions["best"] = max(maximum - 1, -1)
     np.minimum(questions["upper"], maximum, out=questions["upper"])

@@ -22,7 +22,10 @@ def star_counts() -> NDArray[np.uint8]:
 
 @compiled
 def _rim_squares_needed(work: SearchState, scene: Scene, chosen: Bits, free: Bits, size: int) -> Bits:
-    """If some edges lose too much as `chosen` leaves them, one more move must be on one of those edges."""
+    """Return the squares of `free` on which at least one more of my moves must be.
+
+    If some edges lose too much as `chosen` leaves them, one more move must be on one of those edges.
+    """
     discs = full_value(work, scene.discs_without_mine + size)
     table, states = work.plan_loss[ending(work, discs)], with_my_moves(scene.edges, chosen)
     affordable = 2 * (discs - work.best - 1)
@@ -49,7 +52,8 @@ def _extend(
     work.nodes += 1
     gain = work.gain[missing]
     sum_by_rows(work.star_counts, scene.targets & ~cover, gain)
-    branches = free & at_least(gain, (max(need, 0) + missing - 1) // missing)  # one covers an even share
+    # At least one of the missing squares must cover an even share of what is needed.
+    branches = free & at_least(gain, (max(need, 0) + missing - 1) // missing)
     if not branches:
         return
     if missing == 1:
@@ -80,7 +84,7 @@ def _extend(
 
 @compiled
 def list_plans(work: SearchState, scene: Scene) -> bool:
-    """Those of the first wave's one node. False if they are too many."""
+    """List the plans of the first wave's only node. Return False if they are too many or take too long."""
     wave = work.waves[0]
     wave.listed, work.waiting, work.listing_stop = 0, 0, work.nodes + _NODES_PER_LISTING
     for size in range(0 if work.passes else scene.turns, min(scene.turns, count(scene.empty)) + 1):

@@ -16,8 +16,8 @@ from ..rules.bitboard import ALL, NONE, NOT_A, NOT_H, ONE, RAY, runs
 class Scope(NamedTuple):
     """All that one side may do in the lines that matter."""
 
-    squares: Bits  # to play on
-    flips: Bits
+    squares: Bits  # the squares that it may play on
+    flips: Bits  # the discs that it may flip
 
 
 @inlined
@@ -28,7 +28,7 @@ def _along(squares: Bits, anchors: Bits, discs: Bits, step: Bits) -> tuple[Bits,
 
 @inlined
 def _all_moves(scope: Scope, mover: Bits, other: Bits) -> tuple[Bits, Bits]:
-    """The squares that the mover can play on, and all that those moves flip."""
+    """Return the squares that the mover can play on, and all that those moves flip."""
     discs = other & scope.flips
     sideways = discs & NOT_A & NOT_H
     ends_1, flips_1 = _along(scope.squares, mover, sideways, ONE)
@@ -51,23 +51,26 @@ def my_loose_moves(mine: Bits, theirs: Bits, empty: Bits) -> Bits:
 
 @inlined
 def my_loose_flips(mine: Bits, theirs: Bits, square: int) -> Bits:
-    """On each ray, the run of their colour, as far as the last square of mine in it or just behind it."""
+    """Return what my move on `square` flips in the loose game.
+
+    On each ray, that is the run of their colour, as far as the last square of mine in it or just behind it.
+    """
     flipped, all_but_the_top = NONE, ALL >> ONE
     for direction in range(4):
         gaps = RAY[square, direction] & ~theirs
-        run = RAY[square, direction] & (gaps ^ (gaps - ONE))  # with the first gap
+        run = RAY[square, direction] & (gaps ^ (gaps - ONE))  # The run includes the first gap.
         flipped |= run & (all_but_the_top >> Bits(leading_zeros((mine & run) | ONE)))
     for direction in range(4, 8):
         gaps = RAY[square, direction] & ~theirs
         run = RAY[square, direction] & ~(all_but_the_top >> Bits(leading_zeros(gaps | ONE)))
         anchors = mine & run
-        flipped |= run & (anchors ^ (NONE - anchors))  # above the lowest
+        flipped |= run & (anchors ^ (NONE - anchors))  # This masks the bits above the lowest anchor.
     return flipped
 
 
 @compiled
 def narrowed(mine: Bits, theirs: Bits, turns: int, my_scope: Scope, their_scope: Scope) -> Scope:
-    """What I can do of `my_scope` in so many turns. They move first."""
+    """Return the part of `my_scope` that I can play and flip in `turns` turns, when they move first."""
     played = flipped = NONE
     i_have_gained = True
     for _ in range(turns):

@@ -14,7 +14,10 @@ from .trials import Scene, offer
 
 @inlined
 def _propose(work: SearchState, squares: Bits, cover: Bits) -> None:
-    """If another plan has taken its slot, a plan is proposed twice, which does no harm."""
+    """Add a plan to the proposals, or widen its cover if it is there already.
+
+    If another plan has taken its slot, a plan is proposed twice, which does no harm.
+    """
     slot = scramble(squares, NONE) >> Bits(64 - PROPOSAL_BITS)
     index = signed(work.proposal_at[slot])
     if index < work.proposed and work.proposals[index, 0] == squares:
@@ -36,7 +39,7 @@ def _play_on(
     turns: int,
     need: int,
 ) -> None:
-    """Try each of my next moves. In `turns` more turns, I `need` to flip so many more of the targets."""
+    """Try each of my next moves, given that I must flip `need` more targets in `turns` more turns."""
     work.nodes += 1
     gain, free, targets = work.gain[turns], scene.empty & ~chosen, scene.targets & ~cover
     sum_by_rows(work.star_counts, targets, gain)
@@ -63,7 +66,7 @@ def _play_on(
 
 @compiled
 def list_in_order(work: SearchState, scene: Scene, need: int) -> bool:
-    """The plans with a square for every turn. False, with none listed, if they are too many."""
+    """List the plans with a square for every turn. List none and return False if they are too many."""
     work.proposed = 0
     _play_on(work, scene, ~(scene.targets | scene.empty), scene.targets, NONE, NONE, scene.turns, need)
     if work.proposed > MAX_PLANS:

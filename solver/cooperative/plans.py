@@ -29,13 +29,13 @@ def read_plan(plans: Any, index: int) -> tuple[Bits, Bits]:
 
 @inlined
 def _survives(squares: Bits, cover: Bits, theirs: Bits, slack: int) -> bool:
-    """Whether the plan's squares are still empty, and its cover still enough."""
+    """Say whether the plan's squares are still empty, and its cover is still enough."""
     return bool((count(theirs & ~cover) <= slack) & ((squares & theirs) == NONE))
 
 
 @inlined
 def squares_still_planned(wave: Wave, node: Node, theirs: Bits, slack: int) -> Bits:
-    """Where my next move may be, now that they have made theirs."""
+    """Return the squares where my next move may be, now that they have made theirs."""
     if node.end_of_plans - node.first_plan > _MOST_PLANS_TO_RECHECK:
         return ALL
     planned = NONE
@@ -47,10 +47,11 @@ def squares_still_planned(wave: Wave, node: Node, theirs: Bits, slack: int) -> B
 
 @inlined
 def inherit_plans(wave: Wave, move: int, theirs: Bits, slack: int, heir: Wave) -> int:
-    """Copy the plans that survive my move to the end of the next wave's list. Returns where they end."""
+    """Copy the plans that survive my move to the end of the next wave's list, and return where they end."""
     end = heir.listed
     for index in range(wave.filed[move, 0], wave.filed[move, 1]):
         squares, cover = read_plan(wave.filed_plans, index)
+        # To save a branch, every plan is written, and the end moves past it only if it survives.
         write_plan(heir.plans, end, squares, cover)
         end += _survives(squares, cover, theirs, slack)
     return end
@@ -68,7 +69,7 @@ def _covered_twice(squares: Bits) -> Bits:
 
 @compiled
 def file_by_next_move(work: SearchState, wave: Wave, node: Node, slack: int) -> Bits:
-    """For each move that I could make next, list what is left of its plans. Returns the moves that have any.
+    """List what is left of the plans after each move I could make next, and return the moves that have any.
 
     This is done once for all their replies.
     """
@@ -92,9 +93,10 @@ def file_by_next_move(work: SearchState, wave: Wave, node: Node, slack: int) -> 
             later_cover = (cover & ~STAR[square]) | twice
             write_plan(wave.filed_plans, filed[square, 1], squares ^ bit(square), later_cover)
             wins = count(work.out_of_reach[square] & ~later_cover) <= slack
-            filed[square, 1] += wins
+            filed[square, 1] += wins  # Without a branch, this keeps the plan only if it can win.
             useful |= Bits(wins) << Bits(square)
-        if work.passes and count(squares) < wave.plies // 2:  # it has a turn to spare, so it survives my pass
+        # A plan with a turn to spare survives my pass.
+        if work.passes and count(squares) < wave.plies // 2:
             write_plan(wave.filed_plans, filed[PASS, 1], squares, cover)
             filed[PASS, 1] += 1
     return useful

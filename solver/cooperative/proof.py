@@ -16,7 +16,7 @@ from .waves import start_waves, step_waves
 
 @inlined
 def is_under_way(work: SearchState) -> bool:
-    """Whether there is a wave, or a frame on the stack."""
+    """Say whether there is a wave, or a frame on the stack."""
     return work.wave != NO_WAVE or work.plies <= work.top
 
 
@@ -28,7 +28,7 @@ def abandon(work: SearchState) -> None:
 @inlined
 def _push(work: SearchState, mine: Bits, theirs: Bits, plies: int, upper: int) -> None:
     legal = moves_at(mine, theirs, plies)
-    if not legal and work.passes and not moves_at(mine, theirs, plies - 1):  # the game is over
+    if not legal and work.passes and not moves_at(mine, theirs, plies - 1):  # The game is over.
         for ply in range(plies):
             work.path[ply + 1] = PASS
         score(work, value_of(work, mine, theirs))

@@ -17,13 +17,13 @@ from .kernel import advance
 from .listing import star_counts
 from .shallow import answer_shallow
 from .sliced_game import SLICED_GAME
-from .split_search import CooperativeSplit, Task
+from .split_search import CooperativeSplit, CooperativeTask
 from .state import ALL_SWITCHES, BEAM_SEARCH, NO_WAVE, PROOF_SEARCH, SEARCH_STATE, SHALLOW
 from .subtrees import SUBTREE, Subtrees, first_subtrees, settle, unwind
 
 NODES_PER_CALL = 200_000  # 5 to 20 ms, after which Python can see the clock and signals
-# From then on, each round asks only whether the upper bound can be reached. Rounds repeat some work, which a
-# small search would notice.
+# After this many nodes, the proof goes on in rounds that ask only whether the upper bound can be reached.
+# Rounds repeat some work, which would slow a small search down.
 NODES_BEFORE_DESCENDING = 2_000_000
 
 
@@ -36,7 +36,7 @@ class CooperativeSearcher:
         nodes_per_call: int = NODES_PER_CALL,
         descend_after: int = NODES_BEFORE_DESCENDING,
     ) -> None:
-        self._states = np.zeros(2, SEARCH_STATE)  # only the parts that are used take up memory
+        self._states = np.zeros(2, SEARCH_STATE)  # Only the parts that are used take up memory.
         self._states["switches"], self._states["descend_after"] = switches, descend_after
         self._states["star_counts"] = star_counts()
         self._has_shallow_search = bool(switches & SHALLOW)
@@ -48,7 +48,7 @@ class CooperativeSearcher:
         _charge(nothing, nothing["nodes"].copy(), 0.0)
 
     def load_kernel(self) -> None:
-        """For all but shallow questions."""
+        """Load the compiled search and fill the edge tables, which all but shallow questions need."""
         if self._has_kernel:
             return
         expect_a_call(advance)
@@ -70,12 +70,12 @@ class CooperativeSearcher:
         work["last_question"] = last_question
 
     def first_moves(self, questions: Questions) -> Subtrees:
-        """The positions after the first moves that could still beat each question's best."""
+        """Return the positions after the first moves that could still beat each question's best."""
         self.load_kernel()
         return first_subtrees(self._states, questions, Goal())
 
     def start(self, questions: Questions, goal: Goal, seconds: float) -> Paused:
-        result = self.run(Task(questions, goal, seconds))
+        result = self.run(CooperativeTask(questions, goal, seconds))
         if result.subtrees is None:
             return Paused(result.questions)
         at = int(result.subtrees["question"][0])
@@ -87,13 +87,13 @@ class CooperativeSearcher:
         question = question.copy()
         return CooperativeSplit(question, checkpoint.restored(question, saved, goal), goal)
 
-    def run(self, task: Task) -> Task:
+    def run(self, task: CooperativeTask) -> CooperativeTask:
         questions, goal = task.questions.copy(), task.goal
         deadline = time.thread_time() + task.seconds
         if task.subtrees is None and self._has_shallow_search:
             is_through = self._answer_shallow(questions, goal, deadline)
             if not is_through or solved(questions, goal).all():
-                return Task(questions, goal, task.seconds)
+                return CooperativeTask(questions, goal, task.seconds)
         self.load_kernel()
         if task.subtrees is not None:
             return replace(
@@ -111,7 +111,7 @@ class CooperativeSearcher:
         return replace(task, questions=questions)
 
     def _answer_shallow(self, questions: Questions, goal: Goal, deadline: float) -> bool:
-        """Returns whether the time was enough."""
+        """Answer the shallow questions, and say whether all were reached before the deadline."""
         at = 0
         while True:
             nodes_before, started = questions["nodes"].copy(), time.thread_time()
@@ -120,7 +120,9 @@ class CooperativeSearcher:
             if at == len(questions) or now >= deadline:
                 return at == len(questions)
 
-    def _search(self, questions: Questions, subtrees: Subtrees, task: Task, deadline: float) -> Subtrees:
+    def _search(
+        self, questions: Questions, subtrees: Subtrees, task: CooperativeTask, deadline: float
+    ) -> Subtrees:
         work = self._states[PROOF_SEARCH]
         self._rewind(len(questions))
         seconds_before = questions["seconds"].copy()
@@ -153,7 +155,7 @@ def _no_questions() -> Questions:
 
 @entry
 def _charge(questions: Any, nodes_before: Any, seconds: float) -> None:
-    """The CPU time of one compiled call is shared among the questions in proportion to their nodes."""
+    """Share the CPU time of one compiled call among the questions, in proportion to their nodes."""
     nodes = 0
     for index, question in enumerate(questions):
         nodes += question.nodes - nodes_before[index]
@@ -167,7 +169,7 @@ _thread = threading.local()
 
 
 def own_searcher() -> CooperativeSearcher:
-    """The calling thread's."""
+    """Return the calling thread's searcher, which the first call creates."""
     if not hasattr(_thread, "searcher"):
         _thread.searcher = CooperativeSearcher()
     searcher: CooperativeSearcher = _thread.searcher
@@ -175,7 +177,7 @@ def own_searcher() -> CooperativeSearcher:
 
 
 def prepare(is_shallow: bool, for_others: bool = False) -> None:
-    """Load the search. For other processes, only compile it: once here, rather than in each of them."""
+    """Load the search. With `for_others`, only see that it is compiled, so that workers need not do that."""
     if for_others and is_cached(answer_shallow if is_shallow else advance):
         return
     searcher = own_searcher()

@@ -37,7 +37,7 @@ def _answer(work: SearchState, question: Any, each_move: bool) -> None:
     while left:
         move, left = lowest(left), without_lowest(left)
         work.first_flips[move] = count(play(question.mine, question.theirs, plies, move)[0])
-    while legal:  # the move that leaves me most discs goes first
+    while legal:  # The move that leaves me most discs goes first.
         move = lowest(legal & at_least(work.first_flips, highest(work.first_flips, legal)))
         legal ^= bit(move)
         work.best = to_beat = question.lower[move] if each_move else question.best
@@ -52,7 +52,7 @@ def _answer(work: SearchState, question: Any, each_move: bool) -> None:
 
 @entry
 def answer_shallow(states: Any, questions: Any, first: int, each_move: bool, nodes: int) -> int:
-    """Spend about `nodes` on the shallow questions from `first` on. Returns where to go on."""
+    """Spend about `nodes` on the shallow questions from `first` on, and return the index to go on from."""
     work = states[PROOF_SEARCH]
     work.passes = work.counting = work.empties_are_mine = False
     for index in range(first, len(questions)):

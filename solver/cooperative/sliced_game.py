@@ -10,26 +10,27 @@ from ..jit import Separate, compiled
 from ..lanes import Lanes, Rows, transpose, unrolled
 from .state import SEARCH_STATE, SearchState
 
-# The rows of `work.trials`. FLIPPED is the result: all that a plan flips, or nothing if it cannot be played.
+# These name the rows of `work.trials`. FLIPPED is the result: all that a plan flips, or nothing if it cannot
+# be played.
 MINE, THEIRS, MY_SQUARES, MY_FLIPS, THEIR_SQUARES, THEIR_FLIPS, FLIPPED = range(7)
 _ENDS = 7  # a further row of `work.sliced`: the squares where a move would flip
 
 _ROWS = [list(range(first, first + 8)) for first in range(0, 64, 8)]
 _COLUMNS = [list(range(first, 64, 8)) for first in range(8)]
-# Those that are long enough for a move.
+# Only diagonals of three squares or more are long enough for a move.
 _FALLING = [[square for square in range(64) if square // 8 - square % 8 == gap] for gap in range(-5, 6)]
 _RISING = [[square ^ 7 for square in diagonal] for diagonal in _FALLING]
 
 
 @unrolled
 def _all_moves(mover: Rows, other: Rows, may_play: Rows, may_flip: Rows, flipped: Rows, ends: Rows) -> None:
-    """As in loose_game.py, and the mover gets what it plays and flips.
+    """Make all the mover's moves at once, as loose_game.py does, and give it what it plays and flips.
 
     Each line's results go to memory at once. Left to keep them all, the compiler would spill far more.
     """
 
     def along(line: list[int]) -> list[tuple[int, Any, Any]]:
-        """Each square, whether a move there would flip along this line, and whether one flips it."""
+        """Return each square, whether a move there would flip along this line, and whether one flips it."""
         discs = {square: other[square] & may_flip[square] for square in line[1:-1]}
         is_end: dict[int, Any] = dict.fromkeys(line, 0)
         is_flipped = is_end.copy()
@@ -49,7 +50,7 @@ def _all_moves(mover: Rows, other: Rows, may_play: Rows, may_flip: Rows, flipped
             ends[square], flipped[square] = is_end, is_flipped
     for diagonal in (*_FALLING, *_RISING):
         for square, is_end, is_flipped in along(diagonal):
-            if is_end:  # a plain 0 where the line can never give one
+            if is_end:  # It is a plain 0 where no move can flip along this line.
                 ends[square] |= is_end
             if is_flipped:
                 flipped[square] |= is_flipped
@@ -83,7 +84,8 @@ def _transpose(source: Any, target: Any) -> None:
 def _play_trials(work: SearchState, turns: int) -> None:
     for row in range(FLIPPED):
         _transpose(work.trials[row], work.sliced[row])
-    mine, theirs = signed(MINE), signed(THEIRS)  # a constant would have a compiled copy of its own
+    # Without the casts, Numba would compile a copy of `_move` for each set of constants.
+    mine, theirs = signed(MINE), signed(THEIRS)
     for _ in range(turns):
         _move(work.sliced, theirs, mine, signed(THEIR_SQUARES), signed(THEIR_FLIPS))
         _move(work.sliced, mine, theirs, signed(MY_SQUARES), signed(MY_FLIPS))

@@ -12,7 +12,7 @@ from ..rules.bitboard import PASS, play
 
 
 def sound(questions: Questions) -> NDArray[np.bool_]:
-    """Which questions do not contradict the rules or themselves. An upper bound cannot be checked."""
+    """Say whether each question agrees with the rules and with itself. An upper bound cannot be checked."""
     verdicts = np.zeros(len(questions), bool)
     _judge(questions, verdicts)
     proved = (questions["upper"] <= questions["best"][:, None]).all(axis=1)

@@ -13,33 +13,33 @@ _SUMMED = ("nodes", "seconds", "lines", "credit")
 
 
 @dataclass(frozen=True)
-class Task:
+class CooperativeTask:
     """Work for one worker. It comes back as another task: the questions, updated, and the subtrees left."""
 
     questions: Questions
     goal: Goal
     seconds: float  # CPU time after which to hand back; a beam search under way is finished first
-    # None: every question, from its first moves. Otherwise only these subtrees, all of one question.
+    # Only these subtrees, all of one question, are searched. With None, every question is, from its start.
     subtrees: Subtrees | None = None
 
 
 class CooperativeSplit(SplitSearch):
     def __init__(self, question: Questions, subtrees: Subtrees | None, goal: Goal) -> None:
-        """`subtrees` are all that is left of the question, or None if it has not been split."""
+        """Take over a question of which only `subtrees` are left. They are None if it has not been split."""
         super().__init__(question, goal)
         self._waiting: list[Subtrees] = []
         if subtrees is not None:
             self._waiting.append(subtrees.copy())
             self._waiting[0]["question"] = 0
-        # The unit that carries the question's credit, so that wide beams are not run twice.
+        # Only this unit carries the question's credit, so that wide beams are not run twice.
         self._leader: WorkUnit | None = None
 
     def _has_work_to_spare(self) -> bool:
         return bool(self._waiting)
 
     def hand_out(self, seconds: float, workers: int = 1) -> WorkUnit:
-        if not self._waiting:  # at the start, and again when the lines are to be counted
-            self._units_out.append(WorkUnit(Task(self.question.copy(), self._goal, seconds), 0))
+        if not self._waiting:  # This is so at the start, and whenever a new round or the count begins.
+            self._units_out.append(WorkUnit(CooperativeTask(self.question.copy(), self._goal, seconds), 0))
             return self._units_out[-1]
         if len(self._waiting) < workers:
             self._split_longest(workers - len(self._waiting) + 1)
@@ -49,13 +49,15 @@ class CooperativeSplit(SplitSearch):
         # A wide beam outlasts its slice, so the leader may go on for longer.
         allowance = min(free, max(seconds, free / 2) if leads else seconds)
         question = self.question.copy()
-        # It keeps its nodes, since their total decides when the rounds start to descend.
+        # The copy keeps its nodes, since their total decides when the rounds start to descend.
         question["seconds"], question["lines"] = 0, 0
-        question["credit"] *= leads
+        if not leads:
+            question["credit"] = 0
         question["time_left"] = allowance
-        task = Task(question, self._goal, seconds, subtrees)
+        task = CooperativeTask(question, self._goal, seconds, subtrees)
         self._units_out.append(WorkUnit(task, allowance if np.isfinite(allowance) else 0))
-        self._leader = self._units_out[-1] if leads else self._leader
+        if leads:
+            self._leader = self._units_out[-1]
         return self._units_out[-1]
 
     def _split_longest(self, ways: int) -> None:
@@ -69,7 +71,7 @@ class CooperativeSplit(SplitSearch):
         if unit.task.subtrees is not None:
             self._waiting.append(unit.task.subtrees)
 
-    def absorb(self, unit: WorkUnit, result: Task) -> None:
+    def absorb(self, unit: WorkUnit, result: CooperativeTask) -> None:
         self._units_out.remove(unit)
         if result.subtrees is not None and len(result.subtrees):
             self._waiting.append(result.subtrees)
@@ -88,11 +90,9 @@ class CooperativeSplit(SplitSearch):
 
     def _subtrees_left(self) -> Subtrees:
         out = [unit.task.subtrees for unit in self._units_out if unit.task.subtrees is not None]
-        return (
-            np.concatenate([*reversed(self._waiting), *out], dtype=SUBTREE)
-            if self._waiting or out
-            else np.zeros(0, SUBTREE)
-        )
+        if not self._waiting and not out:
+            return np.zeros(0, SUBTREE)
+        return np.concatenate([*reversed(self._waiting), *out], dtype=SUBTREE)
 
     @property
     def checkpoint(self) -> bytes:

@@ -35,14 +35,15 @@ BEAM_TABLE_BITS = 19
 MAX_WIDTH = 1 << 16
 EVALUATIONS = 4096
 MAX_PLAN_SIZE = 8
-MAX_PLANS = 4096  # a position with more leaves the listing to the positions below it
+MAX_PLANS = 4096  # A position with more leaves the listing to the positions below it.
 PROPOSAL_BITS = 11
-WAVE_PLANS = 1024  # a wave is full once it has so many
+WAVE_PLANS = 1024  # A wave is full once it has this many plans.
 NO_WAVE = -1
 # The edge tables tell apart 0, 1 or 2 spare squares under each pass rule, and "more".
 SPARES = 3
 ENDINGS = 2 * SPARES + 1
-# No node has more plans than its parent. A listing ends only after the trials that are waiting, or in order.
+# No node has more plans than its parent. But a listing can overshoot MAX_PLANS, by the trials that were
+# waiting and by the plans that are listed in order.
 _MOST_LISTED = 2 * MAX_PLANS + 2 * LANES
 _DEPTH = MAX_PLIES + 1
 _EDGE_STATES = 1 << 16
@@ -50,7 +51,7 @@ _MOST_CHILDREN = 2 * MAX_WIDTH + 64
 
 
 class Node(Protocol):
-    """A position with plans, and them to move."""
+    """A position that has plans, with the partner to move."""
 
     mine: Bits
     theirs: Bits
@@ -58,13 +59,13 @@ class Node(Protocol):
     lines: int  # when counting: those found below it
     first_plan: int
     end_of_plans: int
-    parent: int  # in the wave before
-    reply: int  # their move from there,
-    move: int  # and then mine
+    parent: int  # its index in the wave before
+    reply: int  # their move from the parent
+    move: int  # my move after that reply
 
 
 class Wave(Protocol):
-    """Nodes that have as many plies left, and whose plans are tried together."""
+    """Nodes that all have the same number of plies left, and whose plans are tried together."""
 
     plies: int
     size: int
@@ -82,11 +83,11 @@ class Wave(Protocol):
 
 
 class SearchState(Protocol):
-    """A record of SEARCH_STATE, whose fields compiled code reads as attributes. This declares both."""
+    """The fields of a SEARCH_STATE record, declared once for both NumPy and the type checker."""
 
     switches: int
     nodes: int
-    descend_after: int  # nodes of a question
+    descend_after: int  # the nodes of a question after which its proof goes on in rounds
     stop: int  # go back to Python once `nodes` reaches this
     subtree: int  # the subtree in hand
     last_question: int  # start no subtree of a later question
@@ -98,8 +99,8 @@ class SearchState(Protocol):
     lines: int  # when counting: the lines found above `best`
     table_bits: int
     table_from: int  # positions with fewer plies left stay out of the table
-    line_plies: int  # of the question
-    # The depth-first stack. Lines and frames are indexed by the plies that are left.
+    line_plies: int  # the plies of the whole question
+    # In the depth-first stack, lines and frames are indexed by the plies that are left.
     top: int
     plies: int  # of the frame in hand
     path: Annotated[Array, array_of("u1", _DEPTH)]
@@ -114,23 +115,23 @@ class SearchState(Protocol):
     # wave after the last is made too, though it stays empty.
     wave: int  # the one in hand, or NO_WAVE
     waves_made: int
-    most_empties: int  # in any of them
+    most_empties: int  # the most empty squares of any node in the waves
     ceiling_of_waves: int
     waves: Annotated[Array, array_of(record_type(Wave), MAX_PLAN_SIZE + 3)]
-    # The last turns.
+    # These fields serve the last turns.
     discs_at_the_end: int
-    replies: Annotated[Array, array_of("u8", 64, 3)]  # its square, and both sides' discs after it
+    replies: Annotated[Array, array_of("u8", 64, 3)]  # each reply's square, and both sides' discs after it
     first_flips: Annotated[Array, array_of("i1", 64)]
-    # Plans.
+    # These fields serve the listing of plans.
     listing_stop: int
     gain: Annotated[Array, array_of("i1", MAX_PLAN_SIZE + 1, 64)]
-    # By row and its discs: how many of them each star covers.
+    # For each row and each set of discs on it, this says how many of them each square's star covers.
     star_counts: Annotated[Array, array_of("i1", 8, 256, 64)]
     proposed: int
     proposals: Annotated[Array, array_of("u8", MAX_PLANS + 1, 2)]  # squares and cover
     proposal_at: Annotated[Array, array_of("u2", 1 << PROPOSAL_BITS)]  # by a hash of the squares
     out_of_reach: Annotated[Array, array_of("u8", 64)]
-    # Plans that wait for the loose game.
+    # A trial is a plan that waits for the loose game.
     waiting: int
     trials: Annotated[Array, array_of("u8", 7, LANES)]  # sliced_game.py names the rows
     sliced: Annotated[Array, array_of("u8", 8, LANES)]
@@ -138,12 +139,12 @@ class SearchState(Protocol):
     trial_discs: Annotated[Array, array_of("i4", LANES)]
     trial_limit: Annotated[Array, array_of("i4", LANES)]  # the value left after the losses on the rim
     has_passed: Annotated[Array, array_of("u1", LANES)]
-    passed: Annotated[Array, array_of("u1", LANES)]  # the numbers of those trials
-    # The edge tables, by edge state.
+    passed: Annotated[Array, array_of("u1", LANES)]  # the indices of the trials that have passed
+    # The edge tables are indexed by an edge's state.
     plan_loss: Annotated[Array, array_of("u1", ENDINGS, _EDGE_STATES)]
     least_loss: Annotated[Array, array_of("u1", ENDINGS, _EDGE_STATES)]  # under the best plan
     edge_effort: Annotated[Array, array_of("u1", _EDGE_STATES)]  # my moves in that plan, in halves
-    # The beam search.
+    # These fields serve the beam search.
     beam_top: int
     beam_plies: int  # 0 when no beam search is under way
     searched_plies: int
@@ -169,25 +170,25 @@ SEARCH_STATE = record_type(SearchState)
 
 @inlined
 def value_of(work: SearchState, mine: Bits, theirs: Bits) -> int:
-    """Of a line that ends here."""
+    """Return the value of a line that ends in this position."""
     return 64 - count(theirs) if work.empties_are_mine else count(mine)
 
 
 @inlined
 def full_value(work: SearchState, discs: int) -> int:
-    """Of a line that places discs up to so many, if they keep none."""
+    """Return the value of a line that ends with `discs` discs on the board, if they keep none."""
     return 64 if work.empties_are_mine else min(discs, 64)
 
 
 @inlined
 def spare_squares(work: SearchState, discs: int) -> int:
-    """How many squares may stay empty at no cost, in a line that is worth at most `discs`."""
+    """Return how many squares may stay empty at no cost, in a line that is worth at most `discs`."""
     return 64 if work.empties_are_mine else 64 - discs
 
 
 @inlined
 def score(work: SearchState, value: int) -> None:
-    """`work.path` is a whole line, and worth `value`."""
+    """Keep or count the whole line in `work.path`, which is worth `value`, if it beats the best."""
     if value <= work.best:
         return
     if work.counting:

@@ -36,11 +36,12 @@ SUBTREE = np.dtype(
 )
 Subtrees = NDArray[np.void]
 
-_TWO_ROUNDS_LONGER = 16  # than all before them, at a guess
+# At a guess, the next two rounds take this many times as long as all the search before them.
+_TWO_ROUNDS_LONGER = 16
 
 
 def first_subtrees(states: NDArray[np.void], questions: Questions, goal: Goal) -> Subtrees:
-    """The first moves that need searching next: to prove the maximum, or once that is done to count."""
+    """Return the first moves to search next: to prove the maximum or, once that is done, to count lines."""
     wanted = ~solved(questions, goal) & (questions["time_left"] > 0)
     counting = wanted & solved(questions, Goal(each_move=goal.each_move))
     questions["counting"] = counting
@@ -71,7 +72,7 @@ def lower_the_floor(question: Any, each_move: bool) -> None:
 
 @inlined
 def value_to_beat(question: Any, move: int, each_move: bool) -> int:
-    """Under this first move, in this round."""
+    """Return the value that a line under this first move must beat in this round."""
     if question.counting:
         return int(max(question.best - 1, NO_LINE))
     return int(max(question.lower[move] if each_move else question.best, question.floor[move]))
@@ -108,7 +109,7 @@ def _play_first_moves(states: Any, questions: Any, wanted: Any, each_move: bool,
 
 
 def unwind(states: NDArray[np.void], subtrees: Subtrees) -> Subtrees:
-    """All that a paused search has left to do, in the order it would have done it."""
+    """Return all that a paused search has left to do, in the order in which it would have done it."""
     work = states[PROOF_SEARCH]
     left, frames = subtrees[work["subtree"] :], slice(work["plies"], work["top"] + 1)
     waves = work["waves"][: work["wave"] + 1]
@@ -128,7 +129,7 @@ def unwind(states: NDArray[np.void], subtrees: Subtrees) -> Subtrees:
 
 @compiled
 def _write_subtree(work: SearchState, subtree: Any, mine: Bits, theirs: Bits, plies: int, upper: int) -> None:
-    """`work.path` leads to it."""
+    """Fill in `subtree` with the position that `work.path` leads to."""
     subtree.mine, subtree.theirs, subtree.plies = mine, theirs, plies
     subtree.upper = min(upper, ceiling(work, mine, theirs, plies))
     for earlier in range(plies + 1, work.top + 1):
@@ -146,7 +147,7 @@ def _write_untried_moves(
     untried: Bits,
     must_pass: bool,
 ) -> int:
-    """Returns how many there are."""
+    """Write a subtree for each untried move of the position, and return how many there are."""
     size = branch_count(untried, must_pass)
     for index in range(size):
         work.path[plies], untried = first_branch(untried), without_lowest(untried)
@@ -190,7 +191,7 @@ def _write_what_is_left(states: Any, subtrees: Any) -> None:
 
 
 def settle(questions: Questions, goal: Goal, begun: NDArray[np.bool_], left: Subtrees) -> None:
-    """Draw the conclusions for the `begun` questions, of whose subtrees only `left` are not yet searched."""
+    """Tighten the bounds of the `begun` questions, now that all their subtrees but `left` are searched."""
     still_possible = np.full(questions["upper"].shape, ILLEGAL, np.int8)
     np.maximum.at(still_possible, (left["question"], left["move"]), left["upper"].astype(np.int8))
     # A searched subtree held nothing above the value to beat, and that value never falls.

@@ -10,13 +10,16 @@ from ..questions.records import NO_LINE
 from ..rules.bitboard import scramble
 from .state import TABLE, SearchState
 
-_OF_A_WIPE_OUT = 1 << 15  # in a tag
+_OF_A_WIPE_OUT = 1 << 15  # the bit of a tag that says that empty squares count as mine
 _UNFINISHED = 200  # in place of a value; no best is so high
 
 
 @inlined
 def _tag(work: SearchState, mine: Bits, theirs: Bits, plies: int) -> int:
-    """The rules and the plies left. Two plies fill a square or end the game, so any more change nothing."""
+    """Return a number that stands for the rules and the plies left.
+
+    With passes, two plies fill a square or end the game, so plies beyond those that can do so change nothing.
+    """
     if not work.passes:
         return 2 * plies
     tag = 2 * min(plies, 2 * count(~(mine | theirs)) + 2) + 1
@@ -45,7 +48,7 @@ def is_for_the_table(work: SearchState, mine: Bits, theirs: Bits, plies: int) ->
 
 @inlined
 def prefetch_entry(work: SearchState, mine: Bits, theirs: Bits, plies: int) -> None:
-    """This position may soon be looked up."""
+    """Start fetching the entry of a position that may soon be looked up."""
     prefetch(work.table, _slot(work, mine, theirs, _tag(work, mine, theirs, plies)))
 
 
@@ -60,7 +63,7 @@ def store(work: SearchState, mine: Bits, theirs: Bits, plies: int, lines: int) -
 
 @inlined
 def probe(work: SearchState, mine: Bits, theirs: Bits, plies: int) -> bool:
-    """True if the table makes a search of this position needless. Its lines have then been counted."""
+    """Say whether the table makes a search of this position needless. If so, its lines are now counted."""
     tag = _tag(work, mine, theirs, plies)
     slot = _slot(work, mine, theirs, tag)
     lines, value, stored_tag = _unpack(signed(work.table[slot, 2]))
@@ -74,15 +77,13 @@ def probe(work: SearchState, mine: Bits, theirs: Bits, plies: int) -> bool:
 
 @inlined
 def is_twin(work: SearchState, mine: Bits, theirs: Bits, plies: int) -> bool:
-    """Whether the newest wave has this position already. If not, the table now says that it has.
+    """Say whether the newest wave has this position already. If not, mark in the table that it now has.
 
     A twin needs no search: the first is searched before the parent of either is stored.
     """
     tag = _tag(work, mine, theirs, plies)
-    slot, mark = (
-        _slot(work, mine, theirs, tag),
-        Bits(_pack(work.waves_made, _UNFINISHED, tag)),
-    )  # for no probe
+    # No best is as high as _UNFINISHED, so `probe` never takes the mark for a result.
+    slot, mark = _slot(work, mine, theirs, tag), Bits(_pack(work.waves_made, _UNFINISHED, tag))
     is_there = work.table[slot, 0] == mine and work.table[slot, 1] == theirs and work.table[slot, 2] == mark
     work.table[slot, 0], work.table[slot, 1], work.table[slot, 2] = mine, theirs, mark
     return bool(is_there)

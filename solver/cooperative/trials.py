@@ -16,7 +16,7 @@ from .sliced_game import FLIPPED, MINE, MY_FLIPS, MY_SQUARES, THEIR_FLIPS, THEIR
 from .state import EDGE_TABLES, LOOSE_GAME, SLICES, SearchState, Wave, full_value, spare_squares
 
 _TURNS_WORTH_A_LOOSE_GAME = 2
-_HASTY_TURNS = 2  # most real lines need no more of the loose game, and far fewer plans pass
+_HASTY_TURNS = 2  # Most real lines need no more of the loose game, and far fewer plans pass.
 _NODES_PER_LOOSE_GAME = 2
 _TRIALS_WORTH_SLICING = 36
 
@@ -24,7 +24,7 @@ _TRIALS_WORTH_SLICING = 36
 class Scene(NamedTuple):
     """The position that plans are judged in. They are to move, and each side has `turns` turns."""
 
-    node: int  # in its wave
+    node: int  # its index in its wave
     targets: Bits  # their discs
     empty: Bits
     edges: Bits
@@ -47,11 +47,13 @@ class Prospect(NamedTuple):
 
 @inlined
 def _prospect(work: SearchState, targets: Bits, empty: Bits, plan: Scope, discs: int, limit: int) -> Prospect:
-    """They keep what I cannot flip: their discs, and the squares that they have to fill.
+    """Return whether the plan can beat the best, and what they may do in a line in which it does.
 
-    That is counted twice: over the whole board, and off the rim, for which the `limit` allows. If either
-    count leaves no disc to spare, they must take no other that I cannot take back. So they flip none. Nor do
-    they play on such a square, unless some must be filled anyway and are in the count already.
+    They keep what I cannot flip: their discs, and the squares that they have to fill. That is counted
+    twice: over the whole board against `discs`, and off the rim against `limit`, which already allows for the
+    losses on the rim. If either count leaves no disc to spare, they must take no other square that I cannot
+    take back. So they flip no such disc. Nor do they play on such a square, unless some must be filled anyway
+    and are in the count already.
     """
     squares, may_stay_empty = empty & ~plan.squares, spare_squares(work, discs)
     uncovered, inside = ~plan.flips, ~(plan.flips | RIM)
@@ -67,7 +69,7 @@ def _prospect(work: SearchState, targets: Bits, empty: Bits, plan: Scope, discs:
 
 @inlined
 def _accept(wave: Wave, index: int, plan: Scope, their_squares: Bits) -> None:
-    """Plans come in the order of their nodes."""
+    """Add a plan to the node at `index`. Plans must come in the order of their nodes."""
     node = wave.nodes[index]
     node.first_plan = node.first_plan if node.end_of_plans else wave.listed
     write_plan(wave.plans, wave.listed, plan.squares, plan.flips)
@@ -77,7 +79,7 @@ def _accept(wave: Wave, index: int, plan: Scope, their_squares: Bits) -> None:
 
 @inlined
 def offer(work: SearchState, wave: Wave, scene: Scene, squares: Bits, cover: Bits, size: int) -> None:
-    """A plan of `size` squares. `finish_trials` must follow the last."""
+    """List a plan of `size` squares if it passes its trial. Call `finish_trials` after the last offer."""
     plan, discs = Scope(squares, cover), full_value(work, scene.discs_without_mine + size)
     if work.switches & EDGE_TABLES:
         table = work.plan_loss[ending(work, discs)]
@@ -94,8 +96,9 @@ def offer(work: SearchState, wave: Wave, scene: Scene, squares: Bits, cover: Bit
     trials[MY_SQUARES, at], trials[MY_FLIPS, at] = plan
     trials[THEIR_SQUARES, at], trials[THEIR_FLIPS, at] = prospect.their_scope
     work.trial_node[at], work.trial_discs[at], work.trial_limit[at] = scene.node, discs, limit
-    work.waiting += prospect.can_win
-    # Once at most. But in an innermost loop, LLVM would make the choices above into ill-guessed branches.
+    work.waiting += prospect.can_win  # Without a branch, this keeps the trial only if it can win.
+    # This runs at most once, but as a loop it keeps the caller's loop from being an innermost one. There,
+    # LLVM would turn the choices above into branches that are hard to predict.
     while work.waiting == LANES:
         finish_trials(work, wave)
 
@@ -112,7 +115,7 @@ def _play_one_by_one(work: SearchState, turns: int) -> None:
 
 @inlined
 def _judge_trials(work: SearchState) -> int:
-    """After the loose game: list those that have passed, and return how many.
+    """List the trials that have passed the loose game, and return how many there are.
 
     The first loop stands alone so that it compiles to vector instructions.
     """
@@ -125,6 +128,7 @@ def _judge_trials(work: SearchState) -> int:
         trials[THEIR_SQUARES, at] = prospect.their_scope.squares
         work.has_passed[at] = prospect.can_win & can_be_played
     for at in range(work.waiting):
+        # To save a branch, every index is written, and the next overwrites it if its trial has failed.
         work.passed[Bits(passed)] = at
         passed += signed(work.has_passed[at])
     return passed
@@ -132,7 +136,7 @@ def _judge_trials(work: SearchState) -> int:
 
 @compiled
 def finish_trials(work: SearchState, wave: Wave) -> None:
-    # A turn in which nobody moves is the end of the game.
+    # A turn in which nobody moves ends the game, so no more turns matter than there are empty squares.
     turns = _HASTY_TURNS if work.is_hasty else min(wave.plies // 2, work.most_empties)
     if work.switches & SLICES and work.waiting >= _TRIALS_WORTH_SLICING:
         play_trials(work, turns)

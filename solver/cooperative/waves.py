@@ -29,7 +29,7 @@ def _clear(wave: Wave, plies: int) -> None:
 
 @compiled
 def trace_path(work: SearchState, depth: int, index: int) -> None:
-    """Let `work.path` lead to that node of that wave."""
+    """Make `work.path` lead to the node at `index` in the wave at `depth`."""
     while depth:
         node, plies = work.waves[depth].nodes[index], work.waves[depth].plies
         work.path[plies + 2], work.path[plies + 1] = node.reply, node.move
@@ -38,7 +38,7 @@ def trace_path(work: SearchState, depth: int, index: int) -> None:
 
 @inlined
 def _score(work: SearchState, wave: Wave, value: int, reply: int, move: int) -> None:
-    """The line ends with this turn from the node in hand, and then with passes."""
+    """Score the line that ends with `reply` and `move` from the node in hand, and then with passes."""
     if value > work.best:
         wave.nodes[wave.begun - 1].lines += work.counting
         if not work.counting:
@@ -51,7 +51,7 @@ def _score(work: SearchState, wave: Wave, value: int, reply: int, move: int) -> 
 
 @inlined
 def _slack(work: SearchState, mine: Bits, theirs: Bits, plies: int) -> int:
-    """How many discs they may end with, in a line that beats the best."""
+    """Return how many discs they may end with, in a line that beats the best."""
     return int(full_value(work, count(mine | theirs) + plies) - work.best - 1)
 
 
@@ -60,7 +60,7 @@ def _begin_next_node(work: SearchState, wave: Wave) -> None:
     node = wave.nodes[wave.begun]
     wave.begun += 1
     legal = moves(node.theirs, node.mine)
-    if not legal and work.passes and not moves(node.mine, node.theirs):  # the game is over
+    if not legal and work.passes and not moves(node.mine, node.theirs):  # The game is over.
         _score(work, wave, value_of(work, node.mine, node.theirs), PASS, PASS)
     elif legal & node.their_squares or (work.passes and not legal):
         wave.my_squares = file_by_next_move(
@@ -72,7 +72,7 @@ def _begin_next_node(work: SearchState, wave: Wave) -> None:
 
 @compiled
 def start_waves(work: SearchState, mine: Bits, theirs: Bits, plies: int, upper: int) -> bool:
-    """False, with nothing done, if the position has too many plans."""
+    """Start the first wave from this position. Return False instead if it has too many plans."""
     wave = work.waves[0]
     _clear(wave, plies)
     _add_node(wave, mine, theirs, 0, PASS, PASS)
@@ -80,13 +80,13 @@ def start_waves(work: SearchState, mine: Bits, theirs: Bits, plies: int, upper: 
     if not list_plans(work, scene_of(wave, 0)):
         return False
     work.wave = 0
-    _begin_next_node(work, wave)  # so that even a search that is paused at once has come further
+    _begin_next_node(work, wave)  # Thus even a search that is paused at once makes progress.
     return True
 
 
 @inlined
 def _play_next_reply(work: SearchState, wave: Wave, heir: Wave) -> None:
-    """And each of my moves after it. The positions that inherit plans join the next wave."""
+    """Play their next reply and each of my moves after it. Positions that inherit plans join `heir`."""
     node, reply = wave.nodes[wave.begun - 1], first_branch(wave.untried)
     wave.untried, wave.must_pass = without_lowest(wave.untried), False
     mine, theirs = play(node.mine, node.theirs, 2, reply)
@@ -141,7 +141,8 @@ def _sift(work: SearchState, wave: Wave, heir: Wave) -> None:
     for index in range(heir.size):
         node = heir.nodes[index]
         if not _needs_no_search(work, wave, heir, node):
-            first, end, node.end_of_plans = node.first_plan, node.end_of_plans, 0  # none accepted yet
+            # An end of 0 tells `offer` that none of the node's plans has been accepted yet.
+            first, end, node.end_of_plans = node.first_plan, node.end_of_plans, 0
             heir.nodes[tried] = node
             scene, tried = scene_of(heir, tried), tried + 1
             for plan in range(first, end):
@@ -164,7 +165,7 @@ def _has_moves_left(wave: Wave) -> bool:
 
 @compiled
 def step_waves(work: SearchState) -> None:
-    """Make the next wave from the one in hand, or end that if it has no moves left."""
+    """Make the next wave from the one in hand, or end the one in hand if it has no moves left."""
     wave, heir = work.waves[work.wave], work.waves[work.wave + 1]
     if work.ceiling_of_waves <= work.best:
         work.wave = NO_WAVE
@@ -176,7 +177,7 @@ def step_waves(work: SearchState) -> None:
             else:
                 _begin_next_node(work, wave)
         _sift(work, wave, heir)
-        work.wave += heir.size > 0
+        work.wave += heir.size > 0  # Adding the comparison goes down to the next wave unless it is empty.
     else:
         work.wave -= 1
         for index in range(wave.size):

@@ -10,12 +10,12 @@ from .state import CHILDREN_IN_TABLE, LAST_EMPTIES, MAX_SCORE, NO_SCORE, PAUSED,
 from .transpositions import mark_as_news, prefetch_entry, probe, slot_of, store
 
 _CHILDREN_FROM = 12  # empty squares; with fewer, looking up every move costs more than it saves
-_NODES_WORTH_TELLING = 10_000  # of a test, so that other workers need not repeat it
+_NODES_WORTH_TELLING = 10_000  # Other workers are told of a test that took more, so as not to repeat it.
 
 
 @inlined
 def _known_good_move(work: PerfectState, ply: Bits, alpha: int, empties: int) -> tuple[int, int]:
-    """A move after which the table already holds the opponent down, and its score; or else NO_SCORE."""
+    """Return a move that the table already shows to score above alpha, and its score, or else NO_SCORE."""
     if empties < _CHILDREN_FROM or not work.switches & CHILDREN_IN_TABLE:
         return PASS, NO_SCORE
     for at in range(work.moves[ply]):
@@ -57,12 +57,12 @@ def _search(
     if not legal and not moves(other, mover):
         return final_score(mover, other)
 
-    # Bounds that are known without search.
+    # Bounds that are known without search may answer the test.
     uses_table = bool(work.switches & TABLE)
     lower, upper, hint = -MAX_SCORE, MAX_SCORE, PASS
     if uses_table:
         lower, upper, hint = probe(work, slot_of(work, mover, other, empties), mover, other)
-    if lower > alpha and (ply or hint != PASS):  # the caller of a test wants a move too
+    if lower > alpha and (ply or hint != PASS):  # At ply 0 the caller wants a move too.
         work.best_move[ply] = hint
         return lower
     if upper > alpha:
@@ -90,7 +90,7 @@ def _search(
                 return PAUSED
             if score > best:
                 move, best = square, score
-                if best > alpha:  # one move that is good enough answers the test
+                if best > alpha:  # One move that is good enough answers the test.
                     break
     if uses_table:
         remember(work, mover, other, alpha, best, move, work.nodes - nodes_before > _NODES_WORTH_TELLING)
@@ -100,7 +100,7 @@ def _search(
 
 @inlined
 def run_test(work: PerfectState, mover: Bits, other: Bits, alpha: int) -> int:
-    """A score above alpha comes with its move, in `work.best_move[0]`.
+    """Return a bound on the score. One above alpha comes with its move, in `work.best_move[0]`.
 
     If it returns PAUSED, `work` holds the moves of each ply before `work.paused_at`.
     """

@@ -13,7 +13,7 @@ from ..jit import compiled, inlined
 from .patterns import BY_EMPTIES, BY_MOVES, FIRST_WEIGHT, LANES, PATTERNS, STAGES
 from .state import PerfectState
 
-PER_DISC = 16  # an evaluation is finer than a score
+PER_DISC = 16  # An evaluation is this many times finer than a score.
 FIRST_STAGE_FROM, EMPTIES_PER_STAGE = 7, 4
 WEIGHTS_FILE = resources.files(__package__) / "weights.npz"
 _BYTE = Bits(0xFF)
@@ -26,13 +26,13 @@ def fitted_weights() -> NDArray[np.int8]:
 
 @inlined
 def stage_of(empties: int) -> int:
-    """Each stage of the game has its own weights."""
+    """Return the stage of the game, which decides the weights that apply."""
     return min(max(empties - FIRST_STAGE_FROM, 0) // EMPTIES_PER_STAGE, STAGES - 1)
 
 
 @inlined
 def find_states(work: PerfectState, mover: Bits, other: Bits) -> None:
-    """Of all patterns, into `work.states`. A digit is 1 for the mover's disc, and 2 for the other's."""
+    """Write each pattern's state into `work.states`. A digit is 1 for the mover's disc, 2 for the other's."""
     occupied = mover | other
     for lane in range(LANES):
         state = np.uint16(0)

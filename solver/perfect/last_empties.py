@@ -1,7 +1,7 @@
 """The last few empty squares, where most nodes are. Each count has its own routine, with no list of moves.
 
-A quadrant with an odd number of empty squares is tried first, since who plays there may also play there
-last. The same goes for an empty square that touches no other.
+A quadrant with an odd number of empty squares is tried first, since whoever plays there may also play
+there last. The same goes for an empty square that touches no other.
 """
 
 from collections.abc import Callable
@@ -24,7 +24,10 @@ Routine = Callable[[PerfectState, Bits, Bits, int, Bits], int]
 
 
 def _flips_in_a_full_line(place: int, discs: int) -> int:
-    """Each way from the place, all is flipped up to the nearest of the mover's discs, if there is one."""
+    """Return how many discs a move at `place` flips in a line that is otherwise full.
+
+    Each way, it flips all up to the nearest of the mover's `discs`, if there is one.
+    """
     ways = (range(place + 1, 8), range(place - 1, -1, -1))
     return sum(next((far for far, at in enumerate(way) if (discs >> at) & 1), 0) for way in ways)
 
@@ -44,7 +47,10 @@ def odd_quadrants(empty: Bits) -> Bits:
 
 @inlined
 def _last_flips(mover: Bits, square: int) -> int:
-    """How many discs a move on the only empty square flips. A multiplication gathers a line into one byte."""
+    """Return how many discs a move on the only empty square flips.
+
+    A multiplication gathers each line into one byte.
+    """
     row, column = Bits(square >> 3), Bits(square & 7)
     flipped = signed(_FLIPS[column, (mover >> (row * Bits(8))) & _BYTE])
     flipped += _FLIPS[row, (((mover >> column) & _FILE_A) * _GATHER_FILE) >> Bits(56)]
@@ -62,7 +68,7 @@ def _last_one(work: PerfectState, mover: Bits, other: Bits, alpha: int, odd: Bit
     flipped = _last_flips(other, square)
     if flipped:
         return score - flipped
-    return score + (score >= 0)  # the empty square goes to the winner
+    return score + (score >= 0)  # Adding the comparison gives the empty square to the winner.
 
 
 @inlined
@@ -77,9 +83,11 @@ def _touching(squares: Bits) -> Bits:
 
 
 def _routine(empties: int, after_a_move: Routine) -> Routine:
+    """Compile the test for exactly `empties` empty squares. `after_a_move` is the test for one fewer."""
+
     @inlined
     def worth_trying(mover: Bits, other: Bits) -> Bits:
-        """With very few squares, it is quicker to try each than to find the legal moves."""
+        """Return the squares to try. With very few, trying each is quicker than finding the legal moves."""
         if empties > 4:
             return moves(mover, other)
         return ~(mover | other) & neighbours(other) if empties > 2 else ~(mover | other)
@@ -96,7 +104,7 @@ def _routine(empties: int, after_a_move: Routine) -> Routine:
         if at_most <= alpha:
             return at_most
         sign, alone = 1, ~_touching(~(mover | other))
-        for _ in range(2):  # the second time, after a pass
+        for _ in range(2):  # The second round is the opponent's, after a pass.
             best, left = NO_SCORE, worth_trying(mover, other)
             while left:
                 square = likeliest(left, odd, alone)

@@ -15,19 +15,19 @@ from .state import EVALUATION, FEWEST_REPLIES, MAX_SCORE, PerfectState
 SQUARE_BITS = 7
 SQUARE_MASK = (1 << SQUARE_BITS) - 1
 FIRST = 1 << 20  # a priority above all others
-INFINITY = 2 * MAX_SCORE * PER_DISC  # of evaluations
+INFINITY = 2 * MAX_SCORE * PER_DISC  # beyond every evaluation
 _X_SQUARES = Bits(0x0042000000004200)
 # These figures, and the weights in the priorities, were tuned on the games of 2001.
 _EVALUATE_FROM, _LOOK_AHEAD_ABOVE = 12, 16  # empty squares
 _DEEPEST_LOOK = 7  # plies; a look ahead cannot be paused
 _FAR_BEHIND, _SAFE_LEAD, _FAR_AHEAD = 6 * PER_DISC, 3 * PER_DISC // 2, 10 * PER_DISC
-# By the number of replies: roughly the logarithm of what they cost.
+# For each number of replies, this is roughly the logarithm of what they cost to search.
 _COST = np.round(480 * np.log2(np.arange(72) + 2)).astype(np.int64)
 
 
 @inlined
 def list_moves(work: PerfectState, ply: Bits, mover: Bits, other: Bits, legal: Bits) -> None:
-    """The legal moves, or else the pass, all with priority 0."""
+    """List the legal moves, or else the pass, all with priority 0."""
     work.moves[ply] = max(count(legal), 1)
     if not legal:
         work.order[ply, 0], work.replies[ply, PASS] = PASS, moves(other, mover)
@@ -47,10 +47,11 @@ def square_at(work: PerfectState, ply: Bits, at: int) -> int:
 
 @inlined
 def next_move(work: PerfectState, ply: Bits, tried: int) -> int:
-    """Sort the list as far as the move with the highest priority of those that are left."""
+    """Return the untried move with the highest priority, and put it at place `tried` of the list."""
     first = work.order[ply, Bits(tried)]
     for at in range(tried + 1, work.moves[ply]):
         entry = work.order[ply, Bits(at)]
+        # Taking the larger and the smaller swaps the two without a branch.
         first, work.order[ply, Bits(at)] = max(first, entry), min(first, entry)
     work.order[ply, Bits(tried)] = first
     return signed(first & SQUARE_MASK)
@@ -60,7 +61,7 @@ def next_move(work: PerfectState, ply: Bits, tried: int) -> int:
 def look_ahead(
     work: PerfectState, ply: Bits, mover: Bits, other: Bits, legal: Bits, depth: int, alpha: int, beta: int
 ) -> int:
-    """The evaluation after so many plies of alpha-beta search."""
+    """Return the evaluation after `depth` plies of alpha-beta search."""
     if depth == 0:
         return evaluate(work, mover, other, legal)
     if not legal and not moves(other, mover):
@@ -103,19 +104,20 @@ def _is_in(square: int, squares: Bits) -> bool:
 
 @inlined
 def _weighted(replies: Bits) -> int:
-    """A corner counts twice."""
+    """Return the number of replies, with a corner counted twice."""
     return count(replies) + count(replies & CORNERS)
 
 
 @inlined
 def _frontier(mine: Bits, theirs: Bits) -> int:
-    """The empty squares beside my discs, where the opponent may have moves later."""
+    """Count the empty squares beside my discs, where the opponent may have moves later."""
     return count(neighbours(mine) & ~(mine | theirs))
 
 
 @inlined
 def _priority_by_replies(work: PerfectState, ply: Bits, square: int, odd: Bits) -> int:
     replies, frontier = work.replies[ply, square], _frontier(work.other[ply, square], work.mover[ply, square])
+    # Multiplying by each condition saves a branch.
     bonus = 4 * _is_in(square, odd) + 4 * _is_in(square, CORNERS) - 2 * _is_in(square, _X_SQUARES)
     return bonus - 8 * _weighted(replies) - frontier
 
@@ -135,7 +137,7 @@ def _priority_by_evaluation(work: PerfectState, ply: Bits, square: int, empties:
 
 @inlined
 def order_moves(work: PerfectState, ply: Bits, empties: int, alpha: int, odd: Bits, hint: int) -> None:
-    """`hint` is the table's move."""
+    """Give each listed move its priority. `hint`, the move from the table, gets the highest."""
     if work.moves[ply] == 1:
         return
     for at in range(work.moves[ply]):

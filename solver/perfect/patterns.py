@@ -20,7 +20,7 @@ _SHAPES = (
 
 
 def _images(shape: str) -> list[list[int]]:
-    """Its squares on a board that is turned or mirrored, once for each different place."""
+    """Return the shape's squares on each turned or mirrored board, once for each different place."""
     board, squares = np.arange(64).reshape(8, 8), [MOVE_NAMES.index(name) for name in shape.split()]
     turned = (
         np.rot90(each, turns).ravel()[squares].tolist() for each in (board, board.T) for turns in range(4)
@@ -34,8 +34,8 @@ _PATTERNS = [
 ]
 
 PATTERNS = len(_PATTERNS)
-LANES = -(-PATTERNS // 8) * 8  # whole vectors
-# Where each pattern's weights start. The images of one shape share theirs.
+LANES = -(-PATTERNS // 8) * 8  # rounded up to whole vectors
+# This says where each pattern's weights start. The images of one shape share theirs.
 FIRST_WEIGHT = np.array([first for first, _ in _PATTERNS], np.uint64)
 # After those come the weights for the mover's number of moves, and for the number of empty squares.
 BY_MOVES, BY_EMPTIES = int(_FIRST_WEIGHTS[-1]), int(_FIRST_WEIGHTS[-1]) + 64
@@ -44,7 +44,7 @@ STAGES = 6
 
 
 def digits() -> NDArray[np.uint16]:
-    """A pattern's state is a number in base 3. By row and its discs: what they add to each state."""
+    """Return what each set of discs on each row adds to each pattern's state, which is a number in base 3."""
     worth = np.zeros((64, LANES), np.uint16)
     for lane, (_, squares) in enumerate(_PATTERNS):
         worth[squares, lane] = 3 ** np.arange(len(squares))

@@ -16,21 +16,22 @@ class Node:
     mover: int
     other: int
     alpha: int
-    move: int = PASS  # that leads here
-    best: int = NO_SCORE  # of its moves whose tests are done
+    move: int = PASS  # the move that leads here
+    best: int = NO_SCORE  # the best score among the moves whose tests are done
     best_move: int = PASS
-    refuted: int = 0  # moves
+    refuted: int = 0  # how many moves have failed to score above alpha
     is_done: bool = False  # then `best` is the result of its test
-    children: list["Node"] = field(default_factory=list)  # none until it has been begun
+    children: list["Node"] = field(default_factory=list)  # empty until its test has been begun
 
     @property
     def empties(self) -> int:
         return 64 - (self.mover | self.other).bit_count()
 
     def take_in(self, child: "Node") -> None:
-        """Whose test is done."""
+        """Take in the result of a child whose test is done, and finish this node if that decides it."""
         self.children.remove(child)
-        self.refuted += -child.best <= self.alpha
+        if -child.best <= self.alpha:
+            self.refuted += 1
         if -child.best > self.best:
             self.best, self.best_move = -child.best, child.move
         if self.best > self.alpha or not self.children:
@@ -58,7 +59,7 @@ def first_leaf(root: Node) -> Path:
 
 
 def pass_up(path: Path) -> Iterator[Node]:
-    """Hand the result of its last node up, as far as it decides. Yields each node that this finishes."""
+    """Hand the result of the path's last node up as far as it decides, and yield each node it finishes."""
     for parent, child in zip(path[-2::-1], path[::-1], strict=False):
         if not child.is_done or parent.is_done:
             return
@@ -68,7 +69,7 @@ def pass_up(path: Path) -> Iterator[Node]:
 
 
 def _needs_every_move(path: Path) -> bool:
-    """A guess that no move of the last node is good enough. In a proof, that is so at every other ply."""
+    """Guess whether no move of the last node is good enough. In a proof, that is so at every other ply."""
     needs = parent_needs = False
     for depth, node in enumerate(path):
         if needs:
@@ -79,6 +80,6 @@ def _needs_every_move(path: Path) -> bool:
 
 
 def worth_sharing(path: Path) -> list[Path]:
-    """The last node's children that may be searched side by side, with little risk that it is in vain."""
+    """Return paths to the last node's children that can be searched side by side with little waste."""
     children = path[-1].children
     return [(*path, child) for child in (children if _needs_every_move(path) else children[:1])]

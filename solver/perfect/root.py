@@ -1,4 +1,4 @@
-"""Which tests answer a question. Its record holds discs, from 0 to 64, for the side to move.
+"""Choose the tests that answer a question. Its record holds discs, from 0 to 64, for the side to move.
 
 The most hopeful first move is tested at its guessed value, and then a disc further each time, until its
 bounds meet or it cannot beat the best. After that, the line takes one test for each ply.
@@ -21,7 +21,7 @@ from .transpositions import MIDDLE_BITS, merge_entry
 LINE = PASS + 1  # in place of a first move: the test is for the next ply of the line
 _DEEPEST_GUESS = 8  # plies
 
-# What the search keeps about a question besides its record.
+# The search keeps these notes about a question, besides its record.
 NOTES = np.dtype(
     [
         ("guess", "i2", PASS + 1),  # each first move's evaluation
@@ -35,7 +35,7 @@ TEST = np.dtype([("move", "i8"), ("mover", "u8"), ("other", "u8"), ("alpha", "i8
 
 @inlined
 def _after(mover: Bits, other: Bits, move: int) -> tuple[Bits, Bits]:
-    """The discs of the next to move, and of the other side."""
+    """Return the discs after `move`: first those of the side that moves next, and then the other's."""
     if move == PASS:
         return other, mover
     flipped = flips(mover, other, move)
@@ -51,7 +51,7 @@ def _position(question: Any) -> tuple[Bits, Bits]:
 
 @inlined
 def _size_table(work: PerfectState, empties: int) -> None:
-    """A small search stays in a corner of the table that fits the processor's cache."""
+    """Choose how much of the table to use, so that a small search stays within the processor's cache."""
     work.table_bits = min(max(3 * empties // 2 - 14, 8), MIDDLE_BITS)
 
 
@@ -84,7 +84,7 @@ def _value_to_beat(question: Any, move: int, each_move: bool) -> int:
 
 @compiled
 def _list_tests(question: Any, notes: Any, each_move: bool, tests: Any) -> int:
-    """Those that are needed next, the most urgent first, as far as there is room. Returns how many."""
+    """Fill `tests` with those that are needed next, the most urgent first, and return how many there are."""
     if _lacks_only_its_line(question) and _test_for_the_line(question, notes, tests[0]):
         return 1
     mover, other = _position(question)
@@ -105,7 +105,8 @@ def _list_tests(question: Any, notes: Any, each_move: bool, tests: Any) -> int:
         at_least = min(max(guess, _value_to_beat(question, move, each_move) + 1), question.upper[move])
         test = tests[listed]
         test.mover, test.other = _after(mover, other, move)
-        test.move, test.alpha = move, MAX_SCORE - at_least  # the opponent's test fails if the move has that
+        # The opponent's test fails exactly if the move is worth `at_least` discs or more.
+        test.move, test.alpha = move, MAX_SCORE - at_least
         listed, skipped = listed + 1, skipped | bit(move & 63)
     return listed
 
@@ -120,7 +121,10 @@ def _lacks_only_its_line(question: Any) -> bool:
 
 @inlined
 def _test_for_the_line(question: Any, notes: Any, test: Any) -> int:
-    """The score is known all along a best line, so any move that reaches it is a best move."""
+    """Write the test for the line's next ply and return 1, or store the finished line and return 0.
+
+    The score is known all along a best line, so any move that reaches it is a best move.
+    """
     if not notes.length:
         for move in range(PASS + 1):
             if question.lower[move] == question.best:
@@ -131,7 +135,7 @@ def _test_for_the_line(question: Any, notes: Any, test: Any) -> int:
     if moves(mover, other) or moves(other, mover):
         test.move, test.mover, test.other, test.alpha = LINE, mover, other, score - 1
         return 1
-    for ply in range(question.plies):  # as in any line with passes, they fill it up
+    for ply in range(question.plies):  # Passes fill the line up after the end of the game.
         question.line[ply] = notes.line[ply] if ply < notes.length else PASS
     return 0
 
@@ -153,9 +157,9 @@ def _conclude_test(question: Any, notes: Any, test: Any, score: int, best_move: 
 def solve_easy(
     state: Any, questions: Any, budgets: Any, notes: Any, tests: Any, each_move: bool, nodes: int
 ) -> tuple[int, bool]:
-    """Solve questions in turn, for about so many nodes in all. One whose budget of nodes is 0 is skipped.
+    """Solve questions in turn, for about `nodes` nodes in all, and skip those whose budget is 0.
 
-    Returns how many it got through, and whether the next has outrun its budget.
+    Return how many were dealt with, and whether the next has outrun its budget.
     """
     work, note = state[0], notes[0]
     for index, question in enumerate(questions):
@@ -176,7 +180,7 @@ def solve_easy(
     return len(questions), False
 
 
-# The same steps one by one, for a search that is split.
+# A search that is split takes the steps of `solve_easy` one by one, through these entries.
 
 
 @entry
@@ -196,7 +200,7 @@ def conclude_test(questions: Any, notes: Any, tests: Any, score: int, best_move:
 
 @entry
 def take_news(state: Any, entries: Any, root_empties: int) -> None:
-    """Before the tests of a task."""
+    """Prepare the table for the tests of a task, and merge in the entries that other tasks have found."""
     work = state[0]
     work.news_count = 0
     _size_table(work, root_empties)

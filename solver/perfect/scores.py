@@ -10,7 +10,7 @@ _USUALLY_UNSTABLE = 12  # discs
 
 @inlined
 def final_score(mover: Bits, other: Bits) -> int:
-    """Of a game that is over."""
+    """Return the mover's score in a game that is over."""
     if count(mover) == count(other):
         return 0
     return MAX_SCORE - count(other) if count(mover) > count(other) else count(mover) - MAX_SCORE
@@ -18,7 +18,10 @@ def final_score(mover: Bits, other: Bits) -> int:
 
 @inlined
 def ceiling(work: PerfectState, mover: Bits, other: Bits, alpha: int) -> int:
-    """The opponent ends with at least its stable discs. They are counted only where that may well decide."""
+    """Return an upper bound on the mover's score: the opponent ends with at least its stable discs.
+
+    They are counted only where that may well decide the test.
+    """
     may_decide = MAX_SCORE - (count(other) - _USUALLY_UNSTABLE) <= alpha
     if may_decide and work.switches & STABLE:
         return MAX_SCORE - count(stable(other, ~(mover | other)))

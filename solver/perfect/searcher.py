@@ -17,7 +17,7 @@ from .evaluation import fitted_weights
 from .ordering import SQUARE_MASK
 from .patterns import digits
 from .proof_tree import Node, first_leaf, pass_up
-from .split_search import NO_NEWS, PerfectSplit, Result, Task, restored
+from .split_search import NO_NEWS, PerfectSplit, PerfectTask, Result, restored
 from .state import ALL_SWITCHES, PAUSED, PERFECT_STATE
 
 NODES_PER_CALL = 2_000_000  # 40 ms or so, after which Python can see the clock and signals
@@ -26,7 +26,7 @@ _PAUSE_FROM = 12  # empty squares; a smaller position takes under a millisecond
 
 
 def new_state(switches: int = ALL_SWITCHES, weights: NDArray[np.int8] | None = None) -> NDArray[np.void]:
-    state = np.zeros(1, PERFECT_STATE)  # only the parts that are used take up memory
+    state = np.zeros(1, PERFECT_STATE)  # Only the parts that are used take up memory.
     state["switches"], state["digits"] = switches, digits()
     state["weights"] = fitted_weights() if weights is None else weights
     return state
@@ -47,7 +47,7 @@ class PerfectSearcher:
         self._load_compiled_code()
 
     def _load_compiled_code(self) -> None:
-        """Here, so that compiling is never charged to a question."""
+        """Call every entry once, so that compiling is never charged to a question."""
         expect_a_call(root.solve_easy)
         nothing = np.zeros(1, np.uint64)
         question = pose(nothing, nothing, 0, 0, 1, True)
@@ -55,7 +55,7 @@ class PerfectSearcher:
         self.resume(question, b"", Goal())
         root.conclude_test(question.copy(), self._notes, self._test, 0, 0)
         root.remember_node(self._state, Bits(0), Bits(0), 0, 0, 0)
-        self.run(Task(Node(0, 0, 0), 0, 0, NO_NEWS))
+        self.run(PerfectTask(Node(0, 0, 0), 0, 0, NO_NEWS))
         self.start(question, Goal(), 0)
 
     def _budget(self, seconds: NDArray[np.float64] | float) -> NDArray[np.int64]:
@@ -64,7 +64,7 @@ class PerfectSearcher:
     def start(self, questions: Questions, goal: Goal, seconds: float) -> Paused:
         questions, at, deadline = questions.copy(), 0, time.thread_time() + seconds
         is_wanted = ~solved(questions, goal) & (questions["time_left"] > 0)
-        budgets = self._budget(questions["time_left"]) * is_wanted
+        budgets = np.where(is_wanted, self._budget(questions["time_left"]), 0)
         while at < len(questions):
             left = questions[at:]
             nodes_before, started = left["nodes"].copy(), time.thread_time()
@@ -89,7 +89,7 @@ class PerfectSearcher:
             root.begin(self._state, question, self._notes, goal.each_move)
         return PerfectSplit(question, self._notes, goal, [])
 
-    def run(self, task: Task) -> Result:
+    def run(self, task: PerfectTask) -> Result:
         started, tree, nodes, work = time.thread_time(), copy.deepcopy(task.node), 0, self._state[0]
         root.take_news(self._state, task.news.copy(), task.root_empties)
         while True:
@@ -110,7 +110,7 @@ class PerfectSearcher:
                 return Result(tree, nodes, time.thread_time() - started, news)
 
     def _graft(self, node: Node) -> None:
-        """Give it all that its paused test has left to do."""
+        """Put below `node` all the moves that its paused test has left to try."""
         work = self._state[0]
         for ply in range(work["paused_at"]):
             node.best, node.refuted = int(work["best"][ply]), int(work["tried"][ply])
@@ -130,7 +130,7 @@ _thread = threading.local()
 
 
 def own_searcher() -> PerfectSearcher:
-    """The calling thread's searcher. The first call in a new installation compiles the search."""
+    """Return the calling thread's searcher. The first call in a new installation compiles the search."""
     if not hasattr(_thread, "searcher"):
         _thread.searcher = PerfectSearcher()
     searcher: PerfectSearcher = _thread.searcher
@@ -138,6 +138,6 @@ def own_searcher() -> PerfectSearcher:
 
 
 def prepare(for_others: bool = False) -> None:
-    """Load the search. For other processes, only compile it: once here, rather than in each of them."""
+    """Load the search. With `for_others`, only see that it is compiled, so that workers need not do that."""
     if not (for_others and is_cached(root.solve_easy)):
         own_searcher()

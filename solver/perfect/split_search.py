@@ -17,16 +17,18 @@ from .root import LINE, NOTES, TEST, conclude_test, list_tests
 from .state import MOST_NEWS
 
 _HEADING = SOURCE_DIGEST.encode()
-# Empty squares. Cutting a subtree up makes for less search in vain, but for more tasks.
+# A subtree is cut up from this many empty squares on. That makes for less search in vain, but more tasks.
 _CUT_FROM, _CUT_FOR_IDLE_WORKERS_FROM, _NEVER = 23, 15, 65
 _MOST_PLIES_CUT = 6  # unless workers are idle
-_SHORTER = 4  # the slice of a unit for which other workers are waiting
+_SHORTER = 4  # A unit for which other workers are waiting gets a slice this many times shorter.
 
-Entries = NDArray[np.uint64]  # of the table
+Entries = NDArray[np.uint64]  # rows of the transposition table
 NO_NEWS = np.zeros((0, 3), np.uint64)
 
 
-class Task(NamedTuple):
+class PerfectTask(NamedTuple):
+    """One test for a worker to go on with, for about `seconds`."""
+
     node: Node
     seconds: float
     root_empties: int
@@ -42,7 +44,7 @@ class Result(NamedTuple):
 
 class PerfectSplit(SplitSearch):
     def __init__(self, question: Questions, notes: NDArray[np.void], goal: Goal, trees: list[Node]) -> None:
-        """`trees` are tests that were begun before."""
+        """Take over a question, and go on with `trees`, the tests that were begun before."""
         super().__init__(question, goal)
         self._notes, self._trees = notes.copy(), trees
         self._paths: dict[WorkUnit, Path] = {}
@@ -56,10 +58,10 @@ class PerfectSplit(SplitSearch):
         self._trees = [begun.get(test[1:]) or Node(*test[1:]) for test in self._tests.tolist()]
 
     def _free(self, cut_from: int) -> Iterator[Path]:
-        """The subtrees that are worth searching and in which no worker is, in the order of a single search.
+        """Yield the subtrees that are worth searching and have no worker, in the order of a single search.
 
         The sooner a subtree comes in that order, the less likely it is that a cutoff makes it needless.
-        One that has been begun is cut up if it has `cut_from` empty squares.
+        One that has been begun is cut up if it has at least `cut_from` empty squares.
         """
         taken = {path[-1] for path in self._paths.values()}
         above = {node for path in self._paths.values() for node in path}
@@ -76,14 +78,14 @@ class PerfectSplit(SplitSearch):
         return (path for tree in self._trees for path in within((tree,)))
 
     def _free_seconds(self) -> float:
-        """A score is shown only with its line, so that is finished even past the time limit."""
+        """Return the time left to hand out. The line has no limit, since a score is shown only with it."""
         return math.inf if LINE in self._tests["move"] else super()._free_seconds()
 
     def _has_work_to_spare(self) -> bool:
         return any(self._free(_NEVER))
 
     def _next_subtree(self, uncut: list[Path], workers: int, root_empties: int) -> tuple[Path, bool]:
-        """Cut only as finely as `workers` need. Also returns whether it is the only one that is free."""
+        """Return the next subtree, cut only as finely as `workers` need, and whether others wait for it."""
         is_alone = workers == 1 and not self._units_out
         # With a value for each move, no test is in vain, so workers start on one each.
         has_a_test_each = self._goal.each_move and sum(len(path) == 1 for path in uncut) >= workers
@@ -99,7 +101,7 @@ class PerfectSplit(SplitSearch):
         root_empties = uncut[0][0].empties + 1
         path, is_awaited = self._next_subtree(uncut, workers, root_empties)
         seconds = min(seconds / _SHORTER if is_awaited else seconds, self._free_seconds())
-        unit = WorkUnit(Task(path[-1], seconds, root_empties, self._news), seconds)
+        unit = WorkUnit(PerfectTask(path[-1], seconds, root_empties, self._news), seconds)
         self._units_out.append(unit)
         self._paths[unit] = path
         return unit
@@ -132,7 +134,10 @@ class PerfectSplit(SplitSearch):
 
 
 def restored(question: Questions, checkpoint: bytes, goal: Goal) -> PerfectSplit | None:
-    """None unless this version of the search wrote the checkpoint. What it holds is true for any goal."""
+    """Return the search that the checkpoint holds, or None if another version of the search wrote it.
+
+    What a checkpoint holds is true for any goal.
+    """
     if not checkpoint.startswith(_HEADING):
         return None
     question, notes_at = question.copy(), len(_HEADING) + QUESTION.itemsize

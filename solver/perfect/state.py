@@ -22,17 +22,17 @@ NO_SCORE = -MAX_SCORE - 1  # below every score
 PAUSED = 100  # in place of a score
 TABLE_ENTRIES = 2**23
 MOST_NEWS = 3000  # entries of the table that go with one task; Ray sends up to 100 kB most quickly
-_PLIES = 160  # a pass before every move, and a look ahead after them
+_PLIES = 160  # enough for a pass before every move, and a look ahead after them
 
 
 class PerfectState(Protocol):
     switches: int
     nodes: int
     stop: int  # pause once `nodes` reaches this
-    pause_from: int  # but only before a position with so many empty squares
+    pause_from: int  # the fewest empty squares of a position at which the search may pause
     paused_at: int  # the ply of that position
-    table_bits: int  # of the part that is in use
-    # For each ply of the line in hand: its moves, and the positions after them, from their mover's side.
+    table_bits: int  # the size of the table's middle part that is in use, as a power of two
+    # Each ply of the line in hand has its moves, and the positions after them as the next mover sees them.
     moves: Annotated[Array, array_of("i8", _PLIES)]
     tried: Annotated[Array, array_of("i8", _PLIES)]
     best: Annotated[Array, array_of("i8", _PLIES)]
@@ -41,11 +41,11 @@ class PerfectState(Protocol):
     mover: Annotated[Array, array_of("u8", _PLIES, 65)]  # by square
     other: Annotated[Array, array_of("u8", _PLIES, 65)]
     replies: Annotated[Array, array_of("u8", _PLIES, 65)]
-    # The evaluation.
+    # These fields serve the evaluation.
     states: Annotated[Array, array_of("u2", LANES)]
     digits: Annotated[Array, array_of("u2", 8, 256, LANES)]
     weights: Annotated[Array, array_of("i1", STAGES, WEIGHTS_PER_STAGE)]
-    # The slots of the table whose entries were dear to find, and so are worth telling to other workers.
+    # The news are the slots whose entries were dear to find, and so are worth telling to other workers.
     news_count: int
     news: Annotated[Array, array_of("u8", MOST_NEWS)]
     table: Annotated[Array, array_of("u8", TABLE_ENTRIES, 3)]

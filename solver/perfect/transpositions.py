@@ -34,7 +34,7 @@ def prefetch_entry(work: PerfectState, slot: Bits) -> None:
 
 @inlined
 def probe(work: PerfectState, slot: Bits, mover: Bits, other: Bits) -> tuple[int, int, int]:
-    """The lower and the upper bound, and a move that reaches the lower; PASS if none is known."""
+    """Return the lower bound, the upper bound, and a move that reaches the lower (PASS if none is known)."""
     if work.table[slot, 0] != mover or work.table[slot, 1] != other:
         return -MAX_SCORE, MAX_SCORE, PASS
     return _unpacked(signed(work.table[slot, 2]))
@@ -61,7 +61,7 @@ def mark_as_news(work: PerfectState, slot: Bits) -> None:
 
 @inlined
 def merge_entry(work: PerfectState, mover: Bits, other: Bits, word: int) -> None:
-    """One from another worker's table. Both hold true bounds, so the tighter of each is kept."""
+    """Merge in an entry from another worker's table. Both hold true bounds, so the tighter ones are kept."""
     slot = slot_of(work, mover, other, count(~(mover | other)))
     lower, upper, hint = probe(work, slot, mover, other)
     new_lower, new_upper, new_hint = _unpacked(word)

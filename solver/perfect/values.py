@@ -1,4 +1,4 @@
-"""The search keeps values for the side to move. These turn them into the counted player's, and back."""
+"""Convert between the search's values, which are for the side to move, and the counted player's."""
 
 import numpy as np
 
@@ -8,7 +8,10 @@ from ..rules.bitboard import PASS
 
 
 def _other_sides(is_turned: Flags, lower: Values, upper: Values) -> tuple[Values, Values]:
-    """The two sides' scores add up to 64. Every game has a score, so 0 is a lower bound too."""
+    """Return the bounds, turned into the other side's where `is_turned`.
+
+    The two sides' scores add up to 64. Every game has a score, so 0 is a lower bound too.
+    """
     lower = np.maximum(lower, 0)
     return np.where(is_turned, 64 - upper, lower), np.where(is_turned, 64 - lower, upper)
 
@@ -21,7 +24,7 @@ def _turned(keys: Keys, facts: Facts) -> Facts:
 
 
 def as_asked(keys: Keys, facts: Facts, goal: Goal) -> tuple[Keys, Facts]:
-    """Only an exact answer has a line, which ends with the game."""
+    """Return the facts for the counted player. Only an exact answer has a line, which ends with the game."""
     facts = facts._replace(lower=_best_lower_bounds(facts))
     is_exact = (facts.lower == facts.upper) & (facts.line.lengths > 0)
     line = _without_filling(facts.line, is_exact)
@@ -29,7 +32,11 @@ def as_asked(keys: Keys, facts: Facts, goal: Goal) -> tuple[Keys, Facts]:
 
 
 def _kept_open(facts: Facts, is_open: Flags) -> Facts:
-    """If a search was stopped between its score and its line, the bounds are one apart, and true too."""
+    """Return the facts with bounds that are at least one apart where `is_open`.
+
+    A search may have been stopped between its score and its line. Wider bounds are still true, and keep it
+    from looking exact.
+    """
     highest_lower = np.where(is_open, np.maximum(facts.upper, 1) - 1, 64).astype(np.int8)
     lowest_upper, (owners, squares, lower, upper) = is_open.astype(np.int8), facts.first_moves
     triples = [squares, np.minimum(lower, highest_lower[owners]), np.maximum(upper, lowest_upper[owners])]
@@ -49,7 +56,10 @@ def _without_filling(lines: Ragged, is_kept: Flags) -> Ragged:
 
 
 def as_stored(keys: Keys, facts: Facts) -> Facts:
-    """The reverse of `as_asked`. A lower bound with no line is left to the first move that has it."""
+    """Return the facts as the search keeps them, which undoes `as_asked`.
+
+    A lower bound with no line is kept only by the first move that has it.
+    """
     is_exact = facts.lower == facts.upper
     line = facts.line.resized(np.maximum(keys.plies * is_exact, facts.line.lengths), PASS)
     facts = _turned(keys, facts)._replace(line=line)

@@ -1,4 +1,4 @@
-"""The way in and out for many questions: plain columns, which take a few dozen bytes a question."""
+"""Many questions as plain columns, a few dozen bytes each, and their conversion to and from records."""
 
 from typing import Any, Literal, NamedTuple
 
@@ -21,7 +21,7 @@ MOVE_FIELDS = 3  # a first move is its square, its lower bound and its upper bou
 
 
 class Keys(NamedTuple):
-    """The questions. Sides are indices into SIDES."""
+    """The columns that identify each question. Sides are indices into SIDES."""
 
     black: Boards
     white: Boards
@@ -40,12 +40,12 @@ class Keys(NamedTuple):
 
     @property
     def discs(self) -> NDArray[np.int64]:
-        """The counted player's."""
+        """The number of discs that the counted player has at the start."""
         return np.asarray(np.bitwise_count(np.where(self.player, self.white, self.black)), np.int64)
 
 
 class Ragged(NamedTuple):
-    """A list for each question: the one of question i is `values[offsets[i]:offsets[i + 1]]`."""
+    """A list for each question. That of question i is `values[offsets[i]:offsets[i + 1]]`."""
 
     offsets: NDArray[np.int32]
     values: Values
@@ -59,7 +59,7 @@ class Ragged(NamedTuple):
         return np.diff(self.offsets)
 
     def resized(self, lengths: NDArray[np.int64], filling: int) -> "Ragged":
-        """Each list cut, or filled up, to its new length."""
+        """Return a copy in which each list is cut, or padded with `filling`, to its new length."""
         resized = Ragged.of(lengths, np.full(lengths.sum(), filling))
         owners = np.arange(len(lengths)).repeat(lengths)
         places = np.arange(len(owners)) - resized.offsets[owners]
@@ -74,7 +74,7 @@ class Facts(NamedTuple):
     lower: Values  # the value of `line`, if there is one
     upper: Values
     line: Ragged
-    moves: Ragged  # MOVE_FIELDS for each first move; of one that is left out, only `upper` is known
+    moves: Ragged  # MOVE_FIELDS for each first move; a move that is left out is bounded only by `upper`
     moves_proved: Flags
     lines: NDArray[np.int64]  # how many lines are known to reach `lower`
     counted: Flags  # `lines` is final
@@ -94,7 +94,10 @@ class Facts(NamedTuple):
         return FirstMoves(owners, *self.moves.values.reshape(-1, MOVE_FIELDS).T)
 
     def meet(self, goal: Goal, also_prove: Boards) -> Flags:
-        """Whether all that is wanted is known. `also_prove` is as in a question's record."""
+        """Say for each question whether all that `goal` wants is known.
+
+        `also_prove` holds the first moves whose own values are wanted too, whatever the goal.
+        """
         proved: Flags = self.moves_proved if goal.each_move else self.lower == self.upper
         proved = (proved & (self.line.lengths > 0)) | (self.upper <= goal.floor)
         if also_prove.any():
@@ -106,9 +109,9 @@ class Facts(NamedTuple):
 
 
 class FirstMoves(NamedTuple):
-    """Those of many questions."""
+    """The first moves of many questions, with the bounds on their values."""
 
-    owners: NDArray[np.int64]  # each one's question
+    owners: NDArray[np.int64]  # the index of each move's question
     squares: Values
     lower: Values
     upper: Values
@@ -118,18 +121,19 @@ _COPIED = ("lines", "counted", "timed_out", "nodes", "seconds")
 
 
 def new_questions(keys: Keys, time_left: ArrayLike = np.inf) -> Questions:
-    """Of which nothing is known yet."""
+    """Return records for these questions, with nothing known about them yet."""
     questions = pose(keys.black, keys.white, keys.to_move, keys.player, keys.n, keys.passes)
     questions["kind"], questions["time_left"] = keys.kind, time_left
     return questions
 
 
 def questions_of(keys: Keys, facts: Facts, time_left: ArrayLike = np.inf) -> Questions:
+    """Return records for these questions that hold what `facts` know about them."""
     questions = new_questions(keys, time_left)
     questions["best"] = facts.lower
     for field in _COPIED:
         questions[field] = getattr(facts, field)
-    # Copies have one type for the compiler, whoever made the arrays.
+    # Numba compiles again for a read-only or strided array, so it is given plain copies.
     _read_lists(questions, *map(np.array, (facts.upper, *facts.line, *facts.moves)))
     return questions
 
@@ -193,11 +197,11 @@ def _write_lists(
 
 
 def statuses(lower: Values, upper: Values) -> NDArray[np.int8]:
-    """Indices into STATUSES."""
+    """Return the status that each pair of bounds gives, as an index into STATUSES."""
     return np.where(lower != upper, np.int8(BOUNDED), (upper == NO_LINE).astype(np.int8))
 
 
 def line_counts(facts: Facts) -> tuple[NDArray[np.int64], Flags, Flags]:
-    """The number of best lines, whether there is such a number at all, and whether it is all of them."""
+    """Return each question's number of best lines, whether it has a count, and whether that is complete."""
     has_count = facts.counted | (facts.lines > 0)
     return np.minimum(facts.lines, MAX_LINES), has_count, facts.counted & (facts.lines <= MAX_LINES)

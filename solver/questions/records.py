@@ -13,23 +13,23 @@ from ..rules.notation import Boards
 
 MAX_N = 64
 MAX_PLIES = 2 * MAX_N
-MAX_LINES = 1_000_000  # counting stops once it has passed this many
+MAX_LINES = 1_000_000  # Counting stops once it has passed this many.
 
 NO_LINE = -1  # the value of a dead end: below every real value, of which 0 is one
 ILLEGAL = -2  # in place of the bounds of a first move that cannot be made
-NO_MOVE = 255  # as a line's first: the value is known, but no line to it yet
+NO_MOVE = 255  # in place of a line's first move, while its value is known but the line is not
 WHOLE = PASS + 1  # in place of a first move: the question as a whole
 
 QUESTION = np.dtype(
     [
-        # The question, and what search has established, which stays true for ever.
+        # These fields hold the question and what search has established, which stays true for ever.
         ("mine", "<u8"),  # the counted player's discs
         ("theirs", "<u8"),
         ("plies", "u1"),  # odd if the counted player is to move
         ("passes", "?"),
-        ("empties_are_mine", "?"),  # at the end; only a search for a wipe-out with passes asks that
+        ("empties_are_mine", "?"),  # at the end of a line; set only for a wipe-out with passes
         ("player", "u1"),  # the counted player, as an index into SIDES
-        ("kind", "u1"),  # as in `Keys`
+        ("kind", "u1"),  # the caller's number for the search that answers it
         ("best", "i1"),  # the value of `line`, or NO_LINE
         ("line", "u1", MAX_PLIES),
         ("lower", "i1", PASS + 1),  # bounds on the value of each first move
@@ -39,7 +39,7 @@ QUESTION = np.dtype(
         ("timed_out", "?"),  # some search of this question ran out of time, or was stopped
         ("nodes", "<i8"),
         ("seconds", "<f8"),
-        # The state of the present search.
+        # These fields hold the state of the present search.
         ("time_left", "<f8"),
         ("also_prove", "<u8"),  # first moves whose own values are wanted, whatever the goal
         ("counting", "?"),  # the maximum is proved, and its lines are being counted
@@ -64,14 +64,14 @@ class Goal:
 
     @property
     def floor(self) -> int:
-        """Values up to this are of no interest. A wipe-out at N is worth MAX_N - N."""
+        """The highest value that is of no interest. A wipe-out at N is worth MAX_N - N."""
         return MAX_N - self.largest_n - 1 if self.largest_n else NO_LINE
 
 
 def pose(
     black: Boards, white: Boards, to_move: ArrayLike, player: ArrayLike, n: ArrayLike, passes: ArrayLike
 ) -> Questions:
-    """Questions of which nothing is known yet. Sides are indices into SIDES."""
+    """Return records for questions of which nothing is known yet. Sides are indices into SIDES."""
     plies = 2 * np.asarray(n, np.int64) - np.equal(to_move, player)
     questions = pose_discs(np.where(player, white, black), np.where(player, black, white), plies, passes)
     questions["player"] = player
@@ -109,7 +109,7 @@ def _begin(questions: Any) -> None:
 
 
 def values_to_beat(questions: Questions, goal: Goal) -> NDArray[np.int8]:
-    """For each first move: it needs no more search once its upper bound is down to this."""
+    """Return the value that each first move must beat. It needs no search once its upper bound is no more."""
     if goal.each_move:
         return questions["lower"]
     if goal.largest_n:
@@ -121,14 +121,14 @@ def values_to_beat(questions: Questions, goal: Goal) -> NDArray[np.int8]:
 
 
 def solved(questions: Questions, goal: Goal) -> NDArray[np.bool_]:
-    """Which questions hold everything that `goal` asks for."""
+    """Say for each question whether it holds everything that `goal` asks for."""
     proved = np.asarray((questions["upper"] <= values_to_beat(questions, goal)).all(axis=1))
     proved &= questions["line"][:, 0] != NO_MOVE
     return proved & questions["counted"] if goal.count_lines else proved
 
 
 def conclude(questions: Questions, goal: Goal) -> NDArray[np.bool_]:
-    """Which questions need no more search in this run. Those that have no time left are marked so."""
+    """Say for each question whether it needs no more search in this run, and mark those that timed out."""
     done = solved(questions, goal)
     out_of_time = ~done & (questions["time_left"] <= 0)
     questions["timed_out"] |= out_of_time
@@ -146,7 +146,10 @@ def merge(questions: Questions, news: Questions) -> None:
 
 
 def keep_what_both_know(questions: Questions, others: Questions) -> None:
-    """For two copies of the same questions, of which one may be wrong. The best line is left as it is."""
+    """Weaken the bounds and counts of `questions` to what `others` confirm, since one copy may be wrong.
+
+    Both are copies of the same questions. The best line is left as it is.
+    """
     np.minimum(questions["lower"], others["lower"], out=questions["lower"])
     np.maximum(questions["upper"], others["upper"], out=questions["upper"])
     differ = (questions["lines"] != others["lines"]) | (questions["counted"] != others["counted"])

@@ -33,7 +33,7 @@ class SplitSearch(ABC):
 
     @property
     def seconds(self) -> float:
-        """Of search so far, in all runs."""
+        """The CPU seconds that the question has been searched for, in all runs together."""
         return float(self.question["seconds"][0])
 
     @property
@@ -47,7 +47,7 @@ class SplitSearch(ABC):
 
     @property
     def over(self) -> bool:
-        """The question is solved, or time has run out."""
+        """Whether the search has ended, because the question is solved or time has run out."""
         return not self._units_out and not self.can_hand_out
 
     def _free_seconds(self) -> float:
@@ -55,27 +55,27 @@ class SplitSearch(ABC):
 
     @abstractmethod
     def _has_work_to_spare(self) -> bool:
-        """Whether there is any besides the units that are out."""
+        """Say whether there is work to hand out besides the units that are out."""
 
     @abstractmethod
     def hand_out(self, seconds: float, workers: int = 1) -> WorkUnit:
-        """For one of `workers` idle workers."""
+        """Return a unit of about `seconds` of work for one of `workers` idle workers."""
 
     @abstractmethod
     def take_back(self, unit: WorkUnit) -> None:
-        """The unit's worker was lost."""
+        """Make the unit's work available again, because its worker was lost."""
 
     @abstractmethod
     def absorb(self, unit: WorkUnit, result: Any) -> None:
-        """`result` is what `Searcher.run` made of the unit's task."""
+        """Take in the `result` that `Searcher.run` returned for the unit's task."""
 
     @property
     @abstractmethod
     def checkpoint(self) -> bytes:
-        """From which `Searcher.resume` goes on; empty if the question is solved."""
+        """The bytes from which `Searcher.resume` goes on. They are empty if the question is solved."""
 
     def search_here(self, searcher: "Searcher", seconds: float) -> None:
-        """One slice of search in this thread."""
+        """Search for one slice of time in this thread."""
         unit = self.hand_out(seconds)
         self.absorb(unit, searcher.run(unit.task))
 
@@ -89,16 +89,19 @@ class Paused(NamedTuple):
 
 
 class Searcher(Protocol):
-    """The memory for one thread's searches."""
+    """A search together with its memory, for use by one thread."""
 
     def start(self, questions: Questions, goal: Goal, seconds: float) -> Paused:
-        """Search the questions that need it, in order, for about so many CPU seconds."""
+        """Search the questions that need it, in order, for about `seconds` of CPU time."""
 
     def resume(self, question: Questions, saved: bytes, goal: Goal) -> SplitSearch:
-        """`saved` is a checkpoint. If it is empty or does not fit, the search starts from the bounds."""
+        """Return the question's search, taken up from the checkpoint `saved`.
+
+        If the checkpoint is empty or does not fit, the search starts from the question's bounds.
+        """
 
     def run(self, task: Any) -> Any:
-        """The task of a work unit, which may come from another process."""
+        """Carry out the task of a work unit, which may come from another process, and return its result."""
 
 
 def slices(

@@ -49,7 +49,7 @@ def lowest_bit(squares: Bits) -> Bits:
 
 @inlined
 def from_bit_up(square: Bits) -> Bits:
-    """The one bit of `square` and all above it; nothing for none."""
+    """Return the one bit of `square` and all bits above it, or no bits if `square` has none."""
     return NONE - square
 
 
@@ -60,23 +60,25 @@ def half_up(halves: int) -> int:
 
 @inlined
 def flips(mover: Bits, other: Bits, square: int) -> Bits:
-    """The discs that `mover` turns over by playing on the empty `square`."""
+    """Return the discs that `mover` turns over by playing on the empty `square`."""
     flipped, empty = NONE, ~(mover | other)
     for direction in range(4):
         ray = RAY[square, direction]
-        borrowed = (~other & ray) - ONE  # clears the square that ends the run, and sets all before it
+        # The borrow clears the square that ends the run, and sets all before it.
+        borrowed = (~other & ray) - ONE
         flipped |= (borrowed & ray) if mover & ray & ~borrowed else NONE
     for direction in range(4, 8):
         ray = RAY[square, direction]
         ends = mover & ray
-        is_closed = ends > (empty & ray)  # the mover's nearest disc comes before the nearest empty square
+        # Nearer squares are higher bits, so this says that the mover's disc comes before any empty square.
+        is_closed = ends > (empty & ray)
         flipped |= (ray & ~(ALL >> Bits(leading_zeros(ends)))) if is_closed else NONE
     return flipped & other
 
 
 @inlined
 def runs(starts: Bits, discs: Bits, step: Bits) -> tuple[Bits, Bits]:
-    """The `discs` in unbroken runs that lead away from `starts`, upwards and downwards."""
+    """Return the `discs` in unbroken runs that lead away from `starts`, upwards and downwards."""
     up, down = discs & (starts << step), discs & (starts >> step)
     up |= discs & (up << step)
     down |= discs & (down >> step)
@@ -95,7 +97,7 @@ def _moves_along(mover: Bits, other: Bits, step: Bits) -> Bits:
 
 @inlined
 def moves(mover: Bits, other: Bits) -> Bits:
-    """The squares that `mover` may play on."""
+    """Return the squares that `mover` may play on."""
     inner = other & NOT_A & NOT_H
     ends = _moves_along(mover, inner, ONE) | _moves_along(mover, other, Bits(8))
     ends |= _moves_along(mover, inner, Bits(7)) | _moves_along(mover, inner, Bits(9))
@@ -104,7 +106,7 @@ def moves(mover: Bits, other: Bits) -> Bits:
 
 @inlined
 def branch_count(legal: Bits, passes: bool) -> int:
-    """The legal moves, or the pass in their place."""
+    """Return the number of legal moves, or 1 if there is none and a pass is allowed."""
     return count(legal) if legal or not passes else 1
 
 
@@ -129,7 +131,7 @@ def moves_at(mine: Bits, theirs: Bits, plies: int) -> Bits:
 
 @inlined
 def play(mine: Bits, theirs: Bits, plies: int, square: int) -> tuple[Bits, Bits]:
-    """The discs after a legal move or a pass."""
+    """Return my discs and theirs after a legal move or a pass."""
     if square == PASS:
         return mine, theirs
     mover = mine if is_my_turn(plies) else theirs
@@ -141,14 +143,14 @@ def play(mine: Bits, theirs: Bits, plies: int, square: int) -> tuple[Bits, Bits]
 
 @inlined
 def neighbours(squares: Bits) -> Bits:
-    """`squares` and all that touch them."""
+    """Return `squares` together with all the squares that touch them."""
     squares |= ((squares << ONE) & NOT_A) | ((squares >> ONE) & NOT_H)
     return squares | (squares << Bits(8)) | (squares >> Bits(8))
 
 
 @inlined
 def scramble(mine: Bits, theirs: Bits) -> Bits:
-    """A hash whose high bits are the best."""
+    """Return a hash of the position. Its high bits are the best mixed."""
     mixed = theirs * Bits(0xC2B2AE3D27D4EB4F)
     mixed = (mine * Bits(0x9E3779B97F4A7C15)) ^ ((mixed >> Bits(13)) | (mixed << Bits(51)))
     return mixed * Bits(0xFF51AFD7ED558CCD)

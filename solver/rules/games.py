@@ -22,8 +22,8 @@ REPLAY = np.dtype(
         ("black", "u8", MAX_MOVES + 1),
         ("white", "u8", MAX_MOVES + 1),
         ("to_move", "u1", MAX_MOVES + 1),  # who really moves next; at the end of a game, whose turn it is
-        ("played", "u1", MAX_MOVES + 1),  # at a fault, the move at fault
-        ("moves", "i8"),  # up to the end, or the fault
+        ("played", "u1", MAX_MOVES + 1),  # the last is the faulty move, if there is one
+        ("moves", "i8"),  # how many were played before the end or the fault
         ("finished", "?"),
         ("fault", "u1"),
     ],
@@ -41,7 +41,10 @@ def replay(black: Boards, white: Boards, to_move: ArrayLike, moves: Sequence[byt
 
 
 def transcripts(games: Replays) -> list[str]:
-    """As f5d6c3, without passes. From any other start than the usual, they are BOARD SIDE;MOVES."""
+    """Return each game as text such as f5d6c3, without passes.
+
+    A game that does not begin at the usual start is written as BOARD SIDE;MOVES.
+    """
     squares = np.array(MOVE_NAMES, "U2")[games["played"]]
     squares[np.arange(MAX_MOVES + 1) >= games["moves"][:, None]] = ""
     moves = squares.view(f"U{2 * (MAX_MOVES + 1)}").ravel().tolist()
@@ -49,11 +52,18 @@ def transcripts(games: Replays) -> list[str]:
     starts = (
         f"{board.decode()} {'XO'[side]};" for board, side in zip(boards, games["to_move"][:, 0], strict=True)
     )
-    return [start * (start != f"{START} X;") + line for start, line in zip(starts, moves, strict=True)]
+    usual_start, texts = f"{START} X;", []
+    for start, line in zip(starts, moves, strict=True):
+        if start == usual_start:
+            texts.append(line)
+        else:
+            texts.append(start + line)
+    return texts
 
 
 @compiled
 def _replay(game: Any, moves: Any) -> int:
+    """Record each position of one game, and return its first fault, or SOUND."""
     black, white, turn = game.black[0], game.white[0], signed(game.to_move[0])
     for index in range(len(moves) + 1):
         # With black as "mine", Black moves when the plies are odd.

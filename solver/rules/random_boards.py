@@ -11,13 +11,14 @@ from .bitboard import ALL, NONE, bit, flips, moves, without_lowest
 from .notation import START, Boards, parse_boards
 
 _FIRST_MOVER, _SECOND_MOVER = (discs[0] for discs in parse_boards([START]))
-_EIGHTHS_AGAINST = 7  # of the moves of a lopsided game, which are chosen to make it more so
+# In a lopsided game, this many moves in eight are chosen to make it more lopsided.
+_EIGHTHS_AGAINST = 7
 
 
 def random_boards(
     seed: int, discs: ArrayLike, arbitrary: bool = False, lopsided: bool = False
 ) -> tuple[Boards, Boards]:
-    """The mover's and the other side's discs of one board for each entry of `discs`.
+    """Return the mover's and the other side's discs of one board for each entry of `discs`.
 
     Unless `arbitrary`, they come from legal play, and the mover has a move if there is an empty square.
     If `lopsided`, one colour is scarce, which makes for passes and dead ends.
@@ -32,7 +33,7 @@ def random_boards(
 
 @inlined
 def _below(state: Any, limit: int) -> int:
-    """One step of SplitMix64."""
+    """Return a random number below `limit`, by one step of SplitMix64."""
     state[0] += Bits(0x9E3779B97F4A7C15)
     mixed = (state[0] ^ (state[0] >> Bits(30))) * Bits(0xBF58476D1CE4E5B9)
     mixed = (mixed ^ (mixed >> Bits(27))) * Bits(0x94D049BB133111EB)
@@ -58,7 +59,7 @@ def _scattered(state: Any, discs: int, lopsided: bool) -> tuple[Bits, Bits]:
 
 @compiled
 def _widening_the_gap(mover: Bits, other: Bits, legal: Bits) -> Bits:
-    """The moves that flip most for the side that is ahead, and least for the one that is behind."""
+    """Return the moves that flip most if the mover is ahead, or least if it is behind."""
     sign, best, chosen = 1 if count(mover) + 2 > count(other) else -1, -64, NONE
     while legal:
         square, legal = lowest(legal), without_lowest(legal)
@@ -84,7 +85,7 @@ def _played(state: Any, discs: int, lopsided: bool) -> tuple[Bits, Bits]:
             square = _any_of(state, legal)
             flipped = flips(mover, other, square)
             mover, other = other ^ flipped, mover | flipped | bit(square)
-        else:  # the game ended too soon
+        else:  # The game ended too soon, so start another.
             mover, other = _FIRST_MOVER, _SECOND_MOVER
 
 

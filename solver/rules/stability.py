@@ -10,7 +10,7 @@ _END_ROWS = Bits(0xFF000000000000FF)
 
 @inlined
 def _lines_through(squares: Bits, step: Bits, up: Bits, down: Bits) -> Bits:
-    """Squares in line with one of `squares`; `up` and `down` are where a step may land."""
+    """Return the squares in line with one of `squares`. `up` and `down` are where a step may land."""
     for _ in range(3):
         squares |= ((squares << step) & up) | ((squares >> step) & down)
         up &= up << step
@@ -21,13 +21,16 @@ def _lines_through(squares: Bits, step: Bits, up: Bits, down: Bits) -> Bits:
 
 @inlined
 def _beside(squares: Bits, step: Bits) -> Bits:
-    """One step either way. A step that wraps round lands on the rim, where it makes no difference."""
+    """Return the squares one step either way from `squares`.
+
+    A step that wraps round lands on the rim, where it makes no difference.
+    """
     return (squares << step) | (squares >> step)
 
 
 @inlined
 def closed_lines(empty: Bits) -> tuple[Bits, Bits, Bits, Bits]:
-    """For each axis, the squares that cannot flip along it: the line is full, or ends there."""
+    """Return, for each axis, the squares that cannot flip along it: the line is full, or ends there."""
     across = ~_lines_through(empty, ONE, NOT_A, NOT_H) | _END_FILES
     upright = ~_lines_through(empty, Bits(8), ALL, ALL) | _END_ROWS
     falling = ~_lines_through(empty, Bits(9), NOT_A, NOT_H) | RIM
@@ -43,7 +46,7 @@ def stable(discs: Bits, empty: Bits) -> Bits:
 
 @inlined
 def stable_within(discs: Bits, across: Bits, upright: Bits, falling: Bits, rising: Bits) -> Bits:
-    """Discs that never flip: on each axis the line is closed, or they touch a stable disc."""
+    """Return the `discs` that never flip: on each axis the line is closed, or they touch a stable disc."""
     safe = NONE
     while True:
         grown = discs & (across | _beside(safe, ONE)) & (upright | _beside(safe, Bits(8)))

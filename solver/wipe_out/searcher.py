@@ -5,14 +5,14 @@ import time
 import numpy as np
 
 from ..cooperative import searcher as cooperative
-from ..cooperative.split_search import CooperativeSplit, Task
+from ..cooperative.split_search import CooperativeSplit, CooperativeTask
 from ..questions.records import Goal, Questions, solved
 from ..questions.search import Paused, SplitSearch, WorkUnit
 from .steps import learnt, next_steps
 
 
 class WipeOutSplit(SplitSearch):
-    """The workers share one step at a time."""
+    """The search for one hard wipe-out, in which the workers share one step at a time."""
 
     def __init__(self, question: Questions, goal: Goal, step: SplitSearch) -> None:
         super().__init__(question, goal)
@@ -31,7 +31,7 @@ class WipeOutSplit(SplitSearch):
         self._units_out.remove(unit)
         self._step.take_back(unit)
 
-    def absorb(self, unit: WorkUnit, result: Task) -> None:
+    def absorb(self, unit: WorkUnit, result: CooperativeTask) -> None:
         self._units_out.remove(unit)
         before = self._step.question.copy()
         self._step.absorb(unit, result)
@@ -68,7 +68,7 @@ class WipeOutSearcher:
         of_the_step = saved[1:] if saved.startswith(_heading(step)) else b""
         return WipeOutSplit(question, goal, self._steps_searcher.resume(step, of_the_step, Goal()))
 
-    def run(self, task: Task) -> Task:
+    def run(self, task: CooperativeTask) -> CooperativeTask:
         return self._steps_searcher.run(task)
 
 

@@ -1,4 +1,4 @@
-"""A step tries one N. It is a cooperative question whose bounds start one apart, at every disc."""
+"""A step tries one N. It is a cooperative question that only a line which owns every disc can beat."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,11 +19,15 @@ def _discs(questions: Questions) -> Numbers:
 
 
 def _every_disc(steps: Questions) -> Numbers:
-    """With passes there is no telling how many discs a wipe-out has; with the empty squares, it has 64."""
+    """Return the value of a wipe-out in each step.
+
+    With passes there is no telling how many discs it has, so the empty squares count too, and it is worth 64.
+    """
     return np.where(steps["passes"], 64, np.minimum(_discs(steps) + steps["plies"], 64))
 
 
 def next_steps(questions: Questions, goal: Goal) -> Questions:
+    """Return the step that each question needs next."""
     n = first_open(questions["upper"].max(axis=1), goal)
     # With passes a wipe-out lasts. Once lines can fill the board, the largest N costs little more.
     fills_the_board = _discs(questions) + 2 * n - 1 > 64
@@ -37,14 +41,18 @@ def next_steps(questions: Questions, goal: Goal) -> Questions:
 
 
 def learnt(questions: Questions, before: Questions, steps: Questions, goal: Goal) -> Questions:
-    """`before` and `steps` are the questions' steps before some search, and after it."""
+    """Return a copy of the questions with what their steps have found.
+
+    `before` and `steps` are those steps before some search, and after it.
+    """
     questions, value = questions.copy(), MAX_N - (steps["plies"].astype(np.int64) + 1) // 2
     for field in ("nodes", "seconds"):
         questions[field] += steps[field] - before[field]
     questions["time_left"] = steps["time_left"]
 
     is_found = steps["best"] == _every_disc(steps)
-    has_no_room = ~steps["passes"] & (_discs(steps) + steps["plies"] > 64)  # nor has any larger N
+    # If the board has no room for this N, it has none for a larger one.
+    has_no_room = ~steps["passes"] & (_discs(steps) + steps["plies"] > 64)
     upper = MAX_N - first_open(questions["upper"].max(axis=1), goal)
     upper = np.where(solved(steps, Goal()) & ~is_found, value - 1, upper)
     questions["upper"] = np.minimum(questions["upper"], np.where(has_no_room, NO_LINE, upper)[:, None])

@@ -1,4 +1,4 @@
-"""From what the search keeps to what was asked, and back.
+"""Convert between a wipe-out question as the search keeps it and as it was asked.
 
 As asked, the question has the N that its answer is about. Its bounds then give only the status: both are 64
 for a wipe-out, and NO_LINE for none.
@@ -25,7 +25,7 @@ def as_asked(keys: Keys, facts: Facts, goal: Goal) -> tuple[Keys, Facts]:
 
 
 def as_stored(keys: Keys, facts: Facts) -> Facts:
-    """`keys` are as asked."""
+    """Return the facts as the search keeps them, given `keys` and `facts` as they were asked."""
     value, is_exact = MAX_N - keys.n.astype(np.int8), facts.lower == 64
     plies = keys._replace(n=np.full_like(keys.n, MAX_N)).plies
     return facts._replace(

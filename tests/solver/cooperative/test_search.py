@@ -22,7 +22,7 @@ from discmax.solver.cooperative.sliced_game import (
     THEIRS,
     play_trials,
 )
-from discmax.solver.cooperative.split_search import CooperativeSplit, Task
+from discmax.solver.cooperative.split_search import CooperativeSplit, CooperativeTask
 from discmax.solver.cooperative.state import ALL_SWITCHES, SEARCH_STATE, SWITCHES
 from discmax.solver.jit import entry
 from discmax.solver.lanes import LANES
@@ -125,7 +125,7 @@ def test_a_search_cut_to_pieces_and_shared_gives_the_same_answer(passes, waiting
     workers = [CooperativeSearcher(ALL_SWITCHES ^ SWITCHES["shallow"], nodes_per_call=5) for _ in range(3)]
     for question, lines in checked_questions(passes, waiting)[60:]:
         record = finish(ask(*question), Goal(), small_steps()) if count_lines else ask(*question)
-        result = workers[0].run(Task(record, goal, 0))
+        result = workers[0].run(CooperativeTask(record, goal, 0))
         if result.subtrees is None:
             continue
         split, units_out = CooperativeSplit(result.questions, result.subtrees, goal), []
