@@ -1,4 +1,4 @@
-"""Summed seconds of search on one core, at most 10 s a question, perhaps beside another discmax.
+"""Sum the seconds of search on one core, at most 10 s a question, perhaps beside another discmax.
 
 The atlas is every ply of some games of each file, at N=1-10. The other works use positions of all stages.
 """
@@ -15,7 +15,7 @@ from benchmarks.positions import game_positions, middle_questions
 from discmax.solver.cooperative.searcher import prepare
 from tests.support.running import assert_lines_replay
 
-# The options of each work, and its positions from each file.
+# Each work has its options, and the number of positions that it takes from each file.
 WORKS = {
     "atlas": ("--plies all -n 1-10", 0),
     "each-move": ("--each-move -n 7", 60),
@@ -39,7 +39,7 @@ def positions_from(files: list[Path], count: int, seed: int) -> Path:
 
 
 def side_by_side(programs: list[str], *arguments: object) -> list[pd.DataFrame]:
-    """They run at once, on a core each."""
+    """Run the programs at once, on a core each, check that they agree, and return their `positions`."""
     outs, limits = [fresh_folder() for _ in programs], ("--workers", 1, "--time-limit", 10)
     runs = [
         subprocess.Popen(

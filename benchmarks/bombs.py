@@ -1,4 +1,4 @@
-"""How soon, and in how much memory, small archives that unpack to 10 GiB are refused."""
+"""Measure how soon, and in how much memory, small archives that unpack to 10 GiB are refused."""
 
 import zipfile
 
@@ -13,7 +13,7 @@ PIECES = 10 * 2**30 // len(PIECE) + 1
 
 def main() -> None:
     folder = fresh_folder()
-    for suffix, pack in PACKERS.items():  # each of these formats may be several streams, end to end
+    for suffix, pack in PACKERS.items():  # Each of these formats may hold several streams, end to end.
         (folder / f"bomb.obf{suffix}").write_bytes(pack(PIECE) * PIECES)
     with zipfile.ZipFile(folder / "bomb.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         for number in range(PIECES):

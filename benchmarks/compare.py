@@ -1,4 +1,4 @@
-"""Summed CPU seconds of discmax on one worker and of the C baseline, for any OBF file."""
+"""Compare the summed CPU seconds of discmax on one worker and of the C baseline, for any OBF file."""
 
 import argparse
 from pathlib import Path

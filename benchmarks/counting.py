@@ -1,4 +1,4 @@
-"""Counting the best lines: discmax on one worker against `exhaustive`."""
+"""Time the counting of best lines by discmax on one worker, and by the C baseline `exhaustive`."""
 
 import argparse
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Damage stored files at random, as tests/damage.py does, for many rounds."""
+"""Damage stored files at random, as tests/support/damage.py does, for many rounds."""
 
 import argparse
 import contextlib

@@ -1,4 +1,4 @@
-"""Deep questions under a time limit: discmax on one worker beside the C baseline."""
+"""Time deep questions under a time limit, with discmax on one worker and with the C baseline."""
 
 import argparse
 from pathlib import Path

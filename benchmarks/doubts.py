@@ -1,4 +1,4 @@
-"""How often a file that could be read in several ways is read, refused or misread by default."""
+"""Count how often a file that could be read in several ways is read, refused or misread by default."""
 
 import contextlib
 import random

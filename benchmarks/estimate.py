@@ -1,4 +1,4 @@
-"""The range that `run --estimate` gives, beside the CPU time that the search then takes."""
+"""Compare the range that `run --estimate` gives with the CPU time that the search then takes."""
 
 import argparse
 from pathlib import Path

@@ -1,4 +1,7 @@
-"""The fault test of tests/faults.py, at random moments. With --s3, run it where there is only loopback."""
+"""Cause the faults of tests/support/faults.py at random moments.
+
+With --s3, run this on a network that has only loopback.
+"""
 
 import argparse
 import contextlib
@@ -13,7 +16,8 @@ from tests.support.local_cluster import local_cluster
 
 
 def wait_at_random(fault: str, rng: random.Random, run: GatedRun) -> None:
-    is_early = "driver" in fault and rng.random() < 0.25  # while it starts, connects, reads or looks up
+    # An early fault hits the driver while it starts, connects, reads or looks up.
+    is_early = "driver" in fault and rng.random() < 0.25
     if not is_early:
         run.go_as_far_as("search")
     run.open_gates()

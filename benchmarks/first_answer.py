@@ -1,4 +1,4 @@
-"""Wall seconds to the first answer of each kind, with nothing compiled yet; and to the second."""
+"""Measure the wall seconds to the first answer of each kind, with nothing compiled yet, and to the second."""
 
 import os
 import subprocess

@@ -37,13 +37,16 @@ from discmax.solver.rules.bitboard import bit, flips, moves, without_lowest
 from discmax.solver.rules.notation import START, parse_boards
 
 LAST_STAGE_TO = FIRST_STAGE_FROM + STAGES * EMPTIES_PER_STAGE
-EPOCHS = (0.004, 0.002, 0.001, 0.0004)  # their rates of learning
+EPOCHS = (0.004, 0.002, 0.001, 0.0004)  # the learning rate of each epoch
 SOLVED_UP_TO = 11  # empty squares
 
 
 @inlined
 def choose(work, mover, other, legal, at_random):
-    """Early in the game the weights are a rough guide, so few replies count too."""
+    """Return the position after the chosen move.
+
+    Early in the game the weights are a rough guide, so leaving few replies counts too.
+    """
     best, chosen, early = -1e9, (other, mover), max(count(~(mover | other)) - 26, 0)
     while legal:
         square, legal = lowest(legal), without_lowest(legal)
@@ -59,7 +62,10 @@ def choose(work, mover, other, legal, at_random):
 
 @numba.njit
 def play_games(state, start, seed, boards):
-    """For each game and number of empty squares, the mover's and the other's discs; 0 after the end."""
+    """Fill `boards` with the mover's and the other's discs, by game and number of empty squares.
+
+    The boards after the end of a game stay 0.
+    """
     np.random.seed(seed)
     for game in range(boards.shape[0]):
         # A search meets sound positions, and ones in which a side has played several moves at random.
@@ -101,7 +107,7 @@ def label(state, boards, depth):
 
 @numba.njit
 def learn(state, boards, labels, weights, rate):
-    """One pass of gradient descent. Returns the root mean square error before each step."""
+    """Make one pass of gradient descent, and return the root mean square of the errors before each step."""
     work, squares, used = state[0], 0.0, np.zeros(PATTERNS + 2, np.int64)
     for at in range(len(boards)):
         mover, other = boards[at, 0], boards[at, 1]
@@ -119,7 +125,7 @@ def learn(state, boards, labels, weights, rate):
 
 
 def mirrored(boards, rng):
-    """Each turned or mirrored at random, since a pattern's weights do not know its own symmetry."""
+    """Return each board turned or mirrored at random, since a pattern's weights do not know its symmetry."""
     cells = np.unpackbits(boards.view(np.uint8), bitorder="little").reshape(-1, 2, 8, 8)
     for change in (lambda c: c[..., ::-1], lambda c: c[..., ::-1, :], lambda c: c.swapaxes(2, 3)):
         chosen = rng.random(len(cells)) < 0.5
@@ -144,7 +150,7 @@ def main() -> None:
             started, own = time.process_time(), boards[:, stages == stage].reshape(-1, 2)
             own = own[own.any(axis=1)]
             labels = label(state, own, EMPTIES_PER_STAGE)
-            if stage:  # what is rare in this stage keeps the weight that it has in the one before
+            if stage:  # What is rare in this stage keeps the weight that it has in the one before.
                 weights[stage, :BY_EMPTIES] = weights[stage - 1, :BY_EMPTIES]
             for rate in EPOCHS:
                 order = rng.permutation(len(own))

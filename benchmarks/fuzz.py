@@ -1,4 +1,4 @@
-"""The property tests of tests/forms.py, for many rounds."""
+"""Run the property tests of tests/support/forms.py for many rounds."""
 
 import argparse
 import contextlib

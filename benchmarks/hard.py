@@ -1,4 +1,4 @@
-"""Summed seconds of search on one worker, at most 10 s a question, perhaps beside another discmax."""
+"""Sum the seconds of search on one worker, at most 10 s a question, perhaps beside another discmax."""
 
 import argparse
 

@@ -1,4 +1,4 @@
-"""The ratio to `pruned` on five seeded sets of 60 positions. A few hard questions decide each set's sum."""
+"""Compare discmax with `pruned` on five seeded sets of 60 positions. A few hard questions decide each sum."""
 
 import argparse
 import math
@@ -19,7 +19,7 @@ TIME_LIMIT = 10
 
 
 def seconds_of_both(positions, n: int) -> tuple[float, float, int, int]:
-    """Those of `pruned` and ours, and the questions that each left open."""
+    """Return the CPU seconds of `pruned` and of discmax, and how many questions each left open."""
     file = fresh_folder() / "positions.obf"
     file.write_text("".join(positions.board + positions.to_move.map({"black": " X;\n", "white": " O;\n"})))
     theirs = baseline("pruned", file, n, TIME_LIMIT)
@@ -38,7 +38,7 @@ def main() -> None:
     parser.add_argument("games", type=Path, nargs="+")
     parser.add_argument("--seeds", default="1-5")
     options = parser.parse_args()
-    when_ray.SECONDS_BEFORE_RAY = math.inf  # one core
+    when_ray.SECONDS_BEFORE_RAY = math.inf  # Ray never starts, so the search has one core.
     everything = pd.concat(map(game_positions, options.games)).drop_duplicates("board")
     sets = [middle_questions(everything, 60, seed, (1,)) for seed in parse_n(options.seeds)]
     print("| N | Median | Lowest | Highest | pruned, s | open | discmax, s | open |")

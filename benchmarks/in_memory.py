@@ -1,4 +1,4 @@
-"""What the calls on boards in memory take beyond their search."""
+"""Measure what the calls on boards in memory take beyond their search."""
 
 import argparse
 import resource

@@ -1,4 +1,4 @@
-"""Kill a run with SIGKILL before each of its steps in turn, in every scenario of tests/steps.py."""
+"""Kill a run with SIGKILL before each of its steps in turn, in every scenario of tests/support/steps.py."""
 
 import contextlib
 import itertools

@@ -1,4 +1,4 @@
-"""The largest process, for inputs and stores that are heavy for their number of rows."""
+"""Measure the largest process, for inputs and stores that are heavy for their number of rows."""
 
 import argparse
 import json
@@ -42,7 +42,10 @@ def json_array() -> Path:
 
 
 def with_bounded_rows(program: str) -> Path:
-    """A folder whose store has that many. One real checkpoint stands in for all, which would take hours."""
+    """Return a folder whose store has BOUNDED_ROWS bounded rows.
+
+    One real checkpoint stands in for all, since making each would take hours.
+    """
     out = fresh_folder()
     measure(program, "run", write_obf([START.encode()]), "-n", 1, "-o", out)
     split, folder = (

@@ -1,4 +1,4 @@
-"""Summed CPU seconds under each option, and with each rule of the search switched off in turn."""
+"""Sum the CPU seconds under each option, and with each rule of the search switched off in turn."""
 
 import argparse
 from pathlib import Path
@@ -44,7 +44,7 @@ def main() -> None:
     depths = parse_n(arguments.n)
     items = read_sources([source(str(arguments.positions))], Settings(depths))
     positions = [item.content for item in items if isinstance(item, CheckedRecord)]
-    for n in depths:  # or the first row would pay for touching fresh memory
+    for n in depths:  # Without this warm-up, the first row would pay for touching fresh memory.
         measure(positions, n, arguments.time_limit)
     print("| |", " | ".join(f"N={n}" for n in depths), "|\n|---|" + "---|" * len(depths))
     for name, variant in VARIANTS.items():

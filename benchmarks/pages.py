@@ -1,4 +1,4 @@
-"""The size of a page of `discmax browse` with 100,000 rows, and how soon Chromium opens and filters it."""
+"""Measure the size of a `discmax browse` page of 100,000 rows, and how soon Chromium opens and filters it."""
 
 import argparse
 import time
@@ -10,7 +10,7 @@ from discmax.pipeline.tables.row_choice import RowChoice
 from discmax.pipeline.views.browse.page import MAX_ROWS, browse
 from tests.support.browser import chromium, opened
 
-# Until the next picture is drawn.
+# This script times an action until the browser has drawn the next frame.
 _TIMED = """async ([selector, text]) => {
     const [started, control] = [performance.now(), document.querySelector(selector)];
     if (text) control.value = text;

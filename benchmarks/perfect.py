@@ -22,7 +22,10 @@ SETS = "12:2000,16:500,20:60,22:24,24:10"
 
 
 def zebra(program: Path, positions: pd.DataFrame) -> tuple[np.ndarray, float]:
-    """The margins for the side to move, and the CPU seconds. It reads its weights from its own folder."""
+    """Return Zebra's margins for the side to move, and its CPU seconds.
+
+    It runs in its own folder, where it reads its weights.
+    """
     script, answers = fresh_folder() / "script", fresh_folder() / "answers"
     is_black = (positions.to_move == "black").to_numpy()
     script.write_text("".join(positions.board + np.where(is_black, " X\n", " O\n")))
@@ -37,7 +40,7 @@ def zebra(program: Path, positions: pd.DataFrame) -> tuple[np.ndarray, float]:
 
 
 def solve(positions: pd.DataFrame) -> tuple[np.ndarray, float]:
-    """The same from our search, which starts with an empty table."""
+    """Return our margins for the side to move, and our CPU seconds, starting with an empty table."""
     keys = read_boards(positions[["board", "to_move"]], None, Settings.of(perfect=True)).keys
     searcher, started = PerfectSearcher(), time.process_time()
     questions = questions_of(keys, Facts.blank(len(positions)))

@@ -1,4 +1,4 @@
-"""Seeded questions from real games, written as CSV for the search benchmarks."""
+"""Write seeded questions from real games as CSV, for the search benchmarks."""
 
 import argparse
 import sys
@@ -15,7 +15,7 @@ from tests.support.running import source
 
 
 def game_positions(games: Path) -> pd.DataFrame:
-    """Every distinct position in which somebody moved."""
+    """Return every distinct position of the games in which somebody moved."""
     rows = np.concatenate([each.rows for each in select([source(games)], Settings((1,), plies=ALL_PLIES))])
     rows = rows[rows["played"] >= 0]
     columns = {
@@ -27,7 +27,7 @@ def game_positions(games: Path) -> pd.DataFrame:
 
 
 def late_questions(positions: pd.DataFrame, count: int, seed: int) -> pd.DataFrame:
-    """With 15 to 24 empty squares, each at the N that fills the board and at the one below."""
+    """Draw positions with 15 to 24 empty squares, each at the N that fills the board and at the one below."""
     chosen = (
         positions[positions.empties.between(15, 24)].groupby("empties").sample(count // 10, random_state=seed)
     )
@@ -35,7 +35,7 @@ def late_questions(positions: pd.DataFrame, count: int, seed: int) -> pd.DataFra
 
 
 def middle_questions(positions: pd.DataFrame, count: int, seed: int, depths: tuple[int, ...]) -> pd.DataFrame:
-    """After 11, 19, 27, 35 and 43 moves, each at every N."""
+    """Draw positions after 11, 19, 27, 35 and 43 moves, each at every N of `depths`."""
     chosen = (
         positions[positions.empties.isin([49, 41, 33, 25, 17])]
         .groupby("empties")

@@ -1,4 +1,4 @@
-"""The time to read game files with `--plies all`, against the time to solve their positions at N=3."""
+"""Compare the time to read game files with `--plies all` and the time to solve their positions at N=3."""
 
 import argparse
 import time

@@ -1,4 +1,4 @@
-"""Large and small jobs on 2 workers: time, the driver's CPU time, and the largest process."""
+"""Measure large and small jobs on 2 workers: their time, the driver's CPU time, and the largest process."""
 
 import argparse
 import contextlib
@@ -56,7 +56,7 @@ def compare(title: str, programs: Sequence[str], *arguments: object, repeats: in
 
 
 def write_files(boards: list[bytes], images: int) -> Path:
-    """16 files for each image of the boards: turned, mirrored, or with the colours exchanged."""
+    """Write 16 files for each image of the boards (turned, mirrored or recoloured), and return the folder."""
     folder, cells = fresh_folder(), np.frombuffer(b"".join(boards), np.uint8).reshape(-1, 8, 8)
     for image in range(images):
         turned = np.rot90(cells[:, ::-1] if image & 4 else cells, image % 4, (1, 2)).reshape(-1, 64)

@@ -1,4 +1,4 @@
-"""How much faster a job runs on 2 workers than on 1, start-up aside."""
+"""Measure how much faster a job runs on 2 workers than on 1, start-up aside."""
 
 import argparse
 from pathlib import Path

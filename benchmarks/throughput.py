@@ -1,4 +1,4 @@
-"""The whole command on many cheap positions, against the C baseline's search alone."""
+"""Time the whole command on many cheap positions, against the C baseline's search alone."""
 
 import argparse
 

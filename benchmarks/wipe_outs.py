@@ -1,4 +1,4 @@
-"""CPU seconds to find each position's fastest wipe-out, beside finding it from the maxima for N=1, 2, ..."""
+"""Time finding each position's fastest wipe-out directly, and from the maxima for N=1, 2 and so on."""
 
 import argparse
 import time

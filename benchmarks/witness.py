@@ -1,4 +1,4 @@
-"""Check the formula against the oracle, and then the search against the formula."""
+"""Check the SAT formula against the oracle, and then the search against the formula."""
 
 import argparse
 
@@ -10,7 +10,8 @@ from tests.support.witnessing import (
     shallow_questions,
 )
 
-# N and the empty squares: late questions, whose lines about fill the board, and then the middle game.
+# A shape is an N and a range of empty squares. Late questions, whose lines about fill the board, come first,
+# and then those of the middle game.
 SHAPES = [(n, range(2 * n - 4, 2 * n + 2)) for n in range(5, 10)]
 SHAPES += [(5, range(18, 44)), (6, range(18, 36)), (7, range(18, 26))]
 

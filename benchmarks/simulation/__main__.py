@@ -1,6 +1,6 @@
 """A simulation of a large cluster: the real scheduling code, with made-up workers and a made-up clock.
 
-What tasks and Ray's calls cost is first measured on this machine. The scheduling code's own time is real.
+What tasks and Ray's calls cost is first measured locally. The scheduling code's own time is real.
 With --requests, which needs a network that has only loopback, it compares the requests that it supposes with
 those of real runs on our own S3 server.
 """
@@ -34,7 +34,7 @@ from tests.support.fake_s3 import fake_s3
 
 
 def run_stages(cluster: Cluster, questions: int, sizes: Sizes, costs: Costs, in_s3: bool) -> list[str]:
-    """Returns how each stage went."""
+    """Simulate the stages of one job, and return a line on how each went."""
     chunks, hashes, phases = -(-questions // sizes.chunk), buckets(questions, sizes.bucket), []
     scratch = StoragePath("s3://bucket/scratch" if in_s3 else "/scratch")
 
@@ -57,7 +57,7 @@ def run_stages(cluster: Cluster, questions: int, sizes: Sizes, costs: Costs, in_
                 list(tasks.step(cluster))
 
     def gathered(files: int, wanted: list[range]) -> int:
-        """The real plan of merges. Returns the files that a task then reads."""
+        """Simulate the real plan of merges, and return how many files a task then reads."""
 
         def merge(_, calls):
             fan_in = round(np.mean([len(call[1]) for call in calls]))
@@ -98,7 +98,10 @@ def simulate(questions: int, cores: int, costs: Costs, prefixes: int) -> None:
 
 
 def compare_requests() -> None:
-    """All is scaled down alike, so that a small job has rounds of merging, and no file fits one read."""
+    """Print the simulated requests beside those of real runs.
+
+    Everything is scaled down alike, so that a small job has rounds of merging, and no file fits one read.
+    """
     sizes, samples = Sizes(2048, 2048, 10**9), {"search": [Sample((None,), pickle.dumps(None))]}
     free = Costs({"search": 0}, 0, samples, np.array([1e-9]), 0, 0, 0, 0, 1e-3)
     with (

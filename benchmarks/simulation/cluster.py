@@ -16,18 +16,18 @@ from discmax.pipeline.files.backend import REQUESTS_AT_ONCE
 from discmax.pipeline.job.scheduler import RangeResult, RowRange
 from discmax.solver.questions.search import SplitSearch, WorkUnit
 
-MOST_WAYS = 8  # that a hard question is taken to split into
+MOST_WAYS = 8  # A hard question is taken to split into at most this many parts.
 LATENCY = 0.03  # seconds, of one request to S3
 READS_A_SECOND, WRITES_A_SECOND = 5500, 3500  # for each prefix
 PREFIXES = 256  # of the scratch files, and of the store's
 
 
 class Requests(NamedTuple):
-    """Those of one task."""
+    """The requests that one task makes to S3."""
 
     reads: float
     writes: float
-    round_trips: float  # as some go side by side
+    round_trips: float  # fewer than the requests, since some go side by side
     read_prefixes: int = PREFIXES  # over which they can spread: the input has one, and so has each table
     write_prefixes: int = PREFIXES
 
@@ -36,12 +36,12 @@ OF_A_SEARCH = Requests(2, 1, 3)
 
 
 def of_ranges(files: int, writes: int) -> Requests:
-    """A range of a file takes two reads: the index, and the blocks."""
+    """Return the requests to read a range of each file, which takes two reads: the index, and the blocks."""
     return Requests(2 * files, writes, 2 * math.ceil(files / REQUESTS_AT_ONCE) + writes)
 
 
 class HardQuestion(SplitSearch):
-    """So many seconds of work, which can be shared."""
+    """A made-up question that is a number of seconds of work, which workers can share."""
 
     def __init__(self, seconds: float) -> None:
         self._whole, self._left, self._units_out = seconds, seconds, []
@@ -65,17 +65,17 @@ class HardQuestion(SplitSearch):
     def _has_work_to_spare(self) -> bool:
         return self.can_hand_out
 
-    take_back = checkpoint = None  # no worker is lost, and nothing is saved
+    take_back = checkpoint = None  # No worker is lost, and nothing is saved.
 
     def absorb(self, unit: WorkUnit, result: None) -> None:
         self._units_out.remove(unit)
 
 
 class Cluster:
-    """An executor."""
+    """An executor that runs nothing, and moves a made-up clock on by what each task would take."""
 
     def __init__(self, workers: int, costs: Costs, prefixes: int) -> None:
-        """With no `prefixes`, storage is as quick as this machine's disk."""
+        """With no `prefixes`, storage is as quick as the disk on which the costs were measured."""
         self.workers, self._costs, self._rng = workers, costs, np.random.default_rng(1)
         self._prefixes, self._free_at = prefixes, Counter()
         self.requests_per_call, self.requests, self.ranges_searched = Requests(0, 0, 0), Counter(), 0
@@ -102,7 +102,7 @@ class Cluster:
         self._real = time.perf_counter()
 
     def _carry_out(self, stage: str, task: Task) -> tuple[float, object]:
-        """How long it takes, and its result."""
+        """Return how long the task takes, and its result."""
         tag = task.tag
         if stage != "search":
             seconds, result = len(tag) * self.seconds_per_call, tag
@@ -117,13 +117,13 @@ class Cluster:
         return seconds + waiting, result
 
     def page_through(self, kind: str, files: int, folders: int = 1) -> None:
-        """The driver lists ("reads") or deletes ("writes") these, in several folders side by side."""
+        """Let the driver list ("reads") or delete ("writes") the files, in several folders side by side."""
         pages = math.ceil(files / folders / FILES_IN_A_PAGE)
         self.requests[kind] += pages * folders
         self.now += LATENCY * pages * bool(self._prefixes) + self._costs.per_page * files / FILES_IN_A_PAGE
 
     def _waiting_for(self, each: Requests, calls: int) -> float:
-        """Until the answers are there, or until the prefixes' rates have let the requests through."""
+        """Return the seconds until S3 has answered and the prefixes' rates have let the requests through."""
         waiting = LATENCY * each.round_trips * calls
         for kind, rate, most_prefixes in (
             ("reads", READS_A_SECOND, each.read_prefixes),
@@ -141,7 +141,7 @@ class Cluster:
         done = int(until.searchsorted(until[0] + limit, "right")) - 1
         if done == len(span.rows):
             return until[-1] - until[0], RangeResult(done, done, until[-1] - until[0])
-        if (left := until[done + 1] - until[0] - limit) < 0.15:  # it is finished within its slice
+        if (left := until[done + 1] - until[0] - limit) < 0.15:  # It is finished within its slice.
             return limit + left, RangeResult(done + 1, done + 1, limit + left)
         return limit, RangeResult(done + 1, done, limit, split=HardQuestion(left))
 

@@ -1,4 +1,4 @@
-"""What the stages of a job, and Ray's calls, cost on this machine."""
+"""Measure what the stages of a job, and Ray's calls, cost."""
 
 import pickle
 import time
@@ -30,19 +30,19 @@ FILES_IN_A_PAGE = 1000
 
 
 class Sample(NamedTuple):
-    """A real call."""
+    """The arguments and the pickled result of a real call."""
 
     arguments: tuple
     result: bytes
 
 
 class Costs(NamedTuple):
-    """Seconds."""
+    """The measured costs of a job's parts, in seconds."""
 
     per_row: dict[str, float]  # by stage; for the search, all but the search itself
     per_range: float  # to read one bucket's share of one chunk
     samples: dict[str, list[Sample]]  # by stage; the driver pickles and opens them, which takes real time
-    per_question: np.ndarray  # of search: a sample
+    per_question: np.ndarray  # the search times of a sample of questions
     per_page: float  # the driver's, to list or delete a page of files
     submit: float  # the driver's time to send one task
     collect: float
@@ -79,7 +79,7 @@ def ray_costs() -> tuple[float, float, float, float]:
     pool.executor_for(is_search=True)
     try:
         executor, submitting = pool.executor, 0.0
-        for _ in range(2):  # the first round starts the workers
+        for _ in range(2):  # The first round starts the workers.
             submitting, started, wall = 0.0, time.process_time(), time.monotonic()
             for _ in range(tasks):
                 before = time.thread_time()
@@ -93,7 +93,7 @@ def ray_costs() -> tuple[float, float, float, float]:
         started = time.thread_time()
         for _ in range(100):
             executor.collect(wait=False)
-        look = 2 * (time.thread_time() - started) / 100 / tasks  # it looks twice if a task has ended
+        look = 2 * (time.thread_time() - started) / 100 / tasks  # It looks twice if a task has ended.
     finally:
         pool.stop_workers()
     return submitting / tasks, (whole - submitting) / tasks, look, wall / tasks
@@ -116,7 +116,7 @@ def measure(n: int, count: int) -> Costs:
 
 
 def seconds_per_merged_row(boards: list[bytes]) -> float:
-    """Of answers, which are larger than keys."""
+    """Return the seconds to merge one row of answers, which are larger than keys."""
     out = fresh_folder()
     discmax.run(write_obf(boards), out, 1, quiet=True)
     rows = read_segments(segments_in(Folder.with_results(out).answers), EVERYTHING)[0]
@@ -129,7 +129,10 @@ def seconds_per_merged_row(boards: list[bytes]) -> float:
 
 
 def seconds_per_range_and_samples(boards: list[bytes]) -> tuple[float, dict[str, list[Sample]]]:
-    """From a job of 64 chunks and 64 buckets so small that reading ranges is most of the work."""
+    """Return the seconds to read one range, and samples of each stage's calls.
+
+    They come from a job of 64 chunks and 64 buckets so small that reading ranges is most of the work.
+    """
     folder = fresh_folder()
     for number in range(64):
         (folder / f"{number}.obf").write_bytes(b"".join(each + b" X\n" for each in boards[number:131_072:64]))
@@ -138,7 +141,7 @@ def seconds_per_range_and_samples(boards: list[bytes]) -> tuple[float, dict[str,
 
 
 def seconds_per_page() -> float:
-    """To parse a listing, as our client does."""
+    """Return the seconds to parse one page of a listing, as our client does."""
     fields = {"Key": "k" * 80, "LastModified": "2026-01-01T00:00:00Z", "ETag": "e" * 32, "Size": 10**6}
     entry = "".join(f"<{name}>{value}</{name}>" for name, value in fields.items())
     body = f"<ListBucketResult>{f'<Contents>{entry}</Contents>' * FILES_IN_A_PAGE}</ListBucketResult>"
