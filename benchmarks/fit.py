@@ -60,6 +60,7 @@ def examples(positions, seconds, seed):
         [],
         time.monotonic() + seconds,
     )
+    searcher.load_kernel()  # That fills the tables of edges, which the features use.
     while time.monotonic() < deadline:
         board, side, empties = positions.iloc[rng.integers(len(positions))]
         if empties < 12 or (empties > 26 and rng.random() < 0.6):

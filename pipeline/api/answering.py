@@ -10,7 +10,6 @@ import numpy as np
 import pyarrow as pa
 
 from ...solver.questions.columns import Flags, Keys, facts_of, new_questions
-from ...solver.questions.records import conclude
 from ...solver.questions.search import slices
 from ..compute.pool import check_workers_fit, cluster_to_join
 from ..compute.when_ray import needs_ray
@@ -84,14 +83,14 @@ def _searched_here(asked: pa.Table, settings: Settings, progress: Progress) -> I
     for span in paced(len(asked)):
         rows = asked[span]
         posed = new_questions(keys_in(rows), time_limit)
-        for questions, split, _ in slices(posed, settings.goal, searcher, SLICE):
-            is_done = conclude(questions, settings.goal)
-            done = span.start + int(is_done.sum())
+        for standing in slices(posed, settings.goal, searcher, SLICE):
+            questions, split = standing.questions, standing.split
+            done = span.start + int(standing.concluded.sum())
             progress.show("Searching", done, len(asked), "question")
             # A run starts the question in hand afresh, which must not double a short time limit.
             in_hand = split.seconds if split and time_limit > _TIME_LIMIT_WORTH_A_RESTART else 0
             if done < len(asked) and _rest_needs_ray(time.monotonic() - started, done, len(asked), in_hand):
-                finished = len(rows) if is_done.all() else int(is_done.argmin())
+                finished = standing.first_open
                 yield answer_table(rows[:finished], facts_of(questions[:finished]))
                 return
         yield answer_table(rows, facts_of(questions))

@@ -5,12 +5,10 @@ import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import numpy as np
-
 from ...solver.cooperative.lines import OutOfTime, best_lines
 from ...solver.cooperative.searcher import own_searcher
 from ...solver.questions.columns import new_questions
-from ...solver.questions.records import MAX_LINES, Questions, conclude, solved
+from ...solver.questions.records import MAX_LINES, Questions, solved
 from ...solver.questions.search import slices
 from ..files import StoragePath
 from ..inputs.file_filter import Handling
@@ -98,10 +96,8 @@ def _as_they_are_concluded(posed: Questions, settings: Settings) -> Iterator[Que
     for span in paced(len(posed), first=1, smallest=1):
         batch, yielded = posed[span], 0
         try:
-            for paused in slices(batch, settings.goal, searcher, SLICE):
-                batch = paused.questions
-                # The False at the end stands for the next batch, so that there is always a first open one.
-                first_open = int(np.append(conclude(batch, settings.goal), False).argmin())
+            for standing in slices(batch, settings.goal, searcher, SLICE):
+                batch, first_open = standing.questions, standing.first_open
                 if first_open > yielded:
                     yield batch[yielded:first_open]
                     yielded = first_open

@@ -164,7 +164,8 @@ def _time_sample(job: Job, sample: Sample) -> tuple[pd.DataFrame, pa.Table, pa.T
         seconds_spent = round(time.monotonic() - deadline + SECONDS_OF_SEARCH)
         job.progress.show("Searching a sample", seconds_spent, round(SECONDS_OF_SEARCH), "second")
         allowed = values(rows, "until") - values(rows, "seconds")
-        questions, saved, *_ = search_batch(rows, settings, deadline, most)
+        standing, saved = search_batch(rows, settings, deadline, most)
+        questions = standing.questions
         unsolved = ~solved(questions, goal)
         cut_short = unsolved & (questions["time_left"] <= 0) & (allowed > most)
         ended = ~unsolved | (questions["time_left"] <= 0)

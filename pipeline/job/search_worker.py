@@ -3,15 +3,13 @@
 import secrets
 import time
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...solver.questions.columns import facts_of
-from ...solver.questions.records import Questions, conclude
-from ...solver.questions.search import SplitSearch, slices
+from ...solver.questions.search import Standing, slices
 from ..options.settings import Settings
 from ..store.answers import answer_table, questions_in
 from ..store.checkpoints import add_checkpoints, checkpoint_rows
@@ -28,15 +26,6 @@ def search_unit(context: TaskContext, task: object) -> object:
     return context.settings.kind.search.own_searcher().run(task)
 
 
-class Batch(NamedTuple):
-    """Some questions after their search."""
-
-    questions: Questions
-    checkpoints: dict[int, bytes]  # by index
-    split: SplitSearch | None = None  # of the one question that is left half searched
-    split_at: int = 0  # its index
-
-
 def search_range(context: TaskContext, span: RowRange, seconds: float) -> RangeResult:
     settings = context.settings
     settings.kind.search.prepare(settings, context.most_turns)  # before the clock starts
@@ -44,16 +33,17 @@ def search_range(context: TaskContext, span: RowRange, seconds: float) -> RangeR
     deadline = started + seconds
     found, saved, done, unfinished, split = list[pa.Table](), list[pa.Table](), 0, None, None
     for rows in batches_of(TO_SEARCH.read(context.scratch, span.file, span.rows).combine_chunks()):
-        questions, checkpoints, split, split_at = search_batch(rows, settings, deadline)
-        concluded = conclude(questions, settings.goal)
+        (questions, concluded, in_hand, split_at), checkpoints = search_batch(rows, settings, deadline)
+        split = in_hand if in_hand and not in_hand.over else None
         # Those after the last that was touched can stay where they are.
         touched = np.flatnonzero(questions["nodes"] != values(rows, "nodes"))
         taken = len(rows) if concluded.all() else 1 + max(split_at, *checkpoints, int(touched.max(initial=0)))
         found.append(answer_table(rows[:taken], facts_of(questions[:taken])))
-        saved += [checkpoint_rows(found[-1], checkpoints)] if checkpoints else []
+        if checkpoints:
+            saved.append(checkpoint_rows(found[-1], checkpoints))
         done += int(concluded[:taken].sum())
         is_left = ~concluded[:taken]
-        if split:  # which goes back by itself
+        if split:  # It goes back to the driver by itself.
             is_left[split_at] = False
         if is_left.any():
             wanted = {name: values(rows, name)[:taken] for name in ("until", "also_prove")}
@@ -73,20 +63,23 @@ def batches_of(rows: pa.Table, first: int = 256) -> Iterator[pa.Table]:
     return (rows[span] for span in paced(len(rows), first, alone=with_checkpoints))
 
 
-def search_batch(rows: pa.Table, settings: Settings, deadline: float, most_seconds: float = np.inf) -> Batch:
-    """Search until all are concluded or the deadline has passed. `most_seconds` is for each question."""
+def search_batch(
+    rows: pa.Table, settings: Settings, deadline: float, most_seconds: float = np.inf
+) -> tuple[Standing, dict[int, bytes]]:
+    """Search until all are concluded or the deadline has passed. `most_seconds` is for each question.
+
+    Return how the questions stand, and the checkpoints of the hard ones by their indices.
+    """
     posed = questions_in(rows, np.minimum(values(rows, "until") - values(rows, "seconds"), most_seconds))
     posed["also_prove"] = values(rows, "also_prove")
     searcher, saved, checkpoints = settings.kind.search.own_searcher(), rows["checkpoint"][0].as_py(), {}
-    for questions, split, at in slices(posed, settings.goal, searcher, SLICE, saved, deadline):
-        is_time_up = time.monotonic() >= deadline
+    for standing in slices(posed, settings.goal, searcher, SLICE, saved, deadline):
+        split, is_time_up = standing.split, time.monotonic() >= deadline
         if split and (split.over or is_time_up):
-            checkpoints[at] = split.checkpoint
-        if is_time_up and split and not split.over:
-            return Batch(questions, checkpoints, split, at)
+            checkpoints[standing.split_at] = split.checkpoint
         if is_time_up:
             break
-    return Batch(questions, checkpoints)
+    return standing, checkpoints
 
 
 def set_aside(context: TaskContext, rows: pa.Table, history: History) -> RowRange:

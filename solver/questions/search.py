@@ -6,6 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
+import numpy as np
+from numpy.typing import NDArray
+
 from .records import Goal, Questions, conclude, solved
 
 _SHORTEST_UNIT = 0.02  # seconds
@@ -104,6 +107,20 @@ class Searcher(Protocol):
         """Carry out the task of a work unit, which may come from another process, and return its result."""
 
 
+class Standing(NamedTuple):
+    """How some questions stand after a slice of search."""
+
+    questions: Questions
+    concluded: NDArray[np.bool_]  # These are solved, or have no time left.
+    split: SplitSearch | None  # The slice was spent on this hard question.
+    split_at: int  # its index
+
+    @property
+    def first_open(self) -> int:
+        """The number of questions before the first that is not concluded."""
+        return len(self.concluded) if self.concluded.all() else int(self.concluded.argmin())
+
+
 def slices(
     questions: Questions,
     goal: Goal,
@@ -111,7 +128,7 @@ def slices(
     seconds: float,
     saved: bytes = b"",
     deadline: float | None = None,
-) -> Iterator[Paused]:
+) -> Iterator[Standing]:
     """Search the questions in order, and yield how they stand after each slice of about `seconds`.
 
     It ends when each is solved or has no time left, and the caller may leave it sooner. `saved` is a
@@ -126,14 +143,16 @@ def slices(
             questions, split, at = searcher.start(questions, goal, seconds)
         if split:
             questions[at] = split.question[0]
-        is_last = conclude(questions, goal).all()
-        yield Paused(questions, split, at)
-        if is_last:
+        concluded = conclude(questions, goal)
+        if split and not split.over:  # It may go on past its time limit, to find the line to a proved score.
+            concluded[at] = False
+        yield Standing(questions, concluded, split, at)
+        if concluded.all():
             return
 
 
 def finish(questions: Questions, goal: Goal, searcher: Searcher, seconds: float = 1.0) -> Questions:
     """Search until each question is solved or has no time left."""
-    for paused in slices(questions, goal, searcher, seconds):
-        questions = paused.questions
+    for standing in slices(questions, goal, searcher, seconds):
+        questions = standing.questions
     return questions

@@ -11,7 +11,6 @@ PASS = 64  # written where a square would be
 NONE = Bits(0)
 ONE = Bits(1)
 ALL = Bits(0xFFFFFFFFFFFFFFFF)
-H8 = Bits(1 << 63)
 NOT_A = Bits(0xFEFEFEFEFEFEFEFE)
 NOT_H = Bits(0x7F7F7F7F7F7F7F7F)
 RIM = Bits(0xFF818181818181FF)

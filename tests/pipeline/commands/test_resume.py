@@ -141,3 +141,45 @@ def test_names_that_are_not_utf_8(here, monkeypatch):
     discmax.run(names, here / "out", 1)
     assert cli("resume", "out", cwd=here).returncode == 0
     assert list(table(here / "out", "runs").positions) == [12, 12]
+
+
+def stopped_while_reading(*arguments):
+    code = KILLED_WHILE_READING.format("SIGKILL")
+    subprocess.run([sys.executable, "-c", code, "run", *arguments, "-o", "out"])
+
+
+def test_a_mistyped_run_that_is_stopped_before_it_is_refused_displaces_no_request():
+    write_boards()
+    write_boards("other.obf", seed=2)
+    discmax.run("in.obf", "out", 1)
+    stopped_while_reading("in.obf", "-n", "1-2")
+    stopped_while_reading("other.obf", "-n", "1-2")
+    done = cli("resume", "out")
+    assert done.returncode == 0
+    assert "in.obf is not among the inputs" in done.stderr
+    assert set(table("out").source) == {"in.obf"}
+    assert set(table("out").n) == {1, 2}
+
+
+@needs_namespaces
+@pytest.mark.parametrize(
+    "before",
+    ["true", f"{DISCMAX} run in.obf -n 1 -o small/out; rm small/out/_work/req*"],
+    ids=["first", "later"],
+)
+def test_a_run_on_a_full_disk_can_be_resumed_with_no_earlier_request(before):
+    write_boards()
+    script = f"""
+        mkdir small && mount -t tmpfs -o size=400k none small
+        {before}
+        cat /dev/zero > small/filler
+        {DISCMAX} run in.obf -n 1-2 -o small/out; echo $?
+        rm small/filler
+        {DISCMAX} resume small/out && cp -r small/out out
+    """
+    done = subprocess.run(
+        ["unshare", "--map-root-user", "--mount", "sh", "-c", script], capture_output=True, text=True
+    )
+    assert done.stdout == "1\n", done.stderr
+    assert set(table("out").n) == {1, 2}
+    assert [path.name for path in Path("out/_work").glob("request*")] == ["request.json"]

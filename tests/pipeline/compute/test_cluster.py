@@ -30,6 +30,7 @@ from tests.support.running import (
     ANSWER_COLUMNS,
     DISCMAX,
     cli,
+    copy_package,
     needs_namespaces,
     table,
     wait_until,
@@ -96,6 +97,24 @@ with our_ray(None, {cluster.address!r}):
         done = cli("verify", out, "--deep", "--certificates", proofs, "--address", cluster.address)
         assert "Deep: 3 confirmed, 0 undecided, 0 refuted" in done.stdout
         assert sorted(path.suffix for path in proofs.iterdir()) == [".cnf"] * 3 + [".drat"] * 3 + [".txt"] * 3
+
+    def test_a_script_beside_its_own_modules_sends_the_nodes_its_code(self, cluster, here):
+        """The copy differs from what the nodes have installed, so they would refuse to work with that."""
+        copy_package(here / "installed")
+        with (here / "installed/discmax/pipeline/plain_rules.py").open("a") as file:
+            file.write("# This makes it another version.\n")
+        (here / "pipeline").mkdir()
+        (here / "pipeline/__init__.py").write_text("NAME = 'my pipeline'")
+        (here / "solver.py").write_text("NAME = 'my solver'")
+        write_boards()
+        (here / "script.py").write_text(f"""
+import discmax, pipeline, solver
+summary = discmax.run("in.obf", "out", 2, address={cluster.address!r})
+print(pipeline.NAME, solver.NAME, summary.workers, summary.searched, "installed" in discmax.__file__)
+""")
+        environment = os.environ | {"PYTHONPATH": str(here / "installed")}
+        done = subprocess.run([sys.executable, "script.py"], env=environment, capture_output=True, text=True)
+        assert done.stdout == "my pipeline my solver 2 6 True\n", done.stderr
 
     def test_a_run_refused_for_its_version_leaves_no_row(self, cluster, here):
         write_boards()

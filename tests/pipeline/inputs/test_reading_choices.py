@@ -59,7 +59,7 @@ def read_case(name, **more):
             **more,
         )
     except discmax.Refused as refusal:
-        return [], [str(refusal)]
+        return [], [refusal.message]
     return list(map(list, found)), messages
 
 

@@ -50,7 +50,7 @@ def test_a_folders_name_is_never_overridden(folder, board, cause, rows):
     try:
         found, messages = read("in", to_move="black")
     except discmax.Refused as refusal:
-        found, messages = [], [str(refusal)]
+        found, messages = [], [refusal.message]
     assert (found, cause in messages[0]) == ([], True)
 
 

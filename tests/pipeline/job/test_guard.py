@@ -118,3 +118,32 @@ def test_a_side_that_is_given_for_the_first_time_may_not_drop_rows():
     discmax.run("in.txt", "out", 1)
     with pytest.raises(discmax.Refused, match="to_move was not given, and now is black"):
         discmax.run("in.txt", "out", 1, to_move="black")
+
+
+@pytest.mark.parametrize(
+    ("first", "then", "said"),
+    [
+        ({"n": "1-3"}, {"n": 4}, 'N=1 is no longer asked. Pass n="1-4" to keep them'),
+        ({"n": "1,3"}, {"n": "3,5"}, 'Pass n="1,3,5" to keep them'),
+        ({"n": 1}, {"wipe_out": True}, "the kind of question was maximum, and now is wipe_out"),
+        ({"n": 1}, {"n": 1, "passes": True}, "the rules were strict, and now are passes"),
+        ({"n": 3, "wipe_out": True}, {"n": 2, "wipe_out": True}, 'N=3 is no longer tried. Pass n="3"'),
+        ({"n": 1, "plies": "1-2"}, {"n": 1, "plies": 3}, 'ply 1 is no longer asked. Pass plies="1-3"'),
+    ],
+)
+@pytest.mark.parametrize("call", [discmax.run, discmax.estimate])
+def test_what_the_options_decide_is_refused_before_any_input_is_read(monkeypatch, call, first, then, said):
+    Path("games.txt").write_text("f5d6c3\n")
+    discmax.run("games.txt", "out", **{"plies": 1} | first)
+    before = contents("out")
+    monkeypatch.setattr("discmax.pipeline.job.read.find_sources", lambda *_: pytest.fail("the input is read"))
+    with pytest.raises(discmax.Refused) as refusal:
+        call("games.txt", "out", **{"plies": 1} | then)
+    assert said in str(refusal.value)
+    assert contents("out") == before
+
+
+def test_the_command_suggests_an_n_that_keeps_the_rows():
+    write_boards()
+    discmax.run("in.obf", "out", "1-3")
+    assert "Pass -n 1-4 to keep them" in cli("run", "in.obf", "-n", 4, "-o", "out").stderr

@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
@@ -9,13 +10,16 @@ import discmax
 from discmax.pipeline.compute.executor import InProcess, Lost
 from discmax.pipeline.compute.task_map import MAX_ATTEMPTS, TaskMap
 from discmax.pipeline.compute.throttle import Throttle
-from discmax.pipeline.job.scheduler import RangeResult, RowRange, Scheduler
+from discmax.pipeline.job.scheduler import History, RangeResult, RowRange, Scheduler
+from discmax.pipeline.job.search_worker import search_range
 from discmax.solver.cooperative.searcher import CooperativeSearcher
 from discmax.solver.cooperative.split_search import CooperativeSplit
 from discmax.solver.cooperative.state import ALL_SWITCHES, SHALLOW
 from discmax.solver.questions.records import Goal
+from discmax.solver.questions.search import SplitSearch, WorkUnit
 from tests.support import boards, oracle
 from tests.support.questions import ask, read_answer
+from tests.support.running import assert_same_answers
 
 
 def drive(scheduler, workers, respond, seed=0):
@@ -156,3 +160,60 @@ def test_only_the_lost_tasks_go_out_again():
         list(tasks.step(executor))
     assert executor.tasks == 102
     assert len(tasks.results) == 100
+
+
+class Endless(SplitSearch):
+    """A question that takes whatever time it is given, and is never solved."""
+
+    seconds, can_hand_out, checkpoint = 0.0, True, b""
+    _has_work_to_spare = take_back = None
+
+    def __init__(self):
+        self._units_out = []
+
+    def hand_out(self, seconds, workers=1):
+        return WorkUnit(None, seconds)
+
+    def absorb(self, unit, result):
+        self.seconds += unit.allowance
+
+
+@pytest.mark.parametrize("history", [History.UNSEEN, History.BOUNDED])
+def test_every_question_gets_a_short_turn_before_a_hard_one_gets_a_long_one(history):
+    scheduler = Scheduler([RowRange("hard", range(3)), RowRange("easy", range(19), history)])
+    seconds = 0
+    while scheduler.done < 19:
+        assignment = scheduler.assign(1, 0)
+        if assignment.unit:
+            result = None
+        elif assignment.work.file == "hard":
+            result = RangeResult(1, 0, assignment.seconds, split=Endless())
+        else:
+            result = whole(assignment.work)
+        scheduler.absorb(assignment, result)
+        seconds += assignment.seconds
+        assert seconds < 20
+    oldest, *others = scheduler.splits
+    had_before = [split.seconds for split in others]
+    for _ in range(50):
+        scheduler.absorb(scheduler.assign(1, 0), None)
+    assert oldest.seconds > 5
+    assert [split.seconds for split in others] == had_before
+
+
+def test_hard_questions_that_rest_in_a_file_are_finished_later(here, node_clock, monkeypatch):
+    Path("in.obf").write_text(boards.as_obf((board, "black") for board in boards.symmetric(boards.HARD)))
+    discmax.run("in.obf", "clean", 7)
+    put_in_a_file, files = Scheduler.put_in_a_file, []
+    monkeypatch.setattr(Scheduler, "put_in_a_file", lambda *each: files.append(put_in_a_file(*each)))
+    monkeypatch.setattr("discmax.pipeline.job.scheduler.TURN", 0)
+    monkeypatch.setattr("discmax.pipeline.job.search._MOST_RESTING", 1)
+    monkeypatch.setattr("discmax.pipeline.job.summary.ProgressLog.is_due", True)
+    monkeypatch.setattr("discmax.pipeline.job.search_worker.SLICE", 0)
+    monkeypatch.setattr(
+        "discmax.pipeline.job.search.search_range", lambda context, span, _: search_range(context, span, 0)
+    )
+    summary = discmax.run("in.obf", "out", 7)
+    assert files
+    assert (summary.searched, summary.exact) == (8, 8)
+    assert_same_answers("out", "clean")
