@@ -56,7 +56,7 @@ def _read_by_kind(document: Document) -> Iterator[Record]:
         raise ParseError("this is an Edax book; write its positions as text with Edax's `book export` first")
     by_start = next((name for start, name in _BY_START.items() if document.start.startswith(start)), None)
     if binary := by_start or (document.suffix in PARQUET_SUFFIXES and "parquet"):
-        return _read_with(import_module(f"{__name__}.{binary}"), document)
+        return _read_with(import_module(f".tables.{binary}", __package__), document)
     if document.suffix in (".xlsx", ".xlsm"):
         return _read_workbook(document)
     return (
