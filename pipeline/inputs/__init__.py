@@ -1,1 +1,1 @@
-"""From the INPUT arguments to the rows that they ask for."""
+"""Turn the INPUT arguments into the rows that they ask for."""

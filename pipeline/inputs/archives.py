@@ -2,6 +2,7 @@
 
 import bz2
 import contextlib
+import errno
 import gzip
 import lzma
 import sys
@@ -22,7 +23,8 @@ else:
 
 ZIP = ".zip"
 LIKELY_RATIO = 6  # of unpacked to packed size
-MOST_RATIO = 100  # for a .zip whose members together exceed the size limit; boards pack about tenfold
+# A .zip may unpack to more than the size limit only up to this ratio. Boards pack about tenfold.
+MOST_RATIO = 100
 
 _LONGEST_NAME = 1000
 
@@ -54,12 +56,12 @@ def is_compressed(name: str) -> bool:
 
 
 def inner_name(name: str) -> str:
-    """Without the suffix of its compression."""
+    """Return the name without the suffix of its compression."""
     return name.rpartition(".")[0] if is_compressed(name) else name
 
 
 def refuse_nesting(name: str) -> None:
-    """`name` is that of what an archive holds."""
+    """Raise ParseError if `name`, which was found inside an archive, is that of another archive."""
     if name.lower().endswith(_ARCHIVES):
         raise ParseError(
             f"this is an archive ({suffix_of(name)}) inside an archive; unpack the outer one first"
@@ -68,18 +70,19 @@ def refuse_nesting(name: str) -> None:
 
 @contextlib.contextmanager
 def _naming_damage(suffix: str) -> Iterator[None]:
+    """Turn the errors that a damaged archive causes into a ParseError."""
     try:
         yield
     except _UNSOUND as error:
-        if isinstance(error, ParseError) or getattr(error, "errno", None) not in (
-            None,
-            22,
-        ):  # 22: a wild seek
+        # An error from the system is no damage, except the EINVAL of a seek to a damaged offset.
+        if isinstance(error, ParseError) or getattr(error, "errno", None) not in (None, errno.EINVAL):
             raise
         raise ParseError(f"this is not a sound {suffix} file: {str(error)[:200]}") from error
 
 
 def unpacking(name: str, packed: Opener) -> Opener:
+    """Return an opener that decompresses the file, or `packed` itself if its name shows no compression."""
+
     @contextlib.contextmanager
     def opened() -> Iterator[BinaryIO]:
         with packed() as stream, _naming_damage(suffix), _UNPACKERS[suffix](stream) as unpacked:

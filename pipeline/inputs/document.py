@@ -15,21 +15,24 @@ from .records import ParseError
 from .symbols.squares import SPREADSHEET_ERROR
 
 MAX_FILE_BYTES = 256 * 2**20
-READ_WHOLE = 32 * 2**20  # a file of up to so many bytes
+# A file of up to so many bytes is read at once.
+READ_WHOLE = 32 * 2**20
 MAX_LINE_LENGTH = 1_000_000
-WORTH_ARRAYS = 100_000  # characters; a shorter text is read sooner than Arrow is imported
+# A text of fewer bytes is read line by line in less time than it takes to import Arrow.
+WORTH_ARRAYS = 100_000
 _PIECE_BYTES, _START_BYTES = 2**22, 4000
+# This matches the start of an object, or of an array of objects or strings, as in `{"`, `[{` and `[["`.
 _START_OF_JSON = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:[{\]]|(?:\[\s*)*"))')
 
+# This matches 64 one-digit numbers in brackets, as in `[[0, 1, -1, ...`.
 _START_OF_NUMBERS = re.compile(r"[\s\[]+(?:-?[0-9](?:\.0)?[\s,\[\]]+){64}")
 
 Opener = Callable[[], AbstractContextManager[BinaryIO]]
 
 
 def too_large(unpacked: bool) -> ParseError:
-    return ParseError(
-        f"the file is larger than {MAX_FILE_BYTES >> 20} MiB{' when unpacked' * unpacked}; split it"
-    )
+    when = " when unpacked" if unpacked else ""
+    return ParseError(f"the file is larger than {MAX_FILE_BYTES >> 20} MiB{when}; split it")
 
 
 @dataclass
@@ -42,12 +45,13 @@ class Document:
     row_groups: range | None = None
     choices: Choices = Choices()  # noqa: RUF009 (frozen)
     encoding: str = "utf-8"  # unless the text has a byte-order mark
-    # What reading it has shown.
+    # The readers fill these in.
     starts_as_json: bool = False
     format: str | None = None
     columns: str | None = None
 
     def with_lines(self, name: str, lines: Iterable[str]) -> "Document":
+        """Return a document of these lines, to be read with the same choices."""
         data = io.BytesIO()
         data.writelines(line.encode(errors="replace") for line in lines)
         return Document(name, lambda: io.BytesIO(data.getvalue()), choices=self.choices)
@@ -58,7 +62,7 @@ class Document:
         return (dot + suffix).lower() if stem else ""
 
     def _byte_blocks(self) -> Iterator[bytes]:
-        if (data := vars(self).get("data")) is not None:
+        if (data := vars(self).get("data")) is not None:  # The property `data` is cached already.
             yield from (data[at : at + _PIECE_BYTES] for at in range(0, len(data), _PIECE_BYTES))
             return
         size = 0
@@ -80,7 +84,10 @@ class Document:
 
     @cached_property
     def start(self) -> bytes:
-        """The first bytes, by which a format may be known. A stream has no size, and is opened once."""
+        """The first bytes, by which a format may be known.
+
+        A pipe can be opened only once. It has no size, so it counts as small and is read whole.
+        """
         if self.is_small and not self.is_packed:
             return self.data[:_START_BYTES]
         with self.open() as stream:
@@ -88,27 +95,29 @@ class Document:
 
     @cached_property
     def _pieces(self) -> list[tuple[int, bytes]]:
-        """They are kept in UTF-8, since one emoji would make Python's text four times as large."""
+        """The pieces of the text, kept in UTF-8 since one emoji would make a `str` four times as large."""
         pieces, number, rest = list[tuple[int, bytes]](), 1, ""
         for text in webencodings.iter_decode(self._byte_blocks(), self.encoding)[0]:
             if "\0" in text:
                 raise ParseError("this is a binary file, or UTF-16 text without a byte-order mark")
             text = rest + text
-            carriage_return = "\r" * text.endswith("\r")  # its newline may be in the next block
+            carriage_return = "\r" if text.endswith("\r") else ""  # Its newline may be in the next block.
             text = _with_plain_newlines(text.removesuffix("\r"))
             if not pieces and not rest:
                 self.starts_as_json = bool(_START_OF_JSON.match(text))
-            if not self.starts_as_json:  # which is often one long line
+            if not self.starts_as_json:  # JSON is often one long line.
                 _check_line_lengths(text, number)
             cut = text.rfind("\n") + 1
-            if cut := len(text) if len(text) - cut > MAX_LINE_LENGTH else cut:
+            if len(text) - cut > MAX_LINE_LENGTH:
+                cut = len(text)
+            if cut:
                 pieces.append((number, text[:cut].encode()))
                 number += text.count("\n")
             rest = text[cut:] + carriage_return
         return [*pieces, (number, rest.rstrip("\x1a\r").encode())]
 
     def pieces(self) -> Iterator[tuple[int, str]]:
-        """The text, with plain newlines, each piece with its first line's number.
+        """Yield the text in pieces with plain newlines, each with the number of its first line.
 
         A piece ends with a newline, unless it is the last, or ends inside a line of JSON that is too long.
         """
@@ -120,12 +129,12 @@ class Document:
 
     @property
     def may_be_json(self) -> bool:
-        """Also if it begins with a row of numbers, which is read as digits."""
+        """Whether the text starts like JSON, or with a board of numbers, which is read as digits."""
         return self.is_json or bool(_START_OF_NUMBERS.match(next(self.pieces())[1]))
 
     @property
     def length(self) -> int:
-        """In bytes."""
+        """The length of the text in bytes of UTF-8."""
         return sum(len(piece) for _, piece in self._pieces)
 
     def raw_lines(self) -> Iterator[tuple[int, str]]:
@@ -133,7 +142,7 @@ class Document:
             yield from enumerate(piece.removesuffix("\n").split("\n"), first)
 
     def lines(self, comments: bool = False) -> Iterator[tuple[int, str]]:
-        """The number and the trimmed text of each line that is not blank."""
+        """Yield the number and the trimmed text of each line that is not blank."""
         for number, raw in self.raw_lines():
             if has_content(line := raw.strip(), comments):
                 yield number, line
@@ -146,7 +155,7 @@ def too_long(what: str, line: int | None = None) -> ParseError:
 def _with_plain_newlines(text: str) -> str:
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return text.replace("\ufeff", "")  # files joined end to end have byte-order marks in the middle
+    return text.replace("\ufeff", "")  # Files joined end to end have byte-order marks in the middle.
 
 
 def _check_line_lengths(text: str, first_number: int) -> None:
@@ -163,5 +172,5 @@ def has_content(line: str, comments: bool = False) -> bool:
 
 
 def is_comment(line: str) -> bool:
-    """Not so a first column named #, nor a spreadsheet's #NAME?."""
+    """Say whether a line is a comment. A first column named # is not one, nor is a spreadsheet's #NAME?."""
     return line[0] in "%#" and not (re.match(r"#([,;]|\t.*\t)", line) or SPREADSHEET_ERROR.match(line))

@@ -15,33 +15,34 @@ _OTHER_SUFFIXES = set(
     "cfg log lock out ans bak tmp jou trn crc".split()
 )
 _OTHER_NAMES = {"readme", "license", "licence", "copying", "changelog", "notes", "makefile", "thumbs"}
-# What Spark, Hadoop and Dask leave beside the parts of a table, and what systems leave anywhere.
+# This matches hidden files, and what tools leave behind, such as "_SUCCESS" from Spark or "__MACOSX".
 _LITTER = re.compile(
     r"\.(?!\.?$).*|__MACOSX|__pycache__|_temporary|_SUCCESS|_(?:committed|started)_.*|_(?:common_|spark_)?metadata|.*_\$folder\$",
     re.DOTALL,
 )
-# Their parts include old versions of rows, which only their logs tell apart.
+# The parts of these tables include old versions of rows, which only their logs tell apart.
 _VERSIONED_TABLES = {"_delta_log": "a Delta", ".hoodie": "a Hudi"}
 
 
 class Handling(enum.Enum):
     READ = enum.auto()
-    TRY = enum.auto()  # it is skipped if it turns out to be something else
-    SKIP = enum.auto()  # and counted in the summary
+    TRY = enum.auto()  # The file is skipped if it turns out to be something else.
+    SKIP = enum.auto()  # The file is only counted in the summary.
 
 
 def refuse_versioned_table(folder: str, entries: Sequence[DirEntry]) -> None:
     for entry in entries:
         is_iceberg = folder.rstrip("/").endswith("metadata") and ".metadata.json" in entry.name
-        if kind := "an Iceberg" if is_iceberg else _VERSIONED_TABLES.get(entry.name):
+        system = "an Iceberg" if is_iceberg else _VERSIONED_TABLES.get(entry.name)
+        if system:
             table = folder.rstrip("/").removesuffix("/metadata")
             raise Refused(
-                f"{table} is {kind} table, whose files include deleted rows; export it as plain Parquet"
+                f"{table} is {system} table, whose files include deleted rows; export it as plain Parquet"
             )
 
 
 def filter_files(folder: str, entries: Sequence[DirEntry]) -> Iterator[tuple[DirEntry, Handling]]:
-    """What is hidden is left out altogether."""
+    """Yield each entry with how it is to be handled. Hidden files and litter are left out altogether."""
     refuse_versioned_table(folder, entries)
     judged = [(entry, _handling(entry)) for entry in entries if not _LITTER.fullmatch(entry.name)]
     plain = [
@@ -52,7 +53,7 @@ def filter_files(folder: str, entries: Sequence[DirEntry]) -> Iterator[tuple[Dir
         if not (is_table and entry.name.startswith("_")):
             yield entry, handling
         elif entry.kind != "folder":
-            yield entry, Handling.SKIP  # as pandas does
+            yield entry, Handling.SKIP  # Among Parquet parts, pandas skips these too.
 
 
 def _is_part_of_a_table(entry: DirEntry) -> bool:
@@ -64,7 +65,7 @@ def _handling(entry: DirEntry) -> Handling:
         return Handling.READ
     name = inner_name(entry.name).lower()
     stem, suffix = name.rsplit(".", 1) if "." in name else (name, "")
-    if entry.kind == "special":  # a pipe would block for ever
+    if entry.kind == "special":  # A pipe would block for ever.
         return Handling.SKIP
     if suffix in _OTHER_SUFFIXES or name.endswith("~") or name.startswith("~$"):
         return Handling.SKIP

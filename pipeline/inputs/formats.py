@@ -1,8 +1,8 @@
-"""Readers of input files.
+"""Find the format of an input file, and pass the file to that format's reader.
 
-A reader is a module with a `NAME` and `read(document)`, which yields records. One for a text format also has
-`recognises(line)`, and passes whatever text it does not use through `annotations`. To add a format, write
-such a module and list it below.
+A reader is a module in `text/`, `games/` or `tables/` with a `NAME` and `read(document)`, which yields
+records. One for a text format also has `recognises(line)`, and passes whatever text it does not use through
+`annotations/remarks.py`. To add a format, write such a module and list it below.
 """
 
 from collections.abc import Iterator
@@ -29,10 +29,12 @@ PARQUET_SUFFIXES, PARQUET_START = (".parquet", ".pq"), b"PAR1"
 _BY_START = {PARQUET_START: "parquet", b"ARROW1": "arrow", b"\xff" * 4: "arrow", b"\x93NUMPY": "npy"}
 _EDAX_BOOK = b"XADEKOOB"
 
-_UNMISTAKABLE = (pgn, ggf)  # one line decides
-# The one that knows most lines reads the file. Each makes an error of a line that is another's.
+# One line that such a reader recognises decides the format.
+_UNMISTAKABLE = (pgn, ggf)
+# Of these, the one that recognises most lines reads the file. It makes an error of any other's line.
 _BY_MAJORITY = (contest, oneline, transcript, grid)
-_LINES_TO_LOOK_AT = 400  # a title of 200, and enough after it
+# This allows for a title of 200 lines, and enough records after it.
+_LINES_TO_LOOK_AT = 400
 _CHARACTERS_TO_LOOK_AT = 4000
 _LONGEST_LINE_TO_LOOK_AT = 100_000
 _NOT_READ = dict.fromkeys((".xls", ".ods", ".xlsb"), "save it as .xlsx or CSV")
@@ -43,15 +45,18 @@ def read(document: Document) -> Iterator[Record]:
     if document.suffix in _NOT_READ:
         raise ParseError(f"{document.suffix} files are not read; {_NOT_READ[document.suffix]} first")
     empty = True
-    for record in judged(_read_by_kind(document)):
+    for record in judged(_read_by_format(document)):
         empty = False
         yield record
     if empty and document.row_groups is None:
         raise Empty("the file holds no board and no game")
 
 
-def _read_by_kind(document: Document) -> Iterator[Record]:
-    """The readers that need large libraries are imported here, so that `discmax solve` starts quickly."""
+def _read_by_format(document: Document) -> Iterator[Record]:
+    """Choose a reader by the file's first bytes or its suffix, and return its records.
+
+    Readers that need large libraries are imported only when needed, so that `discmax solve` starts quickly.
+    """
     if document.start.startswith(_EDAX_BOOK):
         raise ParseError("this is an Edax book; write its positions as text with Edax's `book export` first")
     by_start = next((name for start, name in _BY_START.items() if document.start.startswith(start)), None)
@@ -59,11 +64,9 @@ def _read_by_kind(document: Document) -> Iterator[Record]:
         return _read_with(import_module(f".tables.{binary}", __package__), document)
     if document.suffix in (".xlsx", ".xlsm"):
         return _read_workbook(document)
-    return (
-        _read_with(wthor, document)
-        if document.suffix in (".wtb", *wthor.NAME_LISTS)
-        else _read_text(document)
-    )
+    if document.suffix in (".wtb", *wthor.NAME_LISTS):
+        return _read_with(wthor, document)
+    return _read_text(document)
 
 
 def _read_with(reader: ModuleType, document: Document, *arguments: object) -> Iterator[Record]:
@@ -95,11 +98,14 @@ def _first_lines(document: Document) -> list[tuple[int, str]]:
 
 
 def _respelt(document: Document) -> Iterator[str]:
-    """A board in other symbols than those given must not be read with some of them taken for ours."""
+    """Yield the lines with the user's symbols replaced by ours.
+
+    A board in any other symbols raises Doubt, since some of them could be taken for ours.
+    """
     alphabet = alphabet_of(document.choices.symbols)
     readers = (contest,) if alphabet.are_numbers else (contest, oneline, grid)
     for number, line in document.raw_lines():
-        respelt = alphabet.respelt(line, may_be_puzzle=True)
+        respelt = alphabet.respelt(line, may_be_contest=True)
         has_discs = not respelt and alphabet.has_discs(line)
         if has_discs and has_content(line.strip()) and any(each.recognises(line.strip()) for each in readers):
             raise Doubt(
@@ -111,7 +117,7 @@ def _respelt(document: Document) -> Iterator[str]:
 
 
 def _read_loose_boards(whole: Document) -> Iterator[Record]:
-    """Or games, in a text that is no table and has no marks of a format."""
+    """Read the boards or games of a text that is no table and has no marks of a format."""
     document = whole.with_lines(whole.name, _respelt(whole)) if whole.choices.symbols else whole
     refuse_unknown_symbols(lines := _first_lines(document))
     votes = {each: sum(each.recognises(line) for _, line in lines) for each in _BY_MAJORITY}
@@ -141,7 +147,7 @@ def _read_workbook(document: Document) -> Iterator[Record]:
         hints_in_title = hint_in(1, sheet.name, is_comment=True)
         try:
             found.append((sheet, _read_text(sheet), hints_in_title))
-        except OfAnotherKind:  # a sheet of notes, which may speak of the others
+        except OfAnotherKind:  # This is a sheet of notes, which may speak of the others.
             hints += [
                 each for number, line in sheet.lines() for each in hint_in(number, line, is_comment=True)
             ]
@@ -150,11 +156,10 @@ def _read_workbook(document: Document) -> Iterator[Record]:
         where = f"sheet {sheet.name!r}: " if len(found) > 1 else ""
         try:
             for record in with_notes(records, notes_of([*own, *hints])):
-                yield (
-                    BadRecord(record.line, worded("{}{}", where, record.message))
-                    if isinstance(record, BadRecord)
-                    else record
-                )
+                if isinstance(record, BadRecord):
+                    yield BadRecord(record.line, worded("{}{}", where, record.message))
+                else:
+                    yield record
         except ParseError as error:
             if len(found) == 1:
                 raise

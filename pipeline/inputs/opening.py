@@ -1,4 +1,4 @@
-"""From a source to the document that a reader takes."""
+"""Turn a source into the document that a reader takes."""
 
 import contextlib
 from collections.abc import Mapping
@@ -13,7 +13,7 @@ from .sources import Source
 
 
 class Documents:
-    """It keeps what consecutive sources share: their archive, and the lists of names in their folder."""
+    """An opener of sources that keeps what consecutive ones share: an archive, and lists of names."""
 
     def __init__(self) -> None:
         self._archive: tuple[StoragePath, archives.Zip] | None = None
@@ -44,13 +44,17 @@ class Documents:
             archives.refuse_nesting(name := archives.inner_name(source.name))
             document = Document(name, archives.unpacking(source.name, source.open), is_packed=True)
         elif source.name.lower().endswith(archives.ZIP):
+            # A .zip stays a source only if it is unsound, which raises here, or empty.
             self._zip(source.place)
             raise ParseError("the archive holds no file")
         if document.suffix == ".wtb":
-            document.beside = [self._in_archive(source), self._in_folder(source.place.parent)]
+            document.beside = [
+                self._name_lists_in_archive(source),
+                self._name_lists_in_folder(source.place.parent),
+            ]
         return document
 
-    def _in_archive(self, source: Source) -> Mapping[str, Opener]:
+    def _name_lists_in_archive(self, source: Source) -> Mapping[str, Opener]:
         if source.member is None:
             return {}
         archive, folder = self._zip(source.place), source.member.rpartition("/")[0]
@@ -61,7 +65,7 @@ class Documents:
             if name.rpartition("/")[0] == folder
         }
 
-    def _in_folder(self, folder: StoragePath) -> Mapping[str, Opener]:
+    def _name_lists_in_folder(self, folder: StoragePath) -> Mapping[str, Opener]:
         if folder not in self._name_lists:
             self._name_lists[folder] = {}
             with contextlib.suppress(PermissionError):

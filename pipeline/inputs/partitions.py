@@ -17,7 +17,7 @@ _NULL = "__HIVE_DEFAULT_PARTITION__"
 
 @functools.lru_cache(16)
 def notes_in(folder: str, chosen_roles: tuple[str, ...], symbols: tuple[str, ...]) -> Notes:
-    """A role for which --column has chosen is not taken from a folder."""
+    """Return what the folders of a path say. A role that --column has chosen is not taken from them."""
     found: dict[str, str] = {}
     unsure = None
     for step in folder.split("/"):

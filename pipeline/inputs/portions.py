@@ -10,23 +10,23 @@ from .sources import Source
 from .tables import parquet
 
 _BYTES_PER_RECORD = 64  # about an OBF line, or a WTHOR game
-_RECORDS_PER_OPENING = 16  # opening a file costs about as much as reading these
+_RECORDS_PER_OPENING = 16  # Opening a file costs about as much as reading so many records.
 _WORTH_SPLITTING = 2**22  # bytes of Parquet
 
 
 def _likely_size(source: Source) -> int:
     if source.size > MAX_FILE_BYTES and not source.name.lower().endswith(PARQUET_SUFFIXES):
-        return 0  # it will be refused
+        return 0  # The file will be refused.
     return source.size * (LIKELY_RATIO if is_compressed(source.name) else 1)
 
 
 def likely_rows(sources: Sequence[Source], settings: Settings) -> int:
-    """A guess from sizes, which takes every record for a position."""
+    """Guess the number of rows from the files' sizes, taking every record for a position."""
     return sum(map(_likely_size, sources)) // _BYTES_PER_RECORD * settings.rows_per_position
 
 
 def portions_of(sources: Sequence[Source], settings: Settings, rows: int) -> list[list[Source]]:
-    """In input order, each with about `rows` rows where files can be cut or grouped to that."""
+    """Return portions in input order, each of about `rows` rows if files can be cut or grouped to that."""
     most = max(rows // settings.rows_per_game, 1)
     portions: list[list[Source]] = []
     room = 0
@@ -40,7 +40,7 @@ def portions_of(sources: Sequence[Source], settings: Settings, rows: int) -> lis
 
 
 def _pieces(source: Source, most: int, settings: Settings) -> Iterator[tuple[Source, int]]:
-    """Each with its number of records, known or guessed."""
+    """Yield the source, or runs of its row groups, each with its number of records, known or guessed."""
     is_large = source.size > _WORTH_SPLITTING and not source.member
     if not is_large or not (sizes := parquet.row_group_sizes(source.place, settings.choices)):
         yield source, _likely_size(source) // _BYTES_PER_RECORD + _RECORDS_PER_OPENING

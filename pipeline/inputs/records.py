@@ -18,10 +18,10 @@ TEXT_FIELDS = ("label", "black", "white", "event", "date")
 
 
 class Unsure(NamedTuple):
-    """Something may name a board's side to move, so no option is allowed to supply another."""
+    """A sign that something may name a board's side to move, so that no option may supply another."""
 
     message: str
-    side: Side | None = None  # which it would be, if that much is known
+    side: Side | None = None  # the side that it may name, if that much is known
 
 
 class Notes(NamedTuple):
@@ -39,22 +39,22 @@ class Position(NamedTuple):
     line: int | None
     board: str  # 64 of X, O and -
     to_move: Side | None
-    n: str | None = None  # as written: it is checked only if -n does not override it
+    n: str | None = None  # It stays as written, and is checked only if -n does not override it.
     label: str | None = None
     # Only discmax's own tables say these.
     rules: str | None = None
     player: Side | None = None
     kind: str | None = None
-    # For a board with no side to move.
+    # These two matter only for a board with no side to move.
     unsure: Unsure | None = None
-    usual_side: Side | None = None  # of its format, if no option gives one
-    in_digits: bool = False  # which were taken for 0 empty, 1 black and 2 white, though nothing said so
+    usual_side: Side | None = None  # the format's default, if no option gives a side
+    in_digits: bool = False  # Digits were read as 0 empty, 1 black and 2 white, though nothing said so.
 
 
 class Positions(NamedTuple):
     """Consecutive positions. Each small number indexes SIDES, RULES or KIND_NAMES, or is UNSTATED."""
 
-    line: int | None  # of the first; each has one line
+    line: int | None  # This is the first position's line, and each has one line.
     black: Boards
     white: Boards
     to_move: NDArray[np.int8]
@@ -69,7 +69,7 @@ class Positions(NamedTuple):
         return Positions(self.line and self.line + span.start, *columns)
 
     def filled(self, notes: Notes, may_differ: bool) -> "Positions | None":
-        """With what only the notes say; None if that must be looked into one by one."""
+        """Return the positions with their gaps filled from the notes, or None if each needs its own look."""
         if notes.unsure and not notes.to_move and (self.to_move == UNSTATED).any():
             return None
         stated = {
@@ -91,7 +91,8 @@ class Positions(NamedTuple):
         return self._replace(**columns)
 
     def singly(self) -> Iterator[Position]:
-        sides, rules, kinds = (*SIDES, None), (*RULES, None), (*KIND_NAMES, None)  # UNSTATED picks the last
+        # UNSTATED is -1, so as an index it picks the None at the end.
+        sides, rules, kinds = (*SIDES, None), (*RULES, None), (*KIND_NAMES, None)
         for at, board in enumerate(format_boards(self.black, self.white).tolist()):
             yield Position(
                 self.line and self.line + at,
@@ -142,7 +143,7 @@ Record = Position | Positions | Game | BadRecord
 
 
 class ParseError(ValueError):
-    """Raised about one record, it becomes a BadRecord. If it escapes a reader, it is about the whole file."""
+    """A fault in the input. `attempt` makes it a BadRecord; if it escapes a reader, it is the file's."""
 
     def __init__(self, message: str, line: int | None = None) -> None:
         super().__init__(message)
@@ -184,7 +185,7 @@ def excerpt(text: str) -> str:
 
 
 def read_n(text: str) -> int:
-    """Spreadsheets write 3 as 3.000, 3,00 or 3E+00."""
+    """Return N as a number, or raise ParseError. Spreadsheets write 3 as 3.000, 3,00 or 3E+00."""
     number = re.fullmatch(r"\+?[0-9]{1,9}([.,]0{0,30})?([Ee]\+?[0-9]{1,2})?", text)
     if not number or not 1 <= (n := float(text.replace(",", "."))) <= MAX_N:
         raise ParseError(f"N must be a whole number from 1 to {MAX_N}, not {excerpt(text)}")

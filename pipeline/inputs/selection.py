@@ -1,4 +1,4 @@
-"""From records to the rows that a run asks for: games replayed, plies picked, and one row for each N."""
+"""Turn records into the rows that a run asks for: replay games, pick plies, and make a row for each N."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -32,7 +32,7 @@ from .sources import Source
 from .tally import Tally
 
 ABSENT = -1
-BYTES_PER_ROW = 256  # this much text weighs as much as one more row
+BYTES_PER_ROW = 256  # This much text weighs as much as one more row.
 _ROWS_AT_ONCE = 32_768
 _ROW = np.dtype(
     [("entry", "i8"), ("black", "u8"), ("white", "u8"), ("to_move", "u1"), ("ply", "i8"), ("played", "i8")]
@@ -46,7 +46,7 @@ _FAULTS = {
 
 
 class Records(NamedTuple):
-    """Where each of some records is."""
+    """The sources, numbers and labels of some records."""
 
     sources: Sequence[str]  # one for each, or one for all
     numbers: NDArray[np.int64]
@@ -55,7 +55,7 @@ class Records(NamedTuple):
 
 @dataclass
 class Selection:
-    """What some consecutive records amount to."""
+    """The rows, games and errors that some consecutive records give."""
 
     records: Records
     rows: NDArray[np.void]  # for each question: the index of its record, and its ply and the move played
@@ -74,7 +74,7 @@ class Selection:
 
     @property
     def is_followed(self) -> NDArray[np.bool_]:
-        """Whether the next row is the position after that move."""
+        """For each row, whether the next row is the next ply of the same game."""
         entry, ply = self.rows["entry"], self.rows["ply"]
         return np.asarray((np.roll(entry, -1) == entry) & (np.roll(ply, -1) == ply + 1))
 
@@ -99,6 +99,7 @@ def select(sources: Iterable[Source], settings: Settings, tally: Tally | None = 
 def select_from(
     checked: Iterable[CheckedRecord | CheckedPositions | ErrorRow], settings: Settings
 ) -> Iterator[Selection]:
+    """Yield the records' selections. Raise TooDeep if an unfinished position has too many empty squares."""
     for selection in _selections(checked, settings):
         black, white = selection.keys.black, selection.keys.white
         empties = np.bitwise_count(~(black | white))
@@ -141,20 +142,23 @@ def _selections(
 
 
 def selection_of_keys(keys: Keys, first_record: int) -> Selection:
-    """For questions that come from no file, each as a record of its own."""
+    """Return a selection of questions that come from no file, each as a record of its own."""
     rows = _starts(keys.black, keys.white, keys.to_move)
     return Selection(Records(["(memory)"], first_record + rows["entry"], None), rows, keys)
 
 
 def _starts(black: Boards, white: Boards, to_move: ArrayLike) -> NDArray[np.void]:
+    """Return one row for each board, with no ply and no move played."""
     starts = np.zeros(len(black), _ROW)
     starts["entry"], starts["ply"], starts["played"] = np.arange(len(black)), ABSENT, ABSENT
     starts["black"], starts["white"], starts["to_move"] = black, white, to_move
     return starts
 
 
-def _asked(rows: NDArray[np.void], own_n: ArrayLike, settings: Settings) -> tuple[NDArray[np.void], Keys]:
-    """A row and its question for each N. `own_n` is by record."""
+def _for_each_n(
+    rows: NDArray[np.void], own_n: ArrayLike, settings: Settings
+) -> tuple[NDArray[np.void], Keys]:
+    """Return the rows, repeated for each N, and their questions. `own_n` has each record's own N."""
     if settings.n:
         rows, n = rows.repeat(len(settings.n)), np.tile(settings.n, len(rows))
     else:
@@ -173,15 +177,14 @@ def keys_under(
 
 def _select_positions(entries: CheckedPositions, settings: Settings) -> Iterator[Selection]:
     size, labels = len(entries.content.black), entries.content.labels
-    weight = settings.rows_per_position * (
-        1 + (0 if labels is None else labels.nbytes // size // BYTES_PER_ROW)
-    )
+    label_weight = 0 if labels is None else labels.nbytes // size // BYTES_PER_ROW
+    weight = settings.rows_per_position * (1 + label_weight)
     step = max(_ROWS_AT_ONCE // weight, 1)
     for start in range(0, size, step):
         positions = entries.content.cut(slice(start, start + step))
         starts = _starts(positions.black, positions.white, positions.to_move)
         records = Records([entries.source], entries.record + start + starts["entry"], positions.labels)
-        yield Selection(records, *_asked(starts, positions.n, settings))
+        yield Selection(records, *_for_each_n(starts, positions.n, settings))
 
 
 def _select(items: list[CheckedRecord | ErrorRow], settings: Settings) -> Selection:
@@ -212,7 +215,7 @@ def _select(items: list[CheckedRecord | ErrorRow], settings: Settings) -> Select
     )
     return Selection(
         records,
-        *_asked(rows, [entry.n or 0 for entry in entries], settings),
+        *_for_each_n(rows, [entry.n or 0 for entry in entries], settings),
         [(entries[at], games[at]) for at in game_entries],
         replays,
         int((replays["moves"] < settings.plies.needs).sum()) if settings.plies else 0,

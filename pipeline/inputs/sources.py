@@ -1,4 +1,4 @@
-"""From the INPUT arguments to the files that will be read, in order."""
+"""Find the files that the INPUT arguments name, in the order in which they will be read."""
 
 import contextlib
 import io
@@ -24,7 +24,7 @@ class Source(NamedTuple):
     place: StoragePath
     size: int = 0
     real: str = ""  # the same for every spelling of the path
-    is_stream: bool = False  # a pipe, say, which only this process can read, and only once
+    is_stream: bool = False  # Only this process can read a stream, such as a pipe, and only once.
     member: str | None = None  # of the .zip at `place`
     handling: Handling = Handling.READ
     row_groups: range | None = None  # if only these are to be read
@@ -50,7 +50,7 @@ def find_sources(inputs: Sequence[str], is_result_folder: IsResultFolder) -> Sou
     found = [
         member
         for typed in inputs
-        for file in _named(typed, is_result_folder)
+        for file in _sources_named(typed, is_result_folder)
         for member in with_members(file)
     ]
     # A list of names is used by the games beside it. It is not read by itself, but neither is it skipped.
@@ -76,7 +76,8 @@ def no_input_files(inputs: Sequence[str]) -> Refused:
     return Refused(f"there are no input files in {', '.join(inputs)}" if inputs else "no input was given")
 
 
-def _named(typed: str, is_result_folder: IsResultFolder) -> list[Source]:
+def _sources_named(typed: str, is_result_folder: IsResultFolder) -> list[Source]:
+    """Return the file that one argument names, or all the files below that folder."""
     place = StoragePath.of(typed)
     place.check_access()
     if not (entry := place.examine()) or entry.kind == "broken":
@@ -88,7 +89,8 @@ def _named(typed: str, is_result_folder: IsResultFolder) -> list[Source]:
     if is_result_folder(place, _entries(place) or []):
         raise Refused(f"{typed} holds discmax's results, not its input")
     above = place.real()
-    while above != above.parent and (above.name == "data" or "=" in above.name):  # it may be part of a table
+    # Such a folder may be part of a versioned table, whose log is further up.
+    while above != above.parent and (above.name == "data" or "=" in above.name):
         for folder in (above := above.parent, above / "metadata"):
             refuse_versioned_table(folder.path, _entries(folder) or [])
     return sorted(_walk(typed, place, is_result_folder), key=lambda source: source.name)
@@ -110,11 +112,11 @@ def _walk(typed: str, top: StoragePath, is_result_folder: IsResultFolder) -> Ite
     visited, waiting = set[StoragePath](), [(typed.removesuffix("/"), top, top.real())]
     while waiting:
         name, folder, real = waiting.pop()
-        if real in visited:  # links can form loops
+        if real in visited:  # Links can form loops.
             continue
         visited.add(real)
         if (entries := _entries(folder)) is None:
-            yield Source(name, folder, 0, real.path)  # reading it will give the error its row
+            yield Source(name, folder, 0, real.path)  # Reading it will fail, which gives the error its row.
         elif not is_result_folder(folder, entries):
             for entry, handling in reversed(list(filter_files(name, entries))):
                 below, place = f"{name}/{entry.name}", folder / entry.name
@@ -126,7 +128,10 @@ def _walk(typed: str, top: StoragePath, is_result_folder: IsResultFolder) -> Ite
 
 
 def with_members(source: Source) -> list[Source]:
-    """In place of a .zip, what it holds. If it is unsound or empty, reading it will say so."""
+    """Return the members of a .zip, or else the source itself.
+
+    An unsound or empty archive is returned too, so that reading it reports the fault.
+    """
     if source.handling is Handling.SKIP or not source.name.lower().endswith(archives.ZIP):
         return [source]
     try:

@@ -14,8 +14,8 @@ _CHOICES_SHOWN = 5
 class Tally:
     formats: Counter[str] = field(default_factory=Counter)  # files
     columns: Counter[str] = field(default_factory=Counter)  # files, by the columns that were chosen
-    took_side: int = 0  # records, from --to-move
-    kept_side: int = 0  # against it
+    took_side: int = 0  # records that took their side from --to-move
+    kept_side: int = 0  # records that kept their own side against --to-move
     skipped: set[str] = field(default_factory=set)  # files that turned out to be something else
 
     def add(self, other: "Tally") -> None:

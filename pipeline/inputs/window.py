@@ -6,7 +6,7 @@ from .document import MAX_LINE_LENGTH, Document
 
 
 class TextWindow:
-    """For a reader whose records may span lines: `text` from `at` on, which holds any one whole record."""
+    """A window for a reader whose records may span lines. From `at` on, `text` holds any whole record."""
 
     def __init__(self, document: Document) -> None:
         self._pieces = document.pieces()
@@ -15,7 +15,7 @@ class TextWindow:
         self.move_to(0)
 
     def move_to(self, at: int) -> None:
-        """Places in `text` do not hold beyond this call."""
+        """Move forward to an index in `text`. That may replace `text`, so older indices no longer hold."""
         self.line, self.at = self.line_of(at), at
         while not self.reaches_the_end and len(self.text) - self.at <= 2 * MAX_LINE_LENGTH:
             if piece := next(self._pieces, None):
@@ -27,7 +27,7 @@ class TextWindow:
         return self.line + self.text.count("\n", self.at, at)
 
     def skip_to(self, pattern: re.Pattern[str]) -> str:
-        """Move to the next match, or to the end. Returns what was passed, or the start of that."""
+        """Move to the next match, or to the end. Return the text passed over, or its start if it is long."""
         passed = ""
         while not (found := pattern.search(self.text, self.at)) and not self.reaches_the_end:
             passed = passed or self.text[self.at :]

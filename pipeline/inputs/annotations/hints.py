@@ -9,44 +9,51 @@ Gaps = list[list[Hint]]  # the hints before each record, and after the last
 
 
 def with_hints(items: Iterable[Record | Hint]) -> Iterator[Record]:
-    """No hint stands next to `Positions`, and the boards at its two ends are like those within."""
+    """Yield the records, each with the side and the N that the hints around it give.
+
+    No hint stands next to a `Positions`, and the boards just before and after it are like those within.
+    """
     records: list[Record] = []
     gaps: Gaps = [[]]
-    may_pass = True  # so far there was no hint, and every record had its own side
+    # Records need not be held back until there is a hint, or a record without a side of its own.
+    is_streaming = True
     for item in items:
         if isinstance(item, Hint):
             gaps[-1].append(item)
-            may_pass = False
+            is_streaming = False
             continue
-        if may_pass and records:
+        if is_streaming and records:
             yield records.pop()
             gaps.pop()
-        may_pass &= not _lacks_side(item)
+        is_streaming &= not _lacks_side(item)
         records.append(item)
         gaps.append([])
     if not any(gaps) or not records:
         yield from records
         return
-    for hint in (hint for hint in gaps[-1] if hint.bare):
+    if last := next((hint for hint in gaps[-1] if hint.bare), None):
         raise ParseError(
-            f"{hint.bare!r} below the board may be the side to move, or a move to be played; "
+            f"{last.bare!r} below the board may be the side to move, or a move to be played; "
             "write 'Black to move' or 'White to move', or put % before it",
-            hint.line,
+            last.line,
         )
     side_gaps = [[hint for hint in gap if hint.notes.to_move] for gap in gaps]
     n_gaps = [[hint for hint in gap if hint.notes.n] for gap in gaps]
     doubt = next((hint.notes.unsure for gap in gaps for hint in gap if hint.notes.unsure), None)
-    sides, ns = _sides(records, side_gaps), _ns(records, n_gaps)
+    sides, ns = _side_of_each(records, side_gaps), _n_of_each(records, n_gaps)
     for record, side, n in zip(records, sides, ns, strict=True):
-        notes = side if isinstance(side, BadRecord) else side._replace(n=n, unsure=side.unsure or doubt)
-        yield from [notes] if isinstance(notes, BadRecord) else with_notes([record], notes)
+        if isinstance(side, BadRecord):
+            yield side
+        else:
+            yield from with_notes([record], side._replace(n=n, unsure=side.unsure or doubt))
 
 
 def _lacks_side(record: Record) -> bool:
     return isinstance(record, Position) and record.to_move is None
 
 
-def _sides(records: Sequence[Record], gaps: Gaps) -> list[Notes | BadRecord]:
+def _side_of_each(records: Sequence[Record], gaps: Gaps) -> list[Notes | BadRecord]:
+    """Return for each record what the hints say of its side, or an error if they contradict it."""
     found: list[Notes | BadRecord] = [Notes()] * len(records)
     for at, gap in enumerate(gaps):
         near = {index: records[index] for index in (at - 1, at) if 0 <= index < len(records)}
@@ -67,8 +74,13 @@ def _sides(records: Sequence[Record], gaps: Gaps) -> list[Notes | BadRecord]:
             next(gap for gap in gaps if gap)[0].line,
         )
     nearest = None
-    for at in range(len(records))[:: 1 if above else -1]:
-        hints = gaps[at] * above + gaps[at + 1] * below
+    order = range(len(records))
+    for at in order if above else reversed(order):
+        hints = []
+        if above:
+            hints += gaps[at]
+        if below:
+            hints += gaps[at + 1]
         nearest = hints[0] if hints else nearest
         if len({hint.notes.to_move for hint in hints}) > 1 and _lacks_side(records[at]):
             found[at] = BadRecord(hints[0].line, "both sides are said to be to move")
@@ -81,8 +93,11 @@ def _sides(records: Sequence[Record], gaps: Gaps) -> list[Notes | BadRecord]:
     return found
 
 
-def _ns(records: Sequence[Record], gaps: Gaps) -> list[str | None]:
-    """One N above all boards is for all. Otherwise each needs its own, all above or all below."""
+def _n_of_each(records: Sequence[Record], gaps: Gaps) -> list[str | None]:
+    """Return each record's N as text, which `read_n` refuses if the hints leave it in doubt.
+
+    One N above all boards is for all. Otherwise each board needs its own, all above or all below.
+    """
     texts = [" or ".join(sorted({str(hint.notes.n) for hint in gap})) or None for gap in gaps]
     if not any(texts[1:]):
         return texts[:1] * len(records)
@@ -108,20 +123,24 @@ def with_notes(records: Iterable[Record], notes: Notes, origin: str | None = Non
 
 
 def _filled(record: Position | Game, notes: Notes, origin: str | None) -> Record:
+    """Return the record with its gaps filled from the notes, or an error if it contradicts `origin`."""
     # A game's own side is that of its start, and the notes could only mean that of its positions.
     fields = ("n", "rules", "player", "kind") if isinstance(record, Game) else Notes._fields
     own, given = ({name: getattr(each, name) for name in fields} for each in (record, notes))
-    for name in ("to_move", "rules", "player", "kind") if origin else ():
-        if own.get(name) and given.get(name) not in (None, own[name]):
-            return BadRecord(record.line, f"its {name} is {own[name]}, but {origin} says {given[name]}")
-    if origin and own["n"] and given["n"] and own["n"].partition(".")[0] != given["n"].partition(".")[0]:
-        own["n"] = f"{own['n']}, or {given['n']} by the folder"
+    if origin:
+        for name in ("to_move", "rules", "player", "kind"):
+            if own.get(name) and given.get(name) not in (None, own[name]):
+                return BadRecord(record.line, f"its {name} is {own[name]}, but {origin} says {given[name]}")
+        if own["n"] and given["n"] and own["n"].partition(".")[0] != given["n"].partition(".")[0]:
+            own["n"] = f"{own['n']}, or {given['n']} by the folder"
     return record._replace(**{name: own[name] or given[name] for name in fields})
 
 
 def notes_of(hints: Sequence[Hint]) -> Notes:
-    """Of a title, which speaks of all that follows."""
-    (notes,) = _sides([Position(None, "", None)], [[each for each in hints if each.notes.to_move], []])
+    """Merge the hints of a title into notes for all the records that follow it."""
+    # The title is judged as if it stood above one board that has no side.
+    side_hints = [hint for hint in hints if hint.notes.to_move]
+    (notes,) = _side_of_each([Position(None, "", None)], [side_hints, []])
     if isinstance(notes, BadRecord):
         notes = Notes(unsure=Unsure(f"{notes.message} from line {notes.line} on"))
     doubt = next((hint.notes.unsure for hint in hints if hint.notes.unsure), None)

@@ -11,10 +11,11 @@ from ....solver.rules.bitboard import PASS
 from ..records import Notes, ParseError, Unsure, excerpt
 from ..symbols.squares import MOVE_FLAGS, read_moves, side_named
 
-_LONGEST = 2000  # characters that are looked at
+_CHARACTERS_TO_LOOK_AT = 2000
 _SIDE = r"(black|white|[xobw*@●○])"
 _SYMBOL_AFTER = r"(?:\s*[(\[]\s*'?\S'?\s*[)\]])?"  # as in "White (o)"
 _TURN = r"(?:to[\s_-]?(?:move|play)|turn|side|next(?:[\s_](?:player|move))?|current[\s_]player)"
+# This matches "Black to move", "White (o) plays", "Turn: X", a lone "O" and "白番".
 _SIDE_STATED = re.compile(
     rf"(?<![\w*]){_SIDE}{_SYMBOL_AFTER}(?:['\u2019]?s)?\s+(?:is\s+)?"
     r"(?:to\s+(?:move|play)\b(?!\s*[:=]\s*(?:black|white)\b)"
@@ -26,6 +27,7 @@ _COLOURS = {
     "black": re.compile(r"\b(?:black|schwarz|noirs?|negras|nero|zwart)\b|[黒黑]", re.IGNORECASE),
     "white": re.compile(r"\b(?:white|wei(?:ß|ss)|blancs?|blancas|bianco)\b|白", re.IGNORECASE),
 }
+# This matches "to play", "Ann's turn", "Current player", "stm=1" and "am Zug".
 _ABOUT_THE_TURN = re.compile(
     r"\bto[\s_-]?(?:move|play|go)\b|['\u2019]s\s+(?:turn|move)\b|\b(?:your|my)\s+turn\b"
     r"|\b(?:current|next|active)[\s_]player\b"
@@ -38,21 +40,29 @@ _TURN_WORD = re.compile(
     r"\b(?:move|turn|next|starts?|begins?|first|play|colou?r|pass(?:ed|es)?|side)\b|番", re.IGNORECASE
 )
 _PLAYER = re.compile(r"\bplayer\b", re.IGNORECASE)
+# This matches "Black: Ann" and "White (o) 12".
 _COUNT_OR_NAME = re.compile(r"(?:black|white)(?:\s*\(.\))?\s*(?:[:=]\s*\S|[0-9]+$)", re.IGNORECASE)
+# After a word such as "last " or "after ", a statement is not about the side that moves now.
 _OF_THE_PAST = re.compile(r"\b(?:last|after|previous|winning|losing|not)\s+$", re.IGNORECASE)
+# This matches "N=3" and "n: 3.0".
 _N_STATED = re.compile(r"\bN\s*[=:]\s*([-+]?[0-9][0-9.]*?)(?=\.?(?![\w.]))", re.IGNORECASE)
+# This matches "in 3 moves".
 _ABOUT_N = re.compile(r"\b(?:in|within)\s+[0-9]+\s+(?:moves?|turns?)\b", re.IGNORECASE)
 
 _SQUARE = r"[a-h][1-8]"
+# Separators and a move's number may stand between two squares.
 _BETWEEN = r"[\s,+>/-]{0,4}(?:[0-9]{1,2}\.\s?)?"
 _ANNOUNCED = rf"(?:after|then|moves)[\s:=]+{_SQUARE}\b"
+# This matches two or more squares, as in "f5d6" and "f5, d6 2. c3", or one as in "then f5".
 _MOVES = re.compile(
     rf"(?<![a-z0-9])(?:{_SQUARE}(?:{_BETWEEN}{_SQUARE})+(?![a-z0-9]{{3}})|{_ANNOUNCED})", MOVE_FLAGS
 )
-# Beside a board, it takes less: two squares in any brackets, or one and the start of another.
+# Beside a board, less counts as moves: squares in any brackets, as in "B[f5];W[d6]", or one square and the
+# start of another, as in "f5d".
 _MOVES_BESIDE = re.compile(
     rf"{_MOVES.pattern}|(?<![a-z0-9]){_SQUARE}(?:(?:[\W_BW]{{1,6}}{_SQUARE})+|[a-z][0-9]?\b)", MOVE_FLAGS
 )
+# This matches a move with its score, as in "F5:+2".
 _SCORED_MOVE = re.compile(rf"{_SQUARE}\s*:\s*[-+]?[0-9]+", MOVE_FLAGS)
 _NOT_TO_BE_PLAYED = re.compile(
     r"\b(?:legal|valid|possible|best|solution|answer|pv|last|played|line|optimal)\b", re.IGNORECASE
@@ -65,12 +75,15 @@ class Hint(NamedTuple):
     line: int
     notes: Notes
     is_comment: bool = False
-    bare: str = ""  # a lone digit or square: a title if it stands above the boards, and otherwise a riddle
+    bare: str = ""  # A lone digit or square is a title above a board, and an error below the last.
 
 
 def read_notes(text: str, board: str | None = None, is_comment: bool = False) -> Notes:
-    """What `text` says about `board`, or about some board nearby. A comment's moves are not played."""
-    text = unicodedata.normalize("NFKC", text[:_LONGEST]).strip(' \t,;"%#')
+    """Return what `text` says about `board`, or about some board nearby.
+
+    Moves in it raise ParseError if they might be meant to be played. Those in a comment never are.
+    """
+    text = unicodedata.normalize("NFKC", text[:_CHARACTERS_TO_LOOK_AT]).strip(' \t,;"%#')
     if not is_comment:
         refuse_moves(text, board)
     statements = (
@@ -89,13 +102,17 @@ def starts_with_side(text: str) -> bool:
 
 
 def n_in(text: str) -> str | None:
-    """As it is written. What merely sounds like an N is refused as one, unless -n overrides it."""
+    """Return the N in a text as it is written, or None.
+
+    A phrase such as "in 3 moves" is returned whole, so that it is refused as an N unless -n overrides it.
+    """
     if stated := _N_STATED.search(text):
         return stated[1]
     return about[0] if (about := _ABOUT_N.search(text)) else None
 
 
 def _unsure_side(text: str, states_both: bool, is_comment: bool) -> Unsure | None:
+    """Return a doubt if the text may name the side to move, though it does not plainly state one."""
     colours = sum(bool(colour.search(text)) for colour in _COLOURS.values())
     names_a_side = colours or _A_SIDE.search(text)
     about_the_turn = _ABOUT_THE_TURN.search(text) or (names_a_side and _TURN_WORD.search(text))
@@ -111,7 +128,7 @@ def is_colour(word: str) -> bool:
 
 
 def is_explained(name: str) -> bool:
-    """Whether moves under this name are plainly not to be played."""
+    """Say whether moves under this name, such as `best` or `solution`, are plainly not to be played."""
     return bool(_NOT_TO_BE_PLAYED.search(name.replace("_", " ")))
 
 
@@ -120,15 +137,17 @@ def unsure_about(what: str) -> Unsure:
 
 
 def led_to(moves: bytes, board: str) -> bool:
-    """Moves on squares that are all taken can only be the board's past."""
+    """Say whether all the moves are on occupied squares, and so can only be the board's past."""
     return all(move == PASS or board[move] != "-" for move in moves)
 
 
 def refuse_moves(text: str, board: str | None = None) -> None:
-    for found in (_MOVES_BESIDE if board else _MOVES).finditer(_SCORED_MOVE.sub(";", text)):
-        if not is_explained(found.string[: found.start()]) and not (
-            board and led_to(read_moves(found[0]), board)
-        ):
+    """Raise ParseError if the text has moves that might be meant to be played."""
+    pattern = _MOVES_BESIDE if board else _MOVES
+    for found in pattern.finditer(_SCORED_MOVE.sub(";", text)):
+        if is_explained(found.string[: found.start()]):
+            continue
+        if not (board and led_to(read_moves(found[0]), board)):
             raise ParseError(
                 f"cannot tell if the moves {excerpt(found[0])} are to be played; "
                 "to play them write BOARD SIDE;MOVES, and otherwise put % before them"
@@ -136,12 +155,13 @@ def refuse_moves(text: str, board: str | None = None) -> None:
 
 
 def hint_in(number: int, line: str, is_comment: bool = False) -> list[Hint]:
-    """One hint, or none if the line says nothing that matters."""
+    """Return a list of the line's one hint, or an empty list if it says nothing that matters."""
     notes = read_notes(line, None, is_comment)
     return [Hint(number, notes, is_comment)] if any(notes) else []
 
 
 def hint_beside_rows(number: int, line: str) -> list[Hint]:
+    """Return the hint in a line above or below a grid, where even "1", "G1" or "1 G1" may matter."""
     if re.fullmatch(rf"-?[012](?:[\s,;]+{_SQUARE})?|{_SQUARE}", line, MOVE_FLAGS):
         return [Hint(number, Notes(), bare=line)]
     return hint_in(number, line)

@@ -13,8 +13,11 @@ from ..window import TextWindow
 
 NAME = "GGF"
 
+# This matches a property such as "PB[Ann]".
 _PROPERTY = re.compile(r"\s*+([A-Za-z]{1,8})\[([^\]]*+)\]")
+# This matches the move in a value such as "d6//1.5", where a score and a time may follow.
 _MOVE = re.compile(rf"\s*({MOVE})\s*(?:/|$)", MOVE_FLAGS)
+# This matches the start of a game, as in "(;GM[".
 _OPENING = re.compile(r"\(;\s*[A-Za-z]{1,8}\[")
 
 
@@ -47,31 +50,32 @@ def _read_game(line: int, body: str) -> Game:
     while found := _PROPERTY.match(body, position):
         name, value, position = found[1].upper(), found[2], found.end()
         if name in ("AB", "AW", "AE", "PL") or (name == "BO" and name in properties):
-            _check_kind(properties)
+            _check_is_othello(properties)
             raise ParseError(f"{name} may change the start, which in GGF is one BO[...]")
         if name not in ("B", "W"):
             properties[name] = value.strip()
         elif move := _MOVE.match(value):
             moves.append(read_moves(move[1])[0] + (BY_BLACK if name == "B" else BY_WHITE))
         else:
-            _check_kind(properties)
+            _check_is_othello(properties)
             number = sum(code % BY_BLACK != PASS for code in moves) + 1
             raise ParseError(f"move {number}, {excerpt(value)}, is not a square from a1 to h8")
-    _check_kind(properties)
+    _check_is_othello(properties)
     if body[position:].strip():
         raise ParseError(f"{excerpt(body[position:].strip())} is not a property such as B[d3]")
     if "BO" not in properties:
         raise ParseError("the game has no starting board, BO[...]")
     start = "".join(properties["BO"].split()).removeprefix("8")
     date = properties.get("DT") or None
-    if date and re.fullmatch("[0-9]{9,10}", date):
+    if date and re.fullmatch("[0-9]{9,10}", date):  # This is a Unix time.
         date = f"{datetime.fromtimestamp(int(date), UTC):%Y.%m.%d}"
     board, to_move = read_board(start[:-1].replace("*", "X")), read_side(start[-1:])
     black, white, event = (properties.get(name) or None for name in ("PB", "PW", "PC"))
     return Game(line, bytes(moves), board, to_move, black=black, white=white, event=event, date=date)
 
 
-def _check_kind(properties: dict[str, str]) -> None:
+def _check_is_othello(properties: dict[str, str]) -> None:
+    """Raise ParseError if the properties name another game, or another size of board."""
     if properties.get("GM", "othello").lower() not in ("othello", "reversi"):
         raise ParseError(f"GM is {excerpt(properties['GM'])}, not Othello")
     for name in ("BO", "TY"):

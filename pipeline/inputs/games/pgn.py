@@ -15,15 +15,22 @@ from . import transcript
 
 NAME = "PGN"
 
+# This matches a tag such as `[Event "Club evening"]`. Its value may hold quotation marks, escaped or not.
 _TAG = re.compile(r'\[\s*(\w{1,40})\s+"((?>(?:[^"\\]|\\.|"(?!\s*\]))*))"\s*\]\s*')
 _TAGS_ONLY = re.compile(f"(?>(?:{_TAG.pattern})+)")
+# This matches a line of nothing but numbers and squares, such as "1. f5 d6 2. c3".
 _ONLY_MOVES = re.compile(r"(?>(?:[0-9]{1,2}\.|[a-hA-H][1-8]|\s)+)")
+# A token is a result such as "40-24", moves such as "f5d6", filler such as "12." or "$1" or "!?", a bracket,
+# or any other word.
 _TOKEN = re.compile(
     rf"(?P<result>(?:[0-9]{{1,2}}\s?-\s?[0-9]{{1,2}}|1/2-1/2|\*)(?![\w-]))|(?P<moves>(?>{MOVE}+)(?![\w-]))"
     r"|(?P<filler>[0-9]++(?:\.+|(?=\s))|\$[0-9]+|[!?.,]+)|(?P<bracket>[{}();])|[^\s{}();]+",
     MOVE_FLAGS,
 )
+# This matches "Nf3", "exd5", "O-O" and "e8=Q".
 _CHESS_MOVE = re.compile(r"[KQRBN][a-h1-8]?x?[a-h][1-8]|[a-h]x[a-h][1-8]|O-O|[a-h][18]=")
+
+_NESTING = {"(": 1, ")": -1}
 
 
 def recognises(line: str) -> bool:
@@ -32,6 +39,8 @@ def recognises(line: str) -> bool:
 
 @dataclass
 class _Draft:
+    """A game whose lines are still being read."""
+
     line: int
     tags: dict[str, str] = field(default_factory=dict)
     moves: list[str] = field(default_factory=list)
@@ -50,15 +59,19 @@ class _Draft:
             elif token[0] == ";":
                 return
             elif token[0] == "(" or self.variations:
-                self.variations += (token[0] == "(") - (token[0] == ")")
+                self.variations += _NESTING.get(token[0], 0)
             elif token.lastgroup == "moves" and not self.ended:
                 self.moves.append(token[0])
             elif token.lastgroup == "result":
                 self.ended = True
             elif token.lastgroup != "filler" and not self.fault:
                 before = read_moves(" ".join(self.moves))
-                cause = CHESS if _CHESS_MOVE.match(token[0]) else "it is not a square from a1 to h8"
-                cause = "it comes after the result" if self.ended else cause
+                if self.ended:
+                    cause = "it comes after the result"
+                elif _CHESS_MOVE.match(token[0]):
+                    cause = CHESS
+                else:
+                    cause = "it is not a square from a1 to h8"
                 self.fault = ParseError(
                     f"move {len(before) - before.count(PASS) + 1}, {excerpt(token[0])}: {cause}", number
                 )
@@ -78,14 +91,16 @@ class _Draft:
                 self.fault = self.fault or ParseError(cause, number)
 
     def is_followed_by(self, tag: str, value: str) -> bool:
-        """Whether this tag opens the next game. One with no moves ends where another is named.
+        """Say whether this tag opens the next game.
 
-        Any tag may simply come twice, as Edax's Date does.
+        A game with no moves ends where a tag names another game. Any tag may simply come twice, as Edax's
+        Date does.
         """
         names_another = tag in ("event", "round", "black", "white") and self.tags.get(tag, value) != value
         return bool(self.moves or self.ended or (names_another and len(self.tags) > 1))
 
     def is_restarted_by(self, line: str) -> bool:
+        """Say whether this line begins at move 1 again, and so opens a game that has no tags."""
         return bool(self.moves and not (self.in_comment or self.variations) and re.match(r"1\.(?!\.)", line))
 
     def game(self) -> Game:
@@ -136,11 +151,9 @@ def read(document: Document) -> Iterator[Record]:
         elif between_games and is_prose(line) and not re.match(r"([0-9]+\.\s*)?[a-hA-H][1-8]", line):
             continue
         else:
-            pairs, starts_a_game = (
-                [],
-                (between_games and bool(re.match(r"1\.|[a-hA-H][1-8]", line)))
-                or bool(draft and draft.is_restarted_by(line)),
-            )
+            pairs = []
+            has_first_move = between_games and bool(re.match(r"1\.|[a-hA-H][1-8]", line))
+            starts_a_game = has_first_move or bool(draft and draft.is_restarted_by(line))
         if draft is None or starts_a_game:
             if draft:
                 yield attempt(draft.line, draft.game)
@@ -157,5 +170,5 @@ def read(document: Document) -> Iterator[Record]:
 
 
 def _read_fen(text: str) -> tuple[str, Side]:
-    placement, side, *_ = *text.split(), "", ""
+    placement, side, *_ = *text.split(), "", ""  # A missing field is read as empty, and refused.
     return fen.read_placement(placement), read_side(side)

@@ -18,25 +18,30 @@ from ..window import TextWindow
 NAME = "SGF"
 
 _OPENING = re.compile(r"\(\s*;")
+# This matches the start of a game, as in "(;GM[", but not that of a variation.
 _ROOT = re.compile(r"\s{0,9}\(\s*;\s*(?:GM|GaMe|FF|CA|AP|SZ)\s*\[")
+# This matches a value in square brackets, in which a backslash escapes the next character.
 _VALUE = r"\[((?>(?:[^\]\\]+|\\.)*))\]"
+# A token is a parenthesis, a semicolon, or a property with its values, such as "AB[d5][e4]".
 _TOKEN = re.compile(rf"\s*(?:([();])|([A-Za-z]{{1,20}})\s*((?>(?:{_VALUE}\s*)+)))", re.DOTALL)
-_SIGNS = re.compile(r"\bGa?Me?\s*\[\s*[0-9]|\b(?:FF|SZ)\s*\[")
+# This matches "GM[2", "FF[" and "SZ[".
+_SIGN_OF_SGF = re.compile(r"\bGa?Me?\s*\[\s*[0-9]|\b(?:FF|SZ)\s*\[")
 _PASSES = ("", "pa", "pp", "pass", "tt", "@@", "@@@@")
 _CODE_PAGES = {"cp932": "shift_jis", "cp936": "gbk", "cp949": "euc-kr", "cp950": "big5"}
 _SET_UP = {"AB": "X", "AW": "O", "AE": "-"}
-_CENTRE = (27, 28, 35, 36)
+_CENTRE = (27, 28, 35, 36)  # d4, e4, d5 and e5
+_NESTING = {"(": 1, ")": -1}
 
 Properties = list[tuple[str, list[str]]]
 
 
 def recognises_start(text: str) -> bool:
-    """GGF looks the same, but has a starting board."""
-    return bool(_OPENING.search(text) and _SIGNS.search(text) and "BO[" not in text)
+    """Say whether a text starts like SGF. GGF looks the same, but has a starting board."""
+    return bool(_OPENING.search(text) and _SIGN_OF_SGF.search(text) and "BO[" not in text)
 
 
 def encoding_of(start: bytes) -> str:
-    """What CA says in the first game. UTF-16 would have a byte-order mark."""
+    """Return the encoding that the first game's CA names, or UTF-8. UTF-16 would have a byte-order mark."""
     stated = re.search(rb"\(\s*;.*?\bCA\s*\[\s*([-\w]+)", start, re.DOTALL)
     name = stated and _encoding(stated[1].decode())
     return name if name and not name.startswith("utf") else "utf-8"
@@ -76,11 +81,11 @@ def read(document: Document) -> Iterator[Record]:
 
 
 def _main_line(text: str, at: int) -> tuple[Properties, int, bool]:
-    """Its properties, where the game ends or breaks off, and which of the two."""
+    """Return the main line's properties, where the game ends or breaks off, and whether it is closed."""
     properties: Properties = []
     depth, in_main_line = 0, True
     while token := _TOKEN.match(text, at):
-        if depth and _ROOT.match(text, at):  # the next game has begun
+        if depth and _ROOT.match(text, at):  # The next game has begun.
             break
         at = token.end()
         if token[2] and in_main_line:
@@ -89,7 +94,7 @@ def _main_line(text: str, at: int) -> tuple[Properties, int, bool]:
             ]
             # FF[3] allows long names, such as AddBlack, in which only the capitals count.
             properties.append((re.sub("[a-z]", "", token[2]) or token[2].upper(), values))
-        depth += (token[1] == "(") - (token[1] == ")")
+        depth += _NESTING.get(token[1], 0)
         in_main_line &= token[1] != ")"
         if not depth:
             return properties, at, True
@@ -103,7 +108,7 @@ def _square(text: str) -> int:
 
 
 def _squares(text: str) -> list[int]:
-    """One, or a rectangle given by two corners."""
+    """Return the squares of a value: one, or a rectangle given by two corners, as in a1:c3."""
     (top, left), (bottom, right) = (divmod(_square(text.split(":", 1)[end]), 8) for end in (0, -1))
     if top > bottom or left > right:
         raise ParseError(f"{excerpt(text)} is not a rectangle from its top left to its bottom right")

@@ -14,35 +14,44 @@ from ..symbols.squares import MOVE, MOVE_FLAGS, is_prose, is_ruler, read_moves
 
 NAME = "transcripts"
 
+# This is a move's number with what ends it, as in `12.` or `12)`.
 _NUMBER = r"[0-9]{1,9}(?:[.):]+|\s)"
 _GAP = r'[\s,;"\xa0]'
 # Each word is moves from end to end, so that the name "Pavlov" is not taken for a pass.
 _ONE_WORD = rf"(?>(?:{MOVE}(?>(?:-(?!-))?(?:[0-9]{{1,2}}\.)?))+)\.?+(?={_GAP}|[:+]|(?<=-)[0-9]{{1,2}}$|$)"
+# This matches a run of moves, such as "f5d6c3" or "1. f5 d6 2. c3-d3".
 _MOVES = re.compile(rf"(?>(?:{_GAP}*+(?>(?:{_NUMBER}{_GAP}*+)?){_ONE_WORD})+)", MOVE_FLAGS)
-# Logistello's: + is a move of Black's, and - one of White's.
+# Logistello writes "+f5-d6", where + marks a move of Black's and - one of White's.
 _SIGNED_MOVES = re.compile(r"(?>(?:\s?[-+](?:[a-h][1-8]|pa(?:ss)?))+)(?=[\s:]|$)", MOVE_FLAGS)
+# This matches "40-24", "+16", "1/2-1/2" and "*".
 _RESULT = re.compile(r"[-+]?[0-9]{1,2}(?:\s?[-:]\s?[0-9]{1,2})?|1/2-1/2|\*")
+# This matches the next number, such as "2.", or the next move, such as "f5". A result is neither.
 _NUMBER_OR_MOVE = re.compile(rf"[\s,-]*?(?:([0-9]{{1,3}})(?![0-9]|\s?-\s?[0-9])[.):]*|({MOVE}))", MOVE_FLAGS)
-# Below a saved game: "Round: 3", or a result such as "Ann 16:18 Bob". It names no square.
+# This matches a note below a saved game, such as "Round: 3" or "Ann 16:18 Bob". It names no square.
 _NOTE = re.compile(r"(?!.*\b[a-hA-H][1-8])([^:]{1,80}):(.*)")
 _LONGEST_GAME = 3000  # characters
+# This matches a name before the moves, as in "Tiger: f5d6".
 _NAME_FIRST = re.compile(
     r"(?![a-h][1-8]|[0-9]+\.)([^:=\t]{1,80})[:=\t]\s*(?=[a-h][1-8]\s?[a-h][1-8])", MOVE_FLAGS
 )
+# After the last sound move, this matches a slip such as "j9", "5f" or a lone "f", or a word with more moves
+# after it, as in "oops c3".
 _DAMAGED_MOVE = re.compile(
     rf"(?:[a-z][0-9]{{1,2}}|[0-9][a-z])\b|[a-h1-8]$|\S*[a-h][1-8][a-z][0-9]|[a-h][1-8]"
     rf"|\S+\s+(?:{_NUMBER}\s*)?[a-h][1-8]\b",
     MOVE_FLAGS,
 )
+# This matches two moves in a row, as in "f5d6" and "f5 2. d6", or a line of one move, such as "1. f5".
 _TWO_MOVES = re.compile(
     rf"[a-h][1-8](?: ?[-+])?{_GAP}{{0,3}}(?:{_NUMBER}\s?)?(?:[a-h][1-8]|pass\b)"
     r"|^(?:1\.\s?|\+)?[a-h][1-8](?::?\s+[-+]?[0-9 ]+)?$",
     MOVE_FLAGS,
 )
+# This is a number with its one or two moves, as in `12. f5 d6`.
 _PAIR = rf"([0-9]{{1,2}})[.):\s]++(?>(?:{MOVE}(?>(?:-(?!-))?)[\s,]*+){{1,2}})(?![a-h][1-8])"
 _OPENING_PAIR = re.compile(rf"(?:{MOVE}\s+)?{_PAIR}", MOVE_FLAGS)
 _LAST_PAIR = re.compile(rf"(?<![a-z0-9]){_PAIR}[^0-9]*$", MOVE_FLAGS)
-# In what looked like the game's name.
+# This finds more moves in what looked like the game's name, as in "(a comment) c3" or "then 5. c3".
 _MORE_MOVES = re.compile(
     rf"[)}}\]]\s*+(?:{_NUMBER}\s*+)?[a-h][1-8]|\b[0-9]{{1,2}}[.)]\s*+[a-h][1-8]", MOVE_FLAGS
 )
@@ -68,11 +77,11 @@ def _is_game(line: str) -> bool:
 def _games(document: Document) -> Iterator[Record]:
     first_line, game, notes = 0, "", dict[str, str]()
     for number, line in document.lines():
-        if game and (longer := _run_on(game, line)):
+        if game and (longer := _joined(game, line)):
             game = longer
         elif game and (note := _NOTE.fullmatch(line)) and is_prose(line) and not n_in(line):
             notes[note[1].lower()] = note[2].strip()
-        elif _is_game(line) or (game and not is_ruler(line)):  # not a title
+        elif _is_game(line) or (game and not is_ruler(line)):  # The line is no title.
             if game:
                 yield attempt(first_line, _with_names, first_line, game, notes)
             first_line, game, notes = number, line, {}
@@ -85,8 +94,11 @@ def _with_names(number: int, text: str, notes: dict[str, str]) -> Game:
     return read_game(number, text)._replace(black=black, white=white, event=event, date=date)
 
 
-def _run_on(game: str, line: str) -> str | None:
-    """The two as one text, if they are one game. Numbered moves may be wrapped even within a word."""
+def _joined(game: str, line: str) -> str | None:
+    """Return the game with the line added, or None if the line is no part of it.
+
+    Numbered moves may be wrapped even within a word.
+    """
     if len(game) > _LONGEST_GAME:
         return None
     if game[0] == "1":
@@ -100,10 +112,14 @@ def _run_on(game: str, line: str) -> str | None:
 
 
 def _end_of_numbered_moves(text: str) -> int:
-    """How far it has one or two moves to each number, from 1 on."""
+    """Return how far the text has one or two moves to each number, counting from 1."""
     end = number = moves = 0
     while token := _NUMBER_OR_MOVE.match(text, end):
-        if token[1] and (int(token[1]) - number in (1, 2) and moves if number else token[1] == "1"):
+        if number:
+            is_next_number = bool(token[1] and moves) and int(token[1]) - number in (1, 2)
+        else:
+            is_next_number = token[1] == "1"
+        if is_next_number:
             number, moves = int(token[1]), 0
         elif token[2] and number and (moves < 2 or read_moves(token[2])[0] == PASS):
             moves += 1
@@ -114,14 +130,17 @@ def _end_of_numbered_moves(text: str) -> int:
 
 
 def _continues(before: str, line: str) -> bool:
-    """Numbered moves run on over lines. Numbered games do not: they have more than two moves to a number."""
+    """Say whether the line's first numbered move follows the last one in `before`.
+
+    A list of numbered games never runs on in this way, since it has more than two moves to a number.
+    """
     opening = _OPENING_PAIR.match(line[:80])
     ending = opening and _LAST_PAIR.search(before[-80:])
     return bool(ending and opening and int(opening[1]) - int(ending[1]) in (1, 2))
 
 
 def moves_alone(text: str) -> bytes:
-    """The moves of a text that has nothing else; none if it has. A result may follow more than one."""
+    """Return the moves of a text that holds nothing else, or no moves. A result may follow two or more."""
     text = text.strip(' \t,;"')
     found = _MOVES.match(text) or _SIGNED_MOVES.match(text)
     if not found:
@@ -132,6 +151,7 @@ def moves_alone(text: str) -> bytes:
 
 
 def _read_signed(number: int | None, text: str) -> Game | None:
+    """Return the game if it is written as Logistello does, or else None."""
     if not (found := _SIGNED_MOVES.match(text)):
         return None
     if recognises(rest := text[found.end() :].strip(" \t:")):
@@ -151,7 +171,8 @@ def read_game(number: int | None, text: str) -> Game:
     found = _MOVES.match(text, name_first.end() if name_first else 0)
     moves = read_moves(found[0]) if found else b""
     rest = text[found.end() if found else 0 :].strip(' \t,;:"\xa0')
-    is_result = _RESULT.fullmatch(rest) or (rest in ("B", "D") and text[:-1].islower())  # not half a move
+    # After moves in lower case, a capital B or D is a result, and not half a move.
+    is_result = _RESULT.fullmatch(rest) or (rest in ("B", "D") and text[:-1].islower())
     if (
         not found
         or (_DAMAGED_MOVE.match(rest[:80]) and not is_result)

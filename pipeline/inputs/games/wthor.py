@@ -10,8 +10,8 @@ from ..records import BadRecord, Game, ParseError, Record
 NAME = "WTHOR"
 NAME_LISTS = (".jou", ".trn")
 
-_HEADER = struct.Struct("<4xI2xHBB2x")
-_GAME = struct.Struct("<HHH2x60s")
+_HEADER = struct.Struct("<4xI2xHBB2x")  # games, year, size of the board, solitaire or not
+_GAME = struct.Struct("<HHH2x60s")  # event, Black, White, moves
 _NOT_A_SQUARE = 255
 # A move is 10 x row + column, from 1.
 _SQUARES = bytes(
@@ -28,10 +28,10 @@ def read(document: Document) -> Iterator[Record]:
         )
     if len(data) < _HEADER.size:
         raise ParseError("the file is cut short: it lacks the WTHOR header" if data else "the file is empty")
-    games, year, size, kind = _HEADER.unpack_from(data)
+    games, year, size, is_solitaire = _HEADER.unpack_from(data)
     if size not in (0, 8):
         raise ParseError(f"the header gives a {size}x{size} board, not 8x8")
-    if kind:
+    if is_solitaire:
         raise ParseError("the header says that this file holds solitaire puzzles, not games")
     if len(data) != (expected := _HEADER.size + games * _GAME.size):
         fault = "cut short" if len(data) < expected else "too long"
@@ -49,7 +49,10 @@ def read(document: Document) -> Iterator[Record]:
 
 
 def _names(games: Document, suffix: str, width: int) -> dict[int, str]:
-    """From the list beside `games`. If there are several, the one that is named like it, or WTHOR."""
+    """Return the names in the list beside `games`, by number.
+
+    Of several lists, the one that is named like the games is used, or else the one named WTHOR.
+    """
     for files in games.beside:
         lists = [name for name in files if name.lower().endswith(suffix)]
         if len(lists) > 1:
@@ -60,6 +63,7 @@ def _names(games: Document, suffix: str, width: int) -> dict[int, str]:
     else:
         return {}
     with files[lists[0]]() as stream:
+        # A game gives each name's number in 16 bits, so no more names can be used.
         data = stream.read(_HEADER.size + (width << 16))[_HEADER.size :]
     return {
         index: data[index * width : (index + 1) * width].partition(b"\0")[0].decode("latin-1").strip()

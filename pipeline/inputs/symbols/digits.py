@@ -20,14 +20,14 @@ _JUDGED_AT_ONCE = 16_384
 
 
 def _like_games(empty: Boards) -> NDArray[np.int64]:
-    """In each row, how many have a full centre, and their empty squares mostly far from it."""
+    """Count, in each row of `empty`, the boards with a full centre and empty squares mostly far from it."""
     on_the_rim = np.bitwise_count(empty & ~_INNER_36)
     is_like = ((empty & _CENTRE) == 0) & (np.bitwise_count(empty & _INNER_16) <= on_the_rim)
     return np.asarray(is_like.sum(axis=1))
 
 
 class Judge:
-    """It refuses boards that, taken together, look like games only if another digit is the empty square."""
+    """A check that refuses boards which, taken together, look like games only if 1 or 2 is empty."""
 
     def __init__(self) -> None:
         self._boards, self._has_a_2 = 0, False
@@ -49,7 +49,7 @@ class Judge:
 
 
 def judged(records: Iterable[Record]) -> Iterator[Record]:
-    """Boards in digits are held back until they have been judged."""
+    """Yield the records, holding back boards in digits until they have been judged."""
     judge, waiting = Judge(), list[Record]()
 
     def release() -> list[Record]:
@@ -79,7 +79,7 @@ def is_boards(shape: tuple[int, ...]) -> bool:
 
 
 def discs_in(array: NDArray[Any], symbols: Sequence[str]) -> tuple[Boards, Boards]:
-    """Black's and White's, from numbers in one of the ARRAY_SHAPES."""
+    """Return Black's and White's discs from numbers in one of the ARRAY_SHAPES."""
     if array.shape[1:] == _PLANES:
         black, white = (array[:, plane].reshape(-1, 64) == 1 for plane in (0, 1))
         is_known = (array.reshape(-1, 2, 64) != 0).sum(axis=1) == (black | white)

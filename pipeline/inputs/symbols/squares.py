@@ -17,25 +17,26 @@ _BLACK, _WHITE, _EMPTY = "XxBb*" + _DRAWN_BLACK, "OoWw0" + _DRAWN_WHITE, ".-" + 
 _PLAIN = str.maketrans(dict.fromkeys(_BLACK, "X") | dict.fromkeys(_WHITE, "O") | dict.fromkeys(_EMPTY, "-"))
 SIDE_NAMES: dict[str, Side] = dict.fromkeys(("x", "b", "*", "black", "@", "●", "黒", "黑"), "black")
 SIDE_NAMES |= dict.fromkeys(("o", "w", "white", "○", "白"), "white")
-# #NAME? and its translations, and LibreOffice's Err:509.
+# This matches "#NAME?" and its translations, and LibreOffice's "Err:509".
 SPREADSHEET_ERROR = re.compile(r"#[^\s#,;a-z]{2,12}[?!]|Err:5[0-9][0-9]")
 
-# A regular expression for one move, to be compiled with MOVE_FLAGS.
+# This matches one move or pass, and must be compiled with MOVE_FLAGS.
 MOVE = r"(?:[a-h][1-8]|pass|pa|ps|pp|@@|--)"
 MOVE_FLAGS = re.IGNORECASE | re.ASCII
 _MOVE = re.compile(MOVE, MOVE_FLAGS)
 _MOVE_CODES = {name: code for code, name in enumerate(MOVE_NAMES)}
-_DATA = re.compile(
+# This matches 24 squares of a board, a row such as "---OX---", three moves such as "f5d6c3", or a FEN.
+_TRACE_OF_DATA = re.compile(
     rf"(?:[{re.escape(SYMBOLS)}12][\s,]?){{24}}|^(?:[{re.escape(SYMBOLS)}12][\s,]?){{8}}$|(?:[a-hA-H][1-8]\s?){{3}}"
     r"|(?:[pP1-8]{1,8}/){7}"
 )
-# With what people, and word processors, write by mistake.
+# This deletes the squares' symbols, and what people and word processors write for them by mistake.
 _WITHOUT_SQUARES = str.maketrans("", "", SYMBOLS + "_@\u2013\u2014\u2026 \t,;")
 _RULER = re.compile(r"[-=*._~+|\s\u2013\u2014]*")
 
 
 def read_board(cells: str, symbols: str = SYMBOLS) -> str:
-    """The plain form of a board written as one run of symbols."""
+    """Return a board that is written as one run of symbols in X, O and -."""
     used = set(cells)
     if not used.issubset(symbols):
         raise ParseError(ask_for_symbols(used))
@@ -53,7 +54,8 @@ def read_board(cells: str, symbols: str = SYMBOLS) -> str:
 def read_drawn_board(cells: str) -> str:
     used = set(cells)
     if not used.isdisjoint(_BLACK.replace("*", "")) and used.isdisjoint(_EMPTY):
-        cells = cells.replace("*", "-")  # beside another symbol for black and no other for empty
+        # Black has another symbol and empty has none, so * is the empty square.
+        cells = cells.replace("*", "-")
     return read_board(cells, DRAWN_SYMBOLS)
 
 
@@ -73,7 +75,7 @@ def read_side(word: str) -> Side:
 
 
 def read_moves(text: str) -> bytes:
-    """Every move in a text that has been checked to hold nothing else but separators and numbers."""
+    """Return every move in a text that is known to hold nothing else but separators and numbers."""
     return bytes(_MOVE_CODES.get(move, PASS) for move in _MOVE.findall(text.lower()))
 
 
@@ -82,6 +84,8 @@ def is_ruler(line: str) -> bool:
 
 
 def is_prose(line: str) -> bool:
-    """Nothing is lost by passing over this line as a title: it is no part of a board or a game."""
+    """Say whether a line is no part of a board or a game, so that it can be passed over as a title."""
     mostly_squares = len(line) >= 12 and len(line.translate(_WITHOUT_SQUARES)) <= 2
-    return is_ruler(line) or not (mostly_squares or SPREADSHEET_ERROR.match(line) or _DATA.search(line))
+    return is_ruler(line) or not (
+        mostly_squares or SPREADSHEET_ERROR.match(line) or _TRACE_OF_DATA.search(line)
+    )

@@ -1,4 +1,4 @@
-"""The rows of a table that is in memory as columns: as arrays where they are plain, and otherwise singly."""
+"""Read a table that is in memory as columns: plain rows as arrays, and the others one by one."""
 
 from collections.abc import Iterator, Mapping
 
@@ -13,7 +13,7 @@ ONLY_BOARDS = Layout(["board"], {"board": 0})
 
 
 def read_batch(layout: Layout, columns: Mapping[int, pa.Array]) -> Iterator[Record]:
-    """The rows of a table that has no lines, from trimmed text for each column that the layout uses."""
+    """Yield the records of rows without line numbers. `columns` has trimmed text for each used column."""
 
     def singly(span: slice) -> Iterator[Record]:
         for row in zip(*(column[span].to_pylist() for column in columns.values()), strict=True):
@@ -24,7 +24,10 @@ def read_batch(layout: Layout, columns: Mapping[int, pa.Array]) -> Iterator[Reco
         return
     plain, positions = read_columns(layout, columns)
     for span, is_run in stretches(plain):
-        yield from [positions.cut(span)] if is_run else singly(span)
+        if is_run:
+            yield positions.cut(span)
+        else:
+            yield from singly(span)
 
 
 def board_column(black: Boards, white: Boards) -> pa.Array:
@@ -32,14 +35,14 @@ def board_column(black: Boards, white: Boards) -> pa.Array:
 
 
 def flattened(rows: pa.Table) -> pa.Table:
-    """The fields of a struct count as columns, with names like meta.to_move."""
-    while any(pa.types.is_struct(kind) for kind in rows.schema.types):
+    """Return the table with each field of a struct as a column, with a name like meta.to_move."""
+    while any(pa.types.is_struct(column_type) for column_type in rows.schema.types):
         rows = rows.flatten()
     return rows
 
 
 def without_views(rows: pa.Table) -> pa.Table:
-    """Polars has its text as views, which neither pandas nor Parquet knows."""
+    """Return the table with Polars' string views, which neither pandas nor Parquet knows, as plain text."""
     for at, column in enumerate(rows.columns):
         if pa.types.is_dictionary(column.type) and column.type.value_type == pa.string_view():
             column = column.cast(pa.dictionary(column.type.index_type, pa.large_string()))

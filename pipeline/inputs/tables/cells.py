@@ -1,4 +1,4 @@
-"""From the cells of a table's row to a record, whatever file it came from."""
+"""Turn the cells of a table's row into a record, whatever file it came from."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -20,6 +20,7 @@ from ..text import oneline
 
 BITS = ("black_bits", "white_bits")
 
+# This matches a list of moves such as "['f5', 'd6']" or "(f5 d6)".
 _MOVE_LIST = re.compile(
     r"""[\[(]\s*(?:['"]?(?:[a-h][1-8]|pass|pa|ps|pp|--|@@)['"]?[\s,]*)+[\])]""", re.IGNORECASE
 )
@@ -28,8 +29,8 @@ _EXACT_IN_A_FLOAT = 2**53
 
 
 def cell_text(value: Any) -> str:
-    """A typed value, as a CSV file would have it."""
-    if isinstance(value, str):  # JSON may hold half of a character, which cannot be stored
+    """Return a typed value as the text that a CSV file would have for it."""
+    if isinstance(value, str):  # JSON may hold half of a character, which cannot be stored.
         return (value if value.isascii() else _SURROGATE.sub("\ufffd", value)).strip()
     if isinstance(value, bytes):
         return value.decode("utf-8", "replace").strip()
@@ -43,7 +44,7 @@ def cell_text(value: Any) -> str:
 
 
 def _list_text(items: Sequence[Any]) -> str:
-    """Moves, or a board's squares or rows."""
+    """Return a list of moves, squares or rows as one text. Any other list becomes "a list"."""
     if len(items) == 8 and all(isinstance(row, list | tuple | np.ndarray) for row in items):
         items = [square for row in items for square in row]
     words = [cell_text(each) if isinstance(each, str | bytes | Real) else None for each in items[:200]]
@@ -53,12 +54,12 @@ def _list_text(items: Sequence[Any]) -> str:
 
 
 def as_transcript(cell: str) -> str:
-    """A list of moves may have been written as Python or JSON would."""
+    """Return a list of moves, as Python or JSON writes one, as plain words. Any other cell stays as it is."""
     return " ".join(re.findall(r"[\w@-]+", cell)) if _MOVE_LIST.fullmatch(cell[:2000]) else cell
 
 
-def _bits(cell: str) -> int:
-    """Programs that have no unsigned numbers write h8 as the sign."""
+def _read_bitboard(cell: str) -> int:
+    """Return a cell's 64 bits. Programs that have no unsigned numbers write h8 as the sign."""
     if re.fullmatch(r"0[xX][0-9A-Fa-f]{1,16}", cell):
         return int(cell, 16)
     number = re.fullmatch(r"(-?[0-9]{1,20})(\.0*)?", cell)
@@ -73,14 +74,14 @@ def _bits(cell: str) -> int:
 
 
 def board_of_bits(cells: Mapping[str, str]) -> str:
-    black, white = (_bits(cells[role]) for role in BITS)
+    black, white = (_read_bitboard(cells[role]) for role in BITS)
     if black & white:
         raise ParseError("black_bits and white_bits both have a disc on the same square")
     return "".join("-XO"[((black >> square) & 1) + 2 * ((white >> square) & 1)] for square in range(64))
 
 
 def read_row(line: int | None, cells: Mapping[str, str], symbols: tuple[str, ...] = ()) -> Record:
-    """`cells` has the trimmed text for each role."""
+    """Return the record of one row. `cells` has the trimmed text for each role."""
     has_a_board = "board" in cells or "black_bits" in cells
     record = _position(line, cells, symbols) if has_a_board else _game(line, cells)
     rules, kind = (cells.get(role, "").lower() for role in ("rules", "kind"))
@@ -128,10 +129,10 @@ def read_board_cell(line: int | None, cell: str, symbols: tuple[str, ...]) -> Po
 
 
 def _position(line: int | None, cells: Mapping[str, str], symbols: tuple[str, ...]) -> Position | Game:
-    has_bits = "board" not in cells
-    record = read_board_cell(
-        line, board_of_bits(cells) if has_bits else cells["board"], () if has_bits else symbols
-    )
+    if "board" in cells:
+        record = read_board_cell(line, cells["board"], symbols)
+    else:
+        record = read_board_cell(line, board_of_bits(cells), ())
     side = cells.get("to_move", "")
     to_move = read_side(side_in(side, symbols)) if side else record.to_move
     if to_move is None and len(label := cells.get("label", "")) > len("black"):

@@ -24,7 +24,7 @@ NAME_THE_COLUMN = either(
     'columns={"board": "NAME"}, or {"game": "NAME"}, or {"black_bits": "NAME", "white_bits": "NAME"}',
 )
 
-# Names without case or punctuation, the most telling first.
+# These names have no case or punctuation, and each role's most telling name comes first.
 _NAMES = {
     "board": "board obf position boards positions fen",
     "black_bits": "blackbits",
@@ -36,6 +36,7 @@ _NAMES = {
 }
 _ROLES = {name: role for role, names in _NAMES.items() for name in names.split()}
 _OWN_NAMES = ("board", "transcript", "game", "tomove")
+# This matches the end of "game_id" and "gameId", but not that of a word such as valid.
 _ID = re.compile(r"(?i:[\W_]id)\s*$|[a-z]I[dD]$")
 _OF_GAMES = ("black", "white", "event", "date")
 DATA_ROLES = ("board", "game", *BITS)
@@ -73,7 +74,10 @@ def find_layout(
     has_boards = "board" in table.roles or BITS[0] in table.roles
     if has_boards:
         table.find_side()
-    for role in ("n", "label", "rules", "kind", "player", *(() if has_boards else _OF_GAMES)):
+    named_roles = ["n", "label", "rules", "kind", "player"]
+    if not has_boards:
+        named_roles += _OF_GAMES
+    for role in named_roles:
         table.find_by_name(role)
     layout = Layout(header, table.roles, table.rivals, choices.symbols)
     layout.refuse_doubt(first_rows)
@@ -81,6 +85,8 @@ def find_layout(
 
 
 class _Table:
+    """A table's header and first rows, with the roles that its columns have been given so far."""
+
     def __init__(self, header: Sequence[str], first_rows: Sequence[Sequence[str]], choices: Choices) -> None:
         self._header, self._chosen, self._symbols = header, choices.columns, choices.symbols
         self._cells = [
@@ -90,6 +96,7 @@ class _Table:
         self.rivals: list[tuple[str, int]] = []
 
     def _index(self, name: str) -> int:
+        """Return the index of the column that the user has chosen by name or by number."""
         for spelling in (str, plain_name):
             found = [at for at, each in enumerate(self._header) if spelling(each) == spelling(name)]
             if len(found) == 1:
@@ -105,19 +112,21 @@ class _Table:
 
     @property
     def _spare(self) -> list[int]:
+        """The columns that have no role yet."""
         return [at for at in range(len(self._header)) if at not in self.roles.values()]
 
     def _named(self, role: str) -> list[int]:
+        """Return the spare columns that have one of the role's names, unless the user has chosen for it."""
         names = [] if role in self._chosen else _NAMES[role].split()
         return [at for name in names for at in self._spare if plain_name(self._header[at]) == name]
 
     def _candidates(self, role: str, fits: Callable[[str], object]) -> list[int]:
-        """The columns with a cell that fits, those with a name for the role first."""
+        """Return the spare columns with a cell that fits. Those with a name for the role come first."""
         ranked = dict.fromkeys([*self._named(role), *self._spare])
         return [at for at in ranked if role not in self._chosen and any(map(fits, self._cells[at]))]
 
     def _choose(self, role: str, candidates: Sequence[int]) -> bool:
-        """The first has the role. Returns whether its name settles that."""
+        """Give the first candidate the role. Say whether its name settles that; if not, watch the rest."""
         self.roles[role] = candidates[0]
         is_own = [plain_name(self._header[at]) in _OWN_NAMES for at in candidates]
         if not (is_settled := is_own[0] and not any(is_own[1:])):
@@ -136,22 +145,26 @@ class _Table:
         blank = [at for at in self._spare if not self._cells[at]]
         if self._find_bits(is_outranked=bool(set(boards) & set(named))):
             role = "board"
-            self._watch("board", [] if self._chosen.keys() & BITS else boards)
+            if not self._chosen.keys() & BITS:
+                self._watch("board", boards)
         else:
             one_move = [at for at in self._candidates("game", is_game) if at in self._named("game")]
             options = [("board", boards), ("game", games), ("board", shaped), ("game", one_move)]
-            options += [] if must_look_right else [("board", named), ("game", self._named("game"))]
+            if not must_look_right:
+                options += [("board", named), ("game", self._named("game"))]
             role, candidates = next((each for each in options if each[1]), ("", []))
             if not candidates:
                 found = f"found no boards or games among the columns {listed(self._header)}"
                 raise NoData(worded("{}; pass {}", found, NAME_THE_COLUMN), COLUMN)
             if not self._choose(role, candidates):
                 self._watch("board", blank)
-                self._watch("game", blank if role == "game" else [])
+                if role == "game":
+                    self._watch("game", blank)
         if role == "board":
             self._watch("game", [at for at in games + blank if not is_explained(self._header[at])])
 
     def _find_bits(self, is_outranked: bool) -> bool:
+        """Give the roles black_bits and white_bits if the boards are in those, and say whether they are."""
         is_chosen = bool(self.roles.keys() & BITS)
         if not is_chosen and (is_outranked or not all(map(self._named, BITS))):
             return False
@@ -162,6 +175,7 @@ class _Table:
         return True
 
     def _watch(self, role: str, columns: Sequence[int]) -> None:
+        """Make these columns rivals for the role, so that every row is checked against them."""
         self.rivals += [(role, at) for at in columns if at in self._spare and role not in self._chosen]
 
     def find_side(self) -> None:
@@ -171,7 +185,8 @@ class _Table:
         own = [at for at in named if plain_name(self._header[at]) in _OWN_NAMES]
         sides = [at for at in named if any(map(side_named, self._cells[at]))]
         if (candidates := own or (sides or named)[:1]) and self._choose("to_move", candidates):
-            self.rivals += [(REMARK, at) for at in named if at in self._spare]  # for a row that has no side
+            # The other named columns matter only in a row that has no side.
+            self.rivals += [(REMARK, at) for at in named if at in self._spare]
             return
         for at in self._spare:
             name, cells = self._header[at], self._cells[at]

@@ -25,13 +25,19 @@ _DELIMITERS = ",;\t|"
 
 
 def _split(line: str) -> tuple[str, list[str]]:
+    """Return the line's commonest delimiter outside quotation marks, and its cells, roughly cut."""
     delimiter = max(_DELIMITERS, key=_QUOTED.sub("", line).count)
     return delimiter, [cell.strip(' "') for cell in line.split(delimiter)]
 
 
 def find_chosen_header(lines: list[tuple[int, str]], names: Collection[str]) -> tuple[int, str] | None:
-    """The line that has these names. If they are numbers and no line has them, there is no header: line 0."""
-    for number, line in lines if names else ():
+    """Return the number and the delimiter of the line that has these column names, or None.
+
+    If the names are numbers and the table has no header, the line's number is 0.
+    """
+    if not names:
+        return None
+    for number, line in lines:
         delimiter, cells = _split(line)
         if any(len(cell) > 2 and holds_data(cell) for cell in cells):
             is_table = len(cells) > 1 and all(map(str.isdecimal, names))
@@ -42,7 +48,7 @@ def find_chosen_header(lines: list[tuple[int, str]], names: Collection[str]) -> 
 
 
 def find_header(lines: list[tuple[int, str]]) -> tuple[int, str] | None:
-    """The header's line number and delimiter, if these first lines of a file are a table's."""
+    """Return the header's line number and delimiter, or None if these first lines are not a table's."""
     named = None
     unnamed: dict[tuple[str, int], tuple[int, str]] = {}  # the first line of plain words of each shape
     for number, line in lines:
@@ -52,17 +58,19 @@ def find_header(lines: list[tuple[int, str]]) -> tuple[int, str] | None:
         squares = [cell for cell in cells if len(cell) == 2 and holds_data(cell)]
         if not named and len(cells) > 1 and squares and not _is_game_in_cells(cells, squares):
             cells = ["square" if cell in squares else cell for cell in cells]
-        if any(map(holds_data, [*cells, *_QUOTED.findall(line), line] if named or unnamed else cells)):
+        texts = [*cells, *_QUOTED.findall(line), line] if named or unnamed else cells
+        if any(map(holds_data, texts)):
             shapes = [(each, _QUOTED.sub("", line).count(each)) for each in _DELIMITERS]
             return named or next((unnamed[shape] for shape in shapes if shape in unnamed), None)
-        is_unnamed_list = line.count('"') % 2 and unnamed  # NumPy wraps a long one
+        is_unnamed_list = line.count('"') % 2 and unnamed  # NumPy wraps a long list within its cell.
         if not named and is_unnamed_list:
             return [*unnamed.values()][-1]
         if not named and not is_prose(" ".join(cells) if squares else line):
             return None
         if any(map(names_data, cells)) and (delimiter in line or not named):
             named = (number, delimiter)
-        if len(cells) > 1 and all(re.fullmatch(r"[\w#-]+", cell) for cell in cells[not cells[0] :]):
+        names = cells if cells[0] else cells[1:]  # The index column that pandas writes has no name.
+        if len(cells) > 1 and all(re.fullmatch(r"[\w#-]+", name) for name in names):
             unnamed.setdefault((delimiter, len(cells) - 1), (number, delimiter))
     return named if named and named[1] in dict(lines)[named[0]] else None
 
@@ -75,13 +83,13 @@ def _is_game_in_cells(cells: list[str], squares: list[str]) -> bool:
 def _rows(
     items: Iterable[tuple[int, str] | Run], header_line: int, delimiter: str
 ) -> Iterator[tuple[int, list[str]] | Positions]:
-    """Each row that is not blank, from the header on, with its first line and its trimmed cells."""
+    """Yield each row that is not blank, from the header on, as its first line and its trimmed cells."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
     items, lines = iter(items), deque[tuple[int, str]]()
 
     def feed() -> Iterator[str]:
         while True:
-            if not lines:  # a quoted cell goes on, even into lines that look like rows
+            if not lines:  # A quoted cell goes on, even into lines that look like rows.
                 if (more := next(items, None)) is None:
                     raise csv.Error
                 lines.extend(more.lines() if isinstance(more, Run) else [more])
@@ -107,13 +115,13 @@ def _rows(
 def read(document: Document, header_line: int, delimiter: str) -> Iterator[Record]:
     title = takewhile(lambda each: each[0] < header_line, document.lines(comments=True))
     respelt = alphabet_of(document.choices.symbols or DIGITS).respelt_remark
-    # Its moves are not to be played on every row.
+    # The title counts as a comment, since its moves are not to be played on every row.
     hints = [hint for number, line in title for hint in hint_in(number, respelt(line), is_comment=True)]
-    return with_notes(map(_with_own_labels, _records(document, header_line, delimiter)), notes_of(hints))
+    return with_notes(map(_with_unmarked_labels, _records(document, header_line, delimiter)), notes_of(hints))
 
 
-def _with_own_labels(record: Record) -> Record:
-    """Without the mark that kept them text in a spreadsheet."""
+def _with_unmarked_labels(record: Record) -> Record:
+    """Return the record without the mark that made a spreadsheet keep its labels as text."""
     if isinstance(record, Position | Game) and record.label:
         return record._replace(label=unmarked(record.label))
     if isinstance(record, Positions) and record.labels is not None:
@@ -133,7 +141,7 @@ def _records(document: Document, header_line: int, delimiter: str) -> Iterator[R
         if not isinstance(row, Positions)
     )
     header, sample = next(first_rows) if header_line else [], list[list[str]]()
-    with contextlib.suppress(ParseError):  # the rows before it are still read
+    with contextlib.suppress(ParseError):  # The rows before a fault are still read.
         sample.extend(islice(first_rows, SAMPLE_ROWS))
     width = max(map(len, [header, *sample]))
     header = header or [str(number) for number in range(1, width + 1)]
@@ -160,12 +168,12 @@ def _records(document: Document, header_line: int, delimiter: str) -> Iterator[R
         if (
             is_comment
             and "to_move" not in layout.roles
-            and any(each.notes.to_move for each in hint_in(line, cells[0], True))
+            and any(each.notes.to_move for each in hint_in(line, cells[0], is_comment=True))
         ):
             raise ParseError(
                 "a comment among the rows names a side to move; give the table a column to_move", line
             )
-        if is_comment or cells == header:  # tables joined end to end repeat it
+        if is_comment or cells == header:  # Tables joined end to end repeat the header.
             continue
         if any(
             "\n" in cell
@@ -177,7 +185,7 @@ def _records(document: Document, header_line: int, delimiter: str) -> Iterator[R
             yield BadRecord(line, "a stray quotation mark has made one cell of several rows")
         elif any(cells[named:]) and named > 1:
             yield BadRecord(line, "this row has more cells than the header, so its columns may be shifted")
-        elif named == 1:  # what looked like a delimiter is part of the only cell
+        elif named == 1:  # What looked like a delimiter is part of the only cell.
             yield layout.read(line, [" ".join(cells).strip()] * width)
         else:
             yield layout.read(line, _padded(cells, width))

@@ -22,7 +22,7 @@ _NOT_BLANK = re.compile(r"\S")
 
 Cells = dict[str, str]
 IsTable = Callable[[list[Cells]], bool]
-Item = tuple[int | None, Cells] | BadRecord  # with its line
+Item = tuple[int | None, Cells] | BadRecord  # a row with its line, or an error
 
 
 def rows_of(document: Document, is_table: IsTable) -> Iterator[Item]:
@@ -33,17 +33,17 @@ def rows_of(document: Document, is_table: IsTable) -> Iterator[Item]:
             return ((None, cells) for cells in _rows_in(value, is_table, document.choices))
         except Doubt:
             raise
-        except (ValueError, RecursionError):  # many values, or a fault that is named below
+        except (ValueError, RecursionError):  # There are many values, or a fault that is named below.
             pass
     is_by_line = any(line[0] + line[-1] == "{}" for _, line in islice(document.lines(), 2))
     return _by_line(document) if is_by_line and start[:1] == "{" else _one_after_another(TextWindow(document))
 
 
 def _rows_in(value: Any, is_table: IsTable, choices: Choices) -> list[Cells]:
-    """Of a file that is one value: a list, a table by columns, an object with lists of rows, or one row."""
+    """Return the rows of a file that is one value: a list, columns, an object with lists, or one row."""
     if isinstance(value, list):
         is_one_board = len(value) in (8, 64) and symbols_in(cell_text(value))
-        return [_cells(_numbered(item)) for item in ([value] if is_one_board else value)]
+        return [_cells(_with_column_numbers(item)) for item in ([value] if is_one_board else value)]
     if not isinstance(value, dict):
         return []
     if all(key.isdecimal() and not isinstance(each, dict) for key, each in value.items()):  # pandas' Series
@@ -70,7 +70,10 @@ def _rows_in(value: Any, is_table: IsTable, choices: Choices) -> list[Cells]:
 
 
 def _rows_in_lists(value: dict[str, Any], is_table: IsTable, choices: Choices) -> list[Cells]:
-    """What stands beside a list goes for each of its rows. If that is a record itself, the user chooses."""
+    """Return the rows in an object's lists, each with the values that stand beside its list.
+
+    If those values are a record themselves, the user must choose between them and the list.
+    """
 
     def has_a_board(cells: Cells) -> bool:
         return any(is_board(cell, choices.symbols) for cell in cells.values())
@@ -78,7 +81,9 @@ def _rows_in_lists(value: dict[str, Any], is_table: IsTable, choices: Choices) -
     beside = {key: cell for key, cell in _cells(value).items() if cell != "a list"}
     lists = {path: [_cells(item) for item in items] for path, items in _lists_in(value)}
     if is_table([beside]) or not lists:
-        for path, rows in () if choices.columns.keys() & DATA_ROLES else lists.items():
+        if choices.columns.keys() & DATA_ROLES:
+            return [beside]
+        for path, rows in lists.items():
             if is_table(rows) and has_a_board(rows[0]):
                 raise Doubt(
                     worded(
@@ -100,11 +105,12 @@ def _rows_in_lists(value: dict[str, Any], is_table: IsTable, choices: Choices) -
 
 
 def _is_one_game(value: dict[str, Any], chosen: Mapping[str, str]) -> bool:
-    """A list of single moves is a game, and not a column, unless another column has the boards."""
+    """Say whether the object's only data is a list of single moves, which is a game and not a column."""
     cells = [
         cell_text(item)
         for name, each in value.items()
-        for item in (each[:SAMPLE_ROWS] if isinstance(each, list) else ())
+        if isinstance(each, list)
+        for item in each[:SAMPLE_ROWS]
         if names_data(name) or name in map(chosen.get, DATA_ROLES) or holds_data(cell_text(item))
     ]
     return bool(cells) and all(re.fullmatch(MOVE, cell, MOVE_FLAGS) for cell in cells)
@@ -114,8 +120,8 @@ def _is_flat(value: Any) -> bool:
     return isinstance(value, dict) and not any(isinstance(each, dict) for each in value.values())
 
 
-def _numbered(item: Any) -> Any:
-    """A list that has a board or a game among its items is a row, as in pandas' "values"."""
+def _with_column_numbers(item: Any) -> Any:
+    """Turn a list that has a board or a game in it, as pandas' "values" writes a row, into an object."""
     is_row = isinstance(item, list) and any(
         len(text := cell_text(each)) > 15 and holds_data(text) for each in item
     )
@@ -130,16 +136,17 @@ def _lists_in(value: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, li
             yield prefix + name, each
 
 
-def _unrepeated(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _refuse_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     if len(found := dict(pairs)) < len(pairs):
         raise ValueError("a key is there twice")
     return found
 
 
-_DECODER = json.JSONDecoder(object_pairs_hook=_unrepeated)
+_DECODER = json.JSONDecoder(object_pairs_hook=_refuse_repeated_keys)
 
 
 def _cells(value: Any, prefix: str = "") -> Cells:
+    """Flatten a value into cells, with keys like meta.to_move."""
     if not isinstance(value, dict):
         return {} if value is None else {prefix[:-1] or "value": cell_text(value)}
     return {
@@ -168,7 +175,7 @@ def _by_line(document: Document) -> Iterator[Item]:
 
 
 def _one_after_another(window: TextWindow) -> Iterator[Item]:
-    """The objects of an array, or objects that each take several lines."""
+    """Yield the objects of an array, or objects that each take several lines."""
 
     def skip(mark: str) -> bool:
         window.skip_to(_NOT_BLANK)

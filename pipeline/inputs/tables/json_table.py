@@ -14,7 +14,8 @@ from .layout import Layout
 
 NAME = "JSON"
 _MOST_SHAPES = 1000
-# A board, a game or a bitboard. A file that has one is never passed over as something else.
+# This finds a board of 64 symbols or numbers, a game of at least 8 moves, or a bitboard such as `"black":
+# 34628173824`. A file that has one is never passed over as something else.
 _TRACE_OF_DATA = re.compile(
     r'"(?=[-.]*[xobw])[-.xobw*]{64}|(?:-?[012](?:\.0)?[\s,\]\[]{1,40}){64}|"[012]{64}'
     r'|(?:[a-h][1-8][",\s]{0,40}){8}|(?:(?:null|"[-.xobw ]?")[\s,\]\[]{1,40}){64}'
@@ -48,7 +49,7 @@ def read(document: Document) -> Iterator[Record]:
                 raise ParseError(
                     f"the JSON's objects have over {_MOST_SHAPES:,} different sets of keys", line
                 )
-            # The others lend their boards, since this one's may be faulty.
+            # The first rows help to find the columns, since this row's board may be faulty.
             wanted = {*keys, *choices.columns.values()}
             alike = [{key: each[key] for key in each if key in wanted} for each in sample]
             try:

@@ -17,11 +17,14 @@ from ..symbols.squares import read_moves, side_named
 from ..text import oneline
 from .cells import as_transcript, read_board_cell, read_row
 
-REMARK = "remark"  # in place of a role: free text, which might say "White to move"
+# In place of a role, this marks a column of free text, which might say "White to move".
+REMARK = "remark"
 _NOT_THE_SIDE = {"winner", "result", "label", "id", "name"}
+# This matches plain names of columns such as "nextplayer", "isblack" and "wtm".
 _ABOUT_THE_TURN = re.compile(
     "tomove|play|turn|side|next|mover|colou?r|trait|zug|^is(?:black|white)$|^[wb]tm$"
 )
+# This matches cells such as "1", "-1.0", "p2", "true" and "black_player".
 _CODED_SIDE = re.compile(r"(?:p|player)? ?[-+]?[012](?:\.0)?|[tfyn]|true|false|yes|no|.*(?:black|white).*")
 _MISSING = {"", "-", "na", "n/a", "nan", "none", "null", "unknown"}
 
@@ -37,17 +40,17 @@ def is_missing(cell: str) -> bool:
 
 
 def is_game(cell: str) -> bool:
-    """Not so a hash that merely has two squares in it."""
+    """Say whether a cell reads as a game. A hash that merely has two squares in it does not."""
     text = as_transcript(cell)
     return transcript.recognises(text) and isinstance(attempt(None, transcript.read_game, None, text), Game)
 
 
 def states_a_side(cell: str) -> bool:
-    return len(cell) > len("black") and read_notes(cell, None, True).to_move is not None
+    return len(cell) > len("black") and read_notes(cell, is_comment=True).to_move is not None
 
 
 def may_be_side(name: str, cells: Iterable[str]) -> bool:
-    """Whether a column with these cells, and perhaps more, could be the side to move."""
+    """Say whether a column with these cells, and perhaps more, could be the side to move."""
     words, plain = {cell.lower() for cell in cells}, plain_name(name)
     if {plain, plain_name(name.rpartition(".")[2])} & _NOT_THE_SIDE:
         return False
@@ -59,7 +62,8 @@ def may_be_side(name: str, cells: Iterable[str]) -> bool:
 
 
 def listed(names: Sequence[str]) -> str:
-    return ", ".join(map(excerpt, names[:20])) + ", ..." * (len(names) > 20)
+    shown = ", ".join(map(excerpt, names[:20]))
+    return f"{shown}, ..." if len(names) > 20 else shown
 
 
 @dataclass(frozen=True)
@@ -81,9 +85,10 @@ class Layout:
         return attempt(line, self._read, line, row)
 
     def refuse_doubt(self, rows: Iterable[Row]) -> None:
-        """For the first rows, so that a table that is in doubt from the start gives no record at all."""
-        for row in rows if self.rivals else ():
-            self.read(None, row)
+        """Raise any Doubt in the first rows now, so that such a table gives no record at all."""
+        if self.rivals:
+            for row in rows:
+                self.read(None, row)
 
     def _read(self, line: int | None, row: Row) -> Record:
         record = read_row(line, {role: row[at] for role, at in self.roles.items()}, self.symbols)
@@ -94,6 +99,7 @@ class Layout:
         return record
 
     def _contradicts(self, role: str, at: int, row: Row, record: Position | Game) -> bool:
+        """Say whether the rival column `at` would give another record if it had the role."""
         cell = row[at]
         if role == REMARK:
             is_a_side = cell.lower() in SIDES and may_be_side(self.names[at], [cell])
@@ -108,7 +114,7 @@ class Layout:
                 other = read_board_cell(None, cell, self.symbols)
                 return other.board != record.board or other.to_move not in (None, record.to_move)
             return bool(oneline.recognises(cell) or symbols_in(cell))
-        if len(cell) <= 2 or not is_game(cell):  # a lone square may be an id, or the move that was played
+        if len(cell) <= 2 or not is_game(cell):  # A lone square may be an id, or the move played.
             return False
         if role in self.roles:
             return read_moves(cell) != read_moves(row[self.roles[role]])

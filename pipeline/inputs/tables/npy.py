@@ -20,7 +20,7 @@ def read(document: Document) -> Iterator[Record]:
     data = io.BytesIO(document.data)
     try:
         array = np.load(data, allow_pickle=False)
-    except Exception as error:  # its header is parsed as Python
+    except Exception as error:  # NumPy parses the header as Python, which may raise anything.
         raise ParseError(f"this is not a sound .npy file of numbers: {str(error)[:200]}") from error
     if data.read(1):
         raise ParseError("more follows the file's first array; stack the arrays, and save them as one")

@@ -24,15 +24,18 @@ NAME = "Parquet"
 _BATCH_ROWS = 65_536
 _BATCH_BYTES = 2**24
 _SAMPLED_LENGTH = 400
-_UNREAD = "?"  # in place of a cell; a column that seemed blank would be watched
+# This stands for a cell that was not sampled, since a column that seemed blank would be watched.
+_UNREAD = "?"
 # A column may be one page, which is unpacked whole. So in one row group it may exceed only one of these.
 _MOST_COLUMN_BYTES, _MOST_BYTES_PER_CELL = 128 * 2**20, 512
 
 
 @contextlib.contextmanager
 def _opened(stream: BinaryIO) -> Iterator[pq.ParquetFile]:
-    """Text comes as dictionaries: a few bytes of Parquet can repeat a long value without end."""
+    """Open the file, and turn the errors that damage causes into a ParseError.
 
+    Text is read as dictionaries, since a few bytes of Parquet can repeat a long value without end.
+    """
     try:
         metadata = pq.read_metadata(stream)
         texts = [column.path for column in metadata.schema if column.physical_type == "BYTE_ARRAY"]
@@ -46,7 +49,7 @@ def _opened(stream: BinaryIO) -> Iterator[pq.ParquetFile]:
 
 
 def row_group_sizes(place: StoragePath, choices: Choices) -> list[int]:
-    """None at all if the file is unsound: reading it will say why."""
+    """Return the number of rows in each group. The list is empty for an unsound file, which fails later."""
     try:
         with place.open() as stream, _opened(stream) as file:
             _layout(file, choices)
@@ -59,8 +62,8 @@ def _fields(file: pq.ParquetFile) -> list[pa.Field]:
     return list(flattened(pa.Table.from_batches([], file.schema_arrow)).schema)
 
 
-def _too_large(file: pq.ParquetFile, groups: Iterable[int]) -> set[str]:
-    """The names of the columns that are, in any of these row groups."""
+def _oversized_columns(file: pq.ParquetFile, groups: Iterable[int]) -> set[str]:
+    """Return the names of the columns that are too large to unpack in any of these row groups."""
     chunks = (
         file.metadata.row_group(group).column(at)
         for group in groups
@@ -78,14 +81,14 @@ def _too_large(file: pq.ParquetFile, groups: Iterable[int]) -> set[str]:
 def _layout(file: pq.ParquetFile, choices: Choices) -> Layout:
     if not file.metadata.num_rows:
         raise Empty("the file holds no board and no game")
-    too_large, fields = _too_large(file, range(min(file.num_row_groups, SAMPLE_ROWS))), _fields(file)
+    too_large, fields = _oversized_columns(file, range(min(file.num_row_groups, SAMPLE_ROWS))), _fields(file)
     samples = [[] if field.name in too_large else _sample(file, field) for field in fields]
     rows = list(zip_longest(*samples, fillvalue=_UNREAD)) or [(_UNREAD,) * len(fields)]
     return find_layout([field.name for field in fields], rows, choices)
 
 
 def read(document: Document) -> Iterator[Record]:
-    # What is packed cannot be read from its end.
+    # Parquet is read from its end, to which a packed file cannot seek.
     is_in_memory = document.is_packed or document.is_small
     with io.BytesIO(document.data) if is_in_memory else document.open() as stream:
         yield from read_stream(stream, document)
@@ -97,7 +100,8 @@ def read_stream(stream: BinaryIO, document: Document) -> Iterator[Record]:
         document.columns = str(layout)
         names = {at: layout.names[at] for at in layout.used}
         groups = document.row_groups or range(file.num_row_groups)
-        for name in sorted({*names.values()} & _too_large(file, groups)):
+        if oversized := {*names.values()} & _oversized_columns(file, groups):
+            name = min(oversized)
             raise ParseError(
                 f"the column {excerpt(name)} unpacks to over {_MOST_COLUMN_BYTES >> 20} MiB in one row "
                 f"group, at over {_MOST_BYTES_PER_CELL} bytes a cell; shorten them, or write smaller groups"
@@ -116,10 +120,10 @@ def _column(batch: pa.RecordBatch, name: str) -> pa.Array:
 
 
 def _sample(file: pq.ParquetFile, field: pa.Field) -> list[str]:
-    """The start of the first cells; none where the type rules out a board, a game and a side."""
+    """Return the start of a column's first cells, or none if its type rules out a board, game or side."""
     if isinstance(field.type, pa.ListType | pa.LargeListType | pa.FixedSizeListType) or _is_flat(field.type):
         batch = next(file.iter_batches(SAMPLE_ROWS, columns=[field.name], use_threads=False))
-        with contextlib.suppress(OverflowError, ValueError):  # then it is not what we look for
+        with contextlib.suppress(OverflowError, ValueError):  # Such values are no board, game or side.
             return [
                 cell_text(cell.as_py())[:_SAMPLED_LENGTH] for cell in _as_bytes(_column(batch, field.name))
             ]
@@ -127,22 +131,20 @@ def _sample(file: pq.ParquetFile, field: pa.Field) -> list[str]:
 
 
 def _as_bytes(column: pa.Array) -> pa.Array:
-    """Text that is not UTF-8 must not spoil the file."""
-
+    """Return a column of text as bytes, so that text which is not UTF-8 does not spoil the file."""
     if pa.types.is_dictionary(column.type) and pa.types.is_string(column.type.value_type):
         return pa.DictionaryArray.from_arrays(column.indices, column.dictionary.cast(pa.binary()))
     return column
 
 
 def _in_slices(columns: Mapping[int, pa.Array], layout: Layout) -> Iterator[dict[int, pa.Array]]:
-    """As trimmed text, in slices that are small enough however long the cells are."""
-
+    """Yield the columns as trimmed text, in slices that are small enough however long the cells are."""
     coded = {
         at: pc.dictionary_encode(_as_bytes(each) if _is_flat(each.type) else _texts(each))
         for at, each in columns.items()
     }
     texts = {at: _texts(column.dictionary) for at, column in coded.items()}
-    for at in texts.keys() - layout.roles.values():  # such a column is only watched
+    for at in texts.keys() - layout.roles.values():  # Such a column is only watched, so its start is enough.
         texts[at] = pc.utf8_slice_codeunits(texts[at], 0, _SAMPLED_LENGTH)
     longest = max(pc.max(pc.binary_length(each)).as_py() or 1 for each in texts.values())
     if longest > MAX_LINE_LENGTH:
@@ -155,17 +157,18 @@ def _in_slices(columns: Mapping[int, pa.Array], layout: Layout) -> Iterator[dict
         }
 
 
-def _is_flat(kind: pa.DataType) -> bool:
+def _is_flat(column_type: pa.DataType) -> bool:
     tests = pa.types.is_dictionary, pa.types.is_integer, pa.types.is_boolean, pa.types.is_floating
-    return any(test(kind) for test in tests)
+    return any(test(column_type) for test in tests)
 
 
 def _texts(values: pa.Array) -> pa.Array:
+    """Return the values as trimmed text."""
 
     if pa.types.is_integer(values.type) or pa.types.is_binary(values.type) or pa.types.is_string(values.type):
         with contextlib.suppress(pa.ArrowInvalid):
             return pc.utf8_trim_whitespace(values.cast(pa.string()))
     try:
         return pa.array(map(cell_text, values.to_pylist()), pa.string())
-    except (OverflowError, ValueError):  # a date in the year 10,000, say
+    except (OverflowError, ValueError):  # Python has no such value, as with a date in the year 10,000.
         return values.cast(pa.string())

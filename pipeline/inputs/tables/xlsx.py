@@ -18,14 +18,15 @@ from ..records import ParseError
 from .cells import cell_text
 from .delimited import MAX_COLUMNS
 
-_EXACT_DIGITS = 15  # that Excel keeps of a number
+_EXACT_DIGITS = 15  # Excel keeps only so many digits of a number.
 _MOST_ROWS = 2**20
+# This matches `<mergeCell ref="A1:C2"`.
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell\s+ref="([A-Z]+[0-9]+:[A-Z]+[0-9]+)"')
 
 
 def _text(value: Any) -> str:
     if isinstance(value, int | float) and abs(value) >= 10**_EXACT_DIGITS:
-        return f"{value:.{_EXACT_DIGITS - 1}E}"  # so that it cannot pass for a bitboard
+        return f"{value:.{_EXACT_DIGITS - 1}E}"  # A rounded number must not pass for a bitboard.
     return " ".join(cell_text(value).splitlines())
 
 
@@ -35,17 +36,19 @@ def sheets(document: Document) -> list[Document]:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_FILE_BYTES:
                 raise too_large(unpacked=True)
-        with warnings.catch_warnings(action="ignore"):  # about styles, and other things that we do not use
+        with warnings.catch_warnings(
+            action="ignore"
+        ):  # They are about styles, and other things we do not use.
             book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
             return [document.with_lines(sheet.title, _lines(book, sheet)) for sheet in book.worksheets]
     except ParseError:
         raise
-    except Exception as error:  # openpyxl lets through whatever its parsers raise
+    except Exception as error:  # openpyxl lets through whatever its parsers raise.
         raise ParseError(f"this is not a sound .xlsx file; save it as CSV ({str(error)[:100]})") from error
 
 
 class _Parser(WorkSheetParser):  # type: ignore[misc]
-    """It gives only the cells that are there. The sheet's own rows are padded up to the last blank one."""
+    """A parser that gives only the cells that are there, where a sheet's own rows are padded with blanks."""
 
     def parse_cell(self, element: Any) -> Any:
         cell = super().parse_cell(element)
@@ -60,7 +63,7 @@ class _Parser(WorkSheetParser):  # type: ignore[misc]
 
 
 def _rows(book: Any, sheet: Any) -> Iterator[tuple[int, dict[int, str]]]:
-    """The text of each row's cells, by column. A merged cell has its range's value."""
+    """Yield each row's number and the text of its cells, by column. A merged cell has its range's value."""
     with sheet._get_source() as source:
         xml = source.read()
     ranges = defaultdict[int, list[tuple[int, ...]]](list)  # by their top row
@@ -76,16 +79,20 @@ def _rows(book: Any, sheet: Any) -> Iterator[tuple[int, dict[int, str]]]:
             columns = range(left, left + 1 if is_title else right + 1)
             merged |= dict.fromkeys(columns, (row.get(left, ""), bottom))
         merged = {at: (text, last) for at, (text, last) in merged.items() if text and number <= last}
-        yield number, row and row | {at: text for at, (text, _) in merged.items()}
+        if row:
+            row |= {at: text for at, (text, _) in merged.items()}
+        yield number, row
 
 
 def _lines(book: Any, sheet: Any) -> Iterator[str]:
+    """Yield the sheet as CSV, with blank lines so that each line has its row's number."""
     size = width = written = 0
     for number, row in _rows(book, sheet):
         if (width := max([width, *row])) > MAX_COLUMNS:
             raise ParseError(f"the table has more than {MAX_COLUMNS:,} columns")
         if row:
-            (line := io.StringIO()).write("\n" * min(number - written - 1, _MOST_ROWS))
+            line = io.StringIO()
+            line.write("\n" * min(number - written - 1, _MOST_ROWS))
             csv.writer(line, lineterminator="\n").writerow(row.get(at, "") for at in range(1, width + 1))
             if (size := size + line.tell()) > MAX_FILE_BYTES:
                 raise too_large(unpacked=True)

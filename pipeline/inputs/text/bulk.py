@@ -29,10 +29,12 @@ _SHORTEST_RUN = 64
 _BOARD = r"(?:[-.XO]{64}|[-.xo]{64}|[-.BW]{64}|[-.bw]{64})"
 _SIDE = "[XOBWxobw]"
 _SCORE = r"(?:[-+][0-9]{1,2}|[1-9][0-9]?)"
+# After the side there may be a score, and then moves with their scores, as in ` +4; F5:+4; D3:-2;`.
 _AFTER_SIDE = rf"(?: {_SCORE}| 0)?(?:;(?: ?[A-Ha-h][1-8]: ?[-+]?[0-9]{{1,2}};)*)?$"
-_SIDE_AT = 65
+_SIDE_AT = 65  # after 64 squares and a blank
+_LOWER_CASE_BIT = 0x20  # Setting it makes an ASCII letter lower case, and leaves a blank as it is.
 _MAY_STATE_A_SIDE = r"(?i)move|play|turn|side|next|^black$|^white$|[^\x00-\x7f]"
-_OTHER = -2  # the code of a cell that has none
+_OTHER = -2  # the code of a cell with any other text
 _SIDE_CODES = {name: SIDES.index(side) for name, side in SIDE_NAMES.items()}
 _N_CODES = {written: n for n in range(1, MAX_N + 1) for written in (f"{n}", f"{n}.0", f"{n}.00", f"{n}.000")}
 _SIDE_AND_N = ("to_move", _SIDE_CODES), ("n", _N_CODES)
@@ -53,6 +55,7 @@ def matches(texts: pa.Array, pattern: str) -> Flags:
 
 
 def _discs(letters: NDArray[Any], symbols: bytes) -> Boards:
+    """Return, for each row of 64 letters, the bitboard of those that are one of the two `symbols`."""
     found = (letters == symbols[0]) | (letters == symbols[1])
     return np.packbits(found, axis=1, bitorder="little").view("<u8").ravel()
 
@@ -63,25 +66,28 @@ def read_boards(
     zero_is_score: bool = True,
     numbers_may_be_sides: bool = False,
 ) -> Plain:
-    """Boards, each perhaps followed by the side to move and scores. The options are `oneline.Dialect`."""
-    plain = has_side = matches(texts, f"^{_BOARD} {'?' * side_may_touch}{_SIDE}{_AFTER_SIDE}")
+    """Read boards, each perhaps followed by the side and scores. The options are `oneline.Dialect`'s."""
+    gap = " ?" if side_may_touch else " "
+    plain = has_side = matches(texts, f"^{_BOARD}{gap}{_SIDE}{_AFTER_SIDE}")
     if not has_side.all() and not numbers_may_be_sides:
-        plain = has_side | matches(texts, f"^{_BOARD}(?: {_SCORE}{'| 0' * zero_is_score})?;?$")
+        score = f" {_SCORE}| 0" if zero_is_score else f" {_SCORE}"
+        plain = has_side | matches(texts, f"^{_BOARD}(?:{score})?;?$")
+    # The first 66 bytes of each text are taken straight from Arrow's buffer, as one row of a matrix.
     _, offsets, data = texts.buffers()
     starts = np.frombuffer(offsets, np.int32, len(texts), 4 * texts.offset)
     padded = np.append(np.frombuffer(data or b"", np.uint8), np.zeros(_SIDE_AT + 1, np.uint8))
-    letters = np.lib.stride_tricks.sliding_window_view(padded, _SIDE_AT + 1)[starts] | ord(" ")  # lower case
+    letters = np.lib.stride_tricks.sliding_window_view(padded, _SIDE_AT + 1)[starts] | _LOWER_CASE_BIT
     black, white = (_discs(letters[:, :64], symbols) for symbols in (b"xb", b"ow"))
     side = np.where(letters[:, 64] == ord(" "), letters[:, _SIDE_AT], letters[:, 64])
     to_move = np.where(has_side, np.isin(side, list(b"ow")), np.int8(UNSTATED))
     unstated = np.full(len(texts), UNSTATED, np.int8)
-    # A line of dashes may be a ruler.
-    return plain & ((black | white) != 0), Positions(
-        None, black, white, to_move, unstated, unstated, unstated, unstated
-    )
+    positions = Positions(None, black, white, to_move, unstated, unstated, unstated, unstated)
+    # A board with no disc is not plain, since a line of dashes may be a ruler.
+    return plain & ((black | white) != 0), positions
 
 
 def _coded(cells: pa.Array | None, codes: Mapping[str, int], size: int) -> NDArray[np.int8]:
+    """Return each cell's code: UNSTATED if it is blank, and _OTHER if its text is not among `codes`."""
     if cells is None:
         return np.full(size, UNSTATED, np.int8)
     found = pc.index_in(pc.ascii_lower(cells), pa.array(["", *codes])).fill_null(-1)
@@ -102,13 +108,12 @@ def _read_bits(cells: Mapping[str, pa.Array]) -> Plain:
         discs.append(np.where(negative, -sizes, sizes))
         plain &= unsigned | negative
     (black, white), unstated = discs, np.full(len(plain), UNSTATED, np.int8)
-    return plain & ((black & white) == 0), Positions(
-        None, black, white, unstated, unstated, unstated, unstated, unstated
-    )
+    positions = Positions(None, black, white, unstated, unstated, unstated, unstated, unstated)
+    return plain & ((black & white) == 0), positions
 
 
 def read_columns(layout: Layout, columns: Mapping[int, pa.Array]) -> Plain:
-    """The twin of `Layout.read`: there is trimmed text for each column that the layout uses."""
+    """Read rows as `Layout.read` would, all at once. `columns` has trimmed text for each used column."""
     cells = {role: columns[at] for role, at in layout.roles.items()}
     plain, positions = read_boards(cells["board"]) if "board" in cells else _read_bits(cells)
     side, n = (_coded(cells.get(role), codes, len(plain)) for role, codes in _SIDE_AND_N)
@@ -132,23 +137,24 @@ def read_columns(layout: Layout, columns: Mapping[int, pa.Array]) -> Plain:
         to_move=to_move,
         n=n,
         rules=rules,
-        kind=np.maximum(kind, UNSTATED),  # other programs mean other things by these two names
+        # Other programs mean other things by these two names, so _OTHER counts as UNSTATED.
+        kind=np.maximum(kind, UNSTATED),
         player=np.maximum(player, UNSTATED),
         labels=None if labels is None else pc.if_else(pc.equal(labels, ""), None, labels),
     )
 
 
 def suits(layout: Layout) -> bool:
-    """Whether its rows could be plain. Other letters than ours may overlap with ours."""
+    """Say whether a layout's rows could be plain. Games are not, and chosen letters may clash with ours."""
     return "game" not in layout.roles and (not layout.symbols or alphabet_of(layout.symbols).are_numbers)
 
 
-def stretches(plain: Flags, kinds: NDArray[Any] | None = None) -> Iterator[tuple[slice, bool]]:
-    """Cut items into runs that are plain and of one kind, and what lies between.
+def stretches(plain: Flags, groups: NDArray[Any] | None = None) -> Iterator[tuple[slice, bool]]:
+    """Yield the span of each stretch of items, and whether it is a run: plain, and all in one group.
 
     The ends of a run are left out of it, because a hint beside them may concern them.
     """
-    codes = np.where(plain, 1 if kinds is None else 1 + kinds, 0)
+    codes = np.where(plain, 1 if groups is None else 1 + groups, 0)
     edges = np.flatnonzero(np.diff(codes, prepend=-1, append=-1))
     is_run = plain[edges[:-1]] & (np.diff(edges) >= _SHORTEST_RUN)
     done = 0
@@ -160,7 +166,7 @@ def stretches(plain: Flags, kinds: NDArray[Any] | None = None) -> Iterator[tuple
 
 
 def lines_and_runs(document: Document, read: Callable[[pa.Array], Plain]) -> Iterator[tuple[int, str] | Run]:
-    """Like `document.raw_lines`, but with runs of plain lines already read."""
+    """Yield what `document.raw_lines` does, but with runs of plain lines already read."""
     for first, piece in document.pieces():
         texts = pc.split_pattern(pa.array([piece.removesuffix("\n")]), "\n").flatten()
         plain, positions = read(texts)
@@ -176,7 +182,7 @@ def read_lines(texts: pa.Array, *dialect: bool) -> Plain:
 
 
 def read_delimited(texts: pa.Array, delimiter: str, width: int, layout: Layout) -> Plain:
-    """Rows of `width` cells, where no quotation marks hide a delimiter, a quotation mark or a line break."""
+    """Read rows of `width` cells. One is not plain if it quotes a delimiter, a quote or a line break."""
     mark = f"\\x{ord(delimiter):02x}"
     cell = rf'(?:[^"{mark}]*|"[^"{mark}]*")'
     regular = matches(texts, rf"^{cell}(?:{mark}{cell})*$") & ~matches(texts, r'^[\s"]*[#%]')

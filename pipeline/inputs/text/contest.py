@@ -17,6 +17,7 @@ from .rows import Row, cut_into_boards
 NAME = "digits"
 
 _SEPARATORS = re.compile(r"[\s,;\"\[\]]+")
+# This matches a line such as "3", "N = 3" or "3.0,,,".
 _N_LINE = re.compile(r"(?:[Nn]\s*+[=:]?\s*+)?([-+]?[0-9]{1,5}(?:\.[0-9]*)?)[\s,;]*")
 _PLAIN = str.maketrans("012", "-XO")
 
@@ -30,8 +31,11 @@ def recognises(line: str) -> bool:
 
 
 def _lines(document: Document) -> Iterable[tuple[int, str]]:
-    """The puzzle's judge reads 65 numbers whatever the line breaks, and so do we. Not so in 8 or 9 lines,
-    where an uneven row is more likely a slip."""
+    """Return the numbered lines, or one line if the file is just 65 numbers.
+
+    The contest's judge reads 65 numbers whatever the line breaks, and so do we. A file of 8 or 9 lines is the
+    exception, since an uneven row there is more likely a slip.
+    """
     text = "".join(piece for _, piece in document.pieces()) if document.length < 1000 else ""
     if re.fullmatch(r"\s*+(?:[0-9]++\s*+){65}", text):
         lines = list(document.lines())
@@ -59,10 +63,10 @@ def _boards_and_hints(document: Document) -> Iterator[Record | Hint]:
             yield from hints
             continue
         words = _SEPARATORS.split(line.strip('[],;"\t '))
-        if len(words) >= 8 and "." in line:  # as NumPy writes floats
+        if len(words) >= 8 and "." in line:  # NumPy writes floats as 1. or 1.000e+00.
             words = [re.sub(rf"(?<=[0-9]){WHOLE}$", "", word) for word in words]
         cells = "".join(words)
-        if cells in ("01234567", "12345678"):  # the columns' names
+        if cells in ("01234567", "12345678"):  # This line names the columns.
             continue
         n_line = _N_LINE.fullmatch(line.replace('"', ""))
         on_one_line = len(words) == 65 or (len(words) == 2 and len(words[1]) == 64)
@@ -86,7 +90,10 @@ def _boards_and_hints(document: Document) -> Iterator[Record | Hint]:
                 )
             else:
                 found = attempt(number, hint_beside_rows, number, line)
-                yield from [found] if isinstance(found, BadRecord) else found
+                if isinstance(found, BadRecord):
+                    yield found
+                else:
+                    yield from found
             if not on_one_line:
                 continue
             cells = "".join(words[1:])
@@ -122,8 +129,6 @@ def _read_board(line: int, rows: list[Row], n: str | None) -> Position:
     if len(rows) != 8:
         raise ParseError(f"the board has {len(rows)} rows, not 8")
     board = "".join(row.cells for row in rows).translate(_PLAIN)
-    return (
-        Position(line, board, "white", n)
-        if n
-        else Position(line, board, None, usual_side="white", in_digits=True)
-    )
+    if n:
+        return Position(line, board, "white", n)
+    return Position(line, board, None, usual_side="white", in_digits=True)

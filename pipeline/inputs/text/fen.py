@@ -5,6 +5,7 @@ import re
 from ..records import ParseError, excerpt
 
 CHESS = "this looks like a game of chess, not Othello"
+# This matches the start of "8/8/8/3pP3/3Pp3/8/8/8", also with a row too many or a few too few.
 _LIKE_A_FEN = re.compile(r"(?:[A-Za-z1-8]{1,9}/){5,8}[A-Za-z1-8]")
 
 

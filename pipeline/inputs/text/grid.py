@@ -16,23 +16,30 @@ from .rows import Row, cut_into_boards
 NAME = "grids"
 
 _WALLS = "|│┃║"
+# A token is a run of anything but separators, walls, and the marks that make a symbol an emoji or not.
 _TOKEN = re.compile(rf"[^\s,;\"'\[\]{_WALLS}\ufe0e\ufe0f]+")
+# This matches a row's number, as in "4 - -", "|4|" and "4) - -". A dot after it may be a cell instead.
 _LABEL = re.compile(r"\W*?([0-8])(?![0-9])[:)]?(?:\.(?=\s+\S\S|\s\s))?")
+# This matches a line between rows, such as "+---+---+" or "├───┼───┤".
 _BOX_LINE = re.compile(r"\+(?:[-=]+\+)+|-+\+-{8,}|[\s\u2500\u2501\u2504-\u2550\u2552-\u257f]+")
+# This matches the start of a note that looks like a ninth cell, as in "- Black" or "X 12".
 _LEAD_IN = re.compile(r"[-#%*]\s+[A-Za-z]|[XO]\s[0-9]{2}")
 _BACKWARDS = {"hgfedcba": "h to a", "87654321": "8 to 1", "76543210": "7 to 0"}
 _NUMBERINGS = ("", "12345678", "87654321", "01234567", "76543210")
-_FEWEST, _MOST = 6, 10  # cells in what is meant as a row
+_FEWEST_CELLS, _MOST_CELLS = 6, 10  # in a line that is meant as a row
 
 
 def _is_cells(token: str) -> bool:
-    """Perhaps with one symbol that we do not know, which then gets its own error."""
+    """Say whether a token is cells. One symbol may be unknown, which later gets an error of its own."""
     unknown = sum(symbol not in DRAWN_SYMBOLS for symbol in token)
-    return unknown == 0 or (unknown == 1 and (len(token) == 1 or len(token) >= _FEWEST))
+    return unknown == 0 or (unknown == 1 and (len(token) == 1 or len(token) >= _FEWEST_CELLS))
 
 
 def _fill_boxes(text: str) -> str:
-    """An empty box may be blank. But a narrow one has lost its disc."""
+    """Return the row with a dash in each blank box.
+
+    A row whose boxes differ in width is returned as it is, since a narrow box has lost its disc.
+    """
     before, *boxes = re.split(f"[{_WALLS}]", text)
     if len(boxes) != 9 or len(set(map(len, boxes[:-1]))) > 1:
         return text
@@ -41,14 +48,14 @@ def _fill_boxes(text: str) -> str:
 
 
 def _row(number: int, line: str) -> Row | None:
-    """A line that is meant as a row, though it may be a faulty one."""
+    """Return the row that a line is meant as, though it may be faulty, or None for any other line."""
     text = unicodedata.normalize("NFKC", line[:200])
     if _BOX_LINE.fullmatch(text):
         return None
     text, found = _fill_boxes(text), None
     if label := _LABEL.match(text):
         found = _cells_and_note(number, text[label.end() :], label[1])
-    # 0 is also Zebra's white.
+    # A leading 0 may be no label, but Zebra's white disc.
     if not label or (label[1] == "0" and (not found or len(found.cells) < 8)):
         found = _cells_and_note(number, text, "")
     if found and len(found.cells) == 9 and not found.label and re.match(r"\W*[A-Ha-h]\b", text):
@@ -69,7 +76,7 @@ def _cells_and_note(number: int, text: str, label: str) -> Row | None:
         is_number = token[0] == label or (
             token[0] in "12345678" and sum(len(each[0]) for each in tokens[:at]) >= 8
         )
-        stands_apart = gaps[at - 1] > median(gaps) + 1 or len(tokens[0][0]) >= _FEWEST
+        stands_apart = gaps[at - 1] > median(gaps) + 1 or len(tokens[0][0]) >= _FEWEST_CELLS
         begins_a_hint = text[token.end() : token.end() + 2] != "  " and starts_with_side(
             text[token.start() :]
         )
@@ -81,7 +88,8 @@ def _cells_and_note(number: int, text: str, label: str) -> Row | None:
     cells = cells[:-1] if len(cells) == 9 and cells[-1] in (label or "12345678") else cells
     unknown = sum(symbol not in DRAWN_SYMBOLS for symbol in cells)
     is_lettered = len(cells) == 9 and not label and cells[0].isalpha()
-    if not _FEWEST <= len(cells) <= _MOST or unknown > 1 + is_lettered or cells.isdigit():
+    most_unknown = 2 if is_lettered else 1
+    if not _FEWEST_CELLS <= len(cells) <= _MOST_CELLS or unknown > most_unknown or cells.isdigit():
         return None
     return Row(number, cells, label, re.sub(rf"^[\s\]{_WALLS}]*(?:[0-8](?![0-9]))?", "", note).strip())
 
@@ -97,6 +105,7 @@ def read(document: Document) -> Iterator[Record]:
 def _boards_and_hints(document: Document) -> Iterator[Position | BadRecord | Hint]:
     rows: list[Row] = []
     texts: dict[int, str] = {}
+    # The extra line ends the last board.
     for number, written in chain(document.lines(comments=True), [(0, "end")]):
         line = unicodedata.normalize("NFKC", written).strip()
         if is_comment(written):
@@ -108,8 +117,9 @@ def _boards_and_hints(document: Document) -> Iterator[Position | BadRecord | Hin
             continue
         elif _BOX_LINE.fullmatch(line[:200]) or re.fullmatch(r"[-=|\s]*\+[-+=|\s]*", line[:200]):
             continue
-        for board in cut_into_boards(rows) if (rows := _without_rulers(rows, texts)) else ():
-            yield attempt(board[0].line, _read_board, board)
+        if rows := _without_rulers(rows, texts):
+            for board in cut_into_boards(rows):
+                yield attempt(board[0].line, _read_board, board)
         rows, texts = [], {}
         if backwards := _BACKWARDS.get(re.sub(r"\W", "", line).lower()):
             raise ParseError(f"the columns run from {backwards}; write them the other way round", number)
@@ -119,11 +129,14 @@ def _boards_and_hints(document: Document) -> Iterator[Position | BadRecord | Hin
             yield BadRecord(number, f"{excerpt(line)} is not a row of a grid, as the rest of the file is")
         else:
             found = attempt(number, hint_beside_rows, number, line)
-            yield from [found] if isinstance(found, BadRecord) else found
+            if isinstance(found, BadRecord):
+                yield found
+            else:
+                yield from found
 
 
 def _without_rulers(rows: list[Row], texts: dict[int, str]) -> list[Row]:
-    """A line of dashes is an empty row only if it is written as the other rows are."""
+    """Drop the lines of dashes. One is kept as an empty row only if it is written as the other rows are."""
     dashes = {number for number, text in texts.items() if len(set(text)) == 1 and is_ruler(text)}
     others = [text for number, text in texts.items() if number not in dashes]
     touching = any(len(text.split()[0]) == 8 for text in others) or len(rows) == len(dashes) >= 8

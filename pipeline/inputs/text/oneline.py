@@ -1,5 +1,6 @@
 """One board a line: Edax's OBF and FEN, Zebra's scripts and board file, NTest's and Corradini's lists."""
 
+import math
 import re
 from collections.abc import Iterator
 from itertools import chain, islice, pairwise
@@ -26,7 +27,9 @@ from . import fen
 
 NAME = "one board a line"
 
+# This matches a line as Edax writes it: 64 squares, the side, and perhaps scores, as in `X; F5:+0;`.
 _PLAIN = re.compile(r"([-XO]{64}) ([XO])(?:;(?: ?[A-H][1-8]:[-+]?[0-9]+;)*)?")
+# This matches 24 squares in a row, so that a damaged board is still known for one.
 _LIKE_A_BOARD = re.compile(rf"(?:[{re.escape(SYMBOLS)}][\s,]{{0,3}}){{24}}")
 _WHOLE_BOARD = re.compile(r"(?<![-XO])[-XO]{64}(?![-XO])")
 _SCORE = re.compile(r"[-+]?[0-9]{1,2}(?:\.[0-9]+)?")
@@ -37,9 +40,9 @@ _LINES_TO_JUDGE_BY = 200
 class Dialect(NamedTuple):
     """What one line cannot show, but the rest of its file can."""
 
-    side_may_touch: bool = True  # a 65th symbol is the side to move, not a slip, nor is the side first
-    zero_is_score: bool = True  # and not Zebra's white
-    numbers_may_be_sides: bool = False
+    side_may_touch: bool = True  # A 65th symbol is the side to move, and no slip or square.
+    zero_is_score: bool = True  # A 0 after the board is a score, and not Zebra's white.
+    numbers_may_be_sides: bool = False  # The boards are followed only by 0 and 1, or by 1 and 2.
 
 
 _USUAL_DIALECT = Dialect()
@@ -80,7 +83,7 @@ def _lines_and_positions(document: Document, dialect: Dialect) -> Iterator[tuple
 
 
 def _boards_and_hints(document: Document, dialect: Dialect) -> Iterator[Record | Hint]:
-    prose_allowed = True  # as a title, and after a hint
+    prose_allowed = True  # Prose may stand in a title, and after a hint.
     for item, after in pairwise(chain(_lines_and_positions(document, dialect), [(0, "")])):
         if isinstance(item, Positions):
             yield item
@@ -90,7 +93,8 @@ def _boards_and_hints(document: Document, dialect: Dialect) -> Iterator[Record |
             prose_allowed = False
             yield Position(number, plain[1], read_side(plain[2]))
         elif is_comment(line):
-            yield from hint_in(number, line, is_comment=True) if is_prose(line) else ()
+            if is_prose(line):
+                yield from hint_in(number, line, is_comment=True)
         elif not is_prose(line) or fen.recognises(line) or _is_empty_board(line, next_line):
             prose_allowed = False
             yield attempt(number, _read_line, number, line, dialect)
@@ -104,7 +108,7 @@ def _boards_and_hints(document: Document, dialect: Dialect) -> Iterator[Record |
 
 
 def _is_empty_board(line: str, next_line: str) -> bool:
-    """It is told from a ruler by the side to move."""
+    """Say whether a line of dashes is an empty board. Unlike a ruler, that has a side to move."""
     return recognises(line) and (
         line[-1] == "*"
         or (is_prose(next_line) and read_notes(next_line, is_comment=True).to_move is not None)
@@ -122,9 +126,9 @@ def _read_line(number: int, line: str, dialect: Dialect) -> Position | Game:
 def read_position(
     number: int | None, text: str, dialect: Dialect = _USUAL_DIALECT, name: str = ""
 ) -> Position | Game:
-    """A board, and what follows it: the side to move, scores, notes, or the moves of a game from there.
+    """Read a board and what follows it: the side to move, scores, notes, or the moves of a game.
 
-    In a list that gives each board a `name`, the notes are a description, and so a comment.
+    In a list that gives each board a `name`, the notes are a description, and so count as a comment.
     """
     if left := SPREADSHEET_ERROR.match(text := text.lstrip(' \t,"')):
         raise ParseError(
@@ -143,43 +147,45 @@ def read_position(
     board, side, tail = _board_and_side(text, dialect)
     moves = transcript.moves_alone(tail)
     is_game = bool(moves) and not led_to(moves, board)
-    notes = (
-        read_notes("" if moves else tail, board, is_comment=bool(name)),
-        read_notes(f"{name} {comment}", is_comment=True),
-    )
+    in_tail = read_notes("" if moves else tail, board, is_comment=bool(name))
+    in_comment = read_notes(f"{name} {comment}", is_comment=True)
     lone_words = [
         *_WORD.findall(tail.partition(";")[0]),
         *(field.strip(' \t,"') for field in tail.split(";")),
     ]
-    sides = {side, notes[0].to_move, *(map(side_named, lone_words) if not notes[0].to_move else ())} - {None}
-    if len(sides := sides or {notes[1].to_move}) > 1:
+    sides = {side, in_tail.to_move}
+    if not in_tail.to_move:
+        sides.update(map(side_named, lone_words))
+    sides.discard(None)
+    if len(sides) > 1:
         raise ParseError(f"{excerpt(tail.strip(' ,;'))} leaves it open which side is to move")
-    side, n = sides.pop(), notes[0].n or notes[1].n
+    side = sides.pop() if sides else in_comment.to_move
+    n = in_tail.n or in_comment.n
     if is_game:
         if not side:
             raise ParseError("moves follow the board, so the side to move must stand between them")
         return Game(number, moves, board, side, n)
-    unsure = notes[0].unsure or notes[1].unsure
+    unsure = in_tail.unsure or in_comment.unsure
     if dialect.numbers_may_be_sides:
         unsure = Unsure("the number after each board may be its side; write X or O, or + before a score")
     return Position(number, board, side, n, unsure=None if side else unsure)
 
 
 def _board_and_side(text: str, dialect: Dialect) -> tuple[str, Side | None, str]:
-    """The board, the side if that follows at once, and the rest."""
+    """Return the board, the side if that follows at once, and the rest of the text."""
     words = list(islice(_WORD.finditer(text.partition(";")[0]), 67))
     if not words:
         raise ParseError("the line has no board before its ;")
     # The board is one word, or words of one length. A word of another length never fills a gap in it.
     size = len(words[0][0])
     count = next((at for at, word in enumerate(words) if len(word[0]) != size), len(words))
-    count = 1 if fen.recognises(text) else min(count, -(-64 // size))
+    count = 1 if fen.recognises(text) else min(count, math.ceil(64 / size))
     cells, rest = "".join(word[0] for word in words[:count]), [word[0] for word in words[count:]]
     tail = text[words[count - 1].end() :]
     if size == 65 and dialect.side_may_touch and side_named(cells[-1]) and not (rest and side_named(rest[0])):
         return read_board(cells[:-1]), side_named(cells[-1]), tail
     board = fen.read_placement(cells) if fen.recognises(text) else read_board(cells)
-    if rest[:1] == ["0"] and "0" in cells:  # Zebra's white
+    if rest[:1] == ["0"] and "0" in cells:  # This 0 is Zebra's white.
         return board, "white", text[words[count].end() :]
     if not rest and (field := re.match(r'[\s"]*;[\s"]*(\w+|\*)[\s"]*(?=;|$)', tail)) and side_named(field[1]):
         return board, side_named(field[1]), tail[field.end() :]

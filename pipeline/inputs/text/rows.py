@@ -13,7 +13,7 @@ class Row(NamedTuple):
 
 
 def cut_into_boards(rows: list[Row]) -> Iterator[list[Row]]:
-    """Groups of 8 rows, and of any other number where something is wrong."""
+    """Yield groups of 8 rows, and of any other number where something is wrong."""
     if len(rows) <= 8:
         yield rows
         return
@@ -24,7 +24,7 @@ def cut_into_boards(rows: list[Row]) -> Iterator[list[Row]]:
             paragraphs.append([])
         paragraphs[-1].append(below)
     board: list[Row] = []
-    for paragraph in paragraphs:  # a stray blank line may have cut a board in two
+    for paragraph in paragraphs:  # A stray blank line may have cut a board in two.
         if board and len(board) + len(paragraph) > 8:
             yield board
             board = []
