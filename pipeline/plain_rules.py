@@ -8,6 +8,7 @@ SQUARES = {f"{'abcdefgh'[square % 8]}{square // 8 + 1}": square for square in ra
 
 
 def _rays(square: int) -> list[list[int]]:
+    """Return the squares in each direction from this one, nearest first, where there is room to flip."""
     row, column = divmod(square, 8)
     rays = [
         [
@@ -26,20 +27,26 @@ RAYS = [_rays(square) for square in range(64)]
 
 
 def flips(board: str, side: str, square: int) -> list[int]:
+    """Return the squares that a move on this square would flip, which are none if it is not legal."""
+    if board[square] != "-":
+        return []
     mine, theirs = DISC[side], DISC[OTHER[side]]
     flipped: list[int] = []
-    for ray in RAYS[square] if board[square] == "-" else ():
+    for ray in RAYS[square]:
         if board[ray[0]] == theirs:
             for length, end in enumerate(ray):
                 if board[end] != theirs:
-                    flipped += ray[:length] if board[end] == mine else ()
+                    if board[end] == mine:
+                        flipped += ray[:length]
                     break
     return flipped
 
 
 def legal_moves(board: str, side: str, passes: bool) -> list[str]:
     moves = [name for name, square in SQUARES.items() if board[square] == "-" and flips(board, side, square)]
-    return moves or (["pass"] if passes else [])
+    if passes and not moves:
+        return ["pass"]
+    return moves
 
 
 def play(board: str, side: str, move: str, passes: bool) -> str:
@@ -54,7 +61,7 @@ def play(board: str, side: str, move: str, passes: bool) -> str:
 
 
 def boards_along(board: str, side: str, line: Sequence[str], passes: bool) -> list[str]:
-    """The board before the line, and after each ply of it."""
+    """Return the board before the line, and after each ply of it."""
     boards = [board]
     for move in line:
         boards.append(play(boards[-1], side, move, passes))

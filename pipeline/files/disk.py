@@ -1,4 +1,4 @@
-"""Files on this machine."""
+"""Files on the local disk."""
 
 import contextlib
 import errno
@@ -16,13 +16,15 @@ from typing import IO
 
 from .backend import DirEntry, InUse
 
-DRAFT = re.compile(r"\.[0-9a-f]{16}\.draft")  # a file or a folder while it is being written
-_LOCK_ATTEMPTS = 10  # `status` holds the lock for an instant
+# A file or a folder has a name such as .0123456789abcdef.draft while it is being written.
+DRAFT = re.compile(r"\.[0-9a-f]{16}\.draft")
+# One attempt is not enough, since `discmax status` holds the lock for an instant.
+_LOCK_ATTEMPTS = 10
 
 
 class Disk:
     def check_access(self, path: str) -> None:
-        """Each file speaks for itself."""
+        """Do nothing, since a disk reports trouble file by file."""
 
     def examine(self, path: str) -> DirEntry | None:
         if not os.path.lexists(path):
@@ -59,7 +61,7 @@ class Disk:
         finally:
             draft.unlink(missing_ok=True)
         if durable:
-            _sync(target.parent)
+            _sync_folder(target.parent)
 
     def move(self, source: str, target: str) -> None:
         old, new = Path(source), Path(target)
@@ -70,17 +72,17 @@ class Disk:
         try:
             old.replace(new)
         except OSError as error:
-            if error.errno != errno.EXDEV:  # a link may lead to another file system
+            if error.errno != errno.EXDEV:  # A link may lead to another file system.
                 raise
             self.write(target, old.read_bytes(), durable=True)
-        _sync(new.parent)
+        _sync_folder(new.parent)
 
     def delete(self, paths: Sequence[str]) -> None:
         for path in paths:
             Path(path).unlink(missing_ok=True)
         for folder in {Path(path).parent for path in paths}:
             with contextlib.suppress(FileNotFoundError):
-                _sync(folder)
+                _sync_folder(folder)
 
     def delete_tree(self, folder: str) -> None:
         shutil.rmtree(folder, ignore_errors=True)
@@ -91,7 +93,7 @@ class Disk:
 
     @contextlib.contextmanager
     def lock(self, path: str, folder: str) -> Iterator["_FileLock"]:
-        """The system drops the lock when its holder dies."""
+        """Hold a file lock, which the system drops when its holder dies."""
         for _ in range(_LOCK_ATTEMPTS):
             _make_folder(Path(path).parent, durable=True)
             with Path(path).open("ab") as file:
@@ -115,7 +117,7 @@ class _FileLock:
         self._path = path
 
     def check(self) -> None:
-        """Nobody can take it from a living holder."""
+        """Do nothing, since nobody can take a file lock from a living holder."""
 
     def remove(self) -> None:
         self._path.unlink(missing_ok=True)
@@ -139,35 +141,35 @@ def _make_folder(folder: Path, durable: bool) -> None:
     for missing in reversed(list(takewhile(lambda each: not each.is_dir(), (folder, *folder.parents)))):
         missing.mkdir(exist_ok=True)
         if durable:
-            _sync(missing.parent)
+            _sync_folder(missing.parent)
 
 
 def _flush(descriptor: int) -> None:
-    """On macOS, `fsync` leaves the data in the drive's cache."""
-    with contextlib.suppress(AttributeError, OSError):  # another system, or a file system that lacks it
+    """Force the data onto the drive. On macOS, `fsync` alone leaves it in the drive's cache."""
+    with contextlib.suppress(AttributeError, OSError):  # Only some file systems on macOS have this.
         fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)  # type: ignore[attr-defined,unused-ignore]
         return
     os.fsync(descriptor)
 
 
-def _sync(folder: Path) -> None:
-    """A rename is on the disk only once its folder is."""
+def _sync_folder(folder: Path) -> None:
+    """Flush a folder, since a rename is on the disk only once its folder is."""
     try:
         descriptor = os.open(folder, os.O_RDONLY)
-    except PermissionError:  # a folder that we may write in, but not list
+    except PermissionError:  # We may write in this folder, but not list it.
         return
     try:
         _flush(descriptor)
     except OSError as error:
-        if error.errno not in (errno.EINVAL, errno.ENOTSUP):  # some file systems cannot sync a folder
+        if error.errno not in (errno.EINVAL, errno.ENOTSUP):  # Some file systems cannot sync a folder.
             raise
     finally:
         os.close(descriptor)
 
 
-def _try_lock(file: IO[bytes], kind: int) -> bool:
+def _try_lock(file: IO[bytes], mode: int) -> bool:
     try:
-        fcntl.flock(file, kind | fcntl.LOCK_NB)
+        fcntl.flock(file, mode | fcntl.LOCK_NB)
     except BlockingIOError:
         return False
     return True

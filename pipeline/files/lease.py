@@ -46,9 +46,10 @@ class Lease:
         self._writing = threading.Lock()
         self._version: str | None = None
         self._is_lost = False
-        self._renewed_at = -math.inf  # when that write was begun, by our clock
+        self._renewed_at = -math.inf  # when the last renewal began, by our clock
 
     def _write(self, content: bytes) -> bool:
+        """Write the lease if nobody else has changed it, and say whether that succeeded."""
         for _ in range(_MOST_LOST_ANSWERS):
             if version := self._storage.write_if(self._path, content, self._version):
                 self._version = version
@@ -61,9 +62,9 @@ class Lease:
         return False
 
     def _renew(self) -> None:
-        """Unless that was just done. A lease that has lapsed is ours again if nobody else has taken it."""
+        """Renew the lease, unless that was just done. A lapsed one is ours again if nobody has taken it."""
         with self._writing:
-            # Not the monotonic clock, which stops while a machine sleeps.
+            # The monotonic clock would not do, since it stops while a machine sleeps.
             if abs((now := time.time()) - self._renewed_at) < LEASE_SECONDS / _RENEWALS_PER_LEASE:
                 return
             # The content must change, since a version may be its hash.
@@ -80,10 +81,11 @@ class Lease:
     def remove(self) -> None:
         with self._writing:
             self._is_lost = True
-            self._storage.try_to_delete(self._path)  # a second attempt might delete the next run's lease
+            self._storage.try_to_delete(self._path)  # A second attempt might delete the next run's lease.
 
     @contextlib.contextmanager
     def held(self) -> Iterator["Lease"]:
+        """Take the lease or raise InUse, keep renewing it in a thread, and free it at the end."""
         stamp = self._storage.stamp(self._path)
         if stamp and is_held(stamp):
             raise InUse(f"If that one has died, its lease ends in {math.ceil(LEASE_SECONDS - stamp.age)} s")

@@ -29,7 +29,7 @@ class _Access:
     """How this process reaches files. A worker is given the driver's way with each task."""
 
     disk: Backend
-    s3: "S3Access | None" = None  # None: as this process's own variables say
+    s3: "S3Access | None" = None  # If it is None, this process's own AWS variables decide.
 
 
 _access = _Access(Disk())
@@ -45,6 +45,7 @@ def s3_access() -> "S3Access":
 
 @contextlib.contextmanager
 def reached_through(disk: Backend | None, s3: "S3Access | None") -> Iterator[None]:
+    """Reach files through this disk and this access to S3 until the block ends."""
     global _access
     before, _access = _access, _Access(disk or Disk(), s3)
     try:
@@ -54,7 +55,7 @@ def reached_through(disk: Backend | None, s3: "S3Access | None") -> Iterator[Non
 
 
 def path_argument(path: Any) -> str:
-    """A local path or an S3 address, as text. Any other URL is refused."""
+    """Return a local path or an S3 address as text. Any other URL is refused."""
     text = os.fspath(path) if isinstance(path, str | os.PathLike) else None
     if not isinstance(text, str):
         raise Refused(f"a path is text or a Path, not a {type(path).__name__}")
@@ -94,7 +95,7 @@ class StoragePath:
 
     @property
     def parent(self) -> "StoragePath":
-        """The root, or a bucket, is its own parent."""
+        """The folder above. The root, or a bucket, is its own parent."""
         above = self.path.rpartition("/")[0]
         return self if above == _S3[:-1] else StoragePath(above or "/")
 
@@ -131,7 +132,7 @@ class StoragePath:
         return self._backend.read(self.path, start, stop)
 
     def open(self) -> BinaryIO:
-        """For a reader that seeks."""
+        """Open the file as a stream that can seek. A remote file is fetched only as far as it is read."""
         return io.BufferedReader(_RangeReader(self)) if self.is_remote else Path(self.path).open("rb")
 
     def write(self, data: bytes, durable: bool = True) -> None:
@@ -158,6 +159,8 @@ class StoragePath:
 
 
 class _RangeReader(io.RawIOBase):
+    """A remote file as a stream, which makes one request for each read."""
+
     def __init__(self, place: StoragePath) -> None:
         if not (entry := place.examine()):
             raise FileNotFoundError(2, "No such file or directory", place.path)
@@ -182,7 +185,7 @@ class _RangeReader(io.RawIOBase):
 
 
 def at_once(function: Callable[[T], R], items: Sequence[T], where: StoragePath) -> list[R]:
-    """Like `map`, for calls that read or write in `where`. Far away, they wait side by side."""
+    """Map `function`, which reads or writes in `where`, over the items. Remote calls run in threads."""
     if len(items) < 2 or not where.is_remote:
         return list(map(function, items))
     with ThreadPoolExecutor(REQUESTS_AT_ONCE) as threads:

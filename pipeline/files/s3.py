@@ -19,7 +19,11 @@ _RANGE_PAST_THE_END, _CONDITION_FAILED, _BAD_REQUEST = 416, 412, 400
 
 @functools.lru_cache(16)
 def bucket_of(name: str, endpoint: str | None, access: Callable[[], S3Access], in_a_worker: bool) -> "Bucket":
-    """What is learnt of a bucket holds only for one endpoint. A worker's driver has reached it already."""
+    """Return the bucket, with what has been learnt of it so far.
+
+    `endpoint` is only part of the cache's key, since what is learnt holds for one endpoint. In a worker the
+    bucket counts as having answered, since the driver has reached it.
+    """
     return Bucket(name, Requests(name, access, has_answered=in_a_worker))
 
 
@@ -35,8 +39,8 @@ class Bucket:
         self._deletes_many = True
         self._quotes_versions = True
 
-    def _change(self, path: str, operation: str, **parameters: Any) -> dict[str, Any]:
-        """A request may be repeated for longer than a lease lasts, so each attempt checks that."""
+    def _send_change(self, path: str, operation: str, **parameters: Any) -> dict[str, Any]:
+        """Send a request that changes `path`. Retries may outlast a lease, so each one checks the leases."""
 
         def check_leases() -> None:
             for folder, lease in self._leases.copy().items():
@@ -59,7 +63,7 @@ class Bucket:
         if self._can_be_listed:
             return
         try:
-            with contextlib.suppress(PermissionError):  # a bucket may allow only the reading of named objects
+            with contextlib.suppress(PermissionError):  # A bucket may allow reading, but not listing.
                 self._has_objects(path)
                 self._can_be_listed = True
                 return
@@ -92,7 +96,8 @@ class Bucket:
         return path
 
     def read(self, path: str, start: int = 0, stop: int | None = None) -> bytes:
-        span = f"{start}" if start < 0 else f"{start}-{'' if stop is None else stop - 1}"
+        last = "" if stop is None else stop - 1
+        span = f"{start}" if start < 0 else f"{start}-{last}"
         parameters: dict[str, Any] = {"Range": f"bytes={span}"} if start or stop else {}
         try:
             return bytes(self._send(path, "get_object", Key=_key(path), **parameters)["Body"])
@@ -102,11 +107,11 @@ class Bucket:
             raise
 
     def write(self, path: str, data: bytes, durable: bool) -> None:
-        self._change(path, "put_object", Key=_key(path), Body=data)
+        self._send_change(path, "put_object", Key=_key(path), Body=data)
 
     def move(self, source: str, target: str) -> None:
-        """What is moved comes from the scratch folder, which is deleted as a whole."""
-        self._change(
+        """Copy the object. The source is in the scratch folder, which is later deleted as a whole."""
+        self._send_change(
             target, "copy_object", Key=_key(target), CopySource={"Bucket": self._name, "Key": _key(source)}
         )
 
@@ -114,14 +119,14 @@ class Bucket:
         for start in range(0, len(paths), _DELETED_AT_ONCE):
             batch = paths[start : start + _DELETED_AT_ONCE]
             with ThreadPoolExecutor(REQUESTS_AT_ONCE) as threads:
-                list(threads.map(self._delete_one, self._left_after_deleting(batch)))
+                list(threads.map(self._delete_one, self._delete_together(batch)))
 
-    def _left_after_deleting(self, paths: Sequence[str]) -> Sequence[str]:
-        """Some stores cannot delete many objects with one request."""
+    def _delete_together(self, paths: Sequence[str]) -> Sequence[str]:
+        """Delete the objects with one request if the store can, and return the paths that are left."""
         if len(paths) > 1 and self._deletes_many:
             objects = {"Objects": [{"Key": _key(path)} for path in paths], "Quiet": True}
             try:
-                failures = self._change(paths[0], "delete_objects", Delete=objects).get("Errors", ())
+                failures = self._send_change(paths[0], "delete_objects", Delete=objects).get("Errors", ())
                 return [f"s3://{self._name}/{each['Key']}" for each in failures]
             except (Rejected, OSError):
                 self._deletes_many = False
@@ -129,7 +134,7 @@ class Bucket:
 
     def _delete_one(self, path: str) -> None:
         with contextlib.suppress(FileNotFoundError):
-            self._change(path, "delete_object", Key=_key(path))
+            self._send_change(path, "delete_object", Key=_key(path))
 
     def try_to_delete(self, path: str) -> None:
         self._send_once("delete_object", Key=_key(path))
@@ -140,7 +145,7 @@ class Bucket:
             self.delete([f"s3://{self._name}/{key}" for key in keys])
 
     def delete_if_empty(self, folder: str) -> None:
-        """An empty folder does not exist."""
+        """Do nothing, since an empty folder does not exist in S3."""
 
     @contextlib.contextmanager
     def lock(self, path: str, folder: str) -> Iterator[Lease]:
@@ -164,10 +169,13 @@ class Bucket:
         return Stamp(answer["ETag"], age.total_seconds(), answer["Body"])
 
     def write_if(self, path: str, data: bytes, version: str | None) -> str | None:
-        """Only if the object still has `version`, or for None does not exist. Returns the new version."""
+        """Write the object if it still has `version`, and return the new version, or else None.
+
+        With a `version` of None, the object must not exist yet.
+        """
         if version is None:
             return self._put(path, data, IfNoneMatch="*")
-        for quoted in (self._quotes_versions, not self._quotes_versions):  # some stores refuse the quotes
+        for quoted in (self._quotes_versions, not self._quotes_versions):  # Some stores refuse the quotes.
             if new_version := self._put(path, data, IfMatch=version if quoted else version.strip('"')):
                 self._quotes_versions = quoted
                 return new_version

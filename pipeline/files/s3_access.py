@@ -19,23 +19,25 @@ _ROLES_OF_A_MACHINE = ("iam-role", "container-role")
 class S3Access(NamedTuple):
     endpoint: str | None
     region: str
-    keys: tuple[str, str, str | None] | None  # None: each machine's own role
+    keys: tuple[str, str, str | None] | None  # If it is None, each machine uses its own role.
     is_unsigned: bool
     encryption: tuple[tuple[str, Any], ...]  # parameters of every write
 
     def __repr__(self) -> str:
-        return f"S3Access({self.endpoint}, {self.region})"  # without the keys
+        return f"S3Access({self.endpoint}, {self.region})"  # The keys must never be shown.
 
 
 Variables = tuple[tuple[str, str], ...]
 _last_found: dict[Variables, S3Access] = {}
-_fetching = threading.RLock()  # once for all threads, since a credential process may ask its user for a code
+# One thread fetches the keys for all, since a credential process may ask its user for a code.
+_fetching = threading.RLock()
 
 
 def current_access() -> S3Access:
-    """From the AWS variables and profile. The library renews keys ten minutes before they expire.
+    """Return the access that the AWS variables and the profile give.
 
-    So if a renewal fails, the last keys will do until it is tried again.
+    Botocore renews keys ten minutes before they expire. So if a renewal fails, the last keys will do until it
+    is tried again.
     """
     variables = tuple(each for each in os.environ.items() if each[0].startswith("AWS_"))
     try:
@@ -45,14 +47,17 @@ def current_access() -> S3Access:
         _last_found[variables] = access._replace(keys=keys)
     except (BotoCoreError, ClientError, RuntimeError) as error:
         if variables not in _last_found:
-            # Its own words may quote what a credential process has printed.
+            # The error's own words may quote what a credential process has printed.
             profile = f" for AWS_PROFILE={os.environ['AWS_PROFILE']}" if "AWS_PROFILE" in os.environ else ""
             raise Refused(f"cannot get the keys{profile}: {type(error).__name__}") from None
     return _last_found[variables]
 
 
 def has_other_keys(expired: S3Access, access: Callable[[], S3Access]) -> bool:
-    """Unless that has been done, they are fetched again: another program may have renewed them."""
+    """Say whether there are other keys than the expired ones.
+
+    They are fetched again unless that has been done, since another program may have renewed them.
+    """
     with _fetching:
         if access() == expired:
             _configured.cache_clear()
@@ -61,6 +66,7 @@ def has_other_keys(expired: S3Access, access: Callable[[], S3Access]) -> bool:
 
 @functools.lru_cache(1)
 def _configured(pairs: Variables) -> tuple[S3Access, Any]:
+    """Return the access without its keys, and the credentials that give them, if workers need any."""
     variables, session = {name: value for name, value in pairs if value}, botocore.session.Session()
     region = variables.get("AWS_REGION") or session.get_config_variable("region") or "us-east-1"
     endpoint = _endpoint(variables, _endpoint_of_the_profile(session))
@@ -71,11 +77,13 @@ def _configured(pairs: Variables) -> tuple[S3Access, Any]:
             "there are no keys for S3; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE"
         )
     access = S3Access(endpoint, region, None, is_unsigned, tuple(_encryption(variables).items()))
-    return access, None if not credentials or _is_the_machines_own(credentials, variables) else credentials
+    if not credentials or _is_the_machines_own(credentials, variables):
+        return access, None
+    return access, credentials
 
 
 def _is_the_machines_own(credentials: Any, variables: dict[str, str]) -> bool:
-    if credentials.method == "assume-role-with-web-identity":  # a profile's, or a Kubernetes pod's
+    if credentials.method == "assume-role-with-web-identity":  # It is a profile's or a Kubernetes pod's.
         return "AWS_WEB_IDENTITY_TOKEN_FILE" in variables and "AWS_PROFILE" not in variables
     return credentials.method in _ROLES_OF_A_MACHINE
 

@@ -1,4 +1,4 @@
-"""One request to S3: repeated for as long as the trouble may pass, and otherwise explained."""
+"""Send a request to S3, repeat it for as long as the trouble may pass, and otherwise explain it."""
 
 import contextlib
 import errno
@@ -19,26 +19,26 @@ from ..support.terminal import note
 from .backend import KeysExpired, Unreachable
 from .s3_access import S3Access, has_other_keys
 
-# All in seconds.
+# These times are in seconds.
 PATIENCE = 600
-_PATIENCE_AT_FIRST = 8  # for a mistyped endpoint
+_PATIENCE_AT_FIRST = 8  # An endpoint that has never answered may be mistyped.
 _PATIENCE_AFTER_A_SIGNAL = 5
 _LONGEST_PAUSE, _BEFORE_A_NOTE, _BETWEEN_NOTES = 10, 5, 30
-# How long nothing may move. A slow upload seems to stand still while it drains from the system's buffers.
+# An attempt ends after so long a silence. A slow upload seems silent while the system's buffers drain.
 SILENCE, SILENCE_IN_AN_UPLOAD = 20, 240
 _LARGE_UPLOAD = 2**18  # bytes
 _ATTEMPTS_FOR_A_ROLE = 5
 
-_PASSING = {"RequestTimeout", "ConditionalRequestConflict", "OperationAborted"}
-_BROKEN = (
+_TRANSIENT_CODES = {"RequestTimeout", "ConditionalRequestConflict", "OperationAborted"}
+_CONNECTION_ERRORS = (
     exceptions.ConnectionError,
     exceptions.HTTPClientError,
     exceptions.IncompleteReadError,
     exceptions.FlexibleChecksumError,
     botocore.parsers.ResponseParserError,
 )
-_INSECURE = (exceptions.SSLError, urllib3.exceptions.SSLError)
-_NO_ROLE = (exceptions.CredentialRetrievalError, exceptions.MetadataRetrievalError)
+_TLS_ERRORS = (exceptions.SSLError, urllib3.exceptions.SSLError)
+_ROLE_ERRORS = (exceptions.CredentialRetrievalError, exceptions.MetadataRetrievalError)
 _CAUSES = {
     "NoSuchBucket": "there is no such bucket",
     "InvalidAccessKeyId": "the key in AWS_ACCESS_KEY_ID, or the profile's, is not known there",
@@ -61,7 +61,7 @@ _creating = threading.Lock()
 
 @functools.lru_cache(8)
 def _client(access: S3Access, silence: float) -> Any:
-    """It follows a bucket to its region."""
+    """Return a botocore client that follows a bucket to its region, and retries nothing itself."""
     config = Config(
         signature_version=UNSIGNED if access.is_unsigned else None,
         connect_timeout=silence,
@@ -69,7 +69,7 @@ def _client(access: S3Access, silence: float) -> Any:
         retries={"total_max_attempts": 1},
         max_pool_connections=64,
         ignore_configured_endpoint_urls=True,
-        request_checksum_calculation="when_required",  # which many other stores need
+        request_checksum_calculation="when_required",  # Many other stores need this.
         response_checksum_validation="when_required",
     )
     names = ("aws_access_key_id", "aws_secret_access_key", "aws_session_token")
@@ -80,12 +80,12 @@ def _client(access: S3Access, silence: float) -> Any:
     session.get_component("response_parser_factory").set_parser_defaults(timestamp_parser=str)
     keys = dict(zip(names, access.keys or (), strict=False))
     client = session.create_client("s3", access.region, endpoint_url=access.endpoint, config=config, **keys)
-    client.meta.events.unregister("before-call.s3", handlers.add_expect_header)  # a round trip less
+    client.meta.events.unregister("before-call.s3", handlers.add_expect_header)  # It saves a round trip.
     return client
 
 
 class Requests:
-    """Those to one bucket."""
+    """The sender of all requests to one bucket."""
 
     def __init__(self, bucket: str, access: Callable[[], S3Access], has_answered: bool) -> None:
         self._bucket, self._access, self._has_answered = bucket, access, has_answered
@@ -99,7 +99,7 @@ class Requests:
         before_each_attempt: Callable[[], None] = lambda: None,
         **parameters: Any,
     ) -> dict[str, Any]:
-        """The answer, with any body read. Trouble with one object is an OSError."""
+        """Return the answer, with any body read. Trouble with one object raises an OSError."""
         pause = 0.05
         while True:
             before_each_attempt()
@@ -108,14 +108,15 @@ class Requests:
                 answer = self._attempt(access, operation, parameters)
             except exceptions.ClientError as error:
                 self._has_answered = True
-                failing_since, self._failing_since = self._failing_since, None  # if this answer is final
-                cause = self._passing_cause(error, path, access)
+                # A final answer raises below, and ends the spell of failures. Any other continues it.
+                failing_since, self._failing_since = self._failing_since, None
+                cause = self._transient_cause(error, path, access)
                 self._failing_since = failing_since
-            except _INSECURE:
+            except _TLS_ERRORS:
                 cause = "the secure connection breaks, or its certificate is not trusted"
-            except _NO_ROLE:
+            except _ROLE_ERRORS:
                 cause = "this machine's role gives no keys"
-            except _BROKEN:
+            except _CONNECTION_ERRORS:
                 cause = "the service does not answer"
             except (exceptions.BotoCoreError, ValueError) as error:
                 raise Unreachable(
@@ -128,8 +129,8 @@ class Requests:
             pause = min(2 * pause, _LONGEST_PAUSE)
 
     def send_once(self, operation: str, **parameters: Any) -> None:
-        """For a request that may fail, but must not arrive late."""
-        with contextlib.suppress(exceptions.ClientError, exceptions.BotoCoreError, *_BROKEN):
+        """Make one attempt at a request that may fail, but must not arrive late."""
+        with contextlib.suppress(exceptions.ClientError, exceptions.BotoCoreError, *_CONNECTION_ERRORS):
             self._attempt(self._access(), operation, parameters)
 
     def _attempt(self, access: S3Access, operation: str, parameters: dict[str, Any]) -> dict[str, Any]:
@@ -138,23 +139,25 @@ class Requests:
             client = _client(access, SILENCE_IN_AN_UPLOAD if is_large else SILENCE)
         encryption = dict(access.encryption) if operation in ("put_object", "copy_object") else {}
         answer: dict[str, Any] = getattr(client, operation)(Bucket=self._bucket, **parameters, **encryption)
-        return answer | {"Body": answer["Body"].read()} if "Body" in answer else answer
+        if "Body" in answer:
+            return answer | {"Body": answer["Body"].read()}
+        return answer
 
-    def _passing_cause(self, error: Any, path: str, access: S3Access) -> str:
-        """Raises if the trouble will not pass. The service's own words may quote a key, so none are used."""
-        code, status = (
-            error.response["Error"].get("Code"),
-            error.response["ResponseMetadata"]["HTTPStatusCode"],
-        )
+    def _transient_cause(self, error: Any, path: str, access: S3Access) -> str:
+        """Return the cause of trouble that may pass, and raise for any other.
+
+        The service's own words may quote a key, so none of them are used.
+        """
+        code = error.response["Error"].get("Code")
+        status = error.response["ResponseMetadata"]["HTTPStatusCode"]
         if status in (429, 503):
             return "the service asks us to slow down"
         # An error in copying comes with the status 200.
-        if code in _PASSING or status in (200, 500, 502, 504):
+        if code in _TRANSIENT_CODES or status in (200, 500, 502, 504):
             return f"the service answers {status}"
-        # The answer to a HEAD has no code.
-        if code in ("ExpiredToken", "TokenRefreshRequired") or (
-            code == "400" and (access.keys or [None] * 3)[2]
-        ):
+        # The answer to a HEAD has only its status for a code, so an expired token shows as a bare 400.
+        has_session_token = access.keys and access.keys[2]
+        if code in ("ExpiredToken", "TokenRefreshRequired") or (code == "400" and has_session_token):
             if has_other_keys(access, self._access):
                 return "the session token has expired"
             raise KeysExpired(f"cannot use {path}: the session token has expired, and nothing renews it")
@@ -168,7 +171,10 @@ class Requests:
         raise Rejected(f"cannot use {path}: the service answers {status}", status)
 
     def _wait(self, path: str, cause: str, started: float, pause: float) -> None:
-        """Requests share one patience, so that a run which gives up does not wait again to tidy up."""
+        """Pause before the next attempt, or raise Unreachable if requests have failed for too long.
+
+        All requests share that limit, so that a run which gives up does not wait again to tidy up.
+        """
         now, patience = time.monotonic(), PATIENCE if self._has_answered else _PATIENCE_AT_FIRST
         # A long transfer may have gone well until just now.
         self._failing_since = since = self._failing_since or max(started, now - SILENCE)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ..support.reaper import reaper
 from .path import StoragePath
 
-# Twice, since workers may write for a moment.
+# The folder is deleted twice, since workers may go on writing for a moment.
 _DELETE = 'rm -rf "$0"; sleep 3; rm -rf "$0"'
 
 

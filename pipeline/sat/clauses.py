@@ -18,7 +18,7 @@ class Clauses:
         return self.variables
 
     def require(self, *literals: int) -> None:
-        """At least one of them is true."""
+        """Require that at least one of the literals is true."""
         if TRUE not in literals:
             self.clauses.append([each for each in dict.fromkeys(literals) if each != FALSE] or [FALSE])
 
@@ -57,7 +57,7 @@ class Clauses:
         return -self.any_of(*(-each for each in literals))
 
     def and_either(self, first: int, one: int, other: int) -> int:
-        """`first` and (`one` or `other`)."""
+        """Return a literal that is true exactly if `first` and (`one` or `other`) is."""
         if first == FALSE:
             return FALSE
         if TRUE in (abs(first), abs(one), abs(other)):

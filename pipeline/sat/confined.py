@@ -15,12 +15,12 @@ from .claim import OUT_OF_MEMORY, OUT_OF_TIME, Claim, Outcome
 
 MAX_BYTES = 2 * 2**30
 _SECONDS_BETWEEN_LOOKS = 0.25
-_LONGEST = 10**8  # seconds; a timer takes no infinity
+_MOST_SECONDS = 10**8  # A timer cannot be set to infinity.
 _REASONS = {-signal.SIGPROF: OUT_OF_TIME, -signal.SIGABRT: OUT_OF_MEMORY, -signal.SIGKILL: OUT_OF_MEMORY}
 
 
 def decide_within(seconds: float, claim: Claim, folder: Path | None = None) -> Outcome:
-    request = json.dumps([min(seconds, _LONGEST), MAX_BYTES, claim, folder and str(folder)])
+    request = json.dumps([min(seconds, _MOST_SECONDS), MAX_BYTES, claim, folder and str(folder)])
     # On a cluster, this package may be somewhere that only this process knows of.
     paths = os.pathsep.join(filter(None, [str(Path(__file__).parents[3]), os.environ.get("PYTHONPATH")]))
     child = subprocess.Popen(
@@ -30,7 +30,7 @@ def decide_within(seconds: float, claim: Claim, folder: Path | None = None) -> O
         stderr=subprocess.STDOUT,
         env=os.environ | {"PYTHONPATH": paths},
         text=True,
-        process_group=0,  # Ctrl-C is for us to handle
+        process_group=0,  # Ctrl-C must reach only us.
     )
     with child, reaper('kill -9 "$0"', child.pid):
         try:
@@ -46,7 +46,10 @@ def decide_within(seconds: float, claim: Claim, folder: Path | None = None) -> O
 
 
 def _wait_for(child: "subprocess.Popen[str]") -> int:
-    """It polls, which lets Ray cancel the task. macOS refuses a limit on memory, so there we watch it."""
+    """Return the child's exit status. Polling for it lets Ray cancel the task.
+
+    macOS refuses a limit on memory, so there the child is watched, and killed if it takes too much.
+    """
     while True:
         with contextlib.suppress(subprocess.TimeoutExpired):
             return child.wait(_SECONDS_BETWEEN_LOOKS)
@@ -57,10 +60,10 @@ def _wait_for(child: "subprocess.Popen[str]") -> int:
 
 
 def _confine(seconds: float, most_bytes: int) -> None:
-    """The kernel ends this process when its time is spent."""
+    """Limit this process's memory, and have the kernel end it when its CPU time is spent."""
     signal.signal(signal.SIGPROF, signal.SIG_DFL)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    with contextlib.suppress(ValueError):  # the limit is lower already, or this is macOS
+    with contextlib.suppress(ValueError):  # The limit is lower already, or this is macOS.
         resource.setrlimit(resource.RLIMIT_DATA, (most_bytes, most_bytes))
     signal.setitimer(signal.ITIMER_PROF, seconds)
 

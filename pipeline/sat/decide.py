@@ -20,7 +20,7 @@ def game_of(claim: Claim) -> GameFormula:
 
 
 def _some_line(claim: Claim) -> list[str]:
-    """As far as the first legal move of each turn leads."""
+    """Return the line that plays the first legal move of each turn, for as long as there is one."""
     board, side, line = claim.board, claim.to_move, list[str]()
     while len(line) < claim.plies and (moves := legal_moves(board, side, claim.passes)):
         line.append(moves[0])
@@ -29,8 +29,10 @@ def _some_line(claim: Claim) -> list[str]:
 
 
 def accepts(claim: Claim, line: Sequence[str]) -> bool:
-    """A formula that was wrongly unsatisfiable would confirm anything. So it must allow this legal line and
-    give its count, and still allow it once that count is the target."""
+    """Say whether the formula allows this legal line and gives its count, also with that count as target.
+
+    This is checked first, since a formula that was wrongly unsatisfiable would confirm anything.
+    """
     final = boards_along(claim.board, claim.to_move, line, claim.passes)[-1]
     value = final.count(DISC[claim.player])
     game = game_of(claim._replace(plies=len(line)))
@@ -58,7 +60,10 @@ def _write_formula(game: GameFormula, rules: int, path: Path) -> None:
 
 
 def decide(claim: Claim, folder: Path | None = None) -> Outcome:
-    """With a folder, each formula and its proof are written there, as `certificate{PART}.cnf` and `.drat`."""
+    """Confirm the claim, or refute it with a line.
+
+    With a folder, each formula and its proof are written there, as `certificate{PART}.cnf` and `.drat`.
+    """
     if not accepts(claim, claim.line or _some_line(claim)):
         return Outcome("undecided", reason=UNSOUND)
     for part in claim.parts:

@@ -12,7 +12,8 @@ Literals = dict[Square, int]  # FALSE off the board
 NAMES = {column + row * 1j: f"{'abcdefgh'[column]}{row + 1}" for row in range(8) for column in range(8)}
 SQUARES = list(NAMES)
 DIRECTIONS = [right + down * 1j for down, right in product((-1, 0, 1), repeat=2) if down or right]
-# For each direction, the squares in an order that has `square - direction` before `square`.
+# For each direction, this orders the squares so that `square - direction` comes before `square`. Dividing by
+# the direction turns the board until that direction runs along the real axis.
 _ALONG = {step: sorted(SQUARES, key=lambda square: (square / step).real) for step in DIRECTIONS}
 
 
@@ -71,14 +72,14 @@ class GameFormula(Clauses):
         self.plies.append(ply)
 
     def _held(self, own: Literals, opposing: Literals, step: Square) -> Literals:
-        """An unbroken run of opposing discs leads from this square to one of the mover's."""
+        """Return, for each square, a literal for: a run of opposing discs leads from here to the mover's."""
         held = literals()
         for square in reversed(_ALONG[step]):
             held[square] = self.and_either(opposing[square], own[square + step], held[square + step])
         return held
 
     def _flips(self, move: Literals, held: Literals, step: Square) -> Literals:
-        """A disc flips if it is held, and comes after the move or after a disc that flips."""
+        """Return a literal for each square's flip: its disc is held, and comes after the move or a flip."""
         flips = literals()
         for square in _ALONG[step]:
             flips[square] = self.and_either(held[square], move[square - step], flips[square - step])
@@ -94,7 +95,7 @@ class GameFormula(Clauses):
                 gained[square] = -kept[square]
                 continue
             gained[square] = self.any_of(own[square], ply.move[square], flipped)
-            # Redundant: a filled square has one colour, and an empty square none.
+            # These clauses are redundant: a filled square has one colour, and an empty square none.
             self.implies(filled, gained[square], kept[square])
             self.implies(gained[square], -kept[square])
             self.implies(gained[square], filled)
@@ -102,17 +103,19 @@ class GameFormula(Clauses):
         self.discs = {ply.side: gained, other(ply.side): kept}
 
     def require_discs(self, player: str, fewest: int) -> None:
-        """The line ends with at least so many of the player's discs. Of two ways to say so, this takes the
-        one that has less to count."""
+        """Require that the line ends with at least `fewest` of the player's discs.
+
+        Of two ways to say so, this takes the one that has less to count.
+        """
         if len(self.plies) >= self.empties:
             self.at_most([-self.discs[player][square] for square in SQUARES], 64 - fewest)
-        else:  # each ply adds a disc, unless it is a pass
+        else:  # Each ply adds a disc, unless it is a pass.
             lost = [self.discs[other(player)][square] for square in SQUARES]
             lost += [ply.passes for ply in self.plies]
             self.at_most(lost, 64 - self.empties + len(self.plies) - fewest)
 
     def limit_discs(self, side: str, most: int) -> None:
-        """The line ends with at most so many of that side's discs."""
+        """Require that the line ends with at most `most` of that side's discs."""
         self.at_most([self.discs[side][square] for square in SQUARES], most)
 
     def moves_of(self, line: Sequence[str]) -> list[int]:

@@ -7,6 +7,7 @@ _SIDES = ("black", "white")
 
 
 def _ever(game: GameFormula, plies: list[Literals]) -> Literals:
+    """Return, for each square, a literal that is true if any of these has a true one there."""
     return literals({square: game.any_of(*(ply[square] for ply in plies)) for square in SQUARES})
 
 

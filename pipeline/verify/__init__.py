@@ -41,10 +41,8 @@ def verify(
         if deep and not checks.BY_SAT:
             deep = None
             findings.not_checked.append(f"by the SAT solver: --deep does not apply to the kind {kind.name}")
-        cross_checks, chosen = (
-            CrossChecks(scratch, kind, findings),
-            BruteForceSample(checks, sample, seed),
-        )
+        cross_checks = CrossChecks(scratch, kind, findings)
+        chosen = BruteForceSample(checks, sample, seed)
         deep_check = DeepCheck(deep, checks, seed, folder, scratch, findings) if deep else None
         _check_each_row(files, kind, cross_checks, deep_check, findings)
         for questions in cross_checks.run():

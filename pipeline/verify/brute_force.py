@@ -13,7 +13,8 @@ from ..support.terminal import counted
 from ..tables.row_choice import sampling_keys
 from .findings import Findings
 
-_SLOW_FOR_EACH_SAMPLED = 0.1  # those take seconds each, and the others milliseconds
+# Few of the sample are slow questions, since those take seconds each, and the others milliseconds.
+_SHARE_OF_SLOW = 0.1
 
 _question_of = attrgetter(*QUESTION_COLUMNS)
 
@@ -24,9 +25,10 @@ class BruteForceSample:
         self._quick: list[pd.DataFrame] = []
         self._slow: list[pd.DataFrame] = []
         self._too_deep = self._settled = self._counts = 0
-        self.unsettled = 0  # by counting
+        self.unsettled = 0  # questions that counting does not settle
 
     def offer(self, questions: pd.DataFrame) -> None:
+        """Count these questions, and keep those that come first in the sample's random order."""
         settled = self._checks.settled_by_counting(questions)
         questions = questions.assign(sampling_key=sampling_keys(questions, self._seed), settled=settled)
         quick, slow = self._checks.within_reach(questions)
@@ -34,17 +36,19 @@ class BruteForceSample:
         self.unsettled += int((~settled).sum())
         self._too_deep += int((~settled & ~quick & ~slow).sum())
         self._counts += int((questions.best_lines > 0).sum())
-        most_slow = math.ceil(self._size * _SLOW_FOR_EACH_SAMPLED)
+        most_slow = math.ceil(self._size * _SHARE_OF_SLOW)
         self._quick = [pd.concat([*self._quick, questions[quick]]).sort_values("sampling_key")[: self._size]]
         self._slow = [pd.concat([*self._slow, questions[slow]]).sort_values("sampling_key")[:most_slow]]
 
     def check(self, moves: Iterable[pd.DataFrame], findings: Findings, is_last_word: bool) -> None:
+        """Solve the sample again. If `is_last_word`, no SAT solver follows, so note what stays unchecked."""
         (quick,), (slow,) = self._quick, self._slow
         sample = pd.concat([quick[: self._size - len(slow)], slow], ignore_index=True)
         their_moves = defaultdict(list)
-        for rows in moves if len(sample) else ():
-            for move in rows[rows.board.isin(sample.board)].itertuples():
-                their_moves[_question_of(move)].append(move)
+        if len(sample):
+            for rows in moves:
+                for move in rows[rows.board.isin(sample.board)].itertuples():
+                    their_moves[_question_of(move)].append(move)
         asked = sample.astype({"all_counted": object}).itertuples()
         wrong = [not self._checks.is_right(row, their_moves[_question_of(row)]) for row in asked]
         findings.blame(sample.loc[wrong], f"{self._checks.METHOD} gives another answer")

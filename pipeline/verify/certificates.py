@@ -34,7 +34,7 @@ satisfiable. The clauses after them are the target.
 
 
 def certificate_name(row: Any, claim: Claim) -> str:
-    """Safe in any shell and file system, and different for different claims."""
+    """Return a name that is safe in any shell and file system, and differs for different claims."""
     source = re.sub(r"[^A-Za-z0-9]+", "-", PurePath(row.source).stem)[:40].strip("-") or "input"
     ply = "" if pd.isna(row.ply) else f"-ply{row.ply}"
     n = (claim.plies + 1) // 2
@@ -47,7 +47,7 @@ def keep_certificates(claim: Claim, drafts: Path, folder: StoragePath, name: str
             draft, place = drafts / f"certificate{part}{suffix}", folder / f"{name}{part}{suffix}"
             if place.is_remote:
                 place.write(draft.read_bytes())
-            else:  # a proof can be large
+            else:  # A proof can be large, so it is not read into memory.
                 Path(folder.path).mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(draft, place.path)
         (folder / f"{name}{part}.txt").write(_text(claim, part, name + part).encode())

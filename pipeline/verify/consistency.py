@@ -14,7 +14,7 @@ from .findings import Findings
 
 BOUNDS = ["lower_bound", "upper_bound"]
 ANSWER_COLUMNS = [*QUESTION_COLUMNS, *BOUNDS, "best_lines"]
-# All that is needed to check an answer, and to say which row has it.
+# These columns are enough to check an answer, and to say which row has it.
 CHECKED_COLUMNS = [
     "source",
     "record",
@@ -31,9 +31,8 @@ CHECKED_COLUMNS = [
 def well_formed(positions: pd.DataFrame) -> "pd.Series[bool]":
     sides = positions.to_move.isin(list(DISC)) & positions.player.isin(list(DISC))
     rules = positions.rules.isin(RULES) & positions.kind.isin(KIND_NAMES)
-    return (positions.board.str.fullmatch("[-XO]{64}") & sides & rules & positions.n.between(1, 64)).fillna(
-        False
-    )
+    boards = positions.board.str.fullmatch("[-XO]{64}")
+    return (boards & sides & rules & positions.n.between(1, 64)).fillna(False)
 
 
 def check_rows(positions: pd.DataFrame, kind: Kind, findings: Findings) -> None:
@@ -48,7 +47,7 @@ def check_rows(positions: pd.DataFrame, kind: Kind, findings: Findings) -> None:
 
 
 def check_next_plies(positions: pd.DataFrame, checks: KindChecks, findings: Findings) -> None:
-    """`positions` are consecutive rows."""
+    """Check each row of a game against that of the next ply. `positions` must be consecutive rows."""
     games = positions[positions.ply.notna()]
     following = games.shift(-1)
     is_followed = (
@@ -68,7 +67,7 @@ def check_values(rows: pd.DataFrame, table: str, kind: Kind, findings: Findings)
 
 
 def check_counts(found: Mapping[str, int], run: Any, findings: Findings) -> None:
-    """`run` is the finished run that wrote the tables."""
+    """Check the numbers of rows against those that `run`, which wrote the tables, recorded."""
     for name in ("exact", "no_line", "bounded", "games", "errors"):
         if found[name] != run[name]:
             findings.note_fault(f"the run wrote {run[name]:,} {name} rows, and there are {found[name]:,}")

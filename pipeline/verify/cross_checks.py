@@ -34,14 +34,14 @@ class CrossChecks:
         self._losses = spill(
             "losses",
             "positions",
-            [*_ROW[:-1], *QUESTION_COLUMNS, "max_discs", "played", "loss"],
+            [*_RECORD, "ply", *QUESTION_COLUMNS, "max_discs", "played", "loss"],
             QUESTION_COLUMNS,
         )
         self._each_move = spill("each_move", "moves", [*QUESTION_COLUMNS, "move", *BOUNDS], QUESTION_COLUMNS)
-        self._others = {
-            name: spill(name, name, [*key, *["moves"] * (name == "games")], key)
-            for name, key in _KEYS.items()
-        }
+        self._others = {}
+        for name, key in _KEYS.items():
+            columns = [*key, "moves"] if name == "games" else key
+            self._others[name] = spill(name, name, columns, key)
 
     def add(self, table: str, rows: pd.DataFrame) -> None:
         if table == "positions":
@@ -56,12 +56,12 @@ class CrossChecks:
             self._others[table].add(rows)
 
     def _for_the_mover(self, rows: pd.DataFrame) -> pd.DataFrame:
-        """With bounds of which the side to move wants the highest."""
+        """Return the rows with their bounds turned so that the side to move always wants the highest."""
         minimises = self._kind.checks.minimises(rows)
         return rows.assign(**{name: rows[name].mask(minimises, 64 - rows[name]) for name in BOUNDS})
 
     def run(self) -> Iterator[pd.DataFrame]:
-        """Yields one well-formed row of `positions` for each question."""
+        """Make the checks, and yield frames with one well-formed row of `positions` for each question."""
         blame = self._findings.blame
         for name, spill in self._others.items():
             for (rows,) in in_groups(spill):
@@ -87,9 +87,8 @@ class CrossChecks:
     def _compare(self, answers: pd.DataFrame, moves: pd.DataFrame) -> None:
         blame = self._findings.blame
         blame(answers[answers.duplicated(QUESTION_COLUMNS)], "positions: one question has two answers")
-        if (
-            not self._kind.has_counts
-        ):  # Such a kind has no rows in `moves`, so any that are there are orphans.
+        if not self._kind.has_counts:
+            # Such a kind has no rows in `moves`, so any that are there are orphans.
             answers = answers[:0]
         orphans = moves.merge(answers[[*QUESTION_COLUMNS, "status"]], "left", QUESTION_COLUMNS)
         blame(orphans[orphans.status.isna()].drop(columns="move"), "moves: the question is not in positions")
@@ -111,6 +110,6 @@ class CrossChecks:
 
 
 def _by_question(moves: pd.DataFrame) -> pd.DataFrame:
-    """A row for each question: its moves in one text, and its best bounds."""
+    """Return one row for each question, with its moves joined in one text, and its best bounds."""
     summaries = {"move": "sum"} | dict.fromkeys(BOUNDS, "max")
     return moves.groupby(QUESTION_COLUMNS, as_index=False, sort=False, dropna=False).agg(summaries)

@@ -38,22 +38,25 @@ class Deep:
     """What is asked of the SAT solver."""
 
     rows: RowChoice = field(default_factory=RowChoice)
-    sample: int | None = 20  # None: all
+    sample: int | None = 20  # None stands for all questions.
     time_limit: float = 60
     certificates: StoragePath | None = None
     workers: int | None = None
     address: str | None = None
 
 
-def _examine(number: int, claims: dict[str, Claim], deep: Deep) -> tuple[int, Claim, Outcome]:
-    """One task: a question's claims, by their certificates' names, up to the first that is not confirmed."""
+def _decide_question(number: int, claims: dict[str, Claim], deep: Deep) -> tuple[int, Claim, Outcome]:
+    """Decide a question's claims up to the first that is not confirmed, and return the last outcome.
+
+    This is one task. The claims are keyed by their certificates' names.
+    """
     for name, claim in claims.items():
-        if (outcome := _decided(claim, name, deep)).verdict != "confirmed":
+        if (outcome := _decide_claim(claim, name, deep)).verdict != "confirmed":
             break
     return number, claim, outcome
 
 
-def _decided(claim: Claim, name: str, deep: Deep) -> Outcome:
+def _decide_claim(claim: Claim, name: str, deep: Deep) -> Outcome:
     if not deep.certificates:
         return decide_within(deep.time_limit, claim)
     with temporary_folder("discmax-proof-") as drafts:
@@ -82,7 +85,7 @@ class DeepCheck:
         self.decided = 0  # of the questions that counting does not settle
 
     def offer(self, rows: pd.DataFrame) -> None:
-        """Well-formed rows of `positions`."""
+        """Keep those of these well-formed rows of `positions` that the user has chosen."""
         for name, values in self._wanted.items():
             rows = rows[rows[name].isin(values)]
         self._rows.add(rows.drop_duplicates(ANSWER_COLUMNS))
@@ -97,7 +100,7 @@ class DeepCheck:
             )
 
     def _sample(self, size: int) -> pd.DataFrame:
-        """First of all, the questions that nothing else can check."""
+        """Return a sample of the questions. Those that nothing else can check come first."""
         chosen: list[pd.DataFrame] = []
         for rows in self._questions():
             rows = rows.assign(
@@ -129,7 +132,7 @@ class DeepCheck:
                     waiting = self._for_the_solver(rows)
                     pool.is_large_job |= len(waiting) > 1
                     calls = [(number, claims, deep) for number, (_, claims) in enumerate(waiting)]
-                    pool.map("verify", _examine, calls, take_in, is_search=True)
+                    pool.map("verify", _decide_question, calls, take_in, is_search=True)
             except Stopped:
                 progress.close()
                 note(f"Stopped after {self._counts}.", *self._findings.faults)
@@ -139,14 +142,15 @@ class DeepCheck:
         self._conclude()
 
     def _for_the_solver(self, rows: pd.DataFrame) -> list[tuple[Any, dict[str, Claim]]]:
-        """Each question that is not settled here and now, with its claims."""
+        """Count the questions that need no solver, and return each of the others with its claims."""
         waiting = []
         for row in rows.itertuples():
-            if self._checks.line_fault(row):  # which the plain checks have reported
+            if self._checks.line_fault(row):  # The plain checks have reported this fault.
                 self._verdicts["refuted"] += 1
             elif (row.is_plain and not self._deep.certificates) or not (claims := self._checks.claims(row)):
                 self._verdicts["confirmed"] += 1
-                self.decided += not row.is_counted
+                if not row.is_counted:
+                    self.decided += 1
             else:
                 waiting.append((row, {certificate_name(row, claim): claim for claim in claims}))
         return waiting
@@ -161,7 +165,8 @@ class DeepCheck:
         elif outcome.reason and self._verdicts["undecided"] < _MOST_NAMED:
             self._findings.not_checked.append(f"{place}: {outcome.reason}")
         self._verdicts[outcome.verdict] += 1
-        self.decided += outcome.verdict != "undecided" and not row.is_counted
+        if outcome.verdict != "undecided" and not row.is_counted:
+            self.decided += 1
 
     @property
     def _counts(self) -> str:
@@ -183,7 +188,7 @@ class DeepCheck:
 
 
 def _replayed(claim: Claim, outcome: Outcome) -> tuple[Outcome, str]:
-    """A refutation stands only if the plain rules agree with it."""
+    """Replay a refutation, which stands only if the plain rules agree. Return the outcome and the fault."""
     line = tuple(outcome.line)
     with contextlib.suppress(ValueError):
         final = boards_along(claim.board, claim.to_move, line, claim.passes)[-1]

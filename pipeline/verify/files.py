@@ -28,7 +28,7 @@ class Files:
         return [*(part.place for part in self._tables[name].parts), *self._tables[name].strays]
 
     def check(self) -> bool:
-        """Returns whether the rows are there to be checked."""
+        """Check the files, and say whether the rows are there to be checked."""
         folder, findings = self._folder, self._findings
         of_tables, of_store = discrepancies(folder, self._tables)
         of_tables += strays_in(self._tables)
@@ -38,11 +38,11 @@ class Files:
         segments = [*segments_in(folder.answers), *segments_in(folder.checkpoints)]
         damaged += [each.place for each in segments if not each.open().is_intact()]
         has_store = bool(folder.private.entries())
-        for warning in (
-            *of_tables,
-            *(of_store if has_store else ()),
-            *(f"{each} is damaged" for each in damaged),
-        ):
+        warnings = list(of_tables)
+        if has_store:
+            warnings += of_store
+        warnings += [f"{each} is damaged" for each in damaged]
+        for warning in warnings:
             findings.note_fault(warning)
         if sealed:
             findings.checked.append(f"the checksums of {counted(len(sealed) + len(segments), 'file')}")
@@ -67,7 +67,7 @@ class Files:
         return next((KINDS[kind] for kind in kinds if kind in KINDS), DEFAULT_KIND)
 
     def frames(self, name: str) -> Iterator[pd.DataFrame]:
-        """A batch at a time, with the types that the columns ought to have."""
+        """Yield a table a batch at a time, with the types that its columns ought to have."""
         for place in self._places(name):
             yield from self._frames_of(name, place)
 

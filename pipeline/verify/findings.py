@@ -8,11 +8,11 @@ import pandas as pd
 
 from ..support.terminal import counted
 
-_NAMING = ("source", "record", "ply", "n", "move")
+_COLUMNS_NAMING_A_ROW = ("source", "record", "ply", "n", "move")
 
 
 def describe_row(row: Mapping[Any, Any]) -> str:
-    names = _NAMING if "source" in row else ("board", *_NAMING)
+    names = _COLUMNS_NAMING_A_ROW if "source" in row else ("board", *_COLUMNS_NAMING_A_ROW)
     return ", ".join(f"{name} {row[name]}" for name in names if pd.notna(row.get(name)))
 
 
@@ -21,7 +21,7 @@ class Findings:
     checked: list[str] = field(default_factory=list)
     not_checked: list[str] = field(default_factory=list)
     verdicts: str = ""  # of the SAT solver, if it was asked
-    # How many rows have each fault, and the first.
+    # For each fault, this holds how many rows have it, and which is the first.
     _faults: dict[str, tuple[int, str]] = field(default_factory=dict)
 
     @property
@@ -48,5 +48,6 @@ class Findings:
             if items
             for line in (title, *(f"  {item}" for item in items))
         ]
-        lines += [self.verdicts] if self.verdicts else []
+        if self.verdicts:
+            lines.append(self.verdicts)
         return lines if self.faults else [*lines, "No fault found."]

@@ -10,7 +10,7 @@ from ..kinds.protocols import KindChecks
 from ..plain_rules import legal_moves
 from .findings import Findings
 
-_legal_moves = functools.lru_cache(64)(legal_moves)  # one board comes once for each N
+_legal_moves = functools.lru_cache(64)(legal_moves)  # The same board comes once for each N.
 
 
 def check_lines(rows: pd.DataFrame, checks: KindChecks, findings: Findings) -> None:
@@ -23,8 +23,8 @@ def check_lines(rows: pd.DataFrame, checks: KindChecks, findings: Findings) -> N
 
 
 def _played_fault(row: Any) -> str | None:
-    if isinstance(row.played, str) and row.played not in _legal_moves(
-        row.board, row.to_move, row.rules == "passes"
-    ):
+    if not isinstance(row.played, str):
+        return None
+    if row.played not in _legal_moves(row.board, row.to_move, row.rules == "passes"):
         return "positions: played is not a legal move"
     return None

@@ -47,6 +47,6 @@ def _frame(rows: pa.Table) -> pd.DataFrame:
 
 
 def in_groups(*spills: Spill) -> Iterator[list[pd.DataFrame]]:
-    """The rows of each spill for one share of the keys after another."""
+    """Yield, for one share of the keys after another, each spill's rows with those keys."""
     for bucket in buckets(max(spill.rows for spill in spills), GROUP_ROWS):
         yield [spill.group(bucket) for spill in spills]
