@@ -33,11 +33,14 @@ def _module(kind: str, name: str) -> Any:
     return import_module(f".{kind}.{name}", __package__)
 
 
+def _unchanged(discs: int) -> int:
+    return discs
+
+
 @dataclass(frozen=True)
 class Kind:
     name: str  # It is the name of the kind's folder, and its value in the column `kind`.
     switch: Option | None  # The default kind has none.
-    title: str
     # This checks `-n` and `--passes`, and says what they mean.
     pose: Callable[[tuple[int, ...] | None, bool], Posed]
     # Given the values of `n` in the old rows, and the N that `-n` lists, this says what would be lost.
@@ -49,6 +52,11 @@ class Kind:
     always_passes: bool = False  # A side with no move passes, whatever the options say.
     needs_move_played: bool = False  # The value of the move that a game really played is proved too.
     most_empties: int = 64  # Without a time limit, a position with more empty squares is refused.
+    # This turns a count of the player's discs into the value that people are shown.
+    value_of_discs: Callable[[int], int] = _unchanged
+    report_sections: tuple[str, ...] = ()  # keys of `SECTIONS` in views/report/sections.py
+    themes: tuple[str, ...] = ()  # keys of `THEMES` in views/puzzles/choosing.py
+    default_theme: str | None = None  # None means helpmates that greedy play does not solve.
 
     @property
     def search(self) -> KindSearch:

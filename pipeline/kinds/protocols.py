@@ -22,6 +22,14 @@ class Played(NamedTuple):
     is_followed: "Flags"  # The next row is the position after that move.
 
 
+class Listed(NamedTuple):
+    """An answer as the page of `discmax browse` lists it."""
+
+    sentence: str  # It stands alone: the page does not word the question.
+    value: int | None  # The list sorts by it, and the graph plots it. It is None unless the row is exact.
+    n: int | None  # It is None where N would mean nothing to the reader.
+
+
 class KindSearch(Protocol):
     """`search.py` says how the kind is searched, and what its answers put in the tables."""
 
@@ -88,12 +96,29 @@ class KindWords(Protocol):
     """`words.py` says how the kind is put to people. A row is one of `positions`, with None for null."""
 
     MOVE_VALUES: str  # what the numbers on a diagram's squares are
+    VALUE_NAME: str  # It completes "Black's ... after each move".
+    GRAPH_CAPTION: str  # what the graph of a game shows
 
-    def question(self, row: Mapping[str, Any]) -> str: ...
+    def question(self, row: Mapping[str, Any]) -> str:
+        """Return the row's question, for a diagram."""
 
-    def answer(self, row: Mapping[str, Any]) -> str: ...
+    def answer(self, row: Mapping[str, Any]) -> str:
+        """Return the answer that follows `question`."""
 
     def printed(self, lower: int | None, upper: int | None) -> str:
         """Return a first move's value with these bounds, as `discmax solve` prints it."""
 
-    def printed_answer(self, answer: "Answer") -> str: ...
+    def printed_answer(self, answer: "Answer") -> str:
+        """Return the answer as `discmax solve` prints it."""
+
+    def title(self, rules: str) -> str:
+        """Return the heading of a page whose rows have this value of `rules`."""
+
+    def listed(self, row: Mapping[str, Any]) -> Listed:
+        """Return the answer for a list. The row has only `player`, `n`, `status`, `max_discs` and bounds."""
+
+    def asked_by_run(self, n: str | None) -> tuple[str, str]:
+        """Return a label and a text that tell a report's reader what a run with this `-n` asked."""
+
+    def so_far(self, row: Mapping[str, Any]) -> dict[str, int | str | None]:
+        """Return what is known of a bounded row, as cells of the report's table under their headings."""

@@ -92,6 +92,11 @@ def row_of(answer: Answer) -> Mapping[str, Any]:
     }
 
 
+def with_none_for_null(rows: pd.DataFrame) -> list[dict[Any, Any]]:
+    """Return the rows as dictionaries that have None for each of pandas' missing values."""
+    return rows.astype(object).where(rows.notna(), None).to_dict("records")
+
+
 def _plain(value: Any) -> Any:
     """A row that has been through CSV has floats for integers, and marks before some texts."""
     if pd.isna(value):

@@ -19,8 +19,9 @@ def _narrower_n(in_old_rows: Set[int], listed: Sequence[int]) -> NarrowerN | Non
 MAXIMUM = Kind(
     name="maximum",
     switch=None,
-    title="The maximum",
     pose=_pose,
     narrower_n=_narrower_n,
     has_n=True,
+    report_sections=("gains",),
+    themes=("any", "quiet", "wipe-out"),
 )

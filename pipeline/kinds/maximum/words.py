@@ -4,8 +4,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...support.terminal import counted
+from ..protocols import Listed
 
 MOVE_VALUES = "the most that each first move leads to"
+VALUE_NAME = "most discs"
+GRAPH_CAPTION = "The maximum at this N, by ply: Black's is solid, White's dashed."
+RULES_IN_A_TITLE = {"strict": "nobody may pass", "passes": "with passes"}
 
 
 def question(row: Mapping[str, Any]) -> str:
@@ -37,3 +41,28 @@ def printed(lower: int | None, upper: int | None) -> str:
 
 def printed_answer(answer: Any) -> str:
     return printed(answer.lower_bound, answer.upper_bound)
+
+
+def title(rules: str) -> str:
+    return f"The most discs after N moves, with both sides cooperating; {RULES_IN_A_TITLE[rules]}"
+
+
+def listed(row: Mapping[str, Any]) -> Listed:
+    player, moves = row["player"].title(), counted(row["n"], "move")
+    if row["status"] == "exact":
+        sentence = f"With help, {player} can have {row['max_discs']} discs after {moves}."
+    elif row["status"] == "no_line":
+        sentence = f"There is no line of {moves}: a side always runs out of moves first."
+    else:
+        sentence = f"Not proved: after {moves}, {player} has at most {row['upper_bound']} discs."
+        if row["lower_bound"] is not None:
+            sentence += f" This line reaches {row['lower_bound']}."
+    return Listed(sentence, row["max_discs"], row["n"])
+
+
+def asked_by_run(n: str | None) -> tuple[str, str]:
+    return "N", n or "as in the files"
+
+
+def so_far(row: Mapping[str, Any]) -> dict[str, int | str | None]:
+    return {"N": row["n"], "at least": row["lower_bound"], "at most": row["upper_bound"]}

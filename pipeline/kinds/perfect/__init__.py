@@ -28,7 +28,6 @@ def _narrower_n(in_old_rows: Set[int], listed: Sequence[int]) -> None:
 PERFECT_PLAY = Kind(
     name="perfect",
     switch=PERFECT,
-    title="Perfect play",
     pose=_pose,
     narrower_n=_narrower_n,
     excludes=(COUNT_LINES, ALL_LINES),
@@ -36,4 +35,8 @@ PERFECT_PLAY = Kind(
     always_passes=True,
     needs_move_played=True,
     most_empties=30,  # Each further one takes about three times as long.
+    value_of_discs=margin_of,
+    report_sections=("review",),
+    themes=("win",),
+    default_theme="win",
 )

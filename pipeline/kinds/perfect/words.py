@@ -3,9 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
+from ..protocols import Listed
 from . import margin_of
 
 MOVE_VALUES = "the final margin that each first move leads to"
+VALUE_NAME = "final margin"
+GRAPH_CAPTION = "Black's margin by ply. A triangle, or a move with ?, is a mistake."
 
 
 def question(row: Mapping[str, Any]) -> str:
@@ -16,20 +19,50 @@ def answer(row: Mapping[str, Any]) -> str:
     player, discs = row["player"].title(), row["max_discs"]
     if row["status"] != "exact":
         return f"Not proved: {player}'s margin is in {printed(row['lower_bound'], row['upper_bound'])}."
-    outcome = "draws"
-    if discs != 32:
-        outcome = "wins" if discs > 32 else "loses"
-    text = f"{player} {outcome} {discs}-{64 - discs} ({printed(discs, discs)})."
+    text = f"{player} {_outcome(discs)}."
     if row.get("loss") is not None:
         verdict = f"gives away {row['loss']}" if row["loss"] else "is perfect"
         text += f" In the game, {row['to_move'].title()} played {row['played']}, which {verdict}."
     return text
 
 
+def _outcome(discs: int) -> str:
+    """Describe a final score, as in "wins 40-24 (+16)"."""
+    verb = "draws"
+    if discs != 32:
+        verb = "wins" if discs > 32 else "loses"
+    return f"{verb} {discs}-{64 - discs} ({_signed_margin(discs)})"
+
+
+def _signed_margin(discs: int | None) -> str:
+    return f"{margin_of(discs or 0):+d}"
+
+
 def printed(lower: int | None, upper: int | None) -> str:
     """The bounds are printed as margins, and as one number if they meet."""
-    return "..".join(dict.fromkeys(f"{margin_of(discs or 0):+d}" for discs in (lower, upper)))
+    least, most = _signed_margin(lower), _signed_margin(upper)
+    return least if least == most else f"{least}..{most}"
 
 
 def printed_answer(answer: Any) -> str:
     return printed(answer.lower_bound, answer.upper_bound)
+
+
+def title(rules: str) -> str:
+    return "Perfect play"
+
+
+def listed(row: Mapping[str, Any]) -> Listed:
+    player, discs = row["player"].title(), row["max_discs"]
+    if row["status"] == "exact":
+        return Listed(f"With perfect play, {player} {_outcome(discs)}.", value=margin_of(discs), n=None)
+    least, most = _signed_margin(row["lower_bound"]), _signed_margin(row["upper_bound"])
+    return Listed(f"Not proved: {player}'s margin is from {least} to {most}.", value=None, n=None)
+
+
+def asked_by_run(n: str | None) -> tuple[str, str]:
+    return "Question", "perfect play"
+
+
+def so_far(row: Mapping[str, Any]) -> dict[str, int | str | None]:
+    return {"so far": answer(row)}

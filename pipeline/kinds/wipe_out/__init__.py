@@ -28,9 +28,11 @@ def _narrower_n(in_old_rows: Set[int], listed: Sequence[int]) -> NarrowerN | Non
 FASTEST_WIPE_OUT = Kind(
     name="wipe_out",
     switch=WIPE_OUT,
-    title="The fastest wipe-out",
     pose=_pose,
     narrower_n=_narrower_n,
     excludes=(EACH_MOVE, COUNT_LINES, ALL_LINES),
     has_counts=False,
+    report_sections=("fastest",),
+    themes=("wipe-out",),
+    default_theme="wipe-out",
 )

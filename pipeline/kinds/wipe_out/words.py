@@ -4,9 +4,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...support.terminal import counted
-from ..maximum.words import MOVE_VALUES, printed
+from ..maximum.words import MOVE_VALUES, RULES_IN_A_TITLE, VALUE_NAME, printed
+from ..protocols import Listed
 
-__all__ = ["MOVE_VALUES", "answer", "printed", "printed_answer", "question"]
+__all__ = ["MOVE_VALUES", "VALUE_NAME", "printed"]  # These are the maximum's own.
+
+GRAPH_CAPTION = "The fastest wipe-out, by ply: Black's is solid, White's dashed."
 
 
 def question(row: Mapping[str, Any]) -> str:
@@ -25,3 +28,27 @@ def answer(row: Mapping[str, Any]) -> str:
 
 def printed_answer(answer: Any) -> str:
     return {"exact": f"{answer.n}", "no_line": "none", "bounded": f"{answer.n}..?"}[answer.status]
+
+
+def title(rules: str) -> str:
+    return f"The fastest wipe-out, with both sides cooperating; {RULES_IN_A_TITLE[rules]}"
+
+
+def listed(row: Mapping[str, Any]) -> Listed:
+    player, n, moves = row["player"].title(), row["n"], counted(row["n"], "move")
+    if row["status"] == "exact":
+        return Listed(f"{player} can take every disc in {moves}, and no sooner.", value=n, n=n)
+    if row["status"] == "no_line":
+        return Listed(f"{player} cannot take every disc within {moves}.", value=None, n=n)
+    return Listed(f"Not proved: {player} needs at least {moves} to take every disc.", value=None, n=n)
+
+
+def asked_by_run(n: str | None) -> tuple[str, str]:
+    text = "the fastest wipe-out"
+    if n:
+        text += f", up to N={n.split(',')[-1]}"
+    return "Question", text
+
+
+def so_far(row: Mapping[str, Any]) -> dict[str, int | str | None]:
+    return {"so far": answer(row)}

@@ -9,19 +9,23 @@ import pandas as pd
 
 from ....solver.questions.columns import STATUSES
 from ....solver.rules.notation import MOVE_NAMES
+from ...kinds.kind import Kind
 from ...plain_rules import DISC
 from ...support.terminal import printable
+from ..games import RECORD
 from ..pages import short_names
-from ..report.breakdown import RECORD
+from ..result import with_none_for_null
 
 _LETTERS = string.ascii_letters + string.digits + "+-.!"
 _NO_LINE = 65
 _LETTER_OF_MOVE = dict(zip(MOVE_NAMES, _LETTERS, strict=False))
 _TEXTS = ("source", "label", "black", "white", "event", "date")
 _LONGEST_TEXT = 100
+# Rows that agree in these columns share one entry of `answers`, which keeps a large page small.
+_ANSWER = ["player", "n", "status", "max_discs", "lower_bound", "upper_bound"]
 
 
-def packed(rows: pd.DataFrame, games: pd.DataFrame, moves: pd.DataFrame) -> dict[str, Any]:
+def packed(kind: Kind, rows: pd.DataFrame, games: pd.DataFrame, moves: pd.DataFrame) -> dict[str, Any]:
     """Of some rows of `positions`, in order, with their games and their proved first moves."""
     of_record = rows.groupby(RECORD, sort=False).ngroup()
     records = rows.drop_duplicates(RECORD)[[*RECORD, "label"]].merge(games, "left", RECORD)
@@ -32,7 +36,7 @@ def packed(rows: pd.DataFrame, games: pd.DataFrame, moves: pd.DataFrame) -> dict
         pd.concat([pd.Series([""]), *(records[name].fillna("") for name in _TEXTS)])
     )
     return {
-        "kind": rows.kind[0],
+        "display": _display(kind),
         "letters": _LETTERS,
         "texts": [
             printable(text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}…") for text in texts
@@ -44,14 +48,13 @@ def packed(rows: pd.DataFrame, games: pd.DataFrame, moves: pd.DataFrame) -> dict
             "start": lines.start.tolist(),
             "moves": lines.moves.tolist(),
         },
+        "answers": _answers(kind, rows.drop_duplicates(_ANSWER)[_ANSWER]),
         "rows": {
             "of": of_record.tolist(),
-            **{name: rows[name].fillna(-1).tolist() for name in ("ply", "n", "discs", "loss")},
-            "lower": rows.lower_bound.fillna(-1).tolist(),
-            "upper": rows.upper_bound.fillna(-1).tolist(),
+            "answer": rows.groupby(_ANSWER, sort=False, dropna=False).ngroup().tolist(),
+            **{name: rows[name].fillna(-1).tolist() for name in ("ply", "discs", "loss")},
             "sides": ((rows.to_move == "white") + 2 * (rows.player == "white")).tolist(),
             "played": "".join(rows.played.map(_LETTER_OF_MOVE).fillna(" ")),
-            "status": rows.status.map(STATUSES.index).tolist(),
             "board": np.where(
                 is_in_line.fillna(False), "", _positions(rows.board + rows.to_move.map(DISC))
             ).tolist(),
@@ -61,6 +64,30 @@ def packed(rows: pd.DataFrame, games: pd.DataFrame, moves: pd.DataFrame) -> dict
             ],
             "values": _move_values(rows, moves),
         },
+    }
+
+
+def _display(kind: Kind) -> dict[str, Any]:
+    """Return what the scripts need to show values of this kind."""
+    values = [kind.value_of_discs(discs) for discs in range(65)]
+    return {
+        "valueName": kind.words.VALUE_NAME,
+        "valueOfDiscs": values,
+        "printedValues": {value: kind.words.printed(discs, discs) for discs, value in enumerate(values)},
+        "hasRowForEachN": kind.has_n,
+        "plotsBlackOnly": kind.has_margin,
+    }
+
+
+def _answers(kind: Kind, answers: pd.DataFrame) -> dict[str, list[Any]]:
+    rows = with_none_for_null(answers)
+    listed = [kind.words.listed(row) for row in rows]
+    return {
+        "sentence": [each.sentence for each in listed],
+        "value": [each.value for each in listed],
+        "n": [each.n for each in listed],
+        "discs": [row["max_discs"] for row in rows],
+        "status": [STATUSES.index(row["status"]) for row in rows],
     }
 
 

@@ -4,6 +4,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ...kinds import KINDS
 from ...options.parsers import PathLike
 from ...support.arrays import joined
 from ...support.errors import Refused
@@ -12,29 +13,25 @@ from ...tables.folder import Folder
 from ...tables.row_choice import RowChoice
 from ...tables.schema import SCHEMAS, as_frame
 from ...tables.status import read_status
+from ..games import RECORD
 from ..pages import Script, rendered
-from ..report.breakdown import RECORD
 from .packing import packed
 
 MAX_ROWS = 100_000
-_QUESTIONS = {
-    "maximum": "The most discs after N moves, with both sides cooperating",
-    "perfect": "Perfect play",
-    "wipe_out": "The fastest wipe-out, with both sides cooperating",
-}
 
 
 def browse(out: PathLike, choice: RowChoice, player: str | None = None) -> str:
     folder = Folder.with_results(out)
     rows = _chosen_rows(folder, choice, player)
-    kind, rules = rows.kind[0], {"strict": "; nobody may pass", "passes": "; with passes"}[rows.rules[0]]
+    kind = KINDS[rows.kind[0]]
     return rendered(
         "browse/browse.html",
         name=path_text(folder.place.real().name),
         state=read_status(folder).state,
-        kind=kind,
-        question=_QUESTIONS[kind] + rules * (kind != "perfect"),
-        script=Script.of("browse", packed(rows, folder.games_of(rows), _proved_moves(folder, rows))),
+        title=kind.words.title(rows.rules[0]),
+        graph_caption=kind.words.GRAPH_CAPTION,
+        judges_moves=kind.needs_move_played,
+        script=Script.of("browse", packed(kind, rows, folder.games_of(rows), _proved_moves(folder, rows))),
     )
 
 

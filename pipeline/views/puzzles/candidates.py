@@ -11,8 +11,8 @@ import pandas as pd
 
 from ...tables.folder import Folder
 from ...tables.row_choice import sampling_keys
-from ..report.breakdown import RECORD, years_in
-from ..result import Result
+from ..games import RECORD, years_in
+from ..result import Result, with_none_for_null
 
 GRADES = ("easy", "medium", "hard", "very hard")
 _MOST_CANDIDATES = 20_000  # of each length
@@ -46,7 +46,7 @@ def drawn(folder: Folder, batches: Iterable[pd.DataFrame], length: str, seed: in
     rows = found[0].sort_values(length, ascending=False, kind="stable")
     games = folder.games_of(rows)
     rows = rows.merge(games.assign(year=years_in(games.date)), "left", RECORD)
-    return rows.astype(object).where(rows.notna(), None).to_dict("records")
+    return with_none_for_null(rows)
 
 
 def in_turn(rows: Iterable[Row], length: str, puzzle_of: Callable[[Row], Puzzle | None]) -> Iterator[Puzzle]:

@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterable
 from typing import Any
 
+from ...kinds.kind import Kind
 from ...options.parsers import PathLike, check_seed
 from ...plain_rules import SQUARES
 from ...support.compiling import announcing_compilation
@@ -20,7 +21,6 @@ THEMES = {
     "wipe-out": "exactly one line that takes every disc, and no faster one",
     "win": "exactly one winning move, which neither takes a corner nor flips most",
 }
-_THEME_OF_KIND = {"perfect": "win", "wipe_out": "wipe-out"}
 _GAME = ["black", "white", "event", "date", "moves", "black_discs", "white_discs"]
 _OTHER_COLOUR = str.maketrans("XO", "OX")
 
@@ -36,7 +36,8 @@ def choose_puzzles(
     if theme not in (None, *THEMES):
         raise Refused(f"--theme is one of {', '.join(THEMES)}, not {theme!r}")
     folder = Folder.with_results(out)
-    if not (kind := folder.kind and folder.kind.name):
+    kind = folder.kind
+    if kind is None:
         raise Refused(f"{out} has no rows")
     theme = _theme_for(kind, theme, n)
     classes = endgames(folder, seed) if theme == "win" else helpmates(folder, kind, theme, n, seed)
@@ -47,12 +48,15 @@ def choose_puzzles(
     raise Refused(f"{out} has no puzzle: no position{at_n} has {THEMES[theme or 'any']}")
 
 
-def _theme_for(kind: str, theme: str | None, n: int | None) -> str | None:
-    theme = theme or _THEME_OF_KIND.get(kind)
-    if theme == "win" and kind != "perfect":
-        raise Refused("--theme win needs a run with --perfect --each-move")
-    if theme != _THEME_OF_KIND.get(kind, theme):
-        raise Refused(f"--theme {theme} needs a run of maxima, with --count-lines; this one's kind is {kind}")
+def _theme_for(kind: Kind, theme: str | None, n: int | None) -> str | None:
+    """Return the theme to use, and refuse one that does not go with the run or with `-n`."""
+    theme = theme or kind.default_theme
+    if theme is not None and theme not in kind.themes:
+        if theme == "win":
+            raise Refused("--theme win needs a run with --perfect --each-move")
+        raise Refused(
+            f"--theme {theme} needs a run of maxima, with --count-lines; this one's kind is {kind.name}"
+        )
     if theme == "win" and n is not None:
         raise Refused("-n does not go with --theme win, which plays to the end")
     return theme

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from itertools import chain
 
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...inputs.in_memory.one_board import read_board
 from ...kinds.answers import Answer, answer_here
+from ...kinds.kind import Kind
 from ...options.settings import Settings
 from ...plain_rules import OTHER, SQUARES, flips, legal_moves
 from ...support.errors import Refused
@@ -22,10 +24,12 @@ _SECONDS_PER_CANDIDATE = 2.0  # of search; one that needs more is too hard for p
 
 
 def helpmates(
-    folder: Folder, kind: str, theme: str | None, n: int | None, seed: int
+    folder: Folder, kind: Kind, theme: str | None, n: int | None, seed: int
 ) -> list[Iterator[Puzzle]]:
     """The candidates, in classes from the best to the worst."""
-    rows = drawn(folder, _unique_solutions(folder, kind, theme, n), "n", seed)
+    # Rows that have no counts are all candidates: `_as_a_maximum` counts their lines later, one by one.
+    batches = _with_one_best_line(folder) if kind.has_counts else folder.batches("positions")
+    rows = drawn(folder, (_suitable(batch, theme, n) for batch in batches), "n", seed)
     long, short = [row for row in rows if row["n"] > 1], [row for row in rows if row["n"] == 1]
     if theme == "any":
         return [_puzzles(rows, theme)]
@@ -34,20 +38,25 @@ def helpmates(
     return [*([chain(subtle, plain)] if theme else [subtle, plain]), _puzzles(short, theme)]
 
 
-def _unique_solutions(folder: Folder, kind: str, theme: str | None, n: int | None) -> Iterator[pd.DataFrame]:
-    """Those of a run of wipe-outs are counted later, one by one."""
-    is_counted = kind == "wipe_out"
+def _with_one_best_line(folder: Folder) -> Iterator[pa.Table]:
+    """Yield the rows that have exactly one best line. It must gain discs, or the task would be no task."""
+    is_wanted = (pc.field("best_lines") == 1) & pc.field("all_counted") & (pc.field("gain") > 0)
+    is_counted = False
     for batch in folder.batches("positions"):
         is_counted |= batch["all_counted"].null_count < len(batch)
-        is_wanted = pc.field("wipe_out") if theme == "wipe-out" else pc.scalar(True)
-        if kind == "maximum":  # a task must ask for more discs than there are
-            is_wanted &= (pc.field("best_lines") == 1) & pc.field("all_counted") & (pc.field("gain") > 0)
-        rows = as_frame(
-            batch.filter(is_wanted if n is None else is_wanted & (pc.field("n") == n)), "positions"
-        )
-        yield rows[(rows.status == "exact") & ~rows.best_line.fillna("").str.endswith("pass")]
+        yield batch.filter(is_wanted)
     if not is_counted:
         raise Refused(f"{folder.place} has no counts of best lines. Run the job again with --count-lines")
+
+
+def _suitable(batch: pa.Table, theme: str | None, n: int | None) -> pd.DataFrame:
+    """Return the exact rows that fit the options, and whose line does not end with a pass."""
+    if theme == "wipe-out":
+        batch = batch.filter(pc.field("wipe_out"))
+    if n is not None:
+        batch = batch.filter(pc.field("n") == n)
+    rows = as_frame(batch, "positions")
+    return rows[(rows.status == "exact") & ~rows.best_line.fillna("").str.endswith("pass")]
 
 
 def _puzzles(rows: list[Row], theme: str | None, is_greedy: bool | None = None) -> Iterator[Puzzle]:
@@ -62,7 +71,7 @@ def _puzzle(row: Row, theme: str | None, is_greedy: bool | None) -> Puzzle | Non
     difficulty = math.prod(len(choices) for _, _, choices in turns)
     if difficulty == 1 or is_greedy not in (None, takes_most) or (theme == "quiet" and not is_quiet):
         return None
-    if row["kind"] == "wipe_out":
+    if row["best_lines"] is None:
         row = _as_a_maximum(row)
     elif theme == "wipe-out" and _may_have_a_faster_wipe_out(row):
         return None

@@ -1,33 +1,15 @@
 """A sheet of puzzles, in a player's words, for A4 paper and for playing on a screen."""
 
-import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from ...plain_rules import DISC
-from ...support.terminal import printable
-from ..diagram.svg import bare_board, numbered
+from ..drawing import bare_board, numbered
+from ..games import credit
 from ..pages import Script, rendered
 from .candidates import Puzzle
 
-_LONGEST_NAME = 40
 _NO_BREAK = "\N{NO-BREAK SPACE}"
-
-
-def _name(row: Mapping[str, Any], column: str) -> str:
-    """PGN writes ? for what is not known."""
-    name = " ".join((row[column] or "").split())
-    if not name.strip("?.- "):
-        return ""
-    name = printable(name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…")
-    is_right_to_left = not {"R", "AL"}.isdisjoint(map(unicodedata.bidirectional, name))
-    return f"\N{FIRST STRONG ISOLATE}{name}\N{POP DIRECTIONAL ISOLATE}" if is_right_to_left else name
-
-
-def credit(row: Mapping[str, Any]) -> str:
-    black, white, event, year = (_name(row, column) for column in ("black", "white", "event", "year"))
-    players = f"{black or 'Unknown'} v. {white or 'Unknown'}" if black or white else ""
-    return ", ".join(filter(None, [players, event, "" if year in event else year]))
 
 
 def _outcome(puzzle: Puzzle) -> list[str]:

@@ -8,14 +8,9 @@ import pandas as pd
 
 from ...tables.folder import Folder
 from ...tables.schema import as_frame
+from ..games import RECORD, years_in
 
-RECORD = ["source", "record"]
 _MOST_GROUPS, _MOST_DEPTHS = 60, 6
-
-
-def years_in(dates: "pd.Series[str]") -> "pd.Series[str]":
-    """Files write 2025, 2025.03.01, 01/03/2025 or 20250301. Any other number is no year."""
-    return dates.str.extract(r"(?<![0-9])((?:19|20)[0-9]{2})(?:[01][0-9][0-3][0-9])?(?![0-9])")[0]
 
 
 def spread_over(values: Any, most: int) -> Any:

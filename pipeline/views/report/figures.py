@@ -5,6 +5,7 @@ from itertools import chain
 
 import pandas as pd
 
+from ....solver.questions.columns import STATUSES
 from ...options.table import QUESTION_COLUMNS
 from ...tables.folder import Folder
 from ...tables.schema import SCHEMAS, as_frame
@@ -26,6 +27,11 @@ class Figures:
     bounded: pd.DataFrame  # the first rows
     by_source: Breakdown
     by_year: Breakdown
+
+    def statuses_by_n(self) -> pd.DataFrame:
+        """Count the rows. The result has a row for each N, and a column for each status."""
+        counts = self.tally.groupby(["n", "status"]).rows.sum().unstack()
+        return counts.reindex(columns=list(STATUSES)).fillna(0)
 
     def exact_by(self, *keys: str) -> pd.DataFrame:
         """The mean, least and most of the maximum and of the gain, and the share of wipe-outs, in percent."""

@@ -1,76 +1,57 @@
 """One HTML file about a run, which needs nothing else to open."""
 
 import shlex
+from typing import Any
 
-import pandas as pd
-
-from ....solver.questions.columns import STATUSES
 from ...inputs.reading import ErrorRow
-from ...kinds import DEFAULT_KIND, KINDS
+from ...kinds import DEFAULT_KIND
 from ...options.parsers import PathLike
 from ...support.terminal import path_text
 from ...tables.folder import Folder
 from ...tables.status import read_status
-from ..diagram.svg import framed, panels
 from ..pages import rendered, short_names
-from ..result import Result
-from .charts import charts_by_n, charts_by_ply
 from .figures import gather
-from .review import review
+from .sections import SECTIONS, Material
 
 _ERRORS_SHOWN = 50
 
 
 def report(out: PathLike) -> str:
     folder = Folder.with_results(out)
-    status, figures = read_status(folder), gather(folder)
-    counts = (
-        figures.tally.groupby(["n", "status"]).rows.sum().unstack().reindex(columns=list(STATUSES)).fillna(0)
-    )
-    by_n = counts.join(figures.exact_by("n").set_index("n")[["max_discs", "gain", "wipe_out"]])
-    errors: list[ErrorRow] = []
-    error_count = 0
-    for batch in folder.batches("errors"):
-        errors += [ErrorRow(**row) for row in batch[: _ERRORS_SHOWN - len(errors)].to_pylist()]
-        error_count += batch.num_rows
-
+    status, figures, kind = read_status(folder), gather(folder), folder.kind or DEFAULT_KIND
+    errors, error_count = _first_errors(folder)
     names = short_names([*figures.by_source.names, *(error.source for error in errors)])
-
-    def examples(rows: pd.DataFrame) -> list[tuple[object, Result, list[str]]]:
-        named = rows.assign(source=rows.source.map(names)).to_dict("records")
-        results = [(row, Result.of(row, figures.moves)) for row in named]
-        return [(row, each, [framed(panel, each.answer) for panel in panels(each)]) for row, each in results]
-
-    kind = (folder.kind or DEFAULT_KIND).name
-    own: dict[str, object]
-    if kind == "perfect":
-        own = {"review": review(folder, names)}
-    elif kind == "wipe_out":
-        own = {"by_n": by_n.reset_index().to_dict("records"), "fastest": examples(figures.fastest)}
-    else:
-        own = {
-            "by_n": by_n.reset_index().to_dict("records"),
-            "charts_by_n": list(charts_by_n(figures)),
-            "charts_by_ply": list(charts_by_ply(figures)),
-            "largest_gains": examples(figures.largest_gains),
-            "breakdowns": {"source": figures.by_source.table(names), "year": figures.by_year.table()},
-        }
+    material = Material(folder, figures, names)
+    for_the_sections: dict[str, Any] = {}
+    for section in kind.report_sections:
+        for_the_sections |= SECTIONS[section](material)
+    bounded = material.with_short_sources(figures.bounded)
     return rendered(
         "report/report.html",
         name=path_text(folder.place.real().name),
         state=status.state,
         run=status.run,
         inputs=shlex.join(short_names(shlex.split(status.run["inputs"])).values()) if status.run else "",
-        totals=counts.sum().to_dict(),
+        asked=kind.words.asked_by_run(status.run["n"]) if status.run else None,
+        totals=figures.statuses_by_n().sum().to_dict(),
         search_seconds=figures.search_seconds,
-        slowest=examples(figures.slowest),
-        bounded=figures.bounded.assign(source=figures.bounded.source.map(names)).to_dict("records"),
+        slowest=material.examples(figures.slowest),
+        bounded=[row | {"so_far": kind.words.so_far(row)} for row in bounded],
         errors=[_without_path(error, names[error.source]) for error in errors],
         error_count=error_count,
-        kind=kind,
-        in_words=KINDS[kind].words.answer,
-        **own,
+        sections=kind.report_sections,
+        **for_the_sections,
     )
+
+
+def _first_errors(folder: Folder) -> tuple[list[ErrorRow], int]:
+    """Return the errors that the report lists, and how many there are in all."""
+    errors: list[ErrorRow] = []
+    count = 0
+    for batch in folder.batches("errors"):
+        errors += [ErrorRow(**row) for row in batch[: _ERRORS_SHOWN - len(errors)].to_pylist()]
+        count += batch.num_rows
+    return errors, count
 
 
 def _without_path(error: ErrorRow, name: str) -> ErrorRow:

@@ -10,10 +10,9 @@ import pandas as pd
 from ...tables.folder import Folder
 from ...tables.losses import count_without_loss
 from ...tables.schema import SCHEMAS, as_frame
-from ..diagram.svg import one_move
-from ..puzzles.sheet import credit
-from ..result import Result
-from .breakdown import RECORD
+from ..drawing import one_move
+from ..games import RECORD, credit
+from ..result import Result, with_none_for_null
 
 MISTAKES_SHOWN, MOST_PLAYERS = 6, 1000
 _SIDE_IN_A_GAME = [*RECORD, "to_move"]
@@ -55,7 +54,7 @@ def review(folder: Folder, source_names: dict[str, str]) -> Review:
         without_loss,
         len(players),
         shown.to_dict("records"),
-        [_mistake(row) for row in mistakes.astype(object).where(mistakes.notna(), None).to_dict("records")],
+        [_mistake(row) for row in with_none_for_null(mistakes)],
     )
 
 

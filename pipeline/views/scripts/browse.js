@@ -7,8 +7,8 @@ import { List } from "./list.js";
 import {
   answerInWords,
   countedPlayer,
+  display,
   gameOf,
-  kind,
   movePlayed,
   moveValues,
   NO_LINE_MARK,
@@ -16,6 +16,7 @@ import {
   positionOf,
   ROW_COUNT,
   records,
+  rowStatus,
   rows,
   rowsOfGame,
   STATUSES,
@@ -30,8 +31,6 @@ import { alongLine, legalMoves, moveName, PASS, SIDE_NAMES } from "./rules.js";
  * @property {number} step Plies into the row's line.
  * @property {number} ply Of the row's game. If it is not the row's own, the page has no row for it.
  */
-
-const MEANING_OF_VALUES = { maximum: "most discs", perfect: "final margin", wipe_out: "" };
 
 /** @type {() => Place} */
 function currentPlace() {
@@ -111,7 +110,7 @@ function showNames(row, ply) {
 function verdict({ row, ply }, best, played) {
   const loss = ply === rows.ply[row] ? rows.loss[row] : -1;
   const judgement = loss < 0 ? "" : loss ? `, which gives away ${loss}` : ", which is perfect";
-  const bestWord = STATUSES[rows.status[row]] === "exact" ? "Best" : "Best found";
+  const bestWord = STATUSES[rowStatus(row)] === "exact" ? "Best" : "Best found";
   return [
     best === null ? "" : `${bestWord}: ${moveName(best)} (solid frame).`,
     played === null ? "" : `Played: ${moveName(played)} (dashed frame)${judgement}.`,
@@ -187,7 +186,7 @@ function showPlace() {
   const dash = [...values.values()].includes(NO_LINE_MARK) ? " A dash: no line begins there." : "";
   const whose = SIDE_NAMES[countedPlayer(row)];
   byId("legend").textContent = values.size
-    ? `Numbers: ${whose}'s ${MEANING_OF_VALUES[kind]} after each move.${dash}`
+    ? `Numbers: ${whose}'s ${display.valueName} after each move.${dash}`
     : "";
   inputById("obf").value = `${position.board} ${position.side};`;
   byId("copied").textContent = "";

@@ -1,7 +1,7 @@
 // A game's value by ply.
 
 import { byId } from "./dom.js";
-import { countedPlayer, kind, printed, rows, rowValue } from "./results.js";
+import { countedPlayer, display, printed, rows, rowValue } from "./results.js";
 
 const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [360, 130, 34, 10, 16, 22];
 
@@ -14,10 +14,13 @@ function shape(tag, attributes, text = "") {
 }
 
 /**
- * A margin is drawn as Black's, so that the line moves only at a mistake.
- * @type {(row: number) => number}
+ * Return the side in whose line a row is drawn. A margin is drawn as Black's, so it moves only at a mistake.
+ * @type {(row: number) => string}
  */
-const plotted = (row) => (kind === "perfect" && countedPlayer(row) === "O" ? -rowValue(row) : rowValue(row));
+const seriesOf = (row) => (display.plotsBlackOnly ? "X" : countedPlayer(row));
+
+/** @type {(row: number) => number} */
+const plotted = (row) => (seriesOf(row) === countedPlayer(row) ? rowValue(row) : -rowValue(row));
 
 /**
  * @param {Map<number, number>} rowsByPly
@@ -61,7 +64,6 @@ export function drawGraph(rowsByPly, plyShown, onPly) {
   for (let ply = Math.ceil(first / plyStep) * plyStep; ply <= last; ply += plyStep) {
     parts.push(shape("text", { x: x(ply), y: HEIGHT - 3, "text-anchor": "middle" }, `${ply}`));
   }
-  const seriesOf = (/** @type {number} */ row) => (kind === "perfect" ? "X" : countedPlayer(row));
   for (const series of ["X", "O"]) {
     /** @type {number[][][]} The line breaks at a row that has no value. */
     const stretches = [[]];

@@ -2,12 +2,13 @@
 
 import { button, byId, element, inputById, setUsable } from "./dom.js";
 import {
-  kind,
   movePlayed,
   printed,
   ROW_COUNT,
   records,
   rowGain,
+  rowN,
+  rowStatus,
   rows,
   rowValue,
   STATUSES,
@@ -45,13 +46,13 @@ const COLUMNS = {
   source: textColumn("Source", () => records.source),
   record: { title: "Record", key: (row) => records.record[rows.of[row]] },
   ply: { title: "Ply", key: (row) => known(rows.ply[row]) },
-  n: { title: "N", key: (row) => (kind === "perfect" ? Number.NaN : rows.n[row]) },
+  n: { title: "N", key: rowN },
   side: { title: "To move", key: (row) => rows.sides[row] & 1, text: (key) => SIDE_NAMES[key ? "O" : "X"] },
   value: { title: "Value", key: rowValue, text: printed },
   played: { title: "Played", key: (row) => movePlayed(row) ?? Number.NaN, text: moveName },
   loss: { title: "Loss", key: (row) => known(rows.loss[row]), text: (loss) => (loss ? `${loss}?` : "0") },
   gain: { title: "Gain", key: rowGain, text: signed },
-  status: { title: "Status", key: (row) => rows.status[row], text: (key) => STATUSES[key] },
+  status: { title: "Status", key: rowStatus, text: (key) => STATUSES[key] },
   player: textColumn("Player", (row) => (sideToMove(row) === "X" ? records.black : records.white)),
   opponent: textColumn("Opponent", (row) => (sideToMove(row) === "X" ? records.white : records.black)),
   event: textColumn("Event", () => records.event),
@@ -81,7 +82,7 @@ function chosenFilters() {
   if (typed("event")) filters.push(holds(typed("event"), event));
   if (typed("source")) filters.push(holds(typed("source"), source));
   const status = STATUSES.indexOf(typed("status"));
-  if (status >= 0) filters.push((row) => rows.status[row] === status);
+  if (status >= 0) filters.push((row) => rowStatus(row) === status);
   for (const name of ["ply", "n", "value", "gain", "loss"]) {
     const [from, to, { key }] = [
       inputById(`${name}-from`).valueAsNumber,

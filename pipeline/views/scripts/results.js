@@ -1,20 +1,63 @@
-// The rows of a page, as views/browse.py packs them.
+// The rows of a page, as views/browse/packing.py packs them.
 
 import { pageData } from "./dom.js";
-import { alongGame, SIDE_NAMES, START, signed } from "./rules.js";
+import { alongGame, START } from "./rules.js";
 
 /** @import { Position, Side } from "./rules.js" */
 /**
- * @typedef {object} Data Columns. A text is an index into `texts`; a missing number is -1.
- * @property {"maximum" | "perfect" | "wipe_out"} kind
- * @property {string} letters One for each number from 0 to 64, and then for "no line".
+ * @typedef {object} Display How values are shown.
+ * @property {string} valueName
+ * @property {number[]} valueOfDiscs The value that each count of discs stands for.
+ * @property {Record<number, string>} printedValues
+ * @property {boolean} hasRowForEachN A position may have several rows, which differ in N.
+ * @property {boolean} plotsBlackOnly One side's value is the other's negated, so one line shows both.
+ */
+/**
+ * @typedef {object} Records The games and boards that the rows come from. A name is an index into `texts`.
+ * @property {number[]} source
+ * @property {number[]} record
+ * @property {number[]} label
+ * @property {number[]} black
+ * @property {number[]} white
+ * @property {number[]} event
+ * @property {number[]} date
+ * @property {number[]} firstPly The ply of `start`, or -1 if the record is no game.
+ * @property {string[]} start A packed position. It is empty for the usual start.
+ * @property {string[]} moves A letter for each move.
+ */
+/**
+ * @typedef {object} Answers The distinct answers, which rows share. A missing number is null.
+ * @property {string[]} sentence
+ * @property {(number | null)[]} value
+ * @property {(number | null)[]} n
+ * @property {(number | null)[]} discs The counted player's discs at the end of an exact line.
+ * @property {number[]} status An index into `STATUSES`.
+ */
+/**
+ * @typedef {object} Rows The rows of `positions`. A missing number is -1.
+ * @property {number[]} of An index into `records`.
+ * @property {number[]} answer An index into `answers`.
+ * @property {number[]} ply
+ * @property {number[]} discs The counted player's discs at the start.
+ * @property {number[]} loss
+ * @property {number[]} sides Bit 0 is set if White is to move, and bit 1 if White is counted.
+ * @property {string} played A letter for each row, or a space.
+ * @property {string[]} board A packed position. It is empty if the record's moves lead to it.
+ * @property {string[]} line A letter for each ply.
+ * @property {string[]} values Two letters for each proved first move: the move, and its discs.
+ */
+/**
+ * @typedef {object} Data
+ * @property {Display} display
+ * @property {string} letters A letter for each number from 0 to 64, and then one for "no line".
  * @property {string[]} texts
- * @property {Record<"source" | "record" | "label" | "black" | "white" | "event" | "date" | "firstPly", number[]> & Record<"start" | "moves", string[]>} records
- * @property {Record<"of" | "ply" | "n" | "sides" | "status" | "lower" | "upper" | "discs" | "loss", number[]> & Record<"board" | "line" | "values", string[]> & { played: string }} rows
+ * @property {Records} records
+ * @property {Answers} answers
+ * @property {Rows} rows
  */
 
 /** @type {Data} */
-export const { kind, letters, texts, records, rows } = pageData();
+export const { display, letters, texts, records, answers, rows } = pageData();
 export const ROW_COUNT = rows.of.length;
 export const STATUSES = ["exact", "no_line", "bounded"];
 export const NO_LINE_MARK = "–";
@@ -30,6 +73,26 @@ export const sideToMove = (row) => (rows.sides[row] & 1 ? "O" : "X");
 
 /** @type {(row: number) => Side} */
 export const countedPlayer = (row) => (rows.sides[row] & 2 ? "O" : "X");
+
+/** @type {(row: number) => number} */
+export const rowStatus = (row) => answers.status[rows.answer[row]];
+
+/** @type {(row: number) => string} */
+export const answerInWords = (row) => answers.sentence[rows.answer[row]];
+
+// The next three return NaN for a row that has no such number.
+
+/** @type {(row: number) => number} */
+export const rowN = (row) => answers.n[rows.answer[row]] ?? Number.NaN;
+
+/** @type {(row: number) => number} */
+export const rowValue = (row) => answers.value[rows.answer[row]] ?? Number.NaN;
+
+/** @type {(row: number) => number} */
+export const rowGain = (row) => (answers.discs[rows.answer[row]] ?? Number.NaN) - rows.discs[row];
+
+/** @type {(value: number) => string} */
+export const printed = (value) => display.printedValues[value] ?? `${value}`;
 
 /**
  * A letter holds three squares, in base 3. After the 64 squares comes the side to move.
@@ -75,31 +138,10 @@ export function movePlayed(row, ply = rows.ply[row]) {
 export function rowsOfGame(row) {
   const found = new Map();
   for (let each = rows.of.indexOf(rows.of[row]); rows.of[each] === rows.of[row]; each++) {
-    if (kind !== "maximum" || rows.n[each] === rows.n[row]) found.set(rows.ply[each], each);
+    if (!display.hasRowForEachN || rowN(each) === rowN(row)) found.set(rows.ply[each], each);
   }
   return found;
 }
-
-/** @type {(discs: number) => number} */
-const asValue = (discs) => (kind === "perfect" ? 2 * discs - 64 : discs);
-
-/** @type {(value: number) => string} */
-export const printed = (value) => (kind === "perfect" ? signed(value) : `${value}`);
-
-/**
- * The maximum, the margin or the N of the wipe-out; NaN unless it is proved.
- * @type {(row: number) => number}
- */
-export function rowValue(row) {
-  if (STATUSES[rows.status[row]] !== "exact") return Number.NaN;
-  return kind === "wipe_out" ? rows.n[row] : asValue(rows.lower[row]);
-}
-
-/** @type {(row: number) => number} */
-export const rowGain = (row) =>
-  kind !== "wipe_out" && STATUSES[rows.status[row]] === "exact"
-    ? rows.lower[row] - rows.discs[row]
-    : Number.NaN;
 
 /**
  * Of the first moves that are proved.
@@ -112,28 +154,8 @@ export function moveValues(row) {
     values.set(played, printed(rowValue(row) + change));
   }
   for (let at = 0; at < pairs.length; at += 2) {
-    values.set(pairs[at], pairs[at + 1] === NO_LINE ? NO_LINE_MARK : printed(asValue(pairs[at + 1])));
+    const [move, discsAfter] = [pairs[at], pairs[at + 1]];
+    values.set(move, discsAfter === NO_LINE ? NO_LINE_MARK : printed(display.valueOfDiscs[discsAfter]));
   }
   return values;
-}
-
-/** @type {(row: number) => string} */
-export function answerInWords(row) {
-  const [player, status, n] = [SIDE_NAMES[countedPlayer(row)], STATUSES[rows.status[row]], rows.n[row]];
-  const [lower, upper, moves] = [rows.lower[row], rows.upper[row], `${n} move${n === 1 ? "" : "s"}`];
-  if (kind === "wipe_out") {
-    if (status === "exact") return `${player} can take every disc in ${moves}, and no sooner.`;
-    if (status === "no_line") return `${player} cannot take every disc within ${moves}.`;
-    return `Not proved: ${player} needs at least ${moves} to take every disc.`;
-  }
-  if (kind === "perfect") {
-    if (status !== "exact") {
-      return `Not proved: ${player}'s margin is from ${signed(asValue(lower))} to ${signed(asValue(upper))}.`;
-    }
-    const outcome = ["loses", "draws", "wins"][Math.sign(lower - 32) + 1];
-    return `With perfect play, ${player} ${outcome} ${lower}-${64 - lower} (${signed(asValue(lower))}).`;
-  }
-  if (status === "exact") return `With help, ${player} can have ${lower} discs after ${moves}.`;
-  if (status === "no_line") return `There is no line of ${moves}: a side always runs out of moves first.`;
-  return `Not proved: after ${moves}, ${player} has at most ${upper} discs${lower < 0 ? "" : `. This line reaches ${lower}`}.`;
 }

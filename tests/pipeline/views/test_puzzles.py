@@ -9,10 +9,11 @@ import pytest
 
 import discmax
 from discmax.pipeline.plain_rules import boards_along
+from discmax.pipeline.views.games import credit
 from discmax.pipeline.views.puzzles.candidates import GRADES
 from discmax.pipeline.views.puzzles.choosing import choose_puzzles
 from discmax.pipeline.views.puzzles.helpmates import task
-from discmax.pipeline.views.puzzles.sheet import credit, sheet
+from discmax.pipeline.views.puzzles.sheet import sheet
 from tests.support import boards, oracle
 from tests.support.browser import PHONE, board_in, opened, press, square, squares_in
 from tests.support.running import NASTY, ROOT, cli, needs_chromium, table

@@ -1,0 +1,33 @@
+"""What the pages know of the game that a row comes from: its key, its year and its players."""
+
+import unicodedata
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from ..support.terminal import printable
+
+RECORD = ["source", "record"]  # These columns join `positions` to `games`.
+_LONGEST_NAME = 40
+
+
+def years_in(dates: "pd.Series[str]") -> "pd.Series[str]":
+    """Files write 2025, 2025.03.01, 01/03/2025 or 20250301. Any other number is no year."""
+    return dates.str.extract(r"(?<![0-9])((?:19|20)[0-9]{2})(?:[01][0-9][0-3][0-9])?(?![0-9])")[0]
+
+
+def _name(row: Mapping[str, Any], column: str) -> str:
+    """PGN writes ? for what is not known."""
+    name = " ".join((row[column] or "").split())
+    if not name.strip("?.- "):
+        return ""
+    name = printable(name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…")
+    is_right_to_left = not {"R", "AL"}.isdisjoint(map(unicodedata.bidirectional, name))
+    return f"\N{FIRST STRONG ISOLATE}{name}\N{POP DIRECTIONAL ISOLATE}" if is_right_to_left else name
+
+
+def credit(row: Mapping[str, Any]) -> str:
+    black, white, event, year = (_name(row, column) for column in ("black", "white", "event", "year"))
+    players = f"{black or 'Unknown'} v. {white or 'Unknown'}" if black or white else ""
+    return ", ".join(filter(None, [players, event, "" if year in event else year]))
