@@ -62,7 +62,7 @@ def answer_to(question: Questions, settings: "Settings") -> Answer:
     if not kind.has_counts:
         lower = upper = None
     max_discs = lower if status == "exact" else None
-    (best_lines,), (has_count,), (all_counted,) = (each.tolist() for each in line_counts(facts))
+    best_lines, has_count, all_counted = line_counts(facts)
     moves = None
     if settings.goal.each_move:
         moves = {
@@ -74,8 +74,8 @@ def answer_to(question: Questions, settings: "Settings") -> Answer:
         lower_bound=lower,
         upper_bound=upper,
         line=tuple(MOVE_NAMES[move] for move in facts.line.values.tolist()),
-        best_lines=best_lines if has_count else None,
-        all_counted=all_counted,
+        best_lines=int(best_lines[0]) if has_count[0] else None,
+        all_counted=bool(all_counted[0]),
         nodes=int(facts.nodes[0]),
         seconds=float(facts.seconds[0]),
         board=format_boards(keys.black, keys.white)[0].decode(),

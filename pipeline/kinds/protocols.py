@@ -40,7 +40,7 @@ class KindSearch(Protocol):
         """Load as much of the search as questions up to that N need. For other processes, only compile it."""
 
     def sound(self, questions: "Questions") -> "Flags":
-        """Say which answers may go into the store, of some that were found where damage is possible."""
+        """Say which answers may go into the store, given that they may be damaged."""
 
     def as_asked(self, keys: "Keys", facts: "Facts", goal: "Goal") -> "tuple[Keys, Facts]":
         """Turn what the store has into what users see."""

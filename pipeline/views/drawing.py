@@ -6,7 +6,9 @@ from typing import NamedTuple
 from ..plain_rules import DISC, SQUARES
 from .result import Result
 
-_CELL, LEFT, _RIGHT, _HEADING, _TOP = 30, 22, 14, 26, 46
+_CELL = 30  # pixels
+LEFT, _RIGHT, _TOP = 22, 14, 46  # margins around a board
+_HEADING = 26  # the part of the top margin that the heading takes
 PANEL_WIDTH, PANEL_HEIGHT = LEFT + 8 * _CELL + _RIGHT, _TOP + 8 * _CELL + 6
 _FILL = {"X": "#17191c", "O": "#fafafa"}
 _SIGNS = {"black": "●", "white": "○"}
@@ -27,6 +29,7 @@ def _centre(square: int) -> tuple[int, int]:
 
 
 def _panel(heading: str, board: str, marks: dict[int, str], style: Style = SCREEN) -> str:
+    """Draw a board under a heading, with the texts of `marks` on their squares."""
     side = 8 * _CELL
     grid = "".join(
         f"M{LEFT + at} {_TOP}v{side}M{LEFT} {_TOP + at}h{side}" for at in range(0, side + 1, _CELL)
@@ -55,20 +58,27 @@ def _score(board: str) -> str:
 
 
 def _score_in_signs(board: str, to_move: str = "") -> str:
-    counts = (f"{'→ ' * (side == to_move)}{sign} {board.count(DISC[side])}" for side, sign in _SIGNS.items())
+    """Return the score without any words. An arrow points at the side to move."""
+    counts = []
+    for side, sign in _SIGNS.items():
+        arrow = "→ " if side == to_move else ""
+        counts.append(f"{arrow}{sign} {board.count(DISC[side])}")
     return "\N{EM SPACE}".join(counts)
 
 
 def numbered(result: Result) -> tuple[str, dict[int, str]]:
-    """As in books, each move stands in its player's colour, and nothing is flipped."""
+    """Return a board with the line's moves on it, and their numbers. As in books, nothing is flipped."""
     cells, numbers = list(result.board), {}
     for step in result.steps:
         if step.number:
-            cells[SQUARES[step.move]], numbers[SQUARES[step.move]] = DISC[step.side], str(step.number)
+            square = SQUARES[step.move]
+            cells[square] = DISC[step.side]
+            numbers[square] = str(step.number)
     return "".join(cells), numbers
 
 
 def panels(result: Result) -> list[str]:
+    """Draw the start and, if there is a line, its numbered moves and the final board."""
     final = result.steps[-1].board if result.steps else result.board
     start, moves, end = f"Start: {_score(result.board)}", "Moves", f"End: {_score(final)}"
     if result.caption is not None:
@@ -78,18 +88,19 @@ def panels(result: Result) -> list[str]:
 
 
 def one_move(heading: str, board: str, side: str, move: str, mark: str) -> str:
-    """As in books, the move stands marked in its player's colour, and nothing is flipped."""
+    """Draw a board with one marked move on it. As in books, nothing is flipped."""
     square = SQUARES[move]
     return framed(_panel(heading, board[:square] + DISC[side] + board[square + 1 :], {square: mark}), heading)
 
 
 def bare_board(board: str, marks: dict[int, str], description: str) -> str:
-    """For paper, and without a heading."""
+    """Draw a board for paper, without a heading."""
     content = f'<g transform="translate(0 {-_HEADING})">{_panel("", board, marks, PRINT)}</g>'
     return framed(content, description, PANEL_WIDTH - _RIGHT + 2, PANEL_HEIGHT - _HEADING)
 
 
 def framed(content: str, description: str, width: int = PANEL_WIDTH, height: int = PANEL_HEIGHT) -> str:
+    """Wrap what was drawn in an SVG element. The description is for screen readers."""
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" role="img"'
         f' width="{width}" height="{height}" style="max-width:100%;height:auto"'

@@ -13,21 +13,23 @@ _LONGEST_NAME = 40
 
 
 def years_in(dates: "pd.Series[str]") -> "pd.Series[str]":
-    """Files write 2025, 2025.03.01, 01/03/2025 or 20250301. Any other number is no year."""
+    """Return the year of each date written like 2025, 2025.03.01, 01/03/2025 or 20250301, or else null."""
     return dates.str.extract(r"(?<![0-9])((?:19|20)[0-9]{2})(?:[01][0-9][0-3][0-9])?(?![0-9])")[0]
 
 
 def _name(row: Mapping[str, Any], column: str) -> str:
-    """PGN writes ? for what is not known."""
+    """Return a name that is fit to print, or "" if it is unknown, for which PGN writes a question mark."""
     name = " ".join((row[column] or "").split())
     if not name.strip("?.- "):
         return ""
     name = printable(name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…")
+    # A name that runs from right to left is isolated, or it would reorder the text around it.
     is_right_to_left = not {"R", "AL"}.isdisjoint(map(unicodedata.bidirectional, name))
     return f"\N{FIRST STRONG ISOLATE}{name}\N{POP DIRECTIONAL ISOLATE}" if is_right_to_left else name
 
 
 def credit(row: Mapping[str, Any]) -> str:
+    """Return the players, the event and the year of a game, as far as they are known."""
     black, white, event, year = (_name(row, column) for column in ("black", "white", "event", "year"))
     players = f"{black or 'Unknown'} v. {white or 'Unknown'}" if black or white else ""
     return ", ".join(filter(None, [players, event, "" if year in event else year]))

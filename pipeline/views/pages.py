@@ -19,7 +19,7 @@ _IMPORT = re.compile(r'^import \{[^}]*\} from "\./(\w+)\.js";\n', re.MULTILINE)
 
 
 class Script(NamedTuple):
-    """A page's own, with the data that it reads."""
+    """A page's script, and the JSON that it reads."""
 
     code: str
     data: str
@@ -27,15 +27,20 @@ class Script(NamedTuple):
     @classmethod
     def of(cls, module: str, data: object) -> "Script":
         text = json.dumps(data, separators=(",", ":"), ensure_ascii=False)
+        # Without a "<", no text in the data can end its element.
         return cls("".join(_with_imports(module, {}).values()), text.replace("<", "\\u003c"))
 
     @property
     def digest(self) -> str:
+        """The hash by which the page's policy allows this script."""
         return base64.b64encode(hashlib.sha256(self.code.encode()).digest()).decode()
 
 
 def _with_imports(module: str, found: dict[str, str]) -> dict[str, str]:
-    """A script inside a page cannot import. So each module follows those that it needs, in one scope."""
+    """Add a module's code to `found`, after that of the modules which it needs, and return `found`.
+
+    A script inside a page cannot import, so the modules share one scope.
+    """
     code = (files(__package__) / "scripts" / f"{module}.js").read_text("utf-8")
     for needed in _IMPORT.findall(code):
         if needed not in found:
@@ -45,7 +50,7 @@ def _with_imports(module: str, found: dict[str, str]) -> dict[str, str]:
 
 
 def short_names(paths: Iterable[str]) -> dict[str, str]:
-    """A page is passed on, so it shows only as much of the end of a path as tells it from the others."""
+    """Return the shortest end of each path that tells it from the others, since pages get passed on."""
     names, length = dict.fromkeys(paths, ""), 0
     while unnamed := [path for path, name in names.items() if not name]:
         length += 1

@@ -24,9 +24,11 @@ _OPTIONAL = ("kind", "played", "loss")
 
 @dataclass(frozen=True)
 class Step:
+    """One ply of a line."""
+
     side: str
     move: str
-    number: int | None  # passes have none
+    number: int | None  # A pass has none.
     board: str  # after the move
 
 
@@ -40,20 +42,17 @@ class Result:
     steps: list[Step]
     move_values: dict[str, int | None]  # empty unless every first move is proved
     kind: str
-    caption: str | None = None  # the user's own text too, beside which there are no words
+    caption: str | None = None  # This is the user's own text too. It replaces all other words.
 
     @classmethod
     def of(cls, row: Mapping[Any, Any], moves: pd.DataFrame | None = None) -> "Result":
-        """`moves` is that table, or any part of it that has this question's rows."""
+        """Prepare a row. `moves` is the table of that name, or any part that has the row's first moves."""
         row = {name: _plain(value) for name, value in row.items() if name in (*NEEDED, *_NAMING, *_OPTIONAL)}
-        row.setdefault("kind", DEFAULT_KIND.name)  # the caller may have read an older table
-        title = f"{row['source']}, record {row['record']}" if "source" in row and "record" in row else ""
-        title += "" if row.get("ply") is None else f"{', ' * bool(title)}ply {row['ply']}"
-        title += f"{': ' * bool(title)}{row['label']}" if row.get("label") else ""
+        row.setdefault("kind", DEFAULT_KIND.name)  # The caller may have read an older table.
         words = KINDS[row["kind"]].words
         values = _move_values(row, moves) if moves is not None else {}
         return cls(
-            printable(title),
+            printable(_title(row)),
             words.question(row),
             words.answer(row),
             row["board"],
@@ -84,7 +83,21 @@ class Result:
         return " ".join(step.move for step in self.steps)
 
 
+def _title(row: Mapping[str, Any]) -> str:
+    """Say where the row comes from, as far as it has the columns for that."""
+    parts = []
+    if "source" in row and "record" in row:
+        parts.append(f"{row['source']}, record {row['record']}")
+    if row.get("ply") is not None:
+        parts.append(f"ply {row['ply']}")
+    place = ", ".join(parts)
+    if not row.get("label"):
+        return place
+    return f"{place}: {row['label']}" if place else str(row["label"])
+
+
 def row_of(answer: Answer) -> Mapping[str, Any]:
+    """Return an answer as a row of `positions`."""
     return vars(answer) | {
         "rules": "passes" if answer.passes else "strict",
         "discs": answer.board.count(DISC[answer.player]),
@@ -98,7 +111,7 @@ def with_none_for_null(rows: pd.DataFrame) -> list[dict[Any, Any]]:
 
 
 def _plain(value: Any) -> Any:
-    """A row that has been through CSV has floats for integers, and marks before some texts."""
+    """Undo what CSV does to a cell: integers become floats, and a leading dash gets a mark before it."""
     if pd.isna(value):
         return None
     if isinstance(value, float) and value.is_integer():
@@ -114,13 +127,17 @@ def _steps(row: Mapping[str, Any]) -> list[Step]:
         raise Failed(f"the stored line is wrong: {error}; run `discmax verify`") from error
     steps = []
     for move, board in zip(line, boards[1:], strict=True):
-        played += move != "pass"
-        steps.append(Step(side, move, None if move == "pass" else played, board))
+        number = None
+        if move != "pass":
+            played += 1
+            number = played
+        steps.append(Step(side, move, number, board))
         side = OTHER[side]
     return steps
 
 
 def _move_values(row: Mapping[str, Any], moves: pd.DataFrame) -> dict[str, int | None]:
+    """Return the value of each first move, or nothing unless all are proved."""
     asked = [name for name in QUESTION_COLUMNS if name in moves]
     own = moves[(moves[asked] == pd.Series({name: row[name] for name in asked})).all(axis=1)]
     if (own.status == "bounded").any():

@@ -8,7 +8,7 @@ from ..tables.folder import refuse_inside_a_table
 
 
 def destination(name: str, *suffixes: str) -> StoragePath:
-    """The suffix is required, so that a slip cannot replace a file of another kind."""
+    """Return the place to write to. It must have a suffix given, so that a slip replaces no other file."""
     place = StoragePath.of(name)
     if PurePath(place.name).suffix.lower() not in suffixes:
         raise Refused(f"the file's name must end in {suffixes[0]}, which {name} does not")

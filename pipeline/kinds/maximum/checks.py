@@ -16,11 +16,12 @@ CLAIM = "that no better line exists"
 COUNTING = "the line takes every disc that there can be, or the empty squares are too few for any line"
 BY_SAT = "that no line exceeds upper_bound, and that a best_lines of 1 is true"
 _VALUES = ["max_discs", "lower_bound", "upper_bound"]
-_NO_GAIN = 99  # stands for null
+_NO_GAIN = 99  # It stands for null, since no gain is so large.
 
 
 def plies_of(rows: Any) -> Any:
     """Return the length of a line, for one row or for each row of a frame."""
+    # A line ends with the player's Nth move, so it is one ply shorter if the player starts.
     return 2 * rows.n - (rows.player == rows.to_move)
 
 
@@ -34,6 +35,7 @@ def next_ply_faults(rows: pd.DataFrame, following: pd.DataFrame) -> "Iterator[tu
 
 
 def bounds_fault(rows: pd.DataFrame) -> "tuple[pd.Series[bool], str]":
+    """Return the rows whose status, value and bounds contradict each other, and the words for that."""
     value, lower, upper = (rows[name].fillna(-1) for name in _VALUES)
     exact = (rows.status == "exact") & (value == lower) & (lower == upper) & (value >= 0)
     no_line = (rows.status == "no_line") & rows[_VALUES].isna().all(axis=1)
@@ -80,7 +82,7 @@ def line_fault(row: Any) -> str | None:
 
 
 def settled_by_counting(rows: pd.DataFrame) -> "pd.Series[bool]":
-    """A ply adds at most one disc, and under the strict rules it needs an empty square."""
+    """A ply adds at most one disc to the board, and under the strict rules it needs an empty square."""
     empties, plies = rows.board.str.count("-"), plies_of(rows)
     takes_all = rows.lower_bound == (64 - empties + plies).clip(upper=64)
     has_no_room = (rows.status == "no_line") & (rows.rules == "strict") & (empties < plies)
@@ -97,7 +99,7 @@ def _values(board: str, side: str, plies: int, row: Any) -> Counter[int]:
     if plies == 0:
         return Counter([board.count(DISC[row.player])])
     passes = row.rules == "passes"
-    if passes and not legal_moves(board, side, False) and not legal_moves(board, OTHER[side], False):
+    if passes and not any(legal_moves(board, either, passes=False) for either in DISC):
         return _values(board, side, 0, row)
     values: Counter[int] = Counter()
     for move in legal_moves(board, side, passes):
@@ -105,8 +107,14 @@ def _values(board: str, side: str, plies: int, row: Any) -> Counter[int]:
     return values
 
 
-def _within(value: int, row: Any) -> bool:
+def _bounds(row: Any) -> tuple[int, int]:
+    """Return the row's lower and upper bound, with -1 for null."""
     lower, upper = (-1 if pd.isna(bound) else int(bound) for bound in (row.lower_bound, row.upper_bound))
+    return lower, upper
+
+
+def _is_within_bounds(value: int, row: Any) -> bool:
+    lower, upper = _bounds(row)
     return lower <= value <= upper
 
 
@@ -122,12 +130,15 @@ def is_right(row: Any, first_moves: Iterable[Any]) -> bool:
         row.best_lines > values[best] or (row.all_counted is True and row.best_lines < values[best])
     ):
         return False
-    moves_right = all(_within(max(after.get(str(each.move), ()), default=-1), each) for each in first_moves)
-    return moves_right and _within(best, row)
+    for each in first_moves:
+        best_after_move = max(after.get(str(each.move), ()), default=-1)
+        if not _is_within_bounds(best_after_move, each):
+            return False
+    return _is_within_bounds(best, row)
 
 
 def claims(row: Any) -> list[Claim]:
-    value, upper = (-1 if pd.isna(bound) else int(bound) for bound in (row.lower_bound, row.upper_bound))
+    value, upper = _bounds(row)
     line = tuple(row.best_line.split()) if isinstance(row.best_line, str) else ()
     is_unique = bool(line) and value == upper and row.claims_uniqueness
     question = row.board, row.to_move, row.player, int(plies_of(row)), row.rules == "passes"

@@ -21,7 +21,9 @@ __all__ = ["as_asked", "as_stored", "measures", "own_searcher", "prepare", "soun
 
 
 def prepare(settings: "Settings", most_turns: int, for_others: bool = False) -> None:
-    most_plies = 2 * most_turns - (settings.player is None)
+    most_plies = 2 * most_turns
+    if settings.player is None:  # The side to move is counted, so a line ends before the last reply.
+        most_plies -= 1
     is_shallow = most_plies <= SHALLOW_PLIES and not (settings.passes or settings.goal.count_lines)
     searcher.prepare(is_shallow, for_others)
 

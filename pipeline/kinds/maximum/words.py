@@ -30,12 +30,12 @@ def answer(row: Mapping[str, Any]) -> str:
     text = f"{player} starts with {row['discs']}, and its maximum is {row['max_discs']}"
     if row["best_lines"] is not None:
         lines = counted(int(row["best_lines"]), "line")
-        text += f", reached by {lines if row['all_counted'] else f'at least {lines}'}"
+        text += f", reached by {lines}" if row["all_counted"] else f", reached by at least {lines}"
     return text + "."
 
 
 def printed(lower: int | None, upper: int | None) -> str:
-    """The puzzle's judge expects 0 where there is no line."""
+    """Return the value or its bounds. No line is printed as 0, which the contest's judge expects."""
     return str(lower or 0) if lower == upper else f"{lower or 0}..{upper or 0}"
 
 

@@ -22,7 +22,7 @@ def _pose(n: tuple[int, ...] | None, passes: bool) -> Posed:
 
 
 def _narrower_n(in_old_rows: Set[int], listed: Sequence[int]) -> None:
-    """This kind takes no `-n`, so that cannot become narrower."""
+    """This kind takes no `-n`, so no row can be lost to a narrower one."""
 
 
 PERFECT_PLAY = Kind(
@@ -34,7 +34,7 @@ PERFECT_PLAY = Kind(
     has_margin=True,
     always_passes=True,
     needs_move_played=True,
-    most_empties=30,  # Each further one takes about three times as long.
+    most_empties=30,  # Each further empty square takes about three times as long.
     value_of_discs=margin_of,
     report_sections=("review",),
     themes=("win",),

@@ -21,7 +21,9 @@ def minimises(rows: pd.DataFrame) -> "pd.Series[bool]":
 
 def value_faults(rows: pd.DataFrame) -> "Iterator[tuple[pd.Series[bool], str]]":
     yield bounds_fault(rows)
-    yield _differ(rows.margin, rows.max_discs - (64 - rows.max_discs)), "margin does not fit max_discs"
+    # The check does without `margin_of`, so that it would notice a mistake there.
+    other_discs = 64 - rows.max_discs
+    yield _differ(rows.margin, rows.max_discs - other_discs), "margin does not fit max_discs"
 
 
 def column_faults(rows: pd.DataFrame) -> "Iterator[tuple[pd.Series[bool], str]]":
@@ -35,15 +37,16 @@ def column_faults(rows: pd.DataFrame) -> "Iterator[tuple[pd.Series[bool], str]]"
 
 
 def _differ(ours: "pd.Series[int]", right: "pd.Series[int]") -> "pd.Series[bool]":
+    """Say where two columns differ. Null equals only null."""
     return (ours != right).fillna(False) | (ours.isna() != right.isna())
 
 
 def next_ply_faults(rows: pd.DataFrame, following: pd.DataFrame) -> "Iterator[tuple[pd.Series[bool], str]]":
     def bounds(frame: pd.DataFrame) -> "tuple[pd.Series[int], pd.Series[int]]":
         """Return the bounds on the score of the side that moves in `rows`."""
-        is_theirs = frame.player == rows.to_move
+        counts_the_mover = frame.player == rows.to_move
         lower, upper = frame.lower_bound, frame.upper_bound
-        return lower.where(is_theirs, 64 - upper), upper.where(is_theirs, 64 - lower)
+        return lower.where(counts_the_mover, 64 - upper), upper.where(counts_the_mover, 64 - lower)
 
     (lower, upper), (lower_after, upper_after) = bounds(rows), bounds(following)
     yield (lower_after > upper).fillna(False), "the move played leads to more than the best move"
@@ -82,21 +85,21 @@ def within_reach(rows: pd.DataFrame) -> "tuple[pd.Series[bool], pd.Series[bool]]
 
 
 def is_right(row: Any, first_moves: Iterable[Any]) -> bool:
-    legal, own = legal_moves(row.board, row.to_move, passes=True), list(first_moves)
-    after = [
-        (play(row.board, row.to_move, each.move, passes=True), each) for each in own if each.move in legal
-    ]
-    return _within(row.board, row.to_move, row) and all(
-        _within(board, OTHER[row.to_move], each) for board, each in after
+    if not _is_within_bounds(row.board, row.to_move, row):
+        return False
+    legal = legal_moves(row.board, row.to_move, passes=True)
+    return all(
+        _is_within_bounds(play(row.board, row.to_move, each.move, passes=True), OTHER[row.to_move], each)
+        for each in first_moves
+        if each.move in legal
     )
 
 
-def _within(board: str, side: str, row: Any) -> bool:
+def _is_within_bounds(board: str, side: str, row: Any) -> bool:
+    """Say whether the counted player's score is within the row's bounds, with `side` to move on `board`."""
     if pd.isna(row.lower_bound) or pd.isna(row.upper_bound):
         return False
-    lower, upper = (
-        (row.lower_bound, row.upper_bound)
-        if side == row.player
-        else (64 - row.upper_bound, 64 - row.lower_bound)
-    )
-    return reaches(board, side, int(lower)) and not reaches(board, side, int(upper) + 1)
+    lower, upper = int(row.lower_bound), int(row.upper_bound)
+    if side != row.player:
+        lower, upper = 64 - upper, 64 - lower
+    return reaches(board, side, lower) and not reaches(board, side, upper + 1)

@@ -30,7 +30,8 @@ def _moves(mine: int, theirs: int, empty: list[int]) -> list[tuple[int, int]]:
             run = 0
             for cell in ray:
                 if not cell & theirs:
-                    flipped |= run if cell & mine else 0
+                    if cell & mine:
+                        flipped |= run
                     break
                 run |= cell
         if flipped:
@@ -45,11 +46,11 @@ def _reaches(mine: int, theirs: int, empty: list[int], discs: int) -> bool:
         (theirs ^ flipped, mine | flipped | (1 << square), [each for each in empty if each != square])
         for square, flipped in _moves(mine, theirs, empty)
     ]
-    if not after and _moves(theirs, mine, empty):
+    if not after and _moves(theirs, mine, empty):  # The side must pass.
         after = [(theirs, mine, empty)]
     if not after:
         return final_score(mine.bit_count(), theirs.bit_count()) >= discs
     if len(empty) >= _SORTED_FROM:  # The order only saves time.
         after.sort(key=lambda position: len(_moves(*position)))
-    # I have so many if, after some move, they cannot have more than the rest.
+    # The side gets so many discs if, after some move, the other cannot get more than the rest.
     return any(not _reaches(*position, 65 - discs) for position in after)

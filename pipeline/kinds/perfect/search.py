@@ -25,7 +25,7 @@ def prepare(settings: "Settings", most_turns: int, for_others: bool = False) -> 
 
 
 def sound(questions: Questions) -> Flags:
-    """A line cannot prove a score, so a row is believed for its checksum, which all such tables have."""
+    """Say which answers are consistent. A line cannot prove a score, so the checksum must vouch for it."""
     return consistent(questions)
 
 
@@ -44,11 +44,15 @@ def measures(keys: Keys, facts: Facts, played: Played) -> dict[str, tuple[NDArra
 
 
 def _after_the_move_played(keys: Keys, facts: Facts, played: Played) -> tuple[NDArray[np.int64], Flags]:
-    """Find the counted player's score, from the game's next row or else from the move's own value."""
+    """Return the counted player's score after the move played, and whether it is known.
+
+    It comes from the move's own value if that is proved, and otherwise from the game's next row.
+    """
     is_known = played.is_followed & np.roll(facts.lower == facts.upper, -1)
     next_discs = np.roll(facts.lower, -1).astype(np.int64)
     discs = np.where(np.roll(keys.player, -1) == keys.player, next_discs, 64 - next_discs)
     owners, squares, lower, upper = facts.first_moves
     is_proved = (squares == played.squares[owners]) & (lower == upper)
-    discs[owners[is_proved]], is_known[owners[is_proved]] = lower[is_proved], True
+    discs[owners[is_proved]] = lower[is_proved]
+    is_known[owners[is_proved]] = True
     return discs, is_known

@@ -75,11 +75,16 @@ def is_right(row: Any, first_moves: Iterable[Any]) -> bool:
 
 
 def claims(row: Any) -> list[Claim]:
-    """The strict rules need a claim for each N that has room. With passes a wipe-out lasts: one will do."""
+    """Return claims that deny each wipe-out which the row rules out."""
     longest, empties = int(_plies_ruled_out(row)), row.board.count("-")
-    if row.rules == "passes":  # any two plies fill a square, or the game is over
-        lengths = [min(longest, 2 * empties + 2 - longest % 2)] if longest > 0 else []
+    shortest = 2 - longest % 2  # The player's first move is the first ply or the second.
+    if longest < 1:
+        return []
+    if row.rules == "passes":
+        # A wipe-out lasts, so one claim will do. Any two plies fill a square, or the game is over.
+        lengths = [min(longest, shortest + 2 * empties)]
     else:
-        lengths = [plies for plies in range(2 - longest % 2, longest + 1, 2) if plies <= empties]
+        # Each N needs a claim of its own, if the board has room for its line.
+        lengths = list(range(shortest, min(longest, empties) + 1, 2))
     question = row.board, row.to_move, row.player
     return [Claim(*question, plies, row.rules == "passes", denies_a_wipe_out=True) for plies in lengths]

@@ -7,7 +7,7 @@ from ...support.terminal import counted
 from ..maximum.words import MOVE_VALUES, RULES_IN_A_TITLE, VALUE_NAME, printed
 from ..protocols import Listed
 
-__all__ = ["MOVE_VALUES", "VALUE_NAME", "printed"]  # These are the maximum's own.
+__all__ = ["MOVE_VALUES", "VALUE_NAME", "printed"]  # They are shared with the maximum.
 
 GRAPH_CAPTION = "The fastest wipe-out, by ply: Black's is solid, White's dashed."
 
@@ -27,7 +27,9 @@ def answer(row: Mapping[str, Any]) -> str:
 
 
 def printed_answer(answer: Any) -> str:
-    return {"exact": f"{answer.n}", "no_line": "none", "bounded": f"{answer.n}..?"}[answer.status]
+    if answer.status == "no_line":
+        return "none"
+    return f"{answer.n}" if answer.status == "exact" else f"{answer.n}..?"
 
 
 def title(rules: str) -> str:

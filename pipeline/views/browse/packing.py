@@ -17,8 +17,9 @@ from ..pages import short_names
 from ..result import with_none_for_null
 
 _LETTERS = string.ascii_letters + string.digits + "+-.!"
-_NO_LINE = 65
+_NO_LINE = 65  # It follows the counts of discs, from 0 to 64.
 _LETTER_OF_MOVE = dict(zip(MOVE_NAMES, _LETTERS, strict=False))
+_BIT_OF_SIDE = {"black": 0, "white": 1}
 _TEXTS = ("source", "label", "black", "white", "event", "date")
 _LONGEST_TEXT = 100
 # Rows that agree in these columns share one entry of `answers`, which keeps a large page small.
@@ -26,23 +27,22 @@ _ANSWER = ["player", "n", "status", "max_discs", "lower_bound", "upper_bound"]
 
 
 def packed(kind: Kind, rows: pd.DataFrame, games: pd.DataFrame, moves: pd.DataFrame) -> dict[str, Any]:
-    """Of some rows of `positions`, in order, with their games and their proved first moves."""
+    """Return the page's data for these rows of `positions`, their games and their proved first moves."""
     of_record = rows.groupby(RECORD, sort=False).ngroup()
     records = rows.drop_duplicates(RECORD)[[*RECORD, "label"]].merge(games, "left", RECORD)
     records["source"] = records.source.map(short_names(records.source))
     lines = _known_lines(rows, of_record, records.played_line)
     is_in_line = rows.ply.between(lines.first_ply.to_numpy()[of_record], lines.last_ply.to_numpy()[of_record])
-    numbers, texts = pd.factorize(
+    # Each text is sent once. The empty one comes first, so that the index 0 means none.
+    text_numbers, texts = pd.factorize(
         pd.concat([pd.Series([""]), *(records[name].fillna("") for name in _TEXTS)])
     )
     return {
         "display": _display(kind),
         "letters": _LETTERS,
-        "texts": [
-            printable(text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}…") for text in texts
-        ],
+        "texts": [_shortened(text) for text in texts],
         "records": {
-            **dict(zip(_TEXTS, numbers[1:].reshape(len(_TEXTS), -1).tolist(), strict=True)),
+            **dict(zip(_TEXTS, text_numbers[1:].reshape(len(_TEXTS), -1).tolist(), strict=True)),
             "record": records.record.tolist(),
             "firstPly": lines.first_ply.tolist(),
             "start": lines.start.tolist(),
@@ -53,7 +53,7 @@ def packed(kind: Kind, rows: pd.DataFrame, games: pd.DataFrame, moves: pd.DataFr
             "of": of_record.tolist(),
             "answer": rows.groupby(_ANSWER, sort=False, dropna=False).ngroup().tolist(),
             **{name: rows[name].fillna(-1).tolist() for name in ("ply", "discs", "loss")},
-            "sides": ((rows.to_move == "white") + 2 * (rows.player == "white")).tolist(),
+            "sides": (rows.to_move.map(_BIT_OF_SIDE) + 2 * rows.player.map(_BIT_OF_SIDE)).tolist(),
             "played": "".join(rows.played.map(_LETTER_OF_MOVE).fillna(" ")),
             "board": np.where(
                 is_in_line.fillna(False), "", _positions(rows.board + rows.to_move.map(DISC))
@@ -65,6 +65,10 @@ def packed(kind: Kind, rows: pd.DataFrame, games: pd.DataFrame, moves: pd.DataFr
             "values": _move_values(rows, moves),
         },
     }
+
+
+def _shortened(text: str) -> str:
+    return printable(text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}…")
 
 
 def _display(kind: Kind) -> dict[str, Any]:
@@ -96,6 +100,8 @@ def _letters(moves: Iterable[str]) -> str:
 
 
 def _positions(boards_and_sides: Iterable[str]) -> list[str]:
+    """Pack each board and its side to move into 22 letters. A letter holds three cells, in base 3."""
+    # A dash pads the 65 cells to a multiple of three.
     text = "".join(f"{each}-" for each in boards_and_sides).translate(str.maketrans("-XO", "\0\1\2"))
     threes = np.frombuffer(text.encode(), np.uint8).reshape(-1, 3) @ np.array([9, 3, 1], np.uint8)
     positions: list[str] = np.array(list(_LETTERS))[threes].view("U22").tolist()
@@ -105,7 +111,7 @@ def _positions(boards_and_sides: Iterable[str]) -> list[str]:
 def _known_lines(
     rows: pd.DataFrame, of_record: "pd.Series[int]", played_lines: "pd.Series[str]"
 ) -> pd.DataFrame:
-    """For each record, as much of its game as is known. An empty start is the usual one."""
+    """Return as much of each record's game as is known. An empty `start` stands for the usual one."""
     lines = [_whole_game(line) if isinstance(line, str) else (-1, "", "") for line in played_lines]
     is_lacking = rows.ply.notna() & played_lines.isna().to_numpy()[of_record]
     for record, own in rows[is_lacking].groupby(of_record):
@@ -117,11 +123,12 @@ def _known_lines(
 def _whole_game(played_line: str) -> tuple[int, str, str]:
     start, _, moves = played_line.rpartition(";")
     squares = (moves[at : at + 2] for at in range(0, len(moves), 2))
-    return 0, start and _positions([start.replace(" ", "")])[0], _letters(squares)
+    packed_start = _positions([start.replace(" ", "")])[0] if start else ""
+    return 0, packed_start, _letters(squares)
 
 
 def _first_stretch(rows: pd.DataFrame) -> tuple[int, str, str]:
-    """Formats 1 and 2 keep no game, but consecutive rows have their moves."""
+    """Piece a game together from its first consecutive rows, since formats 1 and 2 keep no whole game."""
     first = rows.iloc[0]
     stretch = rows[rows.ply == first.ply + np.arange(len(rows))]
     return (
@@ -132,11 +139,13 @@ def _first_stretch(rows: pd.DataFrame) -> tuple[int, str, str]:
 
 
 def _move_values(rows: pd.DataFrame, moves: pd.DataFrame) -> list[str]:
+    """Return a text for each row, with two letters for each first move: the move, and its discs."""
     question, letters = ["board", "to_move", "n"], np.array(list(_LETTERS), object)
     pairs = (
         moves.move.map(_LETTER_OF_MOVE).to_numpy(object)
         + letters[moves.max_discs.fillna(_NO_LINE).to_numpy(int)]
     )
+    # The sum of texts joins them.
     values = (
         moves[question]
         .assign(pairs=pd.Series(pairs, moves.index, object))

@@ -36,7 +36,8 @@ def browse(out: PathLike, choice: RowChoice, player: str | None = None) -> str:
 
 
 def _chosen_rows(folder: Folder, choice: RowChoice, player: str | None) -> pd.DataFrame:
-    wanted, games = choice.values_in(folder), None if player is None else _games_played_by(folder, player)
+    wanted = choice.values_in(folder)
+    games = None if player is None else _games_played_by(folder, player)
     found, total = [], 0
     for rows in folder.batches("positions"):
         for name, values in wanted.items():
@@ -44,7 +45,8 @@ def _chosen_rows(folder: Folder, choice: RowChoice, player: str | None) -> pd.Da
         if games is not None:
             rows = rows.filter(pd.MultiIndex.from_frame(rows.select(RECORD).to_pandas()).isin(games))
         found.append(rows)
-        if (total := total + len(rows)) > MAX_ROWS:
+        total += len(rows)
+        if total > MAX_ROWS:
             raise Refused(
                 f"a page holds at most {MAX_ROWS:,} rows, and more than that fit. "
                 "Narrow it with --source, --record, --ply, -n or --name"

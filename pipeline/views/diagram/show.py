@@ -21,10 +21,10 @@ from .text import as_text
 
 @dataclass(frozen=True, repr=False)
 class Diagram:
-    """Text when printed, and a picture in a notebook."""
+    """A result that shows as text when it is printed, and as a picture in a notebook."""
 
     result: Result
-    matches: int = 1  # the rows that fitted; this is the first
+    matches: int = 1  # So many rows fitted, and the result is the first of them.
 
     @property
     def svg(self) -> str:
@@ -44,9 +44,9 @@ def diagram(
     solution: bool = True,
     caption: str | None = None,
 ) -> Diagram:
-    """Of an answer, or of one row of `positions` or of `solve_many`. A caption takes the place of all words.
+    """Return the diagram of an answer, or of one row of `positions` or of `solve_many`.
 
-    Given the `moves` table, it shows proved values of first moves.
+    Given the `moves` table, it shows proved values of first moves. A caption takes the place of all words.
     """
     if not isinstance(moves, pd.DataFrame | None):
         raise Refused("diagram's second argument is the moves table; solution and caption are keywords")
@@ -61,7 +61,8 @@ def _as_row(row: Any) -> Mapping[Any, Any]:
         return row_of(row)
     if isinstance(row, pd.DataFrame) and len(row) == 1:
         row = row.iloc[0]
-    row = row._asdict() if hasattr(row, "_asdict") else row  # from `itertuples`
+    if hasattr(row, "_asdict"):  # It comes from `itertuples`.
+        row = row._asdict()
     cells = dict(row.items()) if isinstance(row, Mapping | pd.Series) else {}
     if missing := [name for name in NEEDED if name not in cells]:
         raise Refused(
@@ -79,14 +80,16 @@ def show(
     ply: int | None = None,
     n: int | None = None,
 ) -> Diagram:
-    """The first row of `positions` that fits. `source` may be just the end of a path."""
+    """Return the diagram of the first row of `positions` that fits. `source` may be the end of a path."""
     folder = Folder.with_results(out)
     wanted = RowChoice(source, record, ply, n).values_in(folder)
     first, matches = None, 0
     for rows in folder.batches("positions"):
         for name, values in wanted.items():
             rows = rows.filter(pc.is_in(rows[name], pa.array(values, rows[name].type)))
-        first, matches = first or next(iter(rows[:1].to_pylist()), None), matches + rows.num_rows
+        if first is None and rows.num_rows:
+            first = rows[:1].to_pylist()[0]
+        matches += rows.num_rows
     if first is None and not folder.table("positions").parts:
         raise Refused(f"{folder.place / 'positions'} is missing. Run the job again, and it is written anew")
     if first is None:

@@ -16,10 +16,10 @@ from ..result import Result, with_none_for_null
 
 GRADES = ("easy", "medium", "hard", "very hard")
 _MOST_CANDIDATES = 20_000  # of each length
-_CANDIDATES_PER_TURN = 50  # so that a length which has no puzzle holds nothing up
+_CANDIDATES_PER_TURN = 50  # A length that has no puzzle must not hold the others up.
 
 Row = dict[Any, Any]
-# By move: its margin and, if it wins, the defence's plies and the strategy after them.
+# A strategy maps each move to [margin] or, if it wins, to [margin, the defence's plies, the next strategy].
 Strategy = dict[str, list[Any]]
 
 
@@ -28,29 +28,34 @@ class Puzzle:
     row: Row  # of `positions`, with its game's names and year; None where unknown
     result: Result
     task: str
-    difficulty: float  # moves picked at random solve it once in so many tries
+    difficulty: float  # Moves picked at random solve it once in so many tries.
     grades_from: tuple[float, ...]  # the difficulty at which each grade but the first begins
-    strategy: Strategy | None = None  # of a puzzle to win
+    strategy: Strategy | None = None  # Only a puzzle to win has one.
 
     @property
     def grade(self) -> str:
         return GRADES[bisect.bisect(self.grades_from, self.difficulty)]
 
 
-def drawn(folder: Folder, batches: Iterable[pd.DataFrame], length: str, seed: int) -> list[Row]:
-    """The candidates of each `length` in a seeded order, the longest first."""
-    found: list[pd.DataFrame] = []
-    for rows in batches:
-        rows = pd.concat([*found, rows.assign(sampling_key=sampling_keys(rows, seed))])
-        found = [rows.sort_values("sampling_key", kind="stable").groupby(length).head(_MOST_CANDIDATES)]
-    rows = found[0].sort_values(length, ascending=False, kind="stable")
+def in_seeded_order(folder: Folder, batches: Iterable[pd.DataFrame], length: str, seed: int) -> list[Row]:
+    """Return the candidates with their games, the longest first, and in a seeded order within a length.
+
+    `length` names the column that says how long a puzzle is.
+    """
+    kept: pd.DataFrame | None = None
+    for batch in batches:
+        rows = pd.concat([kept, batch.assign(sampling_key=sampling_keys(batch, seed))])
+        kept = rows.sort_values("sampling_key", kind="stable").groupby(length).head(_MOST_CANDIDATES)
+    if kept is None:
+        return []
+    rows = kept.sort_values(length, ascending=False, kind="stable")
     games = folder.games_of(rows)
     rows = rows.merge(games.assign(year=years_in(games.date)), "left", RECORD)
     return with_none_for_null(rows)
 
 
 def in_turn(rows: Iterable[Row], length: str, puzzle_of: Callable[[Row], Puzzle | None]) -> Iterator[Puzzle]:
-    """A puzzle of each `length`, and so on again, so that a sheet has both short and long ones."""
+    """Yield a puzzle of each length in turn, so that a sheet has both short and long ones."""
     queues = [deque(alike) for _, alike in groupby(rows, lambda row: row[length])]
     while queues := [queue for queue in queues if queue]:
         for queue in queues:

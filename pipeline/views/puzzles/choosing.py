@@ -14,7 +14,7 @@ from .endgames import endgames
 from .helpmates import helpmates
 
 MAX_COUNT = 1000
-# What a position needs, by theme.
+# Each theme comes with what a position needs for it.
 THEMES = {
     "any": "exactly one best line, a gain and a choice of moves",
     "quiet": "exactly one best line, whose first move flips fewest",
@@ -29,7 +29,7 @@ _OTHER_COLOUR = str.maketrans("XO", "OX")
 def choose_puzzles(
     out: PathLike, count: int, seed: int, theme: str | None = None, n: int | None = None
 ) -> list[Puzzle]:
-    """At least one, and at most `count`."""
+    """Return from one to `count` puzzles, the easiest first. A run that has none is refused."""
     check_seed(seed)
     if not 1 <= count <= MAX_COUNT:
         raise Refused(f"--count is from 1 to {MAX_COUNT:,}, not {count}")
@@ -63,34 +63,41 @@ def _theme_for(kind: Kind, theme: str | None, n: int | None) -> str | None:
 
 
 def _all_different(candidates: Iterable[Puzzle], count: int) -> list[Puzzle]:
-    chosen, taken = list[Puzzle](), set[Hashable]()
+    chosen: list[Puzzle] = []
+    taken: set[Hashable] = set()
     for puzzle in candidates:
-        if taken.isdisjoint(marks := _what_must_differ(puzzle.row)):
+        identities = _identities(puzzle.row)
+        if taken.isdisjoint(identities):
             chosen.append(puzzle)
-            taken |= marks
+            taken |= identities
         if len(chosen) == count:
             break
     return chosen
 
 
-def _what_must_differ(row: dict[Any, Any]) -> set[Hashable]:
-    """The position, and its game. One that is in two files is known by its moves, or else by its names."""
+def _identities(row: dict[Any, Any]) -> set[Hashable]:
+    """Return keys for the row's position and game, none of which two puzzles may share."""
     board = row["board"] if row["to_move"] == "black" else row["board"].translate(_OTHER_COLOUR)
-    marks: set[Hashable] = {min(_turned_and_mirrored(board)), (row["source"], row["record"])}
+    identities: set[Hashable] = {min(_turned_and_mirrored(board)), (row["source"], row["record"])}
+    # A game that is in two files is known by its moves, or else by its names.
     if row["played_line"]:
-        return marks | {min(_game_in_each_direction(row["played_line"]))}
-    return marks | {tuple(row[name] for name in _GAME)} if row["black"] and row["white"] else marks
+        identities.add(min(_game_in_each_direction(row["played_line"])))
+    elif row["black"] and row["white"]:
+        identities.add(tuple(row[name] for name in _GAME))
+    return identities
 
 
 def _game_in_each_direction(played_line: str) -> list[str]:
-    """Databases turn games so that they all begin alike."""
+    """Return the game under each symmetry, because databases turn games so that they all begin alike."""
     start, _, moves = played_line.rpartition(";")
     squares = [SQUARES[moves[at : at + 2]] for at in range(0, len(moves), 2)]
+    # On a board whose cells all differ, each image shows where a symmetry takes the squares.
     images = _turned_and_mirrored("".join(map(chr, range(64))))
     return [start + "".join(image[square] for square in squares) for image in images]
 
 
 def _turned_and_mirrored(board: str) -> list[str]:
+    """Return the board under each of the eight symmetries."""
     rows, images = [board[start : start + 8] for start in range(0, 64, 8)], []
     for _ in range(4):
         rows = ["".join(column) for column in zip(*reversed(rows), strict=True)]

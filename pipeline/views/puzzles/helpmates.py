@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from itertools import chain
+from typing import NamedTuple
 
 import pandas as pd
 import pyarrow as pa
@@ -14,28 +15,38 @@ from ...kinds.kind import Kind
 from ...options.settings import Settings
 from ...plain_rules import OTHER, SQUARES, flips, legal_moves
 from ...support.errors import Refused
+from ...support.terminal import counted
 from ...tables.folder import Folder
 from ...tables.schema import as_frame
 from ..result import Result, row_of
-from .candidates import Puzzle, Row, drawn, in_turn
+from .candidates import Puzzle, Row, in_seeded_order, in_turn
 
 _GRADES_FROM = (2e3, 2e5, 2e7)  # difficulties
-_SECONDS_PER_CANDIDATE = 2.0  # of search; one that needs more is too hard for people anyway
+_SECONDS_PER_CANDIDATE = 2.0  # A candidate that needs a longer search is too hard for people anyway.
+_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+
+
+class _Ply(NamedTuple):
+    side: str
+    flipped: int
+    choices: list[int]  # the discs that each legal move would flip
 
 
 def helpmates(
     folder: Folder, kind: Kind, theme: str | None, n: int | None, seed: int
 ) -> list[Iterator[Puzzle]]:
-    """The candidates, in classes from the best to the worst."""
+    """Return the candidates in classes, from the best to the worst. A sheet draws on only one class."""
     # Rows that have no counts are all candidates: `_as_a_maximum` counts their lines later, one by one.
     batches = _with_one_best_line(folder) if kind.has_counts else folder.batches("positions")
-    rows = drawn(folder, (_suitable(batch, theme, n) for batch in batches), "n", seed)
+    rows = in_seeded_order(folder, (_suitable(batch, theme, n) for batch in batches), "n", seed)
     long, short = [row for row in rows if row["n"] > 1], [row for row in rows if row["n"] == 1]
     if theme == "any":
         return [_puzzles(rows, theme)]
     subtle, plain = _puzzles(long, theme, is_greedy=False), _puzzles(long, theme, is_greedy=True)
-    # The puzzles of a theme are rare, so plain ones fill the sheet up.
-    return [*([chain(subtle, plain)] if theme else [subtle, plain]), _puzzles(short, theme)]
+    if theme:
+        # The puzzles of a theme are rare, so plain ones fill the sheet up.
+        return [chain(subtle, plain), _puzzles(short, theme)]
+    return [subtle, plain, _puzzles(short, theme)]
 
 
 def _with_one_best_line(folder: Folder) -> Iterator[pa.Table]:
@@ -64,41 +75,56 @@ def _puzzles(rows: list[Row], theme: str | None, is_greedy: bool | None = None) 
 
 
 def _puzzle(row: Row, theme: str | None, is_greedy: bool | None) -> Puzzle | None:
-    turns = _flips_along(Result.of(row), row["rules"] == "passes")
-    takes_most = all(own == max(choices) for side, own, choices in turns if side == row["player"])
-    _, first, first_choices = turns[0]
-    is_quiet = first == min(first_choices) < max(first_choices)
-    difficulty = math.prod(len(choices) for _, _, choices in turns)
-    if difficulty == 1 or is_greedy not in (None, takes_most) or (theme == "quiet" and not is_quiet):
+    """Return the row as a puzzle, or None if it makes none that is wanted.
+
+    `is_greedy` says whether each of the player's moves must flip the most. With None, either will do.
+    """
+    plies = _plies(Result.of(row), row["rules"] == "passes")
+    difficulty = math.prod(len(ply.choices) for ply in plies)
+    if difficulty == 1:
+        return None
+    always_flips_most = all(ply.flipped == max(ply.choices) for ply in plies if ply.side == row["player"])
+    if is_greedy is not None and is_greedy != always_flips_most:
+        return None
+    if theme == "quiet" and not _is_quiet(plies[0]):
         return None
     if row["best_lines"] is None:
-        row = _as_a_maximum(row)
+        counted_row = _as_a_maximum(row)
+        if counted_row is None:
+            return None
+        row = counted_row
     elif theme == "wipe-out" and _may_have_a_faster_wipe_out(row):
         return None
-    return Puzzle(row, Result.of(row), task(row, theme), difficulty, _GRADES_FROM) if row else None
+    return Puzzle(row, Result.of(row), task(row, theme), difficulty, _GRADES_FROM)
 
 
-def _flips_along(result: Result, passes: bool) -> list[tuple[str, int, list[int]]]:
-    """For each ply: its side, the discs that it flips, and those that each legal move would."""
-    turns = []
-    for board, step in zip(
-        [result.board, *(step.board for step in result.steps)], result.steps, strict=False
-    ):
+def _is_quiet(ply: _Ply) -> bool:
+    """Say whether the move flips the fewest discs, where another would flip more."""
+    return ply.flipped == min(ply.choices) < max(ply.choices)
+
+
+def _plies(result: Result, passes: bool) -> list[_Ply]:
+    plies, board = [], result.board
+    for step in result.steps:
         counts = {
             move: 0 if move == "pass" else len(flips(board, step.side, SQUARES[move]))
             for move in legal_moves(board, step.side, passes)
         }
-        turns.append((step.side, counts[step.move], list(counts.values())))
-    return turns
+        plies.append(_Ply(step.side, counts[step.move], list(counts.values())))
+        board = step.board
+    return plies
 
 
-def _as_a_maximum(row: Row) -> Row:
-    """Empty, unless its wipe-out is the only best line."""
+def _as_a_maximum(row: Row) -> Row | None:
+    """Return the row of the maximum at this row's N, or None unless this row's line is its only best one."""
     answer = _solved_again(row, row["n"], count_lines=True)
     is_the_only_one = (
         answer.best_lines == 1 and answer.all_counted and " ".join(answer.line) == row["best_line"]
     )
-    return row | dict(row_of(answer)) | {"moves": row["moves"]} if is_the_only_one else {}
+    if not is_the_only_one:
+        return None
+    # The row's `moves` is its game's length, which the answer's field of that name must not replace.
+    return row | dict(row_of(answer)) | {"moves": row["moves"]}
 
 
 def _may_have_a_faster_wipe_out(row: Row) -> bool:
@@ -113,15 +139,17 @@ def _solved_again(row: Row, n: int, **options: bool) -> Answer:
     return answer_here(read_board(row["board"], settings), settings)
 
 
-_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
-
-
 def task(row: Row, theme: str | None = None) -> str:
+    """Return the words that set the puzzle."""
     mover, player, n = row["to_move"].title(), row["player"].title(), row["n"]
-    moves = f"{_NUMBERS[n] if n < len(_NUMBERS) else n} move{'s' * (n > 1)}"
-    goal = f"reach {row['max_discs']} disc{'s' * (row['max_discs'] != 1)}"
-    if theme == "wipe-out":  # with passes, a smaller wipe-out might do as well
-        goal = "take every disc" + f", {row['max_discs']} in all," * (row["rules"] == "passes")
+    number = _NUMBERS[n] if n < len(_NUMBERS) else n
+    moves = f"{number} moves" if n > 1 else f"{number} move"
+    if theme != "wipe-out":
+        goal = f"reach {counted(row['max_discs'], 'disc')}"
+    elif row["rules"] == "passes":  # The count is needed, since a smaller wipe-out might exist too.
+        goal = f"take every disc, {row['max_discs']} in all,"
+    else:
+        goal = "take every disc"
     if mover != player:
         return f"{mover} to play. Help {player} to {goal} in {moves} each."
     if n == 1:

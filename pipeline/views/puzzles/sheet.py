@@ -13,17 +13,15 @@ _NO_BREAK = "\N{NO-BREAK SPACE}"
 
 
 def _outcome(puzzle: Puzzle) -> list[str]:
-    """What the solution ends with, and in a puzzle to win what the other moves lead to."""
+    """Say what the solution ends with and, in a puzzle to win, what the other moves lead to."""
     if not puzzle.strategy:
         final = puzzle.result.steps[-1].board
         return [f"Black {final.count('X')}, White {final.count('O')}"]
+    # A strategy lists the best move first.
     (_, margin), *others = ((move, margin) for move, (margin, *_) in puzzle.strategy.items())
     score = f"{puzzle.result.to_move.title()} wins {32 + margin // 2}-{32 - margin // 2} ({margin:+d})."
-    return [
-        score,
-        "Instead: "
-        + ", ".join(move + _NO_BREAK + (f"{each:+d}" if each else "draws") for move, each in others),
-    ]
+    alternatives = (move + _NO_BREAK + (f"{lead:+d}" if lead else "draws") for move, lead in others)
+    return [score, f"Instead: {', '.join(alternatives)}"]
 
 
 def _for_the_script(puzzle: Puzzle) -> dict[str, Any]:
@@ -48,11 +46,14 @@ def sheet(puzzles: Sequence[Puzzle], title: str | None = None) -> str:
         for number, each in enumerate(puzzles, 1)
     ]
     is_to_win = bool(puzzles[0].strategy)
+    default_title = "Othello endgames" if is_to_win else "Othello helpmates"
+    has_long_captions = is_to_win or any(len(each.result.steps) > 10 for each in puzzles)
     return rendered(
         "puzzles/sheet.html",
-        title=" ".join((title or "").split()) or ("Othello endgames" if is_to_win else "Othello helpmates"),
+        title=" ".join((title or "").split()) or default_title,
         puzzles=entries,
         is_to_win=is_to_win,
+        solutions_per_page=9 if has_long_captions else 12,
         passes=puzzles[0].row["rules"] == "passes",
         counts_the_mover=all(each.row["player"] == each.row["to_move"] for each in puzzles),
         script=Script.of("sheet", list(map(_for_the_script, puzzles))),

@@ -14,7 +14,7 @@ _MOST_GROUPS, _MOST_DEPTHS = 60, 6
 
 
 def spread_over(values: Any, most: int) -> Any:
-    """At most so many, with the first and the last among them."""
+    """Pick at most `most` evenly spaced values, with the first and the last among them."""
     return values[np.linspace(0, len(values) - 1, min(len(values), most)).round().astype(int)]
 
 
@@ -31,7 +31,7 @@ class Years:
         self._changes = pd.concat(changes).sort_values("record") if changes else pd.DataFrame()
 
     def of(self, positions: pd.DataFrame) -> "pd.Series[str]":
-        """Null for a row that has none."""
+        """Return the year of each row's game, or null where there is none."""
         rows = positions.loc[positions.ply.notna(), RECORD].sort_values("record")
         if rows.empty or self._changes.empty:
             return pd.Series(index=positions.index, dtype="str")
@@ -46,25 +46,31 @@ class BreakdownTable(NamedTuple):
 
 
 class Breakdown:
+    """Running sums of the rows and their gains, by group and by N."""
+
     def __init__(self) -> None:
-        self._sums: list[pd.DataFrame] = []
+        self._sums: pd.DataFrame | None = None
 
     def add(self, positions: pd.DataFrame, groups: "pd.Series[str]") -> None:
         counts = {"rows": 1, "bounded": positions.status == "bounded", "exact": positions.gain.notna()}
         rows = pd.DataFrame(
             {"group": groups, "n": positions.n, "gain": positions.gain.astype(float), **counts}
         )
-        self._sums = [pd.concat([*self._sums, rows]).groupby(["group", "n"], as_index=False).sum()]
+        self._sums = pd.concat([self._sums, rows]).groupby(["group", "n"], as_index=False).sum()
 
     @property
     def names(self) -> list[str]:
-        return list(self._sums[0].group.unique())
+        return [] if self._sums is None else list(self._sums.group.unique())
 
     def table(self, new_names: Mapping[str, str] | None = None) -> BreakdownTable:
-        (sums,) = self._sums
-        sums = sums.assign(group=sums.group.map(new_names)) if new_names else sums
-        totals, depths = sums.groupby("group")[["rows", "bounded"]].sum(), np.unique(sums.n)
-        shown, depths = totals.nlargest(_MOST_GROUPS, "rows").sort_index(), spread_over(depths, _MOST_DEPTHS)
+        sums = self._sums
+        if sums is None:
+            return BreakdownTable(groups=0, depths=[], rows=[])
+        if new_names:
+            sums = sums.assign(group=sums.group.map(new_names))
+        totals = sums.groupby("group")[["rows", "bounded"]].sum()
+        shown = totals.nlargest(_MOST_GROUPS, "rows").sort_index()
+        depths = spread_over(np.unique(sums.n), _MOST_DEPTHS)
         sums = sums[sums.group.isin(shown.index)]
         gains = sums.assign(gain=sums.gain / sums.exact).pivot(index="group", columns="n", values="gain")
         rows = [

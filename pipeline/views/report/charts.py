@@ -20,7 +20,9 @@ _GREEN = "#2b7a52"
 
 def charts_by_n(figures: Figures) -> Iterator[str]:
     by_n = figures.exact_by("n").astype(float)
-    for measure in _MEASURES if len(by_n) else ():
+    if by_n.empty:
+        return
+    for measure in _MEASURES:
         axes = _axes(measure, "N")
         if measure == "wipe_out":
             axes.bar(by_n.n, by_n[measure], color=_GREEN, width=0.6)
@@ -36,10 +38,11 @@ def charts_by_n(figures: Figures) -> Iterator[str]:
 
 def charts_by_ply(figures: Figures) -> Iterator[str]:
     by_ply = figures.exact_by("n", "ply").astype(float)
-    depths = by_ply.n.unique()
-    for measure in _MEASURES if len(by_ply) else ():
+    if by_ply.empty:
+        return
+    shown = spread_over(by_ply.n.unique(), _MOST_CURVES)
+    for measure in _MEASURES:
         axes = _axes(measure, "Ply (moves played)")
-        shown = spread_over(depths, _MOST_CURVES)
         for n, colour in zip(shown, mpl.colormaps["viridis"](np.linspace(0, 0.8, len(shown))), strict=True):
             curve = by_ply[by_ply.n == n]
             axes.plot(
@@ -61,6 +64,7 @@ def _axes(measure: str, x_label: str) -> Axes:
 
 
 def _finish(axes: Axes, measure: str, rows: pd.DataFrame) -> str:
+    """Set the range and the legend, and return the chart as an SVG element."""
     bottom, top = axes.get_ylim()
     axes.set_ylim(min(bottom, 0) if rows[f"least_{measure}"].min() < 0 else 0, max(1.03 * top, 1))
     if axes.get_legend_handles_labels()[0]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import chain
+from typing import cast
 
 import pandas as pd
 
@@ -18,13 +19,13 @@ _TALLIED = ["n", "ply", "status", "max_discs", "gain", "wipe_out"]
 
 @dataclass(frozen=True)
 class Figures:
-    tally: pd.DataFrame  # `rows` for each combination of _TALLIED
+    tally: pd.DataFrame  # Its column `rows` counts each combination of _TALLIED.
     largest_gains: pd.DataFrame
-    fastest: pd.DataFrame  # wipe-outs
-    slowest: pd.DataFrame
-    moves: pd.DataFrame  # of the rows above
+    fastest: pd.DataFrame  # the exact rows with the smallest N
+    slowest: pd.DataFrame  # the rows that took the longest search
+    moves: pd.DataFrame  # the first moves of `largest_gains` and `slowest`
     search_seconds: float
-    bounded: pd.DataFrame  # the first rows
+    bounded: pd.DataFrame  # the first bounded rows
     by_source: Breakdown
     by_year: Breakdown
 
@@ -34,7 +35,10 @@ class Figures:
         return counts.reindex(columns=list(STATUSES)).fillna(0)
 
     def exact_by(self, *keys: str) -> pd.DataFrame:
-        """The mean, least and most of the maximum and of the gain, and the share of wipe-outs, in percent."""
+        """Return the mean, least and most of each measure, over the exact rows grouped by `keys`.
+
+        The measures are the maximum, the gain, and the share of wipe-outs in percent.
+        """
         exact = self.tally[self.tally.status == "exact"].astype(
             dict.fromkeys(["max_discs", "gain", "wipe_out"], float)
         )
@@ -42,52 +46,51 @@ class Figures:
         groups = exact.groupby(list(keys))
         summary = groups[["rows"]].sum()
         for name in ("max_discs", "gain", "wipe_out"):
-            summary[name] = (exact[name] * exact.rows).groupby(
-                [exact[key] for key in keys]
-            ).sum() / summary.rows
+            total = (exact[name] * exact.rows).groupby([exact[key] for key in keys]).sum()
+            summary[name] = total / summary.rows
             summary[f"least_{name}"], summary[f"most_{name}"] = groups[name].min(), groups[name].max()
         return summary.reset_index()
 
 
-def _with_measures(rows: pd.DataFrame) -> pd.DataFrame:
-    """The report's wipe-out is that of the line given, which is always known."""
-    placed = rows.best_line.str.count("[1-8]")
+def _with_wipe_outs(rows: pd.DataFrame) -> pd.DataFrame:
+    """Make `wipe_out` say whether the row's own line is one. That is always known."""
+    placed = rows.best_line.str.count("[1-8]")  # Each move but a pass has one digit.
     discs_at_the_end = 64 - rows.board.str.count("-") + placed
     wipe_out = ((rows.max_discs == discs_at_the_end) & (rows.max_discs > 0)).fillna(False)
     return rows.assign(wipe_out=wipe_out)
 
 
 def _top(rows: pd.DataFrame, column: str) -> pd.DataFrame:
+    """Return the few distinct questions that have the largest values in this column."""
     ranked = rows[rows[column].notna()].sort_values(column, ascending=False, kind="stable")
     return ranked.drop_duplicates(QUESTION_COLUMNS).head(SHOWN)
 
 
 def gather(folder: Folder) -> Figures:
-    schema = SCHEMAS["positions"]
-    tallies, largest_gains, fastest, slowest, bounded = (list[pd.DataFrame]() for _ in range(5))
+    # Each frame sums up the batches so far. It starts as None, which `pd.concat` leaves out.
+    tally = largest_gains = fastest = slowest = bounded = cast(pd.DataFrame, None)
     seconds, years, by_source, by_year = 0.0, Years(folder), Breakdown(), Breakdown()
     # An empty batch comes first, so that a folder with no rows needs no special case.
-    for batch in chain([schema.empty_table()], folder.batches("positions")):
-        rows = _with_measures(as_frame(batch, "positions"))
-        tally = pd.concat([*tallies, rows[_TALLIED].assign(rows=1)])
-        tallies = [tally.groupby(_TALLIED, dropna=False).rows.sum().reset_index()]
-        largest_gains = [_top(pd.concat([*largest_gains, _top(rows, "gain")]), "gain")]
-        wipe_outs = rows[rows.status == "exact"].assign(speed=lambda each: -each.n)
-        fastest = [_top(pd.concat([*fastest, _top(wipe_outs, "speed")]), "speed")]
-        slowest = [_top(pd.concat([*slowest, _top(rows, "seconds")]), "seconds")]
-        bounded = [pd.concat([*bounded, rows[rows.status == "bounded"]])[:BOUNDED_SHOWN]]
+    for batch in chain([SCHEMAS["positions"].empty_table()], folder.batches("positions")):
+        rows = _with_wipe_outs(as_frame(batch, "positions"))
+        tally = pd.concat([tally, rows[_TALLIED].assign(rows=1)])
+        tally = tally.groupby(_TALLIED, dropna=False).rows.sum().reset_index()
+        largest_gains = _top(pd.concat([largest_gains, _top(rows, "gain")]), "gain")
+        exact = rows[rows.status == "exact"].assign(speed=lambda each: -each.n)
+        fastest = _top(pd.concat([fastest, _top(exact, "speed")]), "speed")
+        slowest = _top(pd.concat([slowest, _top(rows, "seconds")]), "seconds")
+        bounded = pd.concat([bounded, rows[rows.status == "bounded"]])[:BOUNDED_SHOWN]
         by_source.add(rows, rows.source)
         by_year.add(rows, years.of(rows))
         seconds += rows.seconds.sum()
-    moves = folder.moves_of([*largest_gains[0].board, *slowest[0].board])
     return Figures(
-        tallies[0],
-        largest_gains[0],
-        fastest[0],
-        slowest[0][slowest[0].seconds > 0],
-        moves,
-        seconds,
-        bounded[0],
-        by_source,
-        by_year,
+        tally=tally,
+        largest_gains=largest_gains,
+        fastest=fastest,
+        slowest=slowest[slowest.seconds > 0],
+        moves=folder.moves_of([*largest_gains.board, *slowest.board]),
+        search_seconds=seconds,
+        bounded=bounded,
+        by_source=by_source,
+        by_year=by_year,
     )

@@ -1,8 +1,8 @@
-"""What perfect play says of the moves that were really played: for the report."""
+"""The report's review of the moves that were really played, against perfect play."""
 
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -29,16 +29,18 @@ class Review:
 
 
 def review(folder: Folder, source_names: dict[str, str]) -> Review:
-    by_empties, sides, worst = list[pd.DataFrame](), list[pd.DataFrame](), list[pd.DataFrame]()
+    # Both frames sum up the batches so far. They start as None, which `pd.concat` leaves out.
+    by_empties = worst = cast(pd.DataFrame, None)
+    sides = []
     without_loss = 0
     for batch in chain([SCHEMAS["positions"].empty_table()], folder.batches("positions")):
         without_loss += count_without_loss(batch)
         rows = _for_the_mover(as_frame(batch, "positions").dropna(subset="margin"))
         counts = rows[["empties", "wins", "draws", "loses", "moves", "loss"]]
-        by_empties = [pd.concat([*by_empties, counts]).groupby("empties", as_index=False).sum()]
+        by_empties = pd.concat([by_empties, counts]).groupby("empties", as_index=False).sum()
         sides.append(rows[rows.moves > 0].groupby(_SIDE_IN_A_GAME, as_index=False)[_SUMMED].sum())
-        ranked = pd.concat([*worst, rows[rows.loss > 0]]).sort_values("loss", ascending=False, kind="stable")
-        worst = [ranked[:MISTAKES_SHOWN]]
+        ranked = pd.concat([worst, rows[rows.loss > 0]]).sort_values("loss", ascending=False, kind="stable")
+        worst = ranked[:MISTAKES_SHOWN]
     games = pd.concat(
         as_frame(each, "games").drop(columns=["moves", "played_line"])
         for each in chain([SCHEMAS["games"].empty_table()], folder.batches("games"))
@@ -47,10 +49,10 @@ def review(folder: Folder, source_names: dict[str, str]) -> Review:
         pd.concat(sides).groupby(_SIDE_IN_A_GAME, as_index=False).sum().merge(games, on=RECORD)
     )
     shown = players.nlargest(MOST_PLAYERS, "moves").sort_values(["mean_loss", "name"])
-    mistakes = worst[0].merge(games, "left", RECORD)
+    mistakes = worst.merge(games, "left", RECORD)
     mistakes["source"] = mistakes.source.map(source_names)
     return Review(
-        by_empties[0].to_dict("records"),
+        by_empties.to_dict("records"),
         without_loss,
         len(players),
         shown.to_dict("records"),
@@ -59,6 +61,7 @@ def review(folder: Folder, source_names: dict[str, str]) -> Review:
 
 
 def _for_the_mover(rows: pd.DataFrame) -> pd.DataFrame:
+    """Add the lead of the side to move, and columns of 0 and 1 whose sums the report shows."""
     lead = rows.margin.where(rows.player == rows.to_move, -rows.margin)
     flags = {
         "wins": lead > 0,
@@ -76,7 +79,7 @@ def _for_the_mover(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _by_player(sides: pd.DataFrame) -> pd.DataFrame:
-    """`sides` has a row for each side of each game."""
+    """Sum up each player's games. `sides` has a row for each side of each game."""
     is_black = sides.to_move == "black"
     name = sides.black.where(is_black, sides.white).fillna(sides.to_move.str.title() + ", unnamed")
     won = sides.finished & (np.where(is_black, 1, -1) * (sides.black_discs - sides.white_discs) > 0)

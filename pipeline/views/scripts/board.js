@@ -1,11 +1,11 @@
 // The board that both pages show. It knows no rules: it draws what it is given, and reports clicks.
 
 import { button, element, setUsable } from "./dom.js";
-import { discs, moveName, SIDE_NAMES } from "./rules.js";
+import { discs, moveName, moveNamed, SIDE_NAMES } from "./rules.js";
 
 /** @import { Position } from "./rules.js" */
 /**
- * @typedef {object} Marks Each has a shape of its own, and words for a screen reader.
+ * @typedef {object} Marks Each mark has a shape of its own, and words for a screen reader.
  * @property {number[]} [playable]
  * @property {Map<number, string>} [values]
  * @property {number | null} [best]
@@ -22,7 +22,8 @@ export class Board {
   /**
    * @param {string} label
    * @param {(square: number) => void} onSquare
-   * @param {boolean} walksByArrows Otherwise the arrow keys are the page's, and Tab finds the playable squares.
+   * @param {boolean} walksByArrows If it is true, the arrow keys move the focus from square to square.
+   *   Otherwise they are left to the page, and Tab finds the playable squares.
    */
   constructor(label, onSquare, walksByArrows) {
     this.walksByArrows = walksByArrows;
@@ -39,7 +40,7 @@ export class Board {
     this.counts = element("p", { class: "counts" });
     this.root = element("div", { class: "board" }, grid, this.counts);
     if (walksByArrows) {
-      this.squares[27].tabIndex = 0;
+      this.squares[moveNamed("d4")].tabIndex = 0;
       grid.addEventListener("keydown", (event) => this.walk(event));
     }
   }
@@ -59,23 +60,22 @@ export class Board {
   /**
    * @param {Position} position
    * @param {Marks} marks
-   * @param {string} turn In place of "Black to move".
+   * @param {string} turn These words stand beside the counts of discs.
    */
   show({ board, side, move }, marks, turn = `${SIDE_NAMES[side]} to move`) {
     for (const [at, square] of this.squares.entries()) {
       const value = marks.values?.get(at) ?? "";
       const isPlayable = marks.playable?.includes(at) ?? false;
-      const shapes = { last: move, best: marks.best, played: marks.played, hint: marks.hint };
-      const own = Object.entries(shapes).flatMap(([shape, where]) => (where === at ? [shape] : []));
-      square.className = [CELL_NAMES[board[at]], ...own, isPlayable ? "playable" : ""].join(" ");
+      const squareOfMark = { last: move, best: marks.best, played: marks.played, hint: marks.hint };
+      const marksHere = Object.entries(squareOfMark)
+        .filter(([, where]) => where === at)
+        .map(([mark]) => mark);
+      square.className = [CELL_NAMES[board[at]], ...marksHere, isPlayable ? "playable" : ""].join(" ");
       square.textContent = value;
-      const words = [
-        moveName(at),
-        CELL_NAMES[board[at]],
-        value && `value ${value}`,
-        isPlayable && "playable",
-      ];
-      square.ariaLabel = [...words.filter(Boolean), ...own.map((shape) => `${shape} move`)].join(", ");
+      const words = [moveName(at), CELL_NAMES[board[at]]];
+      if (value) words.push(`value ${value}`);
+      if (isPlayable) words.push("playable");
+      square.ariaLabel = [...words, ...marksHere.map((mark) => `${mark} move`)].join(", ");
       setUsable(square, isPlayable);
       if (!this.walksByArrows) square.tabIndex = isPlayable ? 0 : -1;
     }

@@ -22,14 +22,14 @@ import {
   STATUSES,
   texts,
 } from "./results.js";
-import { alongLine, legalMoves, moveName, PASS, SIDE_NAMES } from "./rules.js";
+import { alongLine, legalMoves, moveName, mustPass, PASS, SIDE_NAMES } from "./rules.js";
 
 /** @import { Position } from "./rules.js" */
 /**
  * @typedef {object} Place
  * @property {number} row
- * @property {number} step Plies into the row's line.
- * @property {number} ply Of the row's game. If it is not the row's own, the page has no row for it.
+ * @property {number} step So many plies of the row's line have been played.
+ * @property {number} ply The ply of the game. If it is not the row's own, the page has no row for it.
  */
 
 /** @type {() => Place} */
@@ -59,14 +59,14 @@ function goToStep(step) {
 /** @type {(ply: number) => void} */
 function goToPly(ply) {
   const { row } = currentPlace();
-  const asked = rowsOfGame(row).get(ply);
-  if (asked !== undefined) goTo(asked);
+  const rowAtPly = rowsOfGame(row).get(ply);
+  if (rowAtPly !== undefined) goTo(rowAtPly);
   else if (gameOf(row).has(ply)) goTo(row, 0, ply);
 }
 
 const bringBoardIntoView = () => byId("board").scrollIntoView({ block: "nearest" });
 
-/** Among the rows that fit the filters, in the order of play, and round again from the first. */
+/** Go to the next mistake in the order of play that fits the filters. The first follows the last. */
 function goToNextMistake() {
   const { row, ply } = currentPlace();
   const mistakes = list.matches.filter((each) => rows.loss[each] > 0).sort((one, another) => one - another);
@@ -96,20 +96,21 @@ function showNames(row, ply) {
   const origin = `${source}, record ${records.record[record]}`;
   const players = black || white ? `${black || "Unknown"} (Black) v. ${white || "Unknown"} (White)` : "";
   byId("names").textContent = players || label || origin;
-  const details = [
-    event,
-    !event.includes(date) && date,
-    players && label,
-    (players || label) && origin,
-    ply >= 0 && `after ${ply} moves`,
-  ];
+  const details = [event];
+  if (!event.includes(date)) details.push(date);
+  // The heading has only the first of the players, the label and the origin, so the rest go here.
+  if (players) details.push(label);
+  if (players || label) details.push(origin);
+  if (ply >= 0) details.push(`after ${ply} moves`);
   byId("origin").textContent = details.filter(Boolean).join(", ");
 }
 
 /** @type {(place: Place, best: number | null, played: number | null) => string} */
 function verdict({ row, ply }, best, played) {
   const loss = ply === rows.ply[row] ? rows.loss[row] : -1;
-  const judgement = loss < 0 ? "" : loss ? `, which gives away ${loss}` : ", which is perfect";
+  let judgement = "";
+  if (loss === 0) judgement = ", which is perfect";
+  if (loss > 0) judgement = `, which gives away ${loss}`;
   const bestWord = STATUSES[rowStatus(row)] === "exact" ? "Best" : "Best found";
   return [
     best === null ? "" : `${bestWord}: ${moveName(best)} (solid frame).`,
@@ -118,7 +119,7 @@ function verdict({ row, ply }, best, played) {
 }
 
 /**
- * A button for each move, which leads to the position after it.
+ * Show a button for each move, which leads to the position after it.
  * @type {(id: string, moves: [number, string][], current: number, onMove: (number: number) => void) => void}
  */
 function showMoves(id, moves, current, onMove) {
@@ -148,12 +149,15 @@ function showLine({ step }, line) {
 function showGame({ row, step, ply }, game) {
   byId("game").hidden = rows.ply[row] < 0;
   if (rows.ply[row] < 0) return;
-  const asked = rowsOfGame(row);
-  const isMistake = (/** @type {number} */ before) => rows.loss[asked.get(before) ?? -1] > 0;
+  const rowsByPly = rowsOfGame(row);
+  const isMistake = (/** @type {number} */ before) => rows.loss[rowsByPly.get(before) ?? -1] > 0;
   /** @type {[number, string][]} */
-  const moves = [...game].flatMap(([number, { move }]) =>
-    move === null ? [] : [[number, `${number}.${moveName(move)}${isMistake(number - 1) ? "?" : ""}`]],
-  );
+  const moves = [];
+  for (const [number, { move }] of game) {
+    if (move === null) continue;
+    const mark = isMistake(number - 1) ? "?" : "";
+    moves.push([number, `${number}.${moveName(move)}${mark}`]);
+  }
   const showPly = (/** @type {number} */ chosen) => {
     goToPly(chosen);
     bringBoardIntoView();
@@ -161,22 +165,28 @@ function showGame({ row, step, ply }, game) {
   showMoves("moves", moves, step ? -1 : ply, showPly);
   setUsable(byId("game-back"), game.has(ply - 1));
   setUsable(byId("game-forward"), game.has(ply + 1));
-  drawGraph(asked, ply, showPly);
+  drawGraph(rowsByPly, ply, showPly);
+}
+
+/** @type {(position: Position) => string} */
+function turnInWords(position) {
+  const { board, side } = position;
+  if (legalMoves(board, side).length) return `${SIDE_NAMES[side]} to move`;
+  return mustPass(position) ? `${SIDE_NAMES[side]} has no move` : "Game over";
 }
 
 function showPlace() {
   const place = currentPlace();
   const { row, step, ply } = place;
-  const [game, isAsked] = [gameOf(row), ply === rows.ply[row]];
+  const game = gameOf(row);
+  const isAsked = ply === rows.ply[row];
   const line = isAsked ? numbersIn(rows.line[row]) : [];
   const position = isAsked ? alongLine(positionOf(row), line)[step] : /** @type {Position} */ (game.get(ply));
   const [best, played] = step ? [null, null] : [line[0] ?? null, movePlayed(row, ply)];
   const values = isAsked && !step ? moveValues(row) : new Map();
   values.delete(PASS);
-  const hasMove = (/** @type {"X" | "O"} */ side) => legalMoves(position.board, side).length > 0;
-  const turn = hasMove(position.side) ? undefined : `${SIDE_NAMES[position.side]} has no move`;
   const playable = [line[step], played].filter((move) => move !== null);
-  board.show(position, { values, best, played, playable }, hasMove("X") || hasMove("O") ? turn : "Game over");
+  board.show(position, { values, best, played, playable }, turnInWords(position));
 
   showNames(row, ply);
   byId("answer").textContent = isAsked ? answerInWords(row) : "This page has no row for this position.";

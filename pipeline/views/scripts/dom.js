@@ -1,4 +1,4 @@
-// Making and finding elements. Text only ever goes in as text, never as markup.
+// These helpers make and find elements. Text only ever goes in as text, never as markup.
 
 /** @type {<Tag extends keyof HTMLElementTagNameMap>(tag: Tag, attributes?: Record<string, string>, ...content: (Node | string)[]) => HTMLElementTagNameMap[Tag]} */
 export function element(tag, attributes = {}, ...content) {
@@ -22,7 +22,7 @@ export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(
 export const inputById = (id) => /** @type {HTMLInputElement} */ (document.getElementById(id));
 
 /**
- * A button that is really disabled would drop the keyboard's focus.
+ * Mark a control as usable or not. One that is really disabled would drop the keyboard's focus.
  * @type {(control: HTMLElement, isUsable: boolean) => void}
  */
 export const setUsable = (control, isUsable) => control.setAttribute("aria-disabled", String(!isUsable));

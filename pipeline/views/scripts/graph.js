@@ -3,7 +3,9 @@
 import { byId } from "./dom.js";
 import { countedPlayer, display, printed, rows, rowValue } from "./results.js";
 
-const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [360, 130, 34, 10, 16, 22];
+const [WIDTH, HEIGHT] = [360, 130];
+const [LEFT, RIGHT, TOP, BOTTOM] = [34, 10, 16, 22]; // margins
+const LABEL_HEIGHT = 12;
 
 /** @type {(tag: string, attributes: Record<string, string | number>, text?: string) => SVGElement} */
 function shape(tag, attributes, text = "") {
@@ -23,6 +25,15 @@ const seriesOf = (row) => (display.plotsBlackOnly ? "X" : countedPlayer(row));
 const plotted = (row) => (seriesOf(row) === countedPlayer(row) ? rowValue(row) : -rowValue(row));
 
 /**
+ * Return the distance between labels on an axis that spans so many plies.
+ * @type {(span: number) => number}
+ */
+function pliesPerLabel(span) {
+  if (span > 24) return 10;
+  return span > 8 ? 2 : 1;
+}
+
+/**
  * @param {Map<number, number>} rowsByPly
  * @param {number} plyShown
  * @param {(ply: number) => void} onPly
@@ -31,12 +42,8 @@ export function drawGraph(rowsByPly, plyShown, onPly) {
   const plies = [...rowsByPly.keys()];
   const points = [...rowsByPly].filter(([, row]) => !Number.isNaN(plotted(row)));
   const values = [0, ...points.map(([, row]) => plotted(row))];
-  const [first, last, low, high] = [
-    Math.min(...plies),
-    Math.max(...plies),
-    Math.min(...values),
-    Math.max(...values),
-  ];
+  const [first, last] = [Math.min(...plies), Math.max(...plies)];
+  const [low, high] = [Math.min(...values), Math.max(...values)];
   const plyWidth = (WIDTH - LEFT - RIGHT) / (last - first + 1);
   const x = (/** @type {number} */ ply) => LEFT + (ply - first + 0.5) * plyWidth;
   const y = (/** @type {number} */ value) =>
@@ -54,13 +61,14 @@ export function drawGraph(rowsByPly, plyShown, onPly) {
       }),
     );
   }
-  for (const value of new Set([0, low, high].filter((each) => !each || Math.abs(y(each) - y(0)) > 12))) {
+  const clearOfZero = [low, high].filter((value) => Math.abs(y(value) - y(0)) > LABEL_HEIGHT);
+  for (const value of [0, ...clearOfZero]) {
     parts.push(shape("path", { class: value ? "rule" : "zero", d: `M${LEFT} ${y(value)}H${WIDTH - RIGHT}` }));
     parts.push(
       shape("text", { x: LEFT - 4, y: y(value) + 4, "text-anchor": "end" }, value ? printed(value) : "0"),
     );
   }
-  const plyStep = last - first > 24 ? 10 : last - first > 8 ? 2 : 1;
+  const plyStep = pliesPerLabel(last - first);
   for (let ply = Math.ceil(first / plyStep) * plyStep; ply <= last; ply += plyStep) {
     parts.push(shape("text", { x: x(ply), y: HEIGHT - 3, "text-anchor": "middle" }, `${ply}`));
   }

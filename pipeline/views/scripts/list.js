@@ -20,9 +20,9 @@ import { moveName, SIDE_NAMES, signed } from "./rules.js";
 /**
  * @typedef {object} Column
  * @property {string} title
- * @property {(row: number) => number} key NaN where a row has none.
+ * @property {(row: number) => number} key It is NaN for a row that has no value in the column.
  * @property {(key: number) => string} [text]
- * @property {boolean} [isText] The key is an index into `texts`.
+ * @property {boolean} [isText] If it is true, the key is an index into `texts`.
  */
 
 const PAGE_SIZE = 20;
@@ -32,7 +32,7 @@ const folded = (text) => text.normalize("NFKC").toLowerCase();
 const FOLDED_TEXTS = texts.map(folded);
 
 /** @type {(number: number) => number} */
-const known = (number) => (number < 0 ? Number.NaN : number);
+const missingAsNaN = (number) => (number < 0 ? Number.NaN : number);
 
 /** @type {(title: string, column: (row: number) => number[]) => Column} */
 const textColumn = (title, column) => ({
@@ -45,12 +45,16 @@ const textColumn = (title, column) => ({
 const COLUMNS = {
   source: textColumn("Source", () => records.source),
   record: { title: "Record", key: (row) => records.record[rows.of[row]] },
-  ply: { title: "Ply", key: (row) => known(rows.ply[row]) },
+  ply: { title: "Ply", key: (row) => missingAsNaN(rows.ply[row]) },
   n: { title: "N", key: rowN },
   side: { title: "To move", key: (row) => rows.sides[row] & 1, text: (key) => SIDE_NAMES[key ? "O" : "X"] },
   value: { title: "Value", key: rowValue, text: printed },
   played: { title: "Played", key: (row) => movePlayed(row) ?? Number.NaN, text: moveName },
-  loss: { title: "Loss", key: (row) => known(rows.loss[row]), text: (loss) => (loss ? `${loss}?` : "0") },
+  loss: {
+    title: "Loss",
+    key: (row) => missingAsNaN(rows.loss[row]),
+    text: (loss) => (loss ? `${loss}?` : "0"),
+  },
   gain: { title: "Gain", key: rowGain, text: signed },
   status: { title: "Status", key: rowStatus, text: (key) => STATUSES[key] },
   player: textColumn("Player", (row) => (sideToMove(row) === "X" ? records.black : records.white)),
@@ -60,7 +64,8 @@ const COLUMNS = {
 };
 
 /**
- * Whether one of these columns of a record holds the words. Each text is searched once, however many rows have it.
+ * Return a test of whether a row's record has the words in one of these columns.
+ * Each text is searched once, however many rows have it.
  * @type {(words: string, ...columns: number[][]) => (row: number) => boolean}
  */
 function holds(words, ...columns) {
@@ -76,19 +81,17 @@ function chosenFilters() {
   const filters = words.map((word) => holds(word, source, label, black, white, event, date));
   if (typed("player")) {
     const [isBlack, isWhite] = [holds(typed("player"), black), holds(typed("player"), white)];
-    const moves = (/** @type {number} */ row) => (sideToMove(row) === "X" ? isBlack(row) : isWhite(row));
-    filters.push(inputById("own-moves").checked ? moves : (row) => isBlack(row) || isWhite(row));
+    const isToMove = (/** @type {number} */ row) => (sideToMove(row) === "X" ? isBlack(row) : isWhite(row));
+    filters.push(inputById("own-moves").checked ? isToMove : (row) => isBlack(row) || isWhite(row));
   }
   if (typed("event")) filters.push(holds(typed("event"), event));
   if (typed("source")) filters.push(holds(typed("source"), source));
   const status = STATUSES.indexOf(typed("status"));
   if (status >= 0) filters.push((row) => rowStatus(row) === status);
   for (const name of ["ply", "n", "value", "gain", "loss"]) {
-    const [from, to, { key }] = [
-      inputById(`${name}-from`).valueAsNumber,
-      inputById(`${name}-to`).valueAsNumber,
-      COLUMNS[name],
-    ];
+    const from = inputById(`${name}-from`).valueAsNumber;
+    const to = inputById(`${name}-to`).valueAsNumber;
+    const { key } = COLUMNS[name];
     if (!Number.isNaN(from)) filters.push((row) => key(row) >= from);
     if (!Number.isNaN(to)) filters.push((row) => key(row) <= to);
   }
@@ -107,6 +110,12 @@ function alphabeticalPlace(text) {
     for (const [place, each] of order.entries()) alphabeticalPlaces[each] = place;
   }
   return alphabeticalPlaces[text];
+}
+
+/** @type {(column: Column, row: number) => string} */
+function cellText({ key, isText, text = String }, row) {
+  if (Number.isNaN(key(row))) return "";
+  return isText ? texts[key(row)] : text(key(row));
 }
 
 export class List {
@@ -140,7 +149,7 @@ export class List {
   }
 
   /**
-   * Rising at first, and falling at a second click. Rows that have no value go last.
+   * Sort upwards at the first click, and downwards at the second. Rows that have no value go last.
    * @param {Column} column
    */
   sortBy(column) {
@@ -150,7 +159,8 @@ export class List {
     heading.ariaSort = sign > 0 ? "ascending" : "descending";
     const keys = Float64Array.from({ length: ROW_COUNT }, (_, row) => {
       const key = column.key(row);
-      return Number.isNaN(key) ? Number.MAX_VALUE : sign * (column.isText ? alphabeticalPlace(key) : key);
+      if (Number.isNaN(key)) return Number.MAX_VALUE;
+      return sign * (column.isText ? alphabeticalPlace(key) : key);
     });
     this.order = [...this.order].sort((one, another) => keys[one] - keys[another] || one - another);
     this.filter();
@@ -171,7 +181,8 @@ export class List {
 
   /** @param {number} page */
   turnTo(page) {
-    const [total, hadFocus] = [this.matches.length, byId("rows").contains(document.activeElement)];
+    const total = this.matches.length;
+    const hadFocus = byId("rows").contains(document.activeElement);
     const lastPage = Math.max(Math.ceil(total / PAGE_SIZE) - 1, 0);
     this.page = Math.min(Math.max(page, 0), lastPage);
     const first = this.page * PAGE_SIZE;
@@ -189,12 +200,14 @@ export class List {
 
   /** @param {number} row */
   rowElement(row) {
-    const cells = this.columns.map(({ key, isText, text = String }, at) => {
-      const words = Number.isNaN(key(row)) ? "" : isText ? texts[key(row)] : text(key(row));
-      const content = at
-        ? words
-        : element("button", { type: "button", "aria-label": `Show row ${row + 1}, ${words}` }, words);
-      return element("td", isText ? { class: "text", title: words } : {}, content);
+    const cells = this.columns.map((column, at) => {
+      const words = cellText(column, row);
+      // The first cell is a button, so that the keyboard can reach the row.
+      const content =
+        at === 0
+          ? element("button", { type: "button", "aria-label": `Show row ${row + 1}, ${words}` }, words)
+          : words;
+      return element("td", column.isText ? { class: "text", title: words } : {}, content);
     });
     const made = element("tr", { class: rows.loss[row] > 0 ? "mistake" : "" }, ...cells);
     if (row === this.chosen) made.ariaCurrent = "true";

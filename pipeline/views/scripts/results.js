@@ -95,7 +95,7 @@ export const rowGain = (row) => (answers.discs[rows.answer[row]] ?? Number.NaN) 
 export const printed = (value) => display.printedValues[value] ?? `${value}`;
 
 /**
- * A letter holds three squares, in base 3. After the 64 squares comes the side to move.
+ * Unpack a position. A letter holds three squares, in base 3. After the 64 squares comes the side to move.
  * @type {(packed: string) => Position}
  */
 function unpackedPosition(packed) {
@@ -106,7 +106,8 @@ function unpackedPosition(packed) {
 }
 
 /**
- * By ply. A folder of an older format has only a stretch of each game, or nothing.
+ * Return the positions of the row's game, by ply.
+ * A folder of an older format has only a stretch of each game, or nothing.
  * @type {(row: number) => Map<number, Position>}
  */
 export function gameOf(row) {
@@ -132,11 +133,12 @@ export function movePlayed(row, ply = rows.ply[row]) {
 }
 
 /**
- * The rows of this row's game that have its N, by ply.
+ * Return the rows of this row's game that have its N, by ply.
  * @type {(row: number) => Map<number, number>}
  */
 export function rowsOfGame(row) {
   const found = new Map();
+  // The rows of a record are consecutive.
   for (let each = rows.of.indexOf(rows.of[row]); rows.of[each] === rows.of[row]; each++) {
     if (!display.hasRowForEachN || rowN(each) === rowN(row)) found.set(rows.ply[each], each);
   }
@@ -144,15 +146,17 @@ export function rowsOfGame(row) {
 }
 
 /**
- * Of the first moves that are proved.
+ * Return the printed value of each first move that is proved.
  * @type {(row: number) => Map<number, string>}
  */
 export function moveValues(row) {
-  const [pairs, values, played] = [numbersIn(rows.values[row]), new Map(), movePlayed(row)];
+  const values = new Map();
+  const played = movePlayed(row);
   if (rows.loss[row] >= 0 && played !== null) {
     const change = sideToMove(row) === countedPlayer(row) ? -rows.loss[row] : rows.loss[row];
     values.set(played, printed(rowValue(row) + change));
   }
+  const pairs = numbersIn(rows.values[row]);
   for (let at = 0; at < pairs.length; at += 2) {
     const [move, discsAfter] = [pairs[at], pairs[at + 1]];
     values.set(move, discsAfter === NO_LINE ? NO_LINE_MARK : printed(display.valueOfDiscs[discsAfter]));

@@ -1,7 +1,7 @@
 // Othello on text boards: 64 of X (black), O (white) and -, row by row from a1.
 
 /** @typedef {"X" | "O"} Side */
-/** @typedef {{ board: string, side: Side, move: number | null }} Position `move` led to it. */
+/** @typedef {{ board: string, side: Side, move: number | null }} Position `move` is the one that led to it. */
 
 export const PASS = 64;
 export const START = "---------------------------OX------XO---------------------------";
@@ -30,8 +30,9 @@ export const signed = (margin) => (margin < 0 ? `${margin}` : `+${margin}`);
 
 /** @type {(board: string, side: Side, square: number) => number[]} */
 function flips(board, side, square) {
+  if (board[square] !== "-") return [];
   const flipped = [];
-  for (const [down, right] of board[square] === "-" ? DIRECTIONS : []) {
+  for (const [down, right] of DIRECTIONS) {
     const run = [];
     let [row, column] = [(square >> 3) + down, (square % 8) + right];
     while (row >= 0 && row < 8 && column >= 0 && column < 8) {
@@ -51,7 +52,9 @@ export const legalMoves = (board, side) => SQUARES.filter((square) => flips(boar
 /** @type {(position: Position, move: number) => Position} */
 export function after({ board, side }, move) {
   const cells = [...board];
-  for (const square of move === PASS ? [] : [move, ...flips(board, side, move)]) cells[square] = side;
+  if (move !== PASS) {
+    for (const square of [move, ...flips(board, side, move)]) cells[square] = side;
+  }
   return { board: cells.join(""), side: other(side), move };
 }
 
@@ -60,7 +63,7 @@ export const mustPass = ({ board, side }) =>
   !legalMoves(board, side).length && legalMoves(board, other(side)).length > 0;
 
 /**
- * The start, and the position after each ply. Passes are written out.
+ * Return the start and the position after each ply of a line whose passes are written out.
  * @type {(start: Position, line: number[]) => Position[]}
  */
 export function alongLine(start, line) {
@@ -70,7 +73,8 @@ export function alongLine(start, line) {
 }
 
 /**
- * The same for a game whose passes are left out. Each position has the side that really moves next.
+ * Return the start and the position after each move of a game whose passes are left out.
+ * Each position has the side that really moves next.
  * @type {(start: Position, moves: number[]) => Position[]}
  */
 export function alongGame(start, moves) {

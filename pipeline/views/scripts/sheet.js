@@ -1,4 +1,4 @@
-// Makes each puzzle of a sheet playable. On paper, and without scripts, its picture stays.
+// This script makes each puzzle of a sheet playable. On paper, and without scripts, its picture stays.
 
 import { Board } from "./board.js";
 import { button, element, pageData, setUsable } from "./dom.js";
@@ -17,18 +17,18 @@ import {
 /** @import { Position, Side } from "./rules.js" */
 /**
  * @typedef {{ [move: string]: [margin: number, defence?: string[], next?: Strategy] }} Strategy
- * What each move leads to. Only a move that wins has more than a margin.
+ * A strategy says what each move leads to. Only a move that wins has more than a margin.
  *
  * @typedef {object} Puzzle
  * @property {string} board
  * @property {Side} side
  * @property {string[]} line The solution.
- * @property {Strategy} [strategy] Of a puzzle to win. The rest is of one in which both sides help.
+ * @property {Strategy} [strategy] Only a puzzle to win has it. Only a helpmate has the next three.
  * @property {Side} player
  * @property {number} target
  * @property {boolean} passes
  *
- * @typedef {object} Standing
+ * @typedef {object} Standing The state of a puzzle after the reader's moves.
  * @property {string[]} line All plies so far, the page's own among them.
  * @property {boolean} isOver
  * @property {string} message
@@ -59,9 +59,11 @@ function standingInHelpmate(puzzle, chosen) {
   const [count, player] = [discs(board, puzzle.player), SIDE_NAMES[puzzle.player]];
   const standing = { line, isOver: true };
   if (line.length === puzzle.line.length) {
-    const verdict = count >= puzzle.target ? "Solved!" : "Missed.";
-    const goal = count >= puzzle.target ? "" : `; the solution has ${puzzle.target}`;
-    return { ...standing, message: `${verdict} ${player} has ${count} discs${goal}.` };
+    const message =
+      count >= puzzle.target
+        ? `Solved! ${player} has ${count} discs.`
+        : `Missed. ${player} has ${count} discs; the solution has ${puzzle.target}.`;
+    return { ...standing, message };
   }
   if (!hasMove())
     return { ...standing, message: `Missed. ${SIDE_NAMES[side]} has no move, and may not pass.` };
@@ -77,7 +79,9 @@ function standingInHelpmate(puzzle, chosen) {
 function standingInEndgame(puzzle, chosen) {
   const [player, opponent] = [SIDE_NAMES[puzzle.side], SIDE_NAMES[other(puzzle.side)]];
   const standing = { line: /** @type {string[]} */ ([]), isOver: true };
-  let [choices, lead, news] = [puzzle.strategy ?? {}, 0, ""];
+  let choices = puzzle.strategy ?? {};
+  let lead = 0;
+  let lastExchange = "";
   for (const move of chosen) {
     const [margin, defence = [], next = {}] = choices[move];
     standing.line.push(move, ...defence);
@@ -87,19 +91,21 @@ function standingInEndgame(puzzle, chosen) {
     }
     const replies = defence.filter((reply) => reply !== "pass");
     [choices, lead] = [next, margin];
-    news = `${move} wins. ${opponent} ${replies.length ? `answers ${replies.join(" and ")}` : "must pass"}. `;
+    const reaction = replies.length ? `answers ${replies.join(" and ")}` : "must pass";
+    lastExchange = `${move} wins. ${opponent} ${reaction}. `;
   }
   const moves = Object.keys(choices);
   if (!moves.length)
     return { ...standing, message: `Solved! ${player} wins ${32 + lead / 2}-${32 - lead / 2}.` };
   const hint = moves.reduce((best, move) => (choices[move][0] > choices[best][0] ? move : best));
-  return { ...standing, isOver: false, message: `${news}Play for ${player}.`, hint };
+  return { ...standing, isOver: false, message: `${lastExchange}Play for ${player}.`, hint };
 }
 
 /** @type {(puzzle: Puzzle, figure: Element, number: number) => void} */
 function makePlayable(puzzle, figure, number) {
   const standingAfter = puzzle.strategy ? standingInEndgame : standingInHelpmate;
-  const isTheReaders = (/** @type {string} */ move, /** @type {number} */ ply) =>
+  // The page plays every pass, and in a puzzle to win also the odd plies, which are the defence.
+  const isPlayedByReader = (/** @type {string} */ move, /** @type {number} */ ply) =>
     move !== "pass" && !(puzzle.strategy && ply % 2);
   /** @type {string[]} */
   let chosen = [];
@@ -127,15 +133,18 @@ function makePlayable(puzzle, figure, number) {
     setUsable(undo, chosen.length > 0);
   }
 
-  const play = (/** @type {number} */ square) =>
-    playable().includes(square) && show([...chosen, moveName(square)]);
+  /** @type {(square: number) => void} */
+  function play(square) {
+    if (playable().includes(square)) show([...chosen, moveName(square)]);
+  }
+
   const board = new Board(`Puzzle ${number}`, play, true);
   const status = element("p", { role: "status" });
   const undo = button("Undo", () => show(chosen.slice(0, -1)));
   const controls = [
     undo,
     button("Hint", () => show(chosen, "hint")),
-    button("Solution", () => show(puzzle.line.filter(isTheReaders), "solution")),
+    button("Solution", () => show(puzzle.line.filter(isPlayedByReader), "solution")),
     button("Restart", () => show([])),
   ];
   figure.classList.add("live");
