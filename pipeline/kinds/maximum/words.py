@@ -4,8 +4,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...support.terminal import counted
+from ..protocols import Listed
 
 MOVE_VALUES = "the most that each first move leads to"
+VALUE_NAME = "most discs"
+GRAPH_CAPTION = "The maximum at this N, by ply: Black's is solid, White's dashed."
+RULES_IN_A_TITLE = {"strict": "nobody may pass", "passes": "with passes"}
 
 
 def question(row: Mapping[str, Any]) -> str:
@@ -26,14 +30,39 @@ def answer(row: Mapping[str, Any]) -> str:
     text = f"{player} starts with {row['discs']}, and its maximum is {row['max_discs']}"
     if row["best_lines"] is not None:
         lines = counted(int(row["best_lines"]), "line")
-        text += f", reached by {lines if row['all_counted'] else f'at least {lines}'}"
+        text += f", reached by {lines}" if row["all_counted"] else f", reached by at least {lines}"
     return text + "."
 
 
 def printed(lower: int | None, upper: int | None) -> str:
-    """The puzzle's judge expects 0 where there is no line."""
+    """Return the value or its bounds. No line is printed as 0, which the contest's judge expects."""
     return str(lower or 0) if lower == upper else f"{lower or 0}..{upper or 0}"
 
 
 def printed_answer(answer: Any) -> str:
     return printed(answer.lower_bound, answer.upper_bound)
+
+
+def title(rules: str) -> str:
+    return f"The most discs after N moves, with both sides cooperating; {RULES_IN_A_TITLE[rules]}"
+
+
+def listed(row: Mapping[str, Any]) -> Listed:
+    player, moves = row["player"].title(), counted(row["n"], "move")
+    if row["status"] == "exact":
+        sentence = f"With help, {player} can have {row['max_discs']} discs after {moves}."
+    elif row["status"] == "no_line":
+        sentence = f"There is no line of {moves}: a side always runs out of moves first."
+    else:
+        sentence = f"Not proved: after {moves}, {player} has at most {row['upper_bound']} discs."
+        if row["lower_bound"] is not None:
+            sentence += f" This line reaches {row['lower_bound']}."
+    return Listed(sentence, row["max_discs"], row["n"])
+
+
+def asked_by_run(n: str | None) -> tuple[str, str]:
+    return "N", n or "as in the files"
+
+
+def so_far(row: Mapping[str, Any]) -> dict[str, int | str | None]:
+    return {"N": row["n"], "at least": row["lower_bound"], "at most": row["upper_bound"]}
