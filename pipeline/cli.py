@@ -13,10 +13,9 @@ if TYPE_CHECKING:
 
 
 def _examples(*commands: str) -> str:
-    """Typer does not wrap a paragraph that begins with a backspace."""
-    return "\n".join(
-        ["\b", "Examples:" if commands[1:] else "Example:", *(f"  discmax {each}" for each in commands)]
-    )
+    heading = "Examples:" if len(commands) > 1 else "Example:"
+    # Typer does not wrap a paragraph that begins with a backspace.
+    return "\n".join(["\b", heading, *(f"  discmax {each}" for each in commands)])
 
 
 app = typer.Typer(

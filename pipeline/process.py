@@ -11,7 +11,7 @@ from .support.errors import ON_WINDOWS, Failed, Refused, Stopped
 from .support.terminal import note
 from .support.wording import as_the_command
 
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # Python's 700 make imports a tenth slower
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # Python's default of 700 makes imports a tenth slower.
 
 
 def _has_input() -> bool:
@@ -24,22 +24,22 @@ def main() -> None:
     if sys.platform == "win32":
         note(ON_WINDOWS)
         sys.exit(2)
-    from .support.interrupts import listening  # of signals that Windows lacks
+    from .support.interrupts import listening  # It names signals that Windows lacks.
 
-    if isinstance(sys.stdout, io.TextIOWrapper):  # a label may have letters that the terminal lacks
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A label may have letters that the terminal lacks.
         sys.stdout.reconfigure(errors="backslashreplace")
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # no traceback for a Ctrl-C while Python shuts down
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # A Ctrl-C while Python shuts down then prints no traceback.
     try:
         with listening() as interrupts:
-            from .cli import app  # only now, so that a signal during imports is caught too
+            from .cli import app  # Importing it here catches a signal during the imports too.
 
             if not sys.argv[1:] and _has_input():
                 raise Refused("to answer the boards on standard input, use `discmax solve`; or see --help")
             try:
                 app(prog_name="discmax")
             except SystemExit as ending:
-                if ending.code == Stopped().exit_status:  # Typer gives that, whatever the signal
+                if ending.code == Stopped().exit_status:  # Typer exits so, whatever the signal was.
                     interrupts.check()
                 raise
     except Stopped as stop:
@@ -48,4 +48,4 @@ def main() -> None:
         note(f"discmax: {error}")
         sys.exit(2 if isinstance(error, Refused) else 1)
     finally:
-        gc.freeze()  # or Python would look through all its libraries' objects once more as it ends
+        gc.freeze()  # Otherwise Python would look through all its libraries' objects once more as it ends.

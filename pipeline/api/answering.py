@@ -35,7 +35,7 @@ from ..tables.folder import Folder, is_result_folder
 from ..tables.run_log import read_runs
 from .run import attending, checked_request
 
-_SECONDS_OF_A_CHEAP_QUESTION = 50e-6  # a run would spend a good part of that on its files
+_SECONDS_OF_A_CHEAP_QUESTION = 50e-6  # A run would spend a good part of that on its files.
 _SECONDS_TO_MOVE_CHEAP_QUESTIONS = 57.0  # With Ray's own start, that makes a minute.
 _TIME_LIMIT_WORTH_A_RESTART = 20.0
 _ROWS_AT_ONCE = 32_768
@@ -52,7 +52,7 @@ def answers_to(
     asked = key_table(keys._asdict())
     numbers, firsts = distinct(asked)
     if out is None:
-        answers = _found_for_now(asked.take(firsts), settings, workers, quiet)
+        answers = _found_without_a_folder(asked.take(firsts), settings, workers, quiet)
     else:
         answers = _found_by_a_run(_request_into(out, keys, settings, workers, quiet), asked.take(firsts))
     is_first = firsts[numbers] == np.arange(len(numbers))
@@ -60,7 +60,9 @@ def answers_to(
         yield answers.take(numbers[start : start + _ROWS_AT_ONCE]), is_first[start : start + _ROWS_AT_ONCE]
 
 
-def _found_for_now(asked: pa.Table, settings: Settings, workers: int | None, quiet: bool) -> pa.Table:
+def _found_without_a_folder(
+    asked: pa.Table, settings: Settings, workers: int | None, quiet: bool
+) -> pa.Table:
     """Search in this process, and leave what is worth starting Ray for to a run in a temporary folder."""
     address, found = cluster_to_join(None), []
     check_workers_fit(workers, address)
@@ -97,7 +99,7 @@ def _searched_here(asked: pa.Table, settings: Settings, progress: Progress) -> I
 
 
 def _rest_needs_ray(seconds: float, done: int, total: int, seconds_in_hand: float) -> bool:
-    """The question in hand is taken to need as long again as it has had."""
+    """Say whether the rest is worth Ray. The question in hand is taken to be half done."""
     each = seconds / (done + 1)
     is_cheap = each < _SECONDS_OF_A_CHEAP_QUESTION and not seconds_in_hand
     return needs_ray(
@@ -110,7 +112,7 @@ def _rest_needs_ray(seconds: float, done: int, total: int, seconds_in_hand: floa
 
 
 def _request_into(out: PathLike, keys: Keys, settings: Settings, workers: int | None, quiet: bool) -> Request:
-    """The tables show the last call. The answers of earlier ones stay stored."""
+    """Return the request for a run into `out`. Its tables replace the last call's, whose answers stay."""
     request = checked_request(
         {"inputs": [], "out": out, "workers": workers, "overwrite": True, "quiet": quiet}, settings
     )
@@ -121,8 +123,8 @@ def _request_into(out: PathLike, keys: Keys, settings: Settings, workers: int | 
 
 def _found_by_a_run(request: Request, asked: pa.Table) -> pa.Table:
     with attending(request.out) as interrupts:
-        for error in run_job(request, interrupts).first_errors:
-            raise Failed(f"a question has no answer: {error.message}")
+        if errors := run_job(request, interrupts).first_errors:
+            raise Failed(f"a question has no answer: {errors[0].message}")
     segments, found = current(segments_in(request.folder.answers)), []
     ranges = buckets(sum(segment.rows for segment in segments), context.SIZES.bucket)
     for bucket, own in zip(ranges, by_bucket(segments, ranges), strict=True):

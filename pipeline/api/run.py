@@ -88,7 +88,7 @@ def attending(out: PathLike) -> Iterator[Interrupts]:
 
 
 def checked_request(arguments: Mapping[str, Any], settings: Settings | None = None) -> Request:
-    """`arguments` are those of `run`, by their names. Any but `inputs` and `out` may be left out."""
+    """Check the arguments of `run`, given by their names. Any but `inputs` and `out` may be left out."""
     started, settings = time.monotonic(), settings or Settings.among(arguments)
     inputs, place = _paths(arguments["inputs"]), StoragePath.of(arguments["out"])
     workers = parse_workers(arguments.get("workers"))

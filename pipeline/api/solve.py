@@ -48,7 +48,7 @@ def solve(
 
 
 def settings_among(arguments: Mapping[str, Any]) -> Settings:
-    """For boards in memory, a side may have any spelling that a file may use."""
+    """Return the settings of a call on boards in memory, where a side may be spelt as in any file."""
     sides = {name: _side(arguments[name], name, arguments["symbols"]) for name in ("player", "to_move")}
     return Settings.among({**arguments, **sides})
 

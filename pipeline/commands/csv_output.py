@@ -1,4 +1,4 @@
-"""`solve --format csv`."""
+"""The output of `solve --format csv`."""
 
 import io
 import sys
@@ -16,7 +16,7 @@ from ..tables.schema import SCHEMAS
 
 
 class CsvOutput:
-    """It prints the header at once, and then a row of `positions` for each question."""
+    """A printer of CSV: the header at once, and then a row of `positions` for each question."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
@@ -26,7 +26,7 @@ class CsvOutput:
         self._origins = SCHEMAS["positions"].empty_table()
 
     def begin(self, selection: Selection) -> None:
-        """The next questions are those of this selection, in order."""
+        """Take the origins of the next rows from this selection, whose questions must follow in order."""
         self._origins = origins(selection)
 
     def write(self, questions: Questions) -> None:

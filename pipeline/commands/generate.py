@@ -1,4 +1,4 @@
-"""Seeded boards in the contest format, one a file."""
+"""`discmax generate`: seeded boards in the contest format, each in a file of its own."""
 
 import contextlib
 import random
@@ -55,7 +55,7 @@ def generate(
 
 
 def _add_to_folder(root: StoragePath, boards: Sequence[bytes], n: int, answers: bool) -> list[StoragePath]:
-    """A board that is there already keeps its file, and may still get its answer. Returns the new boards."""
+    """Write the new boards, and return their files. One that is there already may still get its answer."""
     there, taken = _survey(root)
     texts = [_as_puzzle(board, n) for board in boards]
     new_count = sum(text not in there for text in texts)
@@ -71,7 +71,7 @@ def _add_to_folder(root: StoragePath, boards: Sequence[bytes], n: int, answers: 
         raise Refused(f"{root} has these boards already; nothing was written. Another --seed gives others")
     if repeats := len(texts) - new_count:
         note(f"{root} has {repeats:,} of these boards already, so they are not written again.")
-    if unanswered:  # first, so that no new board is ever there without its answer
+    if unanswered:  # These go first, so that no new board is ever there without its answer.
         _write(root, dict(zip(unanswered, _answers(list(unanswered.values()), n), strict=True)))
     return _write(root, new)
 
@@ -100,9 +100,8 @@ def _traps(
 
 def _as_puzzle(board: bytes, n: int) -> bytes:
     digits = board.translate(_DIGITS).decode()
-    return (
-        f"{n}\n" + "".join(" ".join(digits[start : start + 8]) + "\n" for start in range(0, 64, 8))
-    ).encode()
+    rows = "".join(" ".join(digits[start : start + 8]) + "\n" for start in range(0, 64, 8))
+    return f"{n}\n{rows}".encode()
 
 
 def _answers(boards: Sequence[bytes], n: int) -> list[bytes]:
@@ -123,7 +122,7 @@ def _answers(boards: Sequence[bytes], n: int) -> list[bytes]:
 
 
 def _survey(root: StoragePath) -> tuple[dict[bytes, str], set[str]]:
-    """The folder's boards, each with its NAME; and all its files that are named like ours."""
+    """Return the name of each board in the folder by its text, and all the file names that look like ours."""
     ours = [entry for entry in root.entries() if _NAME.fullmatch(entry.name)]
     boards = [
         root / entry.name
@@ -131,9 +130,8 @@ def _survey(root: StoragePath) -> tuple[dict[bytes, str], set[str]]:
         if entry.kind == "file" and entry.name.endswith(".txt") and entry.size <= _LARGEST_FILE
     ]
     names = (place.name.removesuffix(".txt") for place in boards)
-    return dict(zip(at_once(StoragePath.read, boards, root), names, strict=True)), {
-        entry.name for entry in ours
-    }
+    texts = at_once(StoragePath.read, boards, root)
+    return dict(zip(texts, names, strict=True)), {entry.name for entry in ours}
 
 
 def _next_names(taken: set[str], count: int) -> list[str]:

@@ -33,7 +33,10 @@ class Changes(NamedTuple):
 
 
 def resume(out: str, changes: Changes, carry_out: Callable[[Request], None]) -> None:
-    """A run that was stopped before it could be refused is refused now, and the one before it is resumed."""
+    """Carry out the folder's last run again.
+
+    A run that was stopped before it could be refused is refused now, and the one before it is resumed.
+    """
     folder = Folder.with_results(out)
     runs = read_last_runs(folder)
     if not runs or not runs[0].row:
@@ -53,7 +56,10 @@ def resume(out: str, changes: Changes, carry_out: Callable[[Request], None]) -> 
 
 @contextlib.contextmanager
 def _request_of(run: LastRun, out: str, folder: Folder, changes: Changes) -> Iterator[Request]:
-    """Within the block the working directory is that run's, so that every `source` stays as it is."""
+    """Yield the request that repeats a run.
+
+    Within the block the working directory is that run's, so that every `source` stays as it is.
+    """
     row, directory = run.row, Path(directory_of(run.row, folder).real().path)
     if not row["inputs"]:
         raise Refused(f"{out} was written from boards in memory; make the same call in Python again")
@@ -79,7 +85,7 @@ def _request_of(run: LastRun, out: str, folder: Folder, changes: Changes) -> Ite
 
 
 def _time_limit(row: Run, changes: Changes) -> float | None:
-    """An endless limit is recorded as none, unless it is what allows positions with many empty squares."""
+    """Return the time limit. An endless one becomes None, unless it allows more empty squares than None."""
     limit = row["time_limit"] if changes.time_limit is None else changes.time_limit
     return None if limit == math.inf and KINDS[row["kind"]].most_empties == 64 else limit
 

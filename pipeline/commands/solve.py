@@ -48,7 +48,7 @@ class PrintOptions:
 
 @announcing_compilation()
 def print_answers(path: str | None, settings: Settings, output: PrintOptions) -> bool:
-    """Return whether every answer was proved, and printed whole."""
+    """Print the answers, and return whether every one was proved and printed whole."""
     selections = _read(path, settings)
     table, all_proved = None, True
     if output.as_csv:
@@ -102,8 +102,8 @@ def _as_they_are_concluded(posed: Questions, settings: Settings) -> Iterator[Que
                     yield batch[yielded:first_open]
                     yielded = first_open
         except KeyboardInterrupt:
-            for question in batch[yielded : yielded + 1].reshape(-1, 1):
-                _name_the_bounds(answer_to(question, settings), settings)
+            if yielded < len(batch):
+                _name_the_bounds(answer_to(batch[yielded : yielded + 1], settings), settings)
             raise
 
 

@@ -26,7 +26,7 @@ _NOT_A_HEAD = "no Ray head node answers there (its port is usually 6379, not the
 
 
 def check_address(address: str) -> None:
-    """Ray itself would keep trying for many minutes."""
+    """Refuse an address at which no cluster answers. Ray itself would keep trying for many minutes."""
     if address == "auto":
         try:
             address = services.canonicalize_bootstrap_address(address) or ""
@@ -49,7 +49,7 @@ def check_address(address: str) -> None:
 def _why_unreachable(host: str, port: int, address: str) -> str | None:
     try:
         socket.create_connection((host, port), _SECONDS_TO_ANSWER).close()
-        # In a process of its own, because Ray's client aborts the one it is in when it lacks a token.
+        # The probe has its own process, because Ray's client aborts its process when it lacks a token.
         probe = subprocess.run(
             [sys.executable, "-P", "-c", _PROBE, address], capture_output=True, timeout=3 * _SECONDS_TO_ANSWER
         )

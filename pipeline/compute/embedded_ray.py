@@ -1,7 +1,7 @@
 """Start a Ray of our own that talks to nothing but loopback, says nothing and leaves nothing behind.
 
 Ray's defaults listen on every interface, ask cloud metadata addresses and report usage. Some of that has no
-option, so private names are replaced for as long as our Ray runs. tests/test_embedded_ray.py traces the
+option, so private names are replaced for as long as our Ray runs. test_embedded_ray.py traces the
 system calls, to catch an upgrade that gets round them.
 """
 
@@ -24,7 +24,7 @@ from ray.job_config import JobConfig
 from ..support.reaper import reaper
 
 _MIB = 2**20
-# For a reaper that leads the process group of Ray's processes.
+# This is the script of the reaper that leads the process group of Ray's processes.
 _END_THE_GROUP = 'trap "" TERM; kill 0; sleep 1; rm -rf "$0"; kill -9 0'
 # A minute after the head falls silent, Ray would end the caller's process. We notice sooner, and go on.
 OUTLIVING_THE_HEAD = {"RAY_gcs_rpc_server_reconnect_timeout_s": str(10**8)}
@@ -35,7 +35,7 @@ _would_start_by_itself = auto_init_hook.enable_auto_connect
 
 
 class WithoutWorkingDirectory(JobConfig):
-    """Ray would put the working directory first on the workers' path, where it could hide a module."""
+    """Settings that keep the working directory off the workers' path, where it could hide a module."""
 
     def _serialize(self) -> Any:
         if not self._runtime_env_has_working_dir():  # type: ignore[no-untyped-call]
@@ -44,7 +44,7 @@ class WithoutWorkingDirectory(JobConfig):
 
 
 def usable_cpus() -> int:
-    """Ray knows of a container's quota but not of `taskset`."""
+    """Return how many CPUs we may use. Ray knows of a container's quota, but not of `taskset`."""
     allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return max(1, min(allowed, int(utils.get_num_cpus(override_docker_cpu_warning=True))))
 
@@ -54,14 +54,14 @@ def _ignore(*_args: object, **_options: object) -> None:
 
 
 def _reload_settings() -> None:
-    """Ray's C++ side reads the environment once, and keeps the token."""
+    """Make Ray's C++ side read the environment and the token again, which it otherwise does only once."""
     Config.initialize("")
     AuthenticationTokenLoader.instance().reset_cache()
 
 
 @contextlib.contextmanager
 def environment(variables: Mapping[str, str | None]) -> Iterator[None]:
-    """Set or unset these for Ray. What other threads do to other variables meanwhile is kept."""
+    """Set or unset variables within the block. What other threads do to other variables is kept."""
 
     def assign(values: Mapping[str, str | None]) -> None:
         for name, value in values.items():
@@ -81,7 +81,7 @@ def environment(variables: Mapping[str, str | None]) -> Iterator[None]:
 
 @contextlib.contextmanager
 def never_starting_by_itself() -> Iterator[None]:
-    """Once Ray is shut down, by anyone, most of its calls would start a new one with its defaults."""
+    """Keep Ray from starting with its defaults, as most of its calls would once anyone has shut it down."""
     global _borrowers
     with _borrowers_lock:
         _borrowers += 1
@@ -96,9 +96,10 @@ def never_starting_by_itself() -> Iterator[None]:
 
 @contextlib.contextmanager
 def _in_a_group_of_their_own(home: str) -> Iterator[None]:
-    """A signal to our process group, as `timeout` sends, is for us: we stop Ray in good order.
+    """Start Ray's processes in their own process group, which a reaper ends if we die.
 
-    Ray's own reaper, which it needs off Linux, would move the caller to a new group and reap only that.
+    A signal to our group, as `timeout` sends, then reaches only us, and we stop Ray in good order. Ray's own
+    reaper, which it needs off Linux, would move the caller to a new group and reap only that.
     """
     with reaper(_END_THE_GROUP, home) as group:
 
@@ -115,7 +116,7 @@ def _in_a_group_of_their_own(home: str) -> Iterator[None]:
 
 @contextlib.contextmanager
 def well_behaved() -> Iterator[None]:
-    """For any Ray that we start or join: no noise, no upload of the working folder, no grab at SIGTERM."""
+    """Keep any Ray that we start or join from printing, uploading the working folder or taking SIGTERM."""
     with (
         never_starting_by_itself(),
         mock.patch.object(ray._private.worker, "print_to_stdstream", _ignore),
@@ -128,19 +129,19 @@ def well_behaved() -> Iterator[None]:
 
 @contextlib.contextmanager
 def confined() -> Iterator[str]:
-    """Settings under which new Ray processes stay on loopback. Yields a private folder for their files."""
+    """Keep new Ray processes on loopback, and yield a private folder for their files."""
     with contextlib.ExitStack() as stack:
-        # Not under TMPDIR: the paths of Ray's sockets must be short.
+        # TMPDIR is not used, since the paths of Ray's sockets must be short.
         home = stack.enter_context(
             tempfile.TemporaryDirectory(prefix="dm", dir="/tmp", ignore_cleanup_errors=True)
         )
         variables = {
-            "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # despite its name, the loopback switch on Linux too
+            "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # This is the loopback switch on Linux too.
             "RAY_USAGE_STATS_ENABLED": "0",
-            "RAY_AUTH_MODE": "token",  # other users of this machine can reach loopback too
+            "RAY_AUTH_MODE": "token",  # Other users of the computer can reach loopback too.
             "RAY_AUTH_TOKEN": secrets.token_hex(32),
-            "RAY_worker_niceness": "0",  # added to ours; with Ray's 15, any busy process would starve them
-            "RAY_process_group_cleanup_enabled": "0",  # or workers leave the group that our reaper ends
+            "RAY_worker_niceness": "0",  # With Ray's default of 15, any busy process would starve them.
+            "RAY_process_group_cleanup_enabled": "0",  # Otherwise workers leave our reaper's group.
             "RAY_TMPDIR": home,
             "RAY_ADDRESS": None,
             "RAY_REDIS_ADDRESS": None,
@@ -156,7 +157,7 @@ def confined() -> Iterator[str]:
 
 @contextlib.contextmanager
 def embedded_ray(workers: int) -> Iterator[None]:
-    # Ours never grows, and the autoscaler's process would take a second to stop.
+    # Our cluster never grows, and the autoscaler's process would take a second to stop.
     no_autoscaler = mock.patch.object(ray._private.node.Node, "start_monitor", _ignore)
     with confined() as home, environment(OUTLIVING_THE_HEAD), no_autoscaler:
         try:
@@ -165,7 +166,7 @@ def embedded_ray(workers: int) -> Iterator[None]:
                 job_config=WithoutWorkingDirectory(),
                 num_cpus=workers,
                 num_gpus=0,
-                resources={"TPU": 0},  # looking for one is another probe
+                resources={"TPU": 0},  # Looking for a TPU would probe the metadata addresses.
                 include_dashboard=False,
                 object_store_memory=(80 + 16 * workers) * _MIB,
                 _temp_dir=f"{home}/ray",

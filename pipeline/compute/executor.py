@@ -4,20 +4,20 @@ import enum
 from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol
 
-# The driver submits and collects by turns, up to this many in a turn. So no backlog keeps workers idle.
+# The driver submits at most this many tasks, then collects as many, so that no backlog keeps workers idle.
 TASKS_IN_A_TURN = 32
 
 
 class Lost(enum.Enum):
-    """In place of a task's result."""
+    """The reason why a task has no result. It comes back in the result's place."""
 
-    WORKER = enum.auto()  # it died, or its node did
-    MEMORY = enum.auto()  # Ray killed it to free memory, which says nothing about the task
-    KEYS = enum.auto()  # its keys for S3 expired, and there are new ones
+    WORKER = enum.auto()  # The worker died, or its node did.
+    MEMORY = enum.auto()  # Ray killed the worker to free memory, which says nothing about the task.
+    KEYS = enum.auto()  # The task's keys for S3 expired, and there are new ones.
 
 
 class Task(NamedTuple):
-    tag: Any  # which comes back with the result
+    tag: Any  # It comes back with the result.
     function: Callable[..., Any]
     arguments: tuple[Any, ...]
 
@@ -29,12 +29,12 @@ class Executor(Protocol):
 
     @property
     def busy(self) -> int:
-        """Tasks submitted and not yet collected."""
+        """The number of tasks that were submitted and are not yet collected."""
 
     def submit(self, stage: str, task: Task) -> None: ...
 
     def collect(self, wait: bool = True) -> list[tuple[Any, Any]]:
-        """The tags and results of tasks that have ended, after a short wait at most."""
+        """Return the tags and results of the tasks that have ended, after a short wait at most."""
 
     def want(self, cpus: int) -> None:
         """Say how many CPUs the work that is left could use."""
@@ -43,7 +43,7 @@ class Executor(Protocol):
 
 
 class InProcess:
-    """For work that is over sooner than Ray could start."""
+    """An executor that runs tasks in this process, for work that is over sooner than Ray could start."""
 
     workers = 1
 

@@ -11,15 +11,15 @@ import ray
 from ..support.errors import Failed
 
 _SECONDS_BETWEEN_LOOKS = 1.0
-_SILENCE = 15.0  # seconds, after which the head is taken for dead
+_MOST_SECONDS_OF_SILENCE = 15.0  # After that, the head is taken for dead.
 _MOST_PLACEHOLDERS = 4096
 
 
 class _Demand:
     """Queued tasks that do nothing, and that only a node which is not there yet may run.
 
-    An autoscaler meets as much of that as it may, and it dies with the job. Neither is true of
-    `request_resources`.
+    An autoscaler meets as much of this demand as it may, and the demand ends with the job. Neither is true
+    of `request_resources`.
     """
 
     def __init__(self) -> None:
@@ -48,7 +48,7 @@ def _nothing() -> None:
 class ClusterMonitor:
     def __init__(self) -> None:
         self.cpus = self.free_cpus = 0
-        self.wanted_cpus = 0  # set this to ask an autoscaler for more than there are
+        self.wanted_cpus = 0  # Set this to ask an autoscaler for more than there are.
         self.has_looked = threading.Event()
         self._demand = _Demand()
         self._silent_for, self._last_check = 0.0, time.monotonic()
@@ -56,7 +56,7 @@ class ClusterMonitor:
 
     @property
     def head_is_lost(self) -> bool:
-        return self._silent_for > _SILENCE
+        return self._silent_for > _MOST_SECONDS_OF_SILENCE
 
     def check(self) -> None:
         now = time.monotonic()
@@ -68,7 +68,7 @@ class ClusterMonitor:
 
     def _keep_looking(self) -> None:
         while True:
-            with contextlib.suppress(Exception):  # whatever it is, it counts as silence
+            with contextlib.suppress(Exception):  # Any error counts as silence.
                 self.cpus = int(ray.cluster_resources().get("CPU", 0))
                 self.free_cpus = int(ray.available_resources().get("CPU", 0))
                 self._silent_for = 0

@@ -21,7 +21,7 @@ R = TypeVar("R")
 
 
 def cluster_to_join(address: str | None) -> str | None:
-    """Its address, checked; None for the caller's Ray or our own."""
+    """Return the checked address of the cluster to join, or None for the caller's Ray or our own."""
     if not isinstance(address, str | None):
         raise Refused(f"the address is text, such as head:6379, not a {type(address).__name__}")
     if caller_has_ray():
@@ -46,9 +46,11 @@ def check_workers_fit(workers: int | None, address: str | None) -> None:
 
 
 def _refuse_disk_under_ray_client(places: Sequence[StoragePath]) -> None:
-    """No node of the cluster is then on this machine, so none could reach its files."""
+    """Refuse local paths under Ray Client, where no node of the cluster can reach the driver's disk."""
     client = sys.modules.get("ray.util.client")
-    for place in places if client and client.ray.is_connected() else ():
+    if not (client and client.ray.is_connected()):
+        return
+    for place in places:
         if not place.in_s3:
             raise Refused(
                 f"under Ray Client (ray://) the workers cannot reach {place}; "
@@ -72,7 +74,7 @@ class WorkerPool:
         self._cpu_at_start = self._cpu_before = 0.0
         self.executor: Executor = InProcess()  # Ray's, while that is running
         self.most_workers = 0  # on Ray, at any time
-        self.is_large_job = False  # set this once the job is known to be too large for one process
+        self.is_large_job = False  # Set this once the job is known to be too large for one process.
 
     @property
     def is_on_ray(self) -> bool:
@@ -84,7 +86,7 @@ class WorkerPool:
         return self._cpu_before + (time.process_time() - self._cpu_at_start if self.is_on_ray else 0)
 
     def executor_for(self, is_search: bool, seconds_so_far: float = 0, seconds_left: float = 0) -> Executor:
-        """Start Ray if this work needs it. Once Ray runs, all search stays there."""
+        """Return the executor for this work, and start Ray if need be. Once Ray runs, all search is there."""
         if not (is_search and self.is_on_ray) and not needs_ray(
             self._workers,
             self._address,
@@ -100,7 +102,7 @@ class WorkerPool:
         return self.executor
 
     def _start_ray(self) -> None:
-        """The caller's Ray if it has started one, else the cluster at the address, else our own.
+        """Use the caller's Ray if it has started one, else the cluster at the address, else our own.
 
         From now until `stop_workers`, signals wait for a check.
         """
@@ -128,7 +130,10 @@ class WorkerPool:
         on_results: Callable[[list[R]], None] = lambda results: None,
         is_search: bool = False,
     ) -> list[R]:
-        """The results in order. Lost calls are made again. `on_results` is called often, with the new."""
+        """Make the calls, again if they are lost, and return their results in order.
+
+        `on_results` is called often, with the results that have come since its last call.
+        """
         tasks, results = TaskMap(stage, function, calls), list[R]()
         try:
             while True:

@@ -20,7 +20,7 @@ from .relay import start_relay
 from .throttle import Throttle
 from .worker import Outcome, outcome_of, start_task
 
-_PATIENCE = 30  # seconds without a result, after which we say why
+_SECONDS_OF_PATIENCE = 30  # After this long without a result, we say why.
 _SECONDS_TO_WAIT = 0.1
 
 
@@ -52,9 +52,9 @@ class OnRay:
 
     def submit(self, stage: str, task: Task) -> None:
         call = pickle.dumps((task.function, task.arguments), pickle.HIGHEST_PROTOCOL)
-        access = s3_access() if self._uses_s3 else None  # anew each time, since keys are renewed
+        access = s3_access() if self._uses_s3 else None  # The keys may have been renewed.
         if not self._running:
-            self._next_complaint = time.monotonic() + _PATIENCE
+            self._next_complaint = time.monotonic() + _SECONDS_OF_PATIENCE
         with _while_ray_runs():
             reference = start_task(stage, (self._relay, access), call)
         self._running[reference] = _Running(task.tag, access, time.monotonic())
@@ -63,36 +63,40 @@ class OnRay:
         self._monitor.check()
         references = list(self._running)
         with _while_ray_runs():
-            ready, _ = ray.wait(references, timeout=_SECONDS_TO_WAIT * wait)
+            ready, _ = ray.wait(references, timeout=_SECONDS_TO_WAIT if wait else 0)
             if ready and len(references) > 1:
                 ready, _ = ray.wait(references, num_returns=min(len(references), TASKS_IN_A_TURN), timeout=0)
         if ready:
-            self._next_complaint = time.monotonic() + _PATIENCE
+            self._next_complaint = time.monotonic() + _SECONDS_OF_PATIENCE
         self._explain_any_silence()
         ended = {reference: self._running.pop(reference) for reference in ready}
         return [(task.tag, self._result(outcome_of(reference), task)) for reference, task in ended.items()]
 
     def want(self, cpus: int) -> None:
-        """Without a stated number of workers, a cluster is asked to double, and then to double again."""
+        """Ask a shared cluster for CPUs. Unless the user set the workers, ask for twice its size at most."""
         if self._shared:
             most = self._most_workers or 2 * max(self._monitor.cpus, 1)
             self._monitor.wanted_cpus = min(cpus, most, self._throttle.most)
 
     def cancel(self) -> None:
-        with contextlib.suppress(exceptions.RayError):
-            for reference in () if self._monitor.head_is_lost else self._running:
-                ray.cancel(reference)
+        if not self._monitor.head_is_lost:
+            with contextlib.suppress(exceptions.RayError):
+                for reference in self._running:
+                    ray.cancel(reference)
         self._running.clear()
 
     def _explain_any_silence(self) -> None:
-        """Ray lets a task that no node can run wait without a word, and what workers print is not shown."""
+        """Say why no task has ended for a while.
+
+        Ray lets a task that no node can run wait without a word, and what workers print is not shown.
+        """
         if time.monotonic() < self._next_complaint:
             return
-        self._next_complaint = time.monotonic() + _PATIENCE
+        self._next_complaint = time.monotonic() + _SECONDS_OF_PATIENCE
         if self._shared and self._monitor.free_cpus < 1:
             note(f"The Ray cluster has no free CPU ({self._monitor.cpus} in all). Waiting for one.")
         if self._uses_s3 and self._running:
-            note(f"No task has ended for {_PATIENCE} s. The workers may be waiting for S3.")
+            note(f"No task has ended for {_SECONDS_OF_PATIENCE} s. The workers may be waiting for S3.")
 
     def _result(self, outcome: Outcome, task: _Running) -> Any:
         if outcome is Lost.MEMORY:
@@ -101,7 +105,7 @@ class OnRay:
             return outcome
         result = pickle.loads(outcome) if isinstance(outcome, bytes) else outcome
         if isinstance(result, KeysExpired):
-            from ..files.s3_access import has_other_keys  # which needs the extra `s3`
+            from ..files.s3_access import has_other_keys  # This module needs the extra `s3`.
 
             if has_other_keys(task.s3_access, s3_access):
                 return Lost.KEYS
@@ -121,7 +125,10 @@ def _while_ray_runs() -> Iterator[None]:
 
 @contextlib.contextmanager
 def on_ray(workers: int | None, shared: bool, places: Sequence[StoragePath]) -> Iterator[OnRay]:
-    """Ray is running. If it is `shared`, somebody else runs it, and its workers may be on other machines."""
+    """Yield an executor on the Ray that is running.
+
+    If that is `shared`, somebody else runs it, and its workers may be on other machines.
+    """
     monitor = ClusterMonitor()
     with never_starting_by_itself(), monitor.looking():
         while not monitor.has_looked.wait(_SECONDS_TO_WAIT):

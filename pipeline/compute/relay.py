@@ -15,12 +15,15 @@ class Relay:
     def call(self, method: str, *arguments: Any) -> Any:
         try:
             return getattr(Disk(), method)(*arguments)
-        except OSError as error:  # raised, it would arrive wrapped, and without its number
+        except OSError as error:  # If it were raised, it would arrive wrapped, and without its number.
             return error
 
 
 def start_relay() -> Any:
-    """It asks for no CPU, since the driver's node may offer none. Every call is safe to repeat."""
+    """Start the relay on the driver's node.
+
+    It asks for no CPU, since that node may offer none. Ray may retry any call, since all are safe to repeat.
+    """
     here = NodeAffinitySchedulingStrategy(ray.get_runtime_context().get_node_id(), soft=False)
     options: Any = {"num_cpus": 0, "max_concurrency": _THREADS, "max_restarts": -1, "max_task_retries": -1}
     return ray.remote(**options | {"scheduling_strategy": here})(Relay).remote()

@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from ..support.errors import Failed, Refused
 
 JOB_CONFIG = "RAY_JOB_CONFIG_JSON_ENV_VAR"  # This variable is set inside `ray job submit`.
-_SECONDS_TO_LEAVE = 10  # a cluster; leaving blocks if its head has died
+_SECONDS_TO_LEAVE = 10  # Leaving a cluster blocks if its head has died.
 
 
 class _Session:
-    """It has a thread of its own, because Ray's processes die with the thread that started them."""
+    """A running Ray. It has its own thread, because Ray's processes die with the thread that started them."""
 
     def __init__(self, workers: int | None, address: str | None) -> None:
         self.address, self.users = address, 0
@@ -31,7 +31,7 @@ class _Session:
                 self.released.wait()
         except Refused as error:
             self.error = error
-        except Exception as error:  # Ray raises even the bare class
+        except Exception as error:  # Ray sometimes raises a plain Exception.
             self.error = Failed(f"Ray did not start: {' '.join(str(error).split())[:300]}")
         finally:
             with _lock:
@@ -44,9 +44,11 @@ _session: _Session | None = None
 
 
 def caller_has_ray() -> bool:
-    """Whether Ray is running in this process, and no run of ours started it."""
+    """Say whether Ray is running in this process, and no run of ours started it."""
     with _lock:
-        return _session is None and bool(getattr(sys.modules.get("ray"), "is_initialized", bool)())
+        # Ray may not be imported, or another thread may be halfway through importing it.
+        is_initialized = getattr(sys.modules.get("ray"), "is_initialized", lambda: False)
+        return _session is None and bool(is_initialized())
 
 
 def _share(workers: int | None, address: str | None) -> _Session | None:
@@ -63,7 +65,10 @@ def _share(workers: int | None, address: str | None) -> _Session | None:
 
 @contextlib.contextmanager
 def our_ray(workers: int | None, address: str | None) -> Iterator[bool]:
-    """The cluster at `address`, else an embedded Ray. Yields False while another thread has another."""
+    """Join the cluster at `address`, or else start an embedded Ray, and yield True.
+
+    Yield False if another thread is using a different Ray, or is shutting one down.
+    """
     if not (session := _share(workers, address)):
         yield False
         return

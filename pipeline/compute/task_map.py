@@ -10,8 +10,8 @@ from .executor import TASKS_IN_A_TURN, Executor, Lost, Task
 
 R = TypeVar("R")
 
-MAX_ATTEMPTS = 4  # at one task, each of which cost a worker
-_WORKERS_PER_CALL = 128  # on a larger cluster, a task is several calls, or the driver could not keep up
+MAX_ATTEMPTS = 4  # A task is given up once it has cost this many workers.
+_WORKERS_PER_CALL = 128  # On a larger cluster a task is several calls, or the driver could not keep up.
 
 
 def _call_each(function: Callable[..., R], calls: Sequence[tuple[Any, ...]]) -> list[R]:
@@ -52,6 +52,7 @@ class TaskMap:
 
     def _take_back(self, numbers: list[int], cause: Lost) -> None:
         self._waiting.extend(numbers)
-        self._failures.update(numbers if cause is Lost.WORKER else ())
+        if cause is Lost.WORKER:
+            self._failures.update(numbers)
         if any(self._failures[number] >= MAX_ATTEMPTS for number in numbers):
             raise Failed(f"the workers keep dying in the stage `{self._stage}`; check the nodes' memory")

@@ -6,19 +6,20 @@ import time
 from ..support.errors import Failed
 from ..support.terminal import counted, note
 
-_CALM = 60.0  # seconds without a kill, after which more workers are tried
+_SECONDS_OF_CALM = 60.0  # After this long without a kill, more workers are tried.
 _MOST_KILLS_ALONE = 4
 
 
 class Throttle:
     def __init__(self) -> None:
         self.most = sys.maxsize
-        self._changed_at = -_CALM
+        self._changed_at = -_SECONDS_OF_CALM
         self._kills_alone = 0
 
     def after_memory_ran_out(self, workers: int, submitted_at: float) -> None:
-        """A task that went out before the last change says nothing about the present number of workers."""
-        self._kills_alone += workers == 1
+        """Use a third fewer workers, unless the killed task went out before their number last changed."""
+        if workers == 1:
+            self._kills_alone += 1
         if self._kills_alone >= _MOST_KILLS_ALONE:
             raise Failed("Ray kills even a single worker for lack of memory; a worker needs up to 1 GiB")
         if workers > 1 and submitted_at > self._changed_at:
@@ -27,5 +28,5 @@ class Throttle:
 
     def after_success(self) -> None:
         self._kills_alone = 0
-        if self.most < sys.maxsize and time.monotonic() - self._changed_at > _CALM:
+        if self.most < sys.maxsize and time.monotonic() - self._changed_at > _SECONDS_OF_CALM:
             self.most, self._changed_at = self.most + 1 + self.most // 8, time.monotonic()

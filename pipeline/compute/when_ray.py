@@ -16,7 +16,7 @@ def needs_ray(
     seconds_left: float = 0,
     seconds_to_move: float = 0,
 ) -> bool:
-    """Search goes to Ray if it is long, or if the user asked for that. Other work goes only in a large job.
+    """Say whether to use Ray. A large job always does; any other only for a long search, or if asked to.
 
     `seconds_left` is the search that one worker would still have to do, and `seconds_to_move` is what it
     would cost to hand that over, besides Ray's own start.

@@ -35,7 +35,7 @@ Reach = tuple[Any, Any]  # how a worker gets at files: the relay, and the access
 
 
 def start_task(stage: str, reach: Reach, call: bytes) -> Any:
-    """Return a reference for `outcome_of`."""
+    """Submit a call to Ray, and return a reference for `outcome_of`."""
     return _remote_work(stage).remote(VERSION, stage, reach, call)
 
 
@@ -57,13 +57,16 @@ def _failure(error: Exception) -> Failed:
     else:
         last_line = str(error).strip().rpartition("\n")[2]
         failure = Failed(f"a worker failed: {last_line}")
-    failure.add_note(str(error))  # the worker's traceback; a cause would not survive pickling
+    failure.add_note(str(error))  # A note keeps the worker's traceback; a cause would not survive pickling.
     return failure
 
 
 @functools.cache
 def _remote_work(stage: str) -> Any:
-    """We retry, and count. Ray names a worker's process after its task."""
+    """Return the remote function for a stage, after which Ray names the worker's process.
+
+    Ray does not retry it, because we do that ourselves and count the attempts.
+    """
     options: Any = {"num_cpus": 1, "max_retries": 0, "name": f"work:{stage}"}
     return ray.remote(**options)(work)
 
@@ -84,4 +87,5 @@ def work(drivers_version: str, stage: str, reach: Reach, call: bytes) -> bytes:
             result = function(*arguments)
     except (Refused, Failed, OSError) as error:
         result = error
-    return pickle.dumps(result, pickle.HIGHEST_PROTOCOL)  # left to Ray, its arrays would arrive read-only
+    # If Ray pickled the result, its arrays would arrive read-only.
+    return pickle.dumps(result, pickle.HIGHEST_PROTOCOL)

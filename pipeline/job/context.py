@@ -39,11 +39,11 @@ _TITLES = {
 
 @dataclass(frozen=True)
 class Sizes:
-    """In rows. They bound a task's memory."""
+    """The numbers of rows that bound a task's memory."""
 
     chunk: int = 2**18  # consecutive rows of the input, which become one part of each table
     bucket: int = 2**18  # the questions whose hashes lie in one range
-    small_job: int = 500_000  # which reads and writes in this process
+    small_job: int = 500_000  # A job of up to this many rows reads and writes in this process.
 
 
 SIZES = Sizes()
@@ -80,21 +80,21 @@ class Job:
         calls: Iterable[tuple[Any, ...]],
         on_results: Callable[[list[R]], None] = lambda results: None,
     ) -> list[R]:
-        """One task for each call. `function` takes the context, and then the call's arguments."""
+        """Run a task for each call. `function` takes the context, and then the call's arguments."""
         return self.pool.map(stage, function, [(self.context, *call) for call in calls], on_results)
 
     def gathered(
         self, files: ScratchFiles, names: Sequence[object], wanted: Sequence[range]
     ) -> list[Sequence[object]]:
-        """For each range, the few files from which a task reads it."""
+        """Return, for each range, the few files from which a task reads it."""
         return files.gathered(self.context.scratch, names, wanted, partial(self.pool.map, "merge"))
 
     def expect(self, rows: int) -> None:
-        """The job has at least this many rows to deal with."""
+        """Take note that the job has at least this many rows, which may make it a large job."""
         self.pool.is_large_job |= rows > self.context.sizes.small_job
 
     def warn(self, warnings: Sequence[str]) -> None:
-        """Once each. Even a quiet run names damage."""
+        """Print the warnings that are new. Even a quiet run prints them, since they name damage."""
         for warning in warnings:
             if warning not in self._warned:
                 self._warned.add(warning)
@@ -103,7 +103,10 @@ class Job:
 
 @contextlib.contextmanager
 def open_job(request: Request, interrupts: Interrupts, elsewhere: StoragePath | None = None) -> Iterator[Job]:
-    """With `elsewhere`, all that tasks write goes there, and not into the output folder."""
+    """Yield the job, and stop its workers afterwards.
+
+    With `elsewhere`, all that tasks write goes there, and not into the output folder.
+    """
     folder = Folder(elsewhere) if elsewhere else request.folder
     context = TaskContext(request.settings, folder.own_scratch, folder.answers, folder.checkpoints, SIZES)
     places = [folder.place, request.folder.place, *map(StoragePath.of, request.inputs)]

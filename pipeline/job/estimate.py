@@ -31,18 +31,18 @@ from .sample import Sample, band_of, draw, n_of, name_of_band, strata
 from .search_worker import batches_of, search_batch
 
 SECONDS_OF_SEARCH = 20.0
-_SECONDS_PER_QUESTION = 1.0, 4.0  # at most; the less, the more strata there are
+_SECONDS_PER_QUESTION = 1.0, 4.0  # The more strata there are, the nearer the limit is to the first.
 # Search times have a long tail, so a sample more often shows too little than too much.
 _SIGMAS_BELOW, _SIGMAS_ABOVE = 2.0, 3.0
-_SLACK_BELOW, _SLACK_ABOVE = 1.2, 1.3  # for a machine whose speed varies, and workers that share its caches
-# Disk space, in stored answers: of a question with its rows in `moves`, and of a row of `positions`.
+_SLACK_BELOW, _SLACK_ABOVE = 1.2, 1.3  # A machine's speed varies, and its workers share its caches.
+# These are sizes on disk, in stored answers: of a question with its `moves`, and of a row of `positions`.
 _PER_QUESTION, _PER_ROW = 1.7, 0.8
 _SCRATCH_PER_QUESTION = 4.0
 _BYTES_PER_ANSWER = 60  # where the sample is too small to tell
 
 
 class Share(NamedTuple):
-    """Of the new questions and their cost."""
+    """One group of the new questions, and what it would cost."""
 
     name: str  # such as 7 for an N, or 15-17 for empty squares
     questions: int
@@ -109,7 +109,7 @@ def _size(size: int) -> str:
 
 
 def estimated(request: Request, interrupts: Interrupts) -> Estimate:
-    """All that it writes goes to a temporary folder."""
+    """Estimate what the run would cost. All that this writes goes to a temporary folder."""
     request.folder.check_may_write()
     with (
         temporary_folder("discmax-estimate-") as temporary,
@@ -132,7 +132,8 @@ def estimated(request: Request, interrupts: Interrupts) -> Estimate:
         len(encode_blocks(checkpoints, block_rows=CHECKPOINT_BLOCK_ROWS)) if len(checkpoints) else 0
     )
     saved = sampled_bytes / max(len(timings), 1) * sample.sizes.total()
-    peak = stored * (1 + bool(state.rows)) + answer_bytes * _SCRATCH_PER_QUESTION * plan.questions
+    copies = 2 if state.rows else 1  # The old files stay until the new ones are written.
+    peak = stored * copies + answer_bytes * _SCRATCH_PER_QUESTION * plan.questions
     old_checkpoints = sum(entry.size for entry in request.folder.checkpoints.entries())
     return Estimate(
         positions=plan.reading.rows,
@@ -145,14 +146,14 @@ def estimated(request: Request, interrupts: Interrupts) -> Estimate:
         low=low,
         high=high,
         stored_bytes=int(stored + saved),
-        peak_bytes=int(peak + 2 * (saved + old_checkpoints)),  # they are copied before the old ones go
+        peak_bytes=int(peak + 2 * (saved + old_checkpoints)),  # Checkpoints are copied before they go.
         by_n=_shares(costs, n_of, str) if request.settings.kind.has_n else (),
         by_empties=_shares(costs, band_of, name_of_band),
     )
 
 
 def _time_sample(job: Job, sample: Sample) -> tuple[pd.DataFrame, pa.Table, pa.Table]:
-    """The stratum and the seconds of each question that was searched; the answers; and the checkpoints."""
+    """Search the sample. Return each searched question's stratum and seconds, the answers and checkpoints."""
     settings = job.context.settings
     settings.kind.search.prepare(settings, int(values(sample.rows, "n").max(initial=0)))
     goal, deadline = settings.goal, time.monotonic() + SECONDS_OF_SEARCH
@@ -184,7 +185,7 @@ def _time_sample(job: Job, sample: Sample) -> tuple[pd.DataFrame, pa.Table, pa.T
 def _costs_by_stratum(timings: pd.DataFrame, sample: Sample) -> pd.DataFrame:
     sizes = pd.Series(sample.sizes, dtype=int).sort_index()
     found = timings.groupby("stratum").seconds.agg(["mean", "std", "size"]).reindex(sizes.index)
-    # Of a stratum that time did not reach, we know no more than of the sampled one before it.
+    # A stratum that the search did not reach is taken to cost as much as the sampled one before it.
     mean = found["mean"].ffill().bfill().fillna(0)
     drawn, spread = found["size"].fillna(1), found["std"].fillna(2 * mean)
     variance = sizes * (sizes - drawn) * spread**2 / drawn

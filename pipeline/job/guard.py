@@ -46,7 +46,8 @@ def refuse_other_options(request: Request, state: FolderState) -> None:
     """
     settings, parts = request.settings, [part for part in state.parts_of("positions") if part.rows]
     columns = ["kind", "rules", "n", "plies"]
-    is_as_before = all(run[name] == settings.recorded[name] for run in _recent(state) for name in columns)
+    runs = _runs_behind_the_tables(state)
+    is_as_before = all(run[name] == settings.recorded[name] for run in runs for name in columns)
     if request.overwrite or is_as_before or not parts:
         return
     try:
@@ -61,9 +62,9 @@ def refuse_other_options(request: Request, state: FolderState) -> None:
     ]
     # With `last`, only the input shows which plies are asked.
     if settings.plies and not settings.plies.last:
-        reasons += _narrower_plies(plies, _recent(state), settings)
-    for reason in reasons:
-        raise _would_drop(request, reason)
+        reasons += _narrower_plies(plies, runs, settings)
+    if reasons:
+        raise _would_drop(request, reasons[0])
 
 
 def refuse_accidental_drops(request: Request, state: FolderState, plan: JobPlan) -> None:
@@ -83,8 +84,8 @@ def _would_drop(request: Request, reason: _Reason) -> Refused:
     return Refused(worded(template, request.folder.place, reason.cause, advice))
 
 
-def _recent(state: FolderState) -> list[Run]:
-    """The tables were written by the last run that finished, or by one after it."""
+def _runs_behind_the_tables(state: FolderState) -> list[Run]:
+    """Return the runs that may have written the tables: the last that finished, and any after it."""
     finished = [index for index, run in enumerate(state.runs) if run["finished"]]
     return state.runs[max(finished, default=0) :]
 
@@ -92,7 +93,7 @@ def _recent(state: FolderState) -> list[Run]:
 class _Guard:
     def __init__(self, request: Request, state: FolderState, plan: JobPlan) -> None:
         self._request, self._out, self._plan = request, request.folder.place, plan
-        self._sources, self._runs = plan.reading.sources.files, _recent(state)
+        self._sources, self._runs = plan.reading.sources.files, _runs_behind_the_tables(state)
         self._directories = {directory_of(run, request.folder) for run in self._runs}
         # Without a sound `positions` the other tables are still guarded, and any file may have had rows.
         written = max((run["exact"] + run["no_line"] + run["bounded"] for run in self._runs), default=0)
@@ -115,14 +116,14 @@ class _Guard:
             raise Refused(worded(template, cause, self._out))
         if self._request.overwrite:
             return
-        for error in filter(self._loses_its_rows, self._failures()):
+        if failure := next(filter(self._loses_its_rows, self._failures()), None):
             template = "{} had rows in {}, and now fails ({}). Mend it, or pass {} to drop its rows"
-            raise Refused(worded(template, error.source, self._out, str(error), OVERWRITE.name))
-        for reason in self._reasons():
+            raise Refused(worded(template, failure.source, self._out, str(failure), OVERWRITE.name))
+        if reason := next(self._reasons(), None):
             raise _would_drop(self._request, reason)
 
     @cached_property
-    def _real(self) -> dict[str, str]:
+    def _real_paths(self) -> dict[str, str]:
         """The real path of each of this run's inputs, by its `source`."""
         return {path_text(source.name): path_text(source.real) for source in self._sources}
 
@@ -145,7 +146,7 @@ class _Guard:
         return [
             each
             for name, each in worst_errors.items()
-            if self._real[name] in had_rows
+            if self._real_paths[name] in had_rows
             or name in old_sources
             or (self._some_rows_are_unknown and each.options)
         ]
@@ -154,7 +155,7 @@ class _Guard:
         """Say whether the file of this error now gives no rows at all, or breaks off before some of them."""
         if error.source not in self._plan.reading.sources_with_rows and not self._some_rows_are_unknown:
             return True
-        return error.record is None and self._real[error.source] in self._files_losing_rows
+        return error.record is None and self._real_paths[error.source] in self._files_losing_rows
 
     def _refuse_forgotten_options(self, error: ErrorRow) -> None:
         given = {
@@ -175,7 +176,7 @@ class _Guard:
         raise Refused(message)
 
     def _reasons(self) -> Iterator[_Reason]:
-        """A row that is no longer asked may go only if an edit to its file explains that."""
+        """Yield the reasons to refuse. An unasked row may go only if an edit to its file explains that."""
         plan, settings = self._plan, self._request.settings
         if plan.unasked.rows or self._some_rows_are_unknown:
             for run in self._runs:
@@ -187,11 +188,13 @@ class _Guard:
         yield from _narrower_n(plan.old_n, settings)
 
     def _sources_left_out(self) -> Iterator[_Reason]:
-        inputs = {real for name, real in self._real.items() if name not in self._plan.reading.tally.skipped}
+        inputs = {
+            real for name, real in self._real_paths.items() if name not in self._plan.reading.tally.skipped
+        }
         for source in sorted(self._plan.unasked.sources):
             files = self._files_named(source)
             # If OUT was moved, the name now leads nowhere from it.
-            has_moved = self._real.get(source) in inputs and not any(
+            has_moved = self._real_paths.get(source) in inputs and not any(
                 StoragePath(path).examine() for path in files
             )
             # Without the `runs` table, nothing can be put down to an edit.
@@ -204,11 +207,8 @@ def _changed_options(before: Run, settings: Settings) -> Iterator[_Reason]:
     for column, (it_was, if_null) in _CHANGES.items():
         if column in before and before[column] != now[column]:
             verb = "are" if column == "rules" else "is"
-            yield _Reason(
-                worded(
-                    "{} {}, and now {} {}", it_was, before[column] or if_null, verb, now[column] or if_null
-                )
-            )
+            old, new = before[column] or if_null, now[column] or if_null
+            yield _Reason(worded("{} {}, and now {} {}", it_was, old, verb, new))
 
 
 def _narrower_n(in_old_rows: Set[int], settings: Settings) -> Iterator[_Reason]:

@@ -22,7 +22,7 @@ class Longest:
         self._names: dict[SplitSearch, str] = {}
 
     def lines(self, splits: Iterable[SplitSearch], least_seconds: float) -> list[str]:
-        """One for each of the longest, with its present bounds."""
+        """Return a line for each of the longest searches, with its present bounds."""
         longest = sorted(
             (each for each in splits if each.seconds >= least_seconds), key=lambda each: -each.seconds
         )
@@ -36,7 +36,7 @@ class Longest:
         return self._settings.kind.words.printed_answer(answer_to(split.question, self._settings))
 
     def _name(self, split: SplitSearch) -> str:
-        """By the first row that asks it."""
+        """Name a question by the first row that asks it."""
         key = answers_of(split.question)
         asked = ASKED.read(self._scratch, key["hash"][0].as_py() // self._plan.buckets[0].stop)
         (first,) = asked.take(look_up(key, asked)).to_pylist()

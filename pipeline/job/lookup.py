@@ -34,7 +34,8 @@ from .read import CHUNK_KEYS, Reading
 from .scheduler import History, RowRange
 
 _OLD_KEYS = ScratchFiles("old", extended(KEY, source=pa.string(), ply=pa.int64(), rows=pa.int64()), "hash")
-# For each bucket: every chunk's questions, and those that need search, with the `seconds` at which to stop.
+# ASKED has a bucket's questions from every chunk. TO_SEARCH has those that need search, where `until` is the
+# value of `seconds` at which to stop.
 ASKED = ScratchFiles("asked", CHUNK_KEYS.schema, block_rows=2**20)
 TO_SEARCH = ScratchFiles(
     "search", extended(ANSWER, until=pa.float64(), also_prove=pa.uint64(), checkpoint=pa.binary())
@@ -68,12 +69,12 @@ class JobPlan:
     buckets: list[range]
     questions: int  # distinct ones
     to_search: ToSearch
-    old_rows: int  # that could be read
+    old_rows: int  # only those that could be read
     old_sources: set[str]
     old_n: set[int]  # the values of that column in the old rows
     old_keys: list[str]  # the scratch files with the old rows' questions
     unasked: Unasked
-    rows_at_risk: int  # Tables that were written now would lack so many of the old rows.
+    rows_at_risk: int  # Tables that were written now would lack this many of the old rows.
     store_needs_repair: bool
     damaged: set[StoragePath]
     warnings: list[str]
@@ -165,7 +166,7 @@ def _all_to_search(found: Sequence[_Found]) -> ToSearch:
 
 
 def _look_up(job: Job, reading: Reading, old_files: list[str], ranges: list[range]) -> list[_Found]:
-    stores = {job.request.folder.answers, job.context.store}  # they differ for an estimate
+    stores = {job.request.folder.answers, job.context.store}  # They differ for an estimate.
     segments = by_bucket([segment for store in stores for segment in current(segments_in(store))], ranges)
     checkpoints = by_bucket(usable(segments_in(job.request.folder.checkpoints)), ranges)
     asked = job.gathered(CHUNK_KEYS, [chunk.name for chunk in reading.chunks], ranges)
@@ -189,27 +190,24 @@ def _look_up_bucket(
     stored = merged(stored)
 
     numbers, firsts = distinct(asked)
-    known, also_prove = (
-        known_of(asked.take(firsts), stored),
-        united(values(asked, "also_prove"), numbers, len(firsts)),
-    )
+    known = known_of(asked.take(firsts), stored)
+    also_prove = united(values(asked, "also_prove"), numbers, len(firsts))
     until = values(known, "seconds") + (context.settings.time_limit or np.inf)
     is_solved = facts_in(known).meet(context.settings.goal, also_prove)
     unsolved = with_columns(known, until=until, also_prove=also_prove).filter(~is_solved)
     timed_out = values(unsolved, "timed_out")
 
-    def listed(history: History, questions: pa.Table) -> list[RowRange]:
+    def write_to_search(history: History, questions: pa.Table) -> list[RowRange]:
         ranges: list[RowRange] = []
         for rows in with_checkpoints(questions, checkpoints, bucket, damaged):
-            ranges.append(
-                RowRange(f"{number}-{history.name.lower()}-{len(ranges)}", range(len(rows)), history)
-            )
-            TO_SEARCH.write(context.scratch, ranges[-1].file, rows)
+            file = f"{number}-{history.name.lower()}-{len(ranges)}"
+            TO_SEARCH.write(context.scratch, file, rows)
+            ranges.append(RowRange(file, range(len(rows)), history))
         return ranges
 
     to_search = ToSearch(
-        listed(History.UNSEEN, unsolved.filter(~timed_out))
-        + listed(History.BOUNDED, unsolved.filter(timed_out)),
+        write_to_search(History.UNSEEN, unsolved.filter(~timed_out))
+        + write_to_search(History.BOUNDED, unsolved.filter(timed_out)),
         int(values(unsolved, "n").max(initial=0)),
     )
     if not len(old):
@@ -231,7 +229,7 @@ def _unasked(gone: pa.Table) -> Unasked:
 
 
 def _scan_old_part(context: TaskContext, folder: Folder, number: int, part: Part) -> _OldPart:
-    """A part of another table than `positions` is only checked for damage."""
+    """Write the keys of an old part of `positions` to scratch files. Only check any other part for damage."""
     sources, n = set[str](), set[int]()
     if part.table != "positions":
         return _OldPart(Spilled([], 0, not is_intact(part)), sources, n)

@@ -27,10 +27,10 @@ from .read import Chunk
 from .search import Search
 from .write import ANSWERED, TABLES, names_of, write_parts
 
-SECONDS_BETWEEN_TABLES = 60.0  # or longer, so that writing them takes a twentieth of the time at most
-_TIMES_AS_LONG = 20
+SECONDS_BETWEEN_TABLES = 60.0  # at least
+_PAUSE_PER_SECOND_OF_WRITING = 20  # Writing the tables then takes a twentieth of the time at most.
 DRAFT_FOLDERS = 16
-_SECONDS_PER_ROW = 5e-6  # of one worker, to write the tables; for before that has been seen
+_SECONDS_PER_ROW = 5e-6  # This guess at one worker's speed of writing serves until that has been timed.
 
 
 class Publisher:
@@ -41,7 +41,7 @@ class Publisher:
         self._segments = {each.place.name for each in current(segments_in(job.context.store))}
         # Only a finished run may drop rows.
         self.may_publish_early = not job.request.is_temporary and plan.keeps_every_row
-        # As last written: the rows of `positions` with each status, and of `errors`.
+        # This counts the rows that were last written: those of `positions` by status, and those of `errors`.
         self.counts = Counter(errors=plan.reading.errors)
         self.search_errors: list[ErrorRow] = []  # the first few
 
@@ -52,17 +52,19 @@ class Publisher:
         return time.monotonic() >= (self._due_at or 0)
 
     def _schedule(self, seconds_it_takes: float) -> None:
-        self._due_at = time.monotonic() + max(SECONDS_BETWEEN_TABLES, _TIMES_AS_LONG * seconds_it_takes)
+        self._due_at = time.monotonic() + max(
+            SECONDS_BETWEEN_TABLES, _PAUSE_PER_SECOND_OF_WRITING * seconds_it_takes
+        )
 
     def publish_early(self, search: Search) -> bool:
-        """With the questions that are done so far. Returns whether the tables were replaced.
+        """Write the tables with the questions that are done so far, and return whether they were replaced.
 
         If they may not be, only the store's many small segments are merged.
         """
         started = time.monotonic()
         try:
             self.publish(search, with_tables=self.may_publish_early)
-        except Refused as error:  # somebody changed a part meanwhile, which need not end the search
+        except Refused as error:  # Somebody changed a part meanwhile, which need not end the search.
             self._job.warn([str(error)])
             return False
         finally:
@@ -122,7 +124,7 @@ def _damaged(store: StoragePath) -> Failed:
 
 
 class _Compacted(NamedTuple):
-    segment: str | None  # it holds all that is known in this bucket
+    segment: str | None  # It holds all that is known in this bucket.
     damaged: list[StoragePath]
 
 
@@ -136,9 +138,8 @@ def _compact_and_route(
     """Merge one bucket's segments into one, and sort its answers by the chunks that asked for them."""
     asked = ASKED.read(context.scratch, number)
     is_compact = len(segments) == 1 and segments[0].lies_within(bucket)
-    stored, damaged = read_segments(
-        () if is_compact and not (len(asked) or checkpoints) else segments, bucket
-    )
+    needs_reading = not is_compact or len(asked) or checkpoints
+    stored, damaged = read_segments(segments if needs_reading else (), bucket)
     stored = merged(stored)
     segment = segments[0].place.name if is_compact and not damaged else add_segment(context.store, stored)
     damaged += compact_checkpoints(context.checkpoints, stored, checkpoints, bucket)
@@ -153,7 +154,7 @@ def _compact_and_route(
 
 
 def _grouped(chunks: Sequence[Chunk], rows: int) -> Iterator[Sequence[Chunk]]:
-    """The chunks of each part. There is always a part."""
+    """Yield the chunks of each part. There is always at least one part."""
     start = weight = 0
     for at, chunk in enumerate(chunks):
         if at > start and weight + chunk.weight > rows:

@@ -46,16 +46,16 @@ _MOST_CHUNKS_IN_A_PORTION = 2**20
 
 
 class Chunk(NamedTuple):
-    name: int  # they rise through the input, with gaps
+    name: int  # Names rise through the input, with gaps.
     rows: int
     games: int
     errors: int
-    weight: int  # as so many plain rows, in memory
+    weight: int  # the memory that it takes, counted in rows of ordinary size
 
 
 @dataclass
 class Reading:
-    """What some input amounts to."""
+    """What was found in the input, or in a portion of it."""
 
     chunks: list[Chunk] = field(default_factory=list)
     short_games: int = 0
@@ -63,7 +63,7 @@ class Reading:
     worst_errors: dict[str, ErrorRow] = field(default_factory=dict)  # by source
     sources_with_rows: set[str] = field(default_factory=set)
     tally: Tally = field(default_factory=Tally)
-    sources: Sources = field(default_factory=lambda: Sources([], 0))  # only of the whole input
+    sources: Sources = field(default_factory=lambda: Sources([], 0))  # A portion leaves this empty.
 
     @property
     def rows(self) -> int:
@@ -89,6 +89,7 @@ class Reading:
 
 
 def _gravity(error: ErrorRow) -> tuple[bool, bool]:
+    """Rank an error. A missing option is the gravest, and then a failure of the whole file."""
     return bool(error.options), error.record is None
 
 
@@ -119,14 +120,14 @@ def read_input(job: Job, state: FolderState) -> Reading:
 
 
 def _repeatable(job: Job, number: int, source: Source) -> Source:
-    """A stream is copied to where any task can read it, as often as need be."""
+    """Copy a stream to where any task can read it, as often as need be. Return any other source as it is."""
     if not source.is_stream:
         return source
     try:
         with source.open() as stream:
             data = stream.read(MAX_FILE_BYTES + 1)
     except OSError:
-        return source  # reading it will give the error its row
+        return source  # Reading it will give the error its row.
     (copy := job.context.scratch / f"stream-{number}").write(data, durable=False)
     return source._replace(place=copy, size=len(data), is_stream=False)
 
@@ -210,8 +211,10 @@ def origins(selection: Selection) -> pa.Table:
     records, rows = selection.records, selection.rows
     of_record = rows["entry"].copy()
     labels = pa.nulls(len(records.numbers), pa.string()) if records.labels is None else records.labels
+    # There is either a source for each record, or one for them all.
+    of_source = of_record if len(records.sources) > 1 else np.zeros_like(of_record)
     columns = {
-        "source": pa.array(records.sources, pa.string()).take(of_record * (len(records.sources) > 1)),
+        "source": pa.array(records.sources, pa.string()).take(of_source),
         "record": records.numbers[of_record],
         "ply": pa.array(rows["ply"], mask=rows["ply"] == ABSENT),
         "label": pa.array(labels, pa.string()).take(of_record),

@@ -19,7 +19,7 @@ class Request:
     address: str | None
     overwrite: bool = False
     quiet: bool = False
-    is_resumed: bool = False  # by `discmax resume`, whose user has not named the inputs
+    is_resumed: bool = False  # `discmax resume` made the request, so the user has not named the inputs.
     clock_at_start: float = field(default_factory=time.monotonic)
     keys: Keys | None = None  # questions in memory, in place of inputs
-    is_temporary: bool = False  # the folder, so that an unfinished run's tables are of no use
+    is_temporary: bool = False  # The folder will be deleted, so an unfinished run's tables are of no use.

@@ -50,7 +50,7 @@ def run_job(request: Request, interrupts: Interrupts) -> Summary:
         progress_log = ProgressLog(job, folder_state, plan, search, tables, lock)  # for `discmax status`
         try:
             search.start_workers()
-            with interrupts.deferred():  # Ctrl-C now waits for the next step
+            with interrupts.deferred():  # Ctrl-C now waits for the next step.
                 while not search.is_finished:
                     if progress_log.is_due:
                         progress_log.tick()
@@ -65,7 +65,7 @@ def run_job(request: Request, interrupts: Interrupts) -> Summary:
             with interrupts.only_a_second_signal_stops():
                 search.stop(wait=was_stopped)
                 progress_log.log_stop(publish=was_stopped or not job.pool.is_large_job)
-            interrupts.check()  # if Ctrl-C made the workers fail, report the Ctrl-C
+            interrupts.check()  # If Ctrl-C made the workers fail, report the Ctrl-C.
             raise
 
         # 7. Write the tables. Until they are all in place, the log says that the run is unfinished.

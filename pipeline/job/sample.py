@@ -41,8 +41,12 @@ def name_of_band(band: int) -> str:
 
 
 def _draw_from(context: TaskContext, span: RowRange, share: float) -> Sample:
-    """The questions are in the order of their hashes, which is a shuffle with a fixed seed."""
-    rows = TO_SEARCH.read(context.scratch, span.file).drop_columns("checkpoint")  # too large to bring back
+    """Draw that share of each stratum from one file.
+
+    The first rows are a fair sample, since the order of the hashes is a shuffle with a fixed seed.
+    """
+    # The checkpoints are too large to send back to the driver.
+    rows = TO_SEARCH.read(context.scratch, span.file).drop_columns("checkpoint")
     groups = strata(rows)
     sizes = np.bincount(groups)
     counts = Counter({group: size for group, size in enumerate(sizes.tolist()) if size})
@@ -53,11 +57,9 @@ def _draw_from(context: TaskContext, span: RowRange, share: float) -> Sample:
 def draw(job: Job, ranges: Sequence[RowRange]) -> Sample:
     share = _MOST_DRAWN / max(sum(len(span.rows) for span in ranges), 1)
     draws = job.map("sample", _draw_from, [(span, share) for span in ranges if span.rows])
-    rows, sizes = (
-        joined([each.rows for each in draws], TO_SEARCH.schema),
-        sum((each.sizes for each in draws), Counter[int]()),
-    )
+    rows = joined([each.rows for each in draws], TO_SEARCH.schema)
+    sizes = sum((each.sizes for each in draws), Counter[int]())
     groups = strata(rows)
-    # One of each stratum, the shallow ones first; then from each in proportion to its size.
-    turns = ranks(groups) / np.array([sizes[group] for group in groups.tolist()])
-    return Sample(rows.take(np.lexsort((groups, turns))), sizes)
+    # One question of each stratum comes first, by rising N. Then each gives in proportion to its size.
+    place_in_stratum = ranks(groups) / np.array([sizes[group] for group in groups.tolist()])
+    return Sample(rows.take(np.lexsort((groups, place_in_stratum))), sizes)

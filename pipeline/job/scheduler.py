@@ -27,8 +27,8 @@ TURN = 1.0  # seconds of search that a question gets after it has outlasted its 
 _DRIVER_SECONDS, _DRIVER_SECONDS_WHEN_LONG = 0.003, 0.008
 _FIRST_RANGE, _SMALLEST_RANGE = 256, 16
 _RETRY_PARTS = 8  # the parts into which a range is cut when its worker dies
-_MEMORY_OF_PACE = 0.98  # the weight of the past in the estimate of questions a second
-_WORTH_A_CPU = 10.0  # seconds of work
+_WEIGHT_OF_THE_PAST = 0.98  # in the estimate of questions a second
+_SECONDS_WORTH_A_CPU = 10.0
 
 
 class History(enum.IntEnum):
@@ -56,10 +56,10 @@ class _Turn(NamedTuple):
 class RangeResult(NamedTuple):
     """What became of a range."""
 
-    taken: int  # its first rows; the others were not touched
-    done: int  # of those taken
+    taken: int  # This many of its first rows were searched, and the others were not touched.
+    done: int  # This many of those need no more search.
     seconds: float
-    unfinished: RowRange | None = None  # the rest of those taken, but for `split`
+    unfinished: RowRange | None = None  # the rest of those taken, except for `split`
     split: SplitSearch | None = None
 
 
@@ -68,7 +68,7 @@ class Assignment:
     seconds: float
     work: RowRange | SplitSearch
     unit: WorkUnit | None = None
-    failures: int = 0  # when it went out
+    failures: int = 0  # how often this work had failed when it went out
 
 
 class Scheduler:
@@ -79,9 +79,9 @@ class Scheduler:
         self._ready: set[SplitSearch] = set()  # those with work to hand out
         self._failures: dict[RowRange | SplitSearch, int] = {}
         self._losses_in_a_row = 0
-        self._questions = self._seconds = 0.0  # recently
+        self._recent_questions = self._recent_seconds = 0.0
         self.splits: dict[SplitSearch, _Turn] = {}  # the unfinished ones, oldest first
-        self.changed: set[SplitSearch] = set()  # for the caller to save, and clear
+        self.changed: set[SplitSearch] = set()  # The caller saves these, and clears the set.
         self.given_up: list[RowRange | SplitSearch] = []  # single questions that kept killing their workers
         self.done = self.tasks = 0
         self._add(sorted(ranges, key=lambda span: span.history))
@@ -100,22 +100,22 @@ class Scheduler:
 
     @property
     def useful_cpus(self) -> float:
-        """How many would be worth starting. There is no telling where a hard question ends."""
+        """The number of CPUs that are worth having. A hard question, whose end is unknown, can use any."""
         if any(split.seconds > 2 * LONG_SLICE for split in self.splits):
             return math.inf
         left = self.total - self.done
-        return min(left, left / (self._pace * _WORTH_A_CPU)) if self._pace else 1
+        return min(left, left / (self._pace * _SECONDS_WORTH_A_CPU)) if self._pace else 1
 
     @property
     def seconds_left(self) -> float:
-        """On one worker, at the present pace."""
+        """The seconds that one worker would still need at the present pace, or infinity if unknown."""
         is_known = self._pace and not any(split.seconds > LONG_SLICE for split in self.splits)
         return (self.total - self.done) / self._pace if is_known else math.inf
 
     @property
     def _pace(self) -> float:
-        """Questions a second on one worker; 0 until that is known."""
-        return self._questions / self._seconds if self._seconds else 0
+        """The questions that one worker does in a second, or 0 until that is known."""
+        return self._recent_questions / self._recent_seconds if self._recent_seconds else 0
 
     @property
     def resting(self) -> list[SplitSearch]:
@@ -125,35 +125,35 @@ class Scheduler:
         return [split for split, turn in self.splits.items() if split.seconds >= turn.ends_at]
 
     def put_in_a_file(self, splits: Iterable[SplitSearch], span: RowRange) -> None:
-        """These resting questions are now the rows of `span`, and have `bounded` rows in the tables."""
+        """Queue `span` in place of these resting searches, which are now its rows and count as `bounded`."""
         for split in splits:
             if self._forget(split) is History.UNSEEN:
                 self.unseen -= 1
         self._add([span])
 
     def assign(self, workers: int, busy: int, most_seconds: float = math.inf) -> Assignment | None:
-        """The next task, given that `busy` tasks are out already; None if it is better to wait."""
+        """Return the next task, given that `busy` tasks are out already, or None if it is better to wait."""
         if (idle := workers - busy) <= 0:
             return None
         short = max(SLICE, _DRIVER_SECONDS * busy)
         long = max(LONG_SLICE, _DRIVER_SECONDS_WHEN_LONG * workers) if self._queued >= workers else short
         long = min(long, most_seconds)
-        if self._retries:  # first, since a hard question could keep every worker for ever
+        if self._retries:  # These go first, since a hard question could keep every worker for ever.
             span = self._retries.pop()
             return Assignment(short, span, None, self._failures.get(span, 0))
         awake = self._ready.difference(self.resting)
-        # Of equals the oldest goes on, since its workers' tables of positions are filled for it.
+        # In a tie the oldest goes on, since the workers' tables of positions are filled for it.
         split = min(
             (each for each in self.splits if each in awake), key=lambda each: each.units_out, default=None
         )
         if split and not (self._queued and split.units_out):
-            unit = split.hand_out(long, 1 if self._queued else -(-idle // len(awake)))
+            unit = split.hand_out(long, 1 if self._queued else math.ceil(idle / len(awake)))
             self._review(split)
             return Assignment(long, split, unit, self._failures.get(split, 0))
         if not self._queued:
             return None
         if not self._pace:
-            return Assignment(short, self._take(min(_FIRST_RANGE, -(-self._queued // idle))))
+            return Assignment(short, self._take(min(_FIRST_RANGE, math.ceil(self._queued / idle))))
         # Ranges shrink towards the end, so that the workers finish together. But the driver must keep up.
         work_left = self._queued / self._pace
         seconds = min(max(work_left / workers, max(SLICE, _DRIVER_SECONDS * workers) / 2), long)
@@ -175,7 +175,7 @@ class Scheduler:
     def absorb(self, assignment: Assignment, result: object) -> None:
         self.tasks += 1
         work = assignment.work
-        if isinstance(work, SplitSearch) and work not in self.splits:  # given up meanwhile
+        if isinstance(work, SplitSearch) and work not in self.splits:  # It was given up meanwhile.
             return
         if isinstance(result, Lost):
             self._absorb_loss(assignment, result)
@@ -190,8 +190,8 @@ class Scheduler:
             self._review(work)
 
     def _absorb_range(self, span: RowRange, result: RangeResult) -> None:
-        self._questions = _MEMORY_OF_PACE * self._questions + result.taken
-        self._seconds = _MEMORY_OF_PACE * self._seconds + result.seconds
+        self._recent_questions = _WEIGHT_OF_THE_PAST * self._recent_questions + result.taken
+        self._recent_seconds = _WEIGHT_OF_THE_PAST * self._recent_seconds + result.seconds
         self._count_as_done(result.done, span.history)
         self._put_back(span.cut(result.taken))
         self._put_back(result.unfinished)
@@ -226,6 +226,7 @@ class Scheduler:
         self._count_as_done(1, work.history if isinstance(work, RowRange) else self._forget(work))
 
     def _review(self, split: SplitSearch) -> None:
+        """Note whether the search has work to hand out, and count it as done if it is over."""
         if split.can_hand_out:
             self._ready.add(split)
             return

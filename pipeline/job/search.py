@@ -45,7 +45,9 @@ def exchange_tasks(
 
 
 def _take_in(scheduler: Scheduler, executor: Executor, wait: bool = True) -> None:
-    for assignment, result in executor.collect(wait) if executor.busy else ():
+    if not executor.busy:
+        return
+    for assignment, result in executor.collect(wait):
         scheduler.absorb(assignment, result)
 
 
@@ -84,7 +86,11 @@ class Search:
 
     def step(self) -> None:
         job, scheduler = self._job, self.scheduler
-        executor = job.pool.executor_for(True, time.monotonic() - self._started, scheduler.seconds_left)
+        executor = job.pool.executor_for(
+            is_search=True,
+            seconds_so_far=time.monotonic() - self._started,
+            seconds_left=scheduler.seconds_left,
+        )
         job.interrupts.check()
         exchange_tasks(
             scheduler, executor, self._context, math.inf if job.pool.is_on_ray else _SLICE_IN_PROCESS
@@ -103,15 +109,14 @@ class Search:
             _take_in(self.scheduler, self._job.pool.executor)
 
     def save(self) -> None:
-        """Workers store their own answers. What they find together about a hard question is stored here."""
+        """Store what the split searches have found. The workers store all other answers themselves."""
         self._put_the_resting_in_a_file()
         if changed := self.scheduler.changed:
             context, questions = self._job.context, np.concatenate([split.question for split in changed])
             conclude(questions, context.settings.goal)
             checkpoints = {at: split.checkpoint for at, split in enumerate(changed)}
-            add_checkpoints(
-                context.checkpoints, checkpoint_rows(answers := answers_of(questions), checkpoints)
-            )
+            answers = answers_of(questions)
+            add_checkpoints(context.checkpoints, checkpoint_rows(answers, checkpoints))
             add_segment(context.store, merged(answers))
             changed.clear()
         self.taking_long = self.longest(WORTH_NAMING)
@@ -133,7 +138,7 @@ class Search:
         self.scheduler.put_in_a_file(resting, set_aside(self._context, rows, History.HAD_ITS_TURN))
 
     def _give_a_row(self, split: SplitSearch) -> None:
-        """The next `save` stores the question as one that was cut short, which gives it a `bounded` row."""
+        """Have the next `save` store the question as cut short, which gives it a `bounded` row."""
         split.question["timed_out"] = True
         self.scheduler.changed.add(split)
 
@@ -153,12 +158,12 @@ class Search:
         self.has_stopped = True
         for split in self.scheduler.splits:
             self._give_a_row(split)
-        self.save()  # before Ray is left, which may take long if its head is lost
+        self.save()  # This comes first, since leaving Ray may take long if its head is lost.
         if not pool.is_large_job:
             pool.stop_workers()
 
     def given_up(self) -> pa.Table:
-        """The keys of the questions that kept killing their workers."""
+        """Return the keys of the questions that kept killing their workers."""
         found = [
             TO_SEARCH.read(self._job.context.scratch, work.file, work.rows)
             if isinstance(work, RowRange)

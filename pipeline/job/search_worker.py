@@ -31,11 +31,14 @@ def search_range(context: TaskContext, span: RowRange, seconds: float) -> RangeR
     settings.kind.search.prepare(settings, context.most_turns)  # before the clock starts
     started = time.monotonic()
     deadline = started + seconds
-    found, saved, done, unfinished, split = list[pa.Table](), list[pa.Table](), 0, None, None
+    found: list[pa.Table] = []
+    saved: list[pa.Table] = []
+    done = 0
+    unfinished = split = None
     for rows in batches_of(TO_SEARCH.read(context.scratch, span.file, span.rows).combine_chunks()):
         (questions, concluded, in_hand, split_at), checkpoints = search_batch(rows, settings, deadline)
         split = in_hand if in_hand and not in_hand.over else None
-        # Those after the last that was touched can stay where they are.
+        # The questions after the last that was touched can stay in their file.
         touched = np.flatnonzero(questions["nodes"] != values(rows, "nodes"))
         taken = len(rows) if concluded.all() else 1 + max(split_at, *checkpoints, int(touched.max(initial=0)))
         found.append(answer_table(rows[:taken], facts_of(questions[:taken])))
@@ -58,7 +61,7 @@ def search_range(context: TaskContext, span: RowRange, seconds: float) -> RangeR
 
 
 def batches_of(rows: pa.Table, first: int = 256) -> Iterator[pa.Table]:
-    """A question that has a checkpoint goes alone, since its search starts from that."""
+    """Cut the rows into batches. A question with a checkpoint goes alone, since its search starts there."""
     with_checkpoints = np.flatnonzero(pc.is_valid(rows["checkpoint"])).tolist()
     return (rows[span] for span in paced(len(rows), first, alone=with_checkpoints))
 
@@ -72,7 +75,9 @@ def search_batch(
     """
     posed = questions_in(rows, np.minimum(values(rows, "until") - values(rows, "seconds"), most_seconds))
     posed["also_prove"] = values(rows, "also_prove")
-    searcher, saved, checkpoints = settings.kind.search.own_searcher(), rows["checkpoint"][0].as_py(), {}
+    searcher = settings.kind.search.own_searcher()
+    saved = rows["checkpoint"][0].as_py()
+    checkpoints = {}
     for standing in slices(posed, settings.goal, searcher, SLICE, saved, deadline):
         split, is_time_up = standing.split, time.monotonic() >= deadline
         if split and (split.over or is_time_up):

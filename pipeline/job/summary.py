@@ -20,7 +20,7 @@ from .publish import Publisher
 from .search import Search
 
 SECONDS_BETWEEN_UPDATES = 2.0
-SECONDS_BETWEEN_ROWS_IN_S3 = 30.0  # a bucket may keep every version of `runs`
+SECONDS_BETWEEN_ROWS_IN_S3 = 30.0  # An S3 bucket may keep every version of `runs`.
 
 
 @dataclass(frozen=True)
@@ -59,11 +59,11 @@ class Summary:
 
     def lines(self) -> list[str]:
         where = f"on {counted(self.workers, 'Ray worker')}" if self.workers else "without Ray"
+        reused = f", and reused {self.reused:,}" if self.reused else ""
         lines = [
             f"{counted(self.positions, 'row')} from {counted(self.files, 'file')}: "
             f"{self.exact:,} exact, {self.no_line:,} no_line, {self.bounded:,} bounded.",
-            f"Searched {self.searched:,} of {counted(self.questions, 'distinct question')} {where}"
-            f"{f', and reused {self.reused:,}' if self.reused else ''}; "
+            f"Searched {self.searched:,} of {counted(self.questions, 'distinct question')} {where}{reused}; "
             f"{self.wall_seconds:.1f} s in all.",
         ]
         lines += self.how_read
@@ -91,7 +91,7 @@ class Summary:
 
 
 class ProgressLog:
-    """It keeps the run's row of `runs` up to date, which is what `status` and `resume` read."""
+    """The writer of the run's row of `runs`, which `status` and `resume` read while the run goes on."""
 
     def __init__(
         self, job: Job, state: FolderState, plan: JobPlan, search: Search, publisher: Publisher, lock: Lock

@@ -23,7 +23,7 @@ from .read import CHUNK_ERRORS, CHUNK_GAMES, CHUNK_ROWS, Chunk
 
 # `positions` comes last, so that whoever sees a new row finds what belongs to it.
 TABLES = ("moves", "games", "errors", "positions")
-# For each bucket: its answers, once for each chunk that asked. `is_first` marks the earliest such chunk.
+# A bucket's file has each answer once for each chunk that asked. `is_first` marks the earliest such chunk.
 ANSWERED = ScratchFiles(
     "answered", extended(ANSWER, slot=pa.int32(), chunk=pa.int64(), is_first=pa.bool_()), "chunk"
 )
@@ -45,12 +45,13 @@ def write_parts(
     answer_files: Sequence[object],
     given_up: pa.Table,
 ) -> Written:
-    """Only the first part of a table is written even if it has no rows."""
+    """Write one part of each table. An empty part is written only if it is the table's first."""
     origins, answers, is_first = _joined_rows(context, chunks, answer_files)
     has_row = has_a_row(answers, context.settings)
     search_errors = _search_errors(origins, answers, given_up)
-    missing = int((~has_row & (look_up(answers, given_up) < 0)).sum()) if not has_row.all() else 0
+    missing = 0
     if not has_row.all():
+        missing = int((~has_row & (look_up(answers, given_up) < 0)).sum())
         origins, answers, is_first = origins.filter(has_row), answers.filter(has_row), is_first[has_row]
     input_errors = CHUNK_ERRORS.read_all(context.scratch, [chunk.name for chunk in chunks if chunk.errors])
     errors, settings = pa.concat_tables([input_errors, search_errors]), context.settings
@@ -60,8 +61,8 @@ def write_parts(
     counts = Counter[str]({**dict(zip(STATUSES, sizes, strict=True)), "errors": len(errors)})
 
     def positions(span: slice) -> pa.Table:
-        """Also counts, since the rows are held only while they are written."""
-        longer = slice(span.start, span.stop + 1)  # a row's `loss` may need the next row
+        """Return a batch of rows. Those without a loss are counted here, since the batch is not kept."""
+        longer = slice(span.start, span.stop + 1)  # A row's `loss` may need the next row.
         rows = position_rows(origins[longer], answers[longer], is_first[longer], settings)[:BATCH_ROWS]
         counts["without_loss"] += count_without_loss(rows)
         return rows
@@ -86,7 +87,7 @@ def write_parts(
 
 
 def _batches(rows: int) -> list[slice]:
-    """There is always one, if only an empty one."""
+    """Cut the rows into batches. There is always at least one, if only an empty one."""
     return [slice(start, start + BATCH_ROWS) for start in range(0, max(rows, 1), BATCH_ROWS)]
 
 
@@ -97,15 +98,14 @@ def names_of(chunks: Sequence[Chunk]) -> range:
 def _joined_rows(
     context: TaskContext, chunks: Sequence[Chunk], answer_files: Sequence[object]
 ) -> tuple[pa.Table, pa.Table, np.ndarray]:
-    """Where each row came from, its answer, and whether it is the first row of the input to ask that."""
+    """Return where each row came from, its answer, and whether it is the first of the input to ask that."""
     origins = CHUNK_ROWS.read_all(context.scratch, [chunk.name for chunk in chunks if chunk.rows])
     answers = ANSWERED.read_all(context.scratch, answer_files if chunks else (), names_of(chunks))
     # A chunk has no more slots than rows, so its first row's number can be its first slot's.
     sizes = [chunk.rows for chunk in chunks]
     starts = np.cumsum([0, *sizes])
-    slots = starts[np.searchsorted([chunk.name for chunk in chunks], values(answers, "chunk"))] + values(
-        answers, "slot"
-    )
+    chunk_of_answer = np.searchsorted([chunk.name for chunk in chunks], values(answers, "chunk"))
+    slots = starts[chunk_of_answer] + values(answers, "slot")
     in_slot = np.zeros(len(origins), np.int64)
     in_slot[slots] = np.arange(len(answers))
     of_row = in_slot[starts[:-1].repeat(sizes) + values(origins, "slot")]

@@ -19,7 +19,7 @@ class Migration(NamedTuple):
 
 
 def migrate(folder: Folder, state: FolderState, work: Workspace) -> Migration | None:
-    """Return None if the folder holds nothing of an earlier format."""
+    """Copy the answers of earlier formats into the store. Return None if the folder holds none."""
     damaged = format_2.migrate(folder, work)
     warnings = [f"{place} is damaged" for place in damaged or ()]
     if format_1.is_in(folder, state):
@@ -28,6 +28,6 @@ def migrate(folder: Folder, state: FolderState, work: Workspace) -> Migration | 
 
 
 def delete_old_files(folder: Folder) -> None:
-    """Call this only after the tables were written from today's store."""
+    """Delete the files of earlier formats. Call this only after tables were written from today's store."""
     format_1.delete_files(folder)
     format_2.delete_files(folder)

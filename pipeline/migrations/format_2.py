@@ -29,7 +29,7 @@ def _segments_of(folder: Folder) -> list[Segment]:
 
 
 def migrate(folder: Folder, work: Workspace) -> list[StoragePath] | None:
-    """Return the segments that are damaged, or None if the folder has no segment of this format."""
+    """Copy this format's segments into the store. Return the damaged ones, or None if it has no segments."""
     if not (segments := _segments_of(folder)):
         return None
     are_damaged = work.pool.map("migrate", _copy, [(segment, work.store) for segment in segments])

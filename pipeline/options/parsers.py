@@ -61,16 +61,8 @@ def parse_numbers(
     for item in items or [""]:
         span = re.fullmatch(r"\s*([0-9]{1,9})\s*(?:-\s*([0-9]{1,9})\s*)?", item)
         if not span or not lowest <= int(span[1]) <= int(span[2] or span[1]) <= highest:
-            raise Refused(
-                worded(
-                    "{} whole numbers from {} to {} ({}), not {!r}",
-                    opening,
-                    lowest,
-                    highest,
-                    examples,
-                    numbers,
-                )
-            )
+            template = "{} whole numbers from {} to {} ({}), not {!r}"
+            raise Refused(worded(template, opening, lowest, highest, examples, numbers))
         chosen.update(range(int(span[1]), int(span[2] or span[1]) + 1))
     return tuple(sorted(chosen))
 

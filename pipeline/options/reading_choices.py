@@ -52,11 +52,6 @@ def _parse_symbols(symbols: Any) -> tuple[str, ...]:
     text = ",".join(map(str, symbols)) if is_a_list else str(symbols)
     found = re.fullmatch(", ?".join([_SYMBOL] * 3), text)
     if not found or len(set(found.groups())) < 3:
-        raise Refused(
-            worded(
-                "{} is three different characters or integers (empty, black, white), not {!r:.60}",
-                SYMBOLS.name,
-                text,
-            )
-        )
+        template = "{} is three different characters or integers (empty, black, white), not {!r:.60}"
+        raise Refused(worded(template, SYMBOLS.name, text))
     return found.groups()

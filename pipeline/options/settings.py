@@ -66,8 +66,8 @@ class Settings:
     @classmethod
     def of(cls, n: NumberChoice | None = None, **options: Any) -> "Settings":
         """Check options that are given by their keywords."""
-        for keyword in options.keys() - _KEYWORDS:
-            raise TypeError(f"got an unexpected keyword argument {keyword!r}")
+        if unknown := options.keys() - _KEYWORDS:
+            raise TypeError(f"got an unexpected keyword argument {min(unknown)!r}")
         return cls.among(options | {N.keyword: n})
 
     @classmethod
@@ -80,6 +80,9 @@ class Settings:
         kind = kind_chosen_by(switched_on)
         kind.refuse_any_of(switched_on)
         posed = kind.pose(n, PASSES in switched_on)
+        given_n = n
+        if n and posed.largest_n:  # The kind tries every N up to the largest.
+            given_n = EVERY_N[: posed.largest_n]
         return cls(
             n=posed.n,
             passes=posed.passes,
@@ -90,7 +93,7 @@ class Settings:
             to_move=parse_side(arguments.get("to_move"), TO_MOVE),
             kind=kind,
             choices=Choices.of(arguments.get("columns"), arguments.get("symbols")),
-            given_n=n and (EVERY_N[: posed.largest_n] or n),
+            given_n=given_n,
         )
 
     @property
@@ -100,7 +103,12 @@ class Settings:
     @property
     def rows_per_game(self) -> int:
         """The most rows that one game can give."""
-        return self.rows_per_position * (len(self.plies.numbers) + self.plies.last if self.plies else 1)
+        if not self.plies:
+            return self.rows_per_position
+        positions = len(self.plies.numbers)
+        if self.plies.last:
+            positions += 1
+        return self.rows_per_position * positions
 
     @property
     def most_empties(self) -> int:
@@ -109,7 +117,8 @@ class Settings:
 
     @property
     def rules(self) -> str:
-        return RULES[self.passes]
+        strict, with_passes = RULES
+        return with_passes if self.passes else strict
 
     @property
     def recorded(self) -> dict[str, Any]:

@@ -22,7 +22,7 @@ class Workspace(NamedTuple):
     pool: WorkerPool
     scratch: StoragePath
     store: StoragePath  # New segments go here.
-    most_rows: int  # A task holds about this many.
+    most_rows: int  # A task holds about this many rows.
 
 
 class AnswerFile(NamedTuple):

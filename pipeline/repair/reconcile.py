@@ -15,7 +15,7 @@ from .extract import Bucket
 
 
 class Doubts:
-    """It keeps count of the questions of which some answer was turned down."""
+    """A count of the questions of which some answer was turned down."""
 
     def __init__(self) -> None:
         self._turned_down: list[pa.Table] = []
@@ -33,7 +33,7 @@ class Doubts:
 
 
 def store_what_the_tables_say(bucket: Bucket, store: StoragePath) -> int:
-    """Return how many questions had an answer that did not hold up."""
+    """Store a bucket's sound answers, and return how many questions had one that did not hold up."""
     doubts = Doubts()
     answers = with_their_moves(*read_tables(bucket, doubts))
     # Two rows of one question may contradict each other. They are stored even so, as the user has seen them.

@@ -62,7 +62,7 @@ def answers_of(questions: Questions) -> pa.Table:
 
 
 def known_of(keys: pa.Table, stored: pa.Table) -> pa.Table:
-    """For each key, its row of `stored`, or else one that knows nothing."""
+    """Return, for each key, its row of `stored`, or else a row that knows nothing."""
     found = look_up(keys, stored)
     if not (missing := found < 0).any():
         return stored.take(found)
@@ -74,15 +74,17 @@ def known_of(keys: pa.Table, stored: pa.Table) -> pa.Table:
 
 
 def merged(rows: pa.Table) -> pa.Table:
-    """One row for each question, sorted by hash, with all that its rows knew."""
+    """Return one row for each question, sorted by hash, with all that its rows knew."""
     numbers, firsts = distinct(rows)
-    while len(firsts) < len(rows):  # each round merges a question's rows in pairs
+    while len(firsts) < len(rows):  # Each round merges a question's rows in pairs.
         order = np.argsort(numbers, kind="stable")
-        is_second = np.flatnonzero(ranks(numbers[order]) % 2)
-        ones, others = order[is_second - 1], order[is_second]
-        pieces = [rows.take(np.delete(order, np.append(is_second - 1, is_second)))]
+        second_of_pair = np.flatnonzero(ranks(numbers[order]) % 2)
+        ones, others = order[second_of_pair - 1], order[second_of_pair]
+        pieces = [rows.take(np.delete(order, np.append(second_of_pair - 1, second_of_pair)))]
         for span in unpackable_spans(len(ones)):
-            merge(questions := questions_in(rows.take(ones[span])), questions_in(rows.take(others[span])))
+            questions = questions_in(rows.take(ones[span]))
+            merge(questions, questions_in(rows.take(others[span])))
             pieces.append(answers_of(questions))
-        numbers, firsts = distinct(rows := joined(pieces, ANSWER))
+        rows = joined(pieces, ANSWER)
+        numbers, firsts = distinct(rows)
     return rows.take(firsts)

@@ -45,7 +45,7 @@ def checksum(*pieces: bytes | memoryview) -> bytes:
 
 
 def encode_blocks(rows: pa.Table, by: str | None = None, block_rows: int = BLOCK_ROWS) -> bytes:
-    """`rows` are sorted by the column `by`. Without one, a range is of row numbers."""
+    """Return the file's bytes for rows that are sorted by the column `by`, or else indexed by row number."""
     order = values(rows, by) if by else np.arange(len(rows))
     batches = rows.combine_chunks().to_batches(block_rows)
     blocks, entries, row, at = [], [], 0, 0
@@ -68,10 +68,10 @@ def _checked_index(data: bytes) -> Index | None:
 
 
 class SortedBlockFile:
-    """Reading leaves out the blocks that are damaged, and sets `damaged`."""
+    """A reader of one block file. It leaves out the blocks that are damaged, and sets `damaged`."""
 
     def __init__(self, place: StoragePath, schema: pa.Schema, by: str | None, whole: bool = False) -> None:
-        """`whole` fetches it with one request, for a reader that wants all of it."""
+        """With `whole`, the file is fetched in one request, which suits a reader that wants all of it."""
         self.place, self._schema, self._by, self._whole = place, schema, by, whole
         self.damaged = False
 
@@ -112,7 +112,7 @@ class SortedBlockFile:
         return int(self._overlapping(wanted)["unpacked"].sum())
 
     def _blocks(self, wanted: range) -> Iterator[tuple[int, int, int, memoryview]]:
-        """The sound ones that overlap `wanted`: the range of each, its size when unpacked, and its bytes."""
+        """Yield each sound block that overlaps `wanted`: its range, its unpacked size and its bytes."""
         if not (blocks := self._overlapping(wanted).tolist()):
             return
         before, offset = _LENGTH.size + self._index.nbytes + CHECKSUM_BYTES, blocks[0][2]
@@ -141,7 +141,7 @@ class SortedBlockFile:
         return pa.Table.from_batches(self.batches(wanted), self._schema)
 
     def read_intact(self, wanted: range = EVERYTHING) -> pa.Table:
-        """For a file that this run wrote, and cannot do without."""
+        """Read a file that this run wrote and cannot do without. Raise Failed if it is damaged."""
         rows = self.read(wanted)
         if self.damaged:
             raise Failed(f"{self.place} was damaged during the run. Run the same command again")

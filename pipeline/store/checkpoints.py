@@ -23,31 +23,32 @@ _SEGMENTS_AT_ONCE = 64
 
 
 def usable(segments: Sequence[Segment]) -> list[Segment]:
-    """Another version of the search would misread them."""
+    """Keep the segments that this version of the search wrote, since it would misread any others."""
     return [segment for segment in segments if segment.tag == SOURCE_DIGEST]
 
 
 def checkpoint_rows(answers: pa.Table, checkpoints: Mapping[int, bytes]) -> pa.Table:
-    """`checkpoints` are by row of `answers`. An empty one is left out."""
+    """Return a row for each checkpoint that is not empty. `checkpoints` are keyed by row of `answers`."""
     saved = {at: each for at, each in checkpoints.items() if each}
     rows = answers.take(np.array(list(saved), np.int64))
     return with_columns(rows, checkpoint=pa.array(saved.values(), pa.binary())).select(CHECKPOINT.names)
 
 
 def add_checkpoints(folder: StoragePath, rows: pa.Table) -> None:
-    """Call this before their answers are stored, which would overtake the checkpoints before them."""
+    """Store checkpoints. Call this before storing their answers, which make the older checkpoints stale."""
     add_segment(folder, rows.select(CHECKPOINT.names).sort_by("hash"), SOURCE_DIGEST, CHECKPOINT_BLOCK_ROWS)
 
 
 def with_checkpoints(
     answers: pa.Table, segments: Sequence[Segment], bucket: range, damaged: list[StoragePath]
 ) -> Iterator[pa.Table]:
-    """A bucket's answers, which are sorted by hash, in pieces, with a column `checkpoint`.
+    """Yield a bucket's answers, which are sorted by hash, in pieces and with a column `checkpoint`.
 
     That is null unless there is one that no later search has overtaken. So it is null for a solved question.
     Any segments that are damaged are added to `damaged`.
     """
-    segments = segments if values(answers, "nodes").any() else ()
+    if not values(answers, "nodes").any():  # A question that was never searched has no checkpoint.
+        segments = ()
     shares = 1 + unpacked_bytes(segments, bucket) // _BYTES_AT_ONCE
     edges = [bucket.start + (bucket.stop - bucket.start) * share // shares for share in range(shares + 1)]
     cuts = values(answers, "hash").searchsorted(np.array(edges[:-1], np.uint64)).tolist()
@@ -65,7 +66,7 @@ def with_checkpoints(
 
 
 def _latest(segments: Sequence[Segment], hashes: range, damaged: list[StoragePath]) -> pa.Table:
-    """Each question's latest checkpoint. A long search saves one every few seconds, so there may be many."""
+    """Return each question's latest checkpoint. A long search saves one every few seconds."""
     latest = CHECKPOINT.empty_table()
     segments = [each for each in segments if each.first < hashes.stop and each.last >= hashes.start]
     for start in range(0, len(segments), _SEGMENTS_AT_ONCE):
@@ -79,8 +80,13 @@ def _latest(segments: Sequence[Segment], hashes: range, damaged: list[StoragePat
 def compact_checkpoints(
     folder: StoragePath, answers: pa.Table, segments: Sequence[Segment], bucket: range
 ) -> list[StoragePath]:
-    """Write those of a bucket that are still of use anew, so that `segments` can go. Returns the damaged."""
+    """Copy a bucket's checkpoints that are still of use, so that `segments` can go.
+
+    Return the segments that are damaged.
+    """
     damaged: list[StoragePath] = []
-    for rows in with_checkpoints(answers, segments, bucket, damaged) if segments else ():
+    if not segments:
+        return damaged
+    for rows in with_checkpoints(answers, segments, bucket, damaged):
         add_checkpoints(folder, rows.filter(pc.is_valid(rows["checkpoint"])))
     return damaged

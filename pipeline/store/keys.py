@@ -17,7 +17,7 @@ _SETTING = ("to_move", "player", "n", "passes", "kind")
 
 
 def _mixed(words: Hashes) -> Hashes:
-    """The finaliser of SplitMix64."""
+    """Scramble the bits with the finaliser of SplitMix64."""
     words = (words ^ (words >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
     words = (words ^ (words >> 27)) * np.uint64(0x94D049BB133111EB)
     return np.asarray(words ^ (words >> 31), np.uint64)
@@ -29,7 +29,7 @@ def _setting(columns: Mapping[str, NDArray[Any]]) -> Hashes:
 
 
 def key_table(columns: Mapping[str, NDArray[Any]]) -> pa.Table:
-    """The hash is stored, so it is part of the format: it must never change."""
+    """Return the keys with their hashes. The hash is part of the stored format, so it must never change."""
     hashes = _mixed(columns["black"] ^ _mixed(columns["white"] ^ _mixed(_setting(columns))))
     return pa.table({"hash": hashes, **columns}, KEY)
 
@@ -42,13 +42,14 @@ class Distinct(NamedTuple):
 
 
 def distinct(*tables: pa.Table) -> Distinct:
-    """Over the rows of all `tables`, one after another. Each has the columns of KEY."""
+    """Number the distinct questions in the rows of all `tables` together. Each has the columns of KEY."""
     columns = {name: np.concatenate([values(rows, name) for rows in tables]) for name in KEY.names}
-    # Given the other two, the hash determines the black discs.
+    # The black discs need no comparing, since the hash, the white discs and the setting determine them.
     hashes, white, setting = columns["hash"], columns["white"], _setting(columns)
     order = np.argsort(hashes, kind="stable")
     is_new = run_starts(hashes[order])
-    if (~is_new & (run_starts(white[order]) | run_starts(setting[order]))).any():  # two share a hash
+    two_share_a_hash = (~is_new & (run_starts(white[order]) | run_starts(setting[order]))).any()
+    if two_share_a_hash:
         order = np.lexsort((setting, white, hashes))
         is_new = run_starts(hashes[order]) | run_starts(white[order]) | run_starts(setting[order])
     numbers = np.empty(len(order), np.int64)
@@ -57,7 +58,7 @@ def distinct(*tables: pa.Table) -> Distinct:
 
 
 def look_up(wanted: pa.Table, among: pa.Table) -> Indices:
-    """For each row of `wanted`, the first row of `among` that has its question, or -1."""
+    """Return, for each row of `wanted`, the first row of `among` that has its question, or -1."""
     numbers, firsts = distinct(among, wanted)
     rows = firsts[numbers[len(among) :]]
     return np.where(rows < len(among), rows, -1)

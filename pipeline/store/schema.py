@@ -13,7 +13,7 @@ def check_version(place: StoragePath, version: int) -> None:
         raise Refused(f"{place} has the newer format {version}; upgrade discmax to open it")
 
 
-# A question. Bit 0 of a board is a1, and a side is 0 for black and 1 for white.
+# KEY is a question. Bit 0 of a board is a1, and a side is 0 for black and 1 for white.
 KEY = pa.schema(
     {
         "hash": pa.uint64(),
@@ -26,7 +26,7 @@ KEY = pa.schema(
         "kind": pa.uint8(),  # an index into KINDS
     }
 )
-# What is known of it. A move is its square's bit, or 64 for a pass. A bound of -1 is "no line".
+# ANSWER is what is known of it. A move is its square's bit, or 64 for a pass. A bound of -1 is "no line".
 # Under perfect play, values are those of the side to move, and passes fill the line up.
 ANSWER = pa.schema(
     [
@@ -43,5 +43,5 @@ ANSWER = pa.schema(
         ("seconds", pa.float64()),
     ]
 )
-# Where a question's search stopped, when it had taken so many nodes. Only the same version can go on from it.
+# CHECKPOINT is where a search stopped, after that many nodes. Only the same version can go on from it.
 CHECKPOINT = pa.schema([*KEY, ("nodes", pa.int64()), ("checkpoint", pa.binary())])

@@ -23,8 +23,8 @@ CURRENT = f"v{FORMAT_VERSION}"
 
 class Segment(NamedTuple):
     place: StoragePath
-    first: int  # hashes
-    last: int
+    first: int  # the lowest hash
+    last: int  # the highest
     rows: int
     tag: str | None
 
@@ -65,7 +65,7 @@ def by_bucket(segments: Sequence[Segment], buckets: Sequence[range]) -> list[lis
 def add_segment(
     folder: StoragePath, rows: pa.Table, tag: str = CURRENT, block_rows: int = BLOCK_ROWS
 ) -> str | None:
-    """`rows` are sorted by hash. Returns the segment's name, or None if there are no rows."""
+    """Write rows that are sorted by hash as a new segment. Return its name, or None if there are no rows."""
     if not len(rows):
         return None
     first, last = (rows["hash"][at].as_py() for at in (0, -1))
@@ -77,7 +77,7 @@ def add_segment(
 def read_segments(
     segments: Sequence[Segment], bucket: range, schema: pa.Schema = ANSWER
 ) -> tuple[pa.Table, list[StoragePath]]:
-    """The sound rows of a bucket, not yet merged, and the segments that are damaged."""
+    """Return the sound rows of a bucket, not yet merged, and the segments that are damaged."""
 
     def read(segment: Segment) -> tuple[pa.Table, bool]:
         file = segment.open(schema, whole=segment.lies_within(bucket))
@@ -93,12 +93,12 @@ def read_segments(
 
 
 def unpacked_bytes(segments: Sequence[Segment], bucket: range) -> int:
-    """The memory that reading this bucket would take, by the segments' indexes."""
+    """Return the memory that reading this bucket would take, according to the segments' indexes."""
 
     def of_one(segment: Segment) -> int:
         try:
             return segment.open().unpacked_bytes(bucket)
         except FileNotFoundError:
-            return 0  # reading it will name it as damaged
+            return 0  # Reading it will name it as damaged.
 
     return sum(at_once(of_one, segments, segments[0].place)) if segments else 0

@@ -4,6 +4,7 @@ That brings together rows that belong together, in a job that is too large for a
 are many files, their pieces are first merged in rounds, or the reads would grow with the square of the job.
 """
 
+import math
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -26,7 +27,7 @@ MapTasks = Callable[[Callable[..., Any], list[tuple[Any, ...]]], list[Any]]
 class Spilled(NamedTuple):
     files: list[str]
     rows: int
-    damaged: bool  # the rows broke off
+    damaged: bool  # The rows broke off before their end.
 
 
 class ScratchFiles(NamedTuple):
@@ -34,7 +35,7 @@ class ScratchFiles(NamedTuple):
 
     prefix: str
     schema: pa.Schema
-    sorted_by: str | None = None  # without it, a range is of row numbers
+    sorted_by: str | None = None  # Without it, a range is of row numbers.
     block_rows: int = BLOCK_ROWS
 
     def write(self, scratch: StoragePath, name: object, rows: pa.Table) -> None:
@@ -44,7 +45,7 @@ class ScratchFiles(NamedTuple):
         self._place(scratch, name).write(data, durable=False)
 
     def _place(self, scratch: StoragePath, name: object) -> StoragePath:
-        """S3 limits the requests to each prefix, so the names begin in 256 ways."""
+        """Return a file's path. The names begin in 256 ways, since S3 limits the requests to each prefix."""
         return scratch / f"{zlib.crc32(str(name).encode()) % 256:02x}-{self.prefix}-{name}"
 
     def spill(
@@ -90,7 +91,10 @@ class ScratchFiles(NamedTuple):
     def gathered(
         self, scratch: StoragePath, names: Sequence[object], wanted: Sequence[range], map_tasks: MapTasks
     ) -> list[Sequence[object]]:
-        """For each of the `wanted` ranges, which are in order: a few files with its rows, in their order."""
+        """Return, for each of the `wanted` ranges, a few files that have its rows in their order.
+
+        The ranges must be in order. If there are too many files, `map_tasks` merges them first.
+        """
         shares, most = [(wanted, names)], MOST_FILES_IN_S3 if scratch.in_s3 else MOST_FILES
         while any(len(ranges) > 1 and len(files) > most for ranges, files in shares):
             merges: list[tuple[Any, ...]] = []
@@ -105,9 +109,9 @@ class ScratchFiles(NamedTuple):
 def _after_one_round(
     ranges: Sequence[range], files: Sequence[object], merges: list[tuple[Any, ...]]
 ) -> Iterator[tuple[Sequence[range], Sequence[object]]]:
-    """Cut the ranges into FAN_IN shares, each with FAN_IN times fewer files. Adds the work to `merges`."""
+    """Cut the ranges into FAN_IN shares, each with FAN_IN times fewer files. Add the work to `merges`."""
     groups = [files[start : start + FAN_IN] for start in range(0, len(files), FAN_IN)]
-    step = -(-len(ranges) // FAN_IN)
+    step = math.ceil(len(ranges) / FAN_IN)
     for share in (ranges[start : start + step] for start in range(0, len(ranges), step)):
         span = range(share[0].start, share[-1].stop)
         names = [f"merged-{len(files)}-{span.start:x}-{number}" for number in range(len(groups))]
@@ -116,6 +120,6 @@ def _after_one_round(
 
 
 def buckets(rows: int, most: int) -> list[range]:
-    """Equal ranges of hashes, a power of two of them, each with about `most` of `rows` or fewer."""
+    """Cut the hashes into a power of two of equal ranges, so that each has about `most` rows or fewer."""
     width = 2**64 >> ((max(rows, 1) - 1) // most).bit_length()
     return [range(start, start + width) for start in range(0, 2**64, width)]

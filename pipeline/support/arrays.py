@@ -1,4 +1,4 @@
-"""Between NumPy and Arrow."""
+"""Helpers for NumPy arrays and Arrow tables."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -14,7 +14,7 @@ def values(rows: pa.Table, name: str) -> NDArray[Any]:
 
 
 def joined(tables: Sequence[pa.Table], schema: pa.Schema) -> pa.Table:
-    """One table in one piece, also of no tables."""
+    """Join the tables into one contiguous table, which is empty if there are none."""
     return pa.concat_tables(tables).combine_chunks() if tables else schema.empty_table()
 
 
@@ -29,22 +29,23 @@ def extended(schema: pa.Schema, **types: pa.DataType) -> pa.Schema:
 
 
 def run_starts(ordered: NDArray[Any]) -> NDArray[np.bool_]:
-    """Where a value differs from the one before it."""
+    """Say for each value whether it differs from the one before it. The first always does."""
     starts = np.ones(len(ordered), bool)
     starts[1:] = ordered[1:] != ordered[:-1]
     return starts
 
 
 def united(masks: NDArray[np.uint64], groups: NDArray[Any], count: int) -> NDArray[np.uint64]:
-    """For each of so many groups, the bits that any of its masks has."""
+    """Return, for each of `count` groups, the bits that any of its masks has."""
     found, has_any = np.zeros(count, np.uint64), masks != 0
     np.bitwise_or.at(found, groups[has_any], masks[has_any])
     return found
 
 
 def ranks(groups: NDArray[np.int64]) -> NDArray[np.int64]:
-    """How many of its group come before each item."""
+    """Return, for each item, how many of its group come before it."""
     order, found = np.argsort(groups, kind="stable"), np.empty(len(groups), np.int64)
     places = np.arange(len(groups))
-    found[order] = places - np.maximum.accumulate(places * run_starts(groups[order]))
+    start_of_group = np.maximum.accumulate(np.where(run_starts(groups[order]), places, 0))
+    found[order] = places - start_of_group
     return found

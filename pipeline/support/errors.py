@@ -13,7 +13,7 @@ def _rebuilt(error_type: type[BaseException], arguments: tuple[Any, ...]) -> Bas
 
 
 class _Picklable(BaseException):
-    """Python unpickles an error by calling its class with `args`, which most constructors do not take."""
+    """An error that is unpickled without calling its constructor, which may not take `args`."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _rebuilt, (type(self), self.args), vars(self)

@@ -12,7 +12,8 @@ from types import FrameType
 from .errors import Stopped
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-_ONE_REQUEST = 0.5  # seconds; `timeout` signals both us and our group
+# Signals this close together count as one, since `timeout` signals both us and our group.
+_SECONDS_OF_ONE_REQUEST = 0.5
 
 
 class Interrupts:
@@ -28,7 +29,7 @@ class Interrupts:
             self._received, self._received_at = number, time.monotonic()
         elif self._is_swallowed:
             self._is_swallowed = False
-        elif time.monotonic() - self._received_at < _ONE_REQUEST:
+        elif time.monotonic() - self._received_at < _SECONDS_OF_ONE_REQUEST:
             return
         else:
             self._repeated = True
@@ -40,7 +41,7 @@ class Interrupts:
         return self._received is not None
 
     def raise_again_soon(self) -> None:
-        """For when the exception was swallowed."""
+        """Send the signal again in a moment, because its exception was swallowed."""
         self._is_swallowed = True
         self._repetition = threading.Timer(0.05, os.kill, (os.getpid(), self._received))
         self._repetition.start()
@@ -55,7 +56,7 @@ class Interrupts:
 
     @contextlib.contextmanager
     def only_a_second_signal_stops(self) -> Iterator[None]:
-        """For the work that a first signal would ask for anyway."""
+        """Ignore a first signal within the block, whose work that signal would ask for anyway."""
         self._is_finishing = True
         try:
             with self.deferred():
@@ -65,7 +66,7 @@ class Interrupts:
 
     @contextlib.contextmanager
     def deferred(self) -> Iterator[None]:
-        """For code that an exception at a random point would leave half done."""
+        """Make signals wait for `check`, in code that a sudden exception would leave half done."""
         self._deferrals += 1
         try:
             yield
@@ -77,13 +78,13 @@ _listening: Interrupts | None = None
 
 
 def was_signalled() -> bool:
-    """For a long wait in any thread, which should then be cut short."""
+    """Say whether a signal has come, so that a long wait in any thread can be cut short."""
     return _listening is not None and _listening.has_received
 
 
 @contextlib.contextmanager
 def listening() -> Iterator[Interrupts]:
-    """Only the main thread hears signals."""
+    """Catch signals within the block. Only the main thread hears them."""
     global _listening
     in_main_thread = threading.current_thread() is threading.main_thread()
     interrupts = (_listening if in_main_thread else None) or Interrupts()
@@ -93,7 +94,7 @@ def listening() -> Iterator[Interrupts]:
         try:
             yield interrupts
         except Exception:
-            interrupts.check()  # an import or the compiler may have dressed Stopped up as an error of its own
+            interrupts.check()  # An import or the compiler may have turned Stopped into an error of its own.
             raise
 
 
@@ -106,7 +107,7 @@ def _handled_by(interrupts: Interrupts) -> Iterator[None]:
     report_unraisable = sys.unraisablehook
 
     def repeat_stop(unraisable: "sys.UnraisableHookArgs") -> None:
-        """The compiler calls back from C, where an exception would be printed and lost."""
+        """Repeat a stop that was raised in a callback from the compiler's C code, where it is lost."""
         if not isinstance(unraisable.exc_value, Stopped):
             report_unraisable(unraisable)
         else:

@@ -25,21 +25,23 @@ class Progress:
         self._bar: Any = None
 
     def show(self, stage: str, done: int, total: int, noun: str, longest: Sequence[str] = ()) -> None:
-        """Call this as often as is convenient."""
+        """Show the progress if that is due. Call this as often as is convenient."""
         now = time.monotonic()
-        if stage not in self._starts or done < self._done[stage]:  # a stage may come round again
+        if stage not in self._starts or done < self._done[stage]:  # A stage may come round again.
             self._starts[stage] = now, done
         self._done[stage] = done
-        if self._quiet or now - self._shown_at < (
-            _SECONDS_BETWEEN_BARS if self._on_terminal or self._in_notebook else _SECONDS_BETWEEN_LINES
-        ):
+        pause = _SECONDS_BETWEEN_BARS if self._on_terminal or self._in_notebook else _SECONDS_BETWEEN_LINES
+        if self._quiet or now - self._shown_at < pause:
             return
         self._shown_at = now
-        text, (started, done_before) = f"{stage}: {done:,} of {counted(total, noun)}", self._starts[stage]
+        text = f"{stage}: {done:,} of {counted(total, noun)}"
+        started, done_before = self._starts[stage]
         if done_before < done < total:
             rate = (done - done_before) / (now - started)
-            text += f", {rate:,.{0 if rate >= 10 else 2}f} a second" if noun == "question" else ""
-            # The last few questions may be of another kind altogether.
+            if noun == "question":
+                decimals = 0 if rate >= 10 else 2
+                text += f", {rate:,.{decimals}f} a second"
+            # The last few questions may be far harder than the rest.
             if not longest or total - done > _TOO_FEW_TO_TELL:
                 text += f", about {timedelta(seconds=round((total - done) / rate))} left"
         lines = [text, *about_the_longest(longest)]
@@ -72,7 +74,7 @@ class Progress:
             self._bar.update(
                 self._bar.task_ids[0], completed=done, total=total, description=text, refresh=True
             )
-        except OSError:  # the terminal has hung up
+        except OSError:  # The terminal has hung up.
             self._quiet = True
 
     def close(self) -> None:

@@ -7,9 +7,12 @@ from collections.abc import Iterator
 
 @contextlib.contextmanager
 def reaper(script: str, argument: object) -> Iterator[int]:
-    """If we die within the block, the script runs with `argument` as $0. Yields its process group."""
+    """Yield the process group of a shell that runs the script if we die within the block.
+
+    The script gets `argument` as $0.
+    """
     shell = subprocess.Popen(
-        ["/bin/sh", "-c", f"read -r word || {{ {script}; }}", str(argument)],  # our death closes its input
+        ["/bin/sh", "-c", f"read -r word || {{ {script}; }}", str(argument)],  # Our death closes its input.
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

@@ -20,7 +20,7 @@ def _needs_a_mark(text: str) -> bool:
 
 
 def marked(text: str) -> str:
-    """Control characters are spelt out too, since the text may well go to a terminal."""
+    """Return text that a spreadsheet keeps as text. Control characters are spelt out, for terminals."""
     text = _CONTROLS.sub(lambda control: ascii(control[0])[1:-1], text)
     text = _FORMULA_WITHIN.sub(TEXT_MARK, text)
     return TEXT_MARK + text if _needs_a_mark(text) else text
@@ -32,8 +32,12 @@ def unmarked(text: str) -> str:
 
 
 def csv_line(cells: Iterable[object]) -> str:
-    """Python's own writer would quote only for the delimiter that it writes."""
-    texts = (marked(cell) if isinstance(cell, str) else "" if cell is None else str(cell) for cell in cells)
-    return ",".join(
-        '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text for text in texts
-    )
+    """Return a line of CSV. Unlike Python's own writer, this quotes for every common delimiter."""
+    return ",".join(map(_csv_cell, cells))
+
+
+def _csv_cell(cell: object) -> str:
+    if cell is None:
+        return ""
+    text = marked(cell) if isinstance(cell, str) else str(cell)
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text

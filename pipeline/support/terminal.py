@@ -30,7 +30,7 @@ def printable(text: str) -> str:
 
 
 def _is_in_names(char: str) -> bool:
-    """Python calls other scripts' spaces unprintable, and the joiners too."""
+    """Say whether this is a space or a joiner, which names may have though Python calls them unprintable."""
     return unicodedata.category(char) == "Zs" or char in "\N{ZERO WIDTH NON-JOINER}\N{ZERO WIDTH JOINER}"
 
 

@@ -23,7 +23,7 @@ def encoded(content: Mapping[str, object]) -> bytes:
 
 
 def decoded(data: bytes, place: StoragePath) -> dict[str, Any]:
-    """Raise Unsound for damage, and refuse a newer format. `place` is named in that refusal."""
+    """Return the content. Raise Unsound for damage, and refuse a newer format, naming `place`."""
     try:
         content: dict[str, Any] = json.loads(data)["content"]
     except (ValueError, KeyError, TypeError):
@@ -35,7 +35,7 @@ def decoded(data: bytes, place: StoragePath) -> dict[str, Any]:
 
 
 def read_json(place: StoragePath) -> dict[str, Any] | None:
-    """Return None if the file is not there."""
+    """Return the file's content, or None if it is not there."""
     try:
         return decoded(place.read(), place)
     except FileNotFoundError:

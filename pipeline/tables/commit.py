@@ -9,7 +9,7 @@ from .folder import BEING_REPLACED, Folder, TableFiles, not_ours
 from .manifest import Manifest, write_manifest
 from .parts import ONLY_PART, Part
 
-_MOST_PARTS_MOVED_HERE = 256  # in S3, where each takes a request; the workers move more
+_MOST_PARTS_MOVED_HERE = 256  # In S3 each move is a request, so the workers move any more than these.
 _NOTICE = b"discmax is replacing the parts of this table. If no run is under way, run the job again.\n"
 
 
@@ -26,7 +26,10 @@ def commit(
     segments: Sequence[str],
     map_tasks: MapTasks | None = None,
 ) -> None:
-    """`new_parts` are whole and durable, and so are the `segments` that hold their answers."""
+    """Move the new parts into place, and then write the manifest.
+
+    `new_parts` must be whole and durable, and so must the `segments` that hold their answers.
+    """
 
     def for_each(function: Callable[..., Any], calls: list[tuple[Any, ...]]) -> list[Any]:
         if map_tasks and folder.place.in_s3 and len(calls) > _MOST_PARTS_MOVED_HERE:
@@ -53,7 +56,8 @@ def _replace(place: StoragePath, old: TableFiles, parts: Sequence[StoragePath], 
     notice = parts[0].parent / BEING_REPLACED
     notice.write(_NOTICE)
     notice.move_to(place / BEING_REPLACED)
-    # A long listing that began before the notice may meet new parts. It then has this one too, and fails.
+    # A long listing that began before the notice may meet new parts. It has the first old part too, so
+    # deleting that one now makes its reader fail.
     place.delete_files(going[:1] if len(going) > 1 else [])
     for_each(StoragePath.move_to, [(part, place / part.name) for part in parts])
     place.delete_files(going)

@@ -25,7 +25,7 @@ from .parts import ONLY_PART, PART_NAME, Part, examine_part, read_part
 from .schema import SCHEMAS, as_frame, schema_in
 from .upgrade import RunRules, rules_of, upgraded
 
-# Not Parquet, so that pandas fails, with this name, while a table has both old and new parts.
+# This file is not Parquet, so pandas fails and names it while a table has both old and new parts.
 BEING_REPLACED = "being-replaced.parquet"
 _PRIVATE = "_work"
 _LOCK = "discmax.lock"
@@ -42,7 +42,7 @@ class TableFiles:
 
 
 def is_result_folder(place: StoragePath, entries: Sequence[DirEntry] | None = None) -> bool:
-    """`entries` are the folder's, if they are at hand."""
+    """Say whether discmax wrote this folder. Pass its `entries` if they are at hand."""
     try:
         names = {entry.name for entry in (place.entries() if entries is None else entries)}
         folder = Folder(place)
@@ -70,7 +70,7 @@ def refuse_inside_a_table(place: StoragePath, is_for_files: bool = False) -> Non
 
 
 def check_output_folder(place: StoragePath) -> None:
-    """For files that are not tables."""
+    """Refuse a folder that cannot take output other than tables, such as boards or proofs."""
     place.check_access()
     refuse_inside_a_table(place, is_for_files=True)
     if (entry := place.examine()) and entry.kind != "folder":
@@ -92,12 +92,12 @@ class Folder:
         self.checkpoints = self.private / "checkpoints"
         self.request = self.private / "request.json"
         self.scratch = self.private / "scratch"
-        # A new one for each run, since the tasks of a killed run may go on writing for a moment.
+        # Each run has its own, since the tasks of a killed run may go on writing for a moment.
         self.own_scratch = self.scratch / f"run-{secrets.token_hex(8)}"
 
     @classmethod
     def with_results(cls, path: Any) -> "Folder":
-        """For commands that only read."""
+        """Return the folder at `path` for reading, and refuse one that discmax did not write."""
         folder = cls(StoragePath.of(path))
         folder.place.check_access()
         if not is_result_folder(folder.place):
@@ -120,13 +120,14 @@ class Folder:
 
     @contextlib.contextmanager
     def locked(self) -> Iterator[Lock]:
-        """Be the only writer."""
+        """Hold the folder's lock, so that no other run writes there, and tidy up afterwards."""
         with contextlib.ExitStack() as stack:
             try:
                 self.check_may_write()
-                for new in reversed(_missing(self.place)):
+                for new in reversed(_missing_folders(self.place)):
                     stack.callback(new.delete_if_empty)
-                stack.callback(self.private.delete_if_empty)  # after the lock is closed, or NFS would keep it
+                # This runs after the lock is closed, or NFS would keep the folder.
+                stack.callback(self.private.delete_if_empty)
                 had_a_lock = bool(self.lock.examine())
                 lock = stack.enter_context(self.lock.lock(guarding=self.place))
             except OSError as error:
@@ -140,10 +141,12 @@ class Folder:
             yield lock
 
     def _delete_leftovers(self) -> None:
-        """Of a run that was killed."""
+        """Delete the scratch folders and the drafts that a killed run left behind."""
         for entry in self.scratch.entries():
             if _SCRATCH_OF_A_RUN.fullmatch(entry.name):
                 (self.scratch / entry.name).delete_tree()
+        if self.place.in_s3:
+            return
         folders = [
             self.place,
             self.private,
@@ -151,7 +154,7 @@ class Folder:
             self.checkpoints,
             *(self.place / name for name in SCHEMAS),
         ]
-        for folder in () if self.place.in_s3 else folders:
+        for folder in folders:
             drafts = [entry.name for entry in folder.entries() if DRAFT.fullmatch(entry.name)]
             for name in drafts:
                 (folder / name).delete_tree()
@@ -184,7 +187,7 @@ class Folder:
         return {name: self.table(name) for name in SCHEMAS}
 
     def batches(self, name: str, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
-        """The rows of a table, in order."""
+        """Yield the rows of a table, in order."""
         table = self.table(name)
         replaced = Refused(
             f"{self.place / name} is being replaced. If no run is under way, run the job again"
@@ -200,7 +203,7 @@ class Folder:
                 raise replaced from None
 
     def read(self, part: Part, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
-        """The rows of one part, with today's columns whatever its format."""
+        """Yield the rows of one part, with today's columns whatever its format."""
         schema = SCHEMAS[part.table]
         is_stored = set(columns or schema.names) <= set(schema_in(part.version, part.table).names)
         for rows in read_part(part, columns if is_stored else None):
@@ -219,7 +222,7 @@ class Folder:
         return next((KINDS[rows["kind"][0].as_py()] for rows in self.batches("positions", ["kind"])), None)
 
     def games_of(self, rows: pd.DataFrame) -> pd.DataFrame:
-        """The rows of `games` for these rows of `positions`."""
+        """Return the rows of `games` for these rows of `positions`."""
         records, batches = rows[["source", "record"]].drop_duplicates(), self.batches("games")
         found = (
             as_frame(each, "games").merge(records)
@@ -228,14 +231,14 @@ class Folder:
         return pd.concat(found)
 
     def moves_of(self, boards: Sequence[str]) -> pd.DataFrame:
-        """The rows of `moves` for these boards."""
+        """Return the rows of `moves` for these boards."""
         schema, wanted = SCHEMAS["moves"], pa.array(boards, pa.string())
         found = (rows.filter(pc.is_in(rows["board"], wanted)) for rows in self.batches("moves"))
         return as_frame(joined([rows for rows in found if len(rows)], schema), "moves")
 
 
-def _missing(place: StoragePath) -> list[StoragePath]:
-    """It and the folders above it, as far as they do not exist."""
+def _missing_folders(place: StoragePath) -> list[StoragePath]:
+    """Return the folder and those above it, as far as they do not exist."""
     missing = []
     while place != place.parent and not place.in_s3 and not place.examine():
         missing.append(place)

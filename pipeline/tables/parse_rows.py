@@ -30,7 +30,7 @@ _NAMES = {"to_move": SIDES, "player": SIDES, "rules": RULES, "kind": KIND_NAMES}
 
 
 def _codes(texts: pa.ChunkedArray | pa.Array, names: Sequence[str]) -> NDArray[np.int32]:
-    """-1 for any other text."""
+    """Return each text's index in `names`, or -1 for any other text."""
     codes: NDArray[np.int32] = pc.index_in(texts, pa.array(names)).fill_null(-1).to_numpy()
     return codes
 
@@ -41,7 +41,7 @@ def _numbers(rows: pa.Table, name: str, missing: int = NO_LINE) -> NDArray[np.in
 
 
 def keys_of_rows(rows: pa.Table) -> tuple[pa.Table, pa.Table]:
-    """The rows that ask a well-formed question, and their keys."""
+    """Return the rows that ask a well-formed question, and their keys."""
     codes, n = {name: _codes(rows[name], names) for name, names in _NAMES.items()}, _numbers(rows, "n")
     is_board = pc.match_substring_regex(rows["board"], "^[-XO]{64}$").fill_null(False).to_numpy()
     sound = is_board & (np.min([*codes.values()], axis=0) >= 0) & (n >= 1) & (n <= MAX_N)
@@ -50,27 +50,24 @@ def keys_of_rows(rows: pa.Table) -> tuple[pa.Table, pa.Table]:
     cells = np.frombuffer(boards.buffers()[1] or b"", np.uint8)[64 * boards.offset :][: 64 * len(rows)]
     to_move, player, passes, kind = (column[sound].astype(np.uint8) for column in codes.values())
     has_n = np.array([each.has_n for each in KINDS.values()])[kind]
-    turns = np.where(has_n, n[sound], MAX_N).astype(np.uint8)
-    return rows, key_table(
-        Keys(*parse_cells(cells), to_move, player, turns, passes.astype(bool), kind)._asdict()
-    )
+    stored_n = np.where(has_n, n[sound], MAX_N).astype(np.uint8)
+    keys = Keys(*parse_cells(cells), to_move, player, stored_n, passes.astype(bool), kind)
+    return rows, key_table(keys._asdict())
 
 
 def _with_counts(rows: pa.Table) -> pa.Table:
-    """Rows of a kind that has none get the bounds that stand for their status."""
+    """Give rows whose kind has no counts of discs the bounds that stand for their status."""
     if all(kind.has_counts for kind in KINDS.values() if kind.name in rows["kind"].unique().to_pylist()):
         return rows
     status = _codes(rows["status"], STATUSES)
-    lower, upper = (
-        np.where(status == EXACT, 64, NO_LINE),
-        np.where(status == STATUSES.index("no_line"), NO_LINE, 64),
-    )
+    lower = np.where(status == EXACT, 64, NO_LINE)
+    upper = np.where(status == STATUSES.index("no_line"), NO_LINE, 64)
     others = rows.drop_columns(["max_discs", "lower_bound", "upper_bound"])
     return with_columns(others, max_discs=lower, lower_bound=lower, upper_bound=upper)
 
 
 def _with_sound_values(rows: pa.Table) -> pa.Table:
-    """A value is written up to four times, which shows most damage."""
+    """Keep the rows whose status, value and bounds agree. Most damage makes them disagree."""
     value, lower, upper = (_numbers(rows, name) for name in ("max_discs", "lower_bound", "upper_bound"))
     status = statuses(lower.astype(np.int8), upper.astype(np.int8))
     in_range = (lower >= NO_LINE) & (lower <= upper) & (upper <= 64)
@@ -83,7 +80,7 @@ def _bounds(rows: pa.Table) -> tuple[Values, Values]:
 
 
 def _as_stored(rows: pa.Table, keys: pa.Table, facts: Facts) -> pa.Table:
-    """The rows of one part are of one kind."""
+    """Return the answers as the store keeps them. The rows must be of one kind, as those of a part are."""
     as_asked = keys_in(keys)._replace(n=_numbers(rows, "n").astype(np.uint8))
     kind = kind_numbered(values(keys, "kind").max(initial=0))
     return answer_table(keys, kind.search.as_stored(as_asked, facts))

@@ -35,7 +35,7 @@ UNSOUND = (pa.ArrowException, OSError, ValueError, KeyError)  # all that Arrow r
 
 class Part(NamedTuple):
     place: StoragePath
-    state: Literal["sealed", "unsealed", "damaged", "foreign"]  # format 1 has no seals
+    state: Literal["sealed", "unsealed", "damaged", "foreign"]  # Format 1 has no seals.
     version: int = FORMAT_VERSION
     rows: int = 0
     checksum: str = ""  # what the seal says; reading the part tests it
@@ -50,22 +50,25 @@ class Part(NamedTuple):
 
 
 def part_name(generation: str, number: int, parts: int) -> str:
-    """A table of one part keeps its name, so that one rename replaces it."""
+    """Return a part's file name. A table's only part always has the same, so that one rename replaces it."""
     return ONLY_PART if parts == 1 else f"part-{generation}-{number:06}.parquet"
 
 
 def write_part(
     place: StoragePath, table: str, row_groups: Iterable[pa.Table], notes: Mapping[bytes, bytes] | None = None
 ) -> Part:
-    """There is at least one row group, if only an empty one. A text column may come as a dictionary."""
+    """Write and seal a part.
+
+    There must be at least one row group, if only an empty one. A text column may come as a dictionary.
+    """
     sink, writer, rows = pa.BufferOutputStream(), None, 0
     for group in row_groups:
         writer = writer or pq.ParquetWriter(
             sink,
             group.schema,
             compression="zstd",
-            data_page_version="1.0",  # which most readers read
-            store_schema=False,  # or a dictionary would read back as one
+            data_page_version="1.0",  # Most readers can read this version.
+            store_schema=False,  # Otherwise a dictionary column would be read back as a dictionary.
             write_statistics=sorted(_WITH_STATISTICS.intersection(group.column_names)),
             dictionary_pagesize_limit=2**23,
             write_batch_size=BATCH_ROWS,
@@ -106,7 +109,7 @@ def _seal_in(tail: bytes) -> _Seal | None:
 
 
 def examine_part(place: StoragePath, table: str) -> Part:
-    """Whose a file with one of our names is. As a rule this reads only its end. Refuses a newer format."""
+    """Find out whose a file with one of our names is, as a rule from its end alone. Refuse a newer format."""
     tail = place.read(-_FIRST_READ)
     if _FIRST_READ < (needed := _footer_size(tail) + _SEAL.size) < 2**26:
         tail = place.read(-needed)
@@ -146,7 +149,7 @@ def is_intact(part: Part) -> bool:
 
 
 def read_part(part: Part, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
-    """Raises Damaged before the first row, or in format 1 wherever that shows."""
+    """Yield a part's rows. Raise Damaged before the first, or in format 1 wherever the damage shows."""
     with (
         pa.BufferReader(_checked_bytes(part.place)) if part.state == "sealed" else part.place.open() as source
     ):

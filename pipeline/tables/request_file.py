@@ -18,7 +18,7 @@ _LETTERS_IN_A_NAME = 200
 
 
 def read_request(folder: Folder) -> dict[str, Any] | None:
-    """Return None if there is no request. Raise Unsound if it is damaged."""
+    """Return the last request, or None if there is none. Raise Unsound if it is damaged."""
     if not (names := _pieces(folder)):
         return read_json(folder.request)
     try:
@@ -29,7 +29,7 @@ def read_request(folder: Folder) -> dict[str, Any] | None:
 
 
 def save_request(folder: Folder, request: dict[str, Any]) -> None:
-    """On a full disk this raises OSError, although the request is then on record."""
+    """Put the request on record. On a full disk this raises OSError, after spelling it out in names."""
     data = encoded(request)
     try:
         folder.request.write(data)

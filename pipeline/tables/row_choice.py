@@ -10,13 +10,13 @@ from .folder import Folder
 
 @dataclass(frozen=True)
 class RowChoice:
-    source: str | None = None  # may be just the end of a path
+    source: str | None = None  # This may be just the end of a path.
     record: int | None = None
     ply: int | None = None
     n: int | None = None
 
     def values_in(self, folder: Folder) -> dict[str, list[str] | list[int]]:
-        """For each column that was given, the values that fit."""
+        """Return, for each column that was given, the values that fit."""
         numbers = {"record": self.record, "ply": self.ply, "n": self.n}
         wanted: dict[str, list[str] | list[int]] = {
             name: [value] if abs(value) < 2**63 else []
@@ -34,16 +34,14 @@ def _sources_named(folder: Folder, name: str) -> list[str]:
         for rows in folder.batches("positions", ["source"])
         for source in rows["source"].unique().to_pylist()
     }
+    if name in sources:
+        return [name]
     parts = PurePath(name).parts
-    return (
-        [name]
-        if name in sources
-        else [each for each in sources if PurePath(each).parts[-len(parts) :] == parts]
-    )
+    return [each for each in sources if PurePath(each).parts[-len(parts) :] == parts]
 
 
 def sampling_keys(rows: pd.DataFrame, seed: int) -> "pd.Series[int]":
-    """A sample is drawn by a seeded hash of the question, so that the order of the rows does not matter.
+    """Return a seeded hash of each row's question, which draws a sample whatever the order of the rows.
 
     The rest of a question is the same for a whole run, and would only change what a seed draws.
     """

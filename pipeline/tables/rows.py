@@ -33,7 +33,7 @@ from .schema import SCHEMAS
 
 
 def named(names: Sequence[str], indices: NDArray[Any], missing: Flags | None = None) -> pa.DictionaryArray:
-    """Parquet takes a dictionary as it is, which is much quicker than finding one."""
+    """Return the names at these indices as a dictionary, which spares Parquet the work of finding one."""
     return pa.DictionaryArray.from_arrays(
         pa.array(indices.astype(np.int32), mask=missing), pa.array(names), safe=False
     )
@@ -85,7 +85,7 @@ def status_of(answers: pa.Table, settings: Settings) -> Values:
 
 
 def has_a_row(answers: pa.Table, settings: Settings) -> Flags:
-    """A question that is merely unfinished has no row: `bounded` means that its search was cut short."""
+    """Say which answers get a row. An unfinished one does only if it was cut short, and is then `bounded`."""
     return np.asarray((status_of(answers, settings) != BOUNDED) | values(answers, "timed_out"))
 
 
@@ -102,7 +102,8 @@ def _played(origins: pa.Table) -> Played:
 def position_rows(origins: pa.Table, answers: pa.Table, is_first: Flags, settings: Settings) -> pa.Table:
     keys, facts = shown(answers, settings)
     has_move = facts.line.lengths > 0
-    has_line = has_move | (statuses(facts.lower, facts.upper) == EXACT)  # which is empty if the game is over
+    # An exact answer has an empty line if the game is over.
+    has_line = has_move | (statuses(facts.lower, facts.upper) == EXACT)
     words = named(MOVE_NAMES, facts.line.values).dictionary_decode()
     first_moves = np.append(facts.line.values, 0)[facts.line.offsets[:-1]]
     best_lines, has_count, all_counted = line_counts(facts)
@@ -118,8 +119,8 @@ def position_rows(origins: pa.Table, answers: pa.Table, is_first: Flags, setting
         ),
         "best_lines": _integers(best_lines, ~has_count),
         "all_counted": pa.array(all_counted, mask=~(has_count | settings.goal.count_lines)),
-        "nodes": facts.nodes * is_first,
-        "seconds": facts.seconds * is_first,
+        "nodes": np.where(is_first, facts.nodes, 0),
+        "seconds": np.where(is_first, facts.seconds, 0),
         "empties": _integers(np.bitwise_count(~(keys.black | keys.white))),
         **dict.fromkeys(("margin", "loss"), pa.nulls(len(answers), pa.int64())),
     }

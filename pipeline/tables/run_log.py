@@ -84,12 +84,12 @@ def _without_a_row(request: Run | None, runs: Sequence[Run]) -> list[Run]:
 
 
 def is_absolute(source: str) -> bool:
-    """Whether an input's name means the same from any working directory."""
+    """Say whether an input's name means the same from any working directory."""
     return source.startswith(("/", "s3://"))
 
 
 def directory_of(run: Run, folder: Folder) -> StoragePath:
-    """The working directory, in which the run's inputs were named."""
+    """Return the run's working directory, in which its inputs were named."""
     directory = path_from_text(run["directory"], folder.place.path)
     return StoragePath(directory) if directory.startswith("/") else folder.place / directory
 
@@ -99,7 +99,7 @@ class RunLog:
         self, folder: Folder, inputs: Sequence[str], options: Mapping[str, Any], overwrite: bool
     ) -> None:
         self._folder, self._overwrite, self._started = folder, overwrite, datetime.now(UTC)
-        # Relative, so that a project can be moved whole.
+        # On a disk the directory is relative, so that a project can be moved whole.
         here = Path.cwd() if folder.place.in_s3 else os.path.relpath(Path.cwd(), folder.place.real().path)
         self._asked = {
             "version": __version__,
@@ -111,7 +111,7 @@ class RunLog:
 
     @contextlib.contextmanager
     def saved_as_the_last_request(self, earlier: Sequence[Run]) -> Iterator[None]:
-        """From now on this is the folder's last run, unless it is refused.
+        """Record this as the folder's last run, and take that back if the block refuses it.
 
         It may be stopped before it is refused. So it carries the requests that it displaces, for `resume`.
         """

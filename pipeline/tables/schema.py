@@ -18,7 +18,7 @@ _TIME = (pa.timestamp("us", "UTC"), "datetime64[us, UTC]")
 
 
 def _schema(**columns: tuple[pa.DataType, str]) -> pa.Schema:
-    """Pandas' own metadata goes with it. Without, a null would turn a column of integers into floats."""
+    """Return a schema with pandas' metadata, without which a null would turn integers into floats."""
     plain = pa.schema({name: arrow for name, (arrow, _) in columns.items()})
     empty = pd.DataFrame({name: pd.Series(dtype=dtype) for name, (_, dtype) in columns.items()})
     metadata = pa.Table.from_pandas(empty, plain, preserve_index=False).schema.metadata
@@ -121,7 +121,7 @@ SCHEMAS = {
         symbols=_TEXT,
     ),
 }
-# How many columns each format added. They come last.
+# Each format added this many columns, at the end of each table.
 _NEW_COLUMNS = {
     2: {"positions": 3, "moves": 2, "runs": 1},
     3: {"positions": 3, "moves": 2, "games": 1, "runs": 3},
@@ -129,18 +129,18 @@ _NEW_COLUMNS = {
 
 
 def schema_in(version: int, table: str) -> pa.Schema:
-    """The columns that a table has in that format."""
+    """Return the columns that a table has in that format."""
     later = sum(new.get(table, 0) for since, new in _NEW_COLUMNS.items() if since > version)
     return pa.schema(list(SCHEMAS[table])[: len(SCHEMAS[table]) - later])
 
 
 def schema_among(columns: list[str], table: str) -> pa.Schema:
-    """That of the newest format whose columns are all there, or else of the oldest."""
+    """Return the table's schema in the newest format whose columns are all there, or else in the oldest."""
     schemas = [schema_in(version, table) for version in range(FORMAT_VERSION, 0, -1)]
     return next((each for each in schemas if set(each.names) <= set(columns)), schemas[-1])
 
 
 def as_frame(rows: pa.Table, table: str) -> pd.DataFrame:
-    """Some rows and columns of a table, with the types that pandas gives the whole."""
+    """Return some rows and columns of a table as a DataFrame, with the types that pandas gives the whole."""
     frame: pd.DataFrame = rows.replace_schema_metadata(SCHEMAS[table].metadata).to_pandas(use_threads=False)
     return frame

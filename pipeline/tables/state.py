@@ -15,7 +15,7 @@ from .run_log import Run, read_runs
 
 @dataclass(frozen=True)
 class FolderState:
-    """When a run begins."""
+    """What an output folder holds when a run begins."""
 
     parts: list[Part]  # the readable ones, of all tables but `runs`
     runs: list[Run]
@@ -32,11 +32,12 @@ class FolderState:
 
 
 def inspect_folder(folder: Folder) -> FolderState:
-    """Refuses a folder in which a run would have to replace something that is not discmax's."""
+    """Return the folder's state. Refuse it if a run would have to replace a file that is not discmax's."""
     tables = folder.tables()
     for table in tables.values():
-        for place in (*(part.place for part in table.parts if part.state == "foreign"), *table.strays):
-            raise not_ours(place)
+        foreign = [part.place for part in table.parts if part.state == "foreign"] + table.strays
+        if foreign:
+            raise not_ours(foreign[0])
     of_tables, of_store = discrepancies(folder, tables)
     try:
         runs = read_runs(folder)
@@ -45,10 +46,10 @@ def inspect_folder(folder: Folder) -> FolderState:
     parts = [
         part for name, table in tables.items() for part in table.parts if part.is_readable and name != "runs"
     ]
-    return FolderState(parts, runs, of_tables + of_store, _backs(folder, parts))
+    return FolderState(parts, runs, of_tables + of_store, _store_backs_the_tables(folder, parts))
 
 
-def _backs(folder: Folder, parts: list[Part]) -> bool:
+def _store_backs_the_tables(folder: Folder, parts: list[Part]) -> bool:
     try:
         manifest = read_manifest(folder.manifest) or Manifest({}, [])
     except Unsound:
@@ -59,7 +60,7 @@ def _backs(folder: Folder, parts: list[Part]) -> bool:
 
 
 def discrepancies(folder: Folder, tables: Mapping[str, TableFiles]) -> tuple[list[str], list[str]]:
-    """What is wrong with the tables, and what with the store, as far as names and seals show it."""
+    """Return what is wrong with the tables, and what with the store, as far as names and seals show it."""
     of_tables, of_store = [], []
     try:
         manifest = read_manifest(folder.manifest)
@@ -77,15 +78,14 @@ def discrepancies(folder: Folder, tables: Mapping[str, TableFiles]) -> tuple[lis
         elif manifest and name in manifest.tables:
             of_tables += _unlisted(folder, name, table, manifest)
     if manifest:
-        if not tables["runs"].parts:  # it changes too often to be listed
+        if not tables["runs"].parts:  # The manifest does not list `runs`, which changes too often.
             of_tables.append(f"{folder.place / 'runs' / ONLY_PART} is missing")
         present = {segment.place.name for segment in segments_in(folder.answers)}
         of_store += [
             f"{folder.answers / name} is missing" for name in manifest.segments if name not in present
         ]
-    elif not folder.manifest.examine() and any(
-        part.state == "sealed" for part in tables["moves"].parts
-    ):  # written first
+    elif not folder.manifest.examine() and any(part.state == "sealed" for part in tables["moves"].parts):
+        # `moves` is put in place first, so a sealed part of it shows that there should be a manifest.
         of_store.append(f"{folder.manifest} is missing")
     return of_tables, of_store
 

@@ -80,7 +80,7 @@ def read_status(folder: Folder) -> Status:
 
 
 def _count_rows(part: Part) -> Counter[str]:
-    """Only a few small columns are read, and no checksum is tested, so that `status` stays quick."""
+    """Count a part's rows by status. To keep `status` quick, this reads few columns and tests no checksum."""
     with contextlib.suppress(*UNSOUND), part.place.open() as stream:
         file = pq.ParquetFile(stream, read_dictionary=["status"], pre_buffer=False)
         rows = file.read(["status", *LOSS_COLUMNS], use_threads=False)

@@ -13,10 +13,10 @@ from .schema import SCHEMAS
 
 
 class RunRules(NamedTuple):
-    """Format 1 left these out of `moves`. They are the same for a whole run."""
+    """The rules and the player of a whole run, which format 1 left out of `moves`."""
 
     rules: str = "strict"
-    player: str | None = None  # None: the side to move
+    player: str | None = None  # None means the side to move.
 
 
 def rules_of(positions: Sequence[Part]) -> RunRules:
@@ -33,7 +33,7 @@ def rules_of(positions: Sequence[Part]) -> RunRules:
 
 
 def upgraded(rows: pa.Table, table: str, run_rules: Callable[[], RunRules]) -> pa.Table:
-    """`rows` have all the columns of their format. A new column that cannot be worked out is null."""
+    """Add the columns that the rows' format lacks. One that cannot be worked out is null."""
     makers = {
         "empties": lambda: pc.count_substring(rows["board"], "-"),
         "gain": lambda: pc.subtract(rows["max_discs"], rows["discs"]),

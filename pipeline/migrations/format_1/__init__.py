@@ -26,9 +26,8 @@ def migrate(folder: Folder, state: FolderState, work: Workspace) -> list[str]:
     parts, stores = _parts_to_read(folder, state), stores_in(folder)
     files = [answers_of_part(folder, part) for part in parts]
     for place in stores:
-        files.append(
-            AnswerFile(place, "complete" if place.name == COMPLETE else "journal", partial(read_store, place))
-        )
+        origin = "complete" if place.name == COMPLETE else "journal"
+        files.append(AnswerFile(place, origin, partial(read_store, place)))
     buckets, damaged = extract(files, work)
     whole = {file.origin for file in files} - {file.origin for file in damaged}
     must_confirm = any(map(_is_unsealed, state.parts_of("positions")))
@@ -44,7 +43,10 @@ def migrate(folder: Folder, state: FolderState, work: Workspace) -> list[str]:
 
 
 def _parts_to_read(folder: Folder, state: FolderState) -> list[Part]:
-    """A killed run under other rules may have replaced `moves`, which in this format do not show them."""
+    """Return the parts of `positions`, and those of `moves` that can be trusted.
+
+    A killed run under other rules may have replaced `moves`, which in this format do not show the rules.
+    """
     positions, moves = state.parts_of("positions"), state.parts_of("moves")
     if state.runs and any(map(_is_unsealed, moves)) and state.runs[-1]["rules"] != folder.run_rules.rules:
         moves = [part for part in moves if not _is_unsealed(part)]

@@ -25,7 +25,7 @@ _NO_BOUND = 65
 
 
 def reconcile(bucket: Bucket, store: StoragePath, whole: Set[str], must_confirm: bool) -> int:
-    """Return how many questions had an answer that did not hold up.
+    """Store a bucket's believed answers, and return how many questions had one that did not hold up.
 
     The `whole` origins were read to their ends. `must_confirm` says that `positions` has no checksums.
     """
@@ -57,9 +57,8 @@ def _known_elsewhere(
 ) -> tuple[pa.Table, pa.Table, pa.Table]:
     """Keep the answers that another file knows too, since damage to a board would make a new question."""
     upper = values(positions, "upper")
-    in_step = (_column_in(moves, positions, "upper", NO_LINE) == upper).all() and is_in(
-        moves, positions
-    ).all()
+    bounds_agree = (_column_in(moves, positions, "upper", NO_LINE) == upper).all()
+    in_step = bounds_agree and is_in(moves, positions).all()
     if "positions" in whole:
         stored = doubts.keep(stored, is_in(stored, positions) | is_in(stored, moves))
     if "moves" in whole:
@@ -72,6 +71,7 @@ def _known_elsewhere(
 
 def _column_in(source: pa.Table, wanted: pa.Table, column: str, missing: int) -> np.ndarray:
     """For the question of each row of `wanted`, return what `source` has in that column."""
+    # The index -1, of a question that is not found, picks the appended value.
     return np.asarray(np.append(values(source, column), missing)[look_up(wanted, source)])
 
 

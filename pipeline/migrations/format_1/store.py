@@ -86,7 +86,8 @@ def _answers(rows: pa.Table) -> pa.Table:
         for name in ("line", "lower", "upper")
     )
     black, white = np.where(player, theirs, mine), np.where(player, mine, theirs)
-    to_move, kind = player ^ (plies % 2 == 0), np.zeros(len(rows), np.uint8)
+    to_move = player ^ (plies % 2 == 0)  # The player moves last, so the other side begins an even line.
+    kind = np.zeros(len(rows), np.uint8)
     keys = Keys(black, white, to_move, player, (plies + 1) // 2, values(rows, "passes"), kind)
     played = (np.arange(_MOST_PLIES) < plies[:, None]) & (best[:, None] >= 0)
     legal = upper != _ILLEGAL
