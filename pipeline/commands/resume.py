@@ -12,11 +12,10 @@ from typing import NamedTuple
 from ..api.run import checked_request
 from ..files import StoragePath, path_argument
 from ..inputs.sources import STREAMS
-from ..job.guard import EditedRows
 from ..job.request import Request
 from ..kinds import KINDS
 from ..options.table import keywords_of
-from ..support.errors import Refused
+from ..support.errors import Mistaken, Refused
 from ..support.terminal import note, path_from_text
 from ..tables.folder import Folder
 from ..tables.run_log import LastRun, Run, directory_of, is_absolute, read_last_runs
@@ -45,8 +44,8 @@ def resume(out: str, changes: Changes, carry_out: Callable[[Request], None]) -> 
         try:
             with _request_of(run, out, folder, changes) as request:
                 return carry_out(request)
-        except Refused as error:
-            if run is runs[-1] or isinstance(error, EditedRows) or folder.lock.is_locked():
+        except Mistaken as error:
+            if run is runs[-1]:
                 raise
             note(
                 f"The last run was stopped before it began to search, and is refused: {error}.",

@@ -12,7 +12,7 @@ from ..files import StoragePath
 from ..kinds import KINDS, number_of
 from ..options.settings import Settings
 from ..options.table import PASSES, PLAYER, PLIES, TO_MOVE, N, Option
-from ..support.errors import Refused
+from ..support.errors import Mistaken
 from ..support.terminal import path_text
 from ..support.wording import either, joined_by, worded
 from . import formats
@@ -81,7 +81,7 @@ class Mismatch(NamedTuple):
     advice: str
 
 
-class OtherQuestion(Refused):
+class OtherQuestion(Mistaken):
     def __init__(self, source: str, record: int, mismatch: Mismatch) -> None:
         template = "{}, record {}, is a different question from this run's: {}, so {}"
         super().__init__(worded(template, source, record, *mismatch))

@@ -24,7 +24,7 @@ from ..kinds.kind import Kind
 from ..options.settings import Settings
 from ..options.table import PLIES
 from ..plain_rules import legal_moves
-from ..support.errors import Refused
+from ..support.errors import Mistaken
 from ..support.wording import either, worded
 from .reading import CheckedPositions, CheckedRecord, ErrorRow, read_sources
 from .records import TEXT_FIELDS, Game
@@ -79,7 +79,7 @@ class Selection:
         return np.asarray((np.roll(entry, -1) == entry) & (np.roll(ply, -1) == ply + 1))
 
 
-class TooDeep(Refused):
+class TooDeep(Mistaken):
     """A position has more empty squares than its kind of question allows without a time limit."""
 
     def __init__(self, source: str, record: int, ply: int, empties: int, limit: int) -> None:

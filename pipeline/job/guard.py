@@ -8,9 +8,10 @@ import pyarrow as pa
 
 from ..files import StoragePath
 from ..inputs.reading import ErrorRow
+from ..options.parsers import parse_n
 from ..options.settings import GamePositions, Settings, parse_plies
 from ..options.table import COLUMN, OVERWRITE, PLIES, SYMBOLS, TO_MOVE, N, recorded_as_given
-from ..support.errors import Damaged, Refused
+from ..support.errors import Damaged, Mistaken, Refused
 from ..support.terminal import counted, path_text
 from ..support.wording import joined_by, worded
 from ..tables.run_log import Run, directory_of, is_absolute
@@ -26,10 +27,6 @@ _CHANGES = {
     "player": ("the player was", "the side to move"),
     **{each.keyword: (worded("{} was", each.name), "not given") for each in (TO_MOVE, COLUMN, SYMBOLS)},
 }
-
-
-class EditedRows(Refused):
-    """`resume` would drop the rows of an edited file, which `run` would be allowed to do."""
 
 
 class _Reason(NamedTuple):
@@ -73,15 +70,15 @@ def refuse_accidental_drops(request: Request, state: FolderState, plan: JobPlan)
     if request.is_resumed and plan.dropped_rows and not request.overwrite:
         template = "resuming would drop {} of {}, which the inputs no longer ask for. Pass {} to drop them"
         rows = counted(plan.dropped_rows, "row")
-        raise EditedRows(worded(template, rows, request.folder.place, OVERWRITE.name))
+        raise Refused(worded(template, rows, request.folder.place, OVERWRITE.name))
 
 
-def _would_drop(request: Request, reason: _Reason) -> Refused:
+def _would_drop(request: Request, reason: _Reason) -> Mistaken:
     advice = worded("{} to drop them", OVERWRITE.name)
     if reason.remedy:
         advice = worded("{} to keep them, or {}", reason.remedy, advice)
     template = "{} holds rows that this run would drop: {}. Pass {}, or choose another folder"
-    return Refused(worded(template, request.folder.place, reason.cause, advice))
+    return Mistaken(worded(template, request.folder.place, reason.cause, advice))
 
 
 def _runs_behind_the_tables(state: FolderState) -> list[Run]:
@@ -113,12 +110,12 @@ class _Guard:
                 "this run has no rows{}, so it may not replace those in {}. "
                 "Mend the input or the options, or choose another folder"
             )
-            raise Refused(worded(template, cause, self._out))
+            raise Mistaken(worded(template, cause, self._out))
         if self._request.overwrite:
             return
         if failure := next(filter(self._loses_its_rows, self._failures()), None):
             template = "{} had rows in {}, and now fails ({}). Mend it, or pass {} to drop its rows"
-            raise Refused(worded(template, failure.source, self._out, str(failure), OVERWRITE.name))
+            raise Mistaken(worded(template, failure.source, self._out, str(failure), OVERWRITE.name))
         if reason := next(self._reasons(), None):
             raise _would_drop(self._request, reason)
 
@@ -173,7 +170,7 @@ class _Guard:
         if given:
             earlier = joined_by(" ", (recorded_as_given(*each) for each in given.items()))
             message = worded("{}. The last run had {}", message, earlier)
-        raise Refused(message)
+        raise Mistaken(message)
 
     def _reasons(self) -> Iterator[_Reason]:
         """Yield the reasons to refuse. An unasked row may go only if an edit to its file explains that."""
@@ -185,7 +182,15 @@ class _Guard:
             if settings.n is None and any(run["n"] for run in self._runs):
                 yield from (_Reason(f"N={n} is no longer asked") for n in sorted(plan.unasked.n))
             yield from _narrower_plies(plan.unasked.plies, self._runs, settings)
-        yield from _narrower_n(plan.old_n, settings)
+        yield from _narrower_n(plan.old_n | self._largest_n_of_unknown_rows(), settings)
+
+    def _largest_n_of_unknown_rows(self) -> set[int]:
+        """Where the rows cannot be read, the record of runs shows how far a search for an N has gone."""
+        kind = self._request.settings.kind
+        if not self._some_rows_are_unknown:
+            return set()
+        of_this_kind = (run for run in self._runs if run["kind"] == kind.name)
+        return {kind.pose(parse_n(run["n"]), False).largest_n for run in of_this_kind} - {0}
 
     def _sources_left_out(self) -> Iterator[_Reason]:
         inputs = {

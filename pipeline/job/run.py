@@ -5,8 +5,6 @@ read, and the *store*, which keeps every answer ever found. Each step is a set o
 repeat. They run in this process, or on Ray's worker processes if there is enough to do.
 """
 
-import contextlib
-
 from ..support.errors import Failed, Stopped
 from ..support.interrupts import Interrupts
 from ..tables.state import inspect_folder
@@ -24,12 +22,11 @@ def run_job(request: Request, interrupts: Interrupts) -> Summary:
     with (
         request.folder.locked() as lock,  # against a second run
         open_job(request, interrupts) as job,  # the request, with its workers and its scratch folder
-        contextlib.ExitStack() as on_record,
+        job.log.saved_as_the_last_request(),  # for `discmax resume`
     ):
         # 1. See what the folder holds. Refuse files that are not ours, and options that do not fit its rows.
         folder_state = inspect_folder(request.folder)
         refuse_other_options(request, folder_state)
-        on_record.enter_context(job.log.saved_as_the_last_request(folder_state.runs))  # for `discmax resume`
 
         # 2. Turn the input into questions, which wait in scratch files.
         reading = read_input(job, folder_state)
@@ -42,7 +39,7 @@ def run_job(request: Request, interrupts: Interrupts) -> Summary:
 
         # 5. Copy into the store any answers that only an earlier release's files, or the old tables, have.
         plan = complete_the_store(job, folder_state, plan)
-        job.warn(plan.warnings)
+        job.warn([*job.log.warnings, *plan.warnings])
 
         # 6. Search. The workers add their answers to the store.
         search = Search(job, plan)

@@ -36,7 +36,7 @@ def checkpoint_rows(answers: pa.Table, checkpoints: Mapping[int, bytes]) -> pa.T
 
 def add_checkpoints(folder: StoragePath, rows: pa.Table) -> None:
     """Store checkpoints. Call this before storing their answers, which make the older checkpoints stale."""
-    add_segment(folder, rows.select(CHECKPOINT.names).sort_by("hash"), SOURCE_DIGEST, CHECKPOINT_BLOCK_ROWS)
+    add_segment(folder, rows.select(CHECKPOINT.names), SOURCE_DIGEST, CHECKPOINT_BLOCK_ROWS)
 
 
 def with_checkpoints(

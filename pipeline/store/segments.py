@@ -12,7 +12,7 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from ..files import StoragePath, at_once
-from ..support.arrays import joined
+from ..support.arrays import joined, values
 from .block_file import BLOCK_ROWS, SortedBlockFile, encode_blocks
 from .schema import ANSWER, FORMAT_VERSION, check_version
 
@@ -65,9 +65,12 @@ def by_bucket(segments: Sequence[Segment], buckets: Sequence[range]) -> list[lis
 def add_segment(
     folder: StoragePath, rows: pa.Table, tag: str = CURRENT, block_rows: int = BLOCK_ROWS
 ) -> str | None:
-    """Write rows that are sorted by hash as a new segment. Return its name, or None if there are no rows."""
+    """Write the rows as a new segment, sorted by hash. Return its name, or None if there are no rows."""
     if not len(rows):
         return None
+    hashes = values(rows, "hash")
+    if (hashes[1:] < hashes[:-1]).any():
+        rows = rows.sort_by("hash")
     first, last = (rows["hash"][at].as_py() for at in (0, -1))
     name = f"{first:016x}-{last:016x}-{len(rows)}-{secrets.token_hex(6)}.{tag}.segment"
     (folder / name).write(encode_blocks(rows, "hash", block_rows))

@@ -31,6 +31,10 @@ class Refused(_Picklable, ValueError):
         return for_the_caller(self.message)
 
 
+class Mistaken(Refused):
+    """A run's options or inputs do not fit each other, or do not fit the rows in its folder."""
+
+
 class Failed(_Picklable, RuntimeError):
     """The work began, and could not go on."""
 

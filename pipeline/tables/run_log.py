@@ -9,6 +9,7 @@ import os
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -63,10 +64,12 @@ def read_last_runs(folder: Folder) -> list[LastRun]:
     """Return the runs that ended before they got a row, the latest first, and then the last with a row."""
     runs = read_runs(folder)
     try:
-        requests = _without_a_row(read_request(folder), runs)
+        requests = _with_the_displaced(read_request(folder))
     except Unsound:
         return [LastRun({}, RunNotes(), has_row=False)]
-    found = [LastRun(request, RunNotes(request["overwrite"]), has_row=False) for request in requests]
+    with_a_row = {run["started"] for run in runs}
+    unchecked = takewhile(lambda each: datetime.fromisoformat(each["started"]) not in with_a_row, requests)
+    found = [LastRun(request, RunNotes(request["overwrite"]), has_row=False) for request in unchecked]
     if runs:
         metadata = next(folder.batches("runs")).schema.metadata or {}
         notes = {
@@ -76,9 +79,9 @@ def read_last_runs(folder: Folder) -> list[LastRun]:
     return found
 
 
-def _without_a_row(request: Run | None, runs: Sequence[Run]) -> list[Run]:
-    """Return the request and those that it displaced, unless its run has a row."""
-    if not request or datetime.fromisoformat(request["started"]) in (run["started"] for run in runs):
+def _with_the_displaced(request: Run | None) -> list[Run]:
+    """Return the request and those that it displaced, the latest first."""
+    if not request:
         return []
     return [{**request, "displaced": []}, *request.get("displaced", [])]
 
@@ -108,17 +111,20 @@ class RunLog:
             **options,
         }
         self._has_row = False
+        self.warnings: list[str] = []
 
     @contextlib.contextmanager
-    def saved_as_the_last_request(self, earlier: Sequence[Run]) -> Iterator[None]:
+    def saved_as_the_last_request(self) -> Iterator[None]:
         """Record this as the folder's last run, and take that back if the block refuses it.
 
         It may be stopped before it is refused. So it carries the requests that it displaces, for `resume`.
         """
         before = None
-        with contextlib.suppress(Unsound):
+        try:
             before = read_request(self._folder)
-        displaced = _without_a_row(before, earlier)[:_MOST_DISPLACED]
+        except Unsound:
+            self.warnings.append(f"{self._folder.request} is damaged")
+        displaced = _with_the_displaced(before)[:_MOST_DISPLACED]
         request = {"started": self._started.isoformat(), "overwrite": self._overwrite, **self._asked}
         save_request(self._folder, {**request, "displaced": displaced})
         try:
@@ -128,6 +134,8 @@ class RunLog:
                 raise
             if before:
                 save_request(self._folder, before)
+            elif self.warnings:
+                self._folder.request.write(b"")  # It stays damaged, or an older run would pass for the last.
             else:
                 delete_request(self._folder)
             raise
