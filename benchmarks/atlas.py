@@ -10,10 +10,11 @@ from pathlib import Path
 import pandas as pd
 
 import discmax
-from benchmarks.harness import DISCMAX, fresh_folder
+from benchmarks.harness import DISCMAX
 from benchmarks.positions import game_positions, middle_questions
 from discmax.solver.cooperative.searcher import prepare
 from tests.support.running import assert_lines_replay
+from tests.support.scratch import fresh_folder
 
 # Each work has its options, and the number of positions that it takes from each file.
 WORKS = {

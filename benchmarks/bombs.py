@@ -2,10 +2,11 @@
 
 import zipfile
 
-from benchmarks.harness import DISCMAX, fresh_folder
+from benchmarks.harness import DISCMAX
 from benchmarks.scale import measure
 from tests.support import boards
 from tests.support.forms import PACKERS
+from tests.support.scratch import fresh_folder
 
 PIECE = f"{boards.START} X\n".encode() * 2**18
 PIECES = 10 * 2**30 // len(PIECE) + 1

@@ -3,7 +3,8 @@
 import argparse
 from pathlib import Path
 
-from benchmarks.harness import baseline, cpu_seconds, discmax_run
+from benchmarks.harness import cpu_seconds, discmax_run
+from tests.support.baselines import baseline
 
 
 def main() -> None:

@@ -4,8 +4,8 @@ import argparse
 import contextlib
 from collections import Counter
 
-from benchmarks.harness import fresh_folder
 from tests.support.damage import FOLDERS, damage_round, prepare
+from tests.support.scratch import fresh_folder
 
 
 def main() -> None:

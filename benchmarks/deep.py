@@ -3,8 +3,9 @@
 import argparse
 from pathlib import Path
 
-from benchmarks.harness import baseline, cpu_seconds, discmax_run
+from benchmarks.harness import cpu_seconds, discmax_run
 from discmax.pipeline.options.parsers import parse_n
+from tests.support.baselines import baseline
 from tests.support.running import assert_lines_replay
 
 

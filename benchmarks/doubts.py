@@ -4,8 +4,8 @@ import contextlib
 import random
 from collections import Counter
 
-from benchmarks.harness import fresh_folder
 from tests.support.doubts import digit_rounds, table_round
+from tests.support.scratch import fresh_folder
 
 
 def main() -> None:

@@ -4,7 +4,8 @@ import argparse
 from pathlib import Path
 
 import discmax
-from benchmarks.harness import discmax_run, fresh_folder
+from benchmarks.harness import discmax_run
+from tests.support.scratch import fresh_folder
 
 
 def main() -> None:

@@ -9,10 +9,10 @@ import random
 import time
 from functools import partial
 
-from benchmarks.harness import fresh_folder
 from tests.support.fake_s3 import fake_s3
 from tests.support.faults import FAULTS, IN_S3, GatedRun, harmed_round, write_job
 from tests.support.local_cluster import local_cluster
+from tests.support.scratch import fresh_folder
 
 
 def wait_at_random(fault: str, rng: random.Random, run: GatedRun) -> None:

@@ -5,8 +5,9 @@ import subprocess
 import sys
 import time
 
-from benchmarks.harness import DISCMAX, fresh_folder
+from benchmarks.harness import DISCMAX
 from tests.support.running import ROOT
+from tests.support.scratch import fresh_folder
 
 QUESTIONS = {
     "The maximum at N=3": "example.txt -n 3",

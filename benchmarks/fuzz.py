@@ -6,8 +6,8 @@ import random
 import time
 from collections import Counter
 
-from benchmarks.harness import fresh_folder
 from tests.support.forms import FORMS, edited_round, round_trip
+from tests.support.scratch import fresh_folder
 
 
 def main() -> None:

@@ -9,10 +9,12 @@ import numpy as np
 import pandas as pd
 
 import discmax
-from benchmarks.harness import baseline, cpu_seconds, fresh_folder
+from benchmarks.harness import cpu_seconds
 from benchmarks.positions import game_positions, middle_questions
 from discmax.pipeline.compute import when_ray
 from discmax.pipeline.options.parsers import parse_n
+from tests.support.baselines import baseline
+from tests.support.scratch import fresh_folder
 
 GROUPS = ("3", "4", "5", "6-12")
 TIME_LIMIT = 10

@@ -9,9 +9,11 @@ from pathlib import Path
 import numpy as np
 
 import discmax
-from benchmarks.harness import discmax_run, fresh_folder, game_boards, write_obf
+from benchmarks.harness import discmax_run
 from benchmarks.positions import game_positions
 from discmax.solver.rules.notation import START
+from tests.support.many_boards import game_boards
+from tests.support.scratch import fresh_folder, write_obf
 
 
 def digits_of(boards: list[bytes]) -> np.ndarray:

@@ -3,7 +3,7 @@
 import contextlib
 import itertools
 
-from benchmarks.harness import fresh_folder
+from tests.support.scratch import fresh_folder
 from tests.support.steps import SCENARIOS, check_what_is_left, killed_at, start
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from benchmarks.harness import DISCMAX, fresh_folder, game_boards, write_obf
+from benchmarks.harness import DISCMAX
 from benchmarks.scale import measure
 from discmax.pipeline.store.answers import answer_table
 from discmax.pipeline.store.checkpoints import add_checkpoints, checkpoint_rows
@@ -20,7 +20,9 @@ from discmax.solver.questions.columns import Facts, Keys
 from discmax.solver.questions.records import Goal
 from discmax.solver.rules.notation import parse_boards
 from tests.support.boards import START, VERY_HARD
+from tests.support.many_boards import game_boards
 from tests.support.questions import ask
+from tests.support.scratch import fresh_folder, write_obf
 
 BOUNDED_ROWS = 250_000
 

@@ -5,10 +5,11 @@ import time
 from pathlib import Path
 
 import discmax
-from benchmarks.harness import fresh_folder, game_boards, write_obf
 from discmax.pipeline.tables.row_choice import RowChoice
 from discmax.pipeline.views.browse.page import MAX_ROWS, browse
 from tests.support.browser import chromium, opened
+from tests.support.many_boards import game_boards
+from tests.support.scratch import fresh_folder, write_obf
 
 # This script times an action until the browser has drawn the next frame.
 _TIMED = """async ([selector, text]) => {

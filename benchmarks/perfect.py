@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.harness import fresh_folder
 from benchmarks.positions import game_positions
 from discmax.pipeline.inputs.in_memory.frames import read_boards
 from discmax.pipeline.options.settings import Settings
@@ -17,6 +16,7 @@ from discmax.solver.perfect.searcher import PerfectSearcher
 from discmax.solver.questions.columns import Facts, questions_of
 from discmax.solver.questions.records import Goal
 from discmax.solver.questions.search import finish
+from tests.support.scratch import fresh_folder
 
 SETS = "12:2000,16:500,20:60,22:24,24:10"
 

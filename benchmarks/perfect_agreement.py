@@ -4,111 +4,22 @@ A file is an OBF with scores, as the FFO problems have them, or a WTHOR database
 """
 
 import argparse
-import random
-import re
-from collections import Counter
 from pathlib import Path
 
-import numpy as np
-import pandas as pd
-
-import discmax
-from benchmarks.agreement import seeded_boards
-from benchmarks.harness import baseline, fresh_folder, write_obf
 from discmax.solver.perfect.searcher import PerfectSearcher
-from discmax.solver.perfect.soundness import consistent
-from discmax.solver.perfect.state import ALL_SWITCHES, SWITCHES
-from discmax.solver.questions.records import ILLEGAL, MAX_N, Goal, pose
-from discmax.solver.questions.search import finish
-from discmax.solver.rules.bitboard import PASS
-from discmax.solver.rules.notation import parse_boards
+from tests.support.many_boards import seeded_boards
+from tests.support.perfect_agreement import (
+    CONFIGURATIONS,
+    against_obf,
+    by_minimax,
+    disagreements,
+    odd_boards,
+    oddities,
+    perfect_tables,
+)
+from tests.support.scratch import fresh_folder
 
-CONFIGURATIONS = {
-    "all": ALL_SWITCHES,
-    "none": 0,
-    **{f"without {name}": ALL_SWITCHES ^ switch for name, switch in SWITCHES.items()},
-    **{f"only {name}": switch for name, switch in SWITCHES.items()},
-}
 _WTHOR_HEADER, _WTHOR_GAME, _DEPTH_AT, _PERFECT_SCORE_AT = 16, 68, 14, 7
-
-
-def odd_boards(seed, count):
-    """Few games end in a wipe-out, or in a draw with empty squares. These boards often do."""
-    rng, boards = random.Random(seed), []
-    for at in range(count):
-        empties = rng.randrange(2, 11, 2)
-        if at % 2:  # one side has a few discs left
-            few, many = rng.sample("XO", 2)
-            cells = list(("-" * empties + few * rng.randint(1, 3)).ljust(64, many))
-            rng.shuffle(cells)
-        else:  # each side has one half, with empty squares in the corners and between the halves
-            cells = list("X" * 32 + "O" * 32)
-            for square in rng.sample([0, 1, 7, 8, 24, 27, 28, 31], empties // 2):
-                cells[square] = cells[63 - square] = "-"
-        boards.append("".join(cells).encode())
-    return boards
-
-
-def questions_for(boards):
-    return pose(*parse_boards([board.decode() for board in boards]), 0, 0, MAX_N, True)
-
-
-def by_minimax(boards):
-    """For each board, with Black to move: the value of each first move, by square."""
-    values = np.full((len(boards), PASS + 1), ILLEGAL)
-    for own, (_, *moves) in zip(values, baseline("minimax", write_obf(boards)), strict=True):
-        for square, discs in (move.split(":") for move in moves):
-            own[int(square)] = int(discs)
-    return values
-
-
-def solved_by(searcher, boards, goal):
-    return np.concatenate([finish(question, goal, searcher) for question in questions_for(boards)[:, None]])
-
-
-def disagreements(boards, values, searcher):
-    """Each move's value is asked for in one search, and only the best in another."""
-    wrong = np.zeros(len(boards), bool)
-    for goal in (Goal(), Goal(each_move=True)):
-        ours = solved_by(searcher, boards, goal)
-        is_outside = (ours["lower"] > values) | (ours["upper"] < values)
-        is_open = (ours["lower"] != ours["upper"]) & goal.each_move
-        wrong |= (is_outside | is_open).any(axis=1) | (ours["best"] != values.max(axis=1)) | ~consistent(ours)
-    return [board for board, is_wrong in zip(boards, wrong, strict=True) if is_wrong]
-
-
-def oddities(boards):
-    """How often the best line has each of the things that a solver may get wrong."""
-    rows = discmax.solve_many([board.decode() for board in boards], "black", perfect=True)
-    words = rows.best_line.str.split()
-    ends_early = words.map(lambda line: len(line) - line.count("pass")) < rows.empties
-    kinds = {
-        "forced passes": rows.best_line.str.contains("pass"),
-        "early ends": ends_early,
-        "wipe-outs": rows.max_discs.isin([0, 64]),
-        "draws with empty squares": ends_early & (rows.margin == 0),
-    }
-    return Counter({name: int(found.sum()) for name, found in kinds.items()})
-
-
-def _tables(positions, **options):
-    out = fresh_folder()
-    discmax.run(positions, out, perfect=True, quiet=True, **options)
-    return pd.read_parquet(out / "positions"), pd.read_parquet(out / "moves")
-
-
-def against_obf(path, count=None, each_move=True):
-    """Returns how many scores were compared, and those that differ."""
-    lines = [line for line in path.read_text().splitlines() if ":" in line][:count]
-    (chosen := fresh_folder() / path.name).write_text("\n".join(lines))
-    (positions, moves), pairs = _tables(chosen, each_move=each_move), []
-    ours = moves.set_index(["board", "to_move", "move"]).margin
-    for row, line in zip(positions.itertuples(), lines, strict=True):
-        known = {move.lower(): int(margin) for move, margin in re.findall(r"(\w\d):([-+]?\d+)", line)}
-        pairs.append((row.record, "best", row.margin, max(known.values())))
-        for move, margin in known.items() if each_move else ():
-            pairs.append((row.record, move, ours[row.board, row.to_move, move], margin))
-    return len(pairs), [pair for pair in pairs if pair[2] != pair[3]]
 
 
 def against_wthor(path, count):
@@ -116,7 +27,7 @@ def against_wthor(path, count):
     data = bytearray(path.read_bytes()[: _WTHOR_HEADER + count * _WTHOR_GAME])
     data[4:8] = count.to_bytes(4, "little")
     (chosen := fresh_folder() / path.name).write_bytes(data)
-    positions, _ = _tables(chosen, plies=60 - data[_DEPTH_AT], player="black")
+    positions, _ = perfect_tables(chosen, plies=60 - data[_DEPTH_AT], player="black")
     known = data[_WTHOR_HEADER + _PERFECT_SCORE_AT :: _WTHOR_GAME]
     pairs = [(row.record, row.max_discs, known[row.record - 1]) for row in positions.itertuples()]
     return len(pairs), [pair for pair in pairs if pair[1] != pair[2]]

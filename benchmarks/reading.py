@@ -4,12 +4,13 @@ import argparse
 import time
 from pathlib import Path
 
-from benchmarks.harness import discmax_run, fresh_folder
+from benchmarks.harness import discmax_run
 from discmax.pipeline.files import StoragePath
 from discmax.pipeline.job.context import Sizes, TaskContext
 from discmax.pipeline.job.read import read_files
 from discmax.pipeline.options.settings import ALL_PLIES, Settings
 from tests.support.running import source
+from tests.support.scratch import fresh_folder
 
 
 def main() -> None:

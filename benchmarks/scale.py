@@ -14,7 +14,9 @@ import numpy as np
 import pandas as pd
 import psutil
 
-from benchmarks.harness import DISCMAX, fresh_folder, game_boards, write_obf
+from benchmarks.harness import DISCMAX
+from tests.support.many_boards import game_boards
+from tests.support.scratch import fresh_folder, write_obf
 
 
 class Cost(NamedTuple):

@@ -3,7 +3,9 @@
 import argparse
 from pathlib import Path
 
-from benchmarks.harness import discmax_run, game_boards, write_obf
+from benchmarks.harness import discmax_run
+from tests.support.many_boards import game_boards
+from tests.support.scratch import write_obf
 
 
 def main() -> None:

@@ -2,7 +2,10 @@
 
 import argparse
 
-from benchmarks.harness import baseline, cpu_seconds, discmax_run, game_boards, write_obf
+from benchmarks.harness import cpu_seconds, discmax_run
+from tests.support.baselines import baseline
+from tests.support.many_boards import game_boards
+from tests.support.scratch import write_obf
 
 
 def main() -> None:

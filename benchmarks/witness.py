@@ -2,8 +2,8 @@
 
 import argparse
 
-from benchmarks.harness import fresh_folder
 from tests.support.boards import RULE_SETS
+from tests.support.scratch import fresh_folder
 from tests.support.witnessing import (
     assert_formula_agrees_with_the_oracle,
     check_the_search,

@@ -17,7 +17,6 @@ from unittest import mock
 import numpy as np
 
 import discmax
-from benchmarks.harness import game_boards
 from benchmarks.simulation.cluster import PREFIXES, Cluster, Requests, of_ranges
 from benchmarks.simulation.costs import Costs, Sample, measure
 from discmax.pipeline.compute.task_map import TaskMap
@@ -31,6 +30,7 @@ from discmax.pipeline.job.scheduler import RowRange, Scheduler
 from discmax.pipeline.job.search import exchange_tasks
 from discmax.pipeline.store.shuffle import buckets
 from tests.support.fake_s3 import fake_s3
+from tests.support.many_boards import game_boards
 
 
 def run_stages(cluster: Cluster, questions: int, sizes: Sizes, costs: Costs, in_s3: bool) -> list[str]:

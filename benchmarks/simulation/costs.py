@@ -14,7 +14,6 @@ import numpy as np
 import pandas as pd
 
 import discmax
-from benchmarks.harness import fresh_folder, game_boards, write_obf
 from discmax.pipeline.compute.executor import InProcess, Task
 from discmax.pipeline.compute.pool import WorkerPool
 from discmax.pipeline.files import StoragePath
@@ -25,6 +24,8 @@ from discmax.pipeline.store.segments import read_segments, segments_in
 from discmax.pipeline.store.shuffle import FAN_IN, ScratchFiles
 from discmax.pipeline.support.interrupts import Interrupts
 from discmax.pipeline.tables.folder import Folder
+from tests.support.many_boards import game_boards
+from tests.support.scratch import fresh_folder, write_obf
 
 FILES_IN_A_PAGE = 1000
 

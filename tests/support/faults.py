@@ -13,9 +13,9 @@ from pathlib import Path
 import pandas as pd
 import psutil
 
-from benchmarks.harness import game_boards
 from discmax.pipeline.tables.folder import BEING_REPLACED
 from tests.support.local_cluster import busy_workers, command_of, kill
+from tests.support.many_boards import game_boards
 from tests.support.running import (
     ANSWER_COLUMNS,
     assert_lines_replay,

@@ -4,8 +4,9 @@ import shutil
 
 import pytest
 
-from benchmarks.agreement import DEPTHS, disagreements, seeded_boards
+from tests.support.agreement import DEPTHS, disagreements
 from tests.support.boards import RULE_SETS
+from tests.support.many_boards import seeded_boards
 
 
 @pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")

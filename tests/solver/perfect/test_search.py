@@ -10,8 +10,13 @@ import pandas as pd
 import pytest
 
 import discmax
-from benchmarks.agreement import seeded_boards
-from benchmarks.perfect_agreement import (
+from discmax.solver.perfect.searcher import PerfectSearcher
+from discmax.solver.perfect.soundness import consistent
+from discmax.solver.perfect.state import ALL_SWITCHES, SWITCHES
+from discmax.solver.questions.records import ILLEGAL, Goal
+from tests.support import boards
+from tests.support.many_boards import seeded_boards
+from tests.support.perfect_agreement import (
     CONFIGURATIONS,
     against_obf,
     by_minimax,
@@ -21,11 +26,6 @@ from benchmarks.perfect_agreement import (
     questions_for,
     solved_by,
 )
-from discmax.solver.perfect.searcher import PerfectSearcher
-from discmax.solver.perfect.soundness import consistent
-from discmax.solver.perfect.state import ALL_SWITCHES, SWITCHES
-from discmax.solver.questions.records import ILLEGAL, Goal
-from tests.support import boards
 from tests.support.running import SHARED, needs_shared
 
 pytestmark = pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")
