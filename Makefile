@@ -6,8 +6,9 @@ unexport PYTHONDONTWRITEBYTECODE
 
 # The oldest release that pyproject.toml allows of each library that users are likely to have.
 FLOORS := $(shell sed -nE 's/^    "(ray|matplotlib|numpy|pandas|pyarrow|rich|typer|webencodings)>=([0-9.]+).*/\1==\2/p' pyproject.toml)
-ON_THE_FLOORS := compute/test_embedded_ray job/test_run api/test_solve commands/test_first_minutes commands/test_solve \
-	inputs/test_table_files inputs/test_reading_choices migrations/test_stored_formats verify/test_verify views/test_views kinds/test_wipe_out
+ON_THE_FLOORS := compute/test_embedded_ray job/test_run api/test_solve api/test_solve_many commands/test_solve \
+	commands/test_resume inputs/test_table_files inputs/test_reading_choices migrations/test_stored_formats \
+	tables/test_schema verify/test_verify views/test_views kinds/test_wipe_out test_cli test_process
 
 .PHONY: demo test test-floors lint
 

@@ -9,7 +9,15 @@ import pytest
 
 import discmax
 from tests.support import boards
-from tests.support.running import DISCMAX, before_the_search, cli, needs_namespaces, table, write_boards
+from tests.support.running import (
+    DISCMAX,
+    before_the_search,
+    cli,
+    contents,
+    needs_namespaces,
+    table,
+    write_boards,
+)
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -183,3 +191,18 @@ def test_a_run_on_a_full_disk_can_be_resumed_with_no_earlier_request(before):
     assert done.stdout == "1\n", done.stderr
     assert set(table("out").n) == {1, 2}
     assert [path.name for path in Path("out/_work").glob("request*")] == ["request.json"]
+
+
+def test_the_estimate_breaks_the_cost_down_and_resume_says_what_is_left():
+    Path("in.obf").write_text(boards.as_obf(boards.mixed(1, 12, [20, 40])))
+    estimate = discmax.estimate("in.obf", "out", "1,4")
+    assert [share[:2] for share in estimate.by_n] == [("1", 12), ("4", 12)]
+    assert [share.name for share in estimate.by_empties] == ["18-20", "39-41"]
+    for shares in (estimate.by_n, estimate.by_empties):
+        assert estimate.low < sum(share.seconds for share in shares) < estimate.high
+    Path("hard.obf").write_text(f"{boards.VERY_HARD} X")
+    discmax.run("hard.obf", "out", "1,12", time_limit=1e-9)
+    before, done = contents("out"), cli("resume", "out", "--estimate")
+    assert "New questions: 1\n" in done.stdout
+    assert "empty squares" in done.stdout
+    assert contents("out") == before

@@ -1,13 +1,22 @@
 import csv
 import io
 import os
+import re
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
 import discmax
+from discmax.pipeline.commands.solve import PrintOptions, print_answers
+from discmax.pipeline.options.settings import Settings
+from discmax.solver.cooperative.split_search import CooperativeSplit
 from tests.support import boards, oracle
-from tests.support.running import ROOT, cli, table
+from tests.support.running import (
+    ROOT,
+    cli,
+    table,
+)
 
 
 def test_the_example():
@@ -123,3 +132,27 @@ def test_csv_has_no_formula_wherever_a_spreadsheet_splits_it(here):
     (here / "answers.csv").write_text(text)
     discmax.run("answers.csv", "out")
     assert (list(table("out").label), '"a;b"' in text) == (labels, True)
+
+
+def test_the_first_answer_compiles_only_what_it_needs_and_says_so_once(here):
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(here / "cache")}
+    first, second = (cli("solve", ROOT / "data/example.txt", "-n", "2-3", env=environment) for _ in range(2))
+    assert (first.stdout, first.stderr.count("Compiling"), second.stderr) == ("6\n8\n", 1, "")
+    assert cli("run", ROOT / "data/example.txt", "-o", "out", env=environment).returncode == 0
+    assert not [file for file in here.rglob("*.nbi") if file.name.startswith(("kernel", "root"))]
+
+
+def test_an_interrupted_solve_gives_its_bounds(here, monkeypatch, capsys):
+    search_here = CooperativeSplit.search_here
+
+    def interrupted(*arguments):
+        search_here(*arguments)
+        raise discmax.Stopped
+
+    Path("in.obf").write_text(f"{boards.VERY_HARD} X")
+    monkeypatch.setattr(CooperativeSplit, "search_here", interrupted)
+    with pytest.raises(discmax.Stopped):
+        print_answers("in.obf", Settings.of(12), PrintOptions())
+    said = capsys.readouterr()
+    assert said.out == ""
+    assert re.search(r"for N=12, in [1-6][0-9]\.\.[1-6][0-9]", said.err)

@@ -1,6 +1,5 @@
 import os
 import random
-import re
 import resource
 import shutil
 import signal
@@ -15,11 +14,9 @@ import psutil
 import pytest
 
 import discmax
-from discmax.pipeline.commands.solve import PrintOptions, print_answers
 from discmax.pipeline.files import StoragePath
 from discmax.pipeline.job import scheduler
 from discmax.pipeline.job.search import Search
-from discmax.pipeline.options.settings import Settings
 from discmax.pipeline.store.answers import merged
 from discmax.pipeline.store.block_file import EVERYTHING
 from discmax.pipeline.store.segments import read_segments, segments_in
@@ -27,7 +24,6 @@ from discmax.pipeline.tables.folder import Folder
 from discmax.pipeline.tables.status import read_status
 from discmax.pipeline.verify import verify
 from discmax.solver.cooperative import searcher as search
-from discmax.solver.cooperative.split_search import CooperativeSplit
 from tests.support import boards
 from tests.support.faults import kill_with_its_ray
 from tests.support.local_cluster import busy_workers
@@ -227,21 +223,6 @@ def test_search_adds_up_over_many_short_runs(node_clock):
             break
     assert list(table("out").max_discs) == [whole.max_discs]
     assert len(table("out", "runs")) > 10
-
-
-def test_an_interrupted_solve_gives_its_bounds(monkeypatch, capsys):
-    search_here = CooperativeSplit.search_here
-
-    def interrupted(*arguments):
-        search_here(*arguments)
-        raise discmax.Stopped
-
-    Path("in.obf").write_text(f"{boards.VERY_HARD} X")
-    monkeypatch.setattr(CooperativeSplit, "search_here", interrupted)
-    with pytest.raises(discmax.Stopped):
-        print_answers("in.obf", Settings.of(12), PrintOptions())
-    said = capsys.readouterr()
-    assert (said.out, bool(re.search(r"for N=12, in [1-6][0-9]\.\.[1-6][0-9]", said.err))) == ("", True)
 
 
 def test_kill_9_keeps_the_old_rows_and_the_progress_on_a_hard_question():

@@ -7,9 +7,8 @@ from pathlib import Path
 import pytest
 
 import discmax
-from discmax.pipeline.compute.executor import InProcess, Lost
-from discmax.pipeline.compute.task_map import MAX_ATTEMPTS, TaskMap
-from discmax.pipeline.compute.throttle import Throttle
+from discmax.pipeline.compute.executor import Lost
+from discmax.pipeline.compute.task_map import MAX_ATTEMPTS
 from discmax.pipeline.job.scheduler import History, RangeResult, RowRange, Scheduler
 from discmax.pipeline.job.search_worker import search_range
 from discmax.solver.cooperative.searcher import CooperativeSearcher
@@ -99,21 +98,6 @@ def test_one_question_is_spread_over_all_idle_workers(node_clock):
     assert scheduler.changed == {split}
 
 
-def test_fewer_workers_are_used_while_memory_is_short_and_more_again_later(monkeypatch):
-    now, throttle = [100.0], Throttle()
-    monkeypatch.setattr("discmax.pipeline.compute.throttle.time.monotonic", lambda: now[0])
-    seen = []
-    for submitted, killed in ((99, 100), (99, 101), (99, 108), (101, 109)):
-        now[0] = killed
-        throttle.after_memory_ran_out(min(throttle.most, 90), submitted)
-        seen.append(throttle.most)
-    for succeeded in (114, 174):
-        now[0] = succeeded
-        throttle.after_success()
-        seen.append(throttle.most)
-    assert seen == [60, 60, 60, 40, 40, 46]
-
-
 def test_a_lost_workers_cheap_questions_go_before_a_hard_one(node_clock):
     searcher, scheduler = CooperativeSearcher(), Scheduler([RowRange("a", range(16))])
     hard, cheap = scheduler.assign(2, 0), scheduler.assign(2, 1)
@@ -122,44 +106,6 @@ def test_a_lost_workers_cheap_questions_go_before_a_hard_one(node_clock):
     scheduler.absorb(cheap, Lost.WORKER)
     retried = [scheduler.assign(2, 1).work for _ in range(8)]
     assert set(retried) == {RowRange("a", range(row, row + 1)) for row in cheap.work.rows}
-
-
-class Recorder(InProcess):
-    """Any number of workers, whose tasks all end at the next look."""
-
-    def __init__(self, workers, lost=()):
-        super().__init__()
-        self.workers, self.tasks, self.most_busy, self._lost = workers, 0, 0, set(lost)
-
-    def submit(self, stage, task):
-        super().submit(stage, task)
-        self.tasks += 1
-        self.most_busy = max(self.most_busy, self.busy)
-
-    def collect(self, wait=True):
-        ended = [InProcess.collect(self)[0] for _ in range(self.busy)]
-        lost, self._lost = self._lost, set()
-        return [(numbers, Lost.WORKER if lost & set(numbers) else results) for numbers, results in ended]
-
-
-@pytest.mark.parametrize(
-    ("workers", "calls", "tasks_sent"), [(1000, 3815, 954), (100, 100, 100), (2, 100, 100)]
-)
-def test_only_a_large_cluster_gets_several_calls_in_a_task(workers, calls, tasks_sent):
-    tasks, executor = TaskMap("test", str, [(at,) for at in range(calls)]), Recorder(workers)
-    while not tasks.finished:
-        list(tasks.step(executor))
-    assert tasks.results == {at: str(at) for at in range(calls)}
-    assert executor.tasks == tasks_sent
-    assert executor.most_busy <= workers
-
-
-def test_only_the_lost_tasks_go_out_again():
-    tasks, executor = TaskMap("test", str, [(at,) for at in range(100)]), Recorder(100, lost=[3, 17])
-    while not tasks.finished:
-        list(tasks.step(executor))
-    assert executor.tasks == 102
-    assert len(tasks.results) == 100
 
 
 class Endless(SplitSearch):

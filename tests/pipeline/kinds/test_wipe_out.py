@@ -9,9 +9,9 @@ import pytest
 import discmax
 from discmax.pipeline.verify import verify
 from discmax.pipeline.verify.deep import Deep
-from tests.solver.wipe_out.test_search import by_brute_force, nearly_won, wipes_out
 from tests.support import boards
 from tests.support.running import cli, store_table, table, values
+from tests.support.wipe_outs import by_brute_force, nearly_won, wipes_out
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -129,3 +129,27 @@ def test_plain_verify_finds_a_missed_wipe_out_and_a_line_that_is_none():
     discmax.run("in.obf", "out", wipe_out=True, overwrite=True)
     store_table("positions", table("out").assign(n=1, best_line="d3", best_move="d3"))
     assert any("is no wipe-out" in fault for fault in verify("out").faults)
+
+
+@pytest.mark.parametrize(
+    ("options", "printed"),
+    [
+        ([], "5"),
+        (["--passes"], "5"),
+        (["--player", "white"], "5"),
+        (["-n", "1-4"], "none"),
+        (["-n", "4"], "none"),
+        (["-n", "8"], "5"),
+    ],
+)
+def test_from_the_start(options, printed):
+    done = cli("solve", "--wipe-out", *options, input=f"{boards.START} X")
+    assert (done.returncode, done.stdout) == (0, f"{printed}\n")
+
+
+def test_the_command_ignores_a_files_n_and_gives_lines_or_what_is_still_open(here):
+    Path("in.txt").write_text(boards.as_puzzle(boards.START, 2) + boards.as_puzzle("X" + boards.START[1:], 2))
+    (n, *line), none = map(str.split, cli("solve", "in.txt", "--wipe-out", "--line").stdout.splitlines())
+    assert (n, none, wipes_out(boards.START, "white", False, "white", line)) == ("5", ["none"], True)
+    done = cli("solve", "--wipe-out", "--time-limit", 1e-9, input=f"{boards.START} X")
+    assert (done.returncode, done.stdout[1:]) == (1, "..?\n")

@@ -6,20 +6,13 @@ import shutil
 import signal
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pytest
 
 import discmax
-from discmax.pipeline.files import StoragePath
 from discmax.pipeline.job.search import Search
-from discmax.pipeline.store.answers import answers_of, merged, questions_in
-from discmax.pipeline.store.block_file import SortedBlockFile, encode_blocks
-from discmax.pipeline.store.keys import _mixed, distinct, key_table
 from discmax.pipeline.verify import verify
 from tests.support import boards, damage
-from tests.support.questions import ask
 from tests.support.running import before_the_search, cli, table, write_boards
 
 pytestmark = pytest.mark.usefixtures("here")
@@ -77,39 +70,6 @@ def test_a_proved_row_never_gives_way(loss, rerun, monkeypatch):
     assert verify("out", sample=0).faults == []
 
 
-def test_every_bit_of_a_block_file_is_checked(here):
-    rows = pa.table({"hash": pa.array(range(0, 60, 2), pa.uint64()), "text": list(map(str, range(30)))})
-    whole, place = encode_blocks(rows, "hash", block_rows=10), StoragePath.of("file")
-    for at in range(len(whole)):
-        Path("file").write_bytes(whole[:at] + bytes([whole[at] ^ (1 << at % 8)]) + whole[at + 1 :])
-        file = SortedBlockFile(place, rows.schema, "hash")
-        file.check_last_index()
-        found = file.read().to_pylist()
-        assert file.damaged
-        assert len(found) >= 20
-        assert all(row in rows.to_pylist() for row in found)
-    Path("file").write_bytes(whole)
-    assert SortedBlockFile(place, rows.schema, "hash").read(range(17, 43))["hash"].to_pylist() == list(
-        range(18, 43, 2)
-    )
-
-
-def keys(black, white):
-    sides = {name: np.zeros(len(black), np.uint8) for name in ("to_move", "player", "kind")}
-    discs = {"black": np.array(black, np.uint64), "white": np.array(white, np.uint64)}
-    return key_table(
-        {**discs, **sides, "n": np.full(len(black), 3, np.uint8), "passes": np.zeros(len(black), bool)}
-    )
-
-
-def test_questions_that_share_a_hash_are_told_apart():
-    inner = _mixed(np.array([1, 2], np.uint64) ^ _mixed(np.array([3 << 3], np.uint64))).tolist()
-    both = keys([inner[0], inner[1], inner[0]], [1, 2, 1])
-    assert len(set(both["hash"].to_pylist())) == 1
-    numbers, firsts = distinct(both)
-    assert (numbers[0] == numbers[2] != numbers[1], sorted(firsts)) == (True, [0, 1])
-
-
 @pytest.mark.parametrize("ours", ["count_lines", "each_move"])
 def test_with_another_runs_store_both_sides_knowledge_is_kept(ours):
     (theirs,) = {"count_lines", "each_move"} - {ours}
@@ -142,11 +102,3 @@ def test_answers_that_vanish_before_they_are_published_fail_the_run(monkeypatch)
     with pytest.raises(discmax.Failed, match="damaged during the run"):
         discmax.run("in.obf", "out", 2)
     assert cli("status", "out").stdout.startswith("interrupted")
-
-
-def test_any_number_of_rows_for_one_question_merge_into_one():
-    question = ask(boards.START, "black", 3)
-    copies = question.repeat(1001)
-    copies["nodes"], copies["upper"][:, 19] = np.arange(1001), 64 - np.arange(1001) % 50
-    (row,) = questions_in(merged(answers_of(copies)))
-    assert (row["nodes"], row["upper"][19]) == (1000, 15)

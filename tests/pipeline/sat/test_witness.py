@@ -4,6 +4,7 @@ import itertools
 import random
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -84,3 +85,12 @@ def test_the_solver_dies_with_its_parent():
         parent.kill()
         parent.wait()
     wait_until(lambda: not command_of(child), 20)
+
+
+def test_on_macos_the_sat_solvers_memory_is_watched(monkeypatch):
+    monkeypatch.setattr(confined, "sys", SimpleNamespace(platform="darwin"))
+    monkeypatch.setattr(confined, "MAX_BYTES", 50 * 2**20)
+    with subprocess.Popen(
+        [sys.executable, "-c", "import time; held = b'x' * 10**8; time.sleep(100)"]
+    ) as child:
+        assert confined._REASONS[confined._wait_for(child)] == confined.OUT_OF_MEMORY

@@ -4,7 +4,6 @@ import os
 import re
 import shutil
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
@@ -14,7 +13,6 @@ from discmax.pipeline.job.search import Search
 from discmax.pipeline.store.block_file import EVERYTHING
 from discmax.pipeline.store.checkpoints import add_checkpoints, checkpoint_rows, with_checkpoints
 from discmax.pipeline.store.segments import read_segments, segments_in
-from discmax.pipeline.support.progress import Progress
 from discmax.pipeline.tables.folder import Folder
 from discmax.pipeline.verify import verify
 from tests.support import boards
@@ -101,16 +99,6 @@ def test_an_estimate_shows_how_long_it_will_take_itself(monkeypatch, capsys):
     monkeypatch.setattr("discmax.pipeline.support.progress._SECONDS_BETWEEN_LINES", 0)
     discmax.estimate("hard.obf", "out", 2)
     assert set(re.findall("Searching a sample: [0-9]+ of (.*)", capsys.readouterr().err)) == {"20 seconds"}
-
-
-def test_the_time_left_goes_by_what_this_run_has_done(monkeypatch, capsys):
-    monkeypatch.setattr(
-        "discmax.pipeline.support.progress.time", SimpleNamespace(monotonic=iter([0, 0, 60]).__next__)
-    )
-    progress = Progress(quiet=False)
-    for done in (9000, 9500):
-        progress.show("Searching", done, 10_000, "question")
-    assert "about 0:01:00 left" in capsys.readouterr().err
 
 
 def run_for(steps, monkeypatch):

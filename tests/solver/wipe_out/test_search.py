@@ -1,5 +1,4 @@
 import random
-from pathlib import Path
 
 import pytest
 from pysat.solvers import Cadical195
@@ -18,39 +17,12 @@ from discmax.solver.wipe_out.searcher import WipeOutSearcher
 from discmax.solver.wipe_out.soundness import sound
 from tests.support import boards, oracle
 from tests.support.questions import ask
-from tests.support.running import cli
+from tests.support.wipe_outs import by_brute_force, nearly_won, wipes_out
 
 
 def fastest(question, searcher, largest_n):
     settings = Settings.of(largest_n, wipe_out=True)
     return answer_to(finish(question, settings.goal, WipeOutSearcher(searcher)), settings)
-
-
-def wipes_out(board, side, passes, player, line):
-    for move in line:
-        board, side = oracle.successors(board, side, passes)[move], oracle.OTHER[side]
-    return oracle.DISC[oracle.OTHER[player]] not in board
-
-
-def nearly_won(seed, count, empties, player):
-    """The other side has only some inner discs, or wipe-outs would be too rare to test."""
-    rng = random.Random(seed)
-    for board, side in boards.mixed(seed, count, empties):
-        inner = [at for at in range(8, 56) if at % 8 not in (0, 7) and board[at] != "-"]
-        exposed = [at for at in inner if "-" in {board[at + step] for step in (-9, -8, -7, -1, 1, 7, 8, 9)}]
-        theirs = rng.choices(exposed or inner, k=rng.randrange(1, 10))
-        cells = [oracle.DISC[oracle.OTHER[player] if at in theirs else player] for at in range(64)]
-        yield "".join(new if old != "-" else old for old, new in zip(board, cells, strict=True)), side
-
-
-def by_brute_force(board, side, passes, player, most):
-    """Every N up to `most` that has a wipe-out."""
-    positions = {board}
-    for ply in range(oracle.plies_of(side, player, most)):
-        positions = {after for each in positions for after in oracle.successors(each, side, passes).values()}
-        if side == player and any(oracle.DISC[oracle.OTHER[player]] not in each for each in positions):
-            yield ply // 2 + 1
-        side = oracle.OTHER[side]
 
 
 def by_formula(board, side, passes, player, most):
@@ -116,27 +88,3 @@ def test_a_search_that_is_shared_and_stored_after_every_step(passes):
         expected = min(by_brute_force(board, side, passes, "black", 10), default=MAX_N + 1)
         assert (MAX_N - int(question["best"][0]), sound(question)[0]) == (expected, True), board
     assert resumed > 10
-
-
-@pytest.mark.parametrize(
-    ("options", "printed"),
-    [
-        ([], "5"),
-        (["--passes"], "5"),
-        (["--player", "white"], "5"),
-        (["-n", "1-4"], "none"),
-        (["-n", "4"], "none"),
-        (["-n", "8"], "5"),
-    ],
-)
-def test_from_the_start(options, printed):
-    done = cli("solve", "--wipe-out", *options, input=f"{boards.START} X")
-    assert (done.returncode, done.stdout) == (0, f"{printed}\n")
-
-
-def test_the_command_ignores_a_files_n_and_gives_lines_or_what_is_still_open(here):
-    Path("in.txt").write_text(boards.as_puzzle(boards.START, 2) + boards.as_puzzle("X" + boards.START[1:], 2))
-    (n, *line), none = map(str.split, cli("solve", "in.txt", "--wipe-out", "--line").stdout.splitlines())
-    assert (n, none, wipes_out(boards.START, "white", False, "white", line)) == ("5", ["none"], True)
-    done = cli("solve", "--wipe-out", "--time-limit", 1e-9, input=f"{boards.START} X")
-    assert (done.returncode, done.stdout[1:]) == (1, "..?\n")

@@ -1,20 +1,16 @@
-"""What a new user meets first: help, messages, and labelling boards from Python."""
+"""Boards are labelled from Python, by `solve_many` and `move_values`."""
 
 import os
 import re
-from pathlib import Path
 from unittest import mock
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 
 import discmax
 from discmax.pipeline.api import answering
 from discmax.pipeline.job.search import Search
-from discmax.pipeline.tables.schema import SCHEMAS
 from tests.support import boards, oracle
 from tests.support.running import ROOT, cli, contents, in_small_pieces, table, values
 
@@ -22,29 +18,6 @@ pytestmark = pytest.mark.usefixtures("here")
 
 POSITIONS = [*boards.mixed(2, 40, range(1, 60)), (boards.MUST_PASS, "black")]
 BOARDS, SIDES = (list(column) for column in zip(*POSITIONS, strict=True))
-COMMANDS = ["solve", "run", "resume", "status", "verify", "show", "report", "browse", "puzzles", "generate"]
-
-
-def test_help_has_whole_first_lines_and_examples():
-    listing = cli("--help").stdout.partition("Commands:\n")[2].partition("\n\n")[0].splitlines()
-    assert [line.split()[0] for line in listing] == COMMANDS
-    assert all(re.search(r"\w\.$", line) for line in listing)
-    for command in COMMANDS:
-        assert re.search(rf"Examples?:\n +discmax {command} ", cli(command, "--help").stdout)
-
-
-def test_a_board_given_to_no_command_is_pointed_to_solve():
-    with (ROOT / "data" / "example.txt").open() as board:
-        done = cli(stdin=board)
-    assert (done.returncode, "`discmax solve`" in done.stderr) == (2, True)
-
-
-def test_the_first_answer_compiles_only_what_it_needs_and_says_so_once(tmp_path):
-    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
-    first, second = (cli("solve", ROOT / "data/example.txt", "-n", "2-3", env=environment) for _ in range(2))
-    assert (first.stdout, first.stderr.count("Compiling"), second.stderr) == ("6\n8\n", 1, "")
-    assert cli("run", ROOT / "data/example.txt", "-o", "out", env=environment).returncode == 0
-    assert not [file for file in tmp_path.rglob("*.nbi") if file.name.startswith(("kernel", "root"))]
 
 
 @pytest.mark.parametrize("options", [{}, {"passes": True}, {"player": "white"}])
@@ -160,29 +133,3 @@ def test_errors_name_pythons_arguments(options):
         with pytest.raises(discmax.Refused, match=next(iter(options))) as refusal:
             call(**{"n": 1} | options)
         assert not re.search(r"(^|\s)--?[a-z]", str(refusal.value))
-
-
-def test_the_estimate_breaks_the_cost_down_and_resume_says_what_is_left():
-    Path("in.obf").write_text(boards.as_obf(boards.mixed(1, 12, [20, 40])))
-    estimate = discmax.estimate("in.obf", "out", "1,4")
-    assert [share[:2] for share in estimate.by_n] == [("1", 12), ("4", 12)]
-    assert [share.name for share in estimate.by_empties] == ["18-20", "39-41"]
-    for shares in (estimate.by_n, estimate.by_empties):
-        assert estimate.low < sum(share.seconds for share in shares) < estimate.high
-    Path("hard.obf").write_text(f"{boards.VERY_HARD} X")
-    discmax.run("hard.obf", "out", "1,12", time_limit=1e-9)
-    before, done = contents("out"), cli("resume", "out", "--estimate")
-    assert ("New questions: 1\n" in done.stdout, "empty squares" in done.stdout) == (True, True)
-    assert contents("out") == before
-
-
-def test_the_tables_have_their_types_and_the_pages_that_most_readers_read():
-    discmax.run(ROOT / "docs" / "games.txt", "out", "1,30", plies="10,50")
-    kinds = {pa.int64(): "i", pa.float64(): "f", pa.bool_(): "b", pa.string(): "O"}
-    for name in ("positions", "moves", "games"):
-        rows = table("out", name)
-        assert [each.kind for each in rows.dtypes] == [kinds[each] for each in SCHEMAS[name].types]
-    assert table("out").max_discs.dtype == pd.Int64Dtype()
-    part = Path("out/positions/part-00000.parquet")
-    start = pq.read_metadata(part).row_group(0).column(0).data_page_offset
-    assert part.read_bytes()[start : start + 2] == b"\x15\x00"  # the page's type: DATA_PAGE, not DATA_PAGE_V2
