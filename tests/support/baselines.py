@@ -7,7 +7,10 @@ from tests.support.scratch import SCRATCH
 
 
 def baseline(program: str, positions: Path, *arguments: object) -> list[list[str]]:
-    """The words that `pruned` or `exhaustive` prints for each position. The last is its CPU seconds."""
+    """Return the words that the program prints for each position.
+
+    The last word of `pruned` and `exhaustive` is their CPU seconds.
+    """
     binary = SCRATCH / program
     if not binary.exists():
         source = Path(__file__).with_name("baseline") / f"{program}.c"

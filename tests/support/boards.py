@@ -1,4 +1,4 @@
-"""Seeded boards for tests, made with the oracle's rules."""
+"""Make seeded boards for tests, with the oracle's rules."""
 
 import random
 
@@ -24,7 +24,7 @@ def played(rng, moves):
 
 
 def scattered(rng, empties):
-    """Any arrangement, often with one colour scarce, which makes for passes and wipe-outs."""
+    """Scatter discs at random. One colour is often scarce, which makes for passes and wipe-outs."""
     black_share = rng.choice([0.05, 0.3, 0.5, 0.7, 0.95])
     cells = ["X" if rng.random() < black_share else "O" for _ in range(64)]
     for square in rng.sample(range(64), empties):
@@ -33,7 +33,7 @@ def scattered(rng, empties):
 
 
 def mixed(seed, count, empties):
-    """Half from play and half arbitrary, with a number of empty squares out of `empties`."""
+    """Return positions, half from play and half scattered, with numbers of empty squares from `empties`."""
     rng = random.Random(seed)
     return [
         scattered(rng, rng.choice(empties)) if index % 2 else played(rng, max(60 - rng.choice(empties), 0))

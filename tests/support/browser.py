@@ -1,4 +1,4 @@
-"""Chromium, driven as a person would drive it. It can reach no host."""
+"""Drive Chromium as a person would. It can reach no host."""
 
 import contextlib
 import shutil
@@ -33,7 +33,7 @@ def opened(browser, file, address="", **options):
 
 
 def squares_in(place):
-    """By name, the words that a screen reader says of each square."""
+    """Return the words that a screen reader says of each square, by the square's name."""
     labels = place.locator("[data-square]").evaluate_all("squares => squares.map(each => each.ariaLabel)")
     return {name: words for name, *words in (label.split(", ") for label in labels)}
 

@@ -34,7 +34,7 @@ def damaged(data, kind, rng):
 
 
 def prepare(name):
-    """In an empty working directory. `before` is then the folder to damage."""
+    """Write `before`, the folder to damage, into an empty working directory."""
     scenario = SCENARIOS[name]
     scenario.prepare()
     scenario.run("clean", **scenario.then)
@@ -44,7 +44,7 @@ def prepare(name):
 
 
 def damage_round(name, seed):
-    """Returns the kind of damage, and what the rerun did about it."""
+    """Damage a file and run again. Return the kind of damage, and what that run did about it."""
     scenario, rng = SCENARIOS[name], random.Random(seed)
     restore("before")
     # Half of the time it is the store, which is one file among many.

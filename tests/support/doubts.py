@@ -1,4 +1,4 @@
-"""Random files that could be misread. benchmarks/doubts.py counts how they fare."""
+"""Write random files that could be misread. benchmarks/doubts.py counts how they fare."""
 
 import itertools
 import json
@@ -85,7 +85,7 @@ _NAMES = {
 
 
 def table_round(rng):
-    """A table with decoys for its columns, which may be blank for long. The user's options must read it."""
+    """Read a table with decoy columns, which may be blank for long. The user's options must make it read."""
     size = rng.choice([1, 3, 70])
     if is_of_games := rng.random() < 0.3:
         games = [writers.random_game(rng, 6) for _ in range(size)]
@@ -116,7 +116,7 @@ def table_round(rng):
 
 
 def digit_rounds(rng, files, size, moves=range(60)):
-    """How files of so many boards from games fare under all six assignments, by the digit for empty."""
+    """Count how files of boards from games fare under all six assignments, by the digit for empty."""
     outcomes = Counter()
     for _ in range(files):
         truth = [(boards.played(rng, rng.choice(moves))[0], "white") for _ in range(size)]

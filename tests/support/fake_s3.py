@@ -1,4 +1,4 @@
-"""Our own S3 server, behind a proxy that checks keys and injects faults. Only for a network namespace."""
+"""Serve S3 behind a proxy that checks keys and injects faults, but only where there is just loopback."""
 
 import contextlib
 import http.client
@@ -35,7 +35,7 @@ class Request(NamedTuple):
 
 @dataclass
 class Ways:
-    """How the service behaves just now."""
+    """These say how the service behaves just now."""
 
     fault: Callable[[Request], str | None] = lambda request: None  # one of FAULTS, or "stall"
     has_expired: Callable[[str | None], bool] = lambda token: False
@@ -86,7 +86,7 @@ class Proxy(http.server.BaseHTTPRequestHandler):
         return b"".join(pieces)
 
     def objection(self):
-        """What a real service would answer, where moto would go along."""
+        """Return what a real service would answer where moto would go along."""
         ways, credential = self.server.ways, self.headers.get("Authorization", "")
         path, _, query = self.path.partition("?")
         if f"Credential={KEY}/" not in credential:
@@ -148,7 +148,7 @@ class Bucket:
 
     @contextlib.contextmanager
     def behaving(self, **ways):
-        """Yields the requests that are made meanwhile."""
+        """Behave in these ways within the block, and yield the requests that are made meanwhile."""
         self.proxy.ways, self.proxy.requests = Ways(**ways), []
         try:
             yield self.proxy.requests
@@ -180,7 +180,7 @@ class Bucket:
 
 
 def numbered_tokens(folder):
-    """A profile's line for a credential process that gives token1, then token2, and so on."""
+    """Return a profile's line for a credential process that gives token1, then token2, and so on."""
     keys = {"Version": 1, "AccessKeyId": KEY, "SecretAccessKey": SECRET, "SessionToken": "token"}
     (folder / "keys.sh").write_text(
         f"echo >> {folder}/calls; echo '{json.dumps(keys)}' | sed s/token/token$(wc -l < {folder}/calls)/"
@@ -190,7 +190,7 @@ def numbered_tokens(folder):
 
 @contextlib.contextmanager
 def fake_s3():
-    """Commands started meanwhile inherit the variables that lead to it."""
+    """Yield a bucket. Commands started meanwhile inherit the variables that lead to it."""
     assert [name for _, name in socket.if_nameindex()] == ["lo"], "run this where there is only loopback"
     logging.getLogger("werkzeug").setLevel(logging.ERROR)
     moto = ThreadedMotoServer("127.0.0.1", 0, verbose=False)

@@ -51,7 +51,7 @@ put_gates_after_tasks({gates!r})
 
 
 def write_job(folder):
-    """Cheap questions and some that outlast a slice: about 5 s of search. Returns the clean run's rows."""
+    """Write cheap questions and some that outlast a slice, about 5 s of search. Return a clean run's rows."""
     found = game_boards(110, seed=3)
     (folder / "in").mkdir()
     for number in range(10):
@@ -81,7 +81,7 @@ def kill_with_its_ray(driver):
 
 
 class GatedRun:
-    """A run in pieces, whose tasks end only once the gate of their stage has been opened."""
+    """This run is cut in pieces, and its tasks end only once the gate of their stage has been opened."""
 
     def __init__(self, arguments, cluster, gates):
         self.cluster, self._gates = cluster, Path(gates)
@@ -96,7 +96,7 @@ class GatedRun:
             (self._gates / stage).unlink(missing_ok=True)
 
     def go_as_far_as(self, stage):
-        """Returns the workers that are first seen in it."""
+        """Let the run reach this stage, and return the workers that are first seen in it."""
         self.open_gates(STAGES[: STAGES.index(stage)])
         return wait_until(lambda: self._workers_in(stage))
 
@@ -117,12 +117,12 @@ def trouble(fault, command, bucket):
 
 
 def in_stage(stage):
-    """A moment for `harmed_round`."""
+    """Return a function for `harmed_round` that waits until the run is in this stage."""
     return lambda run: run.go_as_far_as(stage)
 
 
 def harm(fault, run, wait_for_the_moment, bucket):
-    """Returns whether the fault hit a running job."""
+    """Cause the fault, and return whether it hit a running job."""
     if fault == "kill a task of each stage":
         for stage in STAGES:
             run.go_as_far_as(stage)[0].kill()
@@ -143,7 +143,7 @@ def harm(fault, run, wait_for_the_moment, bucket):
 
 
 def harmed_round(fault, wait_for_the_moment, cluster, job, bucket=None):
-    """Returns whether the fault hit. With a `bucket` of tests/fake_s3.py, all files are in S3."""
+    """Harm a run and check its rows. Return whether the fault hit. With a `bucket`, all files are in S3."""
     folder, clean = job
     copy = Path(tempfile.mkdtemp(dir=folder))
     source, out = (

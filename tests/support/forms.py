@@ -35,7 +35,7 @@ PACKERS = {".gz": gzip.compress, ".bz2": bz2.compress, ".xz": lzma.compress, ".z
 
 
 class Asked(NamedTuple):
-    """A position. A game that leads to it starts at `start`, with `plies` as (board, side, move)."""
+    """A game that leads to this position starts at `start`, with `plies` as (board, side, move)."""
 
     board: str
     side: str
@@ -312,7 +312,7 @@ FORMS = (
 
 
 def random_file(rng, form):
-    """Its name, its bytes, and the (board, side) that it asks about."""
+    """Return a random file's name, its bytes, and the (board, side) that it asks about."""
     asked = [random_asked(rng, form not in FROM_ANYWHERE) for _ in range(rng.randint(1, 4))]
     name, content = form(rng, asked)
     if isinstance(content, str):
@@ -332,7 +332,7 @@ def packed(rng, name, content):
 
 
 def read(*inputs, **options):
-    """The (board, side) of each question, and the errors' messages."""
+    """Return the (board, side) of each question, and the errors' messages."""
     settings = Settings.of(**{"n": 1, "plies": "last"} | options)
     found, messages = [], []
     for selection in select(find_sources(inputs, lambda *_: False).files, settings):
@@ -346,7 +346,7 @@ def read(*inputs, **options):
 
 
 def round_trip(rng, form):
-    """Whatever --to-move says, the file's own questions come back. Returns the errors, if there are any."""
+    """Check that the file's own questions come back, whatever --to-move says. Return any errors."""
     name, content, expected = random_file(rng, form)
     name, data = packed(rng, name, content)
     Path(name).write_bytes(data)

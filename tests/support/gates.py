@@ -11,7 +11,7 @@ from discmax.pipeline.compute.ray_executor import OnRay
 
 
 def put_gates_after_tasks(gates):
-    """For the driver's process. `gates` is the folder of those files."""
+    """Gate every task that this process sends to Ray. `gates` is the folder of the stages' files."""
     submit = OnRay.submit
 
     def submit_gated(executor, stage, task):

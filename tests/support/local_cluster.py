@@ -1,4 +1,4 @@
-"""Real Ray nodes on this machine, on loopback only. Commands started meanwhile inherit the token to join."""
+"""Start real Ray nodes, on loopback only. Commands started meanwhile inherit the token to join."""
 
 import contextlib
 import os
@@ -61,7 +61,7 @@ def _raylet(node):
 
 
 def command_of(process):
-    """Nothing, once it has ended."""
+    """Return the process's command line, which is empty once it has ended."""
     with contextlib.suppress(psutil.NoSuchProcess):
         return process.cmdline() if process.is_running() else []
     return []
@@ -83,7 +83,7 @@ def kill(processes):
 
 @contextlib.contextmanager
 def local_cluster(nodes, hidden=None):
-    """A head with no CPU, and `nodes` nodes with one each. Only the head sees the folder `hidden`."""
+    """Start a head with no CPU, and `nodes` nodes with one each. Only the head sees the folder `hidden`."""
     with confined():
         cluster = Cluster(
             initialize_head=True, head_node_args={"num_cpus": 0, "include_dashboard": False, **_NODE}

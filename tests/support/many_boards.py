@@ -7,13 +7,13 @@ from discmax.solver.rules.random_boards import random_boards
 
 
 def game_boards(count: int, seed: int = 1, discs: range = range(8, 64)) -> list[bytes]:
-    """Distinct boards from all stages of random games, with Black to move."""
+    """Return distinct boards from all stages of random games, with Black to move."""
     boards = format_boards(*random_boards(seed, np.resize(discs, 2 * count))).tolist()
     return list(dict.fromkeys(boards))[:count]
 
 
 def seeded_boards(seed: int, count: int, empties: range) -> list[bytes]:
-    """A third from games, a third scattered, and a third scattered with one colour scarce, for passes."""
+    """A third are from games, a third are scattered, and a third have one colour scarce, for passes."""
     discs = 64 - np.resize(empties, count // 3 + 1)
     played = random_boards(seed, np.maximum(discs, 4))
     scattered = random_boards(seed, discs, arbitrary=True)

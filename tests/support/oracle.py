@@ -1,4 +1,4 @@
-"""Othello on a plain 8x8 array, visiting every line. It imports nothing from discmax."""
+"""Play Othello on a plain 8x8 array, visiting every line. This imports nothing from discmax."""
 
 STEPS = [(down, right) for down in (-1, 0, 1) for right in (-1, 0, 1) if down or right]
 DISC = {"black": "X", "white": "O"}
@@ -24,7 +24,7 @@ def flipped(board, side, square):
 
 
 def successors(board, side, passes):
-    """The board after each legal move, by the move's name."""
+    """Return the board after each legal move, by the move's name."""
     boards = {}
     for square in range(64):
         if turned := flipped(board, side, square):
@@ -40,7 +40,7 @@ def plies_of(to_move, player, n):
 
 
 def all_lines(board, to_move, n, passes=False, player=None):
-    """Every line, with its value."""
+    """Return every line, with its value."""
     player = player or to_move
 
     def walk(board, side, line):
@@ -58,7 +58,7 @@ def maximum(*question, **rules):
 
 
 def replay(board, to_move, n, passes, player, line):
-    """The value of a line. It must be legal and of the right length."""
+    """Return the value of a line, which must be legal and of the right length."""
     assert len(line) == plies_of(to_move, player, n)
     for move in line:
         board, to_move = successors(board, to_move, passes)[move], OTHER[to_move]

@@ -47,7 +47,7 @@ def questions_for(boards):
 
 
 def by_minimax(boards):
-    """For each board, with Black to move: the value of each first move, by square."""
+    """Return the value of each of Black's first moves, by board and square."""
     values = np.full((len(boards), PASS + 1), ILLEGAL)
     for own, (_, *moves) in zip(values, baseline("minimax", write_obf(boards)), strict=True):
         for square, discs in (move.split(":") for move in moves):
@@ -71,7 +71,7 @@ def disagreements(boards, values, searcher):
 
 
 def oddities(boards):
-    """How often the best line has each of the things that a solver may get wrong."""
+    """Count how often the best line has each of the things that a solver may get wrong."""
     rows = discmax.solve_many([board.decode() for board in boards], "black", perfect=True)
     words = rows.best_line.str.split()
     ends_early = words.map(lambda line: len(line) - line.count("pass")) < rows.empties
@@ -91,7 +91,7 @@ def perfect_tables(positions, **options):
 
 
 def against_obf(path, count=None, each_move=True):
-    """Returns how many scores were compared, and those that differ."""
+    """Return how many scores were compared, and those that differ."""
     lines = [line for line in path.read_text().splitlines() if ":" in line][:count]
     (chosen := fresh_folder() / path.name).write_text("\n".join(lines))
     (positions, moves), pairs = perfect_tables(chosen, each_move=each_move), []

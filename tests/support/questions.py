@@ -1,4 +1,4 @@
-"""One question as the solver's record, and back."""
+"""Turn one question into the solver's record, and read its answer back."""
 
 from discmax.pipeline.kinds.answers import answer_to
 from discmax.pipeline.options.settings import Settings

@@ -1,4 +1,4 @@
-"""Running the command, and checking its tables."""
+"""Run the command, and check its tables."""
 
 import os
 import shutil
@@ -91,7 +91,7 @@ def write_boards(name="in.obf", seed=1, count=6, empties=range(10, 50)):
 
 
 def assert_no_row_twice(out):
-    """Whichever tables exist, at whatever moment."""
+    """Check whichever tables exist. This holds at any moment of a run."""
     keys = {"positions": ["source", "record", "ply", "n"], "moves": ["board", "to_move", "n", "move"]}
     for name in ("positions", "moves", "games", "errors", "runs"):
         if (Path(out) / name).exists():
@@ -128,7 +128,7 @@ def assert_same_answers(out, clean):
 
 
 def store_table(name, rows):
-    """Into `out`, as if discmax had written them, so that no checksum gives them away."""
+    """Put the rows into `out` as if discmax had written them, so that no checksum gives them away."""
     (part,) = Path("out", name).iterdir()
     draft = StoragePath.of("out/_work/scratch") / part.name
     written = write_part(draft, name, [pa.Table.from_pandas(rows, SCHEMAS[name], preserve_index=False)])

@@ -46,7 +46,7 @@ def before_each_step(callback):
 
 @dataclass(frozen=True)
 class Scenario:
-    """A run with the options `then`, after one with `first`, or in a copy of the folder `stored`."""
+    """A run with the options `then` follows one with `first`, or starts in a copy of the folder `stored`."""
 
     then: dict
     first: dict | None = None
@@ -87,7 +87,7 @@ SCENARIOS = {
 
 
 def essence(out):
-    """Of each table that reads, the columns that every run of the same job has alike."""
+    """Return, for each table that reads, the columns that every run of the same job has alike."""
     found = {}
     for name in TABLES:
         if Path(out, name).exists() and not Path(out, name, BEING_REPLACED).exists():
@@ -126,7 +126,7 @@ def check_what_is_left(scenario, old, clean):
 
 
 def start(scenario):
-    """In an empty working directory. Returns the essence of `out`, which is copied to `before`."""
+    """Prepare an empty working directory. Copy `out` to `before`, and return its essence."""
     scenario.prepare()
     scenario.run("clean", **scenario.then)
     if Path("out").exists():
@@ -141,7 +141,7 @@ def restore(copy):
 
 
 def killed_at(name, step):
-    """Run the scenario in a process that gets kill -9 before that step. Returns whether it got that far."""
+    """Run the scenario in a process that gets kill -9 before that step. Return whether it got that far."""
     restore("before")
     done = subprocess.run(
         [sys.executable, "-m", "tests.support.steps", name, str(step)],

@@ -23,7 +23,7 @@ def nearly_won(seed, count, empties, player):
 
 
 def by_brute_force(board, side, passes, player, most):
-    """Every N up to `most` that has a wipe-out."""
+    """Yield every N up to `most` that has a wipe-out."""
     positions = {board}
     for ply in range(oracle.plies_of(side, player, most)):
         positions = {after for each in positions for after in oracle.successors(each, side, passes).values()}

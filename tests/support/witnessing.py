@@ -1,4 +1,4 @@
-"""Checks of the formula, and by it, that the tests run a few times and the benchmarks many."""
+"""Check the formula against the oracle, and the search against the formula."""
 
 import itertools
 import re
@@ -16,7 +16,7 @@ SHALLOW = [(1, range(65)), (2, range(65)), (3, range(3, 9)), (4, range(5, 9)), (
 
 
 def shallow_questions(seed, count):
-    """Under all rule sets, with boards from games and scattered ones."""
+    """Yield questions under all rule sets, with boards from games and scattered ones."""
     each = -(-count // (len(SHALLOW) * len(boards.RULE_SETS)))
     for number, ((n, empties), (passes, waiting)) in enumerate(itertools.product(SHALLOW, boards.RULE_SETS)):
         for board, side in boards.mixed(100 * seed + number, each, empties):
@@ -24,7 +24,10 @@ def shallow_questions(seed, count):
 
 
 def assert_formula_agrees_with_the_oracle(board, side, n, passes, player):
-    """Satisfiable at the maximum, not above, and twice only if two lines reach it. Returns the best lines."""
+    """The formula must be satisfiable at the maximum, not above, and twice only if two lines reach it.
+
+    Return the best lines.
+    """
     lines = oracle.all_lines(board, side, n, passes, player)
     maximum = max(lines.values(), default=-1)
     best = [line for line in lines if lines[line] == maximum]
@@ -39,7 +42,7 @@ def assert_formula_agrees_with_the_oracle(board, side, n, passes, player):
 
 
 def check_the_search(folder, seed, count, shapes, passes, waiting, *options):
-    """Run `verify --deep` on `count` questions that counting does not settle. Returns its three counts.
+    """Run `verify --deep` on `count` questions that counting does not settle. Return its three counts.
 
     `shapes` are pairs of N and the numbers of empty squares.
     """

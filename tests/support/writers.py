@@ -7,7 +7,7 @@ from tests.support import boards, oracle
 
 
 def random_game(rng, length):
-    """Each ply of a game as (board, side, move), passes included."""
+    """Return each ply of a random game as (board, side, move), passes included."""
     board, side, plies = boards.START, "black", []
     while len(plies) < length and any(oracle.successors(board, each, False) for each in oracle.DISC):
         options = oracle.successors(board, side, True)
