@@ -5,12 +5,12 @@ import sys
 
 import pytest
 
-from tests.support.running import ROOT, cli
+from tests.support.running import ROOT, cli_subprocess
 
 
 def test_a_board_given_to_no_command_is_pointed_to_solve():
     with (ROOT / "data" / "example.txt").open() as board:
-        done = cli(stdin=board)
+        done = cli_subprocess(stdin=board)
     assert done.returncode == 2
     assert "`discmax solve`" in done.stderr
 

@@ -20,7 +20,7 @@ from tests.support.running import (
     ANSWER_COLUMNS,
     assert_lines_replay,
     assert_no_row_twice,
-    cli,
+    cli_subprocess,
     table,
     wait_until,
 )
@@ -58,7 +58,10 @@ def write_job(folder):
         (folder / "in" / f"{number}.obf").write_bytes(
             b"".join(board + b" X\n" for board in found[number::10])
         )
-    assert cli("run", folder / "in", "-n", JOB_N, "-o", folder / "clean", "--workers", 2).returncode == 0
+    assert (
+        cli_subprocess("run", folder / "in", "-n", JOB_N, "-o", folder / "clean", "--workers", 2).returncode
+        == 0
+    )
     return table(folder / "clean")
 
 

@@ -1,9 +1,13 @@
 """Run the command, and check its tables."""
 
+import contextlib
 import os
 import shutil
+import signal
 import subprocess
 import sys
+import tempfile
+import threading
 import time
 from pathlib import Path
 from unittest import mock
@@ -12,11 +16,13 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
+from discmax.pipeline import process
 from discmax.pipeline.files import StoragePath
 from discmax.pipeline.inputs.sources import Source
 from discmax.pipeline.job import context
 from discmax.pipeline.job.context import Sizes
 from discmax.pipeline.job.search import Search
+from discmax.pipeline.support import compiling
 from discmax.pipeline.tables.commit import commit
 from discmax.pipeline.tables.folder import Folder
 from discmax.pipeline.tables.manifest import read_manifest
@@ -48,7 +54,75 @@ needs_chromium = pytest.mark.skipif(
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the reference files are not here")
 
 
-def cli(*arguments, timeout=300, **options):
+def cli(*arguments, input="", cwd="."):
+    """Call the command in this process, which saves a second or two, and return what `cli_subprocess` would."""
+    command = [DISCMAX, *map(str, arguments)]
+    with tempfile.TemporaryDirectory() as folder:
+        stdin, stdout, stderr = (Path(folder, name) for name in ("stdin", "stdout", "stderr"))
+        stdin.write_text(input)
+        with (
+            _redirected("stdin", 0, stdin, "r"),
+            _redirected("stdout", 1, stdout, "w"),
+            _redirected("stderr", 2, stderr, "w"),
+            contextlib.chdir(cwd),
+            _as_a_new_process(command),
+        ):
+            status = _exit_status_of_main()
+        done = subprocess.CompletedProcess(command, status, stdout.read_text(), stderr.read_text())
+    assert "Traceback" not in done.stderr, done.stderr
+    return done
+
+
+@contextlib.contextmanager
+def _redirected(name, descriptor, path, mode):
+    """Redirect both Python's stream and its file descriptor, which child processes inherit."""
+    original = os.dup(descriptor)
+    try:
+        with path.open(mode) as file:
+            os.dup2(file.fileno(), descriptor)
+        # It stays open, because a library that is imported meanwhile may keep it for its log.
+        errors = "backslashreplace" if name == "stderr" else "strict"
+        stream = os.fdopen(descriptor, mode, errors=errors, closefd=False)
+        with mock.patch.object(sys, name, stream):
+            try:
+                yield
+            finally:
+                stream.flush()
+    finally:
+        os.dup2(original, descriptor)
+        os.close(original)
+
+
+@contextlib.contextmanager
+def _as_a_new_process(command):
+    """Hide what earlier calls have left in this process, and undo what `main` does to it."""
+    with (
+        mock.patch.object(sys, "argv", command),
+        mock.patch.object(process, "gc"),
+        mock.patch("discmax.solver.cooperative.searcher._thread", threading.local()),
+        mock.patch("discmax.solver.perfect.searcher._thread", threading.local()),
+    ):
+        compiling._announce_once.cache_clear()
+        on_ctrl_c = signal.getsignal(signal.SIGINT)
+        try:
+            yield
+        finally:
+            signal.signal(signal.SIGINT, on_ctrl_c)
+
+
+def _exit_status_of_main():
+    try:
+        process.main()
+    except SystemExit as ending:
+        return ending.code or 0
+    return 0
+
+
+def cli_subprocess(*arguments, timeout=300, **options):
+    """Start the command in a process of its own, with the options of `subprocess.run`.
+
+    Use this to test start-up, the environment, limits, pipes, a lock that the test holds, or Ray's start.
+    """
     command = [DISCMAX, *map(str, arguments)]
     done = subprocess.run(command, capture_output=True, text=True, timeout=timeout, **options)
     assert "Traceback" not in done.stderr, done.stderr

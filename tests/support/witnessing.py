@@ -10,7 +10,7 @@ from discmax.pipeline.kinds.maximum.checks import settled_by_counting
 from discmax.pipeline.sat.claim import Claim
 from discmax.pipeline.sat.decide import decide
 from tests.support import boards, oracle
-from tests.support.running import cli
+from tests.support.running import cli_subprocess
 
 SHALLOW = [(1, range(65)), (2, range(65)), (3, range(3, 9)), (4, range(5, 9)), (6, range(7))]
 
@@ -59,7 +59,7 @@ def check_the_search(folder, seed, count, shapes, passes, waiting, *options):
     rows = rows[(rows.status == "exact") & ~settled_by_counting(rows)].sample(count, random_state=seed)
     rows[["board", "to_move", "n"]].to_csv(folder / "deep.csv", index=False)
     discmax.run(folder / "deep.csv", folder / "deep", **rules)
-    done = cli("verify", folder / "deep", "--deep", "--all", *options, timeout=None)
+    done = cli_subprocess("verify", folder / "deep", "--deep", "--all", *options, timeout=None)
     assert done.returncode == 0, done.stdout + done.stderr
     return verdicts(done.stdout)
 

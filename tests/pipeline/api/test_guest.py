@@ -16,7 +16,15 @@ import pytest
 
 import discmax
 from tests.support import boards
-from tests.support.running import DISCMAX, ROOT, before_the_search, cli, table, wait_until, write_boards
+from tests.support.running import (
+    DISCMAX,
+    ROOT,
+    before_the_search,
+    cli_subprocess,
+    table,
+    wait_until,
+    write_boards,
+)
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -110,7 +118,7 @@ def test_under_nohup_a_hang_up_is_ignored(monkeypatch):
 
 
 def test_no_room_for_the_compiled_search_fails_nothing(here):
-    done = cli(
+    done = cli_subprocess(
         *("run", ROOT / "data/example.txt", "-o", "out"),
         env={**os.environ, "NUMBA_CACHE_DIR": str(here / "cache")},
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (30_000, 30_000)),
@@ -122,8 +130,9 @@ def test_no_room_for_the_compiled_search_fails_nothing(here):
 def test_show_on_an_ascii_terminal():
     Path("in.csv").write_text(f"label,board\nAndré,{boards.START} X\n", encoding="utf-8")
     discmax.run("in.csv", "out", 1)
-    done = cli("show", "out", env={**os.environ, "PYTHONIOENCODING": "ascii"})
-    assert (done.returncode, "Andr\\xe9" in done.stdout) == (0, True)
+    done = cli_subprocess("show", "out", env={**os.environ, "PYTHONIOENCODING": "ascii"})
+    assert done.returncode == 0
+    assert "Andr\\xe9" in done.stdout
 
 
 def test_a_pipe_is_read_once_and_by_the_driver():

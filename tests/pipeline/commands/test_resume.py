@@ -13,6 +13,7 @@ from tests.support.running import (
     DISCMAX,
     before_the_search,
     cli,
+    cli_subprocess,
     contents,
     needs_namespaces,
     table,
@@ -62,8 +63,8 @@ def test_only_an_unfinished_overwrite_is_repeated(monkeypatch):
     def stop():
         raise discmax.Stopped
 
-    before_the_search(monkeypatch, stop)
-    with pytest.raises(discmax.Stopped):
+    with monkeypatch.context() as patch, pytest.raises(discmax.Stopped):
+        before_the_search(patch, stop)
         discmax.run("in", "out", 2, overwrite=True)
     assert cli("resume", "out").returncode == 0
     assert set(table("out").n) == {2}
@@ -78,14 +79,15 @@ def test_inputs_that_are_gone_are_named():
     shutil.move("project", "moved")
     assert cli("resume", "moved/out").returncode == 0
     shutil.move("moved/out", "out")
-    cli("run", "/dev/stdin", "-n", 1, "-o", "piped", input=f"{boards.START} X")
+    cli_subprocess("run", "/dev/stdin", "-n", 1, "-o", "piped", input=f"{boards.START} X")
     for out, said in [
         ("out", "in.obf is no longer in"),
         ("piped", "read the stream"),
         ("moved", "not a folder of"),
     ]:
         done = cli("resume", out)
-        assert (done.returncode, said in done.stderr) == (2, True)
+        assert done.returncode == 2
+        assert said in done.stderr
 
 
 KILLED_WHILE_READING = """

@@ -15,17 +15,18 @@ from tests.support import boards, oracle
 from tests.support.running import (
     ROOT,
     cli,
+    cli_subprocess,
     table,
 )
 
 
 def test_the_example():
-    done = cli("solve", ROOT / "data" / "example.txt")
+    done = cli_subprocess("solve", ROOT / "data" / "example.txt")
     assert (done.returncode, done.stdout, done.stderr) == (0, "4\n", "")
 
 
 def test_standard_input_and_lines():
-    done = cli("solve", "-n", "3", "--line", input=boards.as_puzzle(boards.START, 1))
+    done = cli_subprocess("solve", "-n", "3", "--line", input=boards.as_puzzle(boards.START, 1))
     value, *line = done.stdout.split()
     assert int(value) == oracle.replay(boards.START, "white", 3, False, "white", line) == 8
 
@@ -87,7 +88,7 @@ def test_csv_keeps_text_as_text_and_is_read_back(here, repeats):
     given.loc[1, "board"] = boards.MUST_PASS
     given.loc[2:, "board"] = boards.START if repeats == 1 else "X" + boards.START[1:]
     given.to_parquet("=in.parquet")
-    done = cli(
+    done = cli_subprocess(
         "solve", "=in.parquet", "-n", 1, "--format", "csv", env=os.environ | {"PYTHONIOENCODING": "ascii"}
     )
     rows = list(csv.DictReader(io.StringIO(done.stdout)))
@@ -136,9 +137,11 @@ def test_csv_has_no_formula_wherever_a_spreadsheet_splits_it(here):
 
 def test_the_first_answer_compiles_only_what_it_needs_and_says_so_once(here):
     environment = os.environ | {"NUMBA_CACHE_DIR": str(here / "cache")}
-    first, second = (cli("solve", ROOT / "data/example.txt", "-n", "2-3", env=environment) for _ in range(2))
+    first, second = (
+        cli_subprocess("solve", ROOT / "data/example.txt", "-n", "2-3", env=environment) for _ in range(2)
+    )
     assert (first.stdout, first.stderr.count("Compiling"), second.stderr) == ("6\n8\n", 1, "")
-    assert cli("run", ROOT / "data/example.txt", "-o", "out", env=environment).returncode == 0
+    assert cli_subprocess("run", ROOT / "data/example.txt", "-o", "out", env=environment).returncode == 0
     assert not [file for file in here.rglob("*.nbi") if file.name.startswith(("kernel", "root"))]
 
 

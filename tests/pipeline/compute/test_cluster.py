@@ -30,6 +30,7 @@ from tests.support.running import (
     ANSWER_COLUMNS,
     DISCMAX,
     cli,
+    cli_subprocess,
     copy_package,
     needs_namespaces,
     table,
@@ -94,7 +95,7 @@ with our_ray(None, {cluster.address!r}):
         out, proofs = job[0] / "to-verify", job[0] / "proofs"
         write_boards(job[0] / "to-verify.obf", count=3)
         discmax.run(job[0] / "to-verify.obf", out, 2)
-        done = cli("verify", out, "--deep", "--certificates", proofs, "--address", cluster.address)
+        done = cli_subprocess("verify", out, "--deep", "--certificates", proofs, "--address", cluster.address)
         assert "Deep: 3 confirmed, 0 undecided, 0 refuted" in done.stdout
         assert sorted(path.suffix for path in proofs.iterdir()) == [".cnf"] * 3 + [".drat"] * 3 + [".txt"] * 3
 
@@ -142,9 +143,9 @@ print(pipeline.NAME, solver.NAME, summary.workers, summary.searched, "installed"
         write_boards()
         (here / "pipeline.py").write_text("raise SystemExit('the wrong module was imported')")
         environment = {**os.environ, "RAY_ADDRESS": cluster.address}
-        assert cli("run", "in.obf", "-n", 2, "-o", "out", env=environment).returncode == 0
+        assert cli_subprocess("run", "in.obf", "-n", 2, "-o", "out", env=environment).returncode == 0
         environment["RAY_JOB_CONFIG_JSON_ENV_VAR"] = json.dumps({"runtime_env": {}, "metadata": {}})
-        assert cli("run", "in.obf", "-n", "2-3", "-o", "out", env=environment).returncode == 0
+        assert cli_subprocess("run", "in.obf", "-n", "2-3", "-o", "out", env=environment).returncode == 0
         runs = table("out", "runs")
         assert (list(runs.workers), list(runs.address.fillna(""))) == ([0, 2], ["", cluster.address])
 
@@ -158,15 +159,18 @@ print(pipeline.NAME, solver.NAME, summary.workers, summary.searched, "installed"
             "RAY_ADDRESS": cluster.address,
             "RAY_JOB_CONFIG_JSON_ENV_VAR": json.dumps(config),
         }
-        done = cli("run", "in.obf", "-n", 2, "-o", "out", env=environment)
+        done = cli_subprocess("run", "in.obf", "-n", 2, "-o", "out", env=environment)
         assert done.returncode == 1
         assert "a worker lacks the module numba" in done.stderr
 
     def test_a_wrong_token(self, cluster, here):
         write_boards()
         environment = {**os.environ, "RAY_AUTH_TOKEN": "wrong"}
-        done = cli("run", "in.obf", "-n", 2, "-o", "out", "--address", cluster.address, env=environment)
-        assert (done.returncode, "token" in done.stderr) == (2, True)
+        done = cli_subprocess(
+            "run", "in.obf", "-n", 2, "-o", "out", "--address", cluster.address, env=environment
+        )
+        assert done.returncode == 2
+        assert "token" in done.stderr
 
     # Last, because Ray goes on counting a removed node's CPU for a while.
     @pytest.mark.parametrize(
@@ -272,8 +276,11 @@ def test_an_unreachable_address(here, listening):
         ours.bind(("127.0.0.1", 0))
         if listening:
             ours.listen()
-        done = cli("run", "in.obf", "-n", 1, "-o", "out", "--address", f"127.0.0.1:{ours.getsockname()[1]}")
-    assert (done.returncode, (here / "out").exists()) == (2, False)
+        done = cli_subprocess(
+            "run", "in.obf", "-n", 1, "-o", "out", "--address", f"127.0.0.1:{ours.getsockname()[1]}"
+        )
+    assert done.returncode == 2
+    assert not (here / "out").exists()
     assert "cannot reach a Ray cluster" in done.stderr
 
 
@@ -309,9 +316,10 @@ def test_a_shortage_of_memory_is_not_blamed_on_a_question(here):
     """Ray is told that the node is full whatever runs on it."""
     (here / "hard.obf").write_text(f"{boards.VERY_HARD} X\n{boards.VERY_HARD[::-1]} X")
     environment = {**os.environ, "RAY_memory_usage_threshold": "0.001", "RAY_min_memory_free_bytes": "-1"}
-    done = cli("run", "hard.obf", "-n", 12, "-o", "out", "--workers", 2, env=environment)
+    done = cli_subprocess("run", "hard.obf", "-n", 12, "-o", "out", "--workers", 2, env=environment)
     assert "for lack of memory. Going on with 1 worker" in done.stderr
-    assert (done.returncode, "a worker needs up to 1 GiB" in done.stderr) == (1, True)
+    assert done.returncode == 1
+    assert "a worker needs up to 1 GiB" in done.stderr
     assert table("out", "errors").empty
 
 

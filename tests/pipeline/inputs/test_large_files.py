@@ -17,7 +17,7 @@ from discmax.pipeline.inputs.text import bulk, oneline
 from discmax.pipeline.options.settings import Settings
 from tests.support import boards, oracle
 from tests.support.running import (
-    cli,
+    cli_subprocess,
     in_small_pieces,
     source,
     table,
@@ -113,7 +113,7 @@ def test_an_unused_parquet_column_is_never_unpacked():
         compression="zstd",
     )
     assert Path("a.parquet").stat().st_size < 3000
-    done = cli(
+    done = cli_subprocess(
         "run",
         "a.parquet",
         "-n",

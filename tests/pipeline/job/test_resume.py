@@ -34,6 +34,7 @@ from tests.support.running import (
     assert_no_row_twice,
     before_the_search,
     cli,
+    cli_subprocess,
     table,
     wait_until,
     write_boards,
@@ -256,11 +257,12 @@ def test_an_interrupted_overwrite_drops_nothing(monkeypatch):
 def test_a_full_disk_loses_nothing(room):
     write_boards(count=20)
     discmax.run("in.obf", "out", 1)
-    done = cli(
+    done = cli_subprocess(
         *("run", "in.obf", "-n", "1-3", "-o", "out"),
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
     )
-    assert (done.returncode, "File too large" in done.stderr) == (1, True)
+    assert done.returncode == 1
+    assert "File too large" in done.stderr
     assert_no_row_twice("out")
     assert len(table("out")) == 20
     assert searched("in.obf", "1-3") <= 40
@@ -291,7 +293,7 @@ def test_the_tables_are_written_during_a_long_run(monkeypatch):
 
     def step_and_look(self, *arguments):
         rows = len(table("out")) if Path("out/positions").exists() else None
-        seen.append((self.scheduler.done, rows, cli("status", "out").stdout.split()[:2]))
+        seen.append((self.scheduler.done, rows, cli_subprocess("status", "out").stdout.split()[:2]))
         step(self, *arguments)
 
     monkeypatch.setattr(Search, "step", step_and_look)

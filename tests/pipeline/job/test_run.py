@@ -9,7 +9,16 @@ import discmax
 from discmax.pipeline.tables.schema import SCHEMAS
 from discmax.solver.cooperative.split_search import CooperativeSplit
 from tests.support import boards, oracle
-from tests.support.running import ANSWER_COLUMNS, ROOT, assert_lines_replay, cli, table, values, write_boards
+from tests.support.running import (
+    ANSWER_COLUMNS,
+    ROOT,
+    assert_lines_replay,
+    cli,
+    cli_subprocess,
+    table,
+    values,
+    write_boards,
+)
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -41,7 +50,7 @@ def test_two_ray_workers_agree_with_one_from_a_folder_with_shadowing_modules():
     for name in ("pipeline.py", "solver.py"):
         Path(name).write_text("raise SystemExit('the wrong module was imported')")
     for workers in (1, 2):
-        done = cli("run", "in.obf", "-n", "1,6", "-o", f"out{workers}", "--workers", workers)
+        done = cli_subprocess("run", "in.obf", "-n", "1,6", "-o", f"out{workers}", "--workers", workers)
         assert (done.returncode, done.stdout) == (0, ""), done.stderr
         assert list(table(f"out{workers}", "runs").workers) == [workers]
     pd.testing.assert_frame_equal(table("out1")[ANSWER_COLUMNS], table("out2")[ANSWER_COLUMNS])

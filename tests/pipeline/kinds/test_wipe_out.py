@@ -10,7 +10,7 @@ import discmax
 from discmax.pipeline.verify import verify
 from discmax.pipeline.verify.deep import Deep
 from tests.support import boards
-from tests.support.running import cli, store_table, table, values
+from tests.support.running import cli, cli_subprocess, store_table, table, values
 from tests.support.wipe_outs import by_brute_force, nearly_won, wipes_out
 
 pytestmark = pytest.mark.usefixtures("here")
@@ -75,7 +75,7 @@ def test_out_of_time_gives_the_first_open_n_and_search_adds_up(node_clock):
 
 def test_on_ray_and_beside_the_other_kinds():
     write_positions([(boards.START, "black"), *POSITIONS])
-    assert cli("run", "in.obf", "--wipe-out", "--workers", 2, "-o", "out").returncode == 0
+    assert cli_subprocess("run", "in.obf", "--wipe-out", "--workers", 2, "-o", "out").returncode == 0
     rows = table("out")
     printed = cli("solve", "in.obf", "--wipe-out").stdout.split()
     assert printed == [str(row.n) if row.status == "exact" else "none" for row in rows.itertuples()]
@@ -150,6 +150,7 @@ def test_from_the_start(options, printed):
 def test_the_command_ignores_a_files_n_and_gives_lines_or_what_is_still_open(here):
     Path("in.txt").write_text(boards.as_puzzle(boards.START, 2) + boards.as_puzzle("X" + boards.START[1:], 2))
     (n, *line), none = map(str.split, cli("solve", "in.txt", "--wipe-out", "--line").stdout.splitlines())
-    assert (n, none, wipes_out(boards.START, "white", False, "white", line)) == ("5", ["none"], True)
+    assert (n, none) == ("5", ["none"])
+    assert wipes_out(boards.START, "white", False, "white", line)
     done = cli("solve", "--wipe-out", "--time-limit", 1e-9, input=f"{boards.START} X")
     assert (done.returncode, done.stdout[1:]) == (1, "..?\n")

@@ -16,7 +16,7 @@ from discmax.pipeline.store.segments import read_segments, segments_in
 from discmax.pipeline.tables.folder import Folder
 from discmax.pipeline.verify import verify
 from tests.support import boards
-from tests.support.running import cli, table, write_boards
+from tests.support.running import cli, cli_subprocess, table, write_boards
 
 pytestmark = pytest.mark.usefixtures("here", "node_clock")
 
@@ -138,7 +138,9 @@ def test_status_gives_the_counts_of_tables_that_this_run_has_not_written(monkeyp
     write_hard()
     discmax.run("hard.obf", "out", 1)
     step, said = Search.step, []
-    monkeypatch.setattr(Search, "step", lambda *each: (said.append(cli("status", "out").stdout), step(*each)))
+    monkeypatch.setattr(
+        Search, "step", lambda *each: (said.append(cli_subprocess("status", "out").stdout), step(*each))
+    )
     discmax.run("hard.obf", "out", "1-2")
     assert said[0].startswith("running: 8 of 16 questions done")
     assert "8 exact" in said[0]

@@ -21,6 +21,7 @@ from tests.support.running import (
     DISCMAX,
     ROOT,
     cli,
+    cli_subprocess,
     copy_package,
     store_table,
     table,
@@ -172,7 +173,7 @@ def test_a_search_with_one_bound_too_tight_by_a_disc_is_refuted(here):
     trials.write_text(trials.read_text().replace(safe, "(to_spare_inside >= 1)"))
     write_boards(count=12, empties=range(12, 16))
     unsafe = os.environ | {"PYTHONPATH": str(here / "unsafe")}
-    assert cli("run", "in.obf", "-n", 6, "-o", "out", env=unsafe).returncode == 0
+    assert cli_subprocess("run", "in.obf", "-n", 6, "-o", "out", env=unsafe).returncode == 0
     discmax.run("in.obf", "right", 6)
     wrong = int((table("out").max_discs.fillna(-1) != table("right").max_discs.fillna(-1)).sum())
     assert verify("out").faults == []

@@ -14,7 +14,7 @@ import discmax
 from discmax.pipeline.files import StoragePath
 from discmax.pipeline.files.path import at_once, s3_access
 from tests.support.fake_s3 import KEY, SECRET, numbered_tokens
-from tests.support.running import cli, write_boards
+from tests.support.running import cli_subprocess, write_boards
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -52,9 +52,10 @@ def test_a_wrong_bucket_or_key_is_refused_in_one_line(bucket, out, variables, ca
     write_boards()
     commands = [["run", "in.obf", "-n", 1, "-o", out], ["run", out, "-n", 1, "-o", "out"], ["status", out]]
     for command in commands[: 1 if variables else None]:
-        done = cli(*command, env={**os.environ, **variables})
+        done = cli_subprocess(*command, env={**os.environ, **variables})
         assert (done.returncode, len(done.stderr.splitlines())) == (2, 1), done.stderr
-        assert (cause in done.stderr, SECRET in done.stderr) == (True, False)
+        assert cause in done.stderr
+        assert SECRET not in done.stderr
 
 
 def test_a_profile_names_its_store_and_keys_are_renewed_before_they_expire(bucket, profile, here):
