@@ -10,14 +10,21 @@ ON_THE_FLOORS := compute/test_embedded_ray job/test_run api/test_solve api/test_
 	commands/test_resume inputs/test_table_files inputs/test_reading_choices migrations/test_stored_formats \
 	tables/test_schema verify/test_verify views/test_views kinds/test_wipe_out test_cli test_process
 
-.PHONY: demo test test-floors lint
+.PHONY: demo test test-slow test-floors lint
 
 demo: .venv/product
 	$(BIN)/discmax run data -n 1-6 -o out/demo --workers 2
 	$(BIN)/python -c "import pandas; print(pandas.read_parquet('out/demo/positions').pivot(index=['source', 'record'], columns='n', values='max_discs').to_string())"
 
+# Each worker takes a whole file or class, in the order that tests/conftest.py gives them.
+SPREAD := --numprocesses 3 --dist loadscope --no-loadscope-reorder
+
 test: .venv/tools
-	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
+	$(BIN)/pytest $(SPREAD) -m 'not slow'
+
+# In one network namespace for them all, the S3 tests need not each start a pytest in their own.
+test-slow: .venv/tools
+	$(BIN)/python -m tests.support.isolation $(BIN)/pytest $(SPREAD) -m slow
 
 test-floors: .venv/tools .venv/floors
 	PYTHONPATH=$(CURDIR)/.venv/floors $(BIN)/pytest --numprocesses 2 --dist loadfile $(ON_THE_FLOORS:%=tests/pipeline/%.py)

@@ -1,12 +1,16 @@
 import functools
+import os
+import shutil
 import signal
 import subprocess
 import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
 from discmax.solver.cooperative import searcher
+from tests.support.isolation import can_isolate, isolated
 
 pytest.register_assert_rewrite(
     "tests.support.running",
@@ -18,9 +22,26 @@ pytest.register_assert_rewrite(
     "tests.support.witnessing",
 )
 
-
-# They take longest, and spend much of it waiting.
-FIRST_FILES = ("test_s3.py", "test_cluster.py", "test_resume.py")
+# These files take longest, so they start first and no worker is left alone with one at the end.
+LONGEST_FIRST = (
+    "pipeline/compute/test_cluster.py",
+    "pipeline/files/s3/test_clusters.py",
+    "pipeline/tables/test_commit.py",
+    "pipeline/job/test_resume.py",
+    "pipeline/files/s3/test_commands.py",
+    "solver/test_jit.py",
+    "pipeline/verify/test_deep.py",
+    "test_docs.py",
+    "pipeline/kinds/test_perfect.py",
+    "pipeline/compute/test_embedded_ray.py",
+    "solver/cooperative/test_search.py",
+    "pipeline/views/test_puzzles.py",
+    "pipeline/views/test_browse.py",
+    "pipeline/repair/test_damage.py",
+    "solver/wipe_out/test_search.py",
+    "pipeline/sat/test_witness.py",
+)
+NEEDS_OF_FIXTURES = {"browser": "chromium", "bucket": "namespaces"}
 
 
 def pytest_sessionstart(session):
@@ -31,8 +52,35 @@ def pytest_sessionstart(session):
             searcher.prepare(is_shallow=False, for_others=True)
 
 
+@pytest.hookimpl(tryfirst=True)  # before -m looks at the marks
 def pytest_collection_modifyitems(items):
-    items.sort(key=lambda item: item.path.name not in FIRST_FILES)
+    for item in items:
+        for fixture in NEEDS_OF_FIXTURES.keys() & item.fixturenames:
+            item.add_marker(pytest.mark.needs(NEEDS_OF_FIXTURES[fixture]))
+        if item.get_closest_marker("needs") or _is_a_slow_case(item):
+            item.add_marker("slow")
+    items[:] = [isolated(item) if "bucket" in item.fixturenames else item for item in items]
+    ranks = {Path(__file__).parent / name: rank for rank, name in enumerate(LONGEST_FIRST)}
+    items.sort(key=lambda item: ranks.get(item.path, len(ranks)))
+
+
+def _is_a_slow_case(item):
+    """Say whether the test has `slow_unless` marks, and this case's parameters fit none of them."""
+    quick_cases = [mark.kwargs for mark in item.iter_markers("slow_unless")]
+    for case in quick_cases:
+        if all(item.callspec.params[name] == value for name, value in case.items()):
+            return False
+    return bool(quick_cases)
+
+
+@pytest.hookimpl(tryfirst=True)  # before any fixture
+def pytest_runtest_setup(item):
+    """Skip a test that lacks what it needs, except in CI, where it must fail."""
+    for mark in item.iter_markers("needs"):
+        (need,) = mark.args
+        is_there = can_isolate() if need == "namespaces" else shutil.which(need)
+        if not is_there and not os.environ.get("CI"):
+            pytest.skip("needs strace and network namespaces" if need == "namespaces" else f"needs {need}")
 
 
 @pytest.fixture(scope="session", autouse=True)

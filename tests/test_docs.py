@@ -36,6 +36,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"```(sh|python)\n(.*?)```", re.DOTALL)
 
 
+@pytest.mark.slow_unless(page=ROOT / "README.md")
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if BLOCK.search(page.read_text())], ids=lambda page: page.name
 )
@@ -109,6 +110,7 @@ answers = discmax.solve_many(openings, n="3-5", workers=2)
 """
 
 
+@pytest.mark.slow
 def test_the_notebooks_recipe_in_a_real_kernel(here):
     recipe = (ROOT / "docs" / "cookbook.md").read_text().split("\n## ")[1]
     manager, shown, progress = KernelManager(transport="ipc", ip=str(here / "kernel")), [], []

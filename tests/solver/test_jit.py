@@ -2,6 +2,8 @@ import os
 import subprocess
 import sys
 
+import pytest
+
 import discmax
 from tests.support import boards
 from tests.support.running import ROOT, copy_package
@@ -21,7 +23,6 @@ def test_a_second_process_loads_the_search_from_the_cache():
     code = f"""
 import sys
 import discmax
-import discmax
 from discmax.solver.cooperative.kernel import advance
 print(discmax.solve({boards.START!r}, "black", 5).max_discs, advance.stats.cache_hits.total())
 print(advance.stats.cache_misses.total(), *(name in sys.modules for name in ("ray", "pandas", "pyarrow")))
@@ -30,6 +31,7 @@ print(advance.stats.cache_misses.total(), *(name in sys.modules for name in ("ra
     assert done.stdout.split() == ["13", "1", "0", "False", "False", "False"], done.stderr
 
 
+@pytest.mark.slow
 def test_an_edit_to_a_callee_takes_effect_and_a_damaged_cache_is_rebuilt(tmp_path):
     copy_package(tmp_path)
     code = f"""
@@ -48,6 +50,7 @@ print((pose(*parse_boards([{boards.START!r}]), 0, 0, 1, False)['upper'] == 64).s
     assert python(code, tmp_path) == ["1"]
 
 
+@pytest.mark.slow
 def test_the_search_with_bounds_checks(tmp_path):
     """Compiled code checks no index, so a bad one would go unseen."""
     chosen = "fingerprint or cut_to_pieces or first_moves or known_answers or beam_saves or full_buffers"

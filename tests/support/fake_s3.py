@@ -7,7 +7,6 @@ import json
 import logging
 import os
 import random
-import socket
 import threading
 from collections import Counter
 from collections.abc import Callable, Mapping
@@ -18,8 +17,7 @@ from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
 
-import boto3
-from moto.server import ThreadedMotoServer
+from tests.support.isolation import has_only_loopback
 
 KEY, SECRET = "MADEUPKEYID", "made-up-secret-0123456789"
 FAULTS = ("slow down", "drop before", "drop after", "cut the body")
@@ -191,7 +189,12 @@ def numbered_tokens(folder):
 @contextlib.contextmanager
 def fake_s3():
     """Yield a bucket. Commands started meanwhile inherit the variables that lead to it."""
-    assert [name for _, name in socket.if_nameindex()] == ["lo"], "run this where there is only loopback"
+    if not has_only_loopback():
+        raise RuntimeError("run this where there is only loopback")
+    # These take seconds to import, which merely collecting the tests should not.
+    import boto3
+    from moto.server import ThreadedMotoServer
+
     logging.getLogger("werkzeug").setLevel(logging.ERROR)
     moto = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
     moto.start()

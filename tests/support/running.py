@@ -36,26 +36,14 @@ DISCMAX = str(Path(sys.executable).with_name("discmax"))
 NASTY = "<img src=x onerror=alert(1)> & {{7*7}} $x$ \x1b[31m]]>"
 ANSWER_COLUMNS = ["source", "record", "ply", "board", "to_move", "player", "n", "status", "max_discs"]
 
-# With only loopback there, even a Ray or an S3 client that misbehaves reaches nobody.
-ISOLATED = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "-"]
-
-
-def _can_isolate():
-    tools = all(map(shutil.which, ("unshare", "strace", "ip")))
-    return tools and not subprocess.run([*ISOLATED, "strace", "true"], capture_output=True).returncode
-
-
-needs_namespaces = pytest.mark.skipif(
-    not os.environ.get("CI") and not _can_isolate(), reason="needs strace and network namespaces"
-)
-needs_chromium = pytest.mark.skipif(
-    not shutil.which("chromium") and not os.environ.get("CI"), reason="needs Chromium"
-)
+needs_namespaces = pytest.mark.needs("namespaces")
+needs_chromium = pytest.mark.needs("chromium")
+needs_cc = pytest.mark.needs("cc")
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the reference files are not here")
 
 
 def cli(*arguments, input="", cwd="."):
-    """Call the command in this process, which saves a second or two, and return what `cli_subprocess` would."""
+    """Call the command in this process, which is faster, and return what `cli_subprocess` would."""
     command = [DISCMAX, *map(str, arguments)]
     with tempfile.TemporaryDirectory() as folder:
         stdin, stdout, stderr = (Path(folder, name) for name in ("stdin", "stdout", "stderr"))

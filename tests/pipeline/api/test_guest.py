@@ -67,6 +67,7 @@ def has_loaded(process, library):
     return any(library in mapping.path for mapping in process.memory_maps())
 
 
+@pytest.mark.slow_unless(delay=0)
 @pytest.mark.parametrize(
     ("command", "sent", "library", "delay"),
     [
@@ -117,6 +118,7 @@ def test_under_nohup_a_hang_up_is_ignored(monkeypatch):
         signal.signal(signal.SIGHUP, before)
 
 
+@pytest.mark.slow
 def test_no_room_for_the_compiled_search_fails_nothing(here):
     done = cli_subprocess(
         *("run", ROOT / "data/example.txt", "-o", "out"),

@@ -144,6 +144,7 @@ def test_what_cannot_be_meant_is_refused(arguments, message):
         discmax.solve_many(*arguments)
 
 
+@pytest.mark.slow
 def test_on_ray_and_under_a_time_limit():
     found = discmax.solve_many([boards.HARD, boards.START], "black", 9, time_limit=0.05, workers=2)
     assert (found.status[0], values(found.max_discs)[0]) == ("bounded", None)
@@ -218,6 +219,7 @@ def test_a_diagram_without_its_solution_and_with_a_caption():
     assert problem.svg.count("<circle") == 4
 
 
+@pytest.mark.slow_unless(name="pipeline.py")
 @pytest.mark.parametrize("name", ["pipeline.py", "solver.py", "solver/__init__.py"])
 def test_a_users_own_module_of_the_same_name_as_one_of_ours_is_left_alone(name):
     Path(name).parent.mkdir(exist_ok=True)
@@ -225,3 +227,17 @@ def test_a_users_own_module_of_the_same_name_as_one_of_ours_is_left_alone(name):
     code = f"import discmax; print(discmax.solve_many([{boards.START!r}], 'black', 2).max_discs[0])"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert done.stdout == "6\n", done.stderr
+
+
+@pytest.mark.parametrize(
+    ("question", "cause"),
+    [
+        ((boards.START, "red", 1), "to_move is black"),
+        ((boards.START, "black", 0), "n takes whole numbers from 1 to 64"),
+        ((boards.START, "black", 65), "n takes whole numbers from 1 to 64"),
+        (("XO", "black", 1), "the board has 2 squares"),
+    ],
+)
+def test_bad_questions_are_refused(question, cause):
+    with pytest.raises(ValueError, match=cause):
+        discmax.solve(*question)

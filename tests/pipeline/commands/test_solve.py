@@ -135,6 +135,7 @@ def test_csv_has_no_formula_wherever_a_spreadsheet_splits_it(here):
     assert (list(table("out").label), '"a;b"' in text) == (labels, True)
 
 
+@pytest.mark.slow
 def test_the_first_answer_compiles_only_what_it_needs_and_says_so_once(here):
     environment = os.environ | {"NUMBA_CACHE_DIR": str(here / "cache")}
     first, second = (
@@ -158,4 +159,4 @@ def test_an_interrupted_solve_gives_its_bounds(here, monkeypatch, capsys):
         print_answers("in.obf", Settings.of(12), PrintOptions())
     said = capsys.readouterr()
     assert said.out == ""
-    assert re.search(r"for N=12, in [1-6][0-9]\.\.[1-6][0-9]", said.err)
+    assert re.search(r"the next answer, N=12, in [1-6][0-9]\.\.[1-6][0-9]", said.err)

@@ -200,6 +200,7 @@ def test_under_ray_client_a_local_path_is_refused(here, monkeypatch):
     assert not Path("out").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("interrupted", [False, True], ids=["left alone", "Ctrl-C"])
 def test_when_the_head_dies_the_run_saves_and_says_how_to_resume(here, interrupted):
     write_boards(empties=range(5, 12))
@@ -242,6 +243,7 @@ def test_when_the_head_dies_the_run_saves_and_says_how_to_resume(here, interrupt
     assert cli("status", "out").stdout.startswith("interrupted")
 
 
+@pytest.mark.slow
 def test_an_empty_cluster_is_reported_and_nodes_that_join_are_used(job, tmp_path):
     folder, clean = job
     with local_cluster(0) as cluster:
@@ -269,6 +271,7 @@ def test_an_empty_cluster_is_reported_and_nodes_that_join_are_used(job, tmp_path
     pd.testing.assert_frame_equal(table(tmp_path)[ANSWER_COLUMNS], clean[ANSWER_COLUMNS])
 
 
+@pytest.mark.slow_unless(listening=False)
 @pytest.mark.parametrize("listening", [False, True], ids=["closed port", "not ray"])
 def test_an_unreachable_address(here, listening):
     write_boards()
@@ -284,6 +287,7 @@ def test_an_unreachable_address(here, listening):
     assert "cannot reach a Ray cluster" in done.stderr
 
 
+@pytest.mark.slow
 def test_two_versions_never_mix(here, monkeypatch):
     write_boards()
     monkeypatch.setattr("discmax.pipeline.compute.worker.VERSION", "another")
@@ -299,6 +303,7 @@ def deadly_search(context, span, seconds):
     return search_range(context, span, seconds)
 
 
+@pytest.mark.slow
 def test_a_question_that_kills_its_worker_becomes_an_error(here, monkeypatch):
     positions = boards.mixed(1, 20, range(20, 40))
     (here / "in.obf").write_text(boards.as_obf([*positions[:7], (boards.START, "black"), *positions[7:]]))
@@ -312,6 +317,7 @@ def test_a_question_that_kills_its_worker_becomes_an_error(here, monkeypatch):
     assert (summary.searched, summary.errors, len(table("out"))) == (1, 0, 21)
 
 
+@pytest.mark.slow
 def test_a_shortage_of_memory_is_not_blamed_on_a_question(here):
     """Ray is told that the node is full whatever runs on it."""
     (here / "hard.obf").write_text(f"{boards.VERY_HARD} X\n{boards.VERY_HARD[::-1]} X")

@@ -11,8 +11,9 @@ import pytest
 
 from tests.support import boards
 from tests.support.faults import kill_with_its_ray
+from tests.support.isolation import ISOLATED
 from tests.support.local_cluster import busy_workers
-from tests.support.running import DISCMAX, ISOLATED, ROOT, needs_namespaces, table, wait_until
+from tests.support.running import DISCMAX, ROOT, needs_namespaces, table, wait_until
 
 EXAMPLE = str(ROOT / "data" / "example.txt")
 IMPORTED_FIRST = f"""
@@ -56,6 +57,7 @@ def test_loopback_only_silent_and_tidy(here, command):
     assert not [command for command in commands if any(folder in command for folder in folders)]
 
 
+@pytest.mark.slow
 def test_the_callers_ray_is_used_and_left_running(here):
     code = f"""
 import ray, discmax
@@ -141,6 +143,7 @@ with embedded_ray(1):
 """)
 
 
+@pytest.mark.slow
 def test_ray_goes_with_a_killed_driver_where_the_kernel_does_not_see_to_it(here):
     Path("hard.obf").write_text(f"{boards.VERY_HARD} X")
     code = """
@@ -156,6 +159,7 @@ discmax.run("hard.obf", "out", 12, workers=1)
         kill_with_its_ray(driver)
 
 
+@pytest.mark.slow
 def test_the_workers_have_the_callers_priority(here):
     code = """
 import os, ray

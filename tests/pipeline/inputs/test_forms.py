@@ -234,6 +234,9 @@ def test_an_n_beside_a_record(text, n):
     assert discmax.run("input.txt", "other", 1, plies="last").errors == 0
 
 
+@pytest.mark.slow_unless(form=forms.one_a_line)
+@pytest.mark.slow_unless(form=forms.pgn)
+@pytest.mark.slow_unless(form=forms.tables_of_positions)
 @pytest.mark.parametrize("form", forms.FORMS, ids=lambda form: form.__name__)
 def test_a_random_file_gives_its_own_questions(form):
     rng = random.Random(form.__name__)

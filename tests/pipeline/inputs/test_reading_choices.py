@@ -134,6 +134,7 @@ def test_a_board_in_other_symbols_than_those_given_is_not_half_respelt():
     assert read("a.obf", symbols="1,2,0") == ([WHITE_T], [])
 
 
+@pytest.mark.slow
 def test_misleading_columns_never_give_other_questions():
     outcomes = [doubts.table_round(random.Random(seed)) for seed in range(300)]
     assert set(outcomes) == {"read", "refused"}

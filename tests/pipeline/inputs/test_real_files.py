@@ -57,6 +57,7 @@ def last_cell_in_readme(name):
     return last_cell_in_readme(f"wthor/{twin[1]}") if twin else cell
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", GAMES)
 def test_games(tmp_path, name):
     summary = discmax.run(SAMPLES / name, tmp_path, 1, plies="all")

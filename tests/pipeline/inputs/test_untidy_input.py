@@ -88,6 +88,8 @@ def test_binary_formats():
         assert read(name, data) == (expected, [])
 
 
+@pytest.mark.slow_unless(name="puzzle.txt")
+@pytest.mark.slow_unless(name="games.WTB")
 @pytest.mark.parametrize("name", [*SAMPLES, "games.WTB", "boards.parquet"])
 def test_mangled_bytes_give_rows_or_errors(name):
     rng = random.Random(name)
@@ -103,6 +105,7 @@ def test_mangled_bytes_give_rows_or_errors(name):
         assert found or error_rows
 
 
+@pytest.mark.slow_unless(name="puzzle.txt")
 @pytest.mark.parametrize("name", [*writers.POSITION_FORMATS, "puzzle.txt", "no_n.txt"])
 def test_a_lost_character_or_line_never_makes_a_new_board(name):
     text, expected = SAMPLES[name]

@@ -180,6 +180,7 @@ def assert_it_stops(driver, workers, sent):
     return said
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sent", [signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_stops_the_run_and_updates_the_tables(sent):
     driver, workers = start_long_run("-n", "1,12")
@@ -190,6 +191,7 @@ def test_a_signal_stops_the_run_and_updates_the_tables(sent):
     assert read_status(Folder.with_results("out")).state == "interrupted"
 
 
+@pytest.mark.slow
 def test_after_ctrl_c_the_hard_question_has_its_bounds_and_the_run_resumes():
     driver, workers = start_long_run("-n", "1,12")
     try:
@@ -213,6 +215,7 @@ def test_after_ctrl_c_the_hard_question_has_its_bounds_and_the_run_resumes():
     assert (finished.returncode, finished.stdout.splitlines()[0].endswith("1 row only bounded")) == (0, True)
 
 
+@pytest.mark.slow
 def test_search_adds_up_over_many_short_runs(node_clock):
     Path("in.obf").write_text(f"{boards.HARD} X")
     search._thread.searcher = search.CooperativeSearcher()
@@ -226,6 +229,7 @@ def test_search_adds_up_over_many_short_runs(node_clock):
     assert len(table("out", "runs")) > 10
 
 
+@pytest.mark.slow
 def test_kill_9_keeps_the_old_rows_and_the_progress_on_a_hard_question():
     write_boards(empties=range(5, 12))
     discmax.run("in.obf", "out", 2)
@@ -253,6 +257,7 @@ def test_an_interrupted_overwrite_drops_nothing(monkeypatch):
     assert searched("in.obf", 2) == 0
 
 
+@pytest.mark.slow_unless(room=4_000)
 @pytest.mark.parametrize("room", [1_000, 4_000, 6_000])
 def test_a_full_disk_loses_nothing(room):
     write_boards(count=20)
@@ -330,6 +335,7 @@ def test_a_shorter_rerun_keeps_a_partial_count(node_clock, monkeypatch):
     assert 0 == counts[0] < counts[1] < counts[2] == counts[3] < 1_000_000
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_searching", [False, True], ids=["while Ray starts", "while it searches"])
 def test_sigterm_to_the_whole_process_group(is_searching):
     Path("hard.obf").write_text(f"{boards.VERY_HARD} X")

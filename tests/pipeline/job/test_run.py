@@ -45,6 +45,7 @@ def test_tables_match_the_oracle(passes, player):
     assert len(moves) == len(expected)
 
 
+@pytest.mark.slow
 def test_two_ray_workers_agree_with_one_from_a_folder_with_shadowing_modules():
     write_boards(count=30, empties=range(22, 36))
     for name in ("pipeline.py", "solver.py"):
@@ -186,6 +187,7 @@ def test_one_hard_question_is_shared_by_the_workers(monkeypatch):
     assert_lines_replay(table("out"))
 
 
+@pytest.mark.slow
 def test_counting_on_ray_and_running_out_of_time_for_it():
     asked = f"{boards.START} X,5\n{boards.MANY_LINES} O,8\n{boards.MUST_PASS} X,5\n{boards.MUST_PASS} X,9"
     Path("in.csv").write_text(f"board,n\n{asked}")

@@ -57,6 +57,7 @@ def write_hard(monkeypatch):
     Path("hard.obf").write_text(f"{boards.HARD} X\n")
 
 
+@pytest.mark.slow_unless(player="white")
 @pytest.mark.parametrize("player", [None, "black", "white"])
 def test_the_tables_for_either_player(player):
     positions = write_boards(count=40, empties=range(9))
@@ -107,6 +108,7 @@ def test_options_that_do_not_apply_are_refused(options):
     assert not Path("out").exists()
 
 
+@pytest.mark.slow_unless(plies="51,52,55", player=None)
 @pytest.mark.parametrize("plies", ["52", "50-60", "51,52,55"])
 @pytest.mark.parametrize("player", [None, "white"])
 def test_loss_is_what_the_move_played_gave_away(plies, player):
@@ -188,6 +190,7 @@ def test_too_deep_is_refused_before_any_search():
     assert cli("solve", "--perfect", "--time-limit", "inf", input="X" + "-" * 63 + " X").stdout == "+64\n"
 
 
+@pytest.mark.slow_unless(player="white")
 @pytest.mark.parametrize("player", ["black", "white"])
 def test_bounds_are_true_and_add_up_over_runs(player, monkeypatch, search_clock):
     truth = discmax.solve(boards.HARD, "black", perfect=True, player=player, each_move=True)
@@ -314,6 +317,7 @@ def test_verify_says_how_far_it_reaches_and_that_deep_does_not_apply():
     assert "ounting settles" not in done.stdout
 
 
+@pytest.mark.slow
 def test_verify_catches_a_search_with_an_unsafe_cutoff(here):
     """It never looks at an X-square while there is another move."""
     copy_package(here)
@@ -341,6 +345,7 @@ assert (solve_easy.stats.cache_hits.total(), solve_easy.stats.cache_misses.total
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
+@pytest.mark.slow
 def test_ray_gives_the_same_rows_and_shares_a_hard_position():
     Path("hard.obf").write_text(boards.as_obf([boards.played(random.Random(1), 39)]))
     for out, workers in (("out", 2), ("clean", None)):

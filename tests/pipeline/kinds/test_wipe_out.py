@@ -73,6 +73,7 @@ def test_out_of_time_gives_the_first_open_n_and_search_adds_up(node_clock):
     assert (table("out").nodes >= first.nodes).all()
 
 
+@pytest.mark.slow
 def test_on_ray_and_beside_the_other_kinds():
     write_positions([(boards.START, "black"), *POSITIONS])
     assert cli_subprocess("run", "in.obf", "--wipe-out", "--workers", 2, "-o", "out").returncode == 0
@@ -104,6 +105,7 @@ def test_what_does_not_go_with_it(options):
         discmax.solve(boards.START, "black", wipe_out=True, **options)
 
 
+@pytest.mark.slow_unless(passes=False)
 @pytest.mark.parametrize("passes", [False, True])
 def test_deep_confirms_that_no_smaller_n_will_do_and_refutes_a_slower_one(passes):
     write_positions([(boards.START, "black")])

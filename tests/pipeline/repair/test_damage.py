@@ -18,6 +18,7 @@ from tests.support.running import before_the_search, cli, table, write_boards
 pytestmark = pytest.mark.usefixtures("here")
 
 
+@pytest.mark.slow_unless(name="a wider run")
 @pytest.mark.parametrize("name", damage.FOLDERS)
 def test_damage_changes_no_row(name):
     """A quick part of benchmarks/damage.py."""
@@ -42,6 +43,7 @@ def test_only_the_damaged_block_is_searched_again(capsys):
     assert table("out").max_discs.equals(before.max_discs)
 
 
+@pytest.mark.slow_unless(rerun="Ctrl-C")
 @pytest.mark.parametrize("rerun", ["time limit", "Ctrl-C"])
 @pytest.mark.parametrize("loss", ["cut", "answers", "_work", "_work and moves", "an older store"])
 def test_a_proved_row_never_gives_way(loss, rerun, monkeypatch):

@@ -23,6 +23,7 @@ from tests.support.witnessing import assert_formula_agrees_with_the_oracle, shal
 SLOW = Claim(boards.HARD, "black", "black", 17, False, (), -1, boards.HARD_ANSWER, False)
 
 
+@pytest.mark.slow
 def test_the_formula_agrees_with_the_oracle_both_ways():
     best = [assert_formula_agrees_with_the_oracle(*question) for question in shallow_questions(0, 120)]
     assert best.count([]) > 10
@@ -30,6 +31,7 @@ def test_the_formula_agrees_with_the_oracle_both_ways():
     assert sum("pass" in lines[0] for lines in best if lines) > 10
 
 
+@pytest.mark.slow_unless(passes=True, waiting=False)
 @pytest.mark.parametrize(("passes", "waiting"), boards.RULE_SETS)
 def test_the_solutions_are_the_legal_lines_with_their_counts(passes, waiting):
     """So no redundant clause rules one out."""

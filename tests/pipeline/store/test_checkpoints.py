@@ -52,6 +52,7 @@ def test_checkpoints_go_once_they_are_solved_or_of_another_version(monkeypatch):
     assert not [*Path().glob("*/_work/checkpoints")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [100, 50_000])
 def test_checkpoints_come_in_pieces_of_some_megabytes_however_large_each_is(size):
     write_boards(count=2000, empties=[30])

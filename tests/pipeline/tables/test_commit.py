@@ -17,6 +17,7 @@ from tests.support.running import cli, in_small_pieces, table, write_boards
 pytestmark = pytest.mark.usefixtures("here")
 
 
+@pytest.mark.slow_unless(name="a wider run")
 @pytest.mark.parametrize("name", steps.SCENARIOS)
 def test_a_run_that_ends_at_any_step_is_healed(name):
     """A copy of the folder before a step is what a kill there would leave.
@@ -40,6 +41,7 @@ def test_a_run_that_ends_at_any_step_is_healed(name):
         steps.check_what_is_left(scenario, old, "clean")
 
 
+@pytest.mark.slow
 def test_after_a_kill_between_two_tables_status_and_verify_know():
     scenario = steps.SCENARIOS["a wider run"]
     old = steps.start(scenario)

@@ -91,6 +91,7 @@ def test_counting_settles_what_it_can():
     assert "for 1 question: 1 too deep" in said
 
 
+@pytest.mark.slow
 def test_the_values_from_the_start_are_confirmed_without_loading_the_solver():
     discmax.run(ROOT / "data" / "example.txt", "out", "1-30")
     code = """
@@ -141,6 +142,7 @@ def solvers_under(process):
     return [child for child in children if "discmax.pipeline.sat.confined" in command_of(child)]
 
 
+@pytest.mark.slow_unless(on_ray=False)
 @pytest.mark.parametrize("on_ray", [False, True])
 def test_ctrl_c_stops_every_solver(on_ray):
     solved((boards.START, "black"), 4)
@@ -159,6 +161,7 @@ def test_ctrl_c_stops_every_solver(on_ray):
     wait_until(lambda: not command_of(solver), 20)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("passes", "waiting"), boards.RULE_SETS)
 def test_the_search_is_confirmed(here, passes, waiting):
     """A quick part of benchmarks/witness.py."""
@@ -166,6 +169,7 @@ def test_the_search_is_confirmed(here, passes, waiting):
     assert check_the_search(here, 1, 5, shapes, passes, waiting) == (5, 0, 0)
 
 
+@pytest.mark.slow
 def test_a_search_with_one_bound_too_tight_by_a_disc_is_refuted(here):
     copy_package(here / "unsafe")
     trials, safe = here / "unsafe/discmax/solver/cooperative/trials.py", "(to_spare_inside >= 0)"
@@ -181,6 +185,7 @@ def test_a_search_with_one_bound_too_tight_by_a_disc_is_refuted(here):
     assert wrong > 0
 
 
+@pytest.mark.slow
 class TestOnOneRay:
     @pytest.fixture(scope="class", autouse=True)
     @staticmethod

@@ -10,6 +10,7 @@ from tests.support.running import SHARED, assert_lines_replay, needs_shared, tab
 pytestmark = needs_shared
 
 
+@pytest.mark.slow_unless(name="odd")
 @pytest.mark.parametrize("name", ["odd", "tournament"])
 @pytest.mark.parametrize(("passes", "waiting"), boards.RULE_SETS)
 def test_reference_answers(tmp_path, name, passes, waiting):

@@ -64,6 +64,8 @@ def move_values(lines, move):
     return max((value for line, value in lines.items() if line[0] == move), default=NO_LINE)
 
 
+@pytest.mark.slow_unless(switches=ALL_SWITCHES)
+@pytest.mark.slow_unless(passes=True, waiting=False)
 @pytest.mark.parametrize(("passes", "waiting"), boards.RULE_SETS)
 @pytest.mark.parametrize(
     "switches",
@@ -117,6 +119,7 @@ def test_bounds_on_first_moves_are_true(passes, waiting, each_move):
             assert lower == upper or not each_move
 
 
+@pytest.mark.slow_unless(passes=True, waiting=False)
 @pytest.mark.parametrize(("passes", "waiting"), boards.RULE_SETS)
 @pytest.mark.parametrize("count_lines", [False, True])
 def test_a_search_cut_to_pieces_and_shared_gives_the_same_answer(passes, waiting, count_lines):
@@ -314,15 +317,6 @@ def test_too_few_empty_squares_is_no_line_at_once():
     assert (answer.status, answer.max_discs, answer.nodes) == ("no_line", None, 0)
 
 
-@pytest.mark.parametrize(
-    "question",
-    [(boards.START, "X", 1), (boards.START, "black", 0), (boards.START, "black", 65), ("XO", "black", 1)],
-)
-def test_bad_questions_are_refused(question):
-    with pytest.raises(ValueError, match=r"side|N is|board"):
-        discmax.solve(*question)
-
-
 @pytest.mark.parametrize("passes", [False, True])
 def test_full_buffers(passes):
     """The widest beam, the longest line and the most plans, for the pass with bounds checks."""
@@ -336,6 +330,7 @@ def test_full_buffers(passes):
         )
 
 
+@pytest.mark.slow_unless(passes=True, waiting=False)
 @pytest.mark.parametrize(("passes", "waiting"), boards.RULE_SETS)
 @pytest.mark.parametrize("each_move", [False, True])
 def test_a_descending_search_that_is_stored_after_every_step(passes, waiting, each_move):

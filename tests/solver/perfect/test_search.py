@@ -2,7 +2,6 @@
 
 import itertools
 import random
-import shutil
 from types import SimpleNamespace
 
 import numpy as np
@@ -26,9 +25,7 @@ from tests.support.perfect_agreement import (
     questions_for,
     solved_by,
 )
-from tests.support.running import SHARED, needs_shared
-
-pytestmark = pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")
+from tests.support.running import SHARED, needs_cc, needs_shared
 
 
 def from_games(count, empties):
@@ -45,15 +42,18 @@ def known():
     return chosen, by_minimax(chosen)
 
 
+@needs_cc
 def test_the_boards_include_the_odd_ones(known):
     assert min(oddities(known[0]).values()) > 0
 
 
+@needs_cc
 @pytest.mark.parametrize("name", CONFIGURATIONS)
 def test_agreement_with_each_switch_off_and_alone(known, name):
     assert disagreements(*known, PerfectSearcher(CONFIGURATIONS[name])) == []
 
 
+@needs_cc
 def test_a_search_that_is_cut_to_pieces_agrees(known):
     assert (
         disagreements(*(each[::4] for each in known), PerfectSearcher(nodes_per_call=300, pause_from=7)) == []

@@ -64,6 +64,7 @@ def perft(mover, other, plies, ended_counts):
     return lines
 
 
+@pytest.mark.slow
 def test_published_perft_counts():
     """A pass is a ply. OEIS A124004 counts an ended game as 0; Aart Bik counts it as 1."""
     start = bits(START, "black")

@@ -36,6 +36,7 @@ def by_formula(board, side, passes, player, most):
                 yield n
 
 
+@pytest.mark.slow_unless(witness=by_brute_force, passes=True)
 @pytest.mark.parametrize("passes", [False, True])
 @pytest.mark.parametrize(
     ("witness", "count", "empties", "most"),

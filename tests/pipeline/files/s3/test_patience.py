@@ -21,10 +21,8 @@ def test_a_run_outlasts_five_minutes_of_trouble_and_says_so(bucket, clock, fault
     before_the_search(monkeypatch, lambda: until.append(clock.now + 330))
     with bucket.behaving(fault=lambda _: fault if clock.now < until[-1] else None):
         assert discmax.run("in.obf", f"s3://boards/{fault}", 1, quiet=True).finished
-    assert (clock.now >= until[-1], 5 < capsys.readouterr().err.count("Waiting for s3://boards") < 12) == (
-        True,
-        True,
-    )
+    assert clock.now >= until[-1]
+    assert 5 < capsys.readouterr().err.count("Waiting for s3://boards") < 12
 
 
 def test_patience_has_an_end_which_a_signal_brings_nearer(bucket, clock):

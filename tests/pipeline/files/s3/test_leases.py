@@ -60,7 +60,8 @@ def test_an_unanswered_write_of_the_lease_is_repeated_and_writes_are_few(bucket,
             for _ in range(30):
                 clock.sleep(2)
                 held.check()
-    assert (next(faults, None), 5 <= len(requests) <= 8) == (None, True)
+    assert next(faults, None) is None
+    assert 5 <= len(requests) <= 8
 
 
 def test_a_write_that_outlasts_the_lease_does_not_land_on_the_next_runs_files(bucket, clock):

@@ -1,15 +1,7 @@
 import subprocess
 import sys
 
-from tests.support.running import ISOLATED, ROOT, needs_namespaces, write_boards
-
-
-@needs_namespaces
-def test_the_s3_cases_in_a_network_with_only_loopback():
-    options = ["-p", "no:cacheprovider", "-o", "python_files=*.py"]
-    command = [sys.executable, "-m", "pytest", *options, "tests/pipeline/files/s3_cases"]
-    done = subprocess.run([*ISOLATED, *command], cwd=ROOT, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout
+from tests.support.running import write_boards
 
 
 def test_local_paths_load_no_s3_client_and_s3_without_one_is_refused(here):

@@ -123,7 +123,9 @@ def test_the_drafts_of_a_publish_go_and_the_log_has_few_versions(bucket, monkeyp
     with bucket.behaving() as requests, in_small_pieces(bucket=2):
         discmax.run("in.obf", out, 1)
     written = Counter(each.path.split("/")[3] for each in requests if each.method == "PUT")
-    assert (drafts, written["positions"] > 3, written["runs"]) == ([], True, 3)
+    assert drafts == []
+    assert written["positions"] > 3
+    assert written["runs"] == 3
 
 
 def test_odd_keys_are_read_and_an_archived_object_is_named(bucket):
@@ -134,7 +136,8 @@ def test_odd_keys_are_read_and_an_archived_object_is_named(bucket):
     discmax.run("s3://boards/odd", "out", 1)
     assert sorted(table("out").source) == sorted(f"s3://boards/odd/{name}" for name in names)
     ((source, *_, message),) = table("out", "errors").itertuples(index=False)
-    assert (source, "archived" in message) == ("s3://boards/odd/cold.obf", True)
+    assert source == "s3://boards/odd/cold.obf"
+    assert "archived" in message
     with pytest.raises(discmax.Refused, match="does not expand"):
         discmax.run("s3://boards/odd/*.obf", "other", 1)
 

@@ -1,0 +1,1 @@
+"""Every test that uses `bucket` runs where there is only loopback: see tests/conftest.py."""

@@ -1,1 +1,0 @@
-"""tests/test_s3.py runs these in a network namespace."""
