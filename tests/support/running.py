@@ -1,9 +1,13 @@
-"""Running the command, and checking its tables."""
+"""Run the command, and check its tables."""
 
+import contextlib
 import os
 import shutil
+import signal
 import subprocess
 import sys
+import tempfile
+import threading
 import time
 from pathlib import Path
 from unittest import mock
@@ -12,11 +16,13 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
+from discmax.pipeline import process
 from discmax.pipeline.files import StoragePath
 from discmax.pipeline.inputs.sources import Source
 from discmax.pipeline.job import context
 from discmax.pipeline.job.context import Sizes
 from discmax.pipeline.job.search import Search
+from discmax.pipeline.support import compiling
 from discmax.pipeline.tables.commit import commit
 from discmax.pipeline.tables.folder import Folder
 from discmax.pipeline.tables.manifest import read_manifest
@@ -30,25 +36,81 @@ DISCMAX = str(Path(sys.executable).with_name("discmax"))
 NASTY = "<img src=x onerror=alert(1)> & {{7*7}} $x$ \x1b[31m]]>"
 ANSWER_COLUMNS = ["source", "record", "ply", "board", "to_move", "player", "n", "status", "max_discs"]
 
-# With only loopback there, even a Ray or an S3 client that misbehaves reaches nobody.
-ISOLATED = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "-"]
-
-
-def _can_isolate():
-    tools = all(map(shutil.which, ("unshare", "strace", "ip")))
-    return tools and not subprocess.run([*ISOLATED, "strace", "true"], capture_output=True).returncode
-
-
-needs_namespaces = pytest.mark.skipif(
-    not os.environ.get("CI") and not _can_isolate(), reason="needs strace and network namespaces"
-)
-needs_chromium = pytest.mark.skipif(
-    not shutil.which("chromium") and not os.environ.get("CI"), reason="needs Chromium"
-)
+needs_namespaces = pytest.mark.needs("namespaces")
+needs_chromium = pytest.mark.needs("chromium")
+needs_cc = pytest.mark.needs("cc")
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the reference files are not here")
 
 
-def cli(*arguments, timeout=300, **options):
+def cli(*arguments, input="", cwd="."):
+    """Call the command in this process, which is faster, and return what `cli_subprocess` would."""
+    command = [DISCMAX, *map(str, arguments)]
+    with tempfile.TemporaryDirectory() as folder:
+        stdin, stdout, stderr = (Path(folder, name) for name in ("stdin", "stdout", "stderr"))
+        stdin.write_text(input)
+        with (
+            _redirected("stdin", 0, stdin, "r"),
+            _redirected("stdout", 1, stdout, "w"),
+            _redirected("stderr", 2, stderr, "w"),
+            contextlib.chdir(cwd),
+            _as_a_new_process(command),
+        ):
+            status = _exit_status_of_main()
+        done = subprocess.CompletedProcess(command, status, stdout.read_text(), stderr.read_text())
+    assert "Traceback" not in done.stderr, done.stderr
+    return done
+
+
+@contextlib.contextmanager
+def _redirected(name, descriptor, path, mode):
+    """Redirect both Python's stream and its file descriptor, which child processes inherit."""
+    original = os.dup(descriptor)
+    try:
+        with path.open(mode) as file:
+            os.dup2(file.fileno(), descriptor)
+        # It stays open, because a library that is imported meanwhile may keep it for its log.
+        errors = "backslashreplace" if name == "stderr" else "strict"
+        stream = os.fdopen(descriptor, mode, errors=errors, closefd=False)
+        with mock.patch.object(sys, name, stream):
+            try:
+                yield
+            finally:
+                stream.flush()
+    finally:
+        os.dup2(original, descriptor)
+        os.close(original)
+
+
+@contextlib.contextmanager
+def _as_a_new_process(command):
+    """Hide what earlier calls have left in this process, and undo what `main` does to it."""
+    with (
+        mock.patch.object(sys, "argv", command),
+        mock.patch.object(process, "gc"),
+        mock.patch("discmax.solver.cooperative.searcher._thread", threading.local()),
+        mock.patch("discmax.solver.perfect.searcher._thread", threading.local()),
+    ):
+        compiling._announce_once.cache_clear()
+        on_ctrl_c = signal.getsignal(signal.SIGINT)
+        try:
+            yield
+        finally:
+            signal.signal(signal.SIGINT, on_ctrl_c)
+
+
+def _exit_status_of_main():
+    try:
+        process.main()
+    except SystemExit as ending:
+        return ending.code or 0
+    return 0
+
+
+def cli_subprocess(*arguments, timeout=300, **options):
+    """Start the command in a process of its own, with the options of `subprocess.run`.
+
+    Use this to test start-up, the environment, limits, pipes, a lock that the test holds, or Ray's start.
+    """
     command = [DISCMAX, *map(str, arguments)]
     done = subprocess.run(command, capture_output=True, text=True, timeout=timeout, **options)
     assert "Traceback" not in done.stderr, done.stderr
@@ -91,7 +153,7 @@ def write_boards(name="in.obf", seed=1, count=6, empties=range(10, 50)):
 
 
 def assert_no_row_twice(out):
-    """Whichever tables exist, at whatever moment."""
+    """Check whichever tables exist. This holds at any moment of a run."""
     keys = {"positions": ["source", "record", "ply", "n"], "moves": ["board", "to_move", "n", "move"]}
     for name in ("positions", "moves", "games", "errors", "runs"):
         if (Path(out) / name).exists():
@@ -128,7 +190,7 @@ def assert_same_answers(out, clean):
 
 
 def store_table(name, rows):
-    """Into `out`, as if discmax had written them, so that no checksum gives them away."""
+    """Put the rows into `out` as if discmax had written them, so that no checksum gives them away."""
     (part,) = Path("out", name).iterdir()
     draft = StoragePath.of("out/_work/scratch") / part.name
     written = write_part(draft, name, [pa.Table.from_pandas(rows, SCHEMAS[name], preserve_index=False)])

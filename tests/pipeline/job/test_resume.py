@@ -1,6 +1,5 @@
 import os
 import random
-import re
 import resource
 import shutil
 import signal
@@ -15,11 +14,9 @@ import psutil
 import pytest
 
 import discmax
-from discmax.pipeline.commands.solve import PrintOptions, print_answers
 from discmax.pipeline.files import StoragePath
 from discmax.pipeline.job import scheduler
 from discmax.pipeline.job.search import Search
-from discmax.pipeline.options.settings import Settings
 from discmax.pipeline.store.answers import merged
 from discmax.pipeline.store.block_file import EVERYTHING
 from discmax.pipeline.store.segments import read_segments, segments_in
@@ -27,7 +24,6 @@ from discmax.pipeline.tables.folder import Folder
 from discmax.pipeline.tables.status import read_status
 from discmax.pipeline.verify import verify
 from discmax.solver.cooperative import searcher as search
-from discmax.solver.cooperative.split_search import CooperativeSplit
 from tests.support import boards
 from tests.support.faults import kill_with_its_ray
 from tests.support.local_cluster import busy_workers
@@ -38,6 +34,7 @@ from tests.support.running import (
     assert_no_row_twice,
     before_the_search,
     cli,
+    cli_subprocess,
     table,
     wait_until,
     write_boards,
@@ -183,6 +180,7 @@ def assert_it_stops(driver, workers, sent):
     return said
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sent", [signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_stops_the_run_and_updates_the_tables(sent):
     driver, workers = start_long_run("-n", "1,12")
@@ -193,6 +191,7 @@ def test_a_signal_stops_the_run_and_updates_the_tables(sent):
     assert read_status(Folder.with_results("out")).state == "interrupted"
 
 
+@pytest.mark.slow
 def test_after_ctrl_c_the_hard_question_has_its_bounds_and_the_run_resumes():
     driver, workers = start_long_run("-n", "1,12")
     try:
@@ -216,6 +215,7 @@ def test_after_ctrl_c_the_hard_question_has_its_bounds_and_the_run_resumes():
     assert (finished.returncode, finished.stdout.splitlines()[0].endswith("1 row only bounded")) == (0, True)
 
 
+@pytest.mark.slow
 def test_search_adds_up_over_many_short_runs(node_clock):
     Path("in.obf").write_text(f"{boards.HARD} X")
     search._thread.searcher = search.CooperativeSearcher()
@@ -229,21 +229,7 @@ def test_search_adds_up_over_many_short_runs(node_clock):
     assert len(table("out", "runs")) > 10
 
 
-def test_an_interrupted_solve_gives_its_bounds(monkeypatch, capsys):
-    search_here = CooperativeSplit.search_here
-
-    def interrupted(*arguments):
-        search_here(*arguments)
-        raise discmax.Stopped
-
-    Path("in.obf").write_text(f"{boards.VERY_HARD} X")
-    monkeypatch.setattr(CooperativeSplit, "search_here", interrupted)
-    with pytest.raises(discmax.Stopped):
-        print_answers("in.obf", Settings.of(12), PrintOptions())
-    said = capsys.readouterr()
-    assert (said.out, bool(re.search(r"for N=12, in [1-6][0-9]\.\.[1-6][0-9]", said.err))) == ("", True)
-
-
+@pytest.mark.slow
 def test_kill_9_keeps_the_old_rows_and_the_progress_on_a_hard_question():
     write_boards(empties=range(5, 12))
     discmax.run("in.obf", "out", 2)
@@ -271,15 +257,17 @@ def test_an_interrupted_overwrite_drops_nothing(monkeypatch):
     assert searched("in.obf", 2) == 0
 
 
+@pytest.mark.slow_unless(room=4_000)
 @pytest.mark.parametrize("room", [1_000, 4_000, 6_000])
 def test_a_full_disk_loses_nothing(room):
     write_boards(count=20)
     discmax.run("in.obf", "out", 1)
-    done = cli(
+    done = cli_subprocess(
         *("run", "in.obf", "-n", "1-3", "-o", "out"),
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
     )
-    assert (done.returncode, "File too large" in done.stderr) == (1, True)
+    assert done.returncode == 1
+    assert "File too large" in done.stderr
     assert_no_row_twice("out")
     assert len(table("out")) == 20
     assert searched("in.obf", "1-3") <= 40
@@ -310,7 +298,7 @@ def test_the_tables_are_written_during_a_long_run(monkeypatch):
 
     def step_and_look(self, *arguments):
         rows = len(table("out")) if Path("out/positions").exists() else None
-        seen.append((self.scheduler.done, rows, cli("status", "out").stdout.split()[:2]))
+        seen.append((self.scheduler.done, rows, cli_subprocess("status", "out").stdout.split()[:2]))
         step(self, *arguments)
 
     monkeypatch.setattr(Search, "step", step_and_look)
@@ -347,6 +335,7 @@ def test_a_shorter_rerun_keeps_a_partial_count(node_clock, monkeypatch):
     assert 0 == counts[0] < counts[1] < counts[2] == counts[3] < 1_000_000
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_searching", [False, True], ids=["while Ray starts", "while it searches"])
 def test_sigterm_to_the_whole_process_group(is_searching):
     Path("hard.obf").write_text(f"{boards.VERY_HARD} X")

@@ -9,9 +9,9 @@ import pytest
 import discmax
 from discmax.pipeline.verify import verify
 from discmax.pipeline.verify.deep import Deep
-from tests.solver.wipe_out.test_search import by_brute_force, nearly_won, wipes_out
 from tests.support import boards
-from tests.support.running import cli, store_table, table, values
+from tests.support.running import cli, cli_subprocess, store_table, table, values
+from tests.support.wipe_outs import by_brute_force, nearly_won, wipes_out
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -73,9 +73,10 @@ def test_out_of_time_gives_the_first_open_n_and_search_adds_up(node_clock):
     assert (table("out").nodes >= first.nodes).all()
 
 
+@pytest.mark.slow
 def test_on_ray_and_beside_the_other_kinds():
     write_positions([(boards.START, "black"), *POSITIONS])
-    assert cli("run", "in.obf", "--wipe-out", "--workers", 2, "-o", "out").returncode == 0
+    assert cli_subprocess("run", "in.obf", "--wipe-out", "--workers", 2, "-o", "out").returncode == 0
     rows = table("out")
     printed = cli("solve", "in.obf", "--wipe-out").stdout.split()
     assert printed == [str(row.n) if row.status == "exact" else "none" for row in rows.itertuples()]
@@ -104,6 +105,7 @@ def test_what_does_not_go_with_it(options):
         discmax.solve(boards.START, "black", wipe_out=True, **options)
 
 
+@pytest.mark.slow_unless(passes=False)
 @pytest.mark.parametrize("passes", [False, True])
 def test_deep_confirms_that_no_smaller_n_will_do_and_refutes_a_slower_one(passes):
     write_positions([(boards.START, "black")])
@@ -129,3 +131,28 @@ def test_plain_verify_finds_a_missed_wipe_out_and_a_line_that_is_none():
     discmax.run("in.obf", "out", wipe_out=True, overwrite=True)
     store_table("positions", table("out").assign(n=1, best_line="d3", best_move="d3"))
     assert any("is no wipe-out" in fault for fault in verify("out").faults)
+
+
+@pytest.mark.parametrize(
+    ("options", "printed"),
+    [
+        ([], "5"),
+        (["--passes"], "5"),
+        (["--player", "white"], "5"),
+        (["-n", "1-4"], "none"),
+        (["-n", "4"], "none"),
+        (["-n", "8"], "5"),
+    ],
+)
+def test_from_the_start(options, printed):
+    done = cli("solve", "--wipe-out", *options, input=f"{boards.START} X")
+    assert (done.returncode, done.stdout) == (0, f"{printed}\n")
+
+
+def test_the_command_ignores_a_files_n_and_gives_lines_or_what_is_still_open(here):
+    Path("in.txt").write_text(boards.as_puzzle(boards.START, 2) + boards.as_puzzle("X" + boards.START[1:], 2))
+    (n, *line), none = map(str.split, cli("solve", "in.txt", "--wipe-out", "--line").stdout.splitlines())
+    assert (n, none) == ("5", ["none"])
+    assert wipes_out(boards.START, "white", False, "white", line)
+    done = cli("solve", "--wipe-out", "--time-limit", 1e-9, input=f"{boards.START} X")
+    assert (done.returncode, done.stdout[1:]) == (1, "..?\n")

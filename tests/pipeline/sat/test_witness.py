@@ -4,6 +4,7 @@ import itertools
 import random
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -22,6 +23,7 @@ from tests.support.witnessing import assert_formula_agrees_with_the_oracle, shal
 SLOW = Claim(boards.HARD, "black", "black", 17, False, (), -1, boards.HARD_ANSWER, False)
 
 
+@pytest.mark.slow
 def test_the_formula_agrees_with_the_oracle_both_ways():
     best = [assert_formula_agrees_with_the_oracle(*question) for question in shallow_questions(0, 120)]
     assert best.count([]) > 10
@@ -29,6 +31,7 @@ def test_the_formula_agrees_with_the_oracle_both_ways():
     assert sum("pass" in lines[0] for lines in best if lines) > 10
 
 
+@pytest.mark.slow_unless(passes=True, waiting=False)
 @pytest.mark.parametrize(("passes", "waiting"), boards.RULE_SETS)
 def test_the_solutions_are_the_legal_lines_with_their_counts(passes, waiting):
     """So no redundant clause rules one out."""
@@ -84,3 +87,12 @@ def test_the_solver_dies_with_its_parent():
         parent.kill()
         parent.wait()
     wait_until(lambda: not command_of(child), 20)
+
+
+def test_on_macos_the_sat_solvers_memory_is_watched(monkeypatch):
+    monkeypatch.setattr(confined, "sys", SimpleNamespace(platform="darwin"))
+    monkeypatch.setattr(confined, "MAX_BYTES", 50 * 2**20)
+    with subprocess.Popen(
+        [sys.executable, "-c", "import time; held = b'x' * 10**8; time.sleep(100)"]
+    ) as child:
+        assert confined._REASONS[confined._wait_for(child)] == confined.OUT_OF_MEMORY

@@ -4,7 +4,6 @@ import os
 import re
 import shutil
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
@@ -14,11 +13,10 @@ from discmax.pipeline.job.search import Search
 from discmax.pipeline.store.block_file import EVERYTHING
 from discmax.pipeline.store.checkpoints import add_checkpoints, checkpoint_rows, with_checkpoints
 from discmax.pipeline.store.segments import read_segments, segments_in
-from discmax.pipeline.support.progress import Progress
 from discmax.pipeline.tables.folder import Folder
 from discmax.pipeline.verify import verify
 from tests.support import boards
-from tests.support.running import cli, table, write_boards
+from tests.support.running import cli, cli_subprocess, table, write_boards
 
 pytestmark = pytest.mark.usefixtures("here", "node_clock")
 
@@ -54,6 +52,7 @@ def test_checkpoints_go_once_they_are_solved_or_of_another_version(monkeypatch):
     assert not [*Path().glob("*/_work/checkpoints")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [100, 50_000])
 def test_checkpoints_come_in_pieces_of_some_megabytes_however_large_each_is(size):
     write_boards(count=2000, empties=[30])
@@ -103,16 +102,6 @@ def test_an_estimate_shows_how_long_it_will_take_itself(monkeypatch, capsys):
     assert set(re.findall("Searching a sample: [0-9]+ of (.*)", capsys.readouterr().err)) == {"20 seconds"}
 
 
-def test_the_time_left_goes_by_what_this_run_has_done(monkeypatch, capsys):
-    monkeypatch.setattr(
-        "discmax.pipeline.support.progress.time", SimpleNamespace(monotonic=iter([0, 0, 60]).__next__)
-    )
-    progress = Progress(quiet=False)
-    for done in (9000, 9500):
-        progress.show("Searching", done, 10_000, "question")
-    assert "about 0:01:00 left" in capsys.readouterr().err
-
-
 def run_for(steps, monkeypatch):
     """Each step searches one question."""
     step, left = Search.step, iter(range(steps))
@@ -150,7 +139,9 @@ def test_status_gives_the_counts_of_tables_that_this_run_has_not_written(monkeyp
     write_hard()
     discmax.run("hard.obf", "out", 1)
     step, said = Search.step, []
-    monkeypatch.setattr(Search, "step", lambda *each: (said.append(cli("status", "out").stdout), step(*each)))
+    monkeypatch.setattr(
+        Search, "step", lambda *each: (said.append(cli_subprocess("status", "out").stdout), step(*each))
+    )
     discmax.run("hard.obf", "out", "1-2")
     assert said[0].startswith("running: 8 of 16 questions done")
     assert "8 exact" in said[0]

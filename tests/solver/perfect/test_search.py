@@ -2,7 +2,6 @@
 
 import itertools
 import random
-import shutil
 from types import SimpleNamespace
 
 import numpy as np
@@ -10,8 +9,13 @@ import pandas as pd
 import pytest
 
 import discmax
-from benchmarks.agreement import seeded_boards
-from benchmarks.perfect_agreement import (
+from discmax.solver.perfect.searcher import PerfectSearcher
+from discmax.solver.perfect.soundness import consistent
+from discmax.solver.perfect.state import ALL_SWITCHES, SWITCHES
+from discmax.solver.questions.records import ILLEGAL, Goal
+from tests.support import boards
+from tests.support.many_boards import seeded_boards
+from tests.support.perfect_agreement import (
     CONFIGURATIONS,
     against_obf,
     by_minimax,
@@ -21,14 +25,7 @@ from benchmarks.perfect_agreement import (
     questions_for,
     solved_by,
 )
-from discmax.solver.perfect.searcher import PerfectSearcher
-from discmax.solver.perfect.soundness import consistent
-from discmax.solver.perfect.state import ALL_SWITCHES, SWITCHES
-from discmax.solver.questions.records import ILLEGAL, Goal
-from tests.support import boards
-from tests.support.running import SHARED, needs_shared
-
-pytestmark = pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")
+from tests.support.running import SHARED, needs_cc, needs_shared
 
 
 def from_games(count, empties):
@@ -45,15 +42,18 @@ def known():
     return chosen, by_minimax(chosen)
 
 
+@needs_cc
 def test_the_boards_include_the_odd_ones(known):
     assert min(oddities(known[0]).values()) > 0
 
 
+@needs_cc
 @pytest.mark.parametrize("name", CONFIGURATIONS)
 def test_agreement_with_each_switch_off_and_alone(known, name):
     assert disagreements(*known, PerfectSearcher(CONFIGURATIONS[name])) == []
 
 
+@needs_cc
 def test_a_search_that_is_cut_to_pieces_agrees(known):
     assert (
         disagreements(*(each[::4] for each in known), PerfectSearcher(nodes_per_call=300, pause_from=7)) == []
