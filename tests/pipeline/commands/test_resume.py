@@ -208,3 +208,15 @@ def test_the_estimate_breaks_the_cost_down_and_resume_says_what_is_left():
     assert "New questions: 1\n" in done.stdout
     assert "empty squares" in done.stdout
     assert contents("out") == before
+
+
+def test_a_sound_request_is_kept_while_one_of_its_inputs_is_away():
+    write_boards()
+    write_boards("more/a.obf", seed=2)
+    discmax.run("in.obf", "out", 1)
+    stopped_while_reading("in.obf", "more", "-n", "1")
+    shutil.move("more", "away")
+    assert cli("resume", "out").returncode == 2
+    shutil.move("away", "more")
+    assert cli("resume", "out").returncode == 0
+    assert set(table("out").source) == {"in.obf", "more/a.obf"}

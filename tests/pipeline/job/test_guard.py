@@ -147,3 +147,11 @@ def test_the_command_suggests_an_n_that_keeps_the_rows():
     write_boards()
     discmax.run("in.obf", "out", "1-3")
     assert "Pass -n 1-4 to keep them" in cli("run", "in.obf", "-n", 4, "-o", "out").stderr
+
+
+def test_a_narrower_search_for_wipe_outs_is_refused_even_if_positions_is_lost():
+    write_boards()
+    discmax.run("in.obf", "out", 3, wipe_out=True)
+    shutil.rmtree("out/positions")
+    with pytest.raises(discmax.Refused, match="N=3 is no longer tried"):
+        discmax.run("in.obf", "out", 2, wipe_out=True)

@@ -18,7 +18,7 @@ from discmax.solver.questions.records import Goal
 from discmax.solver.questions.search import SplitSearch, WorkUnit
 from tests.support import boards, oracle
 from tests.support.questions import ask, read_answer
-from tests.support.running import assert_same_answers
+from tests.support.running import assert_same_answers, in_small_pieces
 
 
 def drive(scheduler, workers, respond, seed=0):
@@ -159,7 +159,8 @@ def test_hard_questions_that_rest_in_a_file_are_finished_later(here, node_clock,
     monkeypatch.setattr(
         "discmax.pipeline.job.search.search_range", lambda context, span, _: search_range(context, span, 0)
     )
-    summary = discmax.run("in.obf", "out", 7)
+    with in_small_pieces(bucket=2):
+        summary = discmax.run("in.obf", "out", 7)
     assert files
     assert (summary.searched, summary.exact) == (8, 8)
     assert_same_answers("out", "clean")
