@@ -56,6 +56,8 @@ def settings_among(arguments: Mapping[str, Any]) -> Settings:
 def _side(word: object, name: str, symbols: Any) -> str | None:
     if word is None:
         return None
+    if isinstance(word, str) and word in SIDES:
+        return str(word)
     text = side_in(str(word).strip(), Choices.of(None, symbols).symbols)
     if isinstance(word, str | Integral) and (side := side_named(text)):
         return side

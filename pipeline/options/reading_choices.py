@@ -29,12 +29,14 @@ class Choices(NamedTuple):
 
 
 def _parse_columns(columns: Any) -> dict[str, str]:
+    if columns is None:
+        return {}
     if isinstance(columns, Mapping):
         columns = [f"{role}={'' if name is None else name}" for role, name in columns.items()]
     elif isinstance(columns, str):
         columns = shlex.split(columns)
     elif not isinstance(columns, Iterable):
-        columns = [] if columns is None else [columns]
+        columns = [columns]
     names: dict[str, str] = {}
     for choice in columns:
         role, equals, name = str(choice).partition("=")
