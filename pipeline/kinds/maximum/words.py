@@ -1,4 +1,4 @@
-"""The maximum, in words."""
+"""How questions and answers of the maximum are worded. `KindWords` describes the public functions."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -35,7 +35,7 @@ def answer(row: Mapping[str, Any]) -> str:
 
 
 def printed(lower: int | None, upper: int | None) -> str:
-    """Return the value or its bounds. No line is printed as 0, which the contest's judge expects."""
+    """Return the value or its bounds. Where there is no line, the contest's judge expects 0."""
     return str(lower or 0) if lower == upper else f"{lower or 0}..{upper or 0}"
 
 
@@ -50,11 +50,11 @@ def title(rules: str) -> str:
 def listed(row: Mapping[str, Any]) -> Listed:
     player, moves = row["player"].title(), counted(row["n"], "move")
     if row["status"] == "exact":
-        sentence = f"With help, {player} can have {row['max_discs']} discs after {moves}."
+        sentence = f"With help, {player} can have {counted(row['max_discs'], 'disc')} after {moves}."
     elif row["status"] == "no_line":
         sentence = f"There is no line of {moves}: a side always runs out of moves first."
     else:
-        sentence = f"Not proved: after {moves}, {player} has at most {row['upper_bound']} discs."
+        sentence = f"Not proved: after {moves}, {player} has at most {counted(row['upper_bound'], 'disc')}."
         if row["lower_bound"] is not None:
             sentence += f" This line reaches {row['lower_bound']}."
     return Listed(sentence, row["max_discs"], row["n"])

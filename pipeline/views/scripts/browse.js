@@ -1,7 +1,7 @@
 // The page of `discmax browse`. All that it shows on the board follows from the address.
 
 import { Board } from "./board.js";
-import { button, byId, element, inputById, setUsable } from "./dom.js";
+import { button, byId, counted, element, inputById, setUsable } from "./dom.js";
 import { drawGraph } from "./graph.js";
 import { List } from "./list.js";
 import {
@@ -101,7 +101,7 @@ function showNames(row, ply) {
   // The heading has only the first of the players, the label and the origin, so the rest go here.
   if (players) details.push(label);
   if (players || label) details.push(origin);
-  if (ply >= 0) details.push(`after ${ply} moves`);
+  if (ply >= 0) details.push(`after ${counted(ply, "move")}`);
   byId("origin").textContent = details.filter(Boolean).join(", ");
 }
 

@@ -27,5 +27,8 @@ export const inputById = (id) => /** @type {HTMLInputElement} */ (document.getEl
  */
 export const setUsable = (control, isUsable) => control.setAttribute("aria-disabled", String(!isUsable));
 
+/** @type {(number: number, noun: string) => string} */
+export const counted = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
+
 /** @type {() => any} */
 export const pageData = () => JSON.parse(byId("data").textContent ?? "");

@@ -1,7 +1,7 @@
 // This script makes each puzzle of a sheet playable. On paper, and without scripts, its picture stays.
 
 import { Board } from "./board.js";
-import { button, element, pageData, setUsable } from "./dom.js";
+import { button, counted, element, pageData, setUsable } from "./dom.js";
 import {
   alongLine,
   discs,
@@ -61,8 +61,8 @@ function standingInHelpmate(puzzle, chosen) {
   if (line.length === puzzle.line.length) {
     const message =
       count >= puzzle.target
-        ? `Solved! ${player} has ${count} discs.`
-        : `Missed. ${player} has ${count} discs; the solution has ${puzzle.target}.`;
+        ? `Solved! ${player} has ${counted(count, "disc")}.`
+        : `Missed. ${player} has ${counted(count, "disc")}; the solution has ${puzzle.target}.`;
     return { ...standing, message };
   }
   if (!hasMove())
