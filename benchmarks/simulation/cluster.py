@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.simulation.costs import FILES_IN_A_PAGE, Costs
-from discmax.pipeline.compute.executor import TASKS_IN_A_TURN, Task
+from discmax.pipeline.compute.executor import TASKS_AT_A_TIME, Task
 from discmax.pipeline.files.backend import REQUESTS_AT_ONCE
 from discmax.pipeline.job.scheduler import RangeResult, RowRange
 from discmax.solver.questions.search import SplitSearch, WorkUnit
@@ -150,7 +150,7 @@ class Cluster:
         if wait:
             self.now = max(self.now, min(self._running[0][0], self.now + 0.1))
         ended = []
-        while self._running and self._running[0][0] <= self.now and len(ended) < TASKS_IN_A_TURN:
+        while self._running and self._running[0][0] <= self.now and len(ended) < TASKS_AT_A_TIME:
             ended.append(heapq.heappop(self._running)[2])
         self.now += self._costs.collect * len(ended)
         self.busy -= len(ended)

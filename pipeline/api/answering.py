@@ -36,7 +36,7 @@ from ..tables.run_log import read_runs
 from .run import attending, checked_request
 
 _SECONDS_OF_A_CHEAP_QUESTION = 50e-6  # A run would spend a good part of that on its files.
-_SECONDS_TO_MOVE_CHEAP_QUESTIONS = 57.0  # With Ray's own start, that makes a minute.
+_SECONDS_TO_HAND_OVER_CHEAP_QUESTIONS = 57.0  # With Ray's own start, that makes a minute.
 _TIME_LIMIT_WORTH_A_RESTART = 20.0
 _ROWS_AT_ONCE = 32_768
 
@@ -107,7 +107,7 @@ def _rest_needs_ray(seconds: float, done: int, total: int, seconds_in_hand: floa
         address=None,
         seconds_so_far=seconds,
         seconds_left=max(each * (total - done - 1), seconds_in_hand),
-        seconds_to_move=_SECONDS_TO_MOVE_CHEAP_QUESTIONS if is_cheap else 0,
+        seconds_to_hand_over=_SECONDS_TO_HAND_OVER_CHEAP_QUESTIONS if is_cheap else 0,
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol
 
 # The driver submits at most this many tasks, then collects as many, so that no backlog keeps workers idle.
-TASKS_IN_A_TURN = 32
+TASKS_AT_A_TIME = 32
 
 
 class Lost(enum.Enum):

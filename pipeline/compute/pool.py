@@ -82,7 +82,7 @@ class WorkerPool:
 
     @property
     def driver_seconds(self) -> float:
-        """This process's CPU time while Ray worked."""
+        """The CPU time that this process has used while the work ran on Ray."""
         return self._cpu_before + (time.process_time() - self._cpu_at_start if self.is_on_ray else 0)
 
     def executor_for(self, is_search: bool, seconds_so_far: float = 0, seconds_left: float = 0) -> Executor:

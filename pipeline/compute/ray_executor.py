@@ -14,31 +14,33 @@ from ..files.path import StoragePath, s3_access
 from ..support.errors import Failed
 from ..support.terminal import note
 from .embedded_ray import never_starting_by_itself
-from .executor import TASKS_IN_A_TURN, Lost, Task
+from .executor import TASKS_AT_A_TIME, Lost, Task
 from .monitor import ClusterMonitor
 from .relay import start_relay
 from .throttle import Throttle
 from .worker import Outcome, outcome_of, start_task
 
-_SECONDS_OF_PATIENCE = 30  # After this long without a result, we say why.
-_SECONDS_TO_WAIT = 0.1
+_SECONDS_OF_SILENCE = 30  # After this long without a result, the user is told the likely reason.
+_POLL_SECONDS = 0.1
 
 
 class _Running(NamedTuple):
     tag: Any
-    s3_access: Any
+    s3_access: Any  # the keys with which the task went out
     submitted_at: float
 
 
 class OnRay:
+    """An executor that runs tasks on Ray. `on_ray` makes it."""
+
     def __init__(
         self, most_workers: int | None, shared: bool, relay: Any, monitor: ClusterMonitor, uses_s3: bool
     ) -> None:
         self._most_workers, self._shared, self._relay, self._monitor = most_workers, shared, relay, monitor
         self._uses_s3 = uses_s3
         self._throttle = Throttle()
-        self._running: dict[Any, _Running] = {}  # by reference
-        self._next_complaint = 0.0
+        self._running: dict[Any, _Running] = {}  # by Ray's reference to the task's result
+        self._explain_silence_at = 0.0  # A cluster that has no free CPU at the start is reported at once.
         self._explain_any_silence()
 
     @property
@@ -54,20 +56,21 @@ class OnRay:
         call = pickle.dumps((task.function, task.arguments), pickle.HIGHEST_PROTOCOL)
         access = s3_access() if self._uses_s3 else None  # The keys may have been renewed.
         if not self._running:
-            self._next_complaint = time.monotonic() + _SECONDS_OF_PATIENCE
-        with _while_ray_runs():
+            self._explain_silence_at = time.monotonic() + _SECONDS_OF_SILENCE
+        with _failing_if_ray_stops():
             reference = start_task(stage, (self._relay, access), call)
         self._running[reference] = _Running(task.tag, access, time.monotonic())
 
     def collect(self, wait: bool = True) -> list[tuple[Any, Any]]:
         self._monitor.check()
         references = list(self._running)
-        with _while_ray_runs():
-            ready, _ = ray.wait(references, timeout=_SECONDS_TO_WAIT if wait else 0)
+        with _failing_if_ray_stops():
+            ready, _ = ray.wait(references, timeout=_POLL_SECONDS if wait else 0)
+            # That wait returns a single task. This one takes the others that have ended, without waiting.
             if ready and len(references) > 1:
-                ready, _ = ray.wait(references, num_returns=min(len(references), TASKS_IN_A_TURN), timeout=0)
+                ready, _ = ray.wait(references, num_returns=min(len(references), TASKS_AT_A_TIME), timeout=0)
         if ready:
-            self._next_complaint = time.monotonic() + _SECONDS_OF_PATIENCE
+            self._explain_silence_at = time.monotonic() + _SECONDS_OF_SILENCE
         self._explain_any_silence()
         ended = {reference: self._running.pop(reference) for reference in ready}
         return [(task.tag, self._result(outcome_of(reference), task)) for reference, task in ended.items()]
@@ -90,15 +93,16 @@ class OnRay:
 
         Ray lets a task that no node can run wait without a word, and what workers print is not shown.
         """
-        if time.monotonic() < self._next_complaint:
+        if time.monotonic() < self._explain_silence_at:
             return
-        self._next_complaint = time.monotonic() + _SECONDS_OF_PATIENCE
+        self._explain_silence_at = time.monotonic() + _SECONDS_OF_SILENCE
         if self._shared and self._monitor.free_cpus < 1:
             note(f"The Ray cluster has no free CPU ({self._monitor.cpus} in all). Waiting for one.")
         if self._uses_s3 and self._running:
-            note(f"No task has ended for {_SECONDS_OF_PATIENCE} s. The workers may be waiting for S3.")
+            note(f"No task has ended for {_SECONDS_OF_SILENCE} s. The workers may be waiting for S3.")
 
     def _result(self, outcome: Outcome, task: _Running) -> Any:
+        """Return the task's result, or why it was lost. Raise any exception that the task raised."""
         if outcome is Lost.MEMORY:
             self._throttle.after_memory_ran_out(self.workers, task.submitted_at)
         if isinstance(outcome, Lost):
@@ -116,7 +120,7 @@ class OnRay:
 
 
 @contextlib.contextmanager
-def _while_ray_runs() -> Iterator[None]:
+def _failing_if_ray_stops() -> Iterator[None]:
     try:
         yield
     except exceptions.RaySystemError as error:
@@ -127,11 +131,12 @@ def _while_ray_runs() -> Iterator[None]:
 def on_ray(workers: int | None, shared: bool, places: Sequence[StoragePath]) -> Iterator[OnRay]:
     """Yield an executor on the Ray that is running.
 
-    If that is `shared`, somebody else runs it, and its workers may be on other machines.
+    If that is `shared`, somebody else runs it, and its workers may be on other machines. They then reach
+    the local files among `places` through a relay.
     """
     monitor = ClusterMonitor()
     with never_starting_by_itself(), monitor.looking():
-        while not monitor.has_looked.wait(_SECONDS_TO_WAIT):
+        while not monitor.has_looked.wait(_POLL_SECONDS):
             monitor.check()
         relay = start_relay() if shared and not all(place.in_s3 for place in places) else None
         executor = OnRay(workers, shared, relay, monitor, any(place.in_s3 for place in places))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
 from ..support.errors import Failed
-from .executor import TASKS_IN_A_TURN, Executor, Lost, Task
+from .executor import TASKS_AT_A_TIME, Executor, Lost, Task
 
 R = TypeVar("R")
 
@@ -36,7 +36,7 @@ class TaskMap:
         workers = executor.workers
         calls_each = min(math.ceil(workers / _WORKERS_PER_CALL), math.ceil(len(self._calls) / workers))
         tasks_left = math.ceil(len(self._waiting) / calls_each)
-        for _ in range(min(tasks_left, workers - executor.busy, TASKS_IN_A_TURN)):
+        for _ in range(min(tasks_left, workers - executor.busy, TASKS_AT_A_TIME)):
             executor.submit(self._stage, self._next_task(calls_each))
         executor.want(len(self._calls) - len(self.results))
         for numbers, results in executor.collect(wait=not self._waiting or executor.busy >= workers):

@@ -1,9 +1,9 @@
-"""The one decision to start Ray, which takes seconds that a small job would rather spend on its work."""
+"""Decide whether to use Ray. Starting it takes seconds, which is longer than many small jobs take."""
 
 from .session import caller_has_ray
 
-SECONDS_BEFORE_RAY = 1.0  # A search that is over by then never starts it.
-SECONDS_WORTH_RAY = 3.0  # Nor does one that has less left than Ray takes to start and stop.
+SECONDS_BEFORE_RAY = 1.0  # A search runs this long in the calling process before Ray is considered.
+SECONDS_WORTH_RAY = 3.0  # Ray takes about this long to start and stop, so more than this must be left.
 
 
 def needs_ray(
@@ -14,12 +14,15 @@ def needs_ray(
     is_search: bool = True,
     seconds_so_far: float = 0,
     seconds_left: float = 0,
-    seconds_to_move: float = 0,
+    seconds_to_hand_over: float = 0,
 ) -> bool:
-    """Say whether to use Ray. A large job always does; any other only for a long search, or if asked to.
+    """Say whether to use Ray.
 
-    `seconds_left` is the search that one worker would still have to do, and `seconds_to_move` is what it
-    would cost to hand that over, besides Ray's own start.
+    A large job uses it for every stage. A small job uses it only to search, and only if the search is long,
+    or the caller gave `workers` or `address`, or has Ray running already.
+
+    `seconds_left` is the search that one worker would still have to do, and `seconds_to_hand_over` is what
+    it would cost to pass that to Ray's workers, besides Ray's own start.
     """
     if is_large_job:
         return True
@@ -27,4 +30,4 @@ def needs_ray(
         return False
     if workers or address or caller_has_ray():
         return True
-    return seconds_so_far >= SECONDS_BEFORE_RAY and seconds_left > SECONDS_WORTH_RAY + seconds_to_move
+    return seconds_so_far >= SECONDS_BEFORE_RAY and seconds_left > SECONDS_WORTH_RAY + seconds_to_hand_over

@@ -58,7 +58,7 @@ class TaskContext:
     store: StoragePath  # where new answers go
     checkpoints: StoragePath
     sizes: Sizes
-    most_turns: int = MAX_N  # the largest N that needs search, once that is known
+    largest_n: int = MAX_N  # among the questions that need search, once they are known
 
 
 @dataclass(frozen=True)

@@ -60,7 +60,7 @@ class Unasked:
 
 class ToSearch(NamedTuple):
     ranges: list[RowRange]
-    most_turns: int  # the largest N among their questions
+    largest_n: int  # among the questions in `ranges`
 
 
 @dataclass(frozen=True)
@@ -162,7 +162,7 @@ def complete_the_store(job: Job, state: FolderState, plan: JobPlan) -> JobPlan:
 
 def _all_to_search(found: Sequence[_Found]) -> ToSearch:
     ranges = [rows for bucket in found for rows in bucket.to_search.ranges]
-    return ToSearch(ranges, max(bucket.to_search.most_turns for bucket in found))
+    return ToSearch(ranges, max(bucket.to_search.largest_n for bucket in found))
 
 
 def _look_up(job: Job, reading: Reading, old_files: list[str], ranges: list[range]) -> list[_Found]:

@@ -25,7 +25,7 @@ from .context import Job, TaskContext
 from .lookup import ASKED, JobPlan
 from .read import Chunk
 from .search import Search
-from .write import ANSWERED, TABLES, names_of, write_parts
+from .write import ANSWERED, TABLES, name_range, write_parts
 
 SECONDS_BETWEEN_TABLES = 60.0  # at least
 _PAUSE_PER_SECOND_OF_WRITING = 20  # Writing the tables then takes a twentieth of the time at most.
@@ -98,7 +98,7 @@ class Publisher:
     def _write_tables(self, search: Search, segments: list[str]) -> None:
         job, generation, given_up = self._job, secrets.token_hex(4), search.given_up()
         groups = list(_grouped(self._plan.reading.chunks, job.context.sizes.chunk))
-        files = job.gathered(ANSWERED, range(len(self._plan.buckets)), list(map(names_of, groups)))
+        files = job.gathered(ANSWERED, range(len(self._plan.buckets)), list(map(name_range, groups)))
         # S3 limits the writes to each prefix, so the drafts go in folders that begin with 00, 10, ... f0.
         drafts = [job.context.scratch / f"{at:x}0-tables-{generation}" for at in range(DRAFT_FOLDERS)]
         calls = [

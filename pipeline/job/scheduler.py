@@ -3,8 +3,9 @@
 Questions wait in files, and go out as ranges of rows. A worker stores the answers itself. A question that it
 could not finish comes back as a split search, whose work units are shared among the idle workers.
 
-Every question gets a short *turn* before any gets a long one. A split search that has used up its turn rests
-until no other question is waiting for its own.
+A *slice* is the time for which one task may search. A *turn* is the time for which one question is searched,
+in any number of slices. Every question gets a short turn before any gets an unlimited one: a split search
+that has used up its turn *rests* until every other question has had a turn.
 """
 
 import enum
@@ -20,21 +21,25 @@ from ..compute.executor import Lost
 from ..compute.task_map import MAX_ATTEMPTS
 from ..support.errors import Failed
 
-SLICE = 0.15  # seconds; also how soon a better line reaches the workers that share a question
-LONG_SLICE = 1.0  # while every worker has work of its own; also what a crash can cost each
+SLICE = 0.15  # Workers that share a question learn of a better line after this many seconds.
+LONG_SLICE = 1.0  # This applies while each worker has questions of its own. A crash can waste this much.
 TURN = 1.0  # seconds of search that a question gets after it has outlasted its first task
 # On a large cluster, slices grow so that the driver gets this long for each task.
 _DRIVER_SECONDS, _DRIVER_SECONDS_WHEN_LONG = 0.003, 0.008
-_FIRST_RANGE, _SMALLEST_RANGE = 256, 16
+_FIRST_RANGE = 256  # the most rows in a task until the pace is known
+_SMALLEST_RANGE = 16  # rows, unless a worker's fair share is fewer
+_RANGE_SLACK = 1.25  # A range gets more time than it should need, so that it seldom comes back unfinished.
 _RETRY_PARTS = 8  # the parts into which a range is cut when its worker dies
-_WEIGHT_OF_THE_PAST = 0.98  # in the estimate of questions a second
-_SECONDS_WORTH_A_CPU = 10.0
+_WEIGHT_OF_THE_PAST = 0.98  # The totals behind the pace decay by this factor with each range.
+_SECONDS_WORTH_A_CPU = 10.0  # One CPU is asked for per this many seconds of work left.
+# So many deaths in a row, over so many questions, show that the workers are at fault and not the questions.
+_MOST_LOSSES_IN_A_ROW, _MOST_GIVEN_UP = 20 * MAX_ATTEMPTS, 5
 
 
 class History(enum.IntEnum):
     """What has happened to a question so far. Questions go out in this order."""
 
-    UNSEEN = enum.auto()  # It has no row yet.
+    UNSEEN = enum.auto()  # It has no answer yet, not even bounds.
     BOUNDED = enum.auto()  # It ran out of time in an earlier run.
     HAD_ITS_TURN = enum.auto()  # It was too hard for its turn in this run, and was put back in a file.
 
@@ -59,12 +64,14 @@ class RangeResult(NamedTuple):
     taken: int  # This many of its first rows were searched, and the others were not touched.
     done: int  # This many of those need no more search.
     seconds: float
-    unfinished: RowRange | None = None  # the rest of those taken, except for `split`
-    split: SplitSearch | None = None
+    unfinished: RowRange | None = None  # the questions that were taken and are neither done nor `split`
+    split: SplitSearch | None = None  # a question that goes on as a split search
 
 
 @dataclass(frozen=True, eq=False)
 class Assignment:
+    """One task: a range of questions, or one `unit` of a split search, with its slice in `seconds`."""
+
     seconds: float
     work: RowRange | SplitSearch
     unit: WorkUnit | None = None
@@ -74,7 +81,7 @@ class Assignment:
 class Scheduler:
     def __init__(self, ranges: Iterable[RowRange]) -> None:
         self._queue = deque[RowRange]()
-        self._queued = 0
+        self._queued = 0  # the questions in `_queue`
         self._retries: list[RowRange] = []
         self._ready: set[SplitSearch] = set()  # those with work to hand out
         self._failures: dict[RowRange | SplitSearch, int] = {}
@@ -86,13 +93,14 @@ class Scheduler:
         self.done = self.tasks = 0
         self._add(sorted(ranges, key=lambda span: span.history))
         self.total = self._queued
-        # These have no row yet.
+        # This counts the questions that have no answer yet, not even bounds.
         self.unseen = sum(len(span.rows) for span in self._queue if span.history is History.UNSEEN)
 
     def _add(self, ranges: Iterable[RowRange]) -> None:
-        for span in filter(lambda span: span.rows, ranges):
-            self._queue.append(span)
-            self._queued += len(span.rows)
+        for span in ranges:
+            if span.rows:
+                self._queue.append(span)
+                self._queued += len(span.rows)
 
     @property
     def finished(self) -> bool:
@@ -100,11 +108,13 @@ class Scheduler:
 
     @property
     def useful_cpus(self) -> float:
-        """The number of CPUs that are worth having. A hard question, whose end is unknown, can use any."""
+        """The number of CPUs that are worth having. A hard question, whose end is unknown, can use all."""
         if any(split.seconds > 2 * LONG_SLICE for split in self.splits):
             return math.inf
+        if not self._pace:
+            return 1
         left = self.total - self.done
-        return min(left, left / (self._pace * _SECONDS_WORTH_A_CPU)) if self._pace else 1
+        return min(left, left / (self._pace * _SECONDS_WORTH_A_CPU))
 
     @property
     def seconds_left(self) -> float:
@@ -135,31 +145,44 @@ class Scheduler:
         """Return the next task, given that `busy` tasks are out already, or None if it is better to wait."""
         if (idle := workers - busy) <= 0:
             return None
-        short = max(SLICE, _DRIVER_SECONDS * busy)
-        long = max(LONG_SLICE, _DRIVER_SECONDS_WHEN_LONG * workers) if self._queued >= workers else short
-        long = min(long, most_seconds)
+        short_slice = max(SLICE, _DRIVER_SECONDS * busy)
+        if self._queued >= workers:
+            longest_slice = max(LONG_SLICE, _DRIVER_SECONDS_WHEN_LONG * workers)
+        else:
+            longest_slice = short_slice
+        longest_slice = min(longest_slice, most_seconds)
         if self._retries:  # These go first, since a hard question could keep every worker for ever.
             span = self._retries.pop()
-            return Assignment(short, span, None, self._failures.get(span, 0))
+            return Assignment(short_slice, span, None, self._failures.get(span, 0))
         awake = self._ready.difference(self.resting)
-        # In a tie the oldest goes on, since the workers' tables of positions are filled for it.
+        # The search with the fewest workers is next. In a tie it is the oldest, since the workers' tables of
+        # positions are filled for it.
         split = min(
             (each for each in self.splits if each in awake), key=lambda each: each.units_out, default=None
         )
-        if split and not (self._queued and split.units_out):
-            unit = split.hand_out(long, 1 if self._queued else math.ceil(idle / len(awake)))
+        # While questions wait in the queue, a split search gets only one worker.
+        if split and (not self._queued or not split.units_out):
+            workers_for_it = 1 if self._queued else math.ceil(idle / len(awake))
+            unit = split.hand_out(longest_slice, workers_for_it)
             self._review(split)
-            return Assignment(long, split, unit, self._failures.get(split, 0))
+            return Assignment(longest_slice, split, unit, self._failures.get(split, 0))
         if not self._queued:
             return None
         if not self._pace:
-            return Assignment(short, self._take(min(_FIRST_RANGE, math.ceil(self._queued / idle))))
-        # Ranges shrink towards the end, so that the workers finish together. But the driver must keep up.
-        work_left = self._queued / self._pace
-        seconds = min(max(work_left / workers, max(SLICE, _DRIVER_SECONDS * workers) / 2), long)
-        fair_share = max(work_left / idle, math.sqrt(work_left * _DRIVER_SECONDS))
-        size = min(max(int(self._pace * seconds), _SMALLEST_RANGE), math.ceil(self._pace * fair_share))
-        return Assignment(max(1.25 * seconds, SLICE), self._take(size))
+            return Assignment(short_slice, self._take(min(_FIRST_RANGE, math.ceil(self._queued / idle))))
+        return self._assign_range(workers, idle, longest_slice)
+
+    def _assign_range(self, workers: int, idle: int, longest_slice: float) -> Assignment:
+        """Size the next range by the pace. Ranges shrink towards the end, so that workers finish together."""
+        seconds_queued = self._queued / self._pace
+        shortest_slice = max(SLICE, _DRIVER_SECONDS * workers) / 2  # The driver must keep up.
+        seconds = min(max(seconds_queued / workers, shortest_slice), longest_slice)
+        # More tasks each take less time, but cost the driver more. The sum is least for tasks of this length.
+        break_even_seconds = math.sqrt(seconds_queued * _DRIVER_SECONDS)
+        fair_seconds = max(seconds_queued / idle, break_even_seconds)
+        size = max(int(self._pace * seconds), _SMALLEST_RANGE)
+        size = min(size, math.ceil(self._pace * fair_seconds))
+        return Assignment(max(_RANGE_SLACK * seconds, SLICE), self._take(size))
 
     def _take(self, size: int) -> RowRange:
         span = self._queue.popleft()
@@ -220,10 +243,11 @@ class Scheduler:
             self._review(work)
 
     def _give_up(self, work: RowRange | SplitSearch) -> None:
-        if self._losses_in_a_row > 20 * MAX_ATTEMPTS and len(self.given_up) >= 5:
+        if self._losses_in_a_row > _MOST_LOSSES_IN_A_ROW and len(self.given_up) >= _MOST_GIVEN_UP:
             raise Failed("the workers keep dying, whatever they are given; check the nodes' memory")
         self.given_up.append(work)
-        self._count_as_done(1, work.history if isinstance(work, RowRange) else self._forget(work))
+        history = work.history if isinstance(work, RowRange) else self._forget(work)
+        self._count_as_done(1, history)
 
     def _review(self, split: SplitSearch) -> None:
         """Note whether the search has work to hand out, and count it as done if it is over."""
@@ -236,6 +260,7 @@ class Scheduler:
             self._count_as_done(1, self._forget(split))
 
     def _forget(self, split: SplitSearch) -> History:
+        """Stop scheduling the search, and return its question's history."""
         self._ready.discard(split)
         return self.splits.pop(split).history
 

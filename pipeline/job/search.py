@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from ...solver.questions.records import conclude
 from ...solver.questions.search import SplitSearch
-from ..compute.executor import TASKS_IN_A_TURN, Executor, Task
+from ..compute.executor import TASKS_AT_A_TIME, Executor, Task
 from ..store.answers import answers_of, merged
 from ..store.checkpoints import add_checkpoints, checkpoint_rows
 from ..store.schema import KEY
@@ -33,7 +33,7 @@ def exchange_tasks(
     scheduler: Scheduler, executor: Executor, context: TaskContext, most_seconds: float = math.inf
 ) -> None:
     """Hand out tasks that take `most_seconds` at most, and take in those that have ended."""
-    for _ in range(TASKS_IN_A_TURN):
+    for _ in range(TASKS_AT_A_TIME):
         if not (assignment := scheduler.assign(executor.workers, executor.busy, most_seconds)):
             break
         if assignment.unit:
@@ -55,7 +55,7 @@ class Search:
     def __init__(self, job: Job, plan: JobPlan) -> None:
         self._job, self._questions = job, plan.questions
         self.scheduler = Scheduler(plan.to_search.ranges)
-        self._context = replace(job.context, most_turns=plan.to_search.most_turns)
+        self._context = replace(job.context, largest_n=plan.to_search.largest_n)
         self._longest = Longest(job.context, plan)
         self.taking_long: list[str] = []  # as of the last `save`
         self.has_stopped = False
@@ -77,11 +77,11 @@ class Search:
 
     def start_workers(self) -> None:
         if not self.is_finished:
-            settings, most_turns = self._context.settings, self._context.most_turns
-            settings.kind.search.prepare(settings, most_turns, for_others=True)
+            settings, largest_n = self._context.settings, self._context.largest_n
+            settings.kind.search.prepare(settings, largest_n, for_others=True)
             self._job.pool.executor_for(is_search=True)
             if not self._job.pool.is_on_ray:
-                settings.kind.search.prepare(settings, most_turns)  # before the clock starts
+                settings.kind.search.prepare(settings, largest_n)  # before the clock starts
         self._started = time.monotonic()
 
     def step(self) -> None:

@@ -28,7 +28,7 @@ def search_unit(context: TaskContext, task: object) -> object:
 
 def search_range(context: TaskContext, span: RowRange, seconds: float) -> RangeResult:
     settings = context.settings
-    settings.kind.search.prepare(settings, context.most_turns)  # before the clock starts
+    settings.kind.search.prepare(settings, context.largest_n)  # before the clock starts
     started = time.monotonic()
     deadline = started + seconds
     found: list[pa.Table] = []

@@ -21,7 +21,7 @@ from ..tables.schema import SCHEMAS
 from .context import ERRORS_SHOWN, TaskContext
 from .read import CHUNK_ERRORS, CHUNK_GAMES, CHUNK_ROWS, Chunk
 
-# `positions` comes last, so that whoever sees a new row finds what belongs to it.
+# `positions` is published last, so a reader who sees a new row there finds its moves and its game too.
 TABLES = ("moves", "games", "errors", "positions")
 # A bucket's file has each answer once for each chunk that asked. `is_first` marks the earliest such chunk.
 ANSWERED = ScratchFiles(
@@ -31,7 +31,7 @@ ANSWERED = ScratchFiles(
 
 class Written(NamedTuple):
     parts: dict[str, Part]  # by table
-    counts: Counter[str]  # the rows of `positions` with each status and `without_loss`, and of `errors`
+    counts: Counter[str]  # numbers of rows, under each status, "without_loss" and "errors"
     search_errors: list[ErrorRow]  # the first few
     missing: int  # rows that have neither an answer nor an error
 
@@ -45,20 +45,25 @@ def write_parts(
     answer_files: Sequence[object],
     given_up: pa.Table,
 ) -> Written:
-    """Write one part of each table. An empty part is written only if it is the table's first."""
+    """Write one part of each table. An empty part is written only if it is the table's first.
+
+    `given_up` has the questions that kept killing their workers. Their rows go to `errors`.
+    """
+    settings = context.settings
     origins, answers, is_first = _joined_rows(context, chunks, answer_files)
-    has_row = has_a_row(answers, context.settings)
+    has_row = has_a_row(answers, settings)
     search_errors = _search_errors(origins, answers, given_up)
     missing = 0
     if not has_row.all():
-        missing = int((~has_row & (look_up(answers, given_up) < 0)).sum())
+        was_given_up = look_up(answers, given_up) >= 0
+        missing = int((~has_row & ~was_given_up).sum())
         origins, answers, is_first = origins.filter(has_row), answers.filter(has_row), is_first[has_row]
     input_errors = CHUNK_ERRORS.read_all(context.scratch, [chunk.name for chunk in chunks if chunk.errors])
-    errors, settings = pa.concat_tables([input_errors, search_errors]), context.settings
+    errors = pa.concat_tables([input_errors, search_errors])
     games = CHUNK_GAMES.read_all(context.scratch, [chunk.name for chunk in chunks if chunk.games])
     spans = _batches(len(origins))
-    sizes = np.bincount(status_of(answers, settings), minlength=len(STATUSES)).tolist()
-    counts = Counter[str]({**dict(zip(STATUSES, sizes, strict=True)), "errors": len(errors)})
+    status_counts = np.bincount(status_of(answers, settings), minlength=len(STATUSES)).tolist()
+    counts = Counter[str]({**dict(zip(STATUSES, status_counts, strict=True)), "errors": len(errors)})
 
     def positions(span: slice) -> pa.Table:
         """Return a batch of rows. Those without a loss are counted here, since the batch is not kept."""
@@ -67,6 +72,7 @@ def write_parts(
         counts["without_loss"] += count_without_loss(rows)
         return rows
 
+    # Each table has a count, which only says whether it is empty, and batches that are made when written.
     contents: dict[str, tuple[int, Iterator[pa.Table]]] = {
         "moves": (
             len(origins),
@@ -91,8 +97,11 @@ def _batches(rows: int) -> list[slice]:
     return [slice(start, start + BATCH_ROWS) for start in range(0, max(rows, 1), BATCH_ROWS)]
 
 
-def names_of(chunks: Sequence[Chunk]) -> range:
-    return range(chunks[0].name, chunks[-1].name + 1) if chunks else range(1)
+def name_range(chunks: Sequence[Chunk]) -> range:
+    """Return a range that covers the names of these consecutive chunks. It is never empty."""
+    if not chunks:
+        return range(1)
+    return range(chunks[0].name, chunks[-1].name + 1)
 
 
 def _joined_rows(
@@ -100,28 +109,31 @@ def _joined_rows(
 ) -> tuple[pa.Table, pa.Table, np.ndarray]:
     """Return where each row came from, its answer, and whether it is the first of the input to ask that."""
     origins = CHUNK_ROWS.read_all(context.scratch, [chunk.name for chunk in chunks if chunk.rows])
-    answers = ANSWERED.read_all(context.scratch, answer_files if chunks else (), names_of(chunks))
-    # A chunk has no more slots than rows, so its first row's number can be its first slot's.
+    answers = ANSWERED.read_all(context.scratch, answer_files if chunks else (), name_range(chunks))
+    # A row and its answer share a slot, which is the question's number within its chunk. To tell the chunks
+    # apart, add the number of each one's first row. No slots collide: a chunk has no more slots than rows.
     sizes = [chunk.rows for chunk in chunks]
     starts = np.cumsum([0, *sizes])
     chunk_of_answer = np.searchsorted([chunk.name for chunk in chunks], values(answers, "chunk"))
-    slots = starts[chunk_of_answer] + values(answers, "slot")
-    in_slot = np.zeros(len(origins), np.int64)
-    in_slot[slots] = np.arange(len(answers))
-    of_row = in_slot[starts[:-1].repeat(sizes) + values(origins, "slot")]
-    first_rows = np.full(len(answers), len(origins))
-    np.minimum.at(first_rows, of_row, np.arange(len(origins)))
+    slot_of_answer = starts[chunk_of_answer] + values(answers, "slot")
+    slot_of_row = starts[:-1].repeat(sizes) + values(origins, "slot")
+    answer_of_slot = np.zeros(len(origins), np.int64)
+    answer_of_slot[slot_of_answer] = np.arange(len(answers))
+    answer_of_row = answer_of_slot[slot_of_row]
+    # A question's first row in the input is its first row in the earliest chunk that asked it.
+    first_row_of_answer = np.full(len(answers), len(origins))
+    np.minimum.at(first_row_of_answer, answer_of_row, np.arange(len(origins)))
     is_first = np.zeros(len(origins), bool)
-    is_first[first_rows] = values(answers, "is_first")
-    return origins, answers.take(of_row), is_first
+    is_first[first_row_of_answer] = values(answers, "is_first")
+    return origins, answers.take(answer_of_row), is_first
 
 
 def _search_errors(origins: pa.Table, answers: pa.Table, given_up: pa.Table) -> pa.Table:
     if not len(given_up):
         return SCHEMAS["errors"].empty_table()
-    fatal = look_up(answers, given_up) >= 0
-    rows = origins.filter(fatal).to_pylist()
-    for row, n in zip(rows, values(answers, "n")[fatal], strict=True):
+    was_given_up = look_up(answers, given_up) >= 0
+    rows = origins.filter(was_given_up).to_pylist()
+    for row, n in zip(rows, values(answers, "n")[was_given_up], strict=True):
         ply = "" if row["ply"] is None else f" at ply {row['ply']}"
         row["message"] = f"N={n}{ply} killed its worker again and again; a rerun tries it once more"
     return pa.Table.from_pylist(rows, SCHEMAS["errors"])

@@ -36,8 +36,8 @@ class KindSearch(Protocol):
     def own_searcher(self) -> "Searcher":
         """Return the calling thread's searcher."""
 
-    def prepare(self, settings: "Settings", most_turns: int, for_others: bool = False) -> None:
-        """Load as much of the search as questions up to that N need. For other processes, only compile it."""
+    def prepare(self, settings: "Settings", largest_n: int, for_others: bool = False) -> None:
+        """Load as much of the search as `largest_n` needs. If it is for other processes, only compile it."""
 
     def sound(self, questions: "Questions") -> "Flags":
         """Say which answers may go into the store, given that they may be damaged."""

@@ -71,7 +71,7 @@ class SortedBlockFile:
     """A reader of one block file. It leaves out the blocks that are damaged, and sets `damaged`."""
 
     def __init__(self, place: StoragePath, schema: pa.Schema, by: str | None, whole: bool = False) -> None:
-        """With `whole`, the file is fetched in one request, which suits a reader that wants all of it."""
+        """Prepare to read. If `whole`, fetch the file in one request, for a caller that wants all of it."""
         self.place, self._schema, self._by, self._whole = place, schema, by, whole
         self.damaged = False
 

@@ -1,4 +1,4 @@
-"""From answers to the rows that users read."""
+"""Turn answers into the rows that users read."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -136,6 +136,7 @@ def move_rows(answers: pa.Table, settings: Settings) -> pa.Table:
     move, lower, upper = triples.reshape(-1, MOVE_FIELDS).T.copy()
     # A dictionary's values must be distinct, and one board comes once for each N.
     boards = _boards(keys).dictionary_encode()
+    lacks_margin = lower != upper if settings.kind.has_margin else np.ones(len(lower), bool)
     columns = {
         "board": pa.DictionaryArray.from_arrays(
             boards.indices.to_numpy().repeat(counts), boards.dictionary, safe=False
@@ -143,8 +144,6 @@ def move_rows(answers: pa.Table, settings: Settings) -> pa.Table:
         **_setting_columns(keys, counts),
         "move": named(MOVE_NAMES, move),
         **_value_columns(lower, upper),
-        "margin": _integers(
-            margin_of(lower.astype(np.int64)), (lower != upper) | (not settings.kind.has_margin)
-        ),
+        "margin": _integers(margin_of(lower.astype(np.int64)), lacks_margin),
     }
     return _table("moves", columns)

@@ -1,4 +1,4 @@
-"""The maximum's search, and its own columns."""
+"""How the maximum is searched, and the columns that it adds to `positions`."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 __all__ = ["as_asked", "as_stored", "measures", "own_searcher", "prepare", "sound"]
 
 
-def prepare(settings: "Settings", most_turns: int, for_others: bool = False) -> None:
-    most_plies = 2 * most_turns
+def prepare(settings: "Settings", largest_n: int, for_others: bool = False) -> None:
+    most_plies = 2 * largest_n
     if settings.player is None:  # The side to move is counted, so a line ends before the last reply.
         most_plies -= 1
     is_shallow = most_plies <= SHALLOW_PLIES and not (settings.passes or settings.goal.count_lines)
@@ -44,10 +44,13 @@ def measures(keys: Keys, facts: Facts, played: Played) -> dict[str, tuple[NDArra
 def _wipe_outs(keys: Keys, facts: Facts) -> tuple[Flags, Flags]:
     """Say whether some best line leaves the other side no disc, and whether that is known."""
     on_board = np.bitwise_count(keys.black | keys.white).astype(np.int64)
+    # The lines lie end to end in one array, so a line's count is the difference of two running totals.
     placed_before = np.append(0, np.cumsum(facts.line.values != PASS))
-    placed = np.diff(placed_before[facts.line.offsets])
-    # A wipe-out ends with every disc. Without passes, all lines end with as many; with them, it takes
-    # at least one move to remove a disc.
-    fewest = on_board + np.where(keys.passes, keys.discs < on_board, keys.plies)
-    takes_all = (facts.lower == on_board + placed) & (facts.lower == facts.upper)
-    return takes_all, takes_all | (facts.upper < fewest)
+    placed_by_line = np.diff(placed_before[facts.line.offsets])
+    is_wipe_out = (facts.lower == facts.upper) & (facts.lower == on_board + placed_by_line)
+    # After a wipe-out the player has every disc on the board. Without passes, each ply adds a disc.
+    # With passes, a line may be short, but it needs one move if the other side has a disc to lose.
+    other_side_has_discs = keys.discs < on_board
+    fewest_placed = np.where(keys.passes, other_side_has_discs.astype(np.int64), keys.plies)
+    is_ruled_out = facts.upper < on_board + fewest_placed
+    return is_wipe_out, is_wipe_out | is_ruled_out

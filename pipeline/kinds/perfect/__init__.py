@@ -15,7 +15,7 @@ def margin_of(discs: Any) -> Any:
 
 
 def _pose(n: tuple[int, ...] | None, passes: bool) -> Posed:
-    """With passes, the largest N lasts to the end of any game."""
+    """Pose the largest N with passes, which lasts to the end of any game."""
     if n:
         raise Refused(worded("{} does not go with {}: it plays to the end", PERFECT.name, N.name))
     return Posed(EVERY_N[-1:], passes=True)

@@ -1,4 +1,4 @@
-"""The search for perfect play, and its own columns."""
+"""How perfect play is searched, and the columns that it adds to `positions`."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 __all__ = ["as_asked", "as_stored", "measures", "own_searcher", "prepare", "sound"]
 
 
-def prepare(settings: "Settings", most_turns: int, for_others: bool = False) -> None:
+def prepare(settings: "Settings", largest_n: int, for_others: bool = False) -> None:
     searcher.prepare(for_others)
 
 

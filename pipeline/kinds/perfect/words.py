@@ -1,4 +1,4 @@
-"""Perfect play, in words."""
+"""How questions and answers of perfect play are worded. `KindWords` describes the public functions."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -28,9 +28,12 @@ def answer(row: Mapping[str, Any]) -> str:
 
 def _outcome(discs: int) -> str:
     """Describe a final score, as in "wins 40-24 (+16)"."""
-    verb = "draws"
-    if discs != 32:
-        verb = "wins" if discs > 32 else "loses"
+    if discs > 32:
+        verb = "wins"
+    elif discs < 32:
+        verb = "loses"
+    else:
+        verb = "draws"
     return f"{verb} {discs}-{64 - discs} ({_signed_margin(discs)})"
 
 
@@ -39,7 +42,7 @@ def _signed_margin(discs: int | None) -> str:
 
 
 def printed(lower: int | None, upper: int | None) -> str:
-    """The bounds are printed as margins, and as one number if they meet."""
+    """Return bounds on discs as margins, as in "-4..+16", or as one margin if they meet."""
     least, most = _signed_margin(lower), _signed_margin(upper)
     return least if least == most else f"{least}..{most}"
 

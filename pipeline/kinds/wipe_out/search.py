@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 __all__ = ["as_asked", "as_stored", "measures", "own_searcher", "prepare", "sound"]
 
 
-def prepare(settings: "Settings", most_turns: int, for_others: bool = False) -> None:
+def prepare(settings: "Settings", largest_n: int, for_others: bool = False) -> None:
     searcher.prepare(is_shallow=False, for_others=for_others)
 
 

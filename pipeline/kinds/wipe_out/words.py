@@ -1,4 +1,4 @@
-"""The fastest wipe-out, in words."""
+"""How questions and answers of wipe-outs are worded. `KindWords` describes the public functions."""
 
 from collections.abc import Mapping
 from typing import Any

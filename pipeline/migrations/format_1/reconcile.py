@@ -70,7 +70,7 @@ def _known_elsewhere(
 
 
 def _column_in(source: pa.Table, wanted: pa.Table, column: str, missing: int) -> np.ndarray:
-    """For the question of each row of `wanted`, return what `source` has in that column."""
+    """Return what `source` has in `column` for the question of each row of `wanted`."""
     # The index -1, of a question that is not found, picks the appended value.
     return np.asarray(np.append(values(source, column), missing)[look_up(wanted, source)])
 

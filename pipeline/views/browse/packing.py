@@ -96,7 +96,7 @@ def _answers(kind: Kind, answers: pd.DataFrame) -> dict[str, list[Any]]:
 
 
 def _letters(moves: Iterable[str]) -> str:
-    return "".join(map(_LETTER_OF_MOVE.__getitem__, moves))
+    return "".join(_LETTER_OF_MOVE[move] for move in moves)
 
 
 def _positions(boards_and_sides: Iterable[str]) -> list[str]:
