@@ -1,5 +1,6 @@
 """`discmax.solve`, which answers one question in this process. It loads neither pandas nor Ray."""
 
+import functools
 from collections.abc import Iterable, Mapping
 from numbers import Integral
 from typing import Any
@@ -13,6 +14,8 @@ from ..options.reading_choices import Choices
 from ..options.settings import Settings
 from ..support.compiling import announcing_compilation
 from ..support.errors import Refused
+
+_PLAIN_TYPES = {type(None), bool, int, float, str}
 
 
 def solve(
@@ -37,7 +40,9 @@ def solve(
     With `perfect`, both sides play their best to the end of the game, and there is no `n`. With `wipe_out`,
     the answer's `n` is the smallest at which the player can have every disc, and `n` is the largest to try.
     """
-    settings = settings_among(locals())
+    options = {name: value for name, value in locals().items() if name != "board"}
+    are_plain = _PLAIN_TYPES.issuperset(map(type, options.values()))
+    settings = _remembered_settings(**options) if are_plain else settings_among(options)
     if settings.rows_per_position > 1:
         raise Refused("solve takes one N; solve_many takes several")
     keys = read_board(board, settings)
@@ -45,6 +50,12 @@ def solve(
         raise Refused(f"to_move and the board name different sides; the board has {SIDES[keys.to_move[0]]}")
     with announcing_compilation():
         return answer_here(keys, settings)
+
+
+@functools.lru_cache(64, typed=True)
+def _remembered_settings(**options: Any) -> Settings:
+    """A loop over boards repeats its options, and checking them is a tenth of a shallow call."""
+    return settings_among(options)
 
 
 def settings_among(arguments: Mapping[str, Any]) -> Settings:
