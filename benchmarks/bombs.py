@@ -2,8 +2,7 @@
 
 import zipfile
 
-from benchmarks.harness import DISCMAX
-from benchmarks.scale import measure
+from benchmarks.harness import DISCMAX, measure
 from tests.support import boards
 from tests.support.forms import PACKERS
 from tests.support.scratch import fresh_folder

@@ -8,8 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from benchmarks.harness import DISCMAX
-from benchmarks.scale import measure
+from benchmarks.harness import DISCMAX, measure
 from discmax.pipeline.store.answers import answer_table
 from discmax.pipeline.store.checkpoints import add_checkpoints, checkpoint_rows
 from discmax.pipeline.store.keys import key_table

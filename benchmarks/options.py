@@ -3,7 +3,6 @@
 import argparse
 from pathlib import Path
 
-from discmax.pipeline.inputs.reading import CheckedRecord, read_sources
 from discmax.pipeline.options.parsers import parse_n
 from discmax.pipeline.options.settings import Settings
 from discmax.solver.cooperative.searcher import CooperativeSearcher
@@ -12,7 +11,7 @@ from discmax.solver.questions.records import Goal, solved
 from discmax.solver.questions.search import finish
 from discmax.solver.rules.notation import SIDES
 from tests.support.questions import ask
-from tests.support.running import source
+from tests.support.records import positions_in
 
 VARIANTS = {
     "default": {},
@@ -42,8 +41,7 @@ def main() -> None:
     parser.add_argument("--time-limit", type=float, default=2)
     arguments = parser.parse_args()
     depths = parse_n(arguments.n)
-    items = read_sources([source(str(arguments.positions))], Settings(depths))
-    positions = [item.content for item in items if isinstance(item, CheckedRecord)]
+    positions = positions_in(arguments.positions, Settings(depths))
     for n in depths:  # Without this warm-up, the first row would pay for touching fresh memory.
         measure(positions, n, arguments.time_limit)
     print("| |", " | ".join(f"N={n}" for n in depths), "|\n|---|" + "---|" * len(depths))

@@ -1,46 +1,16 @@
 """Measure large and small jobs on 2 workers: their time, the driver's CPU time, and the largest process."""
 
 import argparse
-import contextlib
-import re
 import shutil
-import subprocess
-import time
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-import psutil
 
-from benchmarks.harness import DISCMAX
+from benchmarks.harness import DISCMAX, measure
 from tests.support.many_boards import game_boards
 from tests.support.scratch import fresh_folder, write_obf
-
-
-class Cost(NamedTuple):
-    seconds: float
-    driver_seconds: float
-    mebibytes: int
-
-    def __str__(self) -> str:
-        return "{:.2f} s, driver {:.1f} CPU s, largest process {} MiB".format(*self)
-
-
-def measure(*command: object, expected_status: int | None = 0) -> Cost:
-    started, peak, cpu = time.monotonic(), 0, 0.0
-    driver = psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    while True:
-        with contextlib.suppress(psutil.NoSuchProcess, OSError):
-            cpu = sum(driver.cpu_times()[:2])
-            for process in [driver, *driver.children(recursive=True)]:
-                found = re.search(r"VmHWM:\s*([0-9]+)", Path(f"/proc/{process.pid}/status").read_text())
-                peak = max(peak, int(found[1]) >> 10 if found else 0)
-        with contextlib.suppress(psutil.TimeoutExpired):
-            if expected_status not in (None, status := driver.wait(0.25)):
-                raise SystemExit(f"{command}: exit status {status}")
-            return Cost(time.monotonic() - started, cpu, peak)
 
 
 def compare(title: str, programs: Sequence[str], *arguments: object, repeats: int = 1) -> list[Path]:

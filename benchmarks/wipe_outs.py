@@ -4,7 +4,6 @@ import argparse
 import time
 from pathlib import Path
 
-from discmax.pipeline.inputs.reading import CheckedRecord, read_sources
 from discmax.pipeline.options.settings import Settings
 from discmax.pipeline.options.table import EVERY_N
 from discmax.solver.cooperative.searcher import CooperativeSearcher
@@ -12,7 +11,7 @@ from discmax.solver.questions.records import MAX_N, NO_LINE, Goal
 from discmax.solver.questions.search import finish
 from discmax.solver.wipe_out.searcher import WipeOutSearcher
 from tests.support.questions import ask, read_answer
-from tests.support.running import source
+from tests.support.records import positions_in
 
 
 def from_the_maxima(board: str, side: str, searcher: CooperativeSearcher) -> int | None:
@@ -31,8 +30,7 @@ def directly(board: str, side: str, searcher: CooperativeSearcher) -> int | None
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("positions", type=Path)
-    items = read_sources([source(parser.parse_args().positions)], Settings((1,)))
-    positions, found = [item.content for item in items if isinstance(item, CheckedRecord)], []
+    positions, found = positions_in(parser.parse_args().positions, Settings((1,))), []
     for method in (from_the_maxima, directly):
         (searcher := CooperativeSearcher()).load_kernel()
         started = time.process_time()

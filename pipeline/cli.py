@@ -64,6 +64,9 @@ Columns = Annotated[
 Symbols = Annotated[
     str | None, Option(metavar="EMPTY,BLACK,WHITE", help="How the boards are written, such as 1,2,0.")
 ]
+Encoding = Annotated[
+    str | None, Option(metavar="NAME", help="The encoding of text files, if it is guessed wrongly.")
+]
 Out = Annotated[str, Argument(metavar="OUT", help="A folder that `discmax run` wrote.")]
 Workers = Annotated[int | None, Option(metavar="K", help="Ray workers; by default one a core.")]
 Address = Annotated[str | None, Option(metavar="HOST:PORT", help="Join this Ray cluster.")]
@@ -101,6 +104,7 @@ def solve(
     each_move: EachMove = False,
     columns: Columns = None,
     symbols: Symbols = None,
+    encoding: Encoding = None,
     line: Annotated[bool, Option("--line", help="Print a best line after each number.")] = False,
     all_lines: Annotated[
         bool, Option("--all-lines", help="Print every best line, each with its number.")
@@ -140,6 +144,7 @@ def run(
     each_move: EachMove = False,
     columns: Columns = None,
     symbols: Symbols = None,
+    encoding: Encoding = None,
     count_lines: Annotated[
         bool, Option("--count-lines", help="Count the lines that reach the maximum.")
     ] = False,

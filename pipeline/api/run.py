@@ -35,6 +35,7 @@ def run(
     to_move: str | None = None,
     columns: Mapping[str, Any] | None = None,
     symbols: Iterable[str | int] | None = None,
+    encoding: str | None = None,
     time_limit: float | None = None,
     workers: int | None = None,
     address: str | None = None,

@@ -4,6 +4,7 @@ import io
 import sys
 
 import numpy as np
+import pyarrow as pa
 
 from ...solver.questions.records import Questions
 from ..inputs.selection import Selection
@@ -33,6 +34,14 @@ class CsvOutput:
         size = len(questions)
         rows = position_rows(self._origins[:size], answers_of(questions), np.ones(size, bool), self._settings)
         self._origins = self._origins[size:]
-        for row in rows.to_pylist():
-            print(csv_line(row.values()))
-        sys.stdout.flush()
+        columns = [
+            column.cast(field.type) for column, field in zip(rows.columns, SCHEMAS["positions"], strict=True)
+        ]
+        print("\n".join(map(",".join, zip(*map(_cells_of, columns), strict=True))))
+
+
+def _cells_of(column: pa.ChunkedArray) -> list[str]:
+    """Most columns have few distinct values, so each of those is written only once."""
+    coded = column.combine_chunks().dictionary_encode(null_encoding="encode")
+    texts = [csv_line([value]) for value in coded.dictionary.to_pylist()]
+    return [texts[index] for index in coded.indices.to_numpy().tolist()]

@@ -16,7 +16,7 @@ from ..inputs.selection import Selection, select
 from ..inputs.sources import STANDARD_INPUT, Source, no_input_files, refuse_pattern, with_members
 from ..job.pacing import paced
 from ..job.scheduler import SLICE
-from ..kinds.answers import Answer, answer_to, first_moves_of
+from ..kinds.answers import Answer, answer_to, answers_to, first_moves_of
 from ..options.settings import Settings
 from ..options.table import ALL_LINES
 from ..support.compiling import announcing_compilation
@@ -63,11 +63,12 @@ def print_answers(path: str | None, settings: Settings, output: PrintOptions) ->
         for questions in _as_they_are_concluded(posed, settings):
             if table:
                 table.write(questions)
-                all_proved &= bool(solved(questions, settings.goal).all())
+            elif output.all_lines:
+                all_proved &= _print_with_all_lines(questions, settings)
             else:
-                for question in questions.reshape(-1, 1):
-                    all_proved &= _print_answer(question, settings, output)
-                sys.stdout.flush()
+                print("\n".join(_as_text(questions, settings, output.with_line)))
+            sys.stdout.flush()
+            all_proved &= bool(solved(questions, settings.goal).all())
     return all_proved
 
 
@@ -113,17 +114,31 @@ def _name_the_bounds(answer: Answer, settings: Settings) -> None:
     note(f"Stopped with {which}, in {bounds}. --time-limit prints such bounds.")
 
 
-def _print_answer(question: Questions, settings: Settings, output: PrintOptions) -> bool:
-    answer, words = answer_to(question, settings), settings.kind.words
-    moves = first_moves_of(question, settings) if settings.goal.each_move else {}
-    if output.all_lines and answer.status == "exact":
-        return _print_all_lines(question, answer)
-    line = answer.line if output.with_line or output.all_lines else ()
-    values = (
-        f"{move}:{'-' if bounds[1] is None else words.printed(*bounds)}" for move, bounds in moves.items()
-    )
-    print(words.printed_answer(answer), *line, *values)
-    return answer.status != "bounded" and all(lower == upper for lower, upper in moves.values())
+def _as_text(questions: Questions, settings: Settings, with_lines: bool) -> list[str]:
+    """Return a line of output for each question."""
+    answers, words = answers_to(questions, settings), settings.kind.words
+    printed = [[words.printed_answer(answer)] for answer in answers]
+    if with_lines:
+        for fields, answer in zip(printed, answers, strict=True):
+            fields += answer.line
+    if settings.goal.each_move:
+        for fields, moves in zip(printed, first_moves_of(questions, settings), strict=True):
+            fields += (
+                f"{move}:{'-' if upper is None else words.printed(lower, upper)}"
+                for move, (lower, upper) in moves.items()
+            )
+    return [" ".join(fields) for fields in printed]
+
+
+def _print_with_all_lines(questions: Questions, settings: Settings) -> bool:
+    """Return whether every best line was printed."""
+    all_printed = True
+    for question, answer in zip(questions.reshape(-1, 1), answers_to(questions, settings), strict=True):
+        if answer.status == "exact":
+            all_printed &= _print_all_lines(question, answer)
+        else:
+            print(*_as_text(question, settings, with_lines=True))
+    return all_printed
 
 
 def _print_all_lines(question: Questions, answer: Answer) -> bool:

@@ -133,7 +133,9 @@ class StoragePath:
 
     def open(self) -> BinaryIO:
         """Open the file as a stream that can seek. A remote file is fetched only as far as it is read."""
-        return io.BufferedReader(_RangeReader(self)) if self.is_remote else Path(self.path).open("rb")
+        if self.is_remote:
+            return io.BufferedReader(_RangeReader(self))
+        return open(self.path, "rb")  # noqa: PTH123 (a Path costs as much as reading a small file)
 
     def write(self, data: bytes, durable: bool = True) -> None:
         self._backend.write(self.path, data, durable)

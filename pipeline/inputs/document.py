@@ -1,25 +1,30 @@
 """One input file, as bytes or as lines of text."""
 
+import codecs
 import io
 import re
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 from typing import BinaryIO
 
 import webencodings
 
 from ..options.reading_choices import Choices
+from .encodings import encoding_of
 from .records import ParseError
+from .symbols.rounding import RoundingCheck
 from .symbols.squares import SPREADSHEET_ERROR
 
 MAX_FILE_BYTES = 256 * 2**20
 # A file of up to so many bytes is read at once.
 READ_WHOLE = 32 * 2**20
 MAX_LINE_LENGTH = 1_000_000
-# A text of fewer bytes is read line by line in less time than it takes to import Arrow.
-WORTH_ARRAYS = 100_000
+# This allows for a title of 200 lines, and enough records after it.
+_FIRST_LINES, _LONGEST_FIRST_LINE = 400, 100_000
 _PIECE_BYTES, _START_BYTES = 2**22, 4000
 # This matches the start of an object, or of an array of objects or strings, as in `{"`, `[{` and `[["`.
 _START_OF_JSON = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:[{\]]|(?:\[\s*)*"))')
@@ -44,17 +49,19 @@ class Document:
     beside: Sequence[Mapping[str, Opener]] = ()  # files that may belong with it, the nearest first
     row_groups: range | None = None
     choices: Choices = Choices()  # noqa: RUF009 (frozen)
-    encoding: str = "utf-8"  # unless the text has a byte-order mark
+    # A byte-order mark overrides this. If it is None, reading the text fills it in.
+    encoding: str | None = None
     # The readers fill these in.
     starts_as_json: bool = False
     format: str | None = None
     columns: str | None = None
+    rounding: RoundingCheck = field(default_factory=RoundingCheck)
 
-    def with_lines(self, name: str, lines: Iterable[str]) -> "Document":
-        """Return a document of these lines, to be read with the same choices."""
+    @classmethod
+    def of_lines(cls, name: str, lines: Iterable[str], choices: Choices = Choices()) -> "Document":  # noqa: B008
         data = io.BytesIO()
         data.writelines(line.encode(errors="replace") for line in lines)
-        return Document(name, lambda: io.BytesIO(data.getvalue()), choices=self.choices)
+        return cls(name, lambda: io.BytesIO(data.getvalue()), choices=choices, encoding="utf-8")
 
     @property
     def suffix(self) -> str:
@@ -66,9 +73,11 @@ class Document:
             yield from (data[at : at + _PIECE_BYTES] for at in range(0, len(data), _PIECE_BYTES))
             return
         size = 0
+        # Setting aside a large block takes longer than reading a small file.
+        block_bytes = min(max(self.size, _START_BYTES), _PIECE_BYTES) if self.size else _PIECE_BYTES
         with self.open() as stream:
             while max(size, self.size) <= MAX_FILE_BYTES:
-                if not (block := stream.read(_PIECE_BYTES)):
+                if not (block := stream.read(block_bytes)):
                     return
                 size += len(block)
                 yield block
@@ -93,11 +102,22 @@ class Document:
         with self.open() as stream:
             return stream.read(_START_BYTES)
 
+    def _decoded_blocks(self) -> Iterator[str]:
+        blocks = deque(self._byte_blocks())
+        name = self.encoding or encoding_of(blocks)
+        # Each block is let go as it is decoded, so that the file is never in memory twice.
+        taken = (blocks.popleft() for _ in range(len(blocks)))
+        texts, used = webencodings.iter_decode(
+            taken, webencodings.lookup(name) or webencodings.Encoding(name, codecs.lookup(name))
+        )
+        self.encoding = used.name
+        yield from texts
+
     @cached_property
     def _pieces(self) -> list[tuple[int, bytes]]:
         """The pieces of the text, kept in UTF-8 since one emoji would make a `str` four times as large."""
         pieces, number, rest = list[tuple[int, bytes]](), 1, ""
-        for text in webencodings.iter_decode(self._byte_blocks(), self.encoding)[0]:
+        for text in self._decoded_blocks():
             if "\0" in text:
                 raise ParseError("this is a binary file, or UTF-16 text without a byte-order mark")
             text = rest + text
@@ -146,6 +166,11 @@ class Document:
         for number, raw in self.raw_lines():
             if has_content(line := raw.strip(), comments):
                 yield number, line
+
+    @cached_property
+    def first_lines(self) -> list[tuple[int, str]]:
+        """The first of `lines`, by which the format is judged."""
+        return [(number, line[:_LONGEST_FIRST_LINE]) for number, line in islice(self.lines(), _FIRST_LINES)]
 
 
 def too_long(what: str, line: int | None = None) -> ParseError:

@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Mapping
 
 from ..files import StoragePath
+from ..options.reading_choices import Choices
 from . import archives
 from .document import Document, Opener
 from .formats import PARQUET_START
@@ -15,7 +16,8 @@ from .sources import Source
 class Documents:
     """An opener of sources that keeps what consecutive ones share: an archive, and lists of names."""
 
-    def __init__(self) -> None:
+    def __init__(self, choices: Choices) -> None:
+        self._choices = choices
         self._archive: tuple[StoragePath, archives.Zip] | None = None
         self._name_lists: dict[StoragePath, dict[str, Opener]] = {}
 
@@ -52,6 +54,7 @@ class Documents:
                 self._name_lists_in_archive(source),
                 self._name_lists_in_folder(source.place.parent),
             ]
+        document.choices, document.encoding = self._choices, self._choices.encoding
         return document
 
     def _name_lists_in_archive(self, source: Source) -> Mapping[str, Opener]:

@@ -1,84 +1,60 @@
-"""One file's records, checked against the settings."""
+"""Read files, and number and check their records."""
 
 import contextlib
+import functools
+import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from ...solver.rules.notation import SIDES
-from ..files import StoragePath
-from ..kinds import KINDS, number_of
 from ..options.settings import Settings
-from ..options.table import PASSES, PLAYER, PLIES, TO_MOVE, N, Option
+from ..options.table import Option
 from ..support.errors import Mistaken
 from ..support.terminal import path_text
-from ..support.wording import either, joined_by, worded
+from ..support.wording import worded
 from . import formats
-from .annotations.hints import with_notes
+from .annotations.notes import with_notes
+from .batch import Batch, Statement, batch_of
+from .checks import Mismatch, Verdict, verdict_on
+from .document import Document
 from .file_filter import Handling
 from .opening import Documents
 from .partitions import notes_in
-from .records import (
-    MAX_TEXT_LENGTH,
-    TEXT_FIELDS,
-    UNSTATED,
-    BadRecord,
-    Doubt,
-    Empty,
-    Game,
-    OfAnotherKind,
-    ParseError,
-    Position,
-    Positions,
-    Record,
-    read_n,
-)
+from .records import MAX_TEXT_LENGTH, TEXT_FIELDS, Doubt, Empty, OfAnotherKind, ParseError
+from .small_files import read_together
 from .sources import Source
 from .tally import Tally
+from .text import oneline
 
 _PART_OF_MANY = re.compile(r"part[-.][0-9]")
-LACKS = {PLIES: "a game is not a position", TO_MOVE: "the side to move is not given", N: "N is not given"}
-_EXAMPLES = {PLIES: " (20, all or last, say)"}
+_NO_RECORDS = batch_of([])
+_READ_TOGETHER = Document("", io.BytesIO, format=oneline.NAME)  # This stands for such a file in the tally.
 
 
 class ErrorRow(NamedTuple):
     """A row of the `errors` table."""
 
     source: str
-    record: int | None  # None: the file as a whole
+    record: int | None  # None stands for the file as a whole.
     line: int | None
     message: str
-    options: tuple[Option, ...] = ()  # that would mend it
+    options: tuple[Option, ...] = ()  # These would mend it.
 
     def __str__(self) -> str:
         places = [f"{name} {at}" for name, at in (("record", self.record), ("line", self.line)) if at]
         return worded("{}: {}", ", ".join([self.source, *places]), self.message)
 
 
-class CheckedRecord(NamedTuple):
-    """A record that has all it needs to be asked about."""
+class Checked(NamedTuple):
+    """Consecutive records of one source. Each has all that it needs to be asked about, or is an error."""
 
     source: str
-    record: int
-    content: Position | Game
-    n: int | None  # None where -n is given
-
-
-class CheckedPositions(NamedTuple):
-    """The same for consecutive positions."""
-
-    source: str
-    record: int  # the first
-    content: Positions
-
-
-class Mismatch(NamedTuple):
-    """A record states a value for an option, and the run has another."""
-
-    fact: str
-    advice: str
+    first_record: int
+    batch: Batch
+    errors: Sequence[ErrorRow] = ()
+    characters: int = 0  # in its labels and names
 
 
 class OtherQuestion(Mistaken):
@@ -88,159 +64,124 @@ class OtherQuestion(Mistaken):
         self.record, self.mismatch = record, mismatch
 
 
-def checked(
-    records: Iterable[Record], settings: Settings
-) -> Iterator[CheckedRecord | CheckedPositions | ErrorRow]:
-    """Of records that come from no file."""
-    return _File(Source("", StoragePath("")), settings, Tally()).checked(records)
+def checked(batches: Iterable[Batch], settings: Settings) -> Iterator[Checked]:
+    """Check records that come from no file."""
+    return _Reader(settings, Tally()).checked("", 1, batches)
 
 
 def read_sources(
     sources: Iterable[Source], settings: Settings, tally: Tally | None = None
-) -> Iterator[CheckedRecord | CheckedPositions | ErrorRow]:
-    with contextlib.closing(Documents()) as documents:
-        for source in sources:
-            yield from _File(source, settings, tally or Tally()).read(documents)
+) -> Iterator[Checked]:
+    reader = _Reader(settings, tally or Tally())
+    with contextlib.closing(Documents(settings.choices)) as documents:
+        for source, batch in read_together(sources, settings.choices):
+            yield from reader.read(source, documents, batch)
 
 
-class _File:
-    def __init__(self, source: Source, settings: Settings, tally: Tally) -> None:
-        self._source, self._settings, self._tally = source, settings, tally
-        self._name, self._number = path_text(source.name), source.first_record
-        self._told: set[tuple[Option, ...]] = set()
+class _Reader:
+    def __init__(self, settings: Settings, tally: Tally) -> None:
+        self._tally = tally
+        # The files of a folder mostly state the same, so their verdicts are kept.
+        self._verdict_on = functools.lru_cache(1024)(functools.partial(verdict_on, settings=settings))
 
-    def read(self, documents: Documents) -> Iterator[CheckedRecord | CheckedPositions | ErrorRow]:
-        source, document = self._source, None
+    def read(self, source: Source, documents: Documents, batch: Batch | None) -> Iterator[Checked]:
+        """`batch` has the source's records, if it was read together with other small files."""
+        name, document, has_records = path_text(source.name), None, False
         try:
-            document = documents.of(source)
-            document.choices = self._settings.choices
-            if source.handling is Handling.TRY and not document.may_be_json:
-                raise OfAnotherKind("this is not a table in JSON")
+            if batch is None:
+                document = documents.of(source)
+                if source.handling is Handling.TRY and not document.may_be_json:
+                    raise OfAnotherKind("this is not a table in JSON")
+                batches = formats.read(document)
+            else:
+                document, batches = _READ_TOGETHER, iter([batch])
             notes = notes_in(
-                self._name.rpartition("/")[0], tuple(document.choices.columns), document.choices.symbols
+                name.rpartition("/")[0], tuple(document.choices.columns), document.choices.symbols
             )
-            yield from self.checked(with_notes(formats.read(document), notes, "its folder's name"))
+            batches = with_notes(batches, notes, "its folder's name")
+            for each in self.checked(name, source.first_record, batches):
+                has_records = True
+                yield each
         except ParseError as error:
-            if source.handling is Handling.TRY and (
-                isinstance(error, OfAnotherKind)
-                or (
-                    document
-                    and not (document.starts_as_json or isinstance(error, Doubt) or document.is_packed)
-                )
-            ):
-                self._tally.skipped.add(self._name)
+            if source.handling is Handling.TRY and _is_something_else(document, error):
+                self._tally.skipped.add(name)
                 return
             if isinstance(error, Empty) and _PART_OF_MANY.match(source.name.rpartition("/")[2]):
-                return  # Spark and Dask write a part even for a share that has no rows
+                return  # Spark and Dask write a part even for a share that has no rows.
             part = f" (in the rows from {source.first_record:,} on)" if source.row_groups else ""
-            yield ErrorRow(
-                self._name,
-                None,
-                error.line,
-                worded("{}{}", str(error), part),
-                (error.option,) if isinstance(error, Doubt) else (),
-            )
+            options = (error.option,) if isinstance(error, Doubt) else ()
+            yield _failure(ErrorRow(name, None, error.line, worded("{}{}", str(error), part), options))
         except OSError as error:
-            yield ErrorRow(self._name, None, None, f"cannot be read: {error.strerror}")
-        if document and document.format and source.first_record == 1 < self._number:
-            self._tally.formats[document.format] += 1
-            self._tally.columns.update(filter(None, [document.columns]))
+            yield _failure(ErrorRow(name, None, None, f"cannot be read: {error.strerror}"))
+        if document and has_records and source.first_record == 1:
+            self._tally.count(document)
 
-    def checked(self, records: Iterable[Record]) -> Iterator[CheckedRecord | CheckedPositions | ErrorRow]:
-        for record in records:
-            if not isinstance(record, Positions):
-                item = self._checked_record(record)
-                self._number += 1
-                # The same options mend every such record, so one error is enough.
-                if not (isinstance(item, ErrorRow) and item.options in self._told):
-                    self._told.update([item.options] if isinstance(item, ErrorRow) and item.options else [])
-                    yield item
-            elif complete := self._completed(record):
-                yield CheckedPositions(self._name, self._number, complete)
-                self._number += len(record.black)
-            else:
-                yield from self.checked(record.singly())
+    def checked(self, name: str, first_record: int, batches: Iterable[Batch]) -> Iterator[Checked]:
+        told: set[tuple[Option, ...]] = set()
+        for batch in batches:
+            batch, characters = _without_long_texts(batch)
+            verdicts = [self._verdict_on(statement) for statement in batch.statements]
+            errors = []
+            if any(each.statement.error or each.mismatch for each in verdicts):
+                errors = list(_errors_in(name, first_record, batch, verdicts, told))
+            if any(each.took_side or each.kept_side for each in verdicts):
+                counts = np.bincount(batch.rows["statement"], minlength=len(verdicts)).tolist()
+                for verdict, count in zip(verdicts, counts, strict=True):
+                    self._tally.took_side += count if verdict.took_side else 0
+                    self._tally.kept_side += count if verdict.kept_side else 0
+            completed = Batch(batch.rows, [each.statement for each in verdicts], batch.details)
+            yield Checked(name, first_record, completed, errors, characters)
+            first_record += batch.size
 
-    def _checked_record(self, record: Position | Game | BadRecord) -> CheckedRecord | ErrorRow:
-        settings, place = self._settings, (self._name, self._number, record.line)
-        if isinstance(record, BadRecord):
-            return ErrorRow(*place, record.message)
-        for name in TEXT_FIELDS:
-            if len(getattr(record, name, None) or "") > MAX_TEXT_LENGTH:
-                return ErrorRow(*place, f"its {name} is longer than {MAX_TEXT_LENGTH:,} characters")
-        own_side = record.to_move
-        if isinstance(record, Position) and own_side is None:
-            side = settings.to_move or record.usual_side
-            if record.unsure and (side is None or side != record.unsure.side):
-                return ErrorRow(*place, record.unsure.message)
-            record = record._replace(to_move=side)
-        if options := _options_lacking(record, settings):
-            advice = joined_by(
-                "; ",
-                (
-                    worded("{}: pass {}{}", LACKS[each], each.name, _EXAMPLES.get(each, ""))
-                    for each in options
-                ),
+
+def _is_something_else(document: Document | None, error: ParseError) -> bool:
+    """Say whether a file that was only tried has turned out not to be meant as input."""
+    if isinstance(error, OfAnotherKind):
+        return True
+    return document is not None and not (
+        document.starts_as_json or isinstance(error, Doubt) or document.is_packed
+    )
+
+
+def _failure(error: ErrorRow) -> Checked:
+    return Checked(error.source, 0, _NO_RECORDS, [error])
+
+
+def _without_long_texts(batch: Batch) -> tuple[Batch, int]:
+    """Make an error of each record that has too long a text. Also return the characters that are left."""
+    characters = 0
+    for name in TEXT_FIELDS:
+        if name not in batch.details:
+            continue
+        lengths = batch.lengths(name)
+        if (too_long := lengths > MAX_TEXT_LENGTH).any():
+            error = Statement(error=f"its {name} is longer than {MAX_TEXT_LENGTH:,} characters")
+            batch = batch.restated_by(
+                lambda own, is_long, error=error: error if is_long and not own.error else own, too_long
             )
-            return ErrorRow(
-                *place, worded("{}. This goes for every such record in the file", advice), options
+            batch.details[name][too_long] = None  # That frees its memory.
+        characters += int(lengths[~too_long].sum())
+    return batch, characters
+
+
+def _errors_in(
+    name: str, first_record: int, batch: Batch, verdicts: Sequence[Verdict], told: set[tuple[Option, ...]]
+) -> Iterator[ErrorRow]:
+    """Raise OtherQuestion for a mismatch. `told` has the options that this file's errors have named."""
+    numbers = batch.rows["statement"]
+    faulty = np.flatnonzero(
+        np.array([bool(each.statement.error or each.mismatch) for each in verdicts])[numbers]
+    )
+    for at, number, line in zip(
+        faulty.tolist(), numbers[faulty].tolist(), batch.rows["line"][faulty].tolist(), strict=True
+    ):
+        verdict = verdicts[number]
+        if verdict.mismatch:
+            raise OtherQuestion(name, first_record + at, verdict.mismatch)
+        # The same options mend every such record, so one error is enough.
+        if verdict.options not in told:
+            yield ErrorRow(
+                name, first_record + at, line or None, verdict.statement.error or "", verdict.options
             )
-        if mismatch := _mismatch(record, settings):
-            raise OtherQuestion(self._name, self._number, mismatch)
-        try:
-            n = None if settings.n else read_n(record.n or "")
-        except ParseError as error:
-            return ErrorRow(*place, str(error))
-        if isinstance(record, Position) and settings.to_move:
-            self._tally.took_side += own_side is None
-            self._tally.kept_side += record.to_move != settings.to_move
-        return CheckedRecord(self._name, self._number, record, n)
-
-    def _completed(self, positions: Positions) -> Positions | None:
-        """With their sides filled in, if `_checked_record` would object to none of them."""
-        settings, to_move = self._settings, positions.to_move
-        if settings.to_move:
-            to_move = np.where(to_move == UNSTATED, np.int8(SIDES.index(settings.to_move)), to_move)
-        player = SIDES.index(settings.player) if settings.player else to_move
-        sound = (to_move != UNSTATED) & ((positions.n != UNSTATED) | bool(settings.n))
-        sound &= (positions.rules == UNSTATED) | (positions.rules == settings.passes)
-        sound &= (positions.kind == UNSTATED) | (positions.kind == number_of(settings.kind))
-        sound &= (positions.player == UNSTATED) | (positions.player == player)
-        if not sound.all():
-            return None
-        if settings.to_move:
-            self._tally.took_side += int((positions.to_move == UNSTATED).sum())
-            self._tally.kept_side += int((to_move != SIDES.index(settings.to_move)).sum())
-        return positions._replace(to_move=to_move)
-
-
-def _options_lacking(record: Position | Game, settings: Settings) -> tuple[Option, ...]:
-    lacking = {
-        PLIES: isinstance(record, Game) and settings.plies is None,
-        TO_MOVE: record.to_move is None,
-        N: record.n is None and settings.n is None,
-    }
-    return tuple(option for option in lacking if lacking[option])
-
-
-def _mismatch(record: Position | Game, settings: Settings) -> Mismatch | None:
-    kind = settings.kind
-    if record.kind and record.kind != kind.name:
-        return Mismatch(f"its kind is {record.kind}", _advice(KINDS[record.kind].as_given, kind.switch))
-    if record.rules and record.rules != settings.rules:
-        needed = PASSES.name if record.rules == "passes" else ""
-        return Mismatch(
-            f"its rules are {record.rules}", _advice(needed, kind.switch if kind.always_passes else PASSES)
-        )
-    mover = record.to_move if isinstance(record, Position) else None
-    if record.player and record.player != (settings.player or mover):
-        needed = "" if record.player == mover else PLAYER.given(record.player)
-        return Mismatch(f"its player is {record.player}", _advice(needed, PLAYER))
-    return None
-
-
-def _advice(needed: str, given: Option | None) -> str:
-    """If no option is needed, then the one that was given is in the way."""
-    if given and not needed:
-        return worded("leave out {}", either(given.flag, given.keyword))
-    return worded("pass {}", needed)
+        if verdict.options:
+            told.add(verdict.options)

@@ -1,18 +1,13 @@
-"""What every reader takes and gives."""
+"""One record as a reader finds it, and the ways in which reading can fail."""
 
 import re
-from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple, ParamSpec, TypeVar
-
-import numpy as np
-from numpy.typing import NDArray
+from collections.abc import Callable
+from typing import NamedTuple, ParamSpec, TypeVar
 
 from ...solver.questions.records import MAX_N
-from ...solver.rules.notation import SIDES, START, Boards, Side, format_boards
-from ..kinds import KIND_NAMES
-from ..options.table import RULES, Option
+from ...solver.rules.notation import START, Side
+from ..options.table import Option
 
-UNSTATED = -1
 MAX_TEXT_LENGTH = 10_000  # characters, of each of a record's TEXT_FIELDS
 TEXT_FIELDS = ("label", "black", "white", "event", "date")
 
@@ -51,71 +46,6 @@ class Position(NamedTuple):
     in_digits: bool = False  # Digits were read as 0 empty, 1 black and 2 white, though nothing said so.
 
 
-class Positions(NamedTuple):
-    """Consecutive positions. Each small number indexes SIDES, RULES or KIND_NAMES, or is UNSTATED."""
-
-    line: int | None  # This is the first position's line, and each has one line.
-    black: Boards
-    white: Boards
-    to_move: NDArray[np.int8]
-    n: NDArray[np.int8]
-    rules: NDArray[np.int8]
-    player: NDArray[np.int8]
-    kind: NDArray[np.int8]
-    labels: Any = None  # an Arrow array of text
-
-    def cut(self, span: slice) -> "Positions":
-        columns: list[Any] = [None if column is None else column[span] for column in self[1:]]
-        return Positions(self.line and self.line + span.start, *columns)
-
-    def filled(self, notes: Notes, may_differ: bool) -> "Positions | None":
-        """Return the positions with their gaps filled from the notes, or None if each needs its own look."""
-        if notes.unsure and not notes.to_move and (self.to_move == UNSTATED).any():
-            return None
-        stated = {
-            "to_move": SIDES,
-            "player": SIDES,
-            "rules": RULES,
-            "kind": KIND_NAMES,
-            "n": tuple(map(str, range(MAX_N + 1))),
-        }
-        columns: dict[str, Any] = {}
-        for name, values in stated.items():
-            own, given = getattr(self, name), getattr(notes, name)
-            if given is not None:
-                if given not in values or given == "0":
-                    return None
-                columns[name] = np.where(own == UNSTATED, np.int8(values.index(given)), own)
-                if not may_differ and (columns[name] != values.index(given)).any():
-                    return None
-        return self._replace(**columns)
-
-    def singly(self) -> Iterator[Position]:
-        # UNSTATED is -1, so as an index it picks the None at the end.
-        sides, rules, kinds = (*SIDES, None), (*RULES, None), (*KIND_NAMES, None)
-        for at, board in enumerate(format_boards(self.black, self.white).tolist()):
-            yield Position(
-                self.line and self.line + at,
-                board.decode(),
-                sides[self.to_move[at]],
-                None if self.n[at] == UNSTATED else str(self.n[at]),
-                None if self.labels is None else self.labels[at].as_py(),
-                rules[self.rules[at]],
-                sides[self.player[at]],
-                kinds[self.kind[at]],
-            )
-
-
-class Run(NamedTuple):
-    """Consecutive lines of a text, and the positions that they hold if each is a record."""
-
-    positions: Positions
-    texts: Any  # an Arrow array
-
-    def lines(self) -> Iterator[tuple[int, str]]:
-        return enumerate(self.texts.to_pylist(), self.positions.line or 0)
-
-
 class Game(NamedTuple):
     line: int | None
     moves: bytes  # as solver.rules.games.replay takes them
@@ -130,6 +60,7 @@ class Game(NamedTuple):
     rules: str | None = None
     player: Side | None = None
     kind: str | None = None
+    is_anti: bool = False  # In anti-Othello, the player with the fewest discs wins.
 
 
 class BadRecord(NamedTuple):
@@ -139,7 +70,7 @@ class BadRecord(NamedTuple):
     message: str
 
 
-Record = Position | Positions | Game | BadRecord
+Record = Position | Game | BadRecord
 
 
 class ParseError(ValueError):

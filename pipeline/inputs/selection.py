@@ -1,8 +1,9 @@
-"""Turn records into the rows that a run asks for: replay games, pick plies, and make a row for each N."""
+"""From records to the rows that a run asks for: games replayed, plies picked, and one row for each N."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -18,7 +19,7 @@ from ...solver.rules.games import (
     Replays,
     replay,
 )
-from ...solver.rules.notation import MOVE_NAMES, SIDES, Boards, format_boards, parse_boards
+from ...solver.rules.notation import MOVE_NAMES, SIDES, START, Boards, format_boards, parse_boards
 from ..kinds import number_of
 from ..kinds.kind import Kind
 from ..options.settings import Settings
@@ -26,8 +27,9 @@ from ..options.table import PLIES
 from ..plain_rules import legal_moves
 from ..support.errors import Mistaken
 from ..support.wording import either, worded
-from .reading import CheckedPositions, CheckedRecord, ErrorRow, read_sources
-from .records import TEXT_FIELDS, Game
+from .batch import Batch, Indices, Objects, joined
+from .reading import Checked, ErrorRow, read_sources
+from .records import TEXT_FIELDS
 from .sources import Source
 from .tally import Tally
 
@@ -43,26 +45,37 @@ _FAULTS = {
     WRONG_SIDE: "is given to the wrong side; {side} is to move",
     AFTER_THE_END: "comes after the end of the game",
 }
+_RECORDS_WORTH_NUMPY = 8192
+_ROWS_PER_REPLAY = 4  # A replayed game takes the memory of so many rows.
+_MIRRORED_START = START.translate(str.maketrans("XO", "OX"))
 
 
 class Records(NamedTuple):
-    """The sources, numbers and labels of some records."""
+    """The records from which a selection's rows come. A row's `entry` is an index into these."""
 
-    sources: Sequence[str]  # one for each, or one for all
-    numbers: NDArray[np.int64]
-    labels: Any  # a list or an Arrow array, or None for no labels at all
+    sources: Sequence[str]
+    source_numbers: Indices  # indices into `sources`
+    numbers: Indices  # within the source, from 1
+    details: Mapping[str, Objects] = {}  # as in `Batch`
+
+    def place_of(self, entry: int) -> tuple[str, int]:
+        return self.sources[self.source_numbers[entry]], int(self.numbers[entry])
+
+    def take(self, span: slice) -> "Records":
+        details = {name: column[span] for name, column in self.details.items()}
+        return Records(self.sources, self.source_numbers[span], self.numbers[span], details)
 
 
-@dataclass
+@dataclass(frozen=True)
 class Selection:
-    """The rows, games and errors that some consecutive records give."""
+    """Some consecutive rows of a run, with their questions."""
 
     records: Records
-    rows: NDArray[np.void]  # for each question: the index of its record, and its ply and the move played
+    rows: NDArray[np.void]
     keys: Keys
-    games: list[tuple[CheckedRecord, Game]] = field(default_factory=list)  # the sound ones
-    replays: Replays = field(default_factory=lambda: np.zeros(0, REPLAY))  # of `games`
-    short_games: int = 0  # those that end before a ply that was asked for
+    games: Indices = field(default_factory=lambda: np.zeros(0, np.int64))  # the entries of the sound ones
+    replays: Replays = field(default_factory=lambda: np.zeros(0, REPLAY))  # one for each of `games`
+    short_games: int = 0  # These end before a ply that was asked for.
     error_rows: list[ErrorRow] = field(default_factory=list)
 
     def moves_to_prove(self, kind: Kind) -> Boards:
@@ -96,55 +109,86 @@ def select(sources: Iterable[Source], settings: Settings, tally: Tally | None = 
     return select_from(read_sources(sources, settings, tally), settings)
 
 
-def select_from(
-    checked: Iterable[CheckedRecord | CheckedPositions | ErrorRow], settings: Settings
-) -> Iterator[Selection]:
-    """Yield the records' selections. Raise TooDeep if an unfinished position has too many empty squares."""
-    for selection in _selections(checked, settings):
-        black, white = selection.keys.black, selection.keys.white
-        empties = np.bitwise_count(~(black | white))
-        deep = np.flatnonzero(empties > settings.most_empties)
-        for at, board in zip(deep, format_boards(black[deep], white[deep]), strict=True):
-            if any(legal_moves(board.decode(), side, False) for side in SIDES):
-                row, (sources, numbers, _) = selection.rows[at], selection.records
-                source = sources[row["entry"] if len(sources) > 1 else 0]
-                raise TooDeep(
-                    source,
-                    int(numbers[row["entry"]]),
-                    int(row["ply"]),
-                    int(empties[at]),
-                    settings.most_empties,
-                )
-        yield selection
+def select_from(checked: Iterable[Checked], settings: Settings) -> Iterator[Selection]:
+    for gathered in _gathered(checked):
+        for selection in _selections(gathered, settings):
+            _refuse_too_deep(selection, settings)
+            yield selection
 
 
-def _selections(
-    checked: Iterable[CheckedRecord | CheckedPositions | ErrorRow], settings: Settings
-) -> Iterator[Selection]:
-    items: list[CheckedRecord | ErrorRow] = []
+def _gathered(checked: Iterable[Checked]) -> Iterator[list[Checked]]:
+    """Gather small batches, such as those of files with one board, since NumPy is slow on a few items."""
+    waiting: list[Checked] = []
     weight = 0
-    for item in checked:
-        if items and (isinstance(item, CheckedPositions) or weight >= _ROWS_AT_ONCE):
-            yield _select(items, settings)
-            items, weight = [], 0
-        if isinstance(item, CheckedPositions):
-            yield from _select_positions(item, settings)
-            continue
-        items.append(item)
-        if isinstance(item, CheckedRecord):
-            rows = settings.rows_per_game if isinstance(item.content, Game) else settings.rows_per_position
-            label, *names = (len(getattr(item.content, name, None) or "") for name in TEXT_FIELDS)
-            weight += rows + (rows * label + sum(names)) // BYTES_PER_ROW
-        else:
-            weight += 1
-    if items:
-        yield _select(items, settings)
+    for each in checked:
+        waiting.append(each)
+        weight += each.batch.size + len(each.errors) + each.characters // BYTES_PER_ROW
+        if weight >= _RECORDS_WORTH_NUMPY:
+            yield waiting
+            waiting, weight = [], 0
+    if waiting:
+        yield waiting
+
+
+def _selections(checked: list[Checked], settings: Settings) -> Iterator[Selection]:
+    """Cut the records into selections that each take a bounded amount of memory."""
+    batch, sizes = joined([each.batch for each in checked]), [each.batch.size for each in checked]
+    starts = np.cumsum([0, *sizes[:-1]])
+    first_records = np.array([each.first_record for each in checked])
+    numbers = np.arange(batch.size) + (first_records - starts).repeat(sizes)
+    records = Records(
+        [each.source for each in checked], np.arange(len(checked)).repeat(sizes), numbers, batch.details
+    )
+    # Each error has the index of its record. That of a whole file comes before the next record.
+    errors = [
+        (start + (error.record - each.first_record if error.record else 0), error)
+        for each, start in zip(checked, starts.tolist(), strict=True)
+        for error in each.errors
+    ]
+    spans = np.cumsum(_weights(batch, settings)) // _ROWS_AT_ONCE
+    edges = [0, *(np.flatnonzero(np.diff(spans)) + 1).tolist(), batch.size]
+    for start, stop in pairwise(edges):
+        own_errors = [
+            (at - start, error) for at, error in errors if start <= at and (at < stop or stop == batch.size)
+        ]
+        yield _select(batch.take(slice(start, stop)), records.take(slice(start, stop)), own_errors, settings)
+
+
+def _weights(batch: Batch, settings: Settings) -> Indices:
+    """Return the memory that each record will take, as so many plain rows."""
+    rows = batch.column(
+        lambda each: settings.rows_per_game if each.is_game else settings.rows_per_position, np.int64
+    )
+    characters = np.zeros(batch.size, np.int64)
+    for name in batch.details.keys() & TEXT_FIELDS:
+        # A label is repeated in each of its record's rows.
+        characters += batch.lengths(name) * rows if name == "label" else batch.lengths(name)
+    return np.asarray(
+        rows
+        + characters // BYTES_PER_ROW
+        + np.where(batch.column(lambda each: each.is_game), _ROWS_PER_REPLAY, 0)
+    )
+
+
+def _refuse_too_deep(selection: Selection, settings: Settings) -> None:
+    black, white = selection.keys.black, selection.keys.white
+    empties = np.bitwise_count(~(black | white))
+    deep = np.flatnonzero(empties > settings.most_empties)
+    for at, board in zip(deep, format_boards(black[deep], white[deep]), strict=True):
+        if any(
+            legal_moves(board.decode(), side, False) for side in SIDES
+        ):  # A finished game needs no search.
+            row = selection.rows[at]
+            place = selection.records.place_of(row["entry"])
+            raise TooDeep(*place, int(row["ply"]), int(empties[at]), settings.most_empties)
 
 
 def selection_of_keys(keys: Keys, first_record: int) -> Selection:
-    """Return a selection of questions that come from no file, each as a record of its own."""
+    """Return questions that come from no file as a selection, each as a record of its own."""
     rows = _starts(keys.black, keys.white, keys.to_move)
-    return Selection(Records(["(memory)"], first_record + rows["entry"], None), rows, keys)
+    return Selection(
+        Records(["(memory)"], np.zeros(len(rows), np.int64), first_record + rows["entry"]), rows, keys
+    )
 
 
 def _starts(black: Boards, white: Boards, to_move: ArrayLike) -> NDArray[np.void]:
@@ -175,55 +219,38 @@ def keys_under(
     return Keys(black, white, to_move, player, n, passes, kind)
 
 
-def _select_positions(entries: CheckedPositions, settings: Settings) -> Iterator[Selection]:
-    size, labels = len(entries.content.black), entries.content.labels
-    label_weight = 0 if labels is None else labels.nbytes // size // BYTES_PER_ROW
-    weight = settings.rows_per_position * (1 + label_weight)
-    step = max(_ROWS_AT_ONCE // weight, 1)
-    for start in range(0, size, step):
-        positions = entries.content.cut(slice(start, start + step))
-        starts = _starts(positions.black, positions.white, positions.to_move)
-        records = Records([entries.source], entries.record + start + starts["entry"], positions.labels)
-        yield Selection(records, *_for_each_n(starts, positions.n, settings))
-
-
-def _select(items: list[CheckedRecord | ErrorRow], settings: Settings) -> Selection:
-    entries = [item for item in items if isinstance(item, CheckedRecord)]
-    boards = parse_boards([entry.content.board for entry in entries])
-    starts = _starts(*boards, [entry.content.to_move == "white" for entry in entries])
-
-    games = {at: entry.content for at, entry in enumerate(entries) if isinstance(entry.content, Game)}
-    of_games = starts[list(games)]
-    replays = np.zeros(0, REPLAY)
-    if games:
-        replays = replay(
-            of_games["black"], of_games["white"], of_games["to_move"], [game.moves for game in games.values()]
-        )
-    sound = replays["fault"] == 0
-    faults = {
-        id(entries[at]): _describe_fault(entries[at], faulty)
-        for at, faulty in zip(of_games["entry"][~sound], replays[~sound], strict=True)
-    }
-    replays, game_entries = replays[sound], of_games["entry"][sound]
-
-    rows = np.concatenate([np.delete(starts, list(games)), _pick_plies(game_entries, replays, settings)])
-    rows = rows[np.argsort(rows["entry"], kind="stable")]
-    records = Records(
-        [entry.source for entry in entries],
-        np.array([entry.record for entry in entries], np.int64),
-        [entry.content.label for entry in entries],
+def _select(
+    batch: Batch, records: Records, errors: list[tuple[int, ErrorRow]], settings: Settings
+) -> Selection:
+    """`errors` are those that reading found, each with the index of its record."""
+    rows = _starts(
+        batch.rows["black"], batch.rows["white"], batch.column(lambda each: each.to_move == "white")
     )
+    is_position = batch.column(lambda each: not (each.is_game or each.error))
+    games, replays = np.flatnonzero(batch.column(lambda each: each.is_game)), np.zeros(0, REPLAY)
+    if len(games):
+        starts = rows[games]
+        replays = replay(
+            starts["black"], starts["white"], starts["to_move"], batch.details["moves"][games].tolist()
+        )
+        if (is_faulty := replays["fault"] != 0).any():
+            for entry, game in zip(games[is_faulty].tolist(), replays[is_faulty], strict=True):
+                source, record = records.place_of(entry)
+                message = f"game {record}, {_describe_fault(game, batch.details['moves'][entry])}"
+                errors.append(
+                    (entry, ErrorRow(source, record, int(batch.rows["line"][entry]) or None, message))
+                )
+            games, replays = games[~is_faulty], replays[~is_faulty]
+    if not is_position.all():
+        rows = np.concatenate([rows[is_position], _pick_plies(games, replays, settings)])
+        rows = rows[np.argsort(rows["entry"], kind="stable")]
     return Selection(
         records,
-        *_for_each_n(rows, [entry.n or 0 for entry in entries], settings),
-        [(entries[at], games[at]) for at in game_entries],
+        *_for_each_n(rows, batch.column(lambda each: int(each.n or 0), np.uint8), settings),
+        games,
         replays,
         int((replays["moves"] < settings.plies.needs).sum()) if settings.plies else 0,
-        [
-            error_row
-            for item in items
-            if (error_row := item if isinstance(item, ErrorRow) else faults.get(id(item)))
-        ],
+        [error for _, error in sorted(errors, key=lambda each: each[0])],
     )
 
 
@@ -243,8 +270,14 @@ def _pick_plies(entries: NDArray[np.int64], replays: Replays, settings: Settings
     return rows
 
 
-def _describe_fault(entry: CheckedRecord, game: np.void) -> ErrorRow:
+def _describe_fault(game: np.void, moves: bytes) -> str:
     at = int(game["moves"])
     cause = _FAULTS[int(game["fault"])].format(side=SIDES[game["to_move"][at]].title())
-    message = f"game {entry.record}, move {at + 1}: {MOVE_NAMES[game['played'][at]]} {cause}"
-    return ErrorRow(entry.source, entry.record, entry.content.line, message)
+    message = f"move {at + 1}: {MOVE_NAMES[game['played'][at]]} {cause}"
+    is_from_the_start = format_boards(game["black"][:1], game["white"][:1])[0].decode() == START
+    if at == 0 and is_from_the_start and not replay(*parse_boards([_MIRRORED_START]), 0, [moves])["fault"][0]:
+        return (
+            f"{message}. The game is legal from the mirrored start; "
+            f"for that, write it as {_MIRRORED_START} X;MOVES"
+        )
+    return message

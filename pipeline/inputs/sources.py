@@ -86,14 +86,15 @@ def _sources_named(typed: str, is_result_folder: IsResultFolder) -> list[Source]
     if entry.kind != "folder":
         is_stream = entry.kind == "special" or place.path.startswith(STREAMS)
         return [Source(typed, place, entry.size, place.real().path, is_stream)]
-    if is_result_folder(place, _entries(place) or []):
+    entries = _entries(place)
+    if is_result_folder(place, entries or []):
         raise Refused(f"{typed} holds discmax's results, not its input")
     above = place.real()
     # Such a folder may be part of a versioned table, whose log is further up.
     while above != above.parent and (above.name == "data" or "=" in above.name):
         for folder in (above := above.parent, above / "metadata"):
             refuse_versioned_table(folder.path, _entries(folder) or [])
-    return sorted(_walk(typed, place, is_result_folder), key=lambda source: source.name)
+    return sorted(_walk(typed, place, entries, is_result_folder), key=lambda source: source.name)
 
 
 def refuse_pattern(missing: str) -> None:
@@ -108,14 +109,17 @@ def _entries(folder: StoragePath) -> list[DirEntry] | None:
         return None
 
 
-def _walk(typed: str, top: StoragePath, is_result_folder: IsResultFolder) -> Iterator[Source]:
+def _walk(
+    typed: str, top: StoragePath, top_entries: list[DirEntry] | None, is_result_folder: IsResultFolder
+) -> Iterator[Source]:
     visited, waiting = set[StoragePath](), [(typed.removesuffix("/"), top, top.real())]
     while waiting:
         name, folder, real = waiting.pop()
         if real in visited:  # Links can form loops.
             continue
         visited.add(real)
-        if (entries := _entries(folder)) is None:
+        entries = top_entries if folder is top else _entries(folder)
+        if entries is None:
             yield Source(name, folder, 0, real.path)  # Reading it will fail, which gives the error its row.
         elif not is_result_folder(folder, entries):
             for entry, handling in reversed(list(filter_files(name, entries))):

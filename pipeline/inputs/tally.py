@@ -3,9 +3,10 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from ..options.table import TO_MOVE
+from ..options.table import ENCODING, TO_MOVE
 from ..support.terminal import counted
 from ..support.wording import worded
+from .document import Document
 
 _CHOICES_SHOWN = 5
 
@@ -14,13 +15,24 @@ _CHOICES_SHOWN = 5
 class Tally:
     formats: Counter[str] = field(default_factory=Counter)  # files
     columns: Counter[str] = field(default_factory=Counter)  # files, by the columns that were chosen
+    encodings: Counter[str] = field(default_factory=Counter)  # files, by any encoding but UTF-8
     took_side: int = 0  # records that took their side from --to-move
     kept_side: int = 0  # records that kept their own side against --to-move
     skipped: set[str] = field(default_factory=set)  # files that turned out to be something else
 
+    def count(self, document: Document) -> None:
+        """Note how a file that had records was read."""
+        if document.format:
+            self.formats[document.format] += 1
+        if document.columns:
+            self.columns[document.columns] += 1
+        if document.encoding not in (None, "utf-8"):
+            self.encodings[str(document.encoding)] += 1
+
     def add(self, other: "Tally") -> None:
         self.formats += other.formats
         self.columns += other.columns
+        self.encodings += other.encodings
         self.took_side += other.took_side
         self.kept_side += other.kept_side
         self.skipped |= other.skipped
@@ -30,6 +42,9 @@ class Tally:
             f"{counted(files, 'file')} as {name}" for name, files in self.formats.most_common()
         )
         lines = [f"Read {formats}."] if formats else []
+        for encoding, files in self.encodings.most_common():
+            template = "The text of {} was read as {}. If that is wrong, pass {}."
+            lines.append(worded(template, counted(files, "file"), encoding, ENCODING.given("NAME")))
         choices = self.columns.most_common(_CHOICES_SHOWN)
         lines += [f"Columns in {counted(files, 'file')}: {choice}." for choice, files in choices]
         if len(self.columns) > len(choices):

@@ -10,10 +10,11 @@ import pyarrow as pa
 from ...solver.questions.columns import Keys
 from ...solver.rules.games import transcripts
 from ...solver.rules.notation import MOVE_NAMES
+from ..inputs.batch import Indices
 from ..inputs.document import MAX_FILE_BYTES
 from ..inputs.portions import likely_rows, portions_of
 from ..inputs.reading import ErrorRow
-from ..inputs.selection import ABSENT, BYTES_PER_ROW, Selection, select, selection_of_keys
+from ..inputs.selection import ABSENT, BYTES_PER_ROW, Records, Selection, select, selection_of_keys
 from ..inputs.sources import Source, Sources, find_sources, no_input_files
 from ..inputs.tally import Tally
 from ..store.keys import distinct, key_table
@@ -109,9 +110,11 @@ def read_input(job: Job, state: FolderState) -> Reading:
         found = job.map("read", _read_keys, [(at, keys.take(slice(at, at + size))) for at in starts])
     else:
         reading.sources = find_sources(request.inputs, is_result_folder)
-        job.expect(likely_rows(reading.sources.files, request.settings))
         sources = [_repeatable(job, at, source) for at, source in enumerate(reading.sources.files)]
-        found = job.map("read", read_files, enumerate(portions_of(sources, request.settings, size)), count)
+        portions = portions_of(sources, request.settings, size)
+        if len(portions) > 1:  # Ray cannot share out one portion, so its rows need not be guessed.
+            job.expect(likely_rows(sources, request.settings))
+        found = job.map("read", read_files, enumerate(portions), count)
     for portion in found:
         reading.add(portion)
     if keys is None and len(reading.tally.skipped) == len(reading.sources.files):
@@ -207,29 +210,39 @@ def no_origins(rows: int) -> pa.Table:
     return pa.table([pa.nulls(rows, field.type) for field in _ORIGIN], schema=_ORIGIN)
 
 
+def _sources_of(records: Records, entries: Indices) -> pa.Array:
+    return pa.array(records.sources, pa.string()).take(records.source_numbers[entries])
+
+
+def _texts_of(records: Records, name: str, entries: Indices) -> pa.Array:
+    if name not in records.details:
+        return pa.nulls(len(entries), pa.string())
+    return pa.array(records.details[name], pa.string()).take(entries)
+
+
 def origins(selection: Selection) -> pa.Table:
+    """Return the columns of `positions` that say where each row came from."""
     records, rows = selection.records, selection.rows
-    of_record = rows["entry"].copy()
-    labels = pa.nulls(len(records.numbers), pa.string()) if records.labels is None else records.labels
-    # There is either a source for each record, or one for them all.
-    of_source = of_record if len(records.sources) > 1 else np.zeros_like(of_record)
+    entries = rows["entry"].copy()
     columns = {
-        "source": pa.array(records.sources, pa.string()).take(of_source),
-        "record": records.numbers[of_record],
+        "source": _sources_of(records, entries),
+        "record": records.numbers[entries],
         "ply": pa.array(rows["ply"], mask=rows["ply"] == ABSENT),
-        "label": pa.array(labels, pa.string()).take(of_record),
+        "label": _texts_of(records, "label", entries),
         "played": named(MOVE_NAMES, rows["played"], rows["played"] == ABSENT).dictionary_decode(),
     }
     return pa.table(columns).cast(_ORIGIN)
 
 
 def _game_rows(selection: Selection) -> pa.Table:
-    games, replays = selection.games, selection.replays
+    records, games, replays = selection.records, selection.games, selection.replays
+    if not len(games):
+        return SCHEMAS["games"].empty_table()
     at_the_end = np.arange(len(games)), replays["moves"]
     columns = {
-        "source": [entry.source for entry, _ in games],
-        "record": [entry.record for entry, _ in games],
-        **{name: [getattr(game, name) for _, game in games] for name in ("black", "white", "event", "date")},
+        "source": _sources_of(records, games),
+        "record": records.numbers[games],
+        **{name: _texts_of(records, name, games) for name in ("black", "white", "event", "date")},
         "moves": replays["moves"],
         "black_discs": np.bitwise_count(replays["black"][at_the_end]).astype(np.int64),
         "white_discs": np.bitwise_count(replays["white"][at_the_end]).astype(np.int64),

@@ -4,7 +4,18 @@ import math
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from ...solver.questions.columns import Facts, Keys, Status, facts_of, keys_of, line_counts, new_questions
+import numpy as np
+
+from ...solver.questions.columns import (
+    Facts,
+    Keys,
+    Status,
+    Values,
+    facts_of,
+    keys_of,
+    line_counts,
+    new_questions,
+)
 from ...solver.questions.records import NO_LINE, Questions
 from ...solver.questions.search import finish
 from ...solver.rules.notation import MOVE_NAMES, SIDES, Side, format_boards
@@ -53,54 +64,79 @@ def answer_here(keys: Keys, settings: "Settings") -> Answer:
 
 
 def answer_to(question: Questions, settings: "Settings") -> Answer:
-    kind, stored = settings.kind, facts_of(question)
-    keys, facts = kind.search.as_asked(keys_of(question), stored, settings.goal)
-    lower, upper = _bound(facts.lower[0]), _bound(facts.upper[0])
-    status: Status = "bounded"
-    if lower == upper:
-        status = "no_line" if upper is None else "exact"
-    if not kind.has_counts:
-        lower = upper = None
-    max_discs = lower if status == "exact" else None
-    best_lines, has_count, all_counted = line_counts(facts)
-    moves = None
-    if settings.goal.each_move:
-        moves = {
-            move: low if low == high else None for move, (low, high) in _first_moves(stored, facts).items()
-        }
-    return Answer(
-        status=status,
-        max_discs=max_discs,
-        lower_bound=lower,
-        upper_bound=upper,
-        line=tuple(MOVE_NAMES[move] for move in facts.line.values.tolist()),
-        best_lines=int(best_lines[0]) if has_count[0] else None,
-        all_counted=bool(all_counted[0]),
-        nodes=int(facts.nodes[0]),
-        seconds=float(facts.seconds[0]),
-        board=format_boards(keys.black, keys.white)[0].decode(),
-        to_move=SIDES[keys.to_move[0]],
-        player=SIDES[keys.player[0]],
-        n=int(keys.n[0]),
-        passes=bool(keys.passes[0]),
-        kind=kind.name,
-        margin=margin_of(max_discs) if kind.has_margin and max_discs is not None else None,
-        moves=moves,
-    )
+    return answers_to(question, settings)[0]
 
 
-def first_moves_of(question: Questions, settings: "Settings") -> dict[str, Bounds]:
-    """Return the bounds on each first move's value. The best move for the side to move comes first."""
-    stored = facts_of(question)
-    _, shown = settings.kind.search.as_asked(keys_of(question), stored, settings.goal)
+def answers_to(questions: Questions, settings: "Settings") -> list[Answer]:
+    kind, stored = settings.kind, facts_of(questions)
+    keys, facts = kind.search.as_asked(keys_of(questions), stored, settings.goal)
+    boards = format_boards(keys.black, keys.white).tolist()
+    lower_bounds, upper_bounds = _bounds(facts.lower), _bounds(facts.upper)
+    to_move, player = keys.to_move.tolist(), keys.player.tolist()
+    n, passes = keys.n.tolist(), keys.passes.tolist()
+    nodes, seconds, line_starts = facts.nodes.tolist(), facts.seconds.tolist(), facts.line.offsets.tolist()
+    best_lines, has_count, all_counted = (column.tolist() for column in line_counts(facts))
+    moves_of_lines = [MOVE_NAMES[move] for move in facts.line.values.tolist()]
+    first_moves = _first_moves(stored, facts) if settings.goal.each_move else None
+    answers = []
+    for at, (lower, upper) in enumerate(zip(lower_bounds, upper_bounds, strict=True)):
+        status: Status = "bounded"
+        if lower == upper:
+            status = "no_line" if upper is None else "exact"
+        if not kind.has_counts:
+            lower = upper = None
+        max_discs = lower if status == "exact" else None
+        answers.append(
+            Answer(
+                status=status,
+                max_discs=max_discs,
+                lower_bound=lower,
+                upper_bound=upper,
+                line=tuple(moves_of_lines[line_starts[at] : line_starts[at + 1]]),
+                best_lines=best_lines[at] if has_count[at] else None,
+                all_counted=all_counted[at],
+                nodes=nodes[at],
+                seconds=seconds[at],
+                board=boards[at].decode(),
+                to_move=SIDES[to_move[at]],
+                player=SIDES[player[at]],
+                n=n[at],
+                passes=passes[at],
+                kind=kind.name,
+                margin=margin_of(max_discs) if kind.has_margin and max_discs is not None else None,
+                moves=_proved(first_moves[at]) if first_moves else None,
+            )
+        )
+    return answers
+
+
+def first_moves_of(questions: Questions, settings: "Settings") -> list[dict[str, Bounds]]:
+    """Return the bounds on each question's first moves. The best move for the side to move comes first."""
+    stored = facts_of(questions)
+    _, shown = settings.kind.search.as_asked(keys_of(questions), stored, settings.goal)
     return _first_moves(stored, shown)
 
 
-def _first_moves(stored: Facts, shown: Facts) -> dict[str, Bounds]:
-    ranked, moves = stored.first_moves, shown.first_moves
-    order = sorted(range(len(moves.squares)), key=lambda at: (-ranked.lower[at], -ranked.upper[at]))
-    return {MOVE_NAMES[moves.squares[at]]: (_bound(moves.lower[at]), _bound(moves.upper[at])) for at in order}
+def _first_moves(stored: Facts, shown: Facts) -> list[dict[str, Bounds]]:
+    ranked, found = stored.first_moves, [dict[str, Bounds]() for _ in shown.lower]
+    order = np.lexsort((-ranked.upper, -ranked.lower))
+    moves = shown.first_moves
+    owners, squares, lower, upper = (
+        moves.owners[order],
+        moves.squares[order],
+        moves.lower[order],
+        moves.upper[order],
+    )
+    for owner, square, low, high in zip(
+        owners.tolist(), squares.tolist(), _bounds(lower), _bounds(upper), strict=True
+    ):
+        found[owner][MOVE_NAMES[square]] = low, high
+    return found
 
 
-def _bound(value: int) -> int | None:
-    return None if value == NO_LINE else int(value)
+def _proved(moves: dict[str, Bounds]) -> dict[str, int | None]:
+    return {move: lower if lower == upper else None for move, (lower, upper) in moves.items()}
+
+
+def _bounds(values: Values) -> list[int | None]:
+    return [None if value == NO_LINE else value for value in values.tolist()]

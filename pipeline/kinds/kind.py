@@ -50,6 +50,7 @@ class Kind:
     has_counts: bool = True  # Its rows have `max_discs` and bounds, and it has rows in `moves`.
     has_margin: bool = False
     always_passes: bool = False  # A side with no move passes, whatever the options say.
+    plays_to_win: bool = False  # Each side wants the most discs for itself, so anti-Othello is an error.
     needs_move_played: bool = False  # The value of the move that a game really played is proved too.
     most_empties: int = 64  # Without a time limit, a position with more empty squares is refused.
     # This turns a count of the player's discs into the value that people are shown.

@@ -1,4 +1,4 @@
-"""`--column` and `--symbols`, by which the user says how the input is to be read."""
+"""`--column`, `--symbols` and `--encoding`, by which the user says how the input is to be read."""
 
 import re
 import shlex
@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ..support.errors import Refused
 from ..support.wording import worded
-from .table import COLUMN, SYMBOLS
+from .table import COLUMN, ENCODING, SYMBOLS
 
 ROLES = ("board", "game", "to_move", "n", "label", "black_bits", "white_bits", "rules", "player")
 _SYMBOL = "(-?[0-9]{1,3}|.)"
@@ -16,16 +16,21 @@ _SYMBOL = "(-?[0-9]{1,3}|.)"
 class Choices(NamedTuple):
     columns: Mapping[str, str] = {}  # names by role; an empty one says that no column has that role
     symbols: tuple[str, ...] = ()  # for empty, black and white
+    encoding: str | None = None
 
     @classmethod
-    def of(cls, columns: Any, symbols: Any) -> "Choices":
-        return cls(_parse_columns(columns), () if symbols is None else _parse_symbols(symbols))
+    def of(cls, columns: Any, symbols: Any, encoding: Any = None) -> "Choices":
+        return cls(_parse_columns(columns), _parse_symbols(symbols), _parse_encoding(encoding))
 
     @property
     def recorded(self) -> dict[str, str | None]:
-        """The two options, as the columns of `runs` have them."""
+        """The three options, as the columns of `runs` have them."""
         columns = shlex.join(f"{role}={name}" for role, name in self.columns.items())
-        return {"columns": columns or None, "symbols": ",".join(self.symbols) or None}
+        return {
+            "columns": columns or None,
+            "symbols": ",".join(self.symbols) or None,
+            "encoding": self.encoding,
+        }
 
 
 def _parse_columns(columns: Any) -> dict[str, str]:
@@ -49,7 +54,20 @@ def _parse_columns(columns: Any) -> dict[str, str]:
     return {role: names[role] for role in ROLES if role in names}
 
 
+def _parse_encoding(encoding: Any) -> str | None:
+    if encoding is None:
+        return None
+    try:
+        b"a".decode(encoding, "replace")
+    except (LookupError, TypeError, ValueError):
+        template = "{} is the name of a text encoding, such as utf-8, latin-1 or gbk, not {!r:.60}"
+        raise Refused(worded(template, ENCODING.name, encoding)) from None
+    return str(encoding)
+
+
 def _parse_symbols(symbols: Any) -> tuple[str, ...]:
+    if symbols is None:
+        return ()
     is_a_list = isinstance(symbols, Iterable) and not isinstance(symbols, str)
     text = ",".join(map(str, symbols)) if is_a_list else str(symbols)
     found = re.fullmatch(", ?".join([_SYMBOL] * 3), text)

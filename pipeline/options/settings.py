@@ -92,7 +92,7 @@ class Settings:
             plies=parse_plies(arguments.get("plies")),
             to_move=parse_side(arguments.get("to_move"), TO_MOVE),
             kind=kind,
-            choices=Choices.of(arguments.get("columns"), arguments.get("symbols")),
+            choices=Choices.of(arguments.get("columns"), arguments.get("symbols"), arguments.get("encoding")),
             given_n=given_n,
         )
 

@@ -39,6 +39,7 @@ PLIES = Option("--plies", "plies")
 TO_MOVE = Option("--to-move", "to_move")
 COLUMN = Option("--column", "columns")
 SYMBOLS = Option("--symbols", "symbols")
+ENCODING = Option("--encoding", "encoding")
 EACH_MOVE = Option("--each-move", "each_move", is_switch=True)
 COUNT_LINES = Option("--count-lines", "count_lines", is_switch=True)
 TIME_LIMIT = Option("--time-limit", "time_limit")
@@ -54,6 +55,7 @@ SETTINGS = (
     TO_MOVE,
     COLUMN,
     SYMBOLS,
+    ENCODING,
     EACH_MOVE,
     COUNT_LINES,
     TIME_LIMIT,
@@ -83,4 +85,7 @@ def keywords_of(run: Mapping[str, Any]) -> dict[str, Any]:
     """Return the arguments of `discmax.run` that repeat the options in this row of `runs`."""
     # A switch has a column of its own, or else is named in the column `kind` or `rules`.
     named = (run["kind"], run["rules"])
-    return {option.keyword: run.get(option.keyword, option.keyword in named) for option in SETTINGS}
+    return {
+        option.keyword: run.get(option.keyword, option.keyword in named if option.is_switch else None)
+        for option in SETTINGS
+    }

@@ -5,7 +5,8 @@ import pyarrow as pa
 from ..files import StoragePath
 from ..support.errors import Refused
 
-FORMAT_VERSION = 3  # of the whole output folder
+FORMAT_VERSION = 4  # of the whole output folder
+SEGMENT_VERSION = 3  # the format that last changed the segments
 
 
 def check_version(place: StoragePath, version: int) -> None:

@@ -14,11 +14,11 @@ import pyarrow as pa
 from ..files import StoragePath, at_once
 from ..support.arrays import joined, values
 from .block_file import BLOCK_ROWS, SortedBlockFile, encode_blocks
-from .schema import ANSWER, FORMAT_VERSION, check_version
+from .schema import ANSWER, SEGMENT_VERSION, check_version
 
 # Before `.segment` comes a tag: the format, or for checkpoints the search's digest. It may be missing.
 _NAME = re.compile(r"([0-9a-f]{16})-([0-9a-f]{16})-([0-9]{1,9})-[0-9a-f]{12}(?:\.(\w+))?\.segment")
-CURRENT = f"v{FORMAT_VERSION}"
+CURRENT = f"v{SEGMENT_VERSION}"
 
 
 class Segment(NamedTuple):

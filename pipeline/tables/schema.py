@@ -119,12 +119,14 @@ SCHEMAS = {
         kind=_TEXT,
         columns=_TEXT,
         symbols=_TEXT,
+        encoding=_TEXT,
     ),
 }
 # Each format added this many columns, at the end of each table.
 _NEW_COLUMNS = {
     2: {"positions": 3, "moves": 2, "runs": 1},
     3: {"positions": 3, "moves": 2, "games": 1, "runs": 3},
+    4: {"runs": 1},
 }
 
 

@@ -220,6 +220,10 @@ def rows_of_positions(rng, asked):
         rng.choice([("board", "to_move"), ("OBF", "Side to move")]),
         rng.choice(["text", "bits", "fen"]),
     )
+    # A file is in doubt if floating point could have given all of its large numbers.
+    numbers = [bits(board, disc) for board, _, _ in asked for disc in "XO"]
+    if kind == "bits" and max(numbers) >= 2**53 and all(float(number) == number for number in numbers):
+        kind = "text"
     return [
         {"black_bits": bits(board, "X"), "white_bits": bits(board, "O"), names[1]: side}
         if kind == "bits"

@@ -5,10 +5,11 @@ Whatever in it could change the question (moves, a side, an N) is either underst
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ....solver.rules.bitboard import PASS
-from ..records import Notes, ParseError, Unsure, excerpt
+from ..records import BadRecord, Notes, ParseError, Unsure, attempt, excerpt
 from ..symbols.squares import MOVE_FLAGS, read_moves, side_named
 
 _CHARACTERS_TO_LOOK_AT = 2000
@@ -23,6 +24,11 @@ _SIDE_STATED = re.compile(
     rf"|{_TURN}\s*[:=]\s*{_SIDE}(?![\w*])|^{_SIDE}[.;,]*$|([黒黑白])の?(?:手番|番|先)",
     re.IGNORECASE,
 )
+# This is a quick first look. It must match every text that the pattern above does.
+MAY_STATE_A_SIDE = re.compile(
+    r"move|play|turn|side|next|^\W*(?:black|white|[xobw*@])\W*$|[^\x00-\x7f]", re.IGNORECASE
+)
+_ENDS_WITH_A_VERB = re.compile(r"(?:moves|plays)$", re.IGNORECASE)
 _COLOURS = {
     "black": re.compile(r"\b(?:black|schwarz|noirs?|negras|nero|zwart)\b|[黒黑]", re.IGNORECASE),
     "white": re.compile(r"\b(?:white|wei(?:ß|ss)|blancs?|blancas|bianco)\b|白", re.IGNORECASE),
@@ -74,7 +80,9 @@ class Hint(NamedTuple):
 
     line: int
     notes: Notes
-    is_comment: bool = False
+    is_binding: bool = (
+        False  # It plainly says who is to move, so a board that names the other side is an error.
+    )
     bare: str = ""  # A lone digit or square is a title above a board, and an error below the last.
 
 
@@ -83,7 +91,7 @@ def read_notes(text: str, board: str | None = None, is_comment: bool = False) ->
 
     Moves in it raise ParseError if they might be meant to be played. Those in a comment never are.
     """
-    text = unicodedata.normalize("NFKC", text[:_CHARACTERS_TO_LOOK_AT]).strip(' \t,;"%#')
+    text = _normalised(text)
     if not is_comment:
         refuse_moves(text, board)
     statements = (
@@ -95,6 +103,15 @@ def read_notes(text: str, board: str | None = None, is_comment: bool = False) ->
         n_in(text),
         unsure=None if len(sides) == 1 else _unsure_side(text, bool(sides), is_comment),
     )
+
+
+def _normalised(text: str) -> str:
+    return unicodedata.normalize("NFKC", text[:_CHARACTERS_TO_LOOK_AT]).strip(' \t,;"%#')
+
+
+def plainly_states_the_side(text: str) -> bool:
+    """Say whether a text that names a side does so beyond doubt. "Black moves to a3" may be history."""
+    return any(not _ENDS_WITH_A_VERB.search(each[0]) for each in _SIDE_STATED.finditer(_normalised(text)))
 
 
 def starts_with_side(text: str) -> bool:
@@ -157,11 +174,15 @@ def refuse_moves(text: str, board: str | None = None) -> None:
 def hint_in(number: int, line: str, is_comment: bool = False) -> list[Hint]:
     """Return a list of the line's one hint, or an empty list if it says nothing that matters."""
     notes = read_notes(line, None, is_comment)
-    return [Hint(number, notes, is_comment)] if any(notes) else []
+    return [Hint(number, notes, not is_comment and plainly_states_the_side(line))] if any(notes) else []
 
 
-def hint_beside_rows(number: int, line: str) -> list[Hint]:
-    """Return the hint in a line above or below a grid, where even "1", "G1" or "1 G1" may matter."""
+def findings_beside_rows(line: str) -> Sequence[Hint | BadRecord]:
+    """Return the hint or the error in a line beside a grid, where even "1", "G1" or "1 G1" may matter.
+
+    Its line is 0, so that the result can be kept for other lines with the same text.
+    """
     if re.fullmatch(rf"-?[012](?:[\s,;]+{_SQUARE})?|{_SQUARE}", line, MOVE_FLAGS):
-        return [Hint(number, Notes(), bare=line)]
-    return hint_in(number, line)
+        return [Hint(0, Notes(), bare=line)]
+    found = attempt(0, hint_in, 0, line)
+    return [found] if isinstance(found, BadRecord) else found

@@ -6,26 +6,38 @@ from datetime import UTC, datetime
 
 from ....solver.rules.bitboard import PASS
 from ....solver.rules.games import BY_BLACK, BY_WHITE
+from ...support.memo import memoised
+from ..batch import Batch, batched
 from ..document import MAX_LINE_LENGTH, Document, too_long
 from ..records import BadRecord, Game, ParseError, Record, attempt, excerpt
 from ..symbols.squares import MOVE, MOVE_FLAGS, is_prose, read_board, read_moves, read_side
 from ..window import TextWindow
+from .properties import moves_with_sides
 
 NAME = "GGF"
 
-# This matches a property such as "PB[Ann]".
-_PROPERTY = re.compile(r"\s*+([A-Za-z]{1,8})\[([^\]]*+)\]")
+# This matches a run of moves, such as "B[f5]W[d6//1.5]", or else any one property, such as "PB[Ann]".
+_PROPERTY = re.compile(r"((?>(?:\s*+[BW]\[[A-Ha-h][1-8](?:/[^][]*+)?\])+))|\s*+([A-Za-z]{1,8})\[([^\]]*+)\]")
 # This matches the move in a value such as "d6//1.5", where a score and a time may follow.
 _MOVE = re.compile(rf"\s*({MOVE})\s*(?:/|$)", MOVE_FLAGS)
 # This matches the start of a game, as in "(;GM[".
 _OPENING = re.compile(r"\(;\s*[A-Za-z]{1,8}\[")
 
 
+# A game's type is its size and some letters, as in "s8ar20". The letter a stands for anti-Othello.
+_ANTI_TYPE = re.compile("[0-9bkrsw]*a[0-9bkrsw]*", re.IGNORECASE)
+
+
+@memoised
 def recognises(line: str) -> bool:
     return bool(_OPENING.search(line[:300])) or line == "(;"
 
 
-def read(document: Document) -> Iterator[Record]:
+def read(document: Document) -> Iterator[Batch]:
+    return batched(_games(document))
+
+
+def _games(document: Document) -> Iterator[Record]:
     window = TextWindow(document)
     line, between = 1, window.skip_to(_OPENING)
     while True:
@@ -48,7 +60,11 @@ def _read_game(line: int, body: str) -> Game:
     properties: dict[str, str] = {}
     moves, position = bytearray(), 0
     while found := _PROPERTY.match(body, position):
-        name, value, position = found[1].upper(), found[2], found.end()
+        position = found.end()
+        if found[1]:
+            moves += moves_with_sides(found[1])
+            continue
+        name, value = found[2].upper(), found[3]
         if name in ("AB", "AW", "AE", "PL") or (name == "BO" and name in properties):
             _check_is_othello(properties)
             raise ParseError(f"{name} may change the start, which in GGF is one BO[...]")
@@ -71,7 +87,10 @@ def _read_game(line: int, body: str) -> Game:
         date = f"{datetime.fromtimestamp(int(date), UTC):%Y.%m.%d}"
     board, to_move = read_board(start[:-1].replace("*", "X")), read_side(start[-1:])
     black, white, event = (properties.get(name) or None for name in ("PB", "PW", "PC"))
-    return Game(line, bytes(moves), board, to_move, black=black, white=white, event=event, date=date)
+    is_anti = bool(_ANTI_TYPE.fullmatch(properties.get("TY", "")))
+    return Game(
+        line, bytes(moves), board, to_move, black=black, white=white, event=event, date=date, is_anti=is_anti
+    )
 
 
 def _check_is_othello(properties: dict[str, str]) -> None:

@@ -6,24 +6,33 @@ from dataclasses import dataclass, field
 
 from ....solver.rules.bitboard import PASS
 from ....solver.rules.notation import START, Side
-from ..document import Document, is_comment
+from ...support.memo import memoised
+from ..batch import Batch, batched
+from ..document import Document, has_content, is_comment
 from ..records import Game, ParseError, Record, attempt, excerpt
+from ..symbols import fen
+from ..symbols.fen import CHESS
 from ..symbols.squares import MOVE, MOVE_FLAGS, is_prose, read_moves, read_side
-from ..text import fen, oneline
-from ..text.fen import CHESS
-from . import transcript
+from ..text import oneline, transcript
 
 NAME = "PGN"
 
 # This matches a tag such as `[Event "Club evening"]`. Its value may hold quotation marks, escaped or not.
 _TAG = re.compile(r'\[\s*(\w{1,40})\s+"((?>(?:[^"\\]|\\.|"(?!\s*\]))*))"\s*\]\s*')
 _TAGS_ONLY = re.compile(f"(?>(?:{_TAG.pattern})+)")
-# This matches a line of nothing but numbers and squares, such as "1. f5 d6 2. c3".
-_ONLY_MOVES = re.compile(r"(?>(?:[0-9]{1,2}\.|[a-hA-H][1-8]|\s)+)")
+_NUMBER_OR_SQUARE = r"(?:[a-hA-H][1-8]|[0-9]{1,2}\.)"
+# This matches words that are nothing but numbers and squares, such as "1. f5 d6 2.c3".
+_PLAIN_MOVES = re.compile(rf"(?>(?:(?>{_NUMBER_OR_SQUARE}+)(?:\s++|$))*)")
+# This matches a line, together with any further lines of plain moves that go on from a later number than 1.
+_LINE = re.compile(
+    r"^(?:(?=[0-9])[0-9a-hA-H. ]++(?>(?:\n(?!1\.)[0-9]{1,2}\.(?>(?: *+[a-hA-H][1-8])+) *+$)+)|.*+)",
+    re.MULTILINE,
+)
+_ANTI_VARIANT = re.compile("anti|mis[eè]re|loser", re.IGNORECASE)
 # A token is a result such as "40-24", moves such as "f5d6", filler such as "12." or "$1" or "!?", a bracket,
 # or any other word.
 _TOKEN = re.compile(
-    rf"(?P<result>(?:[0-9]{{1,2}}\s?-\s?[0-9]{{1,2}}|1/2-1/2|\*)(?![\w-]))|(?P<moves>(?>{MOVE}+)(?![\w-]))"
+    rf"(?P<result>(?:[0-9]{{1,2}}\s?-\s?[0-9]{{1,2}}|1/2-1/2|\*)(?![\w-]))|(?P<moves>(?>{MOVE}+)(?![\w-])|(?<!\S)-(?!\S))"
     r"|(?P<filler>[0-9]++(?:\.+|(?=\s))|\$[0-9]+|[!?.,]+)|(?P<bracket>[{}();])|[^\s{}();]+",
     MOVE_FLAGS,
 )
@@ -33,6 +42,7 @@ _CHESS_MOVE = re.compile(r"[KQRBN][a-h1-8]?x?[a-h][1-8]|[a-h]x[a-h][1-8]|O-O|[a-
 _NESTING = {"(": 1, ")": -1}
 
 
+@memoised
 def recognises(line: str) -> bool:
     return bool(_TAG.match(line))
 
@@ -50,10 +60,11 @@ class _Draft:
     fault: ParseError | None = None
 
     def add_movetext(self, number: int, line: str) -> None:
-        if not (self.in_comment or self.variations) and _ONLY_MOVES.fullmatch(line):
-            self.moves.append(line)
-            return
-        for token in _TOKEN.finditer(line):
+        start, plain = 0, None if self.in_comment or self.variations else _PLAIN_MOVES.match(line)
+        if plain and plain[0] and (plain.end() == len(line) or not self.ended):
+            self.moves.append(plain[0])
+            start = plain.end()
+        for token in _TOKEN.finditer(line, start):
             if self.in_comment or token[0] == "{":
                 self.in_comment = token[0] != "}"
             elif token[0] == ";":
@@ -61,7 +72,7 @@ class _Draft:
             elif token[0] == "(" or self.variations:
                 self.variations += _NESTING.get(token[0], 0)
             elif token.lastgroup == "moves" and not self.ended:
-                self.moves.append(token[0])
+                self.moves.append("pass" if token[0] == "-" else token[0])
             elif token.lastgroup == "result":
                 self.ended = True
             elif token.lastgroup != "filler" and not self.fault:
@@ -134,24 +145,46 @@ class _Draft:
             white=white,
             event=event,
             date=date,
+            is_anti=bool(_ANTI_VARIANT.search(self.tags.get("variant", ""))),
         )
 
 
-def read(document: Document) -> Iterator[Record]:
+def read(document: Document) -> Iterator[Batch]:
+    return batched(_games(document))
+
+
+def _lines(document: Document) -> Iterator[tuple[int, str]]:
+    """Yield the lines that are not blank. Lines that each have a pair of moves come together, as one."""
+    for number, piece in document.pieces():
+        for lines in _LINE.findall(piece):
+            if has_content(text := lines.strip(), comments=True):
+                yield number, text
+            number += 1 + lines.count("\n")
+
+
+@memoised
+def _tags_at_the_start_of(line: str) -> tuple[list[tuple[str, str]], int]:
+    """Return the tags' names and values, and how much of the line they take."""
+    if not (tags := _TAGS_ONLY.match(line)):
+        return [], 0
+    return [
+        (name.lower(), re.sub(r"\\(.)", r"\1", value)) for name, value in _TAG.findall(tags[0])
+    ], tags.end()
+
+
+def _games(document: Document) -> Iterator[Record]:
     draft: _Draft | None = None
-    for number, line in document.lines(comments=True):
+    for number, line in _lines(document):
         if is_comment(line) and not (draft and draft.in_comment):
             continue
-        tags = _TAGS_ONLY.match(line) if line[0] == "[" else None
+        pairs, length = _tags_at_the_start_of(line) if line[0] == "[" else ([], 0)
         between_games = draft is None or (draft.ended and not draft.in_comment and line[0] not in "{;")
-        if tags:
-            pairs = [(name.lower(), re.sub(r"\\(.)", r"\1", value)) for name, value in _TAG.findall(tags[0])]
+        if pairs:
             starts_a_game = bool(draft and draft.is_followed_by(*pairs[0]))
-            line = line[tags.end() :]
+            line = line[length:]
         elif between_games and is_prose(line) and not re.match(r"([0-9]+\.\s*)?[a-hA-H][1-8]", line):
             continue
         else:
-            pairs = []
             has_first_move = between_games and bool(re.match(r"1\.|[a-hA-H][1-8]", line))
             starts_a_game = has_first_move or bool(draft and draft.is_restarted_by(line))
         if draft is None or starts_a_game:

@@ -1,5 +1,6 @@
 """Games in SGF: (;GM[2]SZ[8];B[f5];W[d6]). Of a tree of variations, the first line is the game."""
 
+import codecs
 import re
 from collections.abc import Iterator
 
@@ -9,11 +10,13 @@ from ....solver.rules.bitboard import PASS
 from ....solver.rules.games import BY_BLACK, BY_WHITE
 from ....solver.rules.notation import START
 from ..annotations.remarks import read_notes
+from ..batch import Batch, batched
 from ..document import MAX_LINE_LENGTH, Document, too_long
 from ..records import BadRecord, Game, ParseError, Position, Record, attempt, excerpt
+from ..symbols import fen
 from ..symbols.squares import is_prose, read_side
-from ..text import fen
 from ..window import TextWindow
+from .properties import moves_with_sides
 
 NAME = "SGF"
 
@@ -22,8 +25,14 @@ _OPENING = re.compile(r"\(\s*;")
 _ROOT = re.compile(r"\s{0,9}\(\s*;\s*(?:GM|GaMe|FF|CA|AP|SZ)\s*\[")
 # This matches a value in square brackets, in which a backslash escapes the next character.
 _VALUE = r"\[((?>(?:[^\]\\]+|\\.)*))\]"
-# A token is a parenthesis, a semicolon, or a property with its values, such as "AB[d5][e4]".
-_TOKEN = re.compile(rf"\s*(?:([();])|([A-Za-z]{{1,20}})\s*((?>(?:{_VALUE}\s*)+)))", re.DOTALL)
+_MOVES = r"(?>(?:(?:;\s*+)?[BW]\[[A-Ha-h][1-8a-h]\]\s*+(?!\[))+)"
+# A token is a run of moves such as ";B[f5];W[d6]", a parenthesis, a semicolon, or a property with its values,
+# such as "AB[d5][e4]".
+_TOKEN = re.compile(
+    rf"\s*(?:(?P<moves>{_MOVES})|(?P<mark>[();])|(?P<name>[A-Za-z]{{1,20}})\s*(?P<values>(?>(?:{_VALUE}\s*)+)))",
+    re.DOTALL,
+)
+_RUN_OF_MOVES = ";"  # This stands in for a property's name.
 # This matches "GM[2", "FF[" and "SZ[".
 _SIGN_OF_SGF = re.compile(r"\bGa?Me?\s*\[\s*[0-9]|\b(?:FF|SZ)\s*\[")
 _PASSES = ("", "pa", "pp", "pass", "tt", "@@", "@@@@")
@@ -33,6 +42,7 @@ _CENTRE = (27, 28, 35, 36)  # d4, e4, d5 and e5
 _NESTING = {"(": 1, ")": -1}
 
 Properties = list[tuple[str, list[str]]]
+_BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 def recognises_start(text: str) -> bool:
@@ -40,11 +50,13 @@ def recognises_start(text: str) -> bool:
     return bool(_OPENING.search(text) and _SIGN_OF_SGF.search(text) and "BO[" not in text)
 
 
-def encoding_of(start: bytes) -> str:
-    """Return the encoding that the first game's CA names, or UTF-8. UTF-16 would have a byte-order mark."""
-    stated = re.search(rb"\(\s*;.*?\bCA\s*\[\s*([-\w]+)", start, re.DOTALL)
+def encoding_of(start: bytes) -> str | None:
+    """Return the encoding that the first game's CA names, if any. UTF-16 would have a byte-order mark."""
+    stated = b"CA" in start and re.search(rb"\(\s*;.*?\bCA\s*\[\s*([-\w]+)", start, re.DOTALL)
     name = stated and _encoding(stated[1].decode())
-    return name if name and not name.startswith("utf") else "utf-8"
+    if not name:
+        return None
+    return "utf-8" if name.startswith("utf") else name
 
 
 def _encoding(label: str) -> str | None:
@@ -52,7 +64,11 @@ def _encoding(label: str) -> str | None:
     return known and str(known.name)
 
 
-def read(document: Document) -> Iterator[Record]:
+def read(document: Document) -> Iterator[Batch]:
+    return batched(_games(document))
+
+
+def _games(document: Document) -> Iterator[Record]:
     window = TextWindow(document)
     while True:
         line, between = window.line, window.skip_to(_OPENING)
@@ -73,7 +89,7 @@ def read(document: Document) -> Iterator[Record]:
                 line, f"the property {names[0]} holds another start; write that with AB, AW and PL"
             )
         elif is_closed:
-            yield attempt(line, _read_game, line, properties, document.encoding)
+            yield attempt(line, _read_game, line, properties, document)
         else:
             yield BadRecord(
                 line, f"{excerpt(rest)} is not a property such as B[d3]" if rest else "the game is cut short"
@@ -88,14 +104,17 @@ def _main_line(text: str, at: int) -> tuple[Properties, int, bool]:
         if depth and _ROOT.match(text, at):  # The next game has begun.
             break
         at = token.end()
-        if token[2] and in_main_line:
+        if token["moves"] and in_main_line:
+            properties.append((_RUN_OF_MOVES, [token["moves"]]))
+        elif token["name"] and in_main_line:
             values = [
-                re.sub(r"\\(.)", r"\1", each).strip() for each in re.findall(_VALUE, token[3], re.DOTALL)
+                re.sub(r"\\(.)", r"\1", each).strip()
+                for each in re.findall(_VALUE, token["values"], re.DOTALL)
             ]
             # FF[3] allows long names, such as AddBlack, in which only the capitals count.
-            properties.append((re.sub("[a-z]", "", token[2]) or token[2].upper(), values))
-        depth += _NESTING.get(token[1], 0)
-        in_main_line &= token[1] != ")"
+            properties.append((re.sub("[a-z]", "", token["name"]) or token["name"].upper(), values))
+        depth += _NESTING.get(token["mark"], 0)
+        in_main_line &= token["mark"] != ")"
         if not depth:
             return properties, at, True
     return properties, at, False
@@ -115,14 +134,16 @@ def _squares(text: str) -> list[int]:
     return [8 * row + column for row in range(top, bottom + 1) for column in range(left, right + 1)]
 
 
-def _read_game(line: int, properties: Properties, encoding: str) -> Game | Position:
+def _read_game(line: int, properties: Properties, document: Document) -> Game | Position:
     first = {name: values[0] for name, values in reversed(properties)}
     if first.get("GM") != "2":
         raise ParseError(f"GM is {excerpt(first.get('GM', 'missing'))}, which is not Othello; that is GM[2]")
     if first.get("SZ", "8") not in ("8", "8:8"):
         raise ParseError(f"the board's size is {excerpt(first['SZ'])}, not 8")
     is_ascii = all(value.isascii() for _, values in properties for value in values)
-    if not is_ascii and _encoding(first.get("CA", encoding)) not in (encoding, "utf-16le", "utf-16be"):
+    is_overruled = document.choices.encoding or document.start.startswith(_BYTE_ORDER_MARKS)
+    heeds_ca = "CA" in first and not is_ascii and not is_overruled
+    if heeds_ca and _encoding(first["CA"]) not in (document.encoding, "utf-16le", "utf-16be"):
         raise ParseError(
             "CA names an unknown encoding, or another than in the first game; save this as UTF-8"
         )
@@ -134,6 +155,9 @@ def _read_game(line: int, properties: Properties, encoding: str) -> Game | Posit
             set_up |= {square: _SET_UP[name] for value in values for square in _squares(value)}
         elif name == "PL" and not moves:
             to_move = read_side(values[0])
+        elif name == _RUN_OF_MOVES:
+            to_move = to_move or read_side(values[0].partition("[")[0][-1])
+            moves += moves_with_sides(values[0])
         elif name in ("B", "W"):
             to_move, by = to_move or read_side(name), BY_BLACK if name == "B" else BY_WHITE
             moves += bytes(by + (PASS if each.lower() in _PASSES else _square(each)) for each in values)

@@ -4,6 +4,7 @@ import struct
 from collections.abc import Iterator
 from pathlib import PurePath
 
+from ..batch import Batch, batched
 from ..document import Document
 from ..records import BadRecord, Game, ParseError, Record
 
@@ -20,7 +21,11 @@ _SQUARES = bytes(
 )
 
 
-def read(document: Document) -> Iterator[Record]:
+def read(document: Document) -> Iterator[Batch]:
+    return batched(_games(document))
+
+
+def _games(document: Document) -> Iterator[Record]:
     data = document.data
     if document.suffix != ".wtb":
         raise ParseError(

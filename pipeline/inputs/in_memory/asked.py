@@ -11,8 +11,10 @@ from ....solver.questions.columns import Keys
 from ...options.settings import Settings
 from ...support.errors import Refused
 from ...support.wording import worded
-from ..reading import LACKS, OtherQuestion, checked
-from ..records import BadRecord, Game, ParseError, Record
+from ..batch import Batch, Statement
+from ..checks import LACKS
+from ..reading import OtherQuestion, checked
+from ..records import ParseError
 from ..selection import TooDeep, select_from
 from ..symbols.digits import BadSquare, judged
 from ..tables.columns import NoData
@@ -22,7 +24,7 @@ FORMS = (
     "1 (black) and 2 (white), or two bitboards, black's and white's, with a1 as bit 0. A DataFrame needs a "
     "column board, or the columns black_bits and white_bits"
 )
-_IS_A_GAME = BadRecord(None, "it is a game; `run` reads those, from files")
+_IS_A_GAME = Statement(error="it is a game; `run` reads those, from files")
 
 
 class BadBoard(Refused):
@@ -36,8 +38,12 @@ class Asked(NamedTuple):
     indices: NDArray[np.int64]  # for each question, the number of its board, from 0
 
 
-def asked_by(records: Iterable[Record], settings: Settings) -> Asked:
-    positions = (_IS_A_GAME if isinstance(record, Game) else record for record in judged(records))
+def _as_a_position(statement: Statement) -> Statement:
+    return _IS_A_GAME if statement.is_game else statement
+
+
+def asked_by(batches: Iterable[Batch], settings: Settings) -> Asked:
+    positions = (batch.restated(_as_a_position) for batch in judged(batches, refuses_close_calls=False))
     keys, indices = [], []
     for selection in select_from(checked(positions, settings), settings):
         for error in selection.error_rows:

@@ -11,7 +11,8 @@ from ....solver.rules.notation import format_boards
 from ..records import ParseError
 from ..symbols.alphabet import DIGITS
 from ..symbols.digits import discs_in, is_boards
-from ..tables.cells import BITS, board_of_bits, cell_text
+from ..tables.bitboards import BITS, board_of_bits
+from ..tables.cells import cell_text
 from .asked import BadBoard
 
 

@@ -12,13 +12,17 @@ from ....solver.questions.columns import Keys
 from ...options.reading_choices import Choices
 from ...options.settings import Settings
 from ...support.errors import Refused
-from ..records import Record
+from ..batch import Batch
 from ..symbols.digits import ARRAY_SHAPES, discs_in, is_boards
-from ..tables.batches import board_column, flattened, read_batch, without_views
-from ..tables.cells import BITS, cell_text
+from ..tables.arrays import board_column, flattened, without_views
+from ..tables.bitboards import BITS
+from ..tables.cells import cell_text
 from ..tables.columns import SAMPLE_ROWS, find_layout
+from ..tables.rows import TableReader
 from .asked import FORMS, Asked, asked_by, refusing_bad_boards
 from .cells import board_as_text, cells_of, has_named_cells, holds_numbers, is_null
+
+_ROWS_AT_ONCE = 65_536
 
 
 def index_of(boards: Any) -> "pd.Index[Any]":
@@ -95,20 +99,23 @@ def _with_sides(table: pd.DataFrame, sides: Any) -> pd.DataFrame:
     return table.loc[:, table.columns != "to_move"].assign(to_move=sides)
 
 
-def _texts(column: "pd.Series[Any]") -> pa.Array:
+def _texts(column: "pd.Series[Any]") -> list[str]:
     is_typed_text = column.dtype != object and pd.api.types.is_string_dtype(column.dtype)
     if is_typed_text or pd.api.types.is_integer_dtype(column):
         cells = pa.array(column)
     else:
         cells = pa.array([None if is_null(cell) else cell_text(cell) for cell in column], pa.string())
     texts = pa.chunked_array(cells).combine_chunks().cast(pa.string())
-    return pc.utf8_trim_whitespace(texts.fill_null(""))
+    return list(pc.utf8_trim_whitespace(texts.fill_null("")).to_numpy(zero_copy_only=False))
 
 
-def _records(table: pd.DataFrame, choices: Choices) -> Iterator[Record]:
-    sample = [_texts(table.iloc[:SAMPLE_ROWS, at]).to_pylist() for at in range(table.shape[1])]
+def _batches(table: pd.DataFrame, choices: Choices) -> Iterator[Batch]:
+    sample = [_texts(table.iloc[:SAMPLE_ROWS, at]) for at in range(table.shape[1])]
     layout = find_layout([str(name) for name in table.columns], list(zip(*sample, strict=True)), choices)
-    return read_batch(layout, {at: _texts(table.iloc[:, at]) for at in layout.used})
+    reader = TableReader(layout)
+    for start in range(0, len(table), _ROWS_AT_ONCE):
+        columns = {at: _texts(table.iloc[start : start + _ROWS_AT_ONCE, at]) for at in layout.used}
+        yield from reader.read(columns).until_the_doubt()
 
 
 def read_one(board: Any, settings: Settings) -> Keys:
@@ -118,7 +125,7 @@ def read_one(board: Any, settings: Settings) -> Keys:
 
 def read_boards(boards: Any, sides: Iterable[Any] | None, settings: Settings) -> Asked:
     """`boards` come from `listed`, and are not empty. `sides` take the place of any column for the side."""
-    columns, symbols = settings.choices
+    columns, symbols = settings.choices.columns, settings.choices.symbols
     with refusing_bad_boards():
         name = columns.get("board", "board") if isinstance(boards, pd.DataFrame) else "board"
         table = _table_of(boards, symbols, name).set_axis(index_of(boards))
@@ -126,4 +133,4 @@ def read_boards(boards: Any, sides: Iterable[Any] | None, settings: Settings) ->
             columns = {**columns, "board": "board"}
         if sides is not None:
             table, columns = _with_sides(table, sides), {**columns, "to_move": "to_move"}
-        return asked_by(_records(table, Choices(columns, symbols)), settings)
+        return asked_by(_batches(table, Choices(columns, symbols)), settings)

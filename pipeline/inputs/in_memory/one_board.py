@@ -10,6 +10,7 @@ from ....solver.questions.columns import Keys
 from ....solver.rules.notation import SIDES, Boards, parse_cells
 from ...options.reading_choices import Choices
 from ...options.settings import Settings
+from ..batch import batch_of
 from ..records import ParseError, Record
 from ..selection import keys_under
 from ..symbols.digits import discs_in, is_boards
@@ -30,7 +31,7 @@ def read_board(board: Any, settings: Settings) -> Keys:
 
         return read_one(board, settings)
     with refusing_bad_boards():
-        return asked_by([_as_a_record(board, settings.choices)], settings).keys
+        return asked_by([batch_of([_as_a_record(board, settings.choices)])], settings).keys
 
 
 def _read_quickly(board: Any, settings: Settings) -> Keys | None:

@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterable
 
 from ...options.table import SYMBOLS
+from ...support.memo import memoised
 from ..records import Doubt
 from .squares import DRAWN_SYMBOLS, ask_for_symbols
 
@@ -106,12 +107,14 @@ def symbols_in(text: str, sizes: tuple[int, ...] = (64,)) -> set[str]:
     return set()
 
 
+@memoised
+def _symbols_of_a_row_or_board(line: str) -> set[str]:
+    return symbols_in(unicodedata.normalize("NFKC", line[:2000]), (8, 64))
+
+
 def refuse_unknown_symbols(lines: Iterable[tuple[int, str]]) -> None:
     """Raise one Doubt for a file whose boards are all in two or three symbols that no reader knows."""
-    symbols = (
-        (number, symbols_in(unicodedata.normalize("NFKC", line[:2000]), (8, 64))) for number, line in lines
-    )
-    shaped = {number: found for number, found in symbols if found}
+    shaped = {number: found for number, line in lines if (found := _symbols_of_a_row_or_board(line))}
     used = set().union(*shaped.values())
     if 1 < len(used) <= 3 and not used <= set(DIGITS) and not used <= set(DRAWN_SYMBOLS):
         raise Doubt(ask_for_symbols(used), SYMBOLS, min(shaped))

@@ -1,71 +1,77 @@
 """Boards as numbers. Programs differ in which digit is the empty square, so a file's boards are judged."""
 
+import math
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ....solver.rules.notation import Boards, packed, parse_boards
+from ....solver.rules.notation import Boards, packed
 from ...options.table import SYMBOLS, symbols_given
 from ...support.wording import worded
-from ..records import Doubt, ParseError, Position, Record
+from ..batch import Batch
+from ..records import Doubt, ParseError
 from .alphabet import DIGITS
+from .likelihood import EVERY_SQUARE, could_have_grown, log_likelihood
 from .squares import NAME_THE_SYMBOLS, ask_for_symbols
 
 ARRAY_SHAPES = "(k, 8, 8), (k, 64), or (k, 2, 8, 8) for Black's and White's planes"
-_PLANES = (2, 8, 8)
-_CENTRE, _INNER_16, _INNER_36 = map(np.uint64, (0x0000001818000000, 0x00003C3C3C3C0000, 0x007E7E7E7E7E7E00))
-_JUDGED_AT_ONCE = 16_384
-
-
-def _like_games(empty: Boards) -> NDArray[np.int64]:
-    """Count, in each row of `empty`, the boards with a full centre and empty squares mostly far from it."""
-    on_the_rim = np.bitwise_count(empty & ~_INNER_36)
-    is_like = ((empty & _CENTRE) == 0) & (np.bitwise_count(empty & _INNER_16) <= on_the_rim)
-    return np.asarray(is_like.sum(axis=1))
+PLANES = (2, 8, 8)
+_CLEAR_LEAD = 3.0  # Our reading must be e to this power times as likely as another, which is 20 times.
+_JUDGED_IN_A_BATCH = 32
+_BOARDS_AT_ONCE = 65_536
 
 
 class Judge:
-    """A check that refuses boards which, taken together, look like games only if 1 or 2 is empty."""
+    """It refuses boards that, taken together, look like games if another digit than 0 is the empty square."""
 
-    def __init__(self) -> None:
-        self._boards, self._has_a_2 = 0, False
-        self._like_games = np.zeros(3, int)  # with each digit as the empty square
+    def __init__(self, refuses_close_calls: bool = True) -> None:
+        """Close calls pass in memory, where a program would otherwise be stopped by one board in 1,000."""
+        self._refuses_close_calls = refuses_close_calls
+        self._boards = self._like_games = 0
+        self._has_a_1 = self._has_a_2 = False
+        self._rivals = Counter[int]()  # the boards that may be meant with each other digit for empty
 
     def add(self, ones: Boards, twos: Boards, line: int | None = None) -> None:
-        self._boards += len(ones)
-        self._has_a_2 |= bool(twos.any())
-        self._like_games += _like_games(np.array([~(ones | twos), ones, twos]))
-        ours, best = self._like_games[0], int(self._like_games.argmax())
-        if not self._has_a_2 and ones.any() and ours < self._boards:
+        self._has_a_1 = self._has_a_1 or bool(ones.any())
+        self._has_a_2 = self._has_a_2 or bool(twos.any())
+        step = math.ceil(len(ones) / _JUDGED_IN_A_BATCH) or 1
+        for board in zip(ones[::step].tolist(), twos[::step].tolist(), strict=True):
+            self._judge(*board)
+        digit, doubtful = max(self._rivals.items(), key=lambda rival: rival[1], default=(0, 0))
+        if self._has_a_1 and not self._has_a_2 and self._like_games < self._boards:
             cause = "no board holds a 2, so these seem to be planes of 0 and 1, whose shape is (k, 2, 8, 8)"
-        elif best and 2 * self._like_games[best] > self._boards:
-            cause = f"the boards look like games if {best} is the empty square, and not if 0 is"
+        elif 2 * doubtful > self._boards:
+            cause = f"the boards look like games if {digit} is the empty square, and no more so if 0 is"
         else:
             return
         template = "{}; pass {}; {} insists on the usual reading"
         raise Doubt(worded(template, cause, NAME_THE_SYMBOLS, symbols_given("0,1,2")), SYMBOLS, line)
 
+    def _judge(self, ones: int, twos: int) -> None:
+        is_like_a_game = could_have_grown(ones | twos)
+        self._boards += 1
+        self._like_games += is_like_a_game
+        if is_like_a_game and not self._refuses_close_calls:
+            return
+        for digit, empty in ((1, ones), (2, twos)):
+            if could_have_grown(discs := EVERY_SQUARE ^ empty) and not (
+                is_like_a_game and log_likelihood(ones | twos) >= log_likelihood(discs) + _CLEAR_LEAD
+            ):
+                self._rivals[digit] += 1
 
-def judged(records: Iterable[Record]) -> Iterator[Record]:
-    """Yield the records, holding back boards in digits until they have been judged."""
-    judge, waiting = Judge(), list[Record]()
 
-    def release() -> list[Record]:
-        if boards := [each for each in waiting if isinstance(each, Position) and each.in_digits]:
-            judge.add(*parse_boards([each.board for each in boards]), boards[0].line)
-        return waiting
-
-    for record in records:
-        if waiting or (isinstance(record, Position) and record.in_digits):
-            waiting.append(record)
-        else:
-            yield record
-        if len(waiting) == _JUDGED_AT_ONCE:
-            yield from release()
-            waiting = []
-    yield from release()
+def judged(batches: Iterable[Batch], refuses_close_calls: bool = True) -> Iterator[Batch]:
+    """Pass the batches on, unless their boards in digits are in doubt."""
+    judge = None
+    for batch in batches:
+        if any(statement.in_digits for statement in batch.statements):
+            judge = judge or Judge(refuses_close_calls)
+            if len(rows := batch.rows[batch.column(lambda statement: statement.in_digits)]):
+                judge.add(rows["black"], rows["white"], int(rows["line"][0]) or None)
+        yield batch
 
 
 class BadSquare(ParseError):
@@ -75,12 +81,24 @@ class BadSquare(ParseError):
 
 
 def is_boards(shape: tuple[int, ...]) -> bool:
-    return shape[1:] in ((8, 8), (64,), _PLANES)
+    return shape[1:] in ((8, 8), (64,), PLANES)
 
 
-def discs_in(array: NDArray[Any], symbols: Sequence[str]) -> tuple[Boards, Boards]:
-    """Return Black's and White's discs from numbers in one of the ARRAY_SHAPES."""
-    if array.shape[1:] == _PLANES:
+def discs_in(
+    array: NDArray[Any], symbols: Sequence[str], refuses_close_calls: bool = False
+) -> tuple[Boards, Boards]:
+    """Return Black's and White's discs, from numbers in one of the ARRAY_SHAPES."""
+    black, white = np.empty(len(array), np.uint64), np.empty(len(array), np.uint64)
+    for start in range(0, len(array), _BOARDS_AT_ONCE):
+        span = slice(start, start + _BOARDS_AT_ONCE)
+        black[span], white[span] = _discs_in_some(array[span], symbols, start)
+    if not symbols and array.shape[1:] != PLANES:
+        Judge(refuses_close_calls).add(black, white)
+    return black, white
+
+
+def _discs_in_some(array: NDArray[Any], symbols: Sequence[str], first_index: int) -> tuple[Boards, Boards]:
+    if array.shape[1:] == PLANES:
         black, white = (array[:, plane].reshape(-1, 64) == 1 for plane in (0, 1))
         is_known = (array.reshape(-1, 2, 64) != 0).sum(axis=1) == (black | white)
     else:
@@ -88,11 +106,10 @@ def discs_in(array: NDArray[Any], symbols: Sequence[str]) -> tuple[Boards, Board
         empty, black, white = (array.reshape(-1, 64) == number for number in numbers)
         is_known = empty | black | white
     if not is_known.all():
-        index = int(is_known.all(axis=1).argmin())
-        if array.shape[1:] == _PLANES:
-            raise BadSquare(index, "planes hold only 0 and 1, and never 1 in both for the same square")
-        raise BadSquare(index, ask_for_symbols({str(each) for each in array[index].flat}))
-    ones, twos = packed(black), packed(white)
-    if not symbols and array.shape[1:] != _PLANES:
-        Judge().add(ones, twos)
-    return ones, twos
+        at = int(is_known.all(axis=1).argmin())
+        if array.shape[1:] == PLANES:
+            raise BadSquare(
+                first_index + at, "planes hold only 0 and 1, and never 1 in both for the same square"
+            )
+        raise BadSquare(first_index + at, ask_for_symbols({str(each) for each in array[at].flat}))
+    return packed(black), packed(white)

@@ -6,15 +6,16 @@ from collections.abc import Iterator
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from ..batch import Batch
 from ..document import MAX_FILE_BYTES, Document, too_large
-from ..records import ParseError, Record
+from ..records import ParseError
 from . import parquet
-from .batches import without_views
+from .arrays import without_views
 
 NAME = "Arrow"
 
 
-def read(document: Document) -> Iterator[Record]:
+def read(document: Document) -> Iterator[Batch]:
     converted, size = io.BytesIO(), 0
     try:
         if document.start.startswith(b"ARROW1"):

@@ -1,31 +1,38 @@
 """Turn the cells of a table's row into a record, whatever file it came from."""
 
+import contextlib
 import re
 from collections.abc import Mapping, Sequence
 from datetime import datetime, time
+from itertools import chain
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
+from ....solver.rules.notation import format_boards
 from ...kinds import KIND_NAMES
 from ...options.table import RULES, SYMBOLS, column_given
 from ...support.wording import worded
 from ..annotations.remarks import led_to, read_notes
-from ..games import transcript
 from ..records import Doubt, Game, ParseError, Position, Record, excerpt
 from ..symbols.alphabet import DIGITS, alphabet_of, side_in, symbols_in
-from ..symbols.squares import DRAWN_SYMBOLS, ask_for_symbols, read_side, side_named
-from ..text import oneline
-
-BITS = ("black_bits", "white_bits")
+from ..symbols.digits import PLANES, discs_in
+from ..symbols.squares import DRAWN_SYMBOLS, SPREADSHEET_ERROR, ask_for_symbols, read_side, side_named
+from ..text import oneline, transcript
+from .bitboards import board_of_bits
 
 # This matches a list of moves such as "['f5', 'd6']" or "(f5 d6)".
 _MOVE_LIST = re.compile(
     r"""[\[(]\s*(?:['"]?(?:[a-h][1-8]|pass|pa|ps|pp|--|@@)['"]?[\s,]*)+[\])]""", re.IGNORECASE
 )
+_DIGIT_OF = bytes.maketrans(bytes(range(10)), b"0123456789")
+# These match what Python writes for values that were not turned into plain text, with the cure for each.
+_PYTHONS_OWN = {
+    re.compile(r"""b['"]"""): "Python's bytes; decode them",
+    re.compile(r"\W*(?:np|numpy)\.\w+\("): "NumPy's numbers; call tolist()",
+}
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_EXACT_IN_A_FLOAT = 2**53
 
 
 def cell_text(value: Any) -> str:
@@ -45,39 +52,35 @@ def cell_text(value: Any) -> str:
 
 def _list_text(items: Sequence[Any]) -> str:
     """Return a list of moves, squares or rows as one text. Any other list becomes "a list"."""
+    if len(items) == 2 and (board := _board_in_planes(items)):
+        return board
     if len(items) == 8 and all(isinstance(row, list | tuple | np.ndarray) for row in items):
-        items = [square for row in items for square in row]
+        items = list(chain.from_iterable(items))
+    if len(items) == 64 and set(map(type, items)) == {int} and -100 < min(items) <= max(items) < 1000:
+        # Most lists are boards of small numbers, and need none of the care below.
+        return (
+            bytes(items).translate(_DIGIT_OF).decode()
+            if 0 <= min(items) <= max(items) <= 9
+            else " ".join(map(str, items))
+        )
     words = [cell_text(each) if isinstance(each, str | bytes | Real) else None for each in items[:200]]
     if len(items) > len(words) or not all(word and len(word) <= 15 for word in words):
         return "a list"
     return ("" if set(map(len, map(str, words))) == {1} else " ").join(map(str, words))
 
 
+def _board_in_planes(planes: Sequence[Any]) -> str | None:
+    """Return the board, if these are Black's and White's planes of 0 and 1."""
+    with contextlib.suppress(ParseError, ValueError, TypeError):
+        array = np.array(planes)
+        if array.shape in (PLANES, (2, 64)) and array.dtype.kind in "biuf":
+            return str(format_boards(*discs_in(array.reshape(1, *PLANES), ()))[0].decode())
+    return None
+
+
 def as_transcript(cell: str) -> str:
     """Return a list of moves, as Python or JSON writes one, as plain words. Any other cell stays as it is."""
     return " ".join(re.findall(r"[\w@-]+", cell)) if _MOVE_LIST.fullmatch(cell[:2000]) else cell
-
-
-def _read_bitboard(cell: str) -> int:
-    """Return a cell's 64 bits. Programs that have no unsigned numbers write h8 as the sign."""
-    if re.fullmatch(r"0[xX][0-9A-Fa-f]{1,16}", cell):
-        return int(cell, 16)
-    number = re.fullmatch(r"(-?[0-9]{1,20})(\.0*)?", cell)
-    if (
-        number
-        and -(2**63) <= int(number[1]) < 2**64
-        and not (number[2] and abs(int(number[1])) >= _EXACT_IN_A_FLOAT)
-    ):
-        return int(number[1]) % 2**64
-    hint = "; a floating-point number has lost squares" if re.search("[0-9][.Ee]", cell) else ""
-    raise ParseError(f"black_bits and white_bits are whole numbers of 64 bits, not {excerpt(cell)}{hint}")
-
-
-def board_of_bits(cells: Mapping[str, str]) -> str:
-    black, white = (_read_bitboard(cells[role]) for role in BITS)
-    if black & white:
-        raise ParseError("black_bits and white_bits both have a disc on the same square")
-    return "".join("-XO"[((black >> square) & 1) + 2 * ((white >> square) & 1)] for square in range(64))
 
 
 def read_row(line: int | None, cells: Mapping[str, str], symbols: tuple[str, ...] = ()) -> Record:
@@ -113,6 +116,9 @@ def _game(line: int | None, cells: Mapping[str, str]) -> Game:
 def read_board_cell(line: int | None, cell: str, symbols: tuple[str, ...]) -> Position | Game:
     if not cell:
         raise ParseError("this row has no board")
+    for spelling, cure in _PYTHONS_OWN.items():
+        if spelling.match(cell):
+            raise ParseError(f"the cell {excerpt(cell)} holds {cure} before the table is saved")
     # A spreadsheet needs one of these marks, lest it take a board that starts with - for a formula.
     cell = cell if {"'", "="} & set(symbols) else cell.lstrip("'=")
     if symbols and (respelt := alphabet_of(symbols).respelt(cell)):
@@ -125,6 +131,9 @@ def read_board_cell(line: int | None, cell: str, symbols: tuple[str, ...]) -> Po
         return record._replace(in_digits=True) if isinstance(record, Position) else record
     if used.difference(DRAWN_SYMBOLS):
         raise Doubt(ask_for_symbols(used), SYMBOLS, line)
+    is_only_squares = set(cell) <= set(DRAWN_SYMBOLS)  # The parser will say how many they are.
+    if not (used or is_only_squares or oneline.recognises(cell) or SPREADSHEET_ERROR.match(cell)):
+        raise ParseError(f"the cell {excerpt(cell)} is not a board")
     return oneline.read_position(line, cell)
 
 

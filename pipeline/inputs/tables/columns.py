@@ -8,15 +8,16 @@ from collections.abc import Callable, Sequence
 
 from ...options.reading_choices import Choices
 from ...options.table import COLUMN
+from ...support.memo import memoised
 from ...support.wording import either, worded
 from ..annotations.remarks import is_explained
-from ..games import transcript
 from ..records import Doubt, ParseError, excerpt
 from ..symbols.alphabet import alphabet_of, side_in, symbols_in
 from ..symbols.squares import SPREADSHEET_ERROR, side_named
-from ..text import oneline
-from .cells import BITS, as_transcript
-from .layout import REMARK, Layout, is_game, is_missing, listed, may_be_side, plain_name
+from ..text import oneline, transcript
+from .bitboards import BITS
+from .cells import as_transcript
+from .layout import MORE_MOVES, REMARK, Layout, is_game, is_missing, listed, may_be_side, plain_name
 
 SAMPLE_ROWS = 50
 NAME_THE_COLUMN = either(
@@ -50,10 +51,12 @@ def role_of(name: str) -> str | None:
     return _ROLES.get(plain_name(name))
 
 
+@memoised
 def names_data(cell: str) -> bool:
     return role_of(cell) in DATA_ROLES
 
 
+@memoised
 def holds_data(cell: str) -> bool:
     return oneline.recognises(cell) or transcript.recognises(as_transcript(cell)) or len(symbols_in(cell)) > 1
 
@@ -160,6 +163,10 @@ class _Table:
                 self._watch("board", blank)
                 if role == "game":
                     self._watch("game", blank)
+            elif role == "game":
+                self.rivals += [
+                    (MORE_MOVES, at) for at in candidates[1:] if not is_explained(self._header[at])
+                ]
         if role == "board":
             self._watch("game", [at for at in games + blank if not is_explained(self._header[at])])
 

@@ -2,194 +2,207 @@
 
 import contextlib
 import csv
-import re
-from collections import deque
-from collections.abc import Collection, Iterable, Iterator
-from itertools import islice, takewhile
+import io
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice, takewhile
+from typing import NamedTuple
+
+import numpy as np
 
 from ...support.spreadsheet import TEXT_MARK, unmarked
-from ..annotations.hints import notes_of, with_notes
+from ..annotations.notes import notes_of, with_notes
 from ..annotations.remarks import hint_in
-from ..document import MAX_LINE_LENGTH, WORTH_ARRAYS, Document
-from ..records import BadRecord, Game, ParseError, Position, Positions, Record, Run
+from ..batch import Batch, Indices, batch_of, interleaved, objects
+from ..document import MAX_LINE_LENGTH, Document
+from ..records import BadRecord, ParseError
 from ..symbols.alphabet import DIGITS, alphabet_of, symbols_in
-from ..symbols.squares import is_prose
-from .columns import SAMPLE_ROWS, find_layout, holds_data, names_data, role_of
-from .layout import plain_name
+from .columns import DATA_ROLES, SAMPLE_ROWS, find_layout, holds_data
+from .layout import Layout
+from .rows import TableReader
 
 NAME = "CSV"
 MAX_COLUMNS = 1000
-_QUOTED = re.compile(r'"([^"]*)"')
-_FIRST_MOVES = ("d3", "c4", "f5", "e6")
-_DELIMITERS = ",;\t|"
+
+_MOST_ROWS, _MOST_CELLS = 16_384, 2**19  # of a chunk
+_THE_END = "\0"  # No text has this, so if it does not come back as a row, a quotation mark has swallowed it.
 
 
-def _split(line: str) -> tuple[str, list[str]]:
-    """Return the line's commonest delimiter outside quotation marks, and its cells, roughly cut."""
-    delimiter = max(_DELIMITERS, key=_QUOTED.sub("", line).count)
-    return delimiter, [cell.strip(' "') for cell in line.split(delimiter)]
+class _Chunk(NamedTuple):
+    """Consecutive rows, as the csv module gives them."""
+
+    lines: Indices  # where each begins
+    rows: list[list[str]]
+    has_long_rows: bool  # Some row takes several lines.
 
 
-def find_chosen_header(lines: list[tuple[int, str]], names: Collection[str]) -> tuple[int, str] | None:
-    """Return the number and the delimiter of the line that has these column names, or None.
-
-    If the names are numbers and the table has no header, the line's number is 0.
-    """
-    if not names:
-        return None
-    for number, line in lines:
-        delimiter, cells = _split(line)
-        if any(len(cell) > 2 and holds_data(cell) for cell in cells):
-            is_table = len(cells) > 1 and all(map(str.isdecimal, names))
-            return find_header(lines) or ((0, delimiter) if is_table else None)
-        if {*map(plain_name, names)} <= {*map(plain_name, cells)}:
-            return number, delimiter
-    return None
-
-
-def find_header(lines: list[tuple[int, str]]) -> tuple[int, str] | None:
-    """Return the header's line number and delimiter, or None if these first lines are not a table's."""
-    named = None
-    unnamed: dict[tuple[str, int], tuple[int, str]] = {}  # the first line of plain words of each shape
-    for number, line in lines:
-        delimiter, cells = _split(line)
-        # A column may be named like a square. It is a move only if a game could begin with it, in a
-        # line that names no other column.
-        squares = [cell for cell in cells if len(cell) == 2 and holds_data(cell)]
-        if not named and len(cells) > 1 and squares and not _is_game_in_cells(cells, squares):
-            cells = ["square" if cell in squares else cell for cell in cells]
-        texts = [*cells, *_QUOTED.findall(line), line] if named or unnamed else cells
-        if any(map(holds_data, texts)):
-            shapes = [(each, _QUOTED.sub("", line).count(each)) for each in _DELIMITERS]
-            return named or next((unnamed[shape] for shape in shapes if shape in unnamed), None)
-        is_unnamed_list = line.count('"') % 2 and unnamed  # NumPy wraps a long list within its cell.
-        if not named and is_unnamed_list:
-            return [*unnamed.values()][-1]
-        if not named and not is_prose(" ".join(cells) if squares else line):
-            return None
-        if any(map(names_data, cells)) and (delimiter in line or not named):
-            named = (number, delimiter)
-        names = cells if cells[0] else cells[1:]  # The index column that pandas writes has no name.
-        if len(cells) > 1 and all(re.fullmatch(r"[\w#-]+", name) for name in names):
-            unnamed.setdefault((delimiter, len(cells) - 1), (number, delimiter))
-    return named if named and named[1] in dict(lines)[named[0]] else None
-
-
-def _is_game_in_cells(cells: list[str], squares: list[str]) -> bool:
-    names_a_column = any(map(names_data, cells[: cells.index(squares[0])])) or "board" in map(role_of, cells)
-    return squares[0].lower() in _FIRST_MOVES and not names_a_column
-
-
-def _rows(
-    items: Iterable[tuple[int, str] | Run], header_line: int, delimiter: str
-) -> Iterator[tuple[int, list[str]] | Positions]:
-    """Yield each row that is not blank, from the header on, as its first line and its trimmed cells."""
+def _chunks(document: Document, first_line: int, delimiter: str, size: int) -> Iterator[_Chunk]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
-    items, lines = iter(items), deque[tuple[int, str]]()
-
-    def feed() -> Iterator[str]:
-        while True:
-            if not lines:  # A quoted cell goes on, even into lines that look like rows.
-                if (more := next(items, None)) is None:
-                    raise csv.Error
-                lines.extend(more.lines() if isinstance(more, Run) else [more])
-            yield lines.popleft()[1] + "\n"
-
-    reader = csv.reader(feed(), delimiter=delimiter, skipinitialspace=True)
-    while item := (lines.popleft() if lines else next(items, None)):
-        if isinstance(item, Run):
-            yield item.positions
-        elif item[0] >= header_line:
-            lines.appendleft(item)
-            try:
-                cells = next(reader)
-            except csv.Error:
-                cause = "the table cannot be read past this line: a quotation mark is never closed"
-                raise ParseError(cause, item[0]) from None
-            while cells and not cells[-1].strip():
-                cells.pop()
-            if cells:
-                yield item[0], [cell.strip() for cell in cells]
-
-
-def read(document: Document, header_line: int, delimiter: str) -> Iterator[Record]:
-    title = takewhile(lambda each: each[0] < header_line, document.lines(comments=True))
-    respelt = alphabet_of(document.choices.symbols or DIGITS).respelt_remark
-    # The title counts as a comment, since its moves are not to be played on every row.
-    hints = [hint for number, line in title for hint in hint_in(number, respelt(line), is_comment=True)]
-    return with_notes(map(_with_unmarked_labels, _records(document, header_line, delimiter)), notes_of(hints))
-
-
-def _with_unmarked_labels(record: Record) -> Record:
-    """Return the record without the mark that made a spreadsheet keep its labels as text."""
-    if isinstance(record, Position | Game) and record.label:
-        return record._replace(label=unmarked(record.label))
-    if isinstance(record, Positions) and record.labels is not None:
-        import pyarrow as pa
-        import pyarrow.compute as pc
-
-        if pc.any(pc.match_substring(record.labels, TEXT_MARK)).as_py():
-            labels = [label and unmarked(label) for label in record.labels.to_pylist()]
-            return record._replace(labels=pa.array(labels, pa.string()))
-    return record
-
-
-def _records(document: Document, header_line: int, delimiter: str) -> Iterator[Record]:
-    first_rows = (
-        row[1]
-        for row in _rows(document.raw_lines(), header_line, delimiter)
-        if not isinstance(row, Positions)
+    lines = chain.from_iterable(io.StringIO(piece, newline="\n") for _, piece in document.pieces())
+    reader = csv.reader(
+        chain(islice(lines, first_line - 1, None), ["\n", _THE_END]),
+        delimiter=delimiter,
+        skipinitialspace=True,
     )
-    header, sample = next(first_rows) if header_line else [], list[list[str]]()
-    with contextlib.suppress(ParseError):  # The rows before a fault are still read.
-        sample.extend(islice(first_rows, SAMPLE_ROWS))
-    width = max(map(len, [header, *sample]))
-    header = header or [str(number) for number in range(1, width + 1)]
-    named = len(header)
-    if width > MAX_COLUMNS:
-        raise ParseError(f"the table has more than {MAX_COLUMNS:,} columns")
-    sample = [_padded(cells, width) for cells in sample if cells != header]
-    layout = find_layout(_padded(header, width), sample, document.choices)
-    document.columns = str(layout)
-    items: Iterable[tuple[int, str] | Run] = document.raw_lines()
-    if document.length >= WORTH_ARRAYS and width == named:
-        from ..text import bulk
-
-        if bulk.suits(layout):
-            items = bulk.lines_and_runs(
-                document, lambda texts: bulk.read_delimited(texts, delimiter, named, layout)
-            )
-    for row in _rows(items, header_line, delimiter):
-        if isinstance(row, Positions):
-            yield row
-            continue
-        line, cells = row
-        is_comment = cells[0].startswith(("# ", "%")) and not any(map(holds_data, cells[1:]))
-        if (
-            is_comment
-            and "to_move" not in layout.roles
-            and any(each.notes.to_move for each in hint_in(line, cells[0], is_comment=True))
-        ):
+    while True:
+        rows, line, is_broken = list[list[str]](), first_line + reader.line_num, False
+        try:
+            rows.extend(islice(reader, size))
+        except csv.Error:  # A cell is too long.
+            is_broken = True
+        heights = np.ones(len(rows), np.int64)
+        if has_long_rows := first_line + reader.line_num - line != len(rows):
+            heights += [sum(cell.count("\n") for cell in row) for row in rows]
+        starts = line + np.cumsum([0, *heights])
+        if is_last := bool(rows and rows[-1] and rows[-1][-1].endswith(_THE_END)):
+            is_broken = rows.pop() != [_THE_END]
+        yield _Chunk(starts[: len(rows)], rows, has_long_rows)
+        if is_broken:
             raise ParseError(
-                "a comment among the rows names a side to move; give the table a column to_move", line
+                "the table cannot be read past this line: a quotation mark is never closed",
+                int(starts[len(rows)]),
             )
-        if is_comment or cells == header:  # Tables joined end to end repeat the header.
-            continue
-        if any(
-            "\n" in cell
-            and delimiter in cell
-            and not symbols_in(cell)
-            and any(map(holds_data, cell.split("\n")))
-            for cell in cells
-        ):
-            yield BadRecord(line, "a stray quotation mark has made one cell of several rows")
-        elif any(cells[named:]) and named > 1:
-            yield BadRecord(line, "this row has more cells than the header, so its columns may be shifted")
-        elif named == 1:  # What looked like a delimiter is part of the only cell.
-            yield layout.read(line, [" ".join(cells).strip()] * width)
-        else:
-            yield layout.read(line, _padded(cells, width))
+        if is_last:
+            return
+
+
+def _trimmed(cells: list[str]) -> list[str]:
+    """Return the cells without their blanks, and without the empty ones at the end."""
+    cells = [cell.strip() for cell in cells]
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
 
 
 def _padded(cells: list[str], width: int) -> list[str]:
     return cells + [""] * (width - len(cells))
+
+
+def read(document: Document, header_line: int, delimiter: str) -> Iterator[Batch]:
+    """`header_line` is 0 for a table that has no header."""
+    title = takewhile(lambda each: each[0] < header_line, document.lines(comments=True))
+    respelt = alphabet_of(document.choices.symbols or DIGITS).respelt_remark
+    # The title counts as a comment, since its moves are not to be played on every row.
+    hints = [hint for number, line in title for hint in hint_in(number, respelt(line), is_comment=True)]
+    return with_notes(map(_with_unmarked_labels, _batches(document, header_line, delimiter)), notes_of(hints))
+
+
+def _with_unmarked_labels(batch: Batch) -> Batch:
+    """Remove the mark that made a spreadsheet keep the labels as text."""
+    labels = batch.details["label"].tolist() if "label" in batch.details else []
+    if TEXT_MARK not in "".join(filter(None, labels)):
+        return batch
+    return batch._replace(
+        details={**batch.details, "label": objects([label and unmarked(label) for label in labels])}
+    )
+
+
+def _rows_at_once(document: Document, width: int) -> int:
+    """Return a number of rows that is not too many, however many or long their cells are."""
+    # A piece is a few megabytes, so a chunk with no more rows than the sparsest full piece is not much more.
+    sparsest = min(np.diff([first for first, _ in document.pieces()])[:-1], default=_MOST_ROWS)
+    return max(min(_MOST_ROWS, _MOST_CELLS // width, int(sparsest)), 1)
+
+
+def _batches(document: Document, header_line: int, delimiter: str) -> Iterator[Batch]:
+    first_line = max(header_line, 1)
+    first_rows = filter(
+        None,
+        (
+            _trimmed(row)
+            for chunk in _chunks(document, first_line, delimiter, SAMPLE_ROWS)
+            for row in chunk.rows
+        ),
+    )
+    header, sample = next(first_rows) if header_line else [], list[list[str]]()
+    with contextlib.suppress(ParseError):  # The rows before a fault are still read.
+        sample.extend(islice(first_rows, SAMPLE_ROWS))
+    if (width := max(map(len, [header, *sample]))) > MAX_COLUMNS:
+        raise ParseError(f"the table has more than {MAX_COLUMNS:,} columns")
+    header = header or [str(number) for number in range(1, width + 1)]
+    sample = [_padded(cells, width) for cells in sample if cells != header]
+    layout = find_layout(_padded(header, width), sample, document.choices)
+    document.columns = str(layout)
+    table = _Table(layout, header, delimiter, TableReader(layout, document))
+    for chunk in _chunks(document, first_line, delimiter, _rows_at_once(document, width)):
+        yield from table.read(chunk)
+
+
+class _Table(NamedTuple):
+    layout: Layout
+    header: list[str]  # The layout may have further columns, with no name.
+    delimiter: str
+    reader: TableReader
+
+    def read(self, chunk: _Chunk) -> Iterator[Batch]:
+        rows, is_a_row, faults, ending = (
+            chunk.rows,
+            np.ones(len(chunk.rows), bool),
+            dict[int, BadRecord](),
+            None,
+        )
+        for at in self._untidy(chunk):
+            try:
+                tidied = self._tidied(int(chunk.lines[at]), _trimmed(rows[at]))
+            except ParseError as error:
+                is_a_row[at:], ending = False, error
+                break
+            is_a_row[at] = isinstance(tidied, list)
+            if isinstance(tidied, list):
+                rows[at] = tidied
+            elif tidied:
+                faults[at] = tidied
+        places = np.flatnonzero(is_a_row)
+        if len(places) < len(rows):
+            rows = [rows[at] for at in places.tolist()]
+        columns = {at: [row[at].strip() for row in rows] for at in self.layout.used}
+        batch, doubt = self.reader.read(columns, chunk.lines[places])
+        parts = [(places[: batch.size], batch)]
+        if faults := {at: fault for at, fault in faults.items() if not doubt or at < places[batch.size]}:
+            parts.append((np.array(list(faults)), batch_of(list(faults.values()))))
+        yield interleaved(parts)
+        if ending := doubt or ending:
+            raise ending
+
+    def _untidy(self, chunk: _Chunk) -> Sequence[int]:
+        """Return the indices of the rows that may be blank, a comment, the header, or of another shape."""
+        width = len(self.header)
+        if chunk.has_long_rows or width != len(self.layout.names):
+            return range(len(chunk.rows))
+        data = min(self.layout.roles.get(role, width) for role in DATA_ROLES)
+        return [
+            at
+            for at, row in enumerate(chunk.rows)
+            if len(row) != width
+            or not row[data].strip()
+            or row[data].strip() == self.header[data]
+            or row[0].lstrip()[:1] in ("#", "%")
+        ]
+
+    def _tidied(self, line: int, cells: list[str]) -> list[str] | BadRecord | None:
+        """Return the row with a cell for every column, or its fault, or None if it is no row of the table."""
+        named, width = len(self.header), len(self.layout.names)
+        if not cells or cells == self.header:  # Tables joined end to end repeat the header.
+            return None
+        if cells[0].startswith(("# ", "%")) and not any(map(holds_data, cells[1:])):
+            if "to_move" not in self.layout.roles and any(
+                each.notes.to_move for each in hint_in(line, cells[0], is_comment=True)
+            ):
+                raise ParseError(
+                    "a comment among the rows names a side to move; give the table a column to_move", line
+                )
+            return None
+        if any(map(self._holds_rows, cells)):
+            return BadRecord(line, "a stray quotation mark has made one cell of several rows")
+        if named == 1:  # What looked like a delimiter is part of the only cell.
+            return [" ".join(cells).strip()] * width
+        if any(cells[named:]):
+            return BadRecord(line, "this row has more cells than the header, so its columns may be shifted")
+        return _padded(cells, width)
+
+    def _holds_rows(self, cell: str) -> bool:
+        return (
+            "\n" in cell
+            and self.delimiter in cell
+            and not symbols_in(cell)
+            and any(map(holds_data, cell.split("\n")))
+        )

@@ -12,17 +12,21 @@ from ...support.wording import worded
 from ..document import MAX_LINE_LENGTH, Document, too_long
 from ..records import BadRecord, Doubt, ParseError, excerpt
 from ..symbols.alphabet import symbols_in
-from ..symbols.squares import MOVE, MOVE_FLAGS
+from ..symbols.squares import FIRST_MOVES, MOVE, MOVE_FLAGS
 from ..window import TextWindow
 from .cells import cell_text
 from .columns import DATA_ROLES, NAME_THE_COLUMN, SAMPLE_ROWS, holds_data, is_board, names_data
+from .layout import is_game
 
 MOST_PARSED_WHOLE = 16 * 2**20  # bytes
+_MOST_PLIES = 130  # That is a game with every pass that it could have, and an entry for its result.
+_BEFORE_AN_OBJECT = re.compile(r"\s*+,?\s*+(?=\{)")
 _NOT_BLANK = re.compile(r"\S")
 
 Cells = dict[str, str]
 IsTable = Callable[[list[Cells]], bool]
-Item = tuple[int | None, Cells] | BadRecord  # a row with its line, or an error
+Row = tuple[int | None, Cells]  # The cells come after their line.
+Item = Row | BadRecord
 
 
 def rows_of(document: Document, is_table: IsTable) -> Iterator[Item]:
@@ -125,7 +129,7 @@ def _with_column_numbers(item: Any) -> Any:
     is_row = isinstance(item, list) and any(
         len(text := cell_text(each)) > 15 and holds_data(text) for each in item
     )
-    return dict(enumerate(item, 1)) if is_row else item
+    return {str(number): each for number, each in enumerate(item, 1)} if is_row else item
 
 
 def _lists_in(value: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, list[Any]]]:
@@ -145,13 +149,54 @@ def _refuse_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 _DECODER = json.JSONDecoder(object_pairs_hook=_refuse_repeated_keys)
 
 
-def _cells(value: Any, prefix: str = "") -> Cells:
-    """Flatten a value into cells, with keys like meta.to_move."""
+def _cells(value: Any) -> Cells:
+    """Flatten a value into cells, with keys like meta.to_move. A null has no cell."""
     if not isinstance(value, dict):
-        return {} if value is None else {prefix[:-1] or "value": cell_text(value)}
-    return {
-        key: cell for name, each in value.items() for key, cell in _cells(each, f"{prefix}{name}.").items()
-    }
+        return {} if value is None else {"value": cell_text(value)}
+    cells: Cells = {}
+    lists_of_objects = _flatten(value, "", cells)
+    if lists_of_objects and not any(is_board(cell, ()) for cell in cells.values()):
+        for name, objects in lists_of_objects:
+            has_a_game = any(map(is_game, cells.values()))
+            # Other lists of moves, such as the legal ones, neither open a game nor go on with one.
+            cells |= {
+                key: moves
+                for key, moves in _moves_in(name, objects).items()
+                if has_a_game or moves[:2].lower() in FIRST_MOVES
+            }
+    return cells
+
+
+def _flatten(value: dict[str, Any], prefix: str, cells: Cells) -> list[tuple[str, list[Any]]]:
+    """Add the object's values to `cells`, and return its lists of objects with their names."""
+    lists_of_objects = []
+    for name, each in value.items():
+        if isinstance(each, dict):
+            lists_of_objects += _flatten(each, f"{prefix}{name}.", cells)
+        elif each is not None:
+            cells[prefix + name] = cell_text(each)
+            if isinstance(each, list) and len(each) > 1 and isinstance(each[0], dict):
+                lists_of_objects.append((prefix + name, each))
+    return lists_of_objects
+
+
+def _moves_in(name: str, objects: list[Any]) -> Cells:
+    """Return a cell for each key whose values are single moves, as in [{"m": "f5"}, {"m": "d6"}].
+
+    The objects of a table of positions may each have a move too, but those are no game.
+    """
+    if len(objects) > _MOST_PLIES or not all(isinstance(each, dict) for each in objects):
+        return {}
+    if any(is_board(cell, ()) for cell in _cells(objects[0]).values()):
+        return {}
+    cells = {}
+    for key in objects[0]:
+        moves = [each[key] for each in objects if each.get(key) is not None]
+        if len(moves) > 1 and all(
+            isinstance(move, str) and re.fullmatch(MOVE, move, MOVE_FLAGS) for move in moves
+        ):
+            cells[f"{name}.{key}"] = " ".join(moves)
+    return cells
 
 
 def _describe(error: Exception) -> str:
@@ -169,7 +214,10 @@ def _by_line(document: Document) -> Iterator[Item]:
         if len(line) > MAX_LINE_LENGTH:
             raise _too_long("line", number)
         try:
-            yield number, _cells(_DECODER.decode(line))
+            value, end = _DECODER.raw_decode(line)
+            if end < len(line):
+                raise ValueError("Extra data")
+            yield number, _cells(value)
         except (ValueError, RecursionError) as error:
             yield BadRecord(number, _describe(error))
 
@@ -186,14 +234,19 @@ def _one_after_another(window: TextWindow) -> Iterator[Item]:
 
     in_array, line = skip("["), 1
     while not window.is_at_the_end and not (in_array and window.text[window.at] == "]"):
-        line, value = window.line, _next_value(window)
+        line, (value, end) = window.line, _next_value(window)
         yield line, _cells(value)
-        skip(",")
+        if gap := _BEFORE_AN_OBJECT.match(window.text, end):
+            window.move_to(gap.end())
+        else:
+            window.move_to(end)
+            skip(",")
     if in_array and not (skip("]") and window.is_at_the_end):
         raise ParseError("the JSON is not sound: its array is cut short, or something follows it", line)
 
 
-def _next_value(window: TextWindow) -> Any:
+def _next_value(window: TextWindow) -> tuple[Any, int]:
+    """Return the value that begins where the window is, and the index of its end."""
     try:
         value, end = _DECODER.raw_decode(window.text, window.at)
     except json.JSONDecodeError as error:
@@ -205,5 +258,4 @@ def _next_value(window: TextWindow) -> Any:
         raise ParseError(_describe(error), window.line) from None
     if end - window.at > MAX_LINE_LENGTH:
         raise _too_long("object of the JSON", window.line)
-    window.move_to(end)
-    return value
+    return value, end

@@ -6,19 +6,22 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from ....solver.rules.bitboard import PASS
 from ....solver.rules.notation import SIDES
 from ...options.table import COLUMN, column_given
 from ...support.wording import worded
 from ..annotations.remarks import is_colour, led_to, read_notes
-from ..games import transcript
 from ..records import Doubt, Game, ParseError, Position, Record, attempt, excerpt
 from ..symbols.alphabet import side_in, symbols_in
 from ..symbols.squares import read_moves, side_named
-from ..text import oneline
+from ..text import oneline, transcript
 from .cells import as_transcript, read_board_cell, read_row
 
 # In place of a role, this marks a column of free text, which might say "White to move".
 REMARK = "remark"
+# This marks a column of moves beside the one that is certainly the game, which they might continue.
+MORE_MOVES = "more moves"
+LONGEST_IDLE_CELL = 2  # In a rival column, a lone square may be an id, or the move played.
 _NOT_THE_SIDE = {"winner", "result", "label", "id", "name"}
 # This matches plain names of columns such as "nextplayer", "isblack" and "wtm".
 _ABOUT_THE_TURN = re.compile(
@@ -95,6 +98,8 @@ class Layout:
         assert isinstance(record, Position | Game)
         for role, at in self.rivals:
             if not is_missing(row[at]) and self._contradicts(role, at, row, record):
+                if role == "game" and _may_continue(record, row[at]):
+                    raise self._doubt(MORE_MOVES, at, line)
                 raise self._doubt("to_move" if role == REMARK else role, at, line)
         return record
 
@@ -114,8 +119,10 @@ class Layout:
                 other = read_board_cell(None, cell, self.symbols)
                 return other.board != record.board or other.to_move not in (None, record.to_move)
             return bool(oneline.recognises(cell) or symbols_in(cell))
-        if len(cell) <= 2 or not is_game(cell):  # A lone square may be an id, or the move played.
+        if len(cell) <= LONGEST_IDLE_CELL or not is_game(cell):
             return False
+        if role == MORE_MOVES:
+            return _may_continue(record, cell)
         if role in self.roles:
             return read_moves(cell) != read_moves(row[self.roles[role]])
         if not led_to(read_moves(cell), record.board):
@@ -132,9 +139,24 @@ class Layout:
 
     def _doubt(self, role: str, rival: int, line: int | None) -> Doubt:
         name = excerpt(self.names[rival])
+        if role == MORE_MOVES:
+            template = (
+                "the moves in the column {} may continue those in {}; "
+                "join them in one column, or pass {} to drop them"
+            )
+            return Doubt(
+                worded(template, name, excerpt(self.names[self.roles["game"]]), column_given("game", "NAME")),
+                COLUMN,
+                line,
+            )
         cause = f"the column {name} may be {role}"
         if role in self.roles:
             chosen = excerpt(self.names[self.roles[role]])
             cause = f"the columns {chosen} and {name} may both be {role}, and differ"
         advice = worded("pass {}, or {} for none", column_given(role, "NAME"), column_given(role, ""))
         return Doubt(worded("{}; {}. The columns are {}", cause, advice, listed(self.names)), COLUMN, line)
+
+
+def _may_continue(record: Position | Game, moves: str) -> bool:
+    """No square is played twice, so moves that share one with the game cannot follow it."""
+    return isinstance(record, Game) and (set(read_moves(moves)) - {PASS}).isdisjoint(record.moves)

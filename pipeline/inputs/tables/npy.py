@@ -7,16 +7,16 @@ import numpy as np
 
 from ...options.table import SYMBOLS
 from ...support.wording import worded
+from ..batch import Batch, Statement, rows_of
 from ..document import Document
-from ..records import Doubt, ParseError, Record
+from ..records import Doubt, ParseError
 from ..symbols.digits import ARRAY_SHAPES, BadSquare, discs_in, is_boards
-from .batches import ONLY_BOARDS, board_column, read_batch
 
 NAME = "NumPy"
 _AT_ONCE = 65_536
 
 
-def read(document: Document) -> Iterator[Record]:
+def read(document: Document) -> Iterator[Batch]:
     data = io.BytesIO(document.data)
     try:
         array = np.load(data, allow_pickle=False)
@@ -30,9 +30,9 @@ def read(document: Document) -> Iterator[Record]:
             f"boards are numbers of the shape {ARRAY_SHAPES}, not {array.dtype} of {array.shape}"
         )
     try:
-        black, white = discs_in(boards, document.choices.symbols)
+        black, white = discs_in(boards, document.choices.symbols, refuses_close_calls=True)
     except BadSquare as error:
         raise Doubt(worded("board {}: {}", error.index + 1, str(error)), SYMBOLS) from None
     for start in range(0, len(black), _AT_ONCE):
         span = slice(start, start + _AT_ONCE)
-        yield from read_batch(ONLY_BOARDS, {0: board_column(black[span], white[span])})
+        yield Batch(rows_of(0, 0, black[span], white[span]), [Statement()])

@@ -11,7 +11,7 @@ from typing import Any
 
 import openpyxl
 from openpyxl.utils import get_column_letter, range_boundaries
-from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
+from openpyxl.worksheet._reader import FORMULA_TAG, VALUE_TAG, WorkSheetParser
 
 from ..document import MAX_FILE_BYTES, Document, too_large
 from ..records import ParseError
@@ -20,6 +20,7 @@ from .delimited import MAX_COLUMNS
 
 _EXACT_DIGITS = 15  # Excel keeps only so many digits of a number.
 _MOST_ROWS = 2**20
+_WORKBOOK, _STRICT = "xl/workbook.xml", b"purl.oclc.org/ooxml/spreadsheetml"
 # This matches `<mergeCell ref="A1:C2"`.
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell\s+ref="([A-Z]+[0-9]+:[A-Z]+[0-9]+)"')
 
@@ -36,11 +37,18 @@ def sheets(document: Document) -> list[Document]:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_FILE_BYTES:
                 raise too_large(unpacked=True)
+            if _WORKBOOK in archive.namelist() and _STRICT in archive.read(_WORKBOOK):
+                raise ParseError(
+                    "this workbook is in strict Open XML; save it as a plain Excel workbook, or as CSV"
+                )
         with warnings.catch_warnings(
             action="ignore"
         ):  # They are about styles, and other things we do not use.
             book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-            return [document.with_lines(sheet.title, _lines(book, sheet)) for sheet in book.worksheets]
+            return [
+                Document.of_lines(sheet.title, _lines(book, sheet), document.choices)
+                for sheet in book.worksheets
+            ]
     except ParseError:
         raise
     except Exception as error:  # openpyxl lets through whatever its parsers raise.
@@ -52,7 +60,7 @@ class _Parser(WorkSheetParser):  # type: ignore[misc]
 
     def parse_cell(self, element: Any) -> Any:
         cell = super().parse_cell(element)
-        is_empty_text = element.get("t") == "str"
+        is_empty_text = element.get("t") == "str" and element.find(VALUE_TAG) is not None
         if cell["value"] is None and element.find(FORMULA_TAG) is not None and not is_empty_text:
             name = f"{get_column_letter(cell['column'])}{cell['row']}"
             raise ParseError(

@@ -6,14 +6,19 @@ from collections.abc import Iterator
 from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
+import numpy as np
+
 from ....solver.rules.notation import Side
 from ...options.table import column_given
+from ...support.memo import memoised
 from ...support.wording import worded
+from ..alike import FEWEST_TEXTS, read_alike, squares_in
 from ..annotations.hints import with_hints
-from ..annotations.remarks import Hint, hint_in, led_to, read_notes
-from ..document import WORTH_ARRAYS, Document, has_content, is_comment
-from ..games import transcript
-from ..records import BadRecord, Game, ParseError, Position, Positions, Record, Run, Unsure, attempt, excerpt
+from ..annotations.remarks import Hint, hint_in, led_to, plainly_states_the_side, read_notes
+from ..batch import Batch
+from ..document import Document, has_content, is_comment
+from ..records import BadRecord, Game, ParseError, Position, Record, Unsure, attempt, excerpt
+from ..symbols import fen
 from ..symbols.squares import (
     SPREADSHEET_ERROR,
     SYMBOLS,
@@ -23,7 +28,7 @@ from ..symbols.squares import (
     read_side,
     side_named,
 )
-from . import fen
+from . import transcript
 
 NAME = "one board a line"
 
@@ -48,18 +53,23 @@ class Dialect(NamedTuple):
 _USUAL_DIALECT = Dialect()
 
 
+@memoised
 def recognises(line: str) -> bool:
     like_a_board = _LIKE_A_BOARD.search(line[:300]) and (len(line) == 64 or not is_ruler(line))
     return bool(like_a_board or fen.recognises(line))
 
 
-def read(document: Document) -> Iterator[Record]:
+def is_plain(line: str) -> bool:
+    return bool(_PLAIN.fullmatch(line))
+
+
+def read(document: Document) -> Iterator[Batch]:
     return with_hints(_boards_and_hints(document, _dialect(document)))
 
 
 def _dialect(document: Document) -> Dialect:
     lines = [
-        _WORD.findall(line[:80].partition(";")[0]) for _, line in islice(document.lines(), _LINES_TO_JUDGE_BY)
+        _WORD.findall(line[:80].partition(";")[0]) for _, line in document.first_lines[:_LINES_TO_JUDGE_BY]
     ]
     boards = [(words[0], "".join(words[1:2])) for words in lines if words and len(words[0]) in (64, 65)]
     after_boards = {after for cells, after in boards if len(cells) == 64}
@@ -69,33 +79,58 @@ def _dialect(document: Document) -> Dialect:
     return Dialect(sides_touch, after_boards.isdisjoint("Xx*"), after_boards in ({"0", "1"}, {"1", "2"}))
 
 
-def _lines_and_positions(document: Document, dialect: Dialect) -> Iterator[tuple[int, str] | Positions]:
-    if document.length < WORTH_ARRAYS:
-        yield from document.lines(comments=True)
+def _lines_and_batches(document: Document, dialect: Dialect) -> Iterator[tuple[int, str] | Batch]:
+    """Yield each line that is not blank, with its number, but long runs of boards as batches."""
+    for first, piece in document.pieces():
+        lines = list(map(str.strip, piece.removesuffix("\n").split("\n")))
+        done = 0
+        for run, batch in _runs_of_boards(first, lines, dialect):
+            yield from _with_content(first + done, lines[done : run.start])
+            yield batch
+            done = run.stop
+        yield from _with_content(first + done, lines[done:])
+
+
+def _with_content(first: int, lines: list[str]) -> Iterator[tuple[int, str]]:
+    return (each for each in enumerate(lines, first) if has_content(each[1], comments=True))
+
+
+def _runs_of_boards(first: int, lines: list[str], dialect: Dialect) -> Iterator[tuple[slice, Batch]]:
+    """Yield the long runs of lines that are each a board or blank, with their boards."""
+
+    def parse(at: int) -> Record | None:
+        is_a_board = not is_comment(lines[at]) and _holds_a_record(lines[at])
+        return attempt(None, _read_line, 0, lines[at], dialect) if is_a_board else None
+
+    if len(lines) < FEWEST_TEXTS:
         return
-    from . import bulk
+    batch, are_read = read_alike(squares_in(lines), first + np.arange(len(lines)), parse)
+    others = [at for at in np.flatnonzero(~are_read).tolist() if lines[at]]
+    for before, after in pairwise([-1, *others, len(lines)]):
+        run = slice(before + 1, after)
+        if after - before > FEWEST_TEXTS and are_read[run].any():
+            yield run, batch.take(run.start + np.flatnonzero(are_read[run]))
 
-    for item in bulk.lines_and_runs(document, lambda texts: bulk.read_lines(texts, *dialect)):
-        if isinstance(item, Run):
-            yield item.positions
-        elif has_content(line := item[1].strip(), comments=True):
-            yield item[0], line
+
+def _holds_a_record(line: str) -> bool:
+    return not is_prose(line) or fen.recognises(line)
 
 
-def _boards_and_hints(document: Document, dialect: Dialect) -> Iterator[Record | Hint]:
+def _boards_and_hints(document: Document, dialect: Dialect) -> Iterator[Record | Batch | Hint]:
     prose_allowed = True  # Prose may stand in a title, and after a hint.
-    for item, after in pairwise(chain(_lines_and_positions(document, dialect), [(0, "")])):
-        if isinstance(item, Positions):
+    for item, after in pairwise(chain(_lines_and_batches(document, dialect), [(0, "")])):
+        if isinstance(item, Batch):
+            prose_allowed = False
             yield item
             continue
-        (number, line), next_line = item, "" if isinstance(after, Positions) else after[1]
+        (number, line), next_line = item, "" if isinstance(after, Batch) else after[1]
         if plain := _PLAIN.fullmatch(line):
             prose_allowed = False
             yield Position(number, plain[1], read_side(plain[2]))
         elif is_comment(line):
             if is_prose(line):
                 yield from hint_in(number, line, is_comment=True)
-        elif not is_prose(line) or fen.recognises(line) or _is_empty_board(line, next_line):
+        elif _holds_a_record(line) or _is_empty_board(line, next_line):
             prose_allowed = False
             yield attempt(number, _read_line, number, line, dialect)
         elif isinstance(hints := attempt(number, hint_in, number, line), BadRecord):
@@ -149,11 +184,13 @@ def read_position(
     is_game = bool(moves) and not led_to(moves, board)
     in_tail = read_notes("" if moves else tail, board, is_comment=bool(name))
     in_comment = read_notes(f"{name} {comment}", is_comment=True)
-    lone_words = [
-        *_WORD.findall(tail.partition(";")[0]),
-        *(field.strip(' \t,"') for field in tail.split(";")),
-    ]
+    first_words = _WORD.findall(tail.partition(";")[0])
+    fields = [field.strip(' \t,"') for field in tail.split(";")]
+    lone_words = [*first_words, *fields]
     sides = {side, in_tail.to_move}
+    if side:  # The side's own field wins over a remark that merely mentions a colour.
+        sides = {side, in_tail.to_move if plainly_states_the_side(tail) else None}
+        lone_words = [*(word for word in first_words if len(word) == 1), *fields]
     if not in_tail.to_move:
         sides.update(map(side_named, lone_words))
     sides.discard(None)

@@ -33,6 +33,7 @@ PERFECT_PLAY = Kind(
     excludes=(COUNT_LINES, ALL_LINES),
     has_margin=True,
     always_passes=True,
+    plays_to_win=True,
     needs_move_played=True,
     most_empties=30,  # Each further empty square takes about three times as long.
     value_of_discs=margin_of,

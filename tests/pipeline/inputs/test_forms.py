@@ -147,7 +147,7 @@ CASES = {
     "a game in other JSON": (
         '{"position": {"moves": [{"m": "f5"}, {"m": "d6"}]}}',
         None,
-        ["this is JSON, but"],
+        [(AFTER_D6, "black")],
     ),
     "JSON by columns": (
         pd.DataFrame([WHITE_T], columns=["board", "to_move"]).to_json(),

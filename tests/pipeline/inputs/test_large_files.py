@@ -10,13 +10,14 @@ import pyarrow.parquet as pq
 import pytest
 
 import discmax
-from discmax.pipeline.inputs import document, portions
-from discmax.pipeline.inputs.reading import CheckedPositions, read_sources
-from discmax.pipeline.inputs.tables import delimited
-from discmax.pipeline.inputs.text import bulk, oneline
+from discmax.pipeline.inputs import alike, batch, document, portions, small_files
+from discmax.pipeline.inputs.tables import rows
+from discmax.pipeline.inputs.text import oneline
 from discmax.pipeline.options.settings import Settings
-from tests.support import boards, oracle
+from tests.support import boards, large_files, oracle, writers
+from tests.support.records import records_in
 from tests.support.running import (
+    assert_same_answers,
     cli_subprocess,
     in_small_pieces,
     source,
@@ -26,21 +27,22 @@ from tests.support.running import (
 pytestmark = pytest.mark.usefixtures("here")
 
 POSITIONS = [boards.scattered(random.Random(seed), seed % 64) for seed in range(2000)]
+GAME_BOARDS = [ply[0] for seed in range(10) for ply in writers.random_game(random.Random(seed), 60)]
+TEXTS = (".obf", ".txt", ".csv", ".jsonl")
 
 
-def records(name, settings):
-    """What a file gives record by record, and how many of those came as arrays."""
-    found, in_arrays = [], 0
-    for item in read_sources([source(name)], settings):
-        if isinstance(item, CheckedPositions):
-            in_arrays += len(item.content.black)
-            for record, each in enumerate(item.content.singly(), item.record):
-                found.append((record, *each[:3], None if settings.n else int(each.n), *each[4:]))
-        elif hasattr(item, "content"):
-            found.append((item.record, *item.content[:3], item.n, *item.content[4:]))
-        else:
-            found.append(item)
-    return found, in_arrays
+def read_both_ways(name, settings, monkeypatch):
+    """Check that patterns change nothing. Return how many records were parsed singly all the same."""
+    singly, batch_of = [], batch.batch_of
+    for module in (batch, rows, oneline):
+        monkeypatch.setattr(
+            module, "batch_of", lambda some: singly.extend(some) or batch_of(some), raising=False
+        )
+    by_patterns, count = records_in(name, settings), len(singly)
+    for module in (alike, rows, oneline):
+        monkeypatch.setattr(module, "FEWEST_TEXTS", 10**9)
+    assert by_patterns == records_in(name, settings)
+    return count
 
 
 def line_of(style, at, board, side):
@@ -71,12 +73,27 @@ def test_arrays_give_what_single_records_do(name, seed, monkeypatch):
         pd.read_csv(style, dtype=str, on_bad_lines="skip", quoting=3).to_parquet(name, row_group_size=700)
     settings = Settings(None if header else (1,), to_move="white")
     monkeypatch.setattr(document, "_PIECE_BYTES", 50_000)
-    fast, in_arrays = records(name, settings)
-    monkeypatch.setattr(bulk, "_SHORTEST_RUN", 10**9)
-    for reader in (oneline, delimited):
-        monkeypatch.setattr(reader, "WORTH_ARRAYS", 10**9)
-    assert (fast, 0) == records(name, settings)
-    assert in_arrays > (1800 if seed == 0 else 900)
+    assert read_both_ways(name, settings, monkeypatch) < (200 if seed == 0 else 1100)
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("name", [name for name in large_files.BOARD_FORMATS if name.endswith(TEXTS)])
+def test_a_slip_among_boards_that_are_alike_is_read_as_it_would_be_alone(name, seed, monkeypatch):
+    rng = random.Random(seed)
+    text = list(large_files.write(".", name, GAME_BOARDS).read_text())
+    for _ in range(5 * seed):
+        text[rng.randrange(len(text) // 5, len(text))] = rng.choice(["", " ", "*", "0", "2", "W", "é", "\n"])
+    Path(name).write_text("".join(text), encoding="utf-8")
+    read_both_ways(name, Settings((1,), to_move="white"), monkeypatch)
+
+
+@pytest.mark.parametrize("name", large_files.BOARD_FORMATS)
+def test_every_format_gives_its_boards_in_order(name, monkeypatch):
+    monkeypatch.setattr(document, "_PIECE_BYTES", 20_000)
+    found = records_in(large_files.write(".", name, GAME_BOARDS), Settings((1,), to_move="white"))
+    assert [(each.record, each.board, each.to_move) for each in found] == [
+        (record, board, "white") for record, board in enumerate(GAME_BOARDS, 1)
+    ]
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
@@ -104,10 +121,10 @@ def test_a_large_parquet_file_is_read_by_row_groups(monkeypatch):
 
 
 def test_an_unused_parquet_column_is_never_unpacked():
-    rows = 9000
-    huge = pa.DictionaryArray.from_arrays(pa.array([0] * rows, pa.int32()), ["x" * 2**21])
+    count = 9000
+    huge = pa.DictionaryArray.from_arrays(pa.array([0] * count, pa.int32()), ["x" * 2**21])
     pq.write_table(
-        pa.table({"board": [f"{boards.START} X"] * rows, "note": huge}),
+        pa.table({"board": [f"{boards.START} X"] * count, "note": huge}),
         "a.parquet",
         store_schema=False,
         compression="zstd",
@@ -122,4 +139,20 @@ def test_an_unused_parquet_column_is_never_unpacked():
         "out",
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (2**32, 2**32)),
     )
-    assert (done.returncode, len(table("out"))) == (0, rows)
+    assert (done.returncode, len(table("out"))) == (0, count)
+
+
+@pytest.mark.parametrize("options", [{}, {"n": None}, {"to_move": "white"}])
+def test_small_files_give_the_same_together_as_alone(options, monkeypatch):
+    rng = random.Random(1)
+    for number in range(120):
+        lines = boards.as_obf(rng.sample(POSITIONS, rng.randint(1, 3)))
+        text = rng.choice([lines, lines, lines.replace("\n", "\r\n"), f"\n{lines}", lines[1:], lines[:64]])
+        path = Path("in", rng.choice(["a", "n=2", "to_move=white"]), f"{number}.obf")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+    options = {"n": 1} | options
+    discmax.run("in", "together", **options)
+    monkeypatch.setattr(small_files, "_LARGEST_FILE", 0)
+    discmax.run("in", "alone", **options)
+    assert_same_answers("together", "alone")

@@ -4,12 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from discmax.pipeline.inputs.reading import ErrorRow, read_sources
-from discmax.pipeline.inputs.records import Game
+from discmax.pipeline.inputs.reading import ErrorRow
 from discmax.pipeline.options.settings import ALL_PLIES, Settings
-from discmax.solver.rules.notation import MOVE_NAMES
 from tests.support import boards, writers
-from tests.support.running import source
+from tests.support.records import records_in
 
 S, T = boards.START, "------------------X--------XX------OXX-----O--------------------"
 GRID_S, GRID_T = ("\n".join(" ".join(row) for row in writers.rows(board)) for board in (S, T))
@@ -53,12 +51,12 @@ CASES = [
 @pytest.mark.parametrize(("text", "expected"), CASES, ids=range(len(CASES)))
 def test_nothing_is_misread(here, text, expected):
     Path("input.txt").write_text(text)
-    items = list(read_sources([source("input.txt")], Settings((1,), plies=ALL_PLIES, to_move="black")))
+    items = records_in("input.txt", Settings((1,), plies=ALL_PLIES, to_move="black"))
     assert len(items) == len(expected), items
     for item, wanted in zip(items, expected, strict=True):
         if isinstance(item, ErrorRow):
             assert wanted in item.message
-        elif isinstance(item.content, Game):
-            assert "".join(MOVE_NAMES[move] for move in item.content.moves) == wanted
+        elif item.moves is not None:
+            assert item.moves == wanted
         else:
-            assert f"{item.content.board} {item.content.to_move}" == wanted
+            assert f"{item.board} {item.to_move}" == wanted

@@ -1,9 +1,8 @@
 import pytest
 
-from discmax.pipeline.inputs.reading import CheckedRecord, read_sources
 from discmax.pipeline.options.settings import Settings
 from tests.support import boards
-from tests.support.running import source
+from tests.support.records import Found, records_in
 
 POSITIONS = boards.mixed(1, 3, range(20, 40))
 A, B, C = (board for board, _ in POSITIONS)
@@ -16,10 +15,8 @@ def read(tmp_path):
         path = tmp_path / "input.txt"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         return [
-            (item.content.board, item.content.to_move, item.n)
-            if isinstance(item, CheckedRecord)
-            else item.message
-            for item in read_sources([source(str(path))], Settings(n))
+            (item.board, item.to_move, item.n) if isinstance(item, Found) else item.message
+            for item in records_in(path, Settings(n))
         ]
 
     return read

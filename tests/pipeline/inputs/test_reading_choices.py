@@ -17,7 +17,7 @@ pytestmark = pytest.mark.usefixtures("here")
 
 CASES = {
     f"{folder}/{name}": case
-    for folder in ("cases", "more-cases")
+    for folder in ("cases", "more-cases", "saved-cases")
     for name, case in json.loads((ROOT / "tests/fixtures" / folder / "expected.json").read_text()).items()
 }
 # What each refusal must name. Every other case must be read.
@@ -27,7 +27,6 @@ REFUSALS = {
     "lettered-rows.txt": "labels",
     "o-for-empty.txt": "'B' 'O' 'W'",
     "partitioned-rules": "--passes",
-    "quest-game.json": "JSON",
     "side-first-e.txt": "'E'",
     "bits-as-black-white.csv": "black_bits=NAME and white_bits=NAME",
     "book.dat": "book export",
@@ -46,11 +45,25 @@ REFUSALS = {
     "two-game-columns.csv": "'opening' and 'line'",
     "two-side-columns.csv": "'next_player' and 'color'",
     "unknown-rules.csv": "'minimax'",
+    "SOLITAIRES_12.pzz": "solitaires",
+    "anti.ggf": "anti-Othello",
+    "blank-for-empty.txt": "blanks",
+    "bytes-repr.csv": "Python's bytes",
+    "numpy-repr.csv": "tolist()",
+    "count-first.txt": "count",
+    "javascript-bits.json": "rounded by floating point",
+    "mirrored-start.txt": "mirrored start",
+    "quest-xot.json": "may continue",
+    "rounded-bits.csv": "rounded by floating point",
+    "unsaved-formula.xlsx": "B2 has a formula with no saved value",
 }
 
 
 def read_case(name, **more):
-    options = dict(zip(CASES[name]["options"][::2], CASES[name]["options"][1::2], strict=True))
+    words = [word for word in CASES[name]["options"] if word != "--perfect"]
+    options = dict(zip(words[::2], words[1::2], strict=True))
+    if "--perfect" in CASES[name]["options"]:
+        more |= {"n": None, "perfect": True}
     try:
         found, messages = read(
             str(ROOT / "tests/fixtures" / name),

@@ -77,7 +77,7 @@ def test_types_do_not_depend_on_the_data():
     for name in SCHEMAS:
         assert table("clean", name).dtypes.to_dict() == table("empty", name).dtypes.to_dict()
         (part,) = Path("clean", name).iterdir()
-        assert pq.read_schema(part).metadata[b"discmax.format"] == b"3"
+        assert pq.read_schema(part).metadata[b"discmax.format"] == b"4"
     assert table("clean").max_discs.dtype == "Int64"
     assert table("empty").empty
 

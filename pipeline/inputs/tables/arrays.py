@@ -1,33 +1,8 @@
-"""Read a table that is in memory as columns: plain rows as arrays, and the others one by one."""
-
-from collections.abc import Iterator, Mapping
+"""Helpers for tables that are in memory as Arrow's arrays."""
 
 import pyarrow as pa
 
 from ....solver.rules.notation import Boards, format_boards
-from ..records import Record
-from ..text.bulk import read_columns, stretches, suits
-from .layout import Layout
-
-ONLY_BOARDS = Layout(["board"], {"board": 0})
-
-
-def read_batch(layout: Layout, columns: Mapping[int, pa.Array]) -> Iterator[Record]:
-    """Yield the records of rows without line numbers. `columns` has trimmed text for each used column."""
-
-    def singly(span: slice) -> Iterator[Record]:
-        for row in zip(*(column[span].to_pylist() for column in columns.values()), strict=True):
-            yield layout.read(None, dict(zip(columns, row, strict=True)))
-
-    if not suits(layout):
-        yield from singly(slice(None))
-        return
-    plain, positions = read_columns(layout, columns)
-    for span, is_run in stretches(plain):
-        if is_run:
-            yield positions.cut(span)
-        else:
-            yield from singly(span)
 
 
 def board_column(black: Boards, white: Boards) -> pa.Array:

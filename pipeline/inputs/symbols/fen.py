@@ -1,12 +1,28 @@
 """Edax's FEN: row 8 comes first, p is black, P is white, and a digit is a run of empty squares."""
 
 import re
+from collections.abc import Sequence
 
 from ..records import ParseError, excerpt
 
 CHESS = "this looks like a game of chess, not Othello"
 # This matches the start of "8/8/8/3pP3/3Pp3/8/8/8", also with a row too many or a few too few.
 _LIKE_A_FEN = re.compile(r"(?:[A-Za-z1-8]{1,9}/){5,8}[A-Za-z1-8]")
+
+UNFOLDED_SYMBOLS = "1pP"
+_IN_A_PLACEMENT = "pP12345678/"
+
+
+def unfolded(texts: Sequence[str]) -> list[str]:
+    """Return the texts with a 1 for every empty square, so that all their boards have the same length."""
+    ends = [len(text) - len(text.lstrip(_IN_A_PLACEMENT)) for text in texts]
+    placements = "\n".join([text[:end] for text, end in zip(texts, ends, strict=True)])
+    for run in range(2, 9):
+        placements = placements.replace(str(run), "1" * run)
+    return [
+        placement + text[end:]
+        for placement, text, end in zip(placements.split("\n"), texts, ends, strict=True)
+    ]
 
 
 def recognises(text: str) -> bool:

@@ -6,8 +6,10 @@ from itertools import takewhile
 
 from ....solver.rules.bitboard import PASS
 from ....solver.rules.games import BY_BLACK, BY_WHITE
-from ..annotations.hints import notes_of, with_notes
+from ...support.memo import memoised
+from ..annotations.notes import notes_of, with_notes
 from ..annotations.remarks import Hint, n_in
+from ..batch import Batch, batched
 from ..document import Document, is_comment
 from ..records import Game, Notes, ParseError, Record, attempt, excerpt
 from ..symbols.squares import MOVE, MOVE_FLAGS, is_prose, is_ruler, read_moves
@@ -57,16 +59,26 @@ _MORE_MOVES = re.compile(
 )
 
 
+# This matches a game that is nothing but squares, such as "f5d6c3" or "F5 D6 C3". Most games are.
+PLAIN_GAME = re.compile(r"(?>(?:[a-hA-H][1-8][ ,]?)+)")
+# A lone dash is a pass before a move, as in "f5 - c3" or "9. - c3", and at the end of a numbered pair.
+_DASH_FOR_A_PASS = re.compile(
+    r"((?:[a-h][1-8]|[0-9][.):])\s++)-(?=\s++(?:[0-9]{1,2}\.\s*+)?[a-h][1-8]\b)|([0-9][.):]\s*+[a-h][1-8]\s++)-$",
+    MOVE_FLAGS,
+)
+
+
+@memoised
 def recognises(line: str) -> bool:
     return bool(_TWO_MOVES.search(line[:300]))
 
 
-def read(document: Document) -> Iterator[Record]:
+def read(document: Document) -> Iterator[Batch]:
     title = takewhile(
         lambda each: is_comment(each[1]) or not _is_game(each[1]), document.lines(comments=True)
     )
     return with_notes(
-        _games(document), notes_of([Hint(number, Notes(n=n_in(line))) for number, line in title])
+        batched(_games(document)), notes_of([Hint(number, Notes(n=n_in(line))) for number, line in title])
     )
 
 
@@ -76,7 +88,8 @@ def _is_game(line: str) -> bool:
 
 def _games(document: Document) -> Iterator[Record]:
     first_line, game, notes = 0, "", dict[str, str]()
-    for number, line in document.lines():
+    for number, written in document.lines():
+        line = _with_passes(written)
         if game and (longer := _joined(game, line)):
             game = longer
         elif game and (note := _NOTE.fullmatch(line)) and is_prose(line) and not n_in(line):
@@ -89,7 +102,13 @@ def _games(document: Document) -> Iterator[Record]:
         yield attempt(first_line, _with_names, first_line, game, notes)
 
 
+def _with_passes(text: str) -> str:
+    return _DASH_FOR_A_PASS.sub(r"\1\2pass", text) if "-" in text else text
+
+
 def _with_names(number: int, text: str, notes: dict[str, str]) -> Game:
+    if not notes:
+        return read_game(number, text)
     black, white, event, date = (notes.get(name) or None for name in ("black", "white", "tournament", "year"))
     return read_game(number, text)._replace(black=black, white=white, event=event, date=date)
 
@@ -165,6 +184,9 @@ def _read_signed(number: int | None, text: str) -> Game | None:
 
 
 def read_game(number: int | None, text: str) -> Game:
+    if PLAIN_GAME.fullmatch(text):
+        return Game(number, read_moves(text))
+    text = _with_passes(text)
     if signed := _read_signed(number, text):
         return signed
     name_first = _NAME_FIRST.match(text)

@@ -1,0 +1,147 @@
+"""Read the rows of a table, whatever file it came from, from a list of trimmed texts for each column.
+
+`Layout.read` is the one reader of a row. Rows that differ only in their squares, moves and names are alike,
+so it reads one of each sort, and every row that is like no sound one.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ....solver.rules.notation import START, parse_boards
+from ..alike import FEWEST_TEXTS, Flags, read_alike, squares_in, squares_of
+from ..annotations.remarks import MAY_STATE_A_SIDE
+from ..batch import (
+    Batch,
+    Indices,
+    Statement,
+    batch_of,
+    coded,
+    grouped,
+    interleaved,
+    objects,
+    rows_of,
+    statement_of,
+)
+from ..document import Document
+from ..records import TEXT_FIELDS, Doubt, Game, Record
+from ..symbols.squares import read_moves
+from ..text.transcript import PLAIN_GAME
+from .bitboards import BITS, read_bitboards
+from .layout import LONGEST_IDLE_CELL, MORE_MOVES, REMARK, Layout
+
+Columns = Mapping[int, Sequence[str]]  # by their places in the table
+
+
+class Rows(NamedTuple):
+    """The records of some rows. A doubt ends them, and is about the next row."""
+
+    batch: Batch
+    doubt: Doubt | None = None
+
+    def until_the_doubt(self) -> Iterator[Batch]:
+        yield self.batch
+        if self.doubt:
+            raise self.doubt
+
+
+class TableReader:
+    def __init__(self, layout: Layout, document: Document | None = None) -> None:
+        self._layout, roles = layout, layout.roles
+        # Integers in memory are exact, and a user who names the columns vouches for them.
+        self._rounding = None
+        if document and BITS[0] in roles and not document.choices.columns.keys() & BITS:
+            self._rounding = document.rounding
+        self._texts = {role: at for role, at in roles.items() if role in TEXT_FIELDS}
+        # Free text matters only in a row that has no side, and other boards or games differ in every row.
+        self._remarks = [at for role, at in [*roles.items(), *layout.rivals] if role in ("label", REMARK)]
+        # Each of those columns has the length of the longest cell that can mean nothing.
+        self._other_data = {
+            at: LONGEST_IDLE_CELL for role, at in layout.rivals if role in ("board", "game", MORE_MOVES)
+        }
+        if "game" in roles and ("board" in roles or BITS[0] in roles):
+            self._other_data[roles["game"]] = 0
+        self._settings = [
+            at
+            for role, at in [*roles.items(), *layout.rivals]
+            if role in ("to_move", "n", "rules", "kind", "player")
+        ]
+
+    def read(self, columns: Columns, lines: Indices | None = None) -> Rows:
+        """`columns` has all those that the layout uses."""
+        size = len(next(iter(columns.values())))
+        lines = np.zeros(size, np.int64) if lines is None else lines
+        if self._rounding:
+            self._rounding.add(*(columns[self._layout.roles[role]] for role in BITS))
+        if size < FEWEST_TEXTS:
+            return self._one_by_one(columns, lines, np.arange(size))
+        batch, are_read = self._alike(columns, lines)
+        if are_read.all():
+            return Rows(batch)
+        alike, others = np.flatnonzero(are_read), np.flatnonzero(~are_read)
+        singles, doubt = self._one_by_one(columns, lines, others)
+        if doubt:
+            alike = alike[alike < others[singles.size]]
+        return Rows(interleaved([(alike, batch.take(alike)), (others[: singles.size], singles)]), doubt)
+
+    def _one_by_one(self, columns: Columns, lines: Indices, chosen: Indices) -> Rows:
+        records = []
+        try:
+            for at, line in zip(chosen.tolist(), lines[chosen].tolist(), strict=True):
+                records.append(
+                    self._layout.read(line or None, {place: column[at] for place, column in columns.items()})
+                )
+        except Doubt as doubt:
+            return Rows(batch_of(records), doubt)
+        return Rows(batch_of(records))
+
+    def _alike(self, columns: Columns, lines: Indices) -> tuple[Batch, Flags]:
+        """Return a record for every row, and which of those were really read."""
+        roles = self._layout.roles
+        # An example stands for many rows, so it is read without the cells that differ from row to row.
+        blanks = {*self._texts.values(), *self._remarks, *self._other_data}.difference(self._settings)
+
+        def parse(at: int) -> Record | None:
+            try:
+                return self._layout.read(
+                    None, {place: "" if place in blanks else column[at] for place, column in columns.items()}
+                )
+            except Doubt:  # It is raised again when the rows before this one have been read.
+                return None
+
+        settings = [coded(columns[at])[0] for at in self._settings]
+        if "board" in roles:
+            batch, are_read = read_alike(
+                squares_in(columns[roles["board"]], self._layout.symbols), lines, parse, *settings
+            )
+        elif BITS[0] in roles:
+            black, white = (read_bitboards(columns[roles[role]]) for role in BITS)
+            are_sound = ((black & white) == 0) & (~black != 0) & (~white != 0)
+            batch, are_read = read_alike(squares_of(black, white, are_sound), lines, parse, *settings)
+        else:
+            batch, are_read = _games_alike(columns[roles["game"]], lines, parse, settings)
+        for at, longest in self._other_data.items():
+            are_read &= np.fromiter(map(len, columns[at]), int, len(lines)) <= longest
+        if (lacks_a_side := are_read & batch.column(lambda statement: statement.to_move is None)).any():
+            for at in self._remarks:
+                numbers, texts = coded(columns[at])
+                are_read &= ~(
+                    lacks_a_side & np.array([bool(MAY_STATE_A_SIDE.search(text)) for text in texts])[numbers]
+                )
+        details = {role: objects([text or None for text in columns[at]]) for role, at in self._texts.items()}
+        return batch._replace(details={**batch.details, **details}), are_read
+
+
+def _games_alike(
+    cells: Sequence[str], lines: Indices, parse: Callable[[int], Record | None], settings: Sequence[Indices]
+) -> tuple[Batch, Flags]:
+    are_plain = np.array([bool(PLAIN_GAME.fullmatch(cell)) for cell in cells])
+    groups, firsts = grouped(are_plain, *settings)
+    examples = [parse(at) if are_plain[at] else None for at in firsts.tolist()]
+    statements = [statement_of(each) if isinstance(each, Game) else Statement() for each in examples]
+    black, white = (discs.repeat(len(cells)) for discs in parse_boards([START]))
+    batch = Batch(
+        rows_of(lines, groups, black, white), statements, {"moves": objects(list(map(read_moves, cells)))}
+    )
+    return batch, batch.column(lambda statement: statement.is_game)
