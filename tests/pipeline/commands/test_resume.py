@@ -93,8 +93,8 @@ def test_inputs_that_are_gone_are_named():
 KILLED_WHILE_READING = """
 import os, signal
 from discmax.pipeline.process import main
-from discmax.pipeline.inputs import formats
-formats.read = lambda _: os.kill(os.getpid(), signal.{})
+from discmax.pipeline.inputs import reading
+reading.read_together = lambda *_: os.kill(os.getpid(), signal.{})
 main()
 """
 
