@@ -52,13 +52,18 @@ Plies = Annotated[
     str | None,
     Option(metavar="20|10,30|10-40|all|last", help="Which positions of each game, by moves played."),
 ]
+Empties = Annotated[
+    str | None,
+    Option(metavar="16|0-16", help="Which positions of each game, by empty squares, in place of --plies."),
+]
 ToMove = Annotated[str | None, Option(metavar="black|white", help="The side to move, where a file has none.")]
 Columns = Annotated[
     list[str] | None,
     Option(
         "--column",
         metavar="ROLE=NAME",
-        help="A table's column for board, game, to_move, n, label, black_bits, white_bits, rules or player.",
+        help="A table's column for board, game, to_move, n, label, black_bits, white_bits, rules, player, "
+        "black, white, event or date.",
     ),
 ]
 Symbols = Annotated[
@@ -98,6 +103,7 @@ def solve(
     passes: Passes = False,
     player: Player = None,
     plies: Plies = None,
+    empties: Empties = None,
     to_move: ToMove = None,
     time_limit: TimeLimit = None,
     perfect: Perfect = False,
@@ -126,7 +132,7 @@ def solve(
 
 
 @app.command(
-    epilog=_examples("run boards -n 1-5 -o results", "run games.pgn --perfect --plies 44-60 -o review")
+    epilog=_examples("run boards -n 1-5 -o results", "run games.pgn --perfect --empties 0-16 -o review")
 )
 def run(
     inputs: Annotated[
@@ -137,6 +143,7 @@ def run(
     passes: Passes = False,
     player: Player = None,
     plies: Plies = None,
+    empties: Empties = None,
     to_move: ToMove = None,
     time_limit: TimeLimit = None,
     perfect: Perfect = False,
@@ -145,6 +152,13 @@ def run(
     columns: Columns = None,
     symbols: Symbols = None,
     encoding: Encoding = None,
+    keep: Annotated[
+        list[str] | None,
+        Option(metavar="NAME[:int|:float]", help="Carry this column, tag or property into the tables."),
+    ] = None,
+    reuse: Annotated[
+        list[str] | None, Option(metavar="OTHER_OUT", help="Take answers from this folder of results.")
+    ] = None,
     count_lines: Annotated[
         bool, Option("--count-lines", help="Count the lines that reach the maximum.")
     ] = False,

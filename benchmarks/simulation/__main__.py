@@ -23,9 +23,9 @@ from discmax.pipeline.compute.task_map import TaskMap
 from discmax.pipeline.files import StoragePath
 from discmax.pipeline.files.backend import REQUESTS_AT_ONCE
 from discmax.pipeline.job import context
+from discmax.pipeline.job.chunks import CHUNK_KEYS
 from discmax.pipeline.job.context import Sizes
 from discmax.pipeline.job.publish import DRAFT_FOLDERS
-from discmax.pipeline.job.read import CHUNK_KEYS
 from discmax.pipeline.job.scheduler import RowRange, Scheduler
 from discmax.pipeline.job.search import exchange_tasks
 from discmax.pipeline.store.shuffle import buckets

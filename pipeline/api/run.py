@@ -32,10 +32,13 @@ def run(
     each_move: bool = False,
     count_lines: bool = False,
     plies: NumberChoice | None = None,
+    empties: NumberChoice | None = None,
     to_move: str | None = None,
     columns: Mapping[str, Any] | None = None,
     symbols: Iterable[str | int] | None = None,
     encoding: str | None = None,
+    keep: Iterable[str] | None = None,
+    reuse: PathLike | Iterable[PathLike] | None = None,
     time_limit: float | None = None,
     workers: int | None = None,
     address: str | None = None,
@@ -62,6 +65,7 @@ def estimate(
     out: PathLike,
     n: NumberChoice | None = None,
     *,
+    reuse: PathLike | Iterable[PathLike] | None = None,
     workers: int | None = None,
     address: str | None = None,
     overwrite: bool = False,
@@ -95,11 +99,23 @@ def checked_request(arguments: Mapping[str, Any], settings: Settings | None = No
     workers = parse_workers(arguments.get("workers"))
     overwrite, quiet = (parse_flag(arguments.get(name, False), name) for name in ("overwrite", "quiet"))
     place.check_access()
+    reuse = [] if arguments.get("reuse") is None else _paths(arguments["reuse"])
+    for other in reuse:
+        Folder.with_results(other)
     shown = place.path if place.in_s3 else Path(arguments["out"])
     address = cluster_to_join(arguments.get("address"))
     check_workers_fit(workers, address)
     return Request(
-        inputs, shown, Folder(place), settings, workers, address, overwrite, quiet, clock_at_start=started
+        inputs,
+        shown,
+        Folder(place),
+        settings,
+        workers,
+        address,
+        overwrite,
+        quiet,
+        reuse,
+        clock_at_start=started,
     )
 
 

@@ -12,7 +12,7 @@ from ...solver.questions.columns import Keys
 from ...solver.rules.bitboard import PASS
 from ..inputs.in_memory.asked import Asked, BadBoard
 from ..inputs.in_memory.frames import index_of, listed, read_boards
-from ..job.read import no_origins
+from ..job.origins import no_origins
 from ..options.parsers import NumberChoice, PathLike, parse_flag, parse_workers
 from ..options.settings import Settings
 from ..support.errors import Refused

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from ...solver.questions.records import Questions
 from ..inputs.selection import Selection
-from ..job.read import origins
+from ..job.origins import origins
 from ..options.settings import Settings
 from ..store.answers import answers_of
 from ..support.spreadsheet import csv_line

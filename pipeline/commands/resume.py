@@ -17,7 +17,7 @@ from ..kinds import KINDS
 from ..options.table import keywords_of
 from ..support.errors import Mistaken, Refused
 from ..support.terminal import note, path_from_text
-from ..tables.folder import Folder
+from ..tables.folder import Folder, is_result_folder
 from ..tables.run_log import LastRun, Run, directory_of, is_absolute, read_last_runs
 
 
@@ -63,7 +63,7 @@ def _request_of(run: LastRun, out: str, folder: Folder, changes: Changes) -> Ite
     if not row["inputs"]:
         raise Refused(f"{out} was written from boards in memory; make the same call in Python again")
     inputs = [path_from_text(name, directory) for name in shlex.split(row["inputs"])]
-    if all(map(is_absolute, inputs)):
+    if all(map(is_absolute, [*inputs, *shlex.split(row.get("reuse") or "")])):
         directory = Path.cwd()
     _check_still_there(inputs, directory)
     if row["address"] and not changes.address:  # An address that a file names is never contacted.
@@ -73,6 +73,7 @@ def _request_of(run: LastRun, out: str, folder: Folder, changes: Changes) -> Ite
     ]
     arguments = keywords_of(row) | {
         "inputs": inputs,
+        "reuse": _folders_to_reuse(row, directory),
         "out": out if directory == Path.cwd() else folder.place.path,
         "time_limit": _time_limit(row, changes),
         "workers": changes.workers,
@@ -81,6 +82,16 @@ def _request_of(run: LastRun, out: str, folder: Folder, changes: Changes) -> Ite
     }
     with contextlib.chdir(directory):
         yield replace(checked_request(arguments), is_resumed=True)
+
+
+def _folders_to_reuse(row: Run, directory: Path) -> list[str]:
+    found = []
+    for name in (path_from_text(each, directory) for each in shlex.split(row.get("reuse") or "")):
+        if is_result_folder(StoragePath.of(name if is_absolute(name) else directory / name)):
+            found.append(name)
+        else:
+            note(f"The last run had --reuse {name}, which is no longer there.")
+    return found
 
 
 def _time_limit(row: Run, changes: Changes) -> float | None:

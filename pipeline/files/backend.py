@@ -18,6 +18,7 @@ class DirEntry(NamedTuple):
     kind: EntryType
     size: int = 0
     is_link: bool = False
+    etag: str = ""  # S3 changes this whenever an object's content changes.
 
 
 class Unreachable(Failed):

@@ -31,6 +31,10 @@ def _key(path: str) -> str:
     return "/".join(path.split("/")[3:])
 
 
+def _etag(described: dict[str, Any]) -> str:
+    return str(described.get("ETag", "")).strip('"')
+
+
 class Bucket:
     def __init__(self, name: str, requests: Requests) -> None:
         self._name, self._send, self._send_once = name, requests.send, requests.send_once
@@ -77,9 +81,8 @@ class Bucket:
         name = path.rpartition("/")[2]
         with contextlib.suppress(FileNotFoundError):
             if _key(path):
-                return DirEntry(
-                    name, "file", self._send(path, "head_object", Key=_key(path))["ContentLength"]
-                )
+                head = self._send(path, "head_object", Key=_key(path))
+                return DirEntry(name, "file", head["ContentLength"], etag=_etag(head))
         return DirEntry(name, "folder") if self._has_objects(path) else None
 
     def entries(self, folder: str) -> list[DirEntry]:
@@ -87,7 +90,8 @@ class Bucket:
         for page in self._pages(folder, Delimiter="/"):
             found += [DirEntry(each["Prefix"][start:-1], "folder") for each in page.get("CommonPrefixes", ())]
             found += [
-                DirEntry(each["Key"][start:], "file", each["Size"]) for each in page.get("Contents", ())
+                DirEntry(each["Key"][start:], "file", each["Size"], etag=_etag(each))
+                for each in page.get("Contents", ())
             ]
         # Consoles mark a folder with an empty object of the folder's own name.
         return sorted(entry for entry in found if entry.name or entry.kind == "folder")

@@ -59,7 +59,8 @@ class Batch(NamedTuple):
 
     rows: NDArray[np.void]  # Each is a ROW, whose `statement` is an index into `statements`.
     statements: Sequence[Statement]
-    # These are `moves` and the TEXT_FIELDS, with None where a record has none. A column may be left out.
+    # These are `moves`, the TEXT_FIELDS and the keys of `--keep`, with None where a record has no such value.
+    # A column may be left out.
     details: Mapping[str, Objects] = {}
 
     @property
@@ -78,6 +79,9 @@ class Batch(NamedTuple):
     def lengths(self, name: str) -> Indices:
         """Return the length of each record's text in that column of `details`."""
         return np.array([len(text or "") for text in self.details[name].tolist()], np.int64)
+
+    def with_details(self, details: Mapping[str, Objects]) -> "Batch":
+        return Batch(self.rows, self.statements, {**self.details, **details})
 
     def restated(self, change: Callable[[Statement], Statement]) -> "Batch":
         return Batch(self.rows, [change(each) for each in self.statements], self.details)
@@ -138,6 +142,9 @@ def batch_of(records: Sequence[Record]) -> Batch:
         column = [getattr(record, name, None) for record in records]
         if name == "moves" or any(column):
             details[name] = objects(column)
+    kept = [getattr(record, "kept", {}) for record in records]
+    for key in set[str]().union(*filter(None, kept)):
+        details[key] = objects([each.get(key) or None for each in kept])
     rows = rows_of(lines, numbers, *parse_cells(np.frombuffer(boards.encode(), np.uint8)))
     return Batch(rows, [Statement(*each) for each in distinct], details)
 
@@ -168,10 +175,10 @@ def batched(items: Iterable[Record | Batch]) -> Iterator[Batch]:
 
 def _characters_in(record: Record) -> int:
     if isinstance(record, Position):
-        return len(record.label or "")
+        return len(record.label or "") + sum(map(len, record.kept.values()))
     if isinstance(record, BadRecord):
         return 0
-    return sum(map(len, filter(None, _texts_of_game(record))))
+    return sum(map(len, filter(None, (*_texts_of_game(record), *record.kept.values()))))
 
 
 def joined(batches: Sequence[Batch]) -> Batch:

@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 from ..kinds import KINDS
 from ..options.settings import Settings
-from ..options.table import PASSES, PLAYER, PLIES, TO_MOVE, N, Option
+from ..options.table import EMPTIES, PASSES, PLAYER, PLIES, TO_MOVE, N, Option
 from ..support.wording import either, joined_by, worded
 from .batch import Statement
 from .records import ParseError, read_n
 
 LACKS = {PLIES: "a game is not a position", TO_MOVE: "the side to move is not given", N: "N is not given"}
-_EXAMPLES = {PLIES: " (20, all or last, say)"}
+_EXAMPLES = {PLIES: worded(" (20, all or last, say) or {}", EMPTIES.name)}
 _ANTI = "this is a game of anti-Othello, in which the fewest discs win, so perfect play does not judge it"
 
 
@@ -61,7 +61,7 @@ def verdict_on(statement: Statement, settings: Settings) -> Verdict:
 
 def _options_lacking(statement: Statement, settings: Settings) -> tuple[Option, ...]:
     lacking = {
-        PLIES: statement.is_game and settings.plies is None,
+        PLIES: statement.is_game and settings.game_positions is None,
         TO_MOVE: statement.to_move is None,
         N: statement.n is None and settings.n is None,
     }

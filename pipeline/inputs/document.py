@@ -4,7 +4,7 @@ import codecs
 import io
 import re
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -15,6 +15,7 @@ import webencodings
 
 from ..options.reading_choices import Choices
 from .encodings import encoding_of
+from .fields import Fields, Picker
 from .records import ParseError
 from .symbols.rounding import RoundingCheck
 from .symbols.squares import SPREADSHEET_ERROR
@@ -55,6 +56,7 @@ class Document:
     starts_as_json: bool = False
     format: str | None = None
     columns: str | None = None
+    fields: Fields = field(default_factory=Fields)
     rounding: RoundingCheck = field(default_factory=RoundingCheck)
 
     @classmethod
@@ -62,6 +64,9 @@ class Document:
         data = io.BytesIO()
         data.writelines(line.encode(errors="replace") for line in lines)
         return cls(name, lambda: io.BytesIO(data.getvalue()), choices=choices, encoding="utf-8")
+
+    def picker(self, used: Collection[str]) -> Picker:
+        return Picker(self.choices.keep, self.fields, used)
 
     @property
     def suffix(self) -> str:

@@ -129,6 +129,7 @@ def _read_loose_boards(whole: Document) -> Iterator[Batch]:
         if votes[reader] == len(lines):
             break
     if votes[reader := max(votes, key=votes.__getitem__)]:
+        document.fields = whole.fields
         batches = _read_with(reader, document)
         whole.format = document.format
         return batches
@@ -155,6 +156,7 @@ def _read_workbook(document: Document) -> Iterator[Batch]:
 
     found, hints = [], []
     for sheet in xlsx.sheets(document):
+        sheet.fields = document.fields
         hints_in_title = hint_in(1, sheet.name, is_comment=True)
         try:
             found.append((sheet, _read_text(sheet), hints_in_title))

@@ -1,9 +1,8 @@
 """Turn a source into the document that a reader takes."""
 
-import contextlib
 from collections.abc import Mapping
 
-from ..files import StoragePath
+from ..files import DirEntry, StoragePath
 from ..options.reading_choices import Choices
 from . import archives
 from .document import Document, Opener
@@ -70,12 +69,17 @@ class Documents:
 
     def _name_lists_in_folder(self, folder: StoragePath) -> Mapping[str, Opener]:
         if folder not in self._name_lists:
-            self._name_lists[folder] = {}
-            with contextlib.suppress(PermissionError):
-                for entry in folder.entries():
-                    name = archives.inner_name(entry.name)
-                    if entry.kind == "file" and name[:1] != "." and name.lower().endswith(NAME_LISTS):
-                        self._name_lists[folder][name] = archives.unpacking(
-                            entry.name, (folder / entry.name).open
-                        )
+            self._name_lists[folder] = {
+                archives.inner_name(entry.name): archives.unpacking(entry.name, (folder / entry.name).open)
+                for entry in name_lists_in(folder)
+            }
         return self._name_lists[folder]
+
+
+def name_lists_in(folder: StoragePath) -> list[DirEntry]:
+    """Return the folder's lists of WTHOR's players and tournaments."""
+    try:
+        files = [entry for entry in folder.entries() if entry.kind == "file" and entry.name[:1] != "."]
+    except PermissionError:
+        return []
+    return [entry for entry in files if archives.inner_name(entry.name).lower().endswith(NAME_LISTS)]

@@ -31,9 +31,10 @@ def portions_of(sources: Sequence[Source], settings: Settings, rows: int) -> lis
     portions: list[list[Source]] = []
     room = 0
     for source, records in (piece for whole in sources for piece in _pieces(whole, most, settings)):
-        if records > room:
+        # A piece of a file goes alone, so that a rerun can read that file without its neighbours.
+        if records > room or source.row_groups:
             portions.append([])
-            room = most
+            room = 0 if source.row_groups else most
         portions[-1].append(source)
         room -= records
     return portions

@@ -4,11 +4,12 @@ import contextlib
 import functools
 import io
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from ..options.keep import TEXT
 from ..options.settings import Settings
 from ..options.table import Option
 from ..support.errors import Mistaken
@@ -20,8 +21,9 @@ from .batch import Batch, Statement, batch_of
 from .checks import Mismatch, Verdict, verdict_on
 from .document import Document
 from .file_filter import Handling
+from .kept_numbers import with_numbers
 from .opening import Documents
-from .partitions import notes_in
+from .partitions import details_in, notes_in, with_details
 from .records import MAX_TEXT_LENGTH, TEXT_FIELDS, Doubt, Empty, OfAnotherKind, ParseError
 from .small_files import read_together
 from .sources import Source
@@ -54,7 +56,7 @@ class Checked(NamedTuple):
     first_record: int
     batch: Batch
     errors: Sequence[ErrorRow] = ()
-    characters: int = 0  # in its labels and names
+    characters: int = 0  # in its labels, names and kept values
 
 
 class OtherQuestion(Mistaken):
@@ -80,7 +82,11 @@ def read_sources(
 
 class _Reader:
     def __init__(self, settings: Settings, tally: Tally) -> None:
-        self._tally = tally
+        self._tally, self._choices = tally, settings.choices
+        self._kept_numbers = [kept for kept in settings.choices.keep if kept.type != TEXT]
+        # This has the columns of text, each with the name by which an error calls it.
+        self._texts = {name: name for name in TEXT_FIELDS}
+        self._texts |= {kept.key: kept.name for kept in settings.choices.keep}
         # The files of a folder mostly state the same, so their verdicts are kept.
         self._verdict_on = functools.lru_cache(1024)(functools.partial(verdict_on, settings=settings))
 
@@ -95,10 +101,11 @@ class _Reader:
                 batches = formats.read(document)
             else:
                 document, batches = _READ_TOGETHER, iter([batch])
-            notes = notes_in(
-                name.rpartition("/")[0], tuple(document.choices.columns), document.choices.symbols
-            )
+            folder = name.rpartition("/")[0]
+            notes = notes_in(folder, tuple(self._choices.columns), self._choices.symbols)
             batches = with_notes(batches, notes, "its folder's name")
+            if details := details_in(folder, self._choices, self._tally.fields):
+                batches = (with_details(each, details) for each in batches)
             for each in self.checked(name, source.first_record, batches):
                 has_records = True
                 yield each
@@ -112,14 +119,20 @@ class _Reader:
             options = (error.option,) if isinstance(error, Doubt) else ()
             yield _failure(ErrorRow(name, None, error.line, worded("{}{}", str(error), part), options))
         except OSError as error:
+            self._tally.unreadable += 1
             yield _failure(ErrorRow(name, None, None, f"cannot be read: {error.strerror}"))
+        if document:
+            self._tally.fields.add(document.fields)
         if document and has_records and source.first_record == 1:
             self._tally.count(document)
 
     def checked(self, name: str, first_record: int, batches: Iterable[Batch]) -> Iterator[Checked]:
         told: set[tuple[Option, ...]] = set()
         for batch in batches:
-            batch, characters = _without_long_texts(batch)
+            batch, characters = _without_long_texts(batch, self._texts)
+            for kept in self._kept_numbers:
+                if kept.key in batch.details:
+                    batch = with_numbers(batch, kept)
             verdicts = [self._verdict_on(statement) for statement in batch.statements]
             errors = []
             if any(each.statement.error or each.mismatch for each in verdicts):
@@ -147,19 +160,19 @@ def _failure(error: ErrorRow) -> Checked:
     return Checked(error.source, 0, _NO_RECORDS, [error])
 
 
-def _without_long_texts(batch: Batch) -> tuple[Batch, int]:
+def _without_long_texts(batch: Batch, texts: Mapping[str, str]) -> tuple[Batch, int]:
     """Make an error of each record that has too long a text. Also return the characters that are left."""
     characters = 0
-    for name in TEXT_FIELDS:
-        if name not in batch.details:
+    for key, name in texts.items():
+        if key not in batch.details:
             continue
-        lengths = batch.lengths(name)
+        lengths = batch.lengths(key)
         if (too_long := lengths > MAX_TEXT_LENGTH).any():
             error = Statement(error=f"its {name} is longer than {MAX_TEXT_LENGTH:,} characters")
             batch = batch.restated_by(
                 lambda own, is_long, error=error: error if is_long and not own.error else own, too_long
             )
-            batch.details[name][too_long] = None  # That frees its memory.
+            batch.details[key][too_long] = None  # That frees its memory.
         characters += int(lengths[~too_long].sum())
     return batch, characters
 

@@ -1,15 +1,16 @@
 """One record as a reader finds it, and the ways in which reading can fail."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple, ParamSpec, TypeVar
 
 from ...solver.questions.records import MAX_N
 from ...solver.rules.notation import START, Side
+from ..options.reading_choices import GAME_TEXTS
 from ..options.table import Option
 
-MAX_TEXT_LENGTH = 10_000  # characters, of each of a record's TEXT_FIELDS
-TEXT_FIELDS = ("label", "black", "white", "event", "date")
+MAX_TEXT_LENGTH = 10_000  # characters, of each of a record's TEXT_FIELDS and kept values
+TEXT_FIELDS = ("label", *GAME_TEXTS, "result")
 
 
 class Unsure(NamedTuple):
@@ -44,6 +45,7 @@ class Position(NamedTuple):
     unsure: Unsure | None = None
     usual_side: Side | None = None  # the format's default, if no option gives a side
     in_digits: bool = False  # Digits were read as 0 empty, 1 black and 2 white, though nothing said so.
+    kept: Mapping[str, str] = {}  # by the keys of `--keep`
 
 
 class Game(NamedTuple):
@@ -61,6 +63,8 @@ class Game(NamedTuple):
     player: Side | None = None
     kind: str | None = None
     is_anti: bool = False  # In anti-Othello, the player with the fewest discs wins.
+    result: str | None = None  # as `symbols/results.py` reads it
+    kept: Mapping[str, str] = {}
 
 
 class BadRecord(NamedTuple):

@@ -22,8 +22,9 @@ from ...solver.rules.games import (
 from ...solver.rules.notation import MOVE_NAMES, SIDES, START, Boards, format_boards, parse_boards
 from ..kinds import number_of
 from ..kinds.kind import Kind
-from ..options.settings import Settings
-from ..options.table import PLIES
+from ..options.keep import TEXT
+from ..options.settings import GamePositions, Settings
+from ..options.table import EMPTIES, PLIES
 from ..plain_rules import legal_moves
 from ..support.errors import Mistaken
 from ..support.wording import either, worded
@@ -76,6 +77,7 @@ class Selection:
     games: Indices = field(default_factory=lambda: np.zeros(0, np.int64))  # the entries of the sound ones
     replays: Replays = field(default_factory=lambda: np.zeros(0, REPLAY))  # one for each of `games`
     short_games: int = 0  # These end before a ply that was asked for.
+    are_anti: NDArray[np.bool_] = field(default_factory=lambda: np.zeros(0, bool))  # for each of `games`
     error_rows: list[ErrorRow] = field(default_factory=list)
 
     def moves_to_prove(self, kind: Kind) -> Boards:
@@ -102,7 +104,7 @@ class TooDeep(Mistaken):
         some_limit = either("--time-limit SECONDS", "a time_limit")
         no_limit = either("--time-limit inf", "time_limit=math.inf")
         template = "{}, {}. Of games, try {}. With {} such a position gets bounds, and {} lifts the limit"
-        super().__init__(worded(template, place, self.cause, PLIES.given("40-60"), some_limit, no_limit))
+        super().__init__(worded(template, place, self.cause, EMPTIES.given("0-20"), some_limit, no_limit))
 
 
 def select(sources: Iterable[Source], settings: Settings, tally: Tally | None = None) -> Iterator[Selection]:
@@ -160,9 +162,9 @@ def _weights(batch: Batch, settings: Settings) -> Indices:
         lambda each: settings.rows_per_game if each.is_game else settings.rows_per_position, np.int64
     )
     characters = np.zeros(batch.size, np.int64)
-    for name in batch.details.keys() & TEXT_FIELDS:
-        # A label is repeated in each of its record's rows.
-        characters += batch.lengths(name) * rows if name == "label" else batch.lengths(name)
+    in_every_row = ["label", *(kept.key for kept in settings.choices.keep if kept.type == TEXT)]
+    for name in batch.details.keys() & {*TEXT_FIELDS, *in_every_row}:
+        characters += batch.lengths(name) * rows if name in in_every_row else batch.lengths(name)
     return np.asarray(
         rows
         + characters // BYTES_PER_ROW
@@ -249,18 +251,32 @@ def _select(
         *_for_each_n(rows, batch.column(lambda each: int(each.n or 0), np.uint8), settings),
         games,
         replays,
-        int((replays["moves"] < settings.plies.needs).sum()) if settings.plies else 0,
+        _count_short(replays, settings.game_positions),
+        batch.column(lambda each: each.is_anti)[games],
         [error for _, error in sorted(errors, key=lambda each: each[0])],
     )
 
 
+def _empties_at_the_start(replays: Replays) -> Indices:
+    """Each move fills one square, so this gives the empty squares at every ply."""
+    return np.asarray(np.bitwise_count(~(replays["black"][:, 0] | replays["white"][:, 0])), np.int64)
+
+
+def _count_short(replays: Replays, wanted: GamePositions | None) -> int:
+    if not wanted or wanted.is_all or not wanted.numbers:
+        return 0
+    if wanted.option == PLIES:
+        return int((replays["moves"] < max(wanted.numbers)).sum())
+    return int((_empties_at_the_start(replays) - replays["moves"] > min(wanted.numbers)).sum())
+
+
 def _pick_plies(entries: NDArray[np.int64], replays: Replays, settings: Settings) -> NDArray[np.void]:
-    if not settings.plies:
+    if not (wanted := settings.game_positions):
         return np.zeros(0, _ROW)
-    counts, last = np.arange(MAX_MOVES + 1), replays["moves"][:, None]
+    plies, last = np.arange(MAX_MOVES + 1), replays["moves"][:, None]
+    numbers = plies if wanted.option == PLIES else _empties_at_the_start(replays)[:, None] - plies
     game, ply = np.nonzero(
-        (np.isin(counts, settings.plies.numbers) & (counts <= last))
-        | (settings.plies.last & (counts == last))
+        (np.isin(numbers, wanted.numbers) & (plies <= last)) | (wanted.last & (plies == last))
     )
     rows = np.zeros(len(game), _ROW)
     rows["entry"], rows["ply"] = entries[game], ply

@@ -17,9 +17,9 @@ _FILES_AT_ONCE, _LARGEST_FILE = 1024, 2000
 
 def read_together(sources: Iterable[Source], choices: Choices) -> Iterator[tuple[Source, Batch | None]]:
     """Yield each source with its records, or with None if it is still to be read."""
-    remaining = iter(sources)
+    remaining, is_usual = iter(sources), choices == Choices(keep=choices.keep)
     while group := list(islice(remaining, _FILES_AT_ONCE)):
-        texts = [_plain_lines(source) if choices == Choices() else [] for source in group]
+        texts = [_plain_lines(source) if is_usual else [] for source in group]
         if not any(texts):
             yield from ((source, None) for source in group)
             continue

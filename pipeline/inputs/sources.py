@@ -5,6 +5,7 @@ import io
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 from typing import BinaryIO, NamedTuple
 
 from ..files import DirEntry, StoragePath
@@ -20,7 +21,7 @@ IsResultFolder = Callable[[StoragePath, Sequence[DirEntry]], bool]
 
 
 class Source(NamedTuple):
-    name: str  # as typed, plus the path below
+    name: str  # as `tidied` writes the argument, plus the path below
     place: StoragePath
     size: int = 0
     real: str = ""  # the same for every spelling of the path
@@ -29,6 +30,7 @@ class Source(NamedTuple):
     handling: Handling = Handling.READ
     row_groups: range | None = None  # if only these are to be read
     first_record: int = 1
+    etag: str = ""  # of `place`, in S3
 
     def open(self) -> BinaryIO:
         if self is STANDARD_INPUT:
@@ -85,7 +87,7 @@ def _sources_named(typed: str, is_result_folder: IsResultFolder) -> list[Source]
         raise Refused(f"{typed} does not exist")
     if entry.kind != "folder":
         is_stream = entry.kind == "special" or place.path.startswith(STREAMS)
-        return [Source(typed, place, entry.size, place.real().path, is_stream)]
+        return [Source(tidied(typed), place, entry.size, place.real().path, is_stream, etag=entry.etag)]
     entries = _entries(place)
     if is_result_folder(place, entries or []):
         raise Refused(f"{typed} holds discmax's results, not its input")
@@ -95,6 +97,12 @@ def _sources_named(typed: str, is_result_folder: IsResultFolder) -> list[Source]
         for folder in (above := above.parent, above / "metadata"):
             refuse_versioned_table(folder.path, _entries(folder) or [])
     return sorted(_walk(typed, place, entries, is_result_folder), key=lambda source: source.name)
+
+
+def tidied(typed: str) -> str:
+    """Spell a path in one way, so that ./games/ and games give the same `source`."""
+    place = StoragePath.of(typed)
+    return place.path if place.in_s3 else str(PurePosixPath(typed))
 
 
 def refuse_pattern(missing: str) -> None:
@@ -112,7 +120,7 @@ def _entries(folder: StoragePath) -> list[DirEntry] | None:
 def _walk(
     typed: str, top: StoragePath, top_entries: list[DirEntry] | None, is_result_folder: IsResultFolder
 ) -> Iterator[Source]:
-    visited, waiting = set[StoragePath](), [(typed.removesuffix("/"), top, top.real())]
+    visited, waiting = set[StoragePath](), [(tidied(typed), top, top.real())]
     while waiting:
         name, folder, real = waiting.pop()
         if real in visited:  # Links can form loops.
@@ -123,12 +131,18 @@ def _walk(
             yield Source(name, folder, 0, real.path)  # Reading it will fail, which gives the error its row.
         elif not is_result_folder(folder, entries):
             for entry, handling in reversed(list(filter_files(name, entries))):
-                below, place = f"{name}/{entry.name}", folder / entry.name
+                below, place = _below(name, entry.name), folder / entry.name
                 identity = place.real() if entry.is_link else real / entry.name
                 if entry.kind == "folder":
                     waiting.append((below, place, identity))
                 else:
-                    yield Source(below, place, entry.size, identity.path, handling=handling)
+                    yield Source(below, place, entry.size, identity.path, handling=handling, etag=entry.etag)
+
+
+def _below(folder: str, name: str) -> str:
+    if folder == ".":
+        return name
+    return f"/{name}" if folder == "/" else f"{folder}/{name}"
 
 
 def with_members(source: Source) -> list[Source]:
@@ -159,6 +173,13 @@ def with_members(source: Source) -> list[Source]:
             else:
                 name, real = (f"{each}/{folder}{entry.name}" for each in (source.name, source.real))
                 members.append(
-                    Source(name, source.place, entry.size, real, False, folder + entry.name, handling)
+                    source._replace(
+                        name=name,
+                        size=entry.size,
+                        real=real,
+                        is_stream=False,
+                        member=folder + entry.name,
+                        handling=handling,
+                    )
                 )
     return sorted(members, key=lambda member: member.name) or [source]

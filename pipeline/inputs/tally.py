@@ -3,10 +3,11 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from ..options.table import ENCODING, TO_MOVE
+from ..options.table import ENCODING, KEEP, TO_MOVE
 from ..support.terminal import counted
 from ..support.wording import worded
 from .document import Document
+from .fields import Fields, listed
 
 _CHOICES_SHOWN = 5
 
@@ -19,6 +20,8 @@ class Tally:
     took_side: int = 0  # records that took their side from --to-move
     kept_side: int = 0  # records that kept their own side against --to-move
     skipped: set[str] = field(default_factory=set)  # files that turned out to be something else
+    unreadable: int = 0  # files that could not be read, and may be readable another time
+    fields: Fields = field(default_factory=Fields)
 
     def count(self, document: Document) -> None:
         """Note how a file that had records was read."""
@@ -36,6 +39,8 @@ class Tally:
         self.took_side += other.took_side
         self.kept_side += other.kept_side
         self.skipped |= other.skipped
+        self.unreadable += other.unreadable
+        self.fields.add(other.fields)
 
     def lines(self, to_move: str | None) -> list[str]:
         formats = ", ".join(
@@ -49,6 +54,14 @@ class Tally:
         lines += [f"Columns in {counted(files, 'file')}: {choice}." for choice, files in choices]
         if len(self.columns) > len(choices):
             lines.append(f"There are {len(self.columns):,} choices of columns in all.")
+        if self.fields.left_out:
+            lines.append(
+                worded(
+                    "Left out: {}. {} carries one into the tables.",
+                    listed(sorted(self.fields.left_out)),
+                    KEEP.name,
+                )
+            )
         if to_move:
             lines.append(
                 worded(

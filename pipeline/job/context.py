@@ -1,6 +1,7 @@
 """What the stages of one run share."""
 
 import contextlib
+import shlex
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -15,20 +16,23 @@ from ..store.shuffle import ScratchFiles
 from ..support.compiling import announcing_compilation
 from ..support.interrupts import Interrupts
 from ..support.progress import Progress
-from ..support.terminal import note
+from ..support.terminal import note, path_text
 from ..tables.folder import Folder
 from ..tables.run_log import RunLog
 from .request import Request
 
+T = TypeVar("T")
 R = TypeVar("R")
 
 ERRORS_SHOWN = 5  # in the summary
 _TITLES = {
+    "compare": "Looking for changes",
     "read": "Reading the input",
     "scan": "Reading the old tables",
     "lookup": "Looking up answers",
     "migrate": "Migrating stored answers",
     "repair": "Checking stored answers",
+    "reuse": "Taking answers from other folders",
     "merge": "Merging scratch files",
     "commit": "Putting the tables in place",
     "compact": "Gathering answers",
@@ -57,6 +61,7 @@ class TaskContext:
     scratch: StoragePath  # for the files through which each stage feeds the next
     store: StoragePath  # where new answers go
     checkpoints: StoragePath
+    index: StoragePath
     sizes: Sizes
     largest_n: int = MAX_N  # among the questions that need search, once they are known
 
@@ -89,6 +94,13 @@ class Job:
         """Return, for each range, the few files from which a task reads it."""
         return files.gathered(self.context.scratch, names, wanted, partial(self.pool.map, "merge"))
 
+    def each(self, stage: str, items: Sequence[T]) -> Iterator[T]:
+        """Go through some items in this process, showing the progress."""
+        for done, item in enumerate(items):
+            self.interrupts.check()
+            self.progress.show(_TITLES[stage], done, len(items), "file")
+            yield item
+
     def expect(self, rows: int) -> None:
         """Take note that the job has at least this many rows, which may make it a large job."""
         self.pool.is_large_job |= rows > self.context.sizes.small_job
@@ -108,9 +120,12 @@ def open_job(request: Request, interrupts: Interrupts, elsewhere: StoragePath | 
     With `elsewhere`, all that tasks write goes there, and not into the output folder.
     """
     folder = Folder(elsewhere) if elsewhere else request.folder
-    context = TaskContext(request.settings, folder.own_scratch, folder.answers, folder.checkpoints, SIZES)
-    places = [folder.place, request.folder.place, *map(StoragePath.of, request.inputs)]
+    context = TaskContext(
+        request.settings, folder.own_scratch, folder.answers, folder.checkpoints, folder.index, SIZES
+    )
+    places = [folder.place, request.folder.place, *map(StoragePath.of, [*request.inputs, *request.reuse])]
     options = request.settings.recorded | {"address": request.address, "search": SOURCE_DIGEST}
+    options["reuse"] = shlex.join(map(path_text, request.reuse)) or None
     log = RunLog(request.folder, request.inputs, options, request.overwrite)
     with contextlib.closing(Progress(request.quiet)) as progress, announcing_compilation(request.quiet):
         pool = WorkerPool(

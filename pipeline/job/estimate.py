@@ -24,9 +24,10 @@ from ..support.wording import for_the_caller
 from ..tables.state import inspect_folder
 from .context import Job, open_job
 from .guard import refuse_accidental_drops, refuse_other_options
-from .lookup import complete_the_store, look_up_answers
-from .read import read_input
+from .lookup import complete_the_store
+from .plan import plan_job
 from .request import Request
+from .reuse import reuse_answers
 from .sample import Sample, band_of, draw, n_of, name_of_band, strata
 from .search_worker import batches_of, search_batch
 
@@ -36,7 +37,7 @@ _SECONDS_PER_QUESTION = 1.0, 4.0  # The more strata there are, the nearer the li
 _SIGMAS_BELOW, _SIGMAS_ABOVE = 2.0, 3.0
 _SLACK_BELOW, _SLACK_ABOVE = 1.2, 1.3  # A machine's speed varies, and its workers share its caches.
 # These are sizes on disk, in stored answers: of a question with its `moves`, and of a row of `positions`.
-_PER_QUESTION, _PER_ROW = 1.7, 0.8
+_PER_QUESTION, _PER_ROW = 2.0, 0.8
 _SCRATCH_PER_QUESTION = 4.0
 _BYTES_PER_ANSWER = 60  # where the sample is too small to tell
 
@@ -117,9 +118,9 @@ def estimated(request: Request, interrupts: Interrupts) -> Estimate:
     ):
         state = inspect_folder(request.folder)
         refuse_other_options(request, state)
-        plan = look_up_answers(job, state, read_input(job, state))
+        plan = plan_job(job, state)
         refuse_accidental_drops(request, state, plan)
-        plan = complete_the_store(job, state, plan)
+        plan = reuse_answers(job, complete_the_store(job, state, plan))
         sample = draw(job, plan.to_search.ranges)
         job.pool.stop_workers()
         timings, answers, checkpoints = _time_sample(job, sample)
@@ -132,8 +133,10 @@ def estimated(request: Request, interrupts: Interrupts) -> Estimate:
         len(encode_blocks(checkpoints, block_rows=CHECKPOINT_BLOCK_ROWS)) if len(checkpoints) else 0
     )
     saved = sampled_bytes / max(len(timings), 1) * sample.sizes.total()
-    copies = 2 if state.rows else 1  # The old files stay until the new ones are written.
-    peak = stored * copies + answer_bytes * _SCRATCH_PER_QUESTION * plan.questions
+    share_written = plan.reading.rows_read / max(plan.reading.rows, 1)
+    peak = stored + share_written * answer_bytes * _SCRATCH_PER_QUESTION * plan.questions
+    if state.rows:  # The old files stay until the new ones are written.
+        peak += share_written * stored
     old_checkpoints = sum(entry.size for entry in request.folder.checkpoints.entries())
     return Estimate(
         positions=plan.reading.rows,
@@ -155,7 +158,8 @@ def estimated(request: Request, interrupts: Interrupts) -> Estimate:
 def _time_sample(job: Job, sample: Sample) -> tuple[pd.DataFrame, pa.Table, pa.Table]:
     """Search the sample. Return each searched question's stratum and seconds, the answers and checkpoints."""
     settings = job.context.settings
-    settings.kind.search.prepare(settings, int(values(sample.rows, "n").max(initial=0)))
+    if len(sample.rows):
+        settings.kind.search.prepare(settings, int(values(sample.rows, "n").max(initial=0)))
     goal, deadline = settings.goal, time.monotonic() + SECONDS_OF_SEARCH
     most = np.clip(4 * SECONDS_OF_SEARCH / max(len(sample.sizes), 1), *_SECONDS_PER_QUESTION)
     timings = [pd.DataFrame({"stratum": np.zeros(0, int), "seconds": 0.0, "cut_short": False})]

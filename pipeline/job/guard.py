@@ -9,8 +9,8 @@ import pyarrow as pa
 from ..files import StoragePath
 from ..inputs.reading import ErrorRow
 from ..options.parsers import parse_n
-from ..options.settings import GamePositions, Settings, parse_plies
-from ..options.table import COLUMN, OVERWRITE, PLIES, SYMBOLS, TO_MOVE, N, recorded_as_given
+from ..options.settings import GamePositions, Settings, game_positions_in
+from ..options.table import COLUMN, EMPTIES, KEEP, OVERWRITE, PLIES, SYMBOLS, TO_MOVE, N, recorded_as_given
 from ..support.errors import Damaged, Mistaken, Refused
 from ..support.terminal import counted, path_text
 from ..support.wording import joined_by, worded
@@ -25,7 +25,7 @@ _CHANGES = {
     "kind": ("the kind of question was", ""),
     "rules": ("the rules were", ""),
     "player": ("the player was", "the side to move"),
-    **{each.keyword: (worded("{} was", each.name), "not given") for each in (TO_MOVE, COLUMN, SYMBOLS)},
+    **{each.keyword: (worded("{} was", each.name), "not given") for each in (TO_MOVE, COLUMN, SYMBOLS, KEEP)},
 }
 
 
@@ -42,24 +42,27 @@ def refuse_other_options(request: Request, state: FolderState) -> None:
     `refuse_accidental_drops` finds all this too, but only when it has seen every row.
     """
     settings, parts = request.settings, [part for part in state.parts_of("positions") if part.rows]
-    columns = ["kind", "rules", "n", "plies"]
+    columns = ["kind", "rules", "n", "plies", "empties"]
     runs = _runs_behind_the_tables(state)
     is_as_before = all(run[name] == settings.recorded[name] for run in runs for name in columns)
     if request.overwrite or is_as_before or not parts:
         return
     try:
-        rows = pa.concat_tables(request.folder.read(parts[0], ["kind", "rules", "n", "ply"]))
+        rows = pa.concat_tables(request.folder.read(parts[0], ["kind", "rules", "n", "ply", "empties"]))
     except Damaged:
         return
     first_row = rows[:1].to_pylist()[0]
-    n, plies = (set(rows[name].unique().drop_null().to_pylist()) for name in ("n", "ply"))
+    of_games = rows.filter(rows["ply"].is_valid())
+    n, plies, empties = (
+        set(each.unique().to_pylist()) for each in (rows["n"], of_games["ply"], of_games["empties"])
+    )
     reasons = [
         *_changed_options({name: first_row[name] for name in ("kind", "rules")}, settings),
         *_narrower_n(n, settings),
     ]
     # With `last`, only the input shows which plies are asked.
-    if settings.plies and not settings.plies.last:
-        reasons += _narrower_plies(plies, runs, settings)
+    if settings.game_positions and not settings.game_positions.last:
+        reasons += _fewer_game_positions(plies, empties, runs, settings)
     if reasons:
         raise _would_drop(request, reasons[0])
 
@@ -90,7 +93,7 @@ def _runs_behind_the_tables(state: FolderState) -> list[Run]:
 class _Guard:
     def __init__(self, request: Request, state: FolderState, plan: JobPlan) -> None:
         self._request, self._out, self._plan = request, request.folder.place, plan
-        self._sources, self._runs = plan.reading.sources.files, _runs_behind_the_tables(state)
+        self._sources, self._runs = plan.input.files.sources, _runs_behind_the_tables(state)
         self._directories = {directory_of(run, request.folder) for run in self._runs}
         # Without a sound `positions` the other tables are still guarded, and any file may have had rows.
         written = max((run["exact"] + run["no_line"] + run["bounded"] for run in self._runs), default=0)
@@ -155,11 +158,9 @@ class _Guard:
         return error.record is None and self._real_paths[error.source] in self._files_losing_rows
 
     def _refuse_forgotten_options(self, error: ErrorRow) -> None:
+        options = (*error.options, EMPTIES) if PLIES in error.options else error.options
         given = {
-            option: run[option.keyword]
-            for run in self._runs
-            for option in error.options
-            if run[option.keyword]
+            option: run[option.keyword] for run in self._runs for option in options if run[option.keyword]
         }
         if not given and (self._runs or not error.options):
             return
@@ -181,7 +182,7 @@ class _Guard:
             yield from self._sources_left_out()
             if settings.n is None and any(run["n"] for run in self._runs):
                 yield from (_Reason(f"N={n} is no longer asked") for n in sorted(plan.unasked.n))
-            yield from _narrower_plies(plan.unasked.plies, self._runs, settings)
+            yield from _fewer_game_positions(plan.unasked.plies, plan.unasked.empties, self._runs, settings)
         yield from _narrower_n(plan.old_n | self._largest_n_of_unknown_rows(), settings)
 
     def _largest_n_of_unknown_rows(self) -> set[int]:
@@ -221,10 +222,23 @@ def _narrower_n(in_old_rows: Set[int], settings: Settings) -> Iterator[_Reason]:
         yield _Reason(narrower.reason, N.given(narrower.wide_enough))
 
 
-def _narrower_plies(in_old_rows: Set[int], runs: Sequence[Run], settings: Settings) -> Iterator[_Reason]:
-    now = settings.plies or GamePositions()
-    earlier = [plies for run in runs if (plies := parse_plies(run["plies"]))]
-    numbers = {*now.numbers, *(number for plies in earlier for number in plies.numbers)}
-    wide_enough = GamePositions(tuple(sorted(numbers)), any(plies.last for plies in (now, *earlier)))
-    if wide_enough != now and (lost := in_old_rows - set(now.numbers)):
-        yield _Reason(f"ply {min(lost)} is no longer asked", PLIES.given(wide_enough.in_short))
+def _fewer_game_positions(
+    plies: Set[int], empties: Set[int], runs: Sequence[Run], settings: Settings
+) -> Iterator[_Reason]:
+    """`plies` and `empties` are the values of those columns in some old rows of games."""
+    now = settings.game_positions or GamePositions()
+    lost = (plies if now.option == PLIES else empties) - set(now.numbers)
+    earlier = [each for run in runs if (each := game_positions_in(run))]
+    numbers = set(now.numbers)
+    for each in earlier:
+        numbers.update(each.numbers if each.option == now.option else lost)
+    wide_enough = GamePositions(
+        tuple(sorted(numbers)), any(each.last for each in (now, *earlier)), now.option
+    )
+    if lost and wide_enough != now:
+        which = (
+            f"ply {min(lost)}"
+            if now.option == PLIES
+            else f"the position with {counted(max(lost), 'empty square')}"
+        )
+        yield _Reason(f"{which} is no longer asked", now.option.given(wide_enough.in_short))

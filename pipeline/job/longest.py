@@ -8,9 +8,9 @@ from ...solver.questions.search import SplitSearch
 from ..kinds.answers import answer_to
 from ..store.answers import answers_of
 from ..store.keys import look_up
+from .chunks import chunk_rows
 from .context import TaskContext
 from .lookup import ASKED, JobPlan
-from .read import CHUNK_ROWS
 
 WORTH_NAMING = 2.0  # CPU seconds
 _MOST_NAMED = 3
@@ -40,7 +40,7 @@ class Longest:
         key = answers_of(split.question)
         asked = ASKED.read(self._scratch, key["hash"][0].as_py() // self._plan.buckets[0].stop)
         (first,) = asked.take(look_up(key, asked)).to_pylist()
-        rows = CHUNK_ROWS.read(self._scratch, first["chunk"])
+        rows = chunk_rows(self._settings).read(self._scratch, first["chunk"])
         (row,) = rows.filter(pc.equal(rows["slot"], first["slot"]))[:1].to_pylist()
         ply = "" if row["ply"] is None else f", ply {row['ply']}"
         return self._settings.kind.with_n(f"{row['source']}, record {row['record']}{ply}", first["n"])

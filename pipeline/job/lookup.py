@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from ...solver.questions.columns import Flags
 from ..files import StoragePath
 from ..migrations import migrate
 from ..options.table import QUESTION_COLUMNS
@@ -20,23 +21,26 @@ from ..repair.extract import Workspace
 from ..store.answers import facts_in, known_of, merged
 from ..store.checkpoints import usable, with_checkpoints
 from ..store.keys import distinct, look_up
-from ..store.schema import ANSWER, KEY
-from ..store.segments import Segment, by_bucket, current, read_segments, segments_in
+from ..store.schema import ANSWER, IDENTITY, KEY
+from ..store.segments import Segment, by_bucket, current, probe_segments, read_segments, segments_in
 from ..store.shuffle import ScratchFiles, Spilled, buckets
-from ..support.arrays import extended, united, values, with_columns
+from ..support.arrays import extended, joined, united, values, with_columns
 from ..tables.folder import Folder
 from ..tables.parse_rows import keys_of_rows
 from ..tables.parts import Part, is_intact
 from ..tables.rows import has_a_row
 from ..tables.state import FolderState
+from .chunks import CHUNK_KEYS
 from .context import Job, TaskContext
-from .read import CHUNK_KEYS, Reading
+from .read import Input
+from .reading import Reading
 from .scheduler import History, RowRange
 
 _OLD_KEYS = ScratchFiles("old", extended(KEY, source=pa.string(), ply=pa.int64(), rows=pa.int64()), "hash")
-# ASKED has a bucket's questions from every chunk. TO_SEARCH has those that need search, where `until` is the
-# value of `seconds` at which to stop.
-ASKED = ScratchFiles("asked", CHUNK_KEYS.schema, block_rows=2**20)
+# ASKED has a bucket's questions from every chunk. `is_first` marks the one chunk whose part is to have the
+# question's `moves` and `seconds`: the earliest, or none if an unchanged part has them.
+ASKED = ScratchFiles("asked", extended(CHUNK_KEYS.schema, is_first=pa.bool_()), block_rows=2**20)
+# TO_SEARCH has those that need search, where `until` is the value of `seconds` at which to stop.
 TO_SEARCH = ScratchFiles(
     "search", extended(ANSWER, until=pa.float64(), also_prove=pa.uint64(), checkpoint=pa.binary())
 )
@@ -50,12 +54,14 @@ class Unasked:
     sources: set[str] = field(default_factory=set)
     n: set[int] = field(default_factory=set)
     plies: set[int] = field(default_factory=set)
+    empties: set[int] = field(default_factory=set)  # in the rows of games
 
     def add(self, other: "Unasked") -> None:
         self.rows += other.rows
         self.sources |= other.sources
         self.n |= other.n
         self.plies |= other.plies
+        self.empties |= other.empties
 
 
 class ToSearch(NamedTuple):
@@ -65,12 +71,12 @@ class ToSearch(NamedTuple):
 
 @dataclass(frozen=True)
 class JobPlan:
-    reading: Reading
+    input: Input
     buckets: list[range]
     questions: int  # distinct ones
     to_search: ToSearch
     old_rows: int  # only those that could be read
-    old_sources: set[str]
+    old_sources: set[str]  # This and the next two leave out the unchanged parts.
     old_n: set[int]  # the values of that column in the old rows
     old_keys: list[str]  # the scratch files with the old rows' questions
     unasked: Unasked
@@ -78,6 +84,10 @@ class JobPlan:
     store_needs_repair: bool
     damaged: set[StoragePath]
     warnings: list[str]
+
+    @property
+    def reading(self) -> Reading:
+        return self.input.reading
 
     @property
     def dropped_rows(self) -> int:
@@ -102,32 +112,34 @@ class _OldPart(NamedTuple):
 class _Found(NamedTuple):
     """What the lookup found in one bucket."""
 
-    questions: int
+    questions: int  # that no unchanged part has
     to_search: ToSearch
     unasked: Unasked
     rows_at_risk: int
     damaged: list[StoragePath]
 
 
-def look_up_answers(job: Job, state: FolderState, reading: Reading) -> JobPlan:
-    folder = job.request.folder
-    scans = job.map("scan", _scan_old_part, [(folder, *each) for each in enumerate(state.parts)])
-    stored = sum(segment.rows for segment in segments_in(folder.answers))
-    ranges = buckets(max(reading.rows, state.rows, stored), job.context.sizes.bucket)
+def look_up_answers(job: Job, state: FolderState, found_in_input: Input) -> JobPlan:
+    folder, unchanged = job.request.folder, found_in_input.unchanged
+    parts = unchanged.other_parts(state)
+    scans = job.map("scan", _scan_old_part, [(folder, *each) for each in enumerate(parts)])
+    stored = sum(segment.rows for segment in unchanged.other_segments(segments_in(folder.answers)))
+    most_rows = max(found_in_input.reading.rows_read, state.rows - unchanged.rows, stored)
+    ranges = buckets(most_rows, job.context.sizes.bucket)
     old_keys = [name for scan in scans for name in scan.keys.files]
-    found = _look_up(job, reading, old_keys, ranges)
+    found = _look_up(job, found_in_input, old_keys, ranges)
     unasked = Unasked()
     for bucket in found:
         unasked.add(bucket.unasked)
-    damaged = [part.place for part, scan in zip(state.parts, scans, strict=True) if scan.keys.damaged]
+    damaged = [part.place for part, scan in zip(parts, scans, strict=True) if scan.keys.damaged]
     damaged += [place for bucket in found for place in bucket.damaged]
     store_is_damaged = any(place.parent == folder.answers for place in damaged)
     return JobPlan(
-        reading,
+        found_in_input,
         ranges,
-        questions=sum(bucket.questions for bucket in found),
+        questions=unchanged.counts["questions"] + sum(bucket.questions for bucket in found),
         to_search=_all_to_search(found),
-        old_rows=sum(scan.keys.rows for scan in scans),
+        old_rows=unchanged.rows + sum(scan.keys.rows for scan in scans),
         old_sources={source for scan in scans for source in scan.sources},
         old_n={n for scan in scans for n in scan.n},
         old_keys=old_keys,
@@ -155,9 +167,16 @@ def complete_the_store(job: Job, state: FolderState, plan: JobPlan) -> JobPlan:
         needs_repair = (needs_repair or migration.met_damage) and not migration.has_copied_the_tables
     if needs_repair:
         warnings = [*warnings, *repair_store(folder, state, work)]
-    found = _look_up(job, plan.reading, plan.old_keys, plan.buckets)
+    if state.parts_of("positions", "moves") and (needs_repair or (migration and migration.had_only_tables)):
+        warnings = [*warnings, f"All that the tables know was added to {folder.answers}"]
+    return replace(looked_up_again(job, plan), warnings=warnings)
+
+
+def looked_up_again(job: Job, plan: JobPlan) -> JobPlan:
+    """Return the plan as it stands now that the store has more answers."""
+    found = _look_up(job, plan.input, plan.old_keys, plan.buckets)
     rows_at_risk = sum(bucket.rows_at_risk for bucket in found)
-    return replace(plan, to_search=_all_to_search(found), rows_at_risk=rows_at_risk, warnings=warnings)
+    return replace(plan, to_search=_all_to_search(found), rows_at_risk=rows_at_risk)
 
 
 def _all_to_search(found: Sequence[_Found]) -> ToSearch:
@@ -165,13 +184,41 @@ def _all_to_search(found: Sequence[_Found]) -> ToSearch:
     return ToSearch(ranges, max(bucket.to_search.largest_n for bucket in found))
 
 
-def _look_up(job: Job, reading: Reading, old_files: list[str], ranges: list[range]) -> list[_Found]:
+def _look_up(job: Job, found_in_input: Input, old_files: list[str], ranges: list[range]) -> list[_Found]:
+    unchanged = found_in_input.unchanged
     stores = {job.request.folder.answers, job.context.store}  # They differ for an estimate.
-    segments = by_bucket([segment for store in stores for segment in current(segments_in(store))], ranges)
-    checkpoints = by_bucket(usable(segments_in(job.request.folder.checkpoints)), ranges)
-    asked = job.gathered(CHUNK_KEYS, [chunk.name for chunk in reading.chunks], ranges)
-    calls = zip(count(), ranges, asked, job.gathered(_OLD_KEYS, old_files, ranges), segments, checkpoints)
+    segments = unchanged.other_segments([each for store in stores for each in current(segments_in(store))])
+    checkpoints = usable(segments_in(job.request.folder.checkpoints))
+    stored = (
+        by_bucket(each, ranges) for each in (segments, unchanged.segments, unchanged.index, checkpoints)
+    )
+    asked = job.gathered(CHUNK_KEYS, [chunk.name for chunk in found_in_input.reading.chunks], ranges)
+    calls = zip(count(), ranges, asked, job.gathered(_OLD_KEYS, old_files, ranges), *stored)
     return job.map("lookup", _look_up_bucket, calls)
+
+
+def with_probed(
+    stored: pa.Table, segments: Sequence[Segment], asked: pa.Table, damaged: list[StoragePath]
+) -> pa.Table:
+    """Add what these segments know of the asked questions to the merged answers, and note any damage."""
+    if not segments:
+        return stored
+    probed, unsound = probe_segments(segments, np.sort(values(asked, "hash")))
+    damaged += unsound
+    return merged(joined([stored, probed], ANSWER))
+
+
+def _are_in_the_index(
+    questions: pa.Table, index: Sequence[Segment], stored: pa.Table, damaged: list[StoragePath]
+) -> Flags:
+    """Say which questions an unchanged part has. Only those with a stored answer need be looked for."""
+    if not index:
+        return np.zeros(len(questions), bool)
+    listed, unsound = probe_segments(
+        index, values(questions, "hash")[look_up(questions, stored) >= 0], IDENTITY
+    )
+    damaged += unsound
+    return look_up(questions, listed) >= 0
 
 
 def _look_up_bucket(
@@ -181,16 +228,20 @@ def _look_up_bucket(
     key_files: Sequence[object],
     old_files: Sequence[object],
     segments: Sequence[Segment],
+    unchanged_segments: Sequence[Segment],
+    index: Sequence[Segment],
     checkpoints: Sequence[Segment],
 ) -> _Found:
     asked = CHUNK_KEYS.read_all(context.scratch, key_files, bucket)
-    ASKED.write(context.scratch, number, asked)
     old = _OLD_KEYS.read_all(context.scratch, old_files, bucket)
     stored, damaged = read_segments(segments, bucket)
-    stored = merged(stored)
+    stored = with_probed(merged(stored), unchanged_segments, asked, damaged)
 
     numbers, firsts = distinct(asked)
     known = known_of(asked.take(firsts), stored)
+    is_first = np.zeros(len(asked), bool)
+    is_first[firsts] = ~_are_in_the_index(known, index, stored, damaged)
+    ASKED.write(context.scratch, number, with_columns(asked, is_first=is_first))
     also_prove = united(values(asked, "also_prove"), numbers, len(firsts))
     until = values(known, "seconds") + (context.settings.time_limit or np.inf)
     is_solved = facts_in(known).meet(context.settings.goal, also_prove)
@@ -211,7 +262,7 @@ def _look_up_bucket(
         int(values(unsolved, "n").max(initial=0)),
     )
     if not len(old):
-        return _Found(len(known), to_search, Unasked(), 0, damaged)
+        return _Found(int(is_first.sum()), to_search, Unasked(), 0, damaged)
     question_of_old = look_up(old, known)
     is_asked = question_of_old >= 0
     old_rows = np.bincount(question_of_old[is_asked], values(old, "rows")[is_asked], len(known))
@@ -220,12 +271,14 @@ def _look_up_bucket(
     is_open = ~is_solved & (old_rows > 0)
     new_rows[is_open] = np.where(has_a_row(known.filter(is_open), context.settings), new_rows[is_open], 0)
     rows_at_risk = int(np.maximum(old_rows - new_rows, 0).sum())
-    return _Found(len(known), to_search, _unasked(old.filter(~is_asked)), rows_at_risk, damaged)
+    return _Found(int(is_first.sum()), to_search, _unasked(old.filter(~is_asked)), rows_at_risk, damaged)
 
 
 def _unasked(gone: pa.Table) -> Unasked:
     sources, n, plies = (set(gone[name].unique().drop_null().to_pylist()) for name in ("source", "n", "ply"))
-    return Unasked(int(values(gone, "rows").sum()), sources, n, plies)
+    of_games = gone.filter(gone["ply"].is_valid())
+    empties = np.unique(np.bitwise_count(~(values(of_games, "black") | values(of_games, "white"))))
+    return Unasked(int(values(gone, "rows").sum()), sources, n, plies, set(empties.tolist()))
 
 
 def _scan_old_part(context: TaskContext, folder: Folder, number: int, part: Part) -> _OldPart:

@@ -1,31 +1,30 @@
-"""Write the tables anew from the questions and the store, and put them in the place of the old ones."""
+"""Write the new volumes from their questions and the store, and put them in the place of the old parts."""
 
 import secrets
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from itertools import count, cycle
+from itertools import chain, count, cycle, repeat
 from typing import NamedTuple
-
-import numpy as np
 
 from ..files import Lock, StoragePath, at_once
 from ..inputs.reading import ErrorRow
 from ..migrations import delete_old_files
 from ..store.answers import known_of, merged
 from ..store.checkpoints import compact_checkpoints, usable
-from ..store.keys import distinct
 from ..store.segments import Segment, add_segment, by_bucket, current, read_segments, segments_in
 from ..support.arrays import with_columns
 from ..support.errors import Failed, Refused
+from ..support.terminal import path_text
 from ..tables.commit import commit, refuse_changed_parts
-from ..tables.parts import part_name
+from ..tables.manifest import Manifest, Volume
+from ..tables.part_names import ONLY_PART, part_name
 from .context import Job, TaskContext
-from .lookup import ASKED, JobPlan
-from .read import Chunk
+from .lookup import ASKED, JobPlan, with_probed
+from .read import NewVolume
 from .search import Search
-from .write import ANSWERED, TABLES, name_range, write_parts
+from .write import ANSWERED, TABLES, Written, name_ranges, write_parts
 
 SECONDS_BETWEEN_TABLES = 60.0  # at least
 _PAUSE_PER_SECOND_OF_WRITING = 20  # Writing the tables then takes a twentieth of the time at most.
@@ -48,7 +47,7 @@ class Publisher:
     @property
     def is_due(self) -> bool:
         if self._due_at is None:
-            self._schedule(self._plan.reading.rows * _SECONDS_PER_ROW / self._job.pool.executor.workers)
+            self._schedule(self._plan.reading.rows_read * _SECONDS_PER_ROW / self._job.pool.executor.workers)
         return time.monotonic() >= (self._due_at or 0)
 
     def _schedule(self, seconds_it_takes: float) -> None:
@@ -76,9 +75,12 @@ class Publisher:
         search.save()
         refuse_changed_parts({name: folder.table(name) for name in TABLES})  # before any work is spent
         segments, checkpoints = current(segments_in(folder.answers)), segments_in(folder.checkpoints)
-        calls = zip(count(), buckets, by_bucket(segments, buckets), by_bucket(usable(checkpoints), buckets))
+        unchanged = self._plan.input.unchanged
+        stored = unchanged.other_segments(segments), unchanged.segments, usable(checkpoints)
+        calls = zip(count(), buckets, *(by_bucket(each, buckets) for each in stored))
         compacted = job.map("compact", _compact_and_route, calls)
         kept = {each.segment for each in compacted if each.segment}
+        kept |= {each.place.name for each in unchanged.segments}
         job.warn([f"{place} is damaged" for each in compacted for place in each.damaged])
         # The old tables may now be the only copy of some answers, from which the next run repairs the store.
         damaged = {place for each in compacted for place in each.damaged if place.parent == folder.answers}
@@ -96,15 +98,22 @@ class Publisher:
             delete_old_files(folder)
 
     def _write_tables(self, search: Search, segments: list[str]) -> None:
-        job, generation, given_up = self._job, secrets.token_hex(4), search.given_up()
-        groups = list(_grouped(self._plan.reading.chunks, job.context.sizes.chunk))
-        files = job.gathered(ANSWERED, range(len(self._plan.buckets)), list(map(name_range, groups)))
+        job, unchanged, folder = self._job, self._plan.input.unchanged, self._job.request.folder
+        generation, given_up = secrets.token_hex(4), search.given_up()
+        new_volumes = [each for each in self._plan.input.volumes if isinstance(each, NewVolume)]
+        chunks = {rank: each for volume in new_volumes for rank, each in volume.parts.items()}
+        is_only_part = len(chunks) == 1 and not unchanged.volumes
+        names = {rank: ONLY_PART if is_only_part else part_name(rank, generation) for rank in chunks}
+        staying = {
+            table: {part.place.name: part.checksum for part in unchanged.parts if part.table == table}
+            for table in TABLES
+        }
+        # Every table needs a part, so the first task writes one for any table that has none.
+        even_if_empty = chain([[table for table in TABLES if not staying[table]]], repeat(()))
+        files = job.gathered(ANSWERED, range(len(self._plan.buckets)), name_ranges(chunks.values()))
         # S3 limits the writes to each prefix, so the drafts go in folders that begin with 00, 10, ... f0.
         drafts = [job.context.scratch / f"{at:x}0-tables-{generation}" for at in range(DRAFT_FOLDERS)]
-        calls = [
-            (folder, part_name(generation, number, len(groups)), number == 0, group, files[number], given_up)
-            for number, group, folder in zip(count(), groups, cycle(drafts))
-        ]
+        calls = zip(cycle(drafts), names.values(), even_if_empty, chunks.values(), files, repeat(given_up))
         try:
             written = job.map("write", write_parts, calls)
             if search.is_finished and any(each.missing for each in written):
@@ -112,11 +121,39 @@ class Publisher:
             parts = {
                 table: [each.parts[table] for each in written if table in each.parts] for table in TABLES
             }
-            commit(job.request.folder, self._lock, parts, segments, partial(job.pool.map, "commit"))
+            volumes = list(self._final_volumes(names, dict(zip(names, written, strict=True))))
+            manifest = Manifest(staying, segments, volumes, unchanged.etags)
+            commit(folder, self._lock, parts, manifest, partial(job.pool.map, "commit"))
         finally:
-            at_once(StoragePath.delete_tree, drafts[: len(groups)], job.context.scratch)
-        self.counts = sum((each.counts for each in written), Counter[str]())
+            at_once(StoragePath.delete_tree, drafts[: len(chunks)], job.context.scratch)
+        index = {name for volume in volumes for name in volume.index_segments}
+        folder.index.delete_files({each.place.name for each in segments_in(folder.index)} - index)
+        folder.index.delete_if_empty()
+        self.counts = sum((each.counts for each in written), unchanged.counts)
         self.search_errors = [error for each in written for error in each.search_errors]
+
+    def _final_volumes(self, names: Mapping[str, str], written: Mapping[str, Written]) -> Iterator[Volume]:
+        """Yield the volumes that the next run may leave as they are. Both arguments are by a part's rank."""
+        files = self._plan.input.files
+        for volume in self._plan.input.volumes:
+            if isinstance(volume, Volume):
+                yield volume
+                continue
+            own, digest = [written[rank] for rank in volume.parts], files.digest(volume.sources)
+            is_final = (
+                all(each.index_segments is not None for each in own) and not volume.reading.tally.unreadable
+            )
+            if volume.sources and digest and is_final:
+                yield Volume(
+                    first_source=path_text(files.sources[volume.sources.start].name),
+                    sources=len(volume.sources),
+                    digest=digest,
+                    parts=[names[rank] for rank in volume.parts],
+                    index_segments=[name for each in own for name in each.index_segments or ()],
+                    weight=volume.reading.weight,
+                    counts=sum((each.counts for each in own), Counter[str]()),
+                    reading=volume.reading.as_json(),
+                )
 
 
 def _damaged(store: StoragePath) -> Failed:
@@ -133,6 +170,7 @@ def _compact_and_route(
     number: int,
     bucket: range,
     segments: Sequence[Segment],
+    unchanged_segments: Sequence[Segment],
     checkpoints: Sequence[Segment],
 ) -> _Compacted:
     """Merge one bucket's segments into one, and sort its answers by the chunks that asked for them."""
@@ -142,23 +180,8 @@ def _compact_and_route(
     stored, damaged = read_segments(segments if needs_reading else (), bucket)
     stored = merged(stored)
     segment = segments[0].place.name if is_compact and not damaged else add_segment(context.store, stored)
+    stored = with_probed(stored, unchanged_segments, asked, damaged)
     damaged += compact_checkpoints(context.checkpoints, stored, checkpoints, bucket)
-
-    is_first = np.zeros(len(asked), bool)
-    is_first[distinct(asked).firsts] = True
-    routes = {name: asked[name].combine_chunks() for name in ("slot", "chunk")}
-    ANSWERED.write(
-        context.scratch, number, with_columns(known_of(asked, stored), **routes, is_first=is_first)
-    )
+    routes = {name: asked[name].combine_chunks() for name in ("slot", "chunk", "is_first")}
+    ANSWERED.write(context.scratch, number, with_columns(known_of(asked, stored), **routes))
     return _Compacted(segment, damaged)
-
-
-def _grouped(chunks: Sequence[Chunk], rows: int) -> Iterator[Sequence[Chunk]]:
-    """Yield the chunks of each part. There is always at least one part."""
-    start = weight = 0
-    for at, chunk in enumerate(chunks):
-        if at > start and weight + chunk.weight > rows:
-            yield chunks[start:at]
-            start, weight = at, 0
-        weight += chunk.weight
-    yield chunks[start:]

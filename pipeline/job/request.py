@@ -1,6 +1,7 @@
 """All that a run was asked to do, checked."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -19,6 +20,7 @@ class Request:
     address: str | None
     overwrite: bool = False
     quiet: bool = False
+    reuse: Sequence[str] = ()  # other folders of results, as typed
     is_resumed: bool = False  # `discmax resume` made the request, so the user has not named the inputs.
     clock_at_start: float = field(default_factory=time.monotonic)
     keys: Keys | None = None  # questions in memory, in place of inputs

@@ -10,12 +10,14 @@ from ..support.interrupts import Interrupts
 from ..tables.state import inspect_folder
 from .context import open_job
 from .guard import refuse_accidental_drops, refuse_other_options
-from .lookup import complete_the_store, look_up_answers
+from .lookup import complete_the_store
+from .plan import plan_job
 from .publish import Publisher
-from .read import read_input
 from .request import Request
+from .reuse import reuse_answers
 from .search import Search
 from .summary import ProgressLog, Summary
+from .unchanged import forget_volumes
 
 
 def run_job(request: Request, interrupts: Interrupts) -> Summary:
@@ -28,17 +30,19 @@ def run_job(request: Request, interrupts: Interrupts) -> Summary:
         folder_state = inspect_folder(request.folder)
         refuse_other_options(request, folder_state)
 
-        # 2. Turn the input into questions, which wait in scratch files.
-        reading = read_input(job, folder_state)
+        # 2. Turn the files that are new or changed into questions, and find out which of those need search.
+        plan = plan_job(job, folder_state)
 
-        # 3. Find out which of them the store has answers for, and which need search.
-        plan = look_up_answers(job, folder_state, reading)
-
-        # 4. The new tables will replace the old. Refuse if a mistake in the command would lose rows.
+        # 3. The new tables will replace the old. Refuse if a mistake in the command would lose rows.
         refuse_accidental_drops(request, folder_state, plan)
+        if not plan.input.unchanged.volumes:
+            forget_volumes(request.folder, folder_state.manifest)
 
-        # 5. Copy into the store any answers that only an earlier release's files, or the old tables, have.
+        # 4. Copy into the store any answers that only an earlier release's files, or the old tables, have.
         plan = complete_the_store(job, folder_state, plan)
+
+        # 5. Take answers from the folders that `--reuse` names.
+        plan = reuse_answers(job, plan)
         job.warn([*job.log.warnings, *plan.warnings])
 
         # 6. Search. The workers add their answers to the store.

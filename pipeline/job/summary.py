@@ -34,7 +34,7 @@ class Summary:
     short_games: int
     positions: int  # rows asked for
     questions: int  # distinct ones among them
-    reused: int  # of the questions, those that an earlier run had answered
+    reused: int  # of the questions, those that an earlier run had answered, here or in a folder of `reuse`
     searched: int
     exact: int
     no_line: int
@@ -154,10 +154,10 @@ class ProgressLog:
         return Summary(
             out=request.out,
             workers=pool.most_workers,
-            files=len(reading.sources.files) - len(reading.tally.skipped),
-            skipped_files=reading.sources.skipped + len(reading.tally.skipped),
+            files=len(plan.input.files.sources) - len(reading.tally.skipped),
+            skipped_files=plan.input.files.skipped + len(reading.tally.skipped),
             how_read=[for_the_caller(line) for line in reading.tally.lines(request.settings.to_move)],
-            games=sum(chunk.games for chunk in reading.chunks),
+            games=reading.games,
             short_games=reading.short_games,
             positions=reading.rows,
             questions=plan.questions,

@@ -15,6 +15,7 @@ from . import format_1, format_2
 class Migration(NamedTuple):
     warnings: list[str]
     has_copied_the_tables: bool = False  # The store then needs no repair.
+    had_only_tables: bool = False
     met_damage: bool = False
 
 
@@ -23,7 +24,8 @@ def migrate(folder: Folder, state: FolderState, work: Workspace) -> Migration | 
     damaged = format_2.migrate(folder, work)
     warnings = [f"{place} is damaged" for place in damaged or ()]
     if format_1.is_in(folder, state):
-        return Migration(warnings + format_1.migrate(folder, state, work), has_copied_the_tables=True)
+        warnings += format_1.migrate(folder, state, work)
+        return Migration(warnings, has_copied_the_tables=True, had_only_tables=not format_1.stores_in(folder))
     return None if damaged is None else Migration(warnings, met_damage=bool(damaged))
 
 

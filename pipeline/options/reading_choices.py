@@ -1,4 +1,4 @@
-"""`--column`, `--symbols` and `--encoding`, by which the user says how the input is to be read."""
+"""`--column`, `--symbols`, `--encoding` and `--keep`, by which the user says how the input is to be read."""
 
 import re
 import shlex
@@ -7,9 +7,11 @@ from typing import Any, NamedTuple
 
 from ..support.errors import Refused
 from ..support.wording import worded
+from .keep import Kept, parse_keep
 from .table import COLUMN, ENCODING, SYMBOLS
 
-ROLES = ("board", "game", "to_move", "n", "label", "black_bits", "white_bits", "rules", "player")
+GAME_TEXTS = ("black", "white", "event", "date")
+ROLES = ("board", "game", "to_move", "n", "label", "black_bits", "white_bits", "rules", "player", *GAME_TEXTS)
 _SYMBOL = "(-?[0-9]{1,3}|.)"
 
 
@@ -17,19 +19,23 @@ class Choices(NamedTuple):
     columns: Mapping[str, str] = {}  # names by role; an empty one says that no column has that role
     symbols: tuple[str, ...] = ()  # for empty, black and white
     encoding: str | None = None
+    keep: tuple[Kept, ...] = ()
 
     @classmethod
-    def of(cls, columns: Any, symbols: Any, encoding: Any = None) -> "Choices":
-        return cls(_parse_columns(columns), _parse_symbols(symbols), _parse_encoding(encoding))
+    def of(cls, columns: Any, symbols: Any, encoding: Any = None, keep: Any = None) -> "Choices":
+        return cls(
+            _parse_columns(columns), _parse_symbols(symbols), _parse_encoding(encoding), parse_keep(keep)
+        )
 
     @property
     def recorded(self) -> dict[str, str | None]:
-        """The three options, as the columns of `runs` have them."""
+        """The options, as the columns of `runs` have them."""
         columns = shlex.join(f"{role}={name}" for role, name in self.columns.items())
         return {
             "columns": columns or None,
             "symbols": ",".join(self.symbols) or None,
             "encoding": self.encoding,
+            "keep": shlex.join(map(str, self.keep)) or None,
         }
 
 

@@ -13,39 +13,50 @@ from ..support.errors import Refused
 from ..support.wording import worded
 from .parsers import NumberChoice, as_spans, parse_flag, parse_n, parse_numbers, parse_time_limit
 from .reading_choices import Choices
-from .table import COUNT_LINES, EACH_MOVE, EVERY_N, PASSES, PLAYER, PLIES, RULES, SETTINGS, TO_MOVE, N, Option
+from .table import (
+    COUNT_LINES,
+    EACH_MOVE,
+    EMPTIES,
+    EVERY_N,
+    PASSES,
+    PLAYER,
+    PLIES,
+    RULES,
+    SETTINGS,
+    TO_MOVE,
+    N,
+    Option,
+)
 
 _KEYWORDS = frozenset(option.keyword for option in SETTINGS)
+_EVERY_NUMBER = tuple(range(MAX_MOVES + 1))
 _SWITCHES = [option for option in SETTINGS if option.is_switch]
 
 
 @dataclass(frozen=True)
 class GamePositions:
-    """The positions of a game that `--plies` asks about, by the number of moves played."""
+    """The positions of a game that are asked about: by the moves played, or by the empty squares."""
 
     numbers: tuple[int, ...] = ()
     last: bool = False
+    option: Option = PLIES  # or EMPTIES
 
     @property
-    def needs(self) -> int:
-        """The moves that a game must have to give every position asked for."""
-        return 0 if self == ALL_PLIES else max(self.numbers, default=0)
+    def is_all(self) -> bool:
+        return self.last and self.numbers == _EVERY_NUMBER
 
     @property
     def in_short(self) -> str:
         """The option's value as a user would type it, such as 44-60."""
-        if self == ALL_PLIES or not self.numbers:
+        if self.is_all or not self.numbers:
             return str(self)
         return f"{as_spans(self.numbers)},last" if self.last else as_spans(self.numbers)
 
     def __str__(self) -> str:
-        if self == ALL_PLIES:
+        if self.is_all:
             return "all"
         words = [str(number) for number in self.numbers]
         return ",".join([*words, "last"] if self.last else words)
-
-
-ALL_PLIES = GamePositions(tuple(range(MAX_MOVES + 1)), last=True)
 
 
 @dataclass(frozen=True)
@@ -57,7 +68,7 @@ class Settings:
     player: Side | None = None  # None means the side to move.
     goal: Goal = Goal()  # noqa: RUF009 (frozen)
     time_limit: float | None = None
-    plies: GamePositions | None = None
+    game_positions: GamePositions | None = None
     to_move: Side | None = None  # for boards that do not say
     kind: Kind = DEFAULT_KIND
     choices: Choices = Choices()  # noqa: RUF009 (frozen)
@@ -89,10 +100,10 @@ class Settings:
             player=parse_side(arguments.get("player"), PLAYER),
             goal=Goal(EACH_MOVE in switched_on, COUNT_LINES in switched_on, posed.largest_n),
             time_limit=parse_time_limit(arguments.get("time_limit")),
-            plies=parse_plies(arguments.get("plies")),
+            game_positions=game_positions_in(arguments),
             to_move=parse_side(arguments.get("to_move"), TO_MOVE),
             kind=kind,
-            choices=Choices.of(arguments.get("columns"), arguments.get("symbols"), arguments.get("encoding")),
+            choices=Choices.of(*map(arguments.get, ("columns", "symbols", "encoding", "keep"))),
             given_n=given_n,
         )
 
@@ -103,10 +114,10 @@ class Settings:
     @property
     def rows_per_game(self) -> int:
         """The most rows that one game can give."""
-        if not self.plies:
+        if not self.game_positions:
             return self.rows_per_position
-        positions = len(self.plies.numbers)
-        if self.plies.last:
+        positions = len(self.game_positions.numbers)
+        if self.game_positions.last:
             positions += 1
         return self.rows_per_position * positions
 
@@ -123,10 +134,13 @@ class Settings:
     @property
     def recorded(self) -> dict[str, Any]:
         """The options, as the columns of `runs` have them."""
+        picked: dict[str, str | None] = {PLIES.keyword: None, EMPTIES.keyword: None}
+        if self.game_positions:
+            picked[self.game_positions.option.keyword] = str(self.game_positions)
         return {
             "kind": self.kind.name,
             "n": ",".join(map(str, self.given_n)) if self.given_n else None,
-            "plies": str(self.plies) if self.plies else None,
+            **picked,
             "rules": self.rules,
             "player": self.player,
             "to_move": self.to_move,
@@ -137,17 +151,23 @@ class Settings:
         }
 
 
-def parse_plies(plies: NumberChoice | None) -> GamePositions | None:
-    if plies is None:
-        return None
-    words = [word.strip().lower() for word in plies.split(",")] if isinstance(plies, str) else []
+def game_positions_in(arguments: Mapping[str, Any]) -> GamePositions | None:
+    """Return what `plies` or `empties` asks for, among a call's arguments or in a row of `runs`."""
+    given = [option for option in (PLIES, EMPTIES) if arguments.get(option.keyword) is not None]
+    if len(given) > 1:
+        raise Refused(worded("{} does not go with {}", EMPTIES.name, PLIES.name))
+    return _parse_game_positions(arguments[given[0].keyword], given[0]) if given else None
+
+
+def _parse_game_positions(value: NumberChoice, option: Option) -> GamePositions:
+    words = [word.strip().lower() for word in value.split(",")] if isinstance(value, str) else []
     if words == ["all"]:
-        return ALL_PLIES
+        return GamePositions(_EVERY_NUMBER, last=True, option=option)
     if words == ["last"]:
-        return GamePositions(last=True)
-    numbers = ",".join(word for word in words if word != "last") if words else plies
-    opening = worded("{} is all, last, or", PLIES.name)
-    return GamePositions(parse_numbers(numbers, opening, 0, MAX_MOVES), "last" in words)
+        return GamePositions(last=True, option=option)
+    numbers = ",".join(word for word in words if word != "last") if words else value
+    opening = worded("{} is all, last, or", option.name)
+    return GamePositions(parse_numbers(numbers, opening, 0, MAX_MOVES), "last" in words, option)
 
 
 def parse_side(side: str | None, option: Option) -> Side | None:

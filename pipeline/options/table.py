@@ -3,6 +3,7 @@
 This needs nothing of the solver, so `verify` can use it too.
 """
 
+import shlex
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -36,10 +37,12 @@ WIPE_OUT = Option("--wipe-out", "wipe_out", is_switch=True)
 PASSES = Option("--passes", "passes", is_switch=True)
 PLAYER = Option("--player", "player")
 PLIES = Option("--plies", "plies")
+EMPTIES = Option("--empties", "empties")
 TO_MOVE = Option("--to-move", "to_move")
 COLUMN = Option("--column", "columns")
 SYMBOLS = Option("--symbols", "symbols")
 ENCODING = Option("--encoding", "encoding")
+KEEP = Option("--keep", "keep")
 EACH_MOVE = Option("--each-move", "each_move", is_switch=True)
 COUNT_LINES = Option("--count-lines", "count_lines", is_switch=True)
 TIME_LIMIT = Option("--time-limit", "time_limit")
@@ -52,10 +55,12 @@ SETTINGS = (
     PASSES,
     PLAYER,
     PLIES,
+    EMPTIES,
     TO_MOVE,
     COLUMN,
     SYMBOLS,
     ENCODING,
+    KEEP,
     EACH_MOVE,
     COUNT_LINES,
     TIME_LIMIT,
@@ -65,6 +70,7 @@ SETTINGS = (
 WORKERS = Option("--workers", "workers")
 ADDRESS = Option("--address", "address")
 OVERWRITE = Option("--overwrite", "overwrite", is_switch=True)
+REUSE = Option("--reuse", "reuse")
 ALL_LINES = Option("--all-lines", "all_lines", is_switch=True)
 
 
@@ -85,7 +91,8 @@ def keywords_of(run: Mapping[str, Any]) -> dict[str, Any]:
     """Return the arguments of `discmax.run` that repeat the options in this row of `runs`."""
     # A switch has a column of its own, or else is named in the column `kind` or `rules`.
     named = (run["kind"], run["rules"])
-    return {
+    keywords = {
         option.keyword: run.get(option.keyword, option.keyword in named if option.is_switch else None)
         for option in SETTINGS
     }
+    return keywords | {KEEP.keyword: shlex.split(keywords[KEEP.keyword] or "")}

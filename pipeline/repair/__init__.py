@@ -12,10 +12,7 @@ def repair_store(folder: Folder, state: FolderState, work: Workspace) -> list[st
     parts = state.parts_of("positions", "moves")
     buckets, damaged = extract([answers_of_part(folder, part) for part in parts], work)
     doubted = work.pool.map("repair", store_what_the_tables_say, [(each, work.store) for each in buckets])
-    warnings = [*(f"{file.place} is damaged" for file in damaged), *about_doubts(folder, sum(doubted))]
-    if parts:
-        warnings.append(f"All that the tables know was added to {folder.answers}")
-    return warnings
+    return [*(f"{file.place} is damaged" for file in damaged), *about_doubts(folder, sum(doubted))]
 
 
 def about_doubts(folder: Folder, questions: int) -> list[str]:

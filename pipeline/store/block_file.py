@@ -137,6 +137,22 @@ class SortedBlockFile:
                 batch = batch[order.searchsorted(first) : order.searchsorted(last, "right")]
             yield batch
 
+    def read_matching(self, wanted: NDArray[np.uint64]) -> pa.Table:
+        """Return the rows that are sorted under one of these values, which are sorted too.
+
+        Only the blocks that could have them are read.
+        """
+        assert self._by
+        firsts, lasts = self._index["first"], self._index["last"]
+        is_needed = wanted.searchsorted(firsts) < wanted.searchsorted(lasts, "right")
+        edges = np.flatnonzero(np.diff(is_needed, prepend=False, append=False)).reshape(-1, 2)
+        found = []
+        for start, stop in edges.tolist():
+            for batch in self.batches(range(int(firsts[start]), int(lasts[stop - 1]) + 1)):
+                order = batch[self._by].to_numpy()
+                found.append(batch.filter(wanted.take(wanted.searchsorted(order), mode="clip") == order))
+        return pa.Table.from_batches(found, self._schema)
+
     def read(self, wanted: range = EVERYTHING) -> pa.Table:
         return pa.Table.from_batches(self.batches(wanted), self._schema)
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ..support.arrays import run_starts, values
-from .schema import KEY
+from .schema import IDENTITY, KEY
 
 Hashes = NDArray[np.uint64]
 Indices = NDArray[np.int64]
@@ -42,9 +42,8 @@ class Distinct(NamedTuple):
 
 
 def distinct(*tables: pa.Table) -> Distinct:
-    """Number the distinct questions in the rows of all `tables` together. Each has the columns of KEY."""
-    columns = {name: np.concatenate([values(rows, name) for rows in tables]) for name in KEY.names}
-    # The black discs need no comparing, since the hash, the white discs and the setting determine them.
+    """Number the distinct questions in the rows of all `tables` together. Each has IDENTITY's columns."""
+    columns = {name: np.concatenate([values(rows, name) for rows in tables]) for name in IDENTITY.names}
     hashes, white, setting = columns["hash"], columns["white"], _setting(columns)
     order = np.argsort(hashes, kind="stable")
     is_new = run_starts(hashes[order])

@@ -27,6 +27,8 @@ KEY = pa.schema(
         "kind": pa.uint8(),  # an index into KINDS
     }
 )
+# IDENTITY is enough to tell questions apart, since the hash and its other columns determine the black discs.
+IDENTITY = KEY.remove(KEY.get_field_index("black"))
 # ANSWER is what is known of it. A move is its square's bit, or 64 for a pass. A bound of -1 is "no line".
 # Under perfect play, values are those of the side to move, and passes fill the line up.
 ANSWER = pa.schema(

@@ -6,14 +6,16 @@ segment at any time, and one is deleted only after others hold all that it held.
 
 import re
 import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 
 from ..files import StoragePath, at_once
 from ..support.arrays import joined, values
 from .block_file import BLOCK_ROWS, SortedBlockFile, encode_blocks
+from .keys import Hashes
 from .schema import ANSWER, SEGMENT_VERSION, check_version
 
 # Before `.segment` comes a tag: the format, or for checkpoints the search's digest. It may be missing.
@@ -30,6 +32,12 @@ class Segment(NamedTuple):
 
     def open(self, schema: pa.Schema = ANSWER, whole: bool = False) -> SortedBlockFile:
         return SortedBlockFile(self.place, schema, "hash", whole)
+
+    def is_intact(self) -> bool:
+        try:
+            return self.open(whole=True).is_intact()
+        except FileNotFoundError:
+            return False
 
     def lies_within(self, bucket: range) -> bool:
         return self.first in bucket and self.last in bucket
@@ -82,17 +90,37 @@ def read_segments(
 ) -> tuple[pa.Table, list[StoragePath]]:
     """Return the sound rows of a bucket, not yet merged, and the segments that are damaged."""
 
-    def read(segment: Segment) -> tuple[pa.Table, bool]:
-        file = segment.open(schema, whole=segment.lies_within(bucket))
-        try:
-            file.check_last_index()
-            return file.read(bucket), file.damaged
-        except FileNotFoundError:
-            return schema.empty_table(), True
+    def read(file: SortedBlockFile) -> pa.Table:
+        file.check_last_index()
+        return file.read(bucket)
 
-    found = at_once(read, segments, segments[0].place) if segments else []
-    damaged = [segment.place for segment, (_, is_damaged) in zip(segments, found, strict=True) if is_damaged]
-    return joined([rows for rows, _ in found], schema), damaged
+    return _from_each([each.open(schema, whole=each.lies_within(bucket)) for each in segments], read, schema)
+
+
+def probe_segments(
+    segments: Sequence[Segment], hashes: Hashes, schema: pa.Schema = ANSWER
+) -> tuple[pa.Table, list[StoragePath]]:
+    """Like `read_segments`, but return only the rows with these hashes, which are sorted."""
+    files = [
+        each.open(schema)
+        for each in segments
+        if hashes.searchsorted(np.uint64(each.first)) < hashes.searchsorted(np.uint64(each.last), "right")
+    ]
+    return _from_each(files, lambda file: file.read_matching(hashes), schema)
+
+
+def _from_each(
+    files: Sequence[SortedBlockFile], read: Callable[[SortedBlockFile], pa.Table], schema: pa.Schema
+) -> tuple[pa.Table, list[StoragePath]]:
+    def read_if_there(file: SortedBlockFile) -> pa.Table:
+        try:
+            return read(file)
+        except FileNotFoundError:
+            file.damaged = True
+            return schema.empty_table()
+
+    found = at_once(read_if_there, files, files[0].place) if files else []
+    return joined(found, schema), [file.place for file in files if file.damaged]
 
 
 def unpacked_bytes(segments: Sequence[Segment], bucket: range) -> int:

@@ -17,11 +17,13 @@ from ..files import DirEntry, InUse, Lock, StoragePath, at_once
 from ..files.disk import DRAFT
 from ..kinds import KINDS
 from ..kinds.kind import Kind
+from ..store.schema import FORMAT_VERSION
 from ..support.arrays import joined
 from ..support.errors import Damaged, Refused
 from .checked_json import Unsound
 from .manifest import read_manifest
-from .parts import ONLY_PART, PART_NAME, Part, examine_part, read_part
+from .part_names import ONLY_PART, PART_NAME
+from .parts import Part, examine_part, read_part
 from .schema import SCHEMAS, as_frame, schema_in
 from .upgrade import RunRules, rules_of, upgraded
 
@@ -90,6 +92,7 @@ class Folder:
         self.manifest = self.private / "manifest.json"
         self.answers = self.private / "answers"
         self.checkpoints = self.private / "checkpoints"
+        self.index = self.private / "index"
         self.request = self.private / "request.json"
         self.scratch = self.private / "scratch"
         # Each run has its own, since the tasks of a killed run may go on writing for a moment.
@@ -152,6 +155,7 @@ class Folder:
             self.private,
             self.answers,
             self.checkpoints,
+            self.index,
             *(self.place / name for name in SCHEMAS),
         ]
         for folder in folders:
@@ -203,11 +207,24 @@ class Folder:
                 raise replaced from None
 
     def read(self, part: Part, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
-        """Yield the rows of one part, with today's columns whatever its format."""
-        schema = SCHEMAS[part.table]
-        is_stored = set(columns or schema.names) <= set(schema_in(part.version, part.table).names)
+        """Yield the rows of one part, with today's columns whatever its format. Kept ones must be named."""
+        columns, stored = columns or SCHEMAS[part.table].names, schema_in(part.version, part.table).names
+        is_stored = part.version == FORMAT_VERSION or set(columns) <= set(stored)
         for rows in read_part(part, columns if is_stored else None):
-            yield rows if is_stored else self.upgraded(rows, part.table).select(columns or schema.names)
+            yield rows if is_stored else self.upgraded(rows, part.table).select(columns)
+
+    def kept_columns(self, name: str) -> list[str]:
+        """Return the names of the columns that `--keep` has added to a table."""
+        parts = [part for part in self.table(name).parts if part.is_readable]
+        first_rows = next((rows for part in parts for rows in read_part(part)), None)
+        return first_rows.column_names[len(SCHEMAS[name]) :] if first_rows else []
+
+    def etags(self) -> dict[str, str]:
+        """Return the ETag of each part and segment, by its folder's name and its own. A disk has none."""
+        folders = [self.answers, self.index, *(self.place / name for name in SCHEMAS if name != "runs")]
+        if not self.place.in_s3:
+            return {}
+        return {f"{each.name}/{entry.name}": entry.etag for each in folders for entry in each.entries()}
 
     def upgraded(self, rows: pa.Table, table: str) -> pa.Table:
         return upgraded(rows, table, lambda: self.run_rules)

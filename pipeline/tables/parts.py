@@ -18,8 +18,6 @@ from ..store.schema import FORMAT_VERSION, check_version
 from ..support.errors import Damaged
 from .schema import SCHEMAS, VERSION_KEY, schema_in
 
-ONLY_PART = "part-00000.parquet"
-PART_NAME = re.compile(r"part-(00000|[0-9a-f]{8}-[0-9]{6})\.parquet")
 BATCH_ROWS = 32_768
 
 # An earlier release takes a part whose mark it knows for its own, so each format has another.
@@ -49,17 +47,13 @@ class Part(NamedTuple):
         return self.state in ("sealed", "unsealed")
 
 
-def part_name(generation: str, number: int, parts: int) -> str:
-    """Return a part's file name. A table's only part always has the same, so that one rename replaces it."""
-    return ONLY_PART if parts == 1 else f"part-{generation}-{number:06}.parquet"
-
-
 def write_part(
     place: StoragePath, table: str, row_groups: Iterable[pa.Table], notes: Mapping[bytes, bytes] | None = None
 ) -> Part:
     """Write and seal a part.
 
     There must be at least one row group, if only an empty one. A text column may come as a dictionary.
+    `notes` are added to the table's usual metadata, or replace some of it.
     """
     sink, writer, rows = pa.BufferOutputStream(), None, 0
     for group in row_groups:

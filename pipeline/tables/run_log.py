@@ -21,7 +21,8 @@ from ..support.terminal import path_from_text, path_text
 from ..support.version import __version__
 from .checked_json import Unsound
 from .folder import Folder
-from .parts import ONLY_PART, write_part
+from .part_names import ONLY_PART
+from .parts import write_part
 from .request_file import delete_request, read_request, save_request
 from .schema import SCHEMAS
 

@@ -8,7 +8,8 @@ from ..support.errors import Damaged
 from .checked_json import Unsound
 from .folder import Folder, TableFiles, not_ours
 from .manifest import Manifest, read_manifest
-from .parts import ONLY_PART, Part
+from .part_names import ONLY_PART
+from .parts import Part
 from .request_file import read_request
 from .run_log import Run, read_runs
 
@@ -22,6 +23,7 @@ class FolderState:
     warnings: list[str]  # about damage, which the run will mend
     # The manifest shows that the tables were written from this store, which therefore knows all that they do.
     store_backs_the_tables: bool
+    manifest: Manifest | None  # if it is sound
 
     def parts_of(self, *tables: str) -> list[Part]:
         return [part for part in self.parts if part.table in tables]
@@ -38,6 +40,10 @@ def inspect_folder(folder: Folder) -> FolderState:
         foreign = [part.place for part in table.parts if part.state == "foreign"] + table.strays
         if foreign:
             raise not_ours(foreign[0])
+    return state_of(folder, tables)
+
+
+def state_of(folder: Folder, tables: Mapping[str, TableFiles]) -> FolderState:
     of_tables, of_store = discrepancies(folder, tables)
     try:
         runs = read_runs(folder)
@@ -46,14 +52,15 @@ def inspect_folder(folder: Folder) -> FolderState:
     parts = [
         part for name, table in tables.items() for part in table.parts if part.is_readable and name != "runs"
     ]
-    return FolderState(parts, runs, of_tables + of_store, _store_backs_the_tables(folder, parts))
-
-
-def _store_backs_the_tables(folder: Folder, parts: list[Part]) -> bool:
     try:
-        manifest = read_manifest(folder.manifest) or Manifest({}, [])
+        manifest = read_manifest(folder.manifest)
     except Unsound:
-        return not parts
+        manifest = None
+    is_backed = _store_backs_the_tables(folder, parts, manifest or Manifest({}, []))
+    return FolderState(parts, runs, of_tables + of_store, is_backed, manifest)
+
+
+def _store_backs_the_tables(folder: Folder, parts: list[Part], manifest: Manifest) -> bool:
     present = {segment.place.name for segment in segments_in(folder.answers)}
     is_listed = (manifest.tables.get(part.table, {}).get(part.place.name) == part.checksum for part in parts)
     return not parts or (all(is_listed) and present.issuperset(manifest.segments))
@@ -80,10 +87,10 @@ def discrepancies(folder: Folder, tables: Mapping[str, TableFiles]) -> tuple[lis
     if manifest:
         if not tables["runs"].parts:  # The manifest does not list `runs`, which changes too often.
             of_tables.append(f"{folder.place / 'runs' / ONLY_PART} is missing")
-        present = {segment.place.name for segment in segments_in(folder.answers)}
-        of_store += [
-            f"{folder.answers / name} is missing" for name in manifest.segments if name not in present
-        ]
+        index = [name for volume in manifest.volumes for name in volume.index_segments]
+        for place, listed in ((folder.answers, manifest.segments), (folder.index, index)):
+            present = {segment.place.name for segment in segments_in(place)}
+            of_store += [f"{place / name} is missing" for name in listed if name not in present]
     elif not folder.manifest.examine() and any(part.state == "sealed" for part in tables["moves"].parts):
         # `moves` is put in place first, so a sealed part of it shows that there should be a manifest.
         of_store.append(f"{folder.manifest} is missing")

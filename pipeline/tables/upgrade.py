@@ -7,7 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..kinds import DEFAULT_KIND
+from ..support.arrays import values
 from ..support.errors import Damaged
+from .game_facts import winners_on_the_board, years_in
 from .parts import Part, read_part
 from .schema import SCHEMAS
 
@@ -37,10 +39,16 @@ def upgraded(rows: pa.Table, table: str, run_rules: Callable[[], RunRules]) -> p
     makers = {
         "empties": lambda: pc.count_substring(rows["board"], "-"),
         "gain": lambda: pc.subtract(rows["max_discs"], rows["discs"]),
+        "year": lambda: years_in(rows["date"]),
+        "winner": lambda: winners_on_the_board(
+            values(rows, "black_discs") - values(rows, "white_discs"), values(rows, "finished")
+        ),
         "kind": lambda: pa.repeat(DEFAULT_KIND.name, len(rows)),
         "rules": lambda: pa.repeat(run_rules().rules, len(rows)),
         "player": lambda: pa.repeat(player, len(rows)) if (player := run_rules().player) else rows["to_move"],
     }
+    if table == "runs":  # Its columns are options, though some have the names of those above.
+        del makers["empties"]
     for field in SCHEMAS[table]:
         if field.name not in rows.column_names:
             column = makers[field.name]() if field.name in makers else pa.nulls(len(rows))

@@ -35,7 +35,11 @@ class Files:
         sealed = [part for table in self._tables.values() for part in table.parts if part.state == "sealed"]
         damaged = [part.place for part in sealed if not is_intact(part)]
         self._unsound.update(damaged)
-        segments = [*segments_in(folder.answers), *segments_in(folder.checkpoints)]
+        segments = [
+            *segments_in(folder.answers),
+            *segments_in(folder.checkpoints),
+            *segments_in(folder.index),
+        ]
         damaged += [each.place for each in segments if not each.open().is_intact()]
         has_store = bool(folder.private.entries())
         warnings = list(of_tables)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from ..intrinsics import signed
 from ..jit import compiled, entry
 from .bitboard import PASS, bit, moves_at, play
-from .notation import MOVE_NAMES, START, Boards, format_boards
+from .notation import MOVE_NAMES, START, Boards, format_boards, parse_boards
 
 MAX_MOVES = 64
 # Add one of these to a square or a pass, where the record says who played it.
@@ -30,6 +30,13 @@ REPLAY = np.dtype(
     align=True,
 )
 Replays = NDArray[np.void]
+
+_F5 = MOVE_NAMES.index("f5")
+_GRID = np.arange(64).reshape(8, 8)
+# A half turn and the mirrors in both diagonals leave the start as it is. Each maps a move to its image.
+_SYMMETRIES_OF_THE_START = [
+    np.append(each, PASS) for each in (_GRID[::-1, ::-1], _GRID.T, _GRID[::-1, ::-1].T)
+]
 
 
 def replay(black: Boards, white: Boards, to_move: ArrayLike, moves: Sequence[bytes]) -> Replays:
@@ -59,6 +66,19 @@ def transcripts(games: Replays) -> list[str]:
         else:
             texts.append(start + line)
     return texts
+
+
+def canonical_transcripts(games: Replays) -> list[str]:
+    """Return `transcripts`, with each game from the usual start turned or mirrored to begin with f5."""
+    black, white = parse_boards([START])
+    is_usual = (
+        (games["black"][:, 0] == black) & (games["white"][:, 0] == white) & (games["to_move"][:, 0] == 0)
+    )
+    turned = games.copy()
+    for symmetry in _SYMMETRIES_OF_THE_START:
+        fits = is_usual & (symmetry[games["played"][:, 0]] == _F5)
+        turned["played"][fits] = symmetry[games["played"][fits]]
+    return transcripts(turned)
 
 
 @compiled

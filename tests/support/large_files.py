@@ -2,6 +2,7 @@
 
 import json
 import random
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -86,7 +87,7 @@ BOARD_FORMATS = {
     ),
     "boards.parquet": _table(pq.write_table, as_lists=False),
     "lists.parquet": _table(pq.write_table, as_lists=True),
-    "lists.arrow": _table(feather.write_feather, as_lists=True),
+    "lists.arrow": _table(partial(feather.write_feather, compression="uncompressed"), as_lists=True),
     "boards.npy": lambda path, boards: np.save(path, _numbers(boards)),
 }
 

@@ -25,7 +25,7 @@ from discmax.pipeline.job.search import Search
 from discmax.pipeline.support import compiling
 from discmax.pipeline.tables.commit import commit
 from discmax.pipeline.tables.folder import Folder
-from discmax.pipeline.tables.manifest import read_manifest
+from discmax.pipeline.tables.manifest import Manifest, read_manifest
 from discmax.pipeline.tables.parts import write_part
 from discmax.pipeline.tables.schema import SCHEMAS
 from tests.support import boards, oracle
@@ -197,7 +197,7 @@ def store_table(name, rows):
     folder = Folder.with_results("out")
     manifest = read_manifest(folder.manifest)
     with folder.lock.lock(folder.place) as lock:
-        commit(folder, lock, {name: [written]}, manifest.segments)
+        commit(folder, lock, {name: [written]}, Manifest({}, manifest.segments))
 
 
 def copy_package(folder):

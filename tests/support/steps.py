@@ -120,6 +120,7 @@ def check_what_is_left(scenario, old, clean):
     assert {path.name for path in Path("out/_work").iterdir()} == {
         "answers",
         "discmax.lock",
+        "index",
         "manifest.json",
         "request.json",
     }

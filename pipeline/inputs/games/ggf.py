@@ -9,7 +9,9 @@ from ....solver.rules.games import BY_BLACK, BY_WHITE
 from ...support.memo import memoised
 from ..batch import Batch, batched
 from ..document import MAX_LINE_LENGTH, Document, too_long
+from ..fields import Picker
 from ..records import BadRecord, Game, ParseError, Record, attempt, excerpt
+from ..symbols.results import winner_by
 from ..symbols.squares import MOVE, MOVE_FLAGS, is_prose, read_board, read_moves, read_side
 from ..window import TextWindow
 from .properties import moves_with_sides
@@ -22,8 +24,10 @@ _PROPERTY = re.compile(r"((?>(?:\s*+[BW]\[[A-Ha-h][1-8](?:/[^][]*+)?\])+))|\s*+(
 _MOVE = re.compile(rf"\s*({MOVE})\s*(?:/|$)", MOVE_FLAGS)
 # This matches the start of a game, as in "(;GM[".
 _OPENING = re.compile(r"\(;\s*[A-Za-z]{1,8}\[")
-
-
+# This matches Black's margin, as in "+4.000" and "-64.00:r". The letters say why the game ended early.
+_RESULT = re.compile(r"([-+]?[0-9]{1,3}(?:\.[0-9]*)?)(?::([a-z]))?", re.IGNORECASE)
+_RESIGNED, _TIMED_OUT, _ADJOURNED = "rtl"
+_USED_PROPERTIES = ("gm", "bo", "pb", "pw", "pc", "dt")
 # A game's type is its size and some letters, as in "s8ar20". The letter a stands for anti-Othello.
 _ANTI_TYPE = re.compile("[0-9bkrsw]*a[0-9bkrsw]*", re.IGNORECASE)
 
@@ -38,7 +42,7 @@ def read(document: Document) -> Iterator[Batch]:
 
 
 def _games(document: Document) -> Iterator[Record]:
-    window = TextWindow(document)
+    window, picker = TextWindow(document), document.picker(_USED_PROPERTIES)
     line, between = 1, window.skip_to(_OPENING)
     while True:
         if ";)" in between or re.search(r"\b[BW]\[", between) or not is_prose(between.strip()):
@@ -51,12 +55,12 @@ def _games(document: Document) -> Iterator[Record]:
         if len(body) > MAX_LINE_LENGTH:
             yield BadRecord(line, str(too_long("game")))
         elif closed:
-            yield attempt(line, _read_game, line, body)
+            yield attempt(line, _read_game, line, body, picker)
         else:
             yield BadRecord(line, "the game is cut short: it has no ;)")
 
 
-def _read_game(line: int, body: str) -> Game:
+def _read_game(line: int, body: str, picker: Picker) -> Game:
     properties: dict[str, str] = {}
     moves, position = bytearray(), 0
     while found := _PROPERTY.match(body, position):
@@ -89,8 +93,27 @@ def _read_game(line: int, body: str) -> Game:
     black, white, event = (properties.get(name) or None for name in ("PB", "PW", "PC"))
     is_anti = bool(_ANTI_TYPE.fullmatch(properties.get("TY", "")))
     return Game(
-        line, bytes(moves), board, to_move, black=black, white=white, event=event, date=date, is_anti=is_anti
+        line,
+        bytes(moves),
+        board,
+        to_move,
+        black=black,
+        white=white,
+        event=event,
+        date=date,
+        is_anti=is_anti,
+        result=_winner(properties.get("RE", "")),
+        kept=picker.kept_among(properties),
     )
+
+
+def _winner(text: str) -> str | None:
+    if not (result := _RESULT.fullmatch(text)):
+        return None
+    margin, ending = float(result[1]), (result[2] or "").lower()
+    if ending == _ADJOURNED or (ending in (_RESIGNED, _TIMED_OUT) and not margin):
+        return None
+    return winner_by(margin)
 
 
 def _check_is_othello(properties: dict[str, str]) -> None:

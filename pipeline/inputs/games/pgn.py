@@ -6,12 +6,15 @@ from dataclasses import dataclass, field
 
 from ....solver.rules.bitboard import PASS
 from ....solver.rules.notation import START, Side
+from ...options.reading_choices import GAME_TEXTS
 from ...support.memo import memoised
 from ..batch import Batch, batched
 from ..document import Document, has_content, is_comment
+from ..fields import Picker
 from ..records import Game, ParseError, Record, attempt, excerpt
 from ..symbols import fen
 from ..symbols.fen import CHESS
+from ..symbols.results import read_result
 from ..symbols.squares import MOVE, MOVE_FLAGS, is_prose, read_moves, read_side
 from ..text import oneline, transcript
 
@@ -39,6 +42,7 @@ _TOKEN = re.compile(
 # This matches "Nf3", "exd5", "O-O" and "e8=Q".
 _CHESS_MOVE = re.compile(r"[KQRBN][a-h1-8]?x?[a-h][1-8]|[a-h]x[a-h][1-8]|O-O|[a-h][18]=")
 
+_USED_TAGS = (*GAME_TEXTS, "fen", "n", "size")
 _NESTING = {"(": 1, ")": -1}
 
 
@@ -52,12 +56,17 @@ class _Draft:
     """A game whose lines are still being read."""
 
     line: int
-    tags: dict[str, str] = field(default_factory=dict)
+    tags: dict[str, str] = field(default_factory=dict)  # by their names in lower case
+    as_written: dict[str, str] = field(default_factory=dict)
     moves: list[str] = field(default_factory=list)
     in_comment: bool = False
     variations: int = 0
-    ended: bool = False
+    result: str | None = None  # This ends the moves.
     fault: ParseError | None = None
+
+    @property
+    def ended(self) -> bool:
+        return self.result is not None
 
     def add_movetext(self, number: int, line: str) -> None:
         start, plain = 0, None if self.in_comment or self.variations else _PLAIN_MOVES.match(line)
@@ -74,7 +83,7 @@ class _Draft:
             elif token.lastgroup == "moves" and not self.ended:
                 self.moves.append("pass" if token[0] == "-" else token[0])
             elif token.lastgroup == "result":
-                self.ended = True
+                self.result = token[0]
             elif token.lastgroup != "filler" and not self.fault:
                 before = read_moves(" ".join(self.moves))
                 if self.ended:
@@ -88,7 +97,9 @@ class _Draft:
                 )
 
     def add_tags(self, number: int, pairs: list[tuple[str, str]]) -> None:
-        for name, value in pairs:
+        for written, value in pairs:
+            if (name := written.lower()) not in self.tags:
+                self.as_written[written] = value
             if self.tags.setdefault(name, value) != value and name in ("fen", "n", "size"):
                 self.fault = self.fault or ParseError(
                     f"the game has two different tags {name.upper()}", number
@@ -107,6 +118,7 @@ class _Draft:
         A game with no moves ends where a tag names another game. Any tag may simply come twice, as Edax's
         Date does.
         """
+        tag = tag.lower()
         names_another = tag in ("event", "round", "black", "white") and self.tags.get(tag, value) != value
         return bool(self.moves or self.ended or (names_another and len(self.tags) > 1))
 
@@ -114,7 +126,7 @@ class _Draft:
         """Say whether this line begins at move 1 again, and so opens a game that has no tags."""
         return bool(self.moves and not (self.in_comment or self.variations) and re.match(r"1\.(?!\.)", line))
 
-    def game(self) -> Game:
+    def game(self, picker: Picker) -> Game:
         if self.fault:
             raise self.fault
         if self.in_comment or self.variations:
@@ -131,10 +143,8 @@ class _Draft:
         if self.tags.get("size", "8") != "8":
             raise ParseError(f"the board's size is {excerpt(self.tags['size'])}, not 8")
         board, to_move = _read_fen(self.tags["fen"]) if "fen" in self.tags else (START, "black")
-        black, white, event, date = (
-            value if (value := self.tags.get(name, "")).strip("?.") else None
-            for name in ("black", "white", "event", "date")
-        )
+        black, white, event, date = map(self.tags.get, GAME_TEXTS)
+        result = self.tags.get("result", "").strip()
         return Game(
             self.line,
             moves,
@@ -146,6 +156,8 @@ class _Draft:
             event=event,
             date=date,
             is_anti=bool(_ANTI_VARIANT.search(self.tags.get("variant", ""))),
+            result=result if read_result(result).winner else self.result,
+            kept=picker.kept_among(self.as_written),
         )
 
 
@@ -167,13 +179,12 @@ def _tags_at_the_start_of(line: str) -> tuple[list[tuple[str, str]], int]:
     """Return the tags' names and values, and how much of the line they take."""
     if not (tags := _TAGS_ONLY.match(line)):
         return [], 0
-    return [
-        (name.lower(), re.sub(r"\\(.)", r"\1", value)) for name, value in _TAG.findall(tags[0])
-    ], tags.end()
+    return [(name, re.sub(r"\\(.)", r"\1", value)) for name, value in _TAG.findall(tags[0])], tags.end()
 
 
 def _games(document: Document) -> Iterator[Record]:
     draft: _Draft | None = None
+    picker = document.picker(_USED_TAGS)
     for number, line in _lines(document):
         if is_comment(line) and not (draft and draft.in_comment):
             continue
@@ -189,7 +200,7 @@ def _games(document: Document) -> Iterator[Record]:
             starts_a_game = has_first_move or bool(draft and draft.is_restarted_by(line))
         if draft is None or starts_a_game:
             if draft:
-                yield attempt(draft.line, draft.game)
+                yield attempt(draft.line, draft.game, picker)
             draft = _Draft(number)
         draft.add_tags(number, pairs)
         if line[:1] == "[" and not draft.in_comment:
@@ -199,7 +210,7 @@ def _games(document: Document) -> Iterator[Record]:
         elif line:
             draft.add_movetext(number, line)
     if draft:
-        yield attempt(draft.line, draft.game)
+        yield attempt(draft.line, draft.game, picker)
 
 
 def _read_fen(text: str) -> tuple[str, Side]:

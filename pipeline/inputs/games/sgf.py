@@ -12,6 +12,7 @@ from ....solver.rules.notation import START
 from ..annotations.remarks import read_notes
 from ..batch import Batch, batched
 from ..document import MAX_LINE_LENGTH, Document, too_long
+from ..fields import Picker
 from ..records import BadRecord, Game, ParseError, Position, Record, attempt, excerpt
 from ..symbols import fen
 from ..symbols.squares import is_prose, read_side
@@ -38,6 +39,7 @@ _SIGN_OF_SGF = re.compile(r"\bGa?Me?\s*\[\s*[0-9]|\b(?:FF|SZ)\s*\[")
 _PASSES = ("", "pa", "pp", "pass", "tt", "@@", "@@@@")
 _CODE_PAGES = {"cp932": "shift_jis", "cp936": "gbk", "cp949": "euc-kr", "cp950": "big5"}
 _SET_UP = {"AB": "X", "AW": "O", "AE": "-"}
+_USED_PROPERTIES = ("gm", "ff", "sz", "ca", "ab", "aw", "ae", "pl", "b", "w", "pb", "pw", "ev", "dt")
 _CENTRE = (27, 28, 35, 36)  # d4, e4, d5 and e5
 _NESTING = {"(": 1, ")": -1}
 
@@ -69,7 +71,7 @@ def read(document: Document) -> Iterator[Batch]:
 
 
 def _games(document: Document) -> Iterator[Record]:
-    window = TextWindow(document)
+    window, picker = TextWindow(document), document.picker(_USED_PROPERTIES)
     while True:
         line, between = window.line, window.skip_to(_OPENING)
         if re.search(r"\b[BW]\[", between) or not is_prose(between.strip()):
@@ -89,7 +91,7 @@ def _games(document: Document) -> Iterator[Record]:
                 line, f"the property {names[0]} holds another start; write that with AB, AW and PL"
             )
         elif is_closed:
-            yield attempt(line, _read_game, line, properties, document)
+            yield attempt(line, _read_game, line, properties, document, picker)
         else:
             yield BadRecord(
                 line, f"{excerpt(rest)} is not a property such as B[d3]" if rest else "the game is cut short"
@@ -134,8 +136,8 @@ def _squares(text: str) -> list[int]:
     return [8 * row + column for row in range(top, bottom + 1) for column in range(left, right + 1)]
 
 
-def _read_game(line: int, properties: Properties, document: Document) -> Game | Position:
-    first = {name: values[0] for name, values in reversed(properties)}
+def _read_game(line: int, properties: Properties, document: Document, picker: Picker) -> Game | Position:
+    first = {name: values[0] for name, values in reversed(properties) if name != _RUN_OF_MOVES}
     if first.get("GM") != "2":
         raise ParseError(f"GM is {excerpt(first.get('GM', 'missing'))}, which is not Othello; that is GM[2]")
     if first.get("SZ", "8") not in ("8", "8:8"):
@@ -164,12 +166,28 @@ def _read_game(line: int, properties: Properties, document: Document) -> Game | 
     if set_up and set_up.keys().isdisjoint(_CENTRE):
         raise ParseError("AB and AW leave out the centre, so it may be empty or hold the usual four discs")
     board = "".join(set_up.get(square, "-") for square in range(64)) if set_up else START
+    kept = picker.kept_among(first)
     if not moves and board != START:
         notes = read_notes(" ".join(first.get(name, "") for name in ("C", "GC", "GN", "N")), is_comment=True)
         return Position(
-            line, board, to_move or notes.to_move, notes.n, first.get("GN") or None, unsure=notes.unsure
+            line,
+            board,
+            to_move or notes.to_move,
+            notes.n,
+            first.get("GN") or None,
+            unsure=notes.unsure,
+            kept=kept,
         )
     black, white, event, date = (first.get(name) or None for name in ("PB", "PW", "EV", "DT"))
     return Game(
-        line, bytes(moves), board, to_move or "black", black=black, white=white, event=event, date=date
+        line,
+        bytes(moves),
+        board,
+        to_move or "black",
+        black=black,
+        white=white,
+        event=event,
+        date=date,
+        result=first.get("RE"),
+        kept=kept,
     )

@@ -7,12 +7,13 @@ from pathlib import PurePath
 from ..batch import Batch, batched
 from ..document import Document
 from ..records import BadRecord, Game, ParseError, Record
+from ..symbols.results import winner_by
 
 NAME = "WTHOR"
 NAME_LISTS = (".jou", ".trn")
 
 _HEADER = struct.Struct("<4xI2xHBB2x")  # games, year, size of the board, solitaire or not
-_GAME = struct.Struct("<HHH2x60s")  # event, Black, White, moves
+_GAME = struct.Struct("<HHHBx60s")  # event, Black, White, Black's score, moves
 _NOT_A_SQUARE = 255
 # A move is 10 x row + column, from 1.
 _SQUARES = bytes(
@@ -44,13 +45,16 @@ def _games(document: Document) -> Iterator[Record]:
             f"the file is {fault}: {games:,} games need {expected:,} bytes, and it has {len(data):,}"
         )
     players, events = _names(document, ".jou", 20), _names(document, ".trn", 26)
-    for event, black, white, codes in _GAME.iter_unpack(data[_HEADER.size :]):
+    for event, black, white, score, codes in _GAME.iter_unpack(data[_HEADER.size :]):
         moves = codes.rstrip(b"\0").translate(_SQUARES)
         if (at := moves.find(_NOT_A_SQUARE)) >= 0:
             yield BadRecord(None, f"move {at + 1} has the code {codes[at]}, which is not a square")
         else:
+            winner = winner_by(score - 32) if score <= 64 else None
             names = players.get(black), players.get(white), events.get(event)
-            yield Game(None, moves, black=names[0], white=names[1], event=names[2], date=str(year))
+            yield Game(
+                None, moves, black=names[0], white=names[1], event=names[2], date=str(year), result=winner
+            )
 
 
 def _names(games: Document, suffix: str, width: int) -> dict[int, str]:

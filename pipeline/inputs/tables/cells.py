@@ -1,6 +1,7 @@
 """Turn the cells of a table's row into a record, whatever file it came from."""
 
 import contextlib
+import json
 import re
 from collections.abc import Mapping, Sequence
 from datetime import datetime, time
@@ -35,6 +36,17 @@ _PYTHONS_OWN = {
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
+class ListText(str):
+    """A list as a board or a game would be read from it. That may lose much, so the items come along."""
+
+    items: Sequence[Any]
+
+
+def as_json(value: Any) -> str:
+    """Return a list or a map whole, for `--keep`."""
+    return cell_text(json.dumps(value, ensure_ascii=False, default=str))
+
+
 def cell_text(value: Any) -> str:
     """Return a typed value as the text that a CSV file would have for it."""
     if isinstance(value, str):  # JSON may hold half of a character, which cannot be stored.
@@ -44,7 +56,9 @@ def cell_text(value: Any) -> str:
     if isinstance(value, np.ndarray):
         return cell_text(value.tolist())
     if isinstance(value, list | tuple):
-        return _list_text(value)
+        text = ListText(_list_text(value))
+        text.items = value
+        return text
     if isinstance(value, datetime) and value.time() == time() and not value.tzinfo:
         return value.date().isoformat()
     return "" if value is None else str(value).strip()
@@ -108,9 +122,7 @@ def read_row(line: int | None, cells: Mapping[str, str], symbols: tuple[str, ...
 def _game(line: int | None, cells: Mapping[str, str]) -> Game:
     if not cells["game"]:
         raise ParseError("this row has no moves")
-    black, white, event, date = (cells.get(name) or None for name in ("black", "white", "event", "date"))
-    game = transcript.read_game(line, as_transcript(cells["game"]))
-    return game._replace(black=black, white=white, event=event, date=date)
+    return transcript.read_game(line, as_transcript(cells["game"]))
 
 
 def read_board_cell(line: int | None, cell: str, symbols: tuple[str, ...]) -> Position | Game:

@@ -6,18 +6,20 @@ The user's choice goes first, and then a role's own name. Other names and the fi
 import re
 from collections.abc import Callable, Sequence
 
-from ...options.reading_choices import Choices
+from ....solver.rules.notation import SIDES
+from ...options.reading_choices import GAME_TEXTS, Choices
 from ...options.table import COLUMN
 from ...support.memo import memoised
 from ...support.wording import either, worded
 from ..annotations.remarks import is_explained
+from ..fields import listed, places_of, plain_name
 from ..records import Doubt, ParseError, excerpt
 from ..symbols.alphabet import alphabet_of, side_in, symbols_in
 from ..symbols.squares import SPREADSHEET_ERROR, side_named
 from ..text import oneline, transcript
 from .bitboards import BITS
 from .cells import as_transcript
-from .layout import MORE_MOVES, REMARK, Layout, is_game, is_missing, listed, may_be_side, plain_name
+from .layout import MORE_MOVES, REMARK, Layout, is_game, is_missing, may_be_side
 
 SAMPLE_ROWS = 50
 NAME_THE_COLUMN = either(
@@ -33,13 +35,20 @@ _NAMES = {
     "game": "transcript game gamemoves moves movelist sequence opening",
     "to_move": "tomove sidetomove playertomove nextplayer side toplay mover stm turn colour color",
     "label": "label id name",
-    **{name: name for name in ("n", "rules", "kind", "player", "black", "white", "event", "date")},
+    **{name: name for name in ("n", "rules", "kind", "player", "winner")},
+    **{
+        side: f"{side} {side}name {side}playername {side}player player{side} {side}username" for side in SIDES
+    },
+    **{f"{side}_score": f"{side}score {side}discs {side}disks" for side in SIDES},
+    "event": "event eventname tournament tournamentname",
+    "date": "date gamedate dateplayed playedat datetime timestamp year",
+    "result": "result gameresult",
 }
 _ROLES = {name: role for role, names in _NAMES.items() for name in names.split()}
 _OWN_NAMES = ("board", "transcript", "game", "tomove")
 # This matches the end of "game_id" and "gameId", but not that of a word such as valid.
 _ID = re.compile(r"(?i:[\W_]id)\s*$|[a-z]I[dD]$")
-_OF_GAMES = ("black", "white", "event", "date")
+RESULT_ROLES = ("winner", "result", "black_score", "white_score")
 DATA_ROLES = ("board", "game", *BITS)
 
 
@@ -78,11 +87,11 @@ def find_layout(
     if has_boards:
         table.find_side()
     named_roles = ["n", "label", "rules", "kind", "player"]
-    if not has_boards:
-        named_roles += _OF_GAMES
+    if "game" in table.roles:
+        named_roles += [*GAME_TEXTS, *RESULT_ROLES]
     for role in named_roles:
         table.find_by_name(role)
-    layout = Layout(header, table.roles, table.rivals, choices.symbols)
+    layout = Layout(header, table.roles, table.rivals, choices.symbols, places_of(choices.keep, header))
     layout.refuse_doubt(first_rows)
     return layout
 

@@ -91,9 +91,7 @@ def _with_unmarked_labels(batch: Batch) -> Batch:
     labels = batch.details["label"].tolist() if "label" in batch.details else []
     if TEXT_MARK not in "".join(filter(None, labels)):
         return batch
-    return batch._replace(
-        details={**batch.details, "label": objects([label and unmarked(label) for label in labels])}
-    )
+    return batch.with_details({"label": objects([label and unmarked(label) for label in labels])})
 
 
 def _rows_at_once(document: Document, width: int) -> int:

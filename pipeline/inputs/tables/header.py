@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection
 
 from ...support.memo import memoised
+from ..fields import plain_name
 from ..symbols.squares import FIRST_MOVES, is_prose
 from .columns import holds_data, names_data, role_of
-from .layout import plain_name
 
 _QUOTED = re.compile(r'"([^"]*)"')
 _DELIMITERS = ",;\t|"

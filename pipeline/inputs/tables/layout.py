@@ -3,7 +3,7 @@
 import contextlib
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from ....solver.rules.bitboard import PASS
@@ -11,6 +11,7 @@ from ....solver.rules.notation import SIDES
 from ...options.table import COLUMN, column_given
 from ...support.wording import worded
 from ..annotations.remarks import is_colour, led_to, read_notes
+from ..fields import listed, plain_name
 from ..records import Doubt, Game, ParseError, Position, Record, attempt, excerpt
 from ..symbols.alphabet import side_in, symbols_in
 from ..symbols.squares import read_moves, side_named
@@ -32,10 +33,6 @@ _CODED_SIDE = re.compile(r"(?:p|player)? ?[-+]?[012](?:\.0)?|[tfyn]|true|false|y
 _MISSING = {"", "-", "na", "n/a", "nan", "none", "null", "unknown"}
 
 Row = Sequence[str] | Mapping[int, str]
-
-
-def plain_name(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.lower())
 
 
 def is_missing(cell: str) -> bool:
@@ -64,21 +61,17 @@ def may_be_side(name: str, cells: Iterable[str]) -> bool:
     return are_sides or bool(is_coded and _ABOUT_THE_TURN.search(plain))
 
 
-def listed(names: Sequence[str]) -> str:
-    shown = ", ".join(map(excerpt, names[:20]))
-    return f"{shown}, ..." if len(names) > 20 else shown
-
-
 @dataclass(frozen=True)
 class Layout:
     names: Sequence[str]
     roles: Mapping[str, int]
     rivals: Sequence[tuple[str, int]] = ()  # a role, and another column that could have it
     symbols: tuple[str, ...] = ()
+    kept: Mapping[str, int] = field(default_factory=dict)  # by the keys of `--keep`
 
     @cached_property
     def used(self) -> list[int]:
-        return sorted({*self.roles.values(), *(at for _, at in self.rivals)})
+        return sorted({*self.roles.values(), *self.kept.values(), *(at for _, at in self.rivals)})
 
     def __str__(self) -> str:
         chosen = ((role, self.names[at][:40]) for role, at in self.roles.items())

@@ -18,7 +18,7 @@ from ..document import MAX_LINE_LENGTH, Document
 from ..records import Empty, ParseError, excerpt
 from ..symbols.digits import PLANES, BadSquare, discs_in, is_boards
 from .arrays import board_column, flattened
-from .cells import cell_text
+from .cells import as_json, cell_text
 from .columns import SAMPLE_ROWS, find_layout
 from .layout import Layout
 from .rows import TableReader
@@ -182,12 +182,11 @@ def _as_bytes(column: pa.Array) -> pa.Array:
 
 def _in_slices(columns: Mapping[int, pa.Array], layout: Layout) -> Iterator[dict[int, list[str]]]:
     """Yield the columns as trimmed text, in slices that are small enough however long the cells are."""
-    coded = {
-        at: pc.dictionary_encode(_as_bytes(each) if _is_flat(each.type) else _texts(each))
-        for at, each in columns.items()
-    }
+    only_kept = set(layout.kept.values()) - set(layout.roles.values())
+    coded = {at: pc.dictionary_encode(_flat(each, at in only_kept)) for at, each in columns.items()}
     texts = {at: _texts(column.dictionary) for at, column in coded.items()}
-    for at in texts.keys() - layout.roles.values():  # Such a column is only watched, so its start is enough.
+    # Any other column is only watched, so its start is enough.
+    for at in texts.keys() - layout.roles.values() - only_kept:
         texts[at] = pc.utf8_slice_codeunits(texts[at], 0, _SAMPLED_LENGTH)
     longest = max(pc.max(pc.binary_length(each)).as_py() or 1 for each in texts.values())
     if longest > MAX_LINE_LENGTH:
@@ -202,6 +201,14 @@ def _in_slices(columns: Mapping[int, pa.Array], layout: Layout) -> Iterator[dict
             .tolist()
             for at, column in coded.items()
         }
+
+
+def _flat(column: pa.Array, is_kept: bool) -> pa.Array:
+    if _is_flat(column.type):
+        return _as_bytes(column)
+    if is_kept and pa.types.is_nested(column.type):
+        return pa.array([None if each is None else as_json(each) for each in column.to_pylist()], pa.string())
+    return _texts(column)
 
 
 def _is_a_list(column_type: pa.DataType) -> bool:

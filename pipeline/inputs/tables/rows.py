@@ -5,11 +5,13 @@ so it reads one of each sort, and every row that is like no sound one.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 
 from ....solver.rules.notation import START, parse_boards
+from ...options.reading_choices import GAME_TEXTS
 from ..alike import FEWEST_TEXTS, Flags, read_alike, squares_in, squares_of
 from ..annotations.remarks import MAY_STATE_A_SIDE
 from ..batch import (
@@ -25,10 +27,13 @@ from ..batch import (
     statement_of,
 )
 from ..document import Document
-from ..records import TEXT_FIELDS, Doubt, Game, Record
+from ..records import Doubt, Game, Record
+from ..symbols.results import result_in_row
 from ..symbols.squares import read_moves
 from ..text.transcript import PLAIN_GAME
 from .bitboards import BITS, read_bitboards
+from .cells import ListText, as_json
+from .columns import RESULT_ROLES
 from .layout import LONGEST_IDLE_CELL, MORE_MOVES, REMARK, Layout
 
 Columns = Mapping[int, Sequence[str]]  # by their places in the table
@@ -53,7 +58,10 @@ class TableReader:
         self._rounding = None
         if document and BITS[0] in roles and not document.choices.columns.keys() & BITS:
             self._rounding = document.rounding
-        self._texts = {role: at for role, at in roles.items() if role in TEXT_FIELDS}
+        if document:
+            # Of a result, only the winner reaches the tables.
+            used = [at for role, at in roles.items() if role == "winner" or role not in RESULT_ROLES]
+            document.fields.note(layout.names, used, layout.kept)
         # Free text matters only in a row that has no side, and other boards or games differ in every row.
         self._remarks = [at for role, at in [*roles.items(), *layout.rivals] if role in ("label", REMARK)]
         # Each of those columns has the length of the longest cell that can mean nothing.
@@ -70,6 +78,31 @@ class TableReader:
 
     def read(self, columns: Columns, lines: Indices | None = None) -> Rows:
         """`columns` has all those that the layout uses."""
+        batch, doubt = self._records(columns, lines)
+        details = {name: objects(cells[: batch.size]) for name, cells in self._details(columns, batch)}
+        return Rows(batch.with_details(details), doubt)
+
+    def _details(self, columns: Columns, batch: Batch) -> Iterator[tuple[str, list[str | None]]]:
+        """Yield the columns that only accompany a record, and so need no check against its board."""
+        layout = self._layout
+        for role in layout.roles.keys() & GAME_TEXTS:
+            yield role, [cell or None for cell in columns[layout.roles[role]]]
+        if layout.roles.keys() & RESULT_ROLES:
+            cells = (
+                columns[layout.roles[role]] if role in layout.roles else repeat("") for role in RESULT_ROLES
+            )
+            in_labels = batch.details.get("result", repeat(None))
+            yield (
+                "result",
+                [own or other for own, other in zip(map(result_in_row, *cells), in_labels, strict=False)],
+            )
+        for key, at in layout.kept.items():
+            yield (
+                key,
+                [as_json(cell.items) if isinstance(cell, ListText) else cell or None for cell in columns[at]],
+            )
+
+    def _records(self, columns: Columns, lines: Indices | None) -> Rows:
         size = len(next(iter(columns.values())))
         lines = np.zeros(size, np.int64) if lines is None else lines
         if self._rounding:
@@ -100,7 +133,7 @@ class TableReader:
         """Return a record for every row, and which of those were really read."""
         roles = self._layout.roles
         # An example stands for many rows, so it is read without the cells that differ from row to row.
-        blanks = {*self._texts.values(), *self._remarks, *self._other_data}.difference(self._settings)
+        blanks = {*self._remarks, *self._other_data}.difference(self._settings)
 
         def parse(at: int) -> Record | None:
             try:
@@ -129,8 +162,9 @@ class TableReader:
                 are_read &= ~(
                     lacks_a_side & np.array([bool(MAY_STATE_A_SIDE.search(text)) for text in texts])[numbers]
                 )
-        details = {role: objects([text or None for text in columns[at]]) for role, at in self._texts.items()}
-        return batch._replace(details={**batch.details, **details}), are_read
+        if "label" in roles:
+            batch = batch.with_details({"label": objects([text or None for text in columns[roles["label"]]])})
+        return batch, are_read
 
 
 def _games_alike(

@@ -11,7 +11,9 @@ from ..annotations.notes import notes_of, with_notes
 from ..annotations.remarks import Hint, n_in
 from ..batch import Batch, batched
 from ..document import Document, is_comment
+from ..fields import Picker
 from ..records import Game, Notes, ParseError, Record, attempt, excerpt
+from ..symbols.results import SCORE, result_in_row
 from ..symbols.squares import MOVE, MOVE_FLAGS, is_prose, is_ruler, read_moves
 
 NAME = "transcripts"
@@ -31,6 +33,7 @@ _RESULT = re.compile(r"[-+]?[0-9]{1,2}(?:\s?[-:]\s?[0-9]{1,2})?|1/2-1/2|\*")
 _NUMBER_OR_MOVE = re.compile(rf"[\s,-]*?(?:([0-9]{{1,3}})(?![0-9]|\s?-\s?[0-9])[.):]*|({MOVE}))", MOVE_FLAGS)
 # This matches a note below a saved game, such as "Round: 3" or "Ann 16:18 Bob". It names no square.
 _NOTE = re.compile(r"(?!.*\b[a-hA-H][1-8])([^:]{1,80}):(.*)")
+_USED_NOTES = ("black", "white", "tournament", "year")
 _LONGEST_GAME = 3000  # characters
 # This matches a name before the moves, as in "Tiger: f5d6".
 _NAME_FIRST = re.compile(
@@ -88,29 +91,38 @@ def _is_game(line: str) -> bool:
 
 def _games(document: Document) -> Iterator[Record]:
     first_line, game, notes = 0, "", dict[str, str]()
+    picker = document.picker(_USED_NOTES)
     for number, written in document.lines():
         line = _with_passes(written)
         if game and (longer := _joined(game, line)):
             game = longer
         elif game and (note := _NOTE.fullmatch(line)) and is_prose(line) and not n_in(line):
-            notes[note[1].lower()] = note[2].strip()
+            notes[note[1]] = note[2].strip()
         elif _is_game(line) or (game and not is_ruler(line)):  # The line is no title.
             if game:
-                yield attempt(first_line, _with_names, first_line, game, notes)
+                yield attempt(first_line, _with_notes, first_line, game, notes, picker)
             first_line, game, notes = number, line, {}
     if game:
-        yield attempt(first_line, _with_names, first_line, game, notes)
+        yield attempt(first_line, _with_notes, first_line, game, notes, picker)
 
 
 def _with_passes(text: str) -> str:
     return _DASH_FOR_A_PASS.sub(r"\1\2pass", text) if "-" in text else text
 
 
-def _with_names(number: int, text: str, notes: dict[str, str]) -> Game:
+def _with_notes(number: int, text: str, notes: dict[str, str], picker: Picker) -> Game:
+    game = read_game(number, text)
     if not notes:
-        return read_game(number, text)
-    black, white, event, date = (notes.get(name) or None for name in ("black", "white", "tournament", "year"))
-    return read_game(number, text)._replace(black=black, white=white, event=event, date=date)
+        return game
+    by_name = {name.lower(): value for name, value in notes.items()}
+    black, white, event, date = map(by_name.get, _USED_NOTES)
+    result = result_in_row(
+        *(by_name.get(name, "") for name in ("winner", "result", "black disks", "white disks"))
+    )
+    kept = picker.kept_among(notes)
+    return game._replace(
+        black=black, white=white, event=event, date=date, result=result or game.result, kept=kept
+    )
 
 
 def _joined(game: str, line: str) -> str | None:
@@ -213,4 +225,5 @@ def read_game(number: int | None, text: str) -> Game:
         raise ParseError(
             f"{excerpt(label)} beside the moves looks like a board; a game from a board is BOARD SIDE;MOVES"
         )
-    return Game(number, moves, n=n_in(f"{label} {rest}"), label=label or None)
+    score = rest if SCORE.fullmatch(rest) else None  # A lone number may be an opening's value.
+    return Game(number, moves, n=n_in(f"{label} {rest}"), label=label or None, result=score)

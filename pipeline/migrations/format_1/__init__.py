@@ -10,7 +10,7 @@ from ...tables.state import FolderState
 from .reconcile import reconcile
 from .store import COMPLETE, delete_files, read_store, stores_in
 
-__all__ = ["delete_files", "is_in", "migrate"]
+__all__ = ["delete_files", "is_in", "migrate", "stores_in"]
 
 
 def is_in(folder: Folder, state: FolderState) -> bool:
@@ -36,10 +36,7 @@ def migrate(folder: Folder, state: FolderState, work: Workspace) -> list[str]:
     )
     # Any crash may have torn the end of a journal, so that is not worth a warning.
     warnings = [f"{file.place} is damaged" for file in damaged if file.origin != "journal"]
-    warnings += about_doubts(folder, sum(doubted))
-    if parts and not stores:
-        warnings.append(f"All that the tables know was added to {folder.answers}")
-    return warnings
+    return warnings + about_doubts(folder, sum(doubted))
 
 
 def _parts_to_read(folder: Folder, state: FolderState) -> list[Part]:

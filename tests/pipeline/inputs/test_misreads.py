@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from discmax.pipeline.inputs.reading import ErrorRow
-from discmax.pipeline.options.settings import ALL_PLIES, Settings
+from discmax.pipeline.options.settings import Settings
 from tests.support import boards, writers
 from tests.support.records import records_in
 
@@ -51,7 +51,7 @@ CASES = [
 @pytest.mark.parametrize(("text", "expected"), CASES, ids=range(len(CASES)))
 def test_nothing_is_misread(here, text, expected):
     Path("input.txt").write_text(text)
-    items = records_in("input.txt", Settings((1,), plies=ALL_PLIES, to_move="black"))
+    items = records_in("input.txt", Settings.of(1, plies="all", to_move="black"))
     assert len(items) == len(expected), items
     for item, wanted in zip(items, expected, strict=True):
         if isinstance(item, ErrorRow):

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from discmax.pipeline.inputs.selection import select
-from discmax.pipeline.options.settings import ALL_PLIES, Settings
+from discmax.pipeline.options.settings import Settings
 from discmax.solver.rules.notation import MOVE_NAMES, SIDES, format_boards
 from tests.support import boards, writers
 from tests.support.running import source
@@ -48,7 +48,7 @@ UNTIDY = {
 def read(name, data):
     """(board, side, move played) for each position but the last of a game, and the error_rows."""
     Path(name).write_bytes(data)
-    (selection,) = select([source(name)], Settings((1,), plies=ALL_PLIES))
+    (selection,) = select([source(name)], Settings.of(1, plies="all"))
     rows = selection.rows[(selection.rows["ply"] < 0) | (selection.rows["played"] >= 0)]
     found = [
         (board.decode(), SIDES[row["to_move"]], MOVE_NAMES[row["played"]] if row["played"] >= 0 else None)

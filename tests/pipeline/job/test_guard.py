@@ -136,7 +136,9 @@ def test_what_the_options_decide_is_refused_before_any_input_is_read(monkeypatch
     Path("games.txt").write_text("f5d6c3\n")
     discmax.run("games.txt", "out", **{"plies": 1} | first)
     before = contents("out")
-    monkeypatch.setattr("discmax.pipeline.job.read.find_sources", lambda *_: pytest.fail("the input is read"))
+    monkeypatch.setattr(
+        "discmax.pipeline.job.files.find_sources", lambda *_: pytest.fail("the input is read")
+    )
     with pytest.raises(discmax.Refused) as refusal:
         call("games.txt", "out", **{"plies": 1} | then)
     assert said in str(refusal.value)
