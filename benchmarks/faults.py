@@ -39,10 +39,10 @@ def main() -> None:
         if bucket:
             bucket.proxy.fault_rate = 0.02
         for seed in range(options.rounds):
-            _, at = divmod(seed, len(faults))
+            lap, at = divmod(seed, len(faults))
             fault = faults[at]
             moment = partial(wait_at_random, fault, random.Random(seed))
-            hit = harmed_round(fault, moment, cluster, job, bucket)
+            hit = harmed_round(fault, moment, cluster, job, bucket, is_increment=lap % 2 == 1)
             hits += hit
             print(f"round {seed}: {fault}{'' if hit else ' (too late)'}: same answers", flush=True)
     print(f"All {options.rounds} rounds ended with the clean run's answers; {hits} faults hit a running job")

@@ -4,6 +4,7 @@ import argparse
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -39,6 +40,24 @@ def write_files(boards: list[bytes], images: int) -> Path:
     return folder
 
 
+def print_reruns(job: Sequence[Any], out: Path, boards: list[bytes]) -> None:
+    """The added file goes in the middle. Half of its 1,000 questions are new; the rest are in all parts."""
+    first_seconds = pd.read_parquet(out / "runs").wall_seconds[0]
+
+    def rerun(title: str, *command: object) -> None:
+        before, cost = set(out.glob("[!_]*/*")), measure(DISCMAX, *command)
+        changed = len(before ^ set(out.glob("[!_]*/*")))
+        print(f"  {title}: {cost}; {cost.seconds / first_seconds:.1%} of the first; {changed} parts changed")
+
+    rerun("the same again", "run", *job, "-o", out)
+    sample, files = boards[:: len(boards) // 500], sorted(job[0].iterdir())
+    added = files[len(files) // 2].with_suffix(".added.obf")
+    added.write_bytes(b"".join(board + side for board in sample for side in (b" X;\n", b" O;\n")))
+    rerun("the estimate with a file added", "resume", out, "--estimate")
+    rerun("the run with that file", "run", *job, "-o", out)
+    print(f"  Ray workers of these runs: {list(pd.read_parquet(out / 'runs').workers)}", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--beside", help="the command of another discmax, to compare with")
@@ -46,7 +65,6 @@ def main() -> None:
     parser.add_argument(
         "--times", type=int, default=10, help="how much larger the largest job is; 16 at most"
     )
-    parser.add_argument("--verify", action="store_true", help="measure `verify` too, which takes long")
     options = parser.parse_args()
     programs, boards = [DISCMAX, *filter(None, [options.beside])], game_boards(options.count)
     ten, files = write_obf(boards[:10]), fresh_folder()
@@ -65,22 +83,15 @@ def main() -> None:
     if not rows[0].equals(rows[-1]):
         raise SystemExit("the rows differ")
     del rows
-    print(f"  the same again: {measure(DISCMAX, 'run', *job, '-o', outs[0])}", flush=True)
-    for command in (
-        ["status"],
-        ["show"],
-        ["report", "-o", fresh_folder() / "report.html"],
-        *[["verify"]] * options.verify,
-    ):
-        print(f"  {command[0]}: {measure(DISCMAX, command[0], outs[0], *command[1:])}", flush=True)
+    print_reruns(job, outs[0], boards)
     for folder in (job[0], *outs):
         shutil.rmtree(folder)
 
-    (out,) = compare(
-        f"{options.times} times as many", [DISCMAX], write_files(boards, options.times), *job[1:]
-    )
+    job[0] = write_files(boards, options.times)
+    (out,) = compare(f"{options.times} times as many", [DISCMAX], *job)
     size = sum(path.stat().st_size for path in out.rglob("*"))
     print(f"  {pd.read_parquet(out / 'runs').questions[0]:,} distinct questions, {size / 1e9:.1f} GB stored")
+    print_reruns(job, out, boards)
 
 
 if __name__ == "__main__":

@@ -107,10 +107,14 @@ def here(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def node_clock(monkeypatch):
+def never_ray(monkeypatch):
+    monkeypatch.setattr("discmax.pipeline.compute.when_ray.SECONDS_BEFORE_RAY", 1e9)
+
+
+@pytest.fixture
+def node_clock(monkeypatch, never_ray):
     """Each call of the search kernel takes 10 ms by its clock, on any machine, and Ray is never started."""
     calls, advance = [], searcher.advance
     timed = functools.wraps(advance)(lambda *arguments: calls.append(advance(*arguments)))
     monkeypatch.setattr(searcher, "advance", timed)
     monkeypatch.setattr(searcher, "time", SimpleNamespace(thread_time=lambda: len(calls) / 100))
-    monkeypatch.setattr("discmax.pipeline.compute.when_ray.SECONDS_BEFORE_RAY", 1e9)

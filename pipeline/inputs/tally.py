@@ -43,14 +43,12 @@ class Tally:
         self.fields.add(other.fields)
 
     def lines(self, to_move: str | None) -> list[str]:
-        formats = ", ".join(
-            f"{counted(files, 'file')} as {name}" for name, files in self.formats.most_common()
-        )
+        formats = ", ".join(f"{counted(files, 'file')} as {name}" for name, files in _commonest(self.formats))
         lines = [f"Read {formats}."] if formats else []
-        for encoding, files in self.encodings.most_common():
+        for encoding, files in _commonest(self.encodings):
             template = "The text of {} was read as {}. If that is wrong, pass {}."
             lines.append(worded(template, counted(files, "file"), encoding, ENCODING.given("NAME")))
-        choices = self.columns.most_common(_CHOICES_SHOWN)
+        choices = _commonest(self.columns)[:_CHOICES_SHOWN]
         lines += [f"Columns in {counted(files, 'file')}: {choice}." for choice, files in choices]
         if len(self.columns) > len(choices):
             lines.append(f"There are {len(self.columns):,} choices of columns in all.")
@@ -72,3 +70,8 @@ class Tally:
                 )
             )
         return lines
+
+
+def _commonest(counts: Counter[str]) -> list[tuple[str, int]]:
+    """A tie goes by name, so that the order does not depend on which files a run read again."""
+    return sorted(counts.items(), key=lambda item: (-item[1], item[0]))

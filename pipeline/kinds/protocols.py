@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from ...solver.questions.columns import Facts, Flags, Keys
     from ...solver.questions.records import Goal, Questions
     from ...solver.questions.search import Searcher
+    from ..array_rules import Lines
     from ..options.settings import Settings
     from ..sat.claim import Claim
     from .answers import Answer
@@ -79,8 +80,8 @@ class KindChecks(Protocol):
     ) -> "Iterator[tuple[pd.Series[bool], str]]":
         """Check each row against that of `following`, which is the position after the move played."""
 
-    def line_fault(self, row: Any) -> str | None:
-        """Replay the row's line, and say what is wrong with it."""
+    def line_faults(self, rows: "pd.DataFrame", lines: "Lines") -> "Iterator[tuple[Any, str]]":
+        """Check the rows against their replayed lines. Only a row's first fault counts."""
 
     def settled_by_counting(self, rows: "pd.DataFrame") -> "pd.Series[bool]":
         """Say which rows are right for a reason that needs no search."""

@@ -3,7 +3,7 @@
 import contextlib
 import re
 import secrets
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -190,8 +190,10 @@ class Folder:
     def tables(self) -> dict[str, TableFiles]:
         return {name: self.table(name) for name in SCHEMAS}
 
-    def batches(self, name: str, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
-        """Yield the rows of a table, in order."""
+    def batches(
+        self, name: str, columns: Sequence[str] | None = None, only: Callable[[Part], bool] | None = None
+    ) -> Iterator[pa.Table]:
+        """Yield the rows of a table in order, from all its parts or `only` some."""
         table = self.table(name)
         replaced = Refused(
             f"{self.place / name} is being replaced. If no run is under way, run the job again"
@@ -202,7 +204,8 @@ class Folder:
             if not part.is_readable:
                 raise Damaged(part.place) if part.state == "damaged" else not_ours(part.place)
             try:
-                yield from self.read(part, columns)
+                if only is None or only(part):
+                    yield from self.read(part, columns)
             except FileNotFoundError:
                 raise replaced from None
 
@@ -250,7 +253,11 @@ class Folder:
     def moves_of(self, boards: Sequence[str]) -> pd.DataFrame:
         """Return the rows of `moves` for these boards."""
         schema, wanted = SCHEMAS["moves"], pa.array(boards, pa.string())
-        found = (rows.filter(pc.is_in(rows["board"], wanted)) for rows in self.batches("moves"))
+
+        def has_any(part: Part) -> bool:
+            return any(pc.any(pc.is_in(rows["board"], wanted)).as_py() for rows in self.read(part, ["board"]))
+
+        found = (rows.filter(pc.is_in(rows["board"], wanted)) for rows in self.batches("moves", only=has_any))
         return as_frame(joined([rows for rows in found if len(rows)], schema), "moves")
 
 

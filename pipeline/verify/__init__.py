@@ -70,9 +70,11 @@ def _check_each_row(
     counts, lines, last_run, row_before = Counter[str](), 0, None, list[pd.DataFrame]()
     for rows in files.frames("positions"):
         counts.update({str(status): size for status, size in rows.status.value_counts().items()})
-        check_rows(rows, kind, findings)
+        is_well_formed = well_formed(rows)
+        findings.blame(rows[~is_well_formed], "positions: the question is malformed")
         cross_checks.add("positions", rows)
-        rows = rows[well_formed(rows)]
+        rows = rows[is_well_formed]
+        check_rows(rows, kind, findings)
         check_lines(rows, kind.checks, findings)
         check_next_plies(pd.concat([*row_before, rows], ignore_index=True), kind.checks, findings)
         row_before = [rows[-1:]]

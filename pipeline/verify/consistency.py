@@ -3,8 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from ..array_rules import discs_of
 from ..kinds import KIND_NAMES
 from ..kinds.kind import Kind
 from ..kinds.protocols import KindChecks
@@ -21,6 +23,7 @@ CHECKED_COLUMNS = [
     "ply",
     *ANSWER_COLUMNS,
     "status",
+    "empties",
     "best_move",
     "best_line",
     "all_counted",
@@ -36,11 +39,12 @@ def well_formed(positions: pd.DataFrame) -> "pd.Series[bool]":
 
 
 def check_rows(positions: pd.DataFrame, kind: Kind, findings: Findings) -> None:
-    findings.blame(positions[~well_formed(positions)], "positions: the question is malformed")
+    """Check rows that are well formed."""
     check_values(positions, "positions", kind, findings)
-    discs = positions.board.str.count("X").where(positions.player == "black", positions.board.str.count("O"))
+    black, white = map(np.bitwise_count, discs_of(positions.board))
+    discs = np.where(positions.player == "black", black, white)
     findings.blame(positions[positions.discs != discs], "positions: discs does not match the board")
-    empties = positions.board.str.count("-")
+    empties = 64 - black - white
     findings.blame(positions[positions.empties != empties], "positions: empties does not match the board")
     for is_wrong, fault in kind.checks.column_faults(positions):
         findings.blame(positions[is_wrong], f"positions: {fault}")

@@ -1,15 +1,16 @@
 """The checks that compare rows, within a table and between tables."""
 
-import functools
 from collections.abc import Iterator, Sequence
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from ..array_rules import NOT_A_MOVE, PASS, bits_of, discs_by_turn, legal_squares, move_numbers
 from ..files import StoragePath
 from ..kinds.kind import Kind
 from ..options.table import QUESTION_COLUMNS
-from ..plain_rules import legal_moves
+from ..support.arrays import extended
 from ..tables.schema import SCHEMAS
 from .consistency import ANSWER_COLUMNS, BOUNDS, CHECKED_COLUMNS, well_formed
 from .findings import Findings
@@ -18,8 +19,8 @@ from .spill import Spill, in_groups
 _RECORD = ["source", "record"]
 _ROW = [*_RECORD, "ply", "n"]
 _KEYS = {"games": _RECORD, "errors": SCHEMAS["errors"].names, "runs": ["started"]}
-
-_legal_moves = functools.lru_cache(64)(legal_moves)
+# These sum up a question's rows of `moves`: the sum of their squares' bits, and a count of each sort.
+_LISTED = {"square_bits": pa.uint64(), "squares": pa.int64(), "passes": pa.int64(), "others": pa.int64()}
 
 
 class CrossChecks:
@@ -30,7 +31,8 @@ class CrossChecks:
         self._kind, self._findings = kind, findings
         self._rows = spill("rows", "positions", _ROW, _RECORD)
         self._answers = spill("answers", "positions", CHECKED_COLUMNS, QUESTION_COLUMNS)
-        self._moves = spill("moves", "moves", [*QUESTION_COLUMNS, "move", *BOUNDS], QUESTION_COLUMNS)
+        of_moves = pa.schema([SCHEMAS["moves"].field(each) for each in (*QUESTION_COLUMNS, *BOUNDS)])
+        self._moves = Spill(scratch / "moves", extended(of_moves, **_LISTED), QUESTION_COLUMNS)
         self._losses = spill(
             "losses",
             "positions",
@@ -49,7 +51,7 @@ class CrossChecks:
             self._answers.add(rows.drop_duplicates(ANSWER_COLUMNS))
             self._losses.add(rows[rows.loss.notna()])
         elif table == "moves":
-            self._moves.add(_by_question(self._for_the_mover(rows).assign(move=rows.move + " ")))
+            self._moves.add(_summed_up(self._for_the_mover(rows)))
             if self._losses.rows:
                 self._each_move.add(rows)
         else:
@@ -91,10 +93,8 @@ class CrossChecks:
             # Such a kind has no rows in `moves`, so any that are there are orphans.
             answers = answers[:0]
         orphans = moves.merge(answers[[*QUESTION_COLUMNS, "status"]], "left", QUESTION_COLUMNS)
-        blame(orphans[orphans.status.isna()].drop(columns="move"), "moves: the question is not in positions")
-        both = answers.merge(
-            moves.rename(columns={"move": "listed"}), "left", QUESTION_COLUMNS, suffixes=("", "_of_moves")
-        )
+        blame(orphans[orphans.status.isna()], "moves: the question is not in positions")
+        both = answers.merge(moves, "left", QUESTION_COLUMNS, suffixes=("", "_of_moves"))
         ours, theirs = (
             both[[f"{name}{end}" for name in BOUNDS]].fillna(-1).to_numpy() for end in ("", "_of_moves")
         )
@@ -102,14 +102,28 @@ class CrossChecks:
             both[(ours != theirs).any(axis=1)], "positions: the bounds are not those of the best row in moves"
         )
         both = both[well_formed(both)]
-        listed = [words.split() for words in both.listed.fillna("")]
-        blame(both.loc[[len(set(each)) < len(each) for each in listed]], "moves: a row is there twice")
-        legal = map(_legal_moves, both.board, both.to_move, both.rules == "passes")
-        wrong = [set(each) != set(moves) for each, moves in zip(listed, legal, strict=True)]
-        blame(both.loc[wrong], "moves: the rows are not the legal first moves")
+        square_bits, squares, passes, others = (both[name].fillna(0).to_numpy() for name in _LISTED)
+        # A square that is there twice makes a carry, which leaves the sum with fewer bits than it has terms.
+        is_repeated = (np.bitwise_count(square_bits) < squares) | (passes > 1)
+        blame(both[is_repeated], "moves: a row is there twice")
+        legal = legal_squares(*discs_by_turn(both))
+        must_pass = (legal == 0) & (both.rules == "passes")
+        is_wrong = (square_bits != legal) | (passes != must_pass) | (others > 0)
+        blame(both[is_wrong & ~is_repeated], "moves: the rows are not the legal first moves")
+
+
+def _summed_up(moves: pd.DataFrame) -> pd.DataFrame:
+    """Return one row for each run of rows that have the same question, with its best bounds and _LISTED."""
+    questions = moves[QUESTION_COLUMNS]
+    starts = np.flatnonzero((questions != questions.shift()).fillna(True).any(axis=1))
+    numbers = move_numbers(moves.move)
+    terms = bits_of(numbers), numbers < PASS, numbers == PASS, numbers == NOT_A_MOVE
+    sums = {name: np.add.reduceat(each, starts) for name, each in zip(_LISTED, terms, strict=True)}
+    best = {name: np.maximum.reduceat(moves[name].to_numpy(np.int64, na_value=-1), starts) for name in BOUNDS}
+    return questions.iloc[starts].assign(**best, **sums)
 
 
 def _by_question(moves: pd.DataFrame) -> pd.DataFrame:
-    """Return one row for each question, with its moves joined in one text, and its best bounds."""
-    summaries = {"move": "sum"} | dict.fromkeys(BOUNDS, "max")
+    """Join the summaries of each question, whose rows may have been in several runs."""
+    summaries = dict.fromkeys(_LISTED, "sum") | dict.fromkeys(BOUNDS, "max")
     return moves.groupby(QUESTION_COLUMNS, as_index=False, sort=False, dropna=False).agg(summaries)

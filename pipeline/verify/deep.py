@@ -28,6 +28,7 @@ from ..tables.schema import SCHEMAS
 from .certificates import certificate_name, keep_certificates
 from .consistency import ANSWER_COLUMNS, CHECKED_COLUMNS
 from .findings import Findings, describe_row
+from .replay import first_line_faults
 from .spill import Spill, in_groups
 
 _MOST_NAMED = 20  # undecided questions
@@ -144,8 +145,9 @@ class DeepCheck:
     def _for_the_solver(self, rows: pd.DataFrame) -> list[tuple[Any, dict[str, Claim]]]:
         """Count the questions that need no solver, and return each of the others with its claims."""
         waiting = []
-        for row in rows.itertuples():
-            if self._checks.line_fault(row):  # The plain checks have reported this fault.
+        faulty = {at for is_wrong, _ in first_line_faults(rows, self._checks) for at in is_wrong.nonzero()[0]}
+        for at, row in enumerate(rows.itertuples()):
+            if at in faulty:  # The plain checks have reported this fault.
                 self._verdicts["refuted"] += 1
             elif (row.is_plain and not self._deep.certificates) or not (claims := self._checks.claims(row)):
                 self._verdicts["confirmed"] += 1

@@ -1,30 +1,29 @@
-"""Check every line with the plain rules."""
+"""Replay every line, and every move that was played."""
 
-import functools
-from collections import defaultdict
-from typing import Any
+from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
+from ..array_rules import Flags, discs_by_turn, move_numbers, play, replay_lines
 from ..kinds.protocols import KindChecks
-from ..plain_rules import legal_moves
 from .findings import Findings
-
-_legal_moves = functools.lru_cache(64)(legal_moves)  # The same board comes once for each N.
 
 
 def check_lines(rows: pd.DataFrame, checks: KindChecks, findings: Findings) -> None:
-    faulty = defaultdict(list)
-    for index, row in enumerate(rows.itertuples()):
-        if fault := _played_fault(row) or checks.line_fault(row):
-            faulty[fault].append(index)
-    for fault, indices in faulty.items():
-        findings.blame(rows.iloc[indices], fault)
+    """The rows must be well formed."""
+    played = rows[rows.played.notna()]
+    passes = (played.rules == "passes").to_numpy(bool)
+    *_, is_legal = play(*discs_by_turn(played), move_numbers(played.played), passes)
+    findings.blame(played[~is_legal], "positions: played is not a legal move")
+    for is_wrong, fault in first_line_faults(rows, checks):
+        findings.blame(rows[is_wrong], f"positions: {fault}")
 
 
-def _played_fault(row: Any) -> str | None:
-    if not isinstance(row.played, str):
-        return None
-    if row.played not in _legal_moves(row.board, row.to_move, row.rules == "passes"):
-        return "positions: played is not a legal move"
-    return None
+def first_line_faults(rows: pd.DataFrame, checks: KindChecks) -> Iterator[tuple[Flags, str]]:
+    """Yield each fault that some line has, with the rows in which it is the first."""
+    is_sound = np.ones(len(rows), bool)
+    for has_the_fault, fault in checks.line_faults(rows, replay_lines(rows)):
+        if (is_wrong := is_sound & np.asarray(has_the_fault, bool)).any():
+            yield is_wrong, fault
+            is_sound &= ~is_wrong

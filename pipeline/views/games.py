@@ -1,10 +1,8 @@
-"""What the pages know of the game that a row comes from: its key, its year and its players."""
+"""What the pages know of the game that a row comes from: its key and its players."""
 
 import unicodedata
 from collections.abc import Mapping
 from typing import Any
-
-import pandas as pd
 
 from ..support.terminal import printable
 
@@ -12,14 +10,9 @@ RECORD = ["source", "record"]  # These columns join `positions` to `games`.
 _LONGEST_NAME = 40
 
 
-def years_in(dates: "pd.Series[str]") -> "pd.Series[str]":
-    """Return the year of each date written like 2025, 2025.03.01, 01/03/2025 or 20250301, or else null."""
-    return dates.str.extract(r"(?<![0-9])((?:19|20)[0-9]{2})(?:[01][0-9][0-3][0-9])?(?![0-9])")[0]
-
-
 def _name(row: Mapping[str, Any], column: str) -> str:
     """Return a name that is fit to print, or "" if it is unknown, for which PGN writes a question mark."""
-    name = " ".join((row[column] or "").split())
+    name = " ".join(str(row[column] or "").split())
     if not name.strip("?.- "):
         return ""
     name = printable(name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…")

@@ -19,6 +19,7 @@ KINDS = ("a flipped bit", "a cut", "zeros", "a missing file")
 FOLDERS = (
     "a wider run",
     "many parts to many",
+    "a file added",
     "a migration",
     "a migration of journals",
     "a migration of format 2",
@@ -76,12 +77,13 @@ def damage_round(name, seed):
             assert str(victim) in str(refusal)
             victim.unlink()
             summary = scenario.run("out", **scenario.then)
-    assert_same_answers("out", "clean")
+    assert_same_answers("out", "clean", is_increment=bool(scenario.added))
     assert verify("out", sample=0).faults == []
     if not scenario.stored:
         assert summary.searched == 0
         for each in TABLES:
-            pd.testing.assert_frame_equal(table("out", each), table("before", each))
+            if not (scenario.added and each in ("positions", "moves")):  # Another row may get the seconds.
+                pd.testing.assert_frame_equal(table("out", each), table("before", each))
         assert any(str(victim) in fault for fault in faults), faults
         assert outcome == "refused" or str(victim) in said.getvalue()
     return kind, "searched again" if summary.searched else outcome

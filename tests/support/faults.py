@@ -145,14 +145,22 @@ def harm(fault, run, wait_for_the_moment, bucket):
     return True
 
 
-def harmed_round(fault, wait_for_the_moment, cluster, job, bucket=None):
-    """Harm a run and check its rows. Return whether the fault hit. With a `bucket`, all files are in S3."""
+def harmed_round(fault, wait_for_the_moment, cluster, job, bucket=None, is_increment=False):
+    """Harm a run and check its rows. Return whether the fault hit. With a `bucket`, all files are in S3.
+
+    An increment follows a finished run of some of the files.
+    """
     folder, clean = job
     copy = Path(tempfile.mkdtemp(dir=folder))
     source, out = (
         (bucket.upload(folder / "in"), f"{bucket.address}/{copy.name}") if bucket else (folder / "in", copy)
     )
     where = ["--workers", "2"] if "own Ray" in fault else ["--address", cluster.address]
+    if is_increment:
+        earlier = [f"{source}/{number}.obf" for number in (1, 4, 8)]
+        subprocess.run(
+            [*IN_PIECES, "run", *earlier, "-n", JOB_N, "-o", out, *where], check=True, capture_output=True
+        )
     with tempfile.TemporaryDirectory() as gates:  # not in `folder`, which the nodes cannot see
         run = GatedRun(["run", source, "-n", JOB_N, "-o", out, *where], cluster, gates)
         driver = run.driver

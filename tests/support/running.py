@@ -22,6 +22,7 @@ from discmax.pipeline.inputs.sources import Source
 from discmax.pipeline.job import context
 from discmax.pipeline.job.context import Sizes
 from discmax.pipeline.job.search import Search
+from discmax.pipeline.options.table import QUESTION_COLUMNS
 from discmax.pipeline.support import compiling
 from discmax.pipeline.tables.commit import commit
 from discmax.pipeline.tables.folder import Folder
@@ -177,14 +178,33 @@ def before_the_search(monkeypatch, action):
     monkeypatch.setattr(Search, "start_workers", lambda search: (action(), start(search)))
 
 
-def assert_same_answers(out, clean):
+def assert_same_answers(out, clean, is_increment=False):
     pd.testing.assert_frame_equal(table(out)[ANSWER_COLUMNS], table(clean)[ANSWER_COLUMNS])
     assert_lines_replay(table(out))
     for name in ("games", "errors"):
         pd.testing.assert_frame_equal(table(out, name), table(clean, name))
-    ours, theirs = table(out, "moves"), table(clean, "moves")
-    question = ["board", "to_move", "n", "move", "player", "rules"]
-    pd.testing.assert_frame_equal(ours[question], theirs[question])
+    _assert_same_moves(out, clean)
+    if not is_increment:  # The moves are then in the same order too.
+        columns = [*QUESTION_COLUMNS, "move"]
+        pd.testing.assert_frame_equal(table(out, "moves")[columns], table(clean, "moves")[columns])
+
+
+def assert_same_tables(out, clean):
+    """Compare all that two finished runs of any kind must share."""
+    free = ["best_move", "best_line", "nodes", "seconds"]
+    pd.testing.assert_frame_equal(table(out).drop(columns=free), table(clean).drop(columns=free))
+    for name in ("games", "errors"):
+        pd.testing.assert_frame_equal(table(out, name), table(clean, name))
+    assert not table(out).query("seconds > 0").duplicated(QUESTION_COLUMNS).any()
+    _assert_same_moves(out, clean)
+
+
+def _assert_same_moves(out, clean):
+    """A question's moves stay in the part that first had it, so their order depends on the history."""
+    ours, theirs = (
+        table(each, "moves").set_index([*QUESTION_COLUMNS, "move"]).sort_index() for each in (out, clean)
+    )
+    assert ours.index.equals(theirs.index)
     for one, other in ((ours, theirs), (theirs, ours)):
         assert (one.lower_bound.fillna(-1) <= other.upper_bound.fillna(-1)).all()
 

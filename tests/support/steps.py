@@ -15,6 +15,7 @@ import discmax
 from discmax.pipeline.tables.folder import BEING_REPLACED, Folder
 from discmax.pipeline.tables.status import read_status
 from discmax.pipeline.verify import verify
+from tests.support import boards
 from tests.support.running import ROOT, assert_same_answers, in_small_pieces, table, write_boards
 
 TABLES = ("positions", "moves", "games", "errors")
@@ -51,6 +52,7 @@ class Scenario:
     then: dict
     first: dict | None = None
     stored: str | None = None
+    added: tuple = field(default=(), kw_only=True)  # files that come after the first run
     most_searched: int = field(default=10**6, kw_only=True)
 
     def prepare(self):
@@ -63,6 +65,9 @@ class Scenario:
         Path("in/games.txt").write_text("f5d6c3\nf5a1\n")
         if self.first:
             self.run("out", **self.first)
+        for name in self.added:
+            repeat = Path("in/2.obf").read_text().splitlines(keepends=True)[0]
+            Path("in", name).write_text(repeat + boards.as_obf(boards.mixed(name, 3, range(10, 50))))
 
     def run(self, out, many=False, **options):
         with in_small_pieces() if many else contextlib.nullcontext():
@@ -77,6 +82,13 @@ SCENARIOS = {
     "one part to many": Scenario({"n": "1-2", "many": True}, {"n": 1}, most_searched=14),
     "many parts to many": Scenario({"n": "1-2", "many": True}, {"n": 1, "many": True}, most_searched=14),
     "many parts to one": Scenario({"n": 1, "overwrite": True}, {"n": "1-2", "many": True}, most_searched=0),
+    "a file added": Scenario(
+        {"n": 1, "many": True}, {"n": 1, "many": True}, added=("1a.obf",), most_searched=3
+    ),
+    "files added at both ends": Scenario(
+        {"n": 1, "many": True}, {"n": 1, "many": True}, added=("0-.obf", "z.obf"), most_searched=6
+    ),
+    "a migration of format 3": Scenario({"n": "1,3"}, stored="format_3/out", most_searched=0),
     "a migration": Scenario({"n": "1,3"}, stored="format_1/out", most_searched=0),
     "a migration of format 2": Scenario({"n": "1,3"}, stored="format_2/parts", most_searched=0),
     # Format 1 kept no journal of the two questions that have no first move.
@@ -92,9 +104,11 @@ def essence(out):
     for name in TABLES:
         if Path(out, name).exists() and not Path(out, name, BEING_REPLACED).exists():
             rows = table(out, name)
-            found[name] = rows[
-                [each for each in ("source", "record", "ply", "board", "n", "move") if each in rows]
-            ]
+            columns = [each for each in ("source", "record", "ply", "board", "n", "move") if each in rows]
+            # A question's moves stay in the part that first had it, so their order depends on the history.
+            found[name] = (
+                rows[columns].sort_values(columns, ignore_index=True) if name == "moves" else rows[columns]
+            )
     return found
 
 
@@ -115,7 +129,7 @@ def check_what_is_left(scenario, old, clean):
             assert state == "interrupted"
             assert verify("out", sample=0).faults
     assert scenario.run("out", **scenario.then).searched <= scenario.most_searched
-    assert_same_answers("out", clean)
+    assert_same_answers("out", clean, is_increment=bool(scenario.added))
     assert verify("out", sample=0).faults == []
     assert {path.name for path in Path("out/_work").iterdir()} == {
         "answers",

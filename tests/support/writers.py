@@ -44,11 +44,11 @@ def ggf(game):
 
 
 def wthor(games, size=8, kind=0):
-    data = struct.pack("<4BIHH4B", 20, 25, 1, 1, len(games), 0, 2025, size, kind, 0, 0)
+    data = bytearray(struct.pack("<4BIHH4B", 20, 25, 1, 1, len(games), 0, 2025, size, kind, 0, 0))
     for game in games:
         codes = bytes(10 * int(move[1]) + "abcdefgh".index(move[0]) + 1 for move in squares(game))
         data += struct.pack("<HHHBB60s", 1, 0, 1, 0, 0, codes)
-    return data
+    return bytes(data)
 
 
 def rows(board):

@@ -4,9 +4,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from ...plain_rules import DISC, OTHER, boards_along, legal_moves, play
+from ...array_rules import Lines, move_numbers
+from ...plain_rules import DISC, OTHER, legal_moves, play
 from ...sat.claim import Claim
 
 MAX_PLIES = 5  # for brute force
@@ -57,40 +59,38 @@ def column_faults(rows: pd.DataFrame) -> "Iterator[tuple[pd.Series[bool], str]]"
     yield rows.loss.notna(), "only perfect play has a loss"
 
 
-def line_fault(row: Any) -> str | None:
-    if not isinstance(row.best_line, str):
-        return None if pd.isna(row.lower_bound) else "positions: there is a value but no line"
-    line = row.best_line.split()
-    if len(line) != plies_of(row) or row.best_move != line[0]:
-        return "positions: best_line has the wrong length, or does not start with best_move"
-    try:
-        final = boards_along(row.board, row.to_move, line, row.rules == "passes")[-1]
-    except ValueError:
-        return "positions: best_line has an illegal move"
-    if pd.isna(row.lower_bound) or final.count(DISC[row.player]) != row.lower_bound:
-        return "positions: best_line does not reach the value given"
-    claimed, takes_all = row.wipe_out, DISC[OTHER[row.player]] not in final
+def shape_faults(rows: pd.DataFrame, lines: Lines) -> Iterator[tuple[Any, str]]:
+    """Check that each line has the row's number of plies, begins with `best_move`, and is legal."""
+    is_misshapen = (lines.lengths != plies_of(rows)) | (lines.first_moves != move_numbers(rows.best_move))
+    yield (
+        rows.best_line.notna() & is_misshapen,
+        "best_line has the wrong length, or does not start with best_move",
+    )
+    yield ~lines.are_legal, "best_line has an illegal move"
+
+
+def line_faults(rows: pd.DataFrame, lines: Lines) -> Iterator[tuple[Any, str]]:
+    has_a_line = rows.best_line.notna()
+    yield ~has_a_line & rows.lower_bound.notna(), "there is a value but no line"
+    yield from shape_faults(rows, lines)
+    reached = np.bitwise_count(lines.players_discs)
+    yield has_a_line & (rows.lower_bound.fillna(-1) != reached), "best_line does not reach the value given"
+    takes_all = lines.others_discs == 0
     # With passes, another best line may be a wipe-out although this one is not.
-    if (
-        row.status == "exact"
-        and pd.notna(claimed)
-        and claimed != takes_all
-        and (takes_all or row.rules == "strict")
-    ):
-        return "positions: wipe_out does not fit best_line"
-    return None
+    is_telling = has_a_line & (rows.status == "exact") & (takes_all | (rows.rules == "strict"))
+    yield is_telling & (rows.wipe_out != takes_all).fillna(False), "wipe_out does not fit best_line"
 
 
 def settled_by_counting(rows: pd.DataFrame) -> "pd.Series[bool]":
     """A ply adds at most one disc to the board, and under the strict rules it needs an empty square."""
-    empties, plies = rows.board.str.count("-"), plies_of(rows)
+    empties, plies = rows.empties, plies_of(rows)
     takes_all = rows.lower_bound == (64 - empties + plies).clip(upper=64)
     has_no_room = (rows.status == "no_line") & (rows.rules == "strict") & (empties < plies)
     return pd.Series(takes_all.fillna(False) | has_no_room, dtype=bool)
 
 
 def within_reach(rows: pd.DataFrame) -> "tuple[pd.Series[bool], pd.Series[bool]]":
-    quick = (plies_of(rows) < MAX_PLIES) | (rows.board.str.count("-") <= MAX_EMPTIES)
+    quick = (plies_of(rows) < MAX_PLIES) | (rows.empties <= MAX_EMPTIES)
     return quick, ~quick & (plies_of(rows) == MAX_PLIES)
 
 

@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from ...plain_rules import DISC, OTHER, boards_along, legal_moves, play
+from ...array_rules import PASS, Lines, legal_squares, move_numbers
+from ...plain_rules import OTHER, legal_moves, play
 from ..maximum.checks import bounds_fault
 from .plain_search import final_score, reaches
 
@@ -54,25 +56,19 @@ def next_ply_faults(rows: pd.DataFrame, following: pd.DataFrame) -> "Iterator[tu
     yield both_exact & _differ(rows.loss, 2 * (upper - upper_after)), "loss does not fit the next ply"
 
 
-def line_fault(row: Any) -> str | None:
-    if (row.status == "exact") != isinstance(row.best_line, str):
-        return "positions: an exact row has a line, and no other row"
-    if row.status != "exact":
-        return None
-    line = row.best_line.split()
-    first_move = [row.best_move] if isinstance(row.best_move, str) else []
-    if line[:1] != first_move or line[-1:] == ["pass"]:
-        return "positions: best_line does not start with best_move, or goes on after the game"
-    try:
-        final = boards_along(row.board, row.to_move, line, passes=True)[-1]
-    except ValueError:
-        return "positions: best_line has an illegal move"
-    if any(legal_moves(final, side, passes=False) for side in DISC):
-        return "positions: best_line stops before the end of the game"
-    mine, theirs = final.count(DISC[row.player]), final.count(DISC[OTHER[row.player]])
-    if pd.isna(row.max_discs) or final_score(mine, theirs) != row.max_discs:
-        return "positions: best_line does not reach the value given"
-    return None
+def line_faults(rows: pd.DataFrame, lines: Lines) -> Iterator[tuple[Any, str]]:
+    is_exact, mine, theirs = rows.status == "exact", lines.players_discs, lines.others_discs
+    yield is_exact != rows.best_line.notna(), "an exact row has a line, and no other row"
+    is_misshapen = (lines.first_moves != move_numbers(rows.best_move)) | (lines.last_moves == PASS)
+    yield is_exact & is_misshapen, "best_line does not start with best_move, or goes on after the game"
+    yield ~lines.are_legal, "best_line has an illegal move"
+    can_move = (legal_squares(mine, theirs) | legal_squares(theirs, mine)) != 0
+    yield is_exact & can_move, "best_line stops before the end of the game"
+    scores = list(map(final_score, np.bitwise_count(mine).tolist(), np.bitwise_count(theirs).tolist()))
+    yield (
+        is_exact & (rows.max_discs.fillna(-1) != np.array(scores)),
+        "best_line does not reach the value given",
+    )
 
 
 def settled_by_counting(rows: pd.DataFrame) -> "pd.Series[bool]":
@@ -80,7 +76,7 @@ def settled_by_counting(rows: pd.DataFrame) -> "pd.Series[bool]":
 
 
 def within_reach(rows: pd.DataFrame) -> "tuple[pd.Series[bool], pd.Series[bool]]":
-    empties = rows.board.str.count("-")
+    empties = rows.empties
     return empties <= QUICK_EMPTIES, (empties > QUICK_EMPTIES) & (empties <= MOST_EMPTIES)
 
 

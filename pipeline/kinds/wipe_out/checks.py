@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...plain_rules import DISC, OTHER, boards_along, legal_moves, play
+from ...array_rules import Lines
+from ...plain_rules import DISC, OTHER, legal_moves, play
 from ...sat.claim import Claim
-from ..maximum.checks import MAX_EMPTIES, MAX_PLIES, minimises, next_ply_faults, plies_of
+from ..maximum.checks import MAX_EMPTIES, MAX_PLIES, minimises, next_ply_faults, plies_of, shape_faults
 
 __all__ = ["minimises", "next_ply_faults"]
 
@@ -36,19 +37,11 @@ def column_faults(rows: pd.DataFrame) -> "Iterator[tuple[pd.Series[bool], str]]"
     yield rows.status != status, "wipe_out does not fit the status"
 
 
-def line_fault(row: Any) -> str | None:
-    if (row.status == "exact") != isinstance(row.best_line, str):
-        return "positions: an exact row has a line, and no other row"
-    if row.status != "exact":
-        return None
-    line = row.best_line.split()
-    if len(line) != plies_of(row) or row.best_move != line[0]:
-        return "positions: best_line has the wrong length, or does not start with best_move"
-    try:
-        final = boards_along(row.board, row.to_move, line, row.rules == "passes")[-1]
-    except ValueError:
-        return "positions: best_line has an illegal move"
-    return "positions: best_line is no wipe-out" if DISC[OTHER[row.player]] in final else None
+def line_faults(rows: pd.DataFrame, lines: Lines) -> Iterator[tuple[Any, str]]:
+    is_exact = rows.status == "exact"
+    yield is_exact != rows.best_line.notna(), "an exact row has a line, and no other row"
+    yield from shape_faults(rows, lines)
+    yield is_exact & (lines.others_discs != 0), "best_line is no wipe-out"
 
 
 def settled_by_counting(rows: pd.DataFrame) -> "pd.Series[bool]":
@@ -58,7 +51,7 @@ def settled_by_counting(rows: pd.DataFrame) -> "pd.Series[bool]":
 
 
 def within_reach(rows: pd.DataFrame) -> "tuple[pd.Series[bool], pd.Series[bool]]":
-    quick = (_plies_ruled_out(rows) < MAX_PLIES) | (rows.board.str.count("-") <= MAX_EMPTIES)
+    quick = (_plies_ruled_out(rows) < MAX_PLIES) | (rows.empties <= MAX_EMPTIES)
     return quick, ~quick & (_plies_ruled_out(rows) == MAX_PLIES)
 
 

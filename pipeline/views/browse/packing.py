@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from ....solver.questions.columns import STATUSES
 from ....solver.rules.notation import MOVE_NAMES
@@ -26,23 +27,29 @@ _LONGEST_TEXT = 100
 _ANSWER = ["player", "n", "status", "max_discs", "lower_bound", "upper_bound"]
 
 
-def packed(kind: Kind, rows: pd.DataFrame, games: pd.DataFrame, moves: pd.DataFrame) -> dict[str, Any]:
-    """Return the page's data for these rows of `positions`, their games and their proved first moves."""
+def packed(
+    kind: Kind, rows: pd.DataFrame, games: pd.DataFrame, moves: pd.DataFrame, kept: pa.Table
+) -> dict[str, Any]:
+    """Return the page's data for these rows of `positions`, their games, proved moves and kept columns."""
     of_record = rows.groupby(RECORD, sort=False).ngroup()
     records = rows.drop_duplicates(RECORD)[[*RECORD, "label"]].merge(games, "left", RECORD)
     records["source"] = records.source.map(short_names(records.source))
     lines = _known_lines(rows, of_record, records.played_line)
     is_in_line = rows.ply.between(lines.first_ply.to_numpy()[of_record], lines.last_ply.to_numpy()[of_record])
     # Each text is sent once. The empty one comes first, so that the index 0 means none.
-    text_numbers, texts = pd.factorize(
-        pd.concat([pd.Series([""]), *(records[name].fillna("") for name in _TEXTS)])
-    )
+    first_rows = np.flatnonzero(~rows.duplicated(RECORD))
+    columns = [records[name] for name in _TEXTS]
+    columns += [column.take(first_rows).cast(pa.string()).to_pandas() for column in kept.columns]
+    text_numbers, texts = pd.factorize(pd.concat([pd.Series([""]), *(each.fillna("") for each in columns)]))
+    numbers = text_numbers[1:].reshape(len(columns), -1).tolist()
     return {
         "display": _display(kind),
         "letters": _LETTERS,
+        "keptNames": [_shortened(name) for name in kept.column_names],
         "texts": [_shortened(text) for text in texts],
         "records": {
-            **dict(zip(_TEXTS, text_numbers[1:].reshape(len(_TEXTS), -1).tolist(), strict=True)),
+            **dict(zip(_TEXTS, numbers[: len(_TEXTS)], strict=True)),
+            "kept": numbers[len(_TEXTS) :],
             "record": records.record.tolist(),
             "firstPly": lines.first_ply.tolist(),
             "start": lines.start.tolist(),

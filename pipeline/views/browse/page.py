@@ -22,7 +22,9 @@ MAX_ROWS = 100_000
 
 def browse(out: PathLike, choice: RowChoice, player: str | None = None) -> str:
     folder = Folder.with_results(out)
-    rows = _chosen_rows(folder, choice, player)
+    kept = folder.kept_columns("positions")
+    chosen = _chosen_rows(folder, choice, player, kept)
+    rows, kept_values = as_frame(chosen.drop_columns(kept), "positions"), chosen.select(kept)
     kind = KINDS[rows.kind[0]]
     return rendered(
         "browse/browse.html",
@@ -31,15 +33,17 @@ def browse(out: PathLike, choice: RowChoice, player: str | None = None) -> str:
         title=kind.words.title(rows.rules[0]),
         graph_caption=kind.words.GRAPH_CAPTION,
         judges_moves=kind.needs_move_played,
-        script=Script.of("browse", packed(kind, rows, folder.games_of(rows), _proved_moves(folder, rows))),
+        script=Script.of(
+            "browse", packed(kind, rows, folder.games_of(rows), _proved_moves(folder, rows), kept_values)
+        ),
     )
 
 
-def _chosen_rows(folder: Folder, choice: RowChoice, player: str | None) -> pd.DataFrame:
+def _chosen_rows(folder: Folder, choice: RowChoice, player: str | None, kept: list[str]) -> pa.Table:
     wanted = choice.values_in(folder)
     games = None if player is None else _games_played_by(folder, player)
     found, total = [], 0
-    for rows in folder.batches("positions"):
+    for rows in folder.batches("positions", [*SCHEMAS["positions"].names, *kept]):
         for name, values in wanted.items():
             rows = rows.filter(pc.is_in(rows[name], pa.array(values, rows[name].type)))
         if games is not None:
@@ -53,7 +57,7 @@ def _chosen_rows(folder: Folder, choice: RowChoice, player: str | None) -> pd.Da
             )
     if not total:
         raise Refused(f"no row of {folder.place} fits")
-    return as_frame(joined(found, SCHEMAS["positions"]), "positions")
+    return pa.concat_tables(found)
 
 
 def _games_played_by(folder: Folder, player: str) -> pd.MultiIndex:

@@ -11,7 +11,7 @@ import pandas as pd
 
 from ...tables.folder import Folder
 from ...tables.row_choice import sampling_keys
-from ..games import RECORD, years_in
+from ..games import RECORD
 from ..result import Result, with_none_for_null
 
 GRADES = ("easy", "medium", "hard", "very hard")
@@ -49,9 +49,7 @@ def in_seeded_order(folder: Folder, batches: Iterable[pd.DataFrame], length: str
     if kept is None:
         return []
     rows = kept.sort_values(length, ascending=False, kind="stable")
-    games = folder.games_of(rows)
-    rows = rows.merge(games.assign(year=years_in(games.date)), "left", RECORD)
-    return with_none_for_null(rows)
+    return with_none_for_null(rows.merge(folder.games_of(rows), "left", RECORD))
 
 
 def in_turn(rows: Iterable[Row], length: str, puzzle_of: Callable[[Row], Puzzle | None]) -> Iterator[Puzzle]:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ...tables.folder import Folder
 from ...tables.schema import as_frame
-from ..games import RECORD, years_in
+from ..games import RECORD
 
 _MOST_GROUPS, _MOST_DEPTHS = 60, 6
 
@@ -23,9 +23,9 @@ class Years:
 
     def __init__(self, folder: Folder) -> None:
         changes = []
-        for batch in folder.batches("games", [*RECORD, "date"]):
+        for batch in folder.batches("games", [*RECORD, "year"]):
             games = as_frame(batch, "games")
-            games = games[RECORD].assign(year=years_in(games.date).fillna(""))
+            games = games[RECORD].assign(year=games.year.astype("string").fillna("").astype(str))
             before = games.shift()
             changes.append(games[(games.source != before.source) | (games.year != before.year)])
         self._changes = pd.concat(changes).sort_values("record") if changes else pd.DataFrame()

@@ -5,6 +5,8 @@ from itertools import chain
 from typing import cast
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from ....solver.questions.columns import STATUSES
 from ...options.table import QUESTION_COLUMNS
@@ -14,6 +16,7 @@ from .breakdown import Breakdown, Years
 
 SHOWN = 5
 BOUNDED_SHOWN = 50
+_LIKELY_ENOUGH = 100  # rows among which SHOWN are distinct, as a rule
 _TALLIED = ["n", "ply", "status", "max_discs", "gain", "wipe_out"]
 
 
@@ -52,18 +55,24 @@ class Figures:
         return summary.reset_index()
 
 
-def _with_wipe_outs(rows: pd.DataFrame) -> pd.DataFrame:
-    """Make `wipe_out` say whether the row's own line is one. That is always known."""
-    placed = rows.best_line.str.count("[1-8]")  # Each move but a pass has one digit.
-    discs_at_the_end = 64 - rows.board.str.count("-") + placed
+def _with_wipe_outs(batch: pa.Table) -> pd.DataFrame:
+    """Return the rows, with `wipe_out` saying whether the row's own line is one. That is always known."""
+    rows = as_frame(batch, "positions")
+    blanks, passes = (
+        pc.count_substring(batch["best_line"], each).fill_null(0).to_numpy() for each in (" ", "pass")
+    )
+    discs_at_the_end = 64 - rows.empties + (blanks + 1 - passes)
     wipe_out = ((rows.max_discs == discs_at_the_end) & (rows.max_discs > 0)).fillna(False)
     return rows.assign(wipe_out=wipe_out)
 
 
 def _top(rows: pd.DataFrame, column: str) -> pd.DataFrame:
     """Return the few distinct questions that have the largest values in this column."""
-    ranked = rows[rows[column].notna()].sort_values(column, ascending=False, kind="stable")
-    return ranked.drop_duplicates(QUESTION_COLUMNS).head(SHOWN)
+    order = rows[column].reset_index(drop=True).dropna().sort_values(ascending=False, kind="stable").index
+    likely = rows.iloc[order[:_LIKELY_ENOUGH]].drop_duplicates(QUESTION_COLUMNS)
+    if len(likely) >= SHOWN:
+        return likely.head(SHOWN)
+    return rows.iloc[order].drop_duplicates(QUESTION_COLUMNS).head(SHOWN)
 
 
 def gather(folder: Folder) -> Figures:
@@ -72,7 +81,7 @@ def gather(folder: Folder) -> Figures:
     seconds, years, by_source, by_year = 0.0, Years(folder), Breakdown(), Breakdown()
     # An empty batch comes first, so that a folder with no rows needs no special case.
     for batch in chain([SCHEMAS["positions"].empty_table()], folder.batches("positions")):
-        rows = _with_wipe_outs(as_frame(batch, "positions"))
+        rows = _with_wipe_outs(batch)
         tally = pd.concat([tally, rows[_TALLIED].assign(rows=1)])
         tally = tally.groupby(_TALLIED, dropna=False).rows.sum().reset_index()
         largest_gains = _top(pd.concat([largest_gains, _top(rows, "gain")]), "gain")

@@ -2,6 +2,7 @@
 
 import { button, byId, element, inputById, setUsable } from "./dom.js";
 import {
+  keptNames,
   movePlayed,
   printed,
   ROW_COUNT,
@@ -61,6 +62,9 @@ const COLUMNS = {
   opponent: textColumn("Opponent", (row) => (sideToMove(row) === "X" ? records.white : records.black)),
   event: textColumn("Event", () => records.event),
   label: textColumn("Label", () => records.label),
+  ...Object.fromEntries(
+    keptNames.map((name, at) => [`kept-${at}`, textColumn(name, () => records.kept[at])]),
+  ),
 };
 
 /**
@@ -76,9 +80,9 @@ function holds(words, ...columns) {
 /** @type {() => ((row: number) => boolean)[]} */
 function chosenFilters() {
   const typed = (/** @type {string} */ id) => folded(inputById(id).value).trim();
-  const { source, label, black, white, event, date } = records;
+  const { source, label, black, white, event, date, kept } = records;
   const words = typed("search").split(/\s+/).filter(Boolean);
-  const filters = words.map((word) => holds(word, source, label, black, white, event, date));
+  const filters = words.map((word) => holds(word, source, label, black, white, event, date, ...kept));
   if (typed("player")) {
     const [isBlack, isWhite] = [holds(typed("player"), black), holds(typed("player"), white)];
     const isToMove = (/** @type {number} */ row) => (sideToMove(row) === "X" ? isBlack(row) : isWhite(row));

@@ -21,6 +21,7 @@ import { alongGame, START } from "./rules.js";
  * @property {number[]} white
  * @property {number[]} event
  * @property {number[]} date
+ * @property {number[][]} kept A column for each of `keptNames`.
  * @property {number[]} firstPly The ply of `start`, or -1 if the record is no game.
  * @property {string[]} start A packed position. It is empty for the usual start.
  * @property {string[]} moves A letter for each move.
@@ -50,6 +51,7 @@ import { alongGame, START } from "./rules.js";
  * @typedef {object} Data
  * @property {Display} display
  * @property {string} letters A letter for each number from 0 to 64, and then one for "no line".
+ * @property {string[]} keptNames The columns that `--keep` carried into the tables.
  * @property {string[]} texts
  * @property {Records} records
  * @property {Answers} answers
@@ -57,7 +59,7 @@ import { alongGame, START } from "./rules.js";
  */
 
 /** @type {Data} */
-export const { display, letters, texts, records, answers, rows } = pageData();
+export const { display, letters, keptNames, texts, records, answers, rows } = pageData();
 export const ROW_COUNT = rows.of.length;
 export const STATUSES = ["exact", "no_line", "bounded"];
 export const NO_LINE_MARK = "–";

@@ -23,11 +23,6 @@ OPTIONS_OF_EACH_KIND = {
 }
 
 
-@pytest.fixture
-def never_ray(monkeypatch):
-    monkeypatch.setattr("discmax.pipeline.compute.when_ray.SECONDS_BEFORE_RAY", 1e9)
-
-
 def rows_of(out):
     """Return the status of each row, by what tells it from the others."""
     rows = table(out)

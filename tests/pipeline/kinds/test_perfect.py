@@ -179,7 +179,7 @@ def test_a_proved_move_stays_proved_while_short_runs_add_up(monkeypatch, search_
 def test_too_deep_is_refused_before_any_search():
     done = cli("run", GAMES, "-o", "out", "--perfect", "--plies", "29-60")
     assert (done.returncode, Path("out").exists()) == (2, False)
-    assert ("31 empty squares" in done.stderr, "--plies 40-60" in done.stderr) == (True, True)
+    assert ("31 empty squares" in done.stderr, "--empties 0-20" in done.stderr) == (True, True)
     for call in (
         discmax.solve,
         lambda board, *rest, **options: discmax.solve_many([board], *rest, **options),

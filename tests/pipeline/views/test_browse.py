@@ -127,6 +127,18 @@ def test_a_game_with_its_graph_and_its_mistakes(browser):
         assert (board_in(page), marked(page, "played move")) == (boards.START, [first_move])
 
 
+def test_kept_columns_are_shown_and_searched(browser):
+    sheet = {"moves": GAMES[:3], "rating": [1850, None, 2100], "note": ["blitz", ENDS_A_SCRIPT, "blitz"]}
+    pd.DataFrame(sheet).to_csv("games.csv", index=False)
+    discmax.run("games.csv", "out", 1, plies="10-11", keep=["rating:int", "note"])
+    Path("page.html").write_text(browse("out", RowChoice()), "utf-8")
+    with opened(browser, "page.html") as page:
+        assert column(page, "rating") == ["1850", "1850", "", "", "2100", "2100"]
+        for words, found in {"blitz": 4, "2100 BLITZ": 2, "<img": 2, "1999": 0}.items():
+            page.get_by_label("Search", exact=True).fill(words)
+            assert matches(page) == found, words
+
+
 def test_the_list_is_searched_filtered_and_sorted(browser):
     Path("one.obf").write_text(boards.as_obf(boards.mixed(1, 3, [8])))
     rows = page_of(run={"perfect": True, "plies": "50-59"}).merge(

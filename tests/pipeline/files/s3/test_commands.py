@@ -60,6 +60,31 @@ def test_every_command_takes_s3(bucket):
         discmax.run("in", source, 2)
 
 
+def test_a_rerun_goes_by_etags_and_reuses_from_s3(bucket):
+    for name in "ac":
+        write_boards(f"in/{name}.obf", name)
+    source, out = bucket.upload("in", "growing"), "s3://boards/growing-out"
+    with in_small_pieces():
+        discmax.run(source, out, 1)
+        before = bucket.objects(f"{out}/positions")
+        write_boards("in/b.obf", "b")
+        bucket.put("growing/b.obf", Path("in/b.obf").read_bytes())
+        with bucket.behaving() as requests:
+            assert discmax.run(source, out, 1).searched == 6
+        assert {each.path.rpartition("/")[2] for each in requests if each.path.endswith(".obf")} == {"b.obf"}
+        assert before.items() < bucket.objects(f"{out}/positions").items()
+        write_boards("in/a.obf", "edited")
+        bucket.put("growing/a.obf", Path("in/a.obf").read_bytes())
+        assert discmax.run(source, out, 1).searched == 6
+        name, data = min(bucket.objects(f"{out}/positions").items())
+        bucket.put(f"growing-out/positions/{name}", data[:50] + bytes([data[50] ^ 1]) + data[51:])
+        assert f"{name} is damaged" in cli("run", source, "-n", 1, "-o", out).stderr
+    stored = bucket.objects(out)
+    assert discmax.run("in", "here", 1, reuse=out).searched == 0
+    assert bucket.objects(out) == stored
+    assert_same_rows(bucket.download(out, "copy"), "here")
+
+
 def test_perfect_play_in_s3(bucket):
     bucket.put("review/games.txt", (ROOT / "docs/games.txt").read_bytes())
     for out in ("s3://boards/review-out", "clean"):
