@@ -9,14 +9,14 @@ import pandas as pd
 
 from discmax.pipeline.inputs.selection import select
 from discmax.pipeline.options.parsers import parse_n
-from discmax.pipeline.options.settings import ALL_PLIES, Settings
+from discmax.pipeline.options.settings import Settings
 from discmax.solver.rules.notation import SIDES, format_boards
 from tests.support.running import source
 
 
 def game_positions(games: Path) -> pd.DataFrame:
     """Return every distinct position of the games in which somebody moved."""
-    rows = np.concatenate([each.rows for each in select([source(games)], Settings((1,), plies=ALL_PLIES))])
+    rows = np.concatenate([each.rows for each in select([source(games)], Settings.of(1, plies="all"))])
     rows = rows[rows["played"] >= 0]
     columns = {
         "board": format_boards(rows["black"], rows["white"]).astype(str),

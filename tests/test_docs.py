@@ -59,6 +59,7 @@ def test_the_commands_and_recipes_of_a_page_run_in_order(here, page, capsys):
             assert printed.split() == shown[1].split()
     if page.name == "cookbook.md":
         check_the_recipes(**names)
+        check_the_archive(**names)
 
 
 @contextlib.contextmanager
@@ -93,7 +94,7 @@ def check_the_recipes(
     blunder = blunders.iloc[-1]
     after = discmax.solve(blunder.board, blunder.to_move, perfect=True, each_move=True).moves
     assert after[blunder.played] < 32 <= after[blunder.best_move]
-    assert (len(joined), joined.black_won.dtype) == (24, bool)
+    assert (len(joined), joined.winner.count()) == (24, 24)
     kept = ["source", "record", "ply", "board"]
     pd.testing.assert_frame_equal(deeper[kept], hard[kept])
     assert list(deeper.n) == [5] * 3
@@ -101,6 +102,23 @@ def check_the_recipes(
     assert by_n.n.tolist() == [1, 2, 3, 4, 5]
     assert Path("out/verdicts.txt").read_text().split()[::2] == ["right"] * 7
     assert (table("out/later").source.nunique(), "bounded" in set(table("out/later").status)) == (2, False)
+
+
+def check_the_archive(by_player, by_year, by_opening, by_result, by_rating, seen, is_test, **_):
+    assert list(table("out/mine", "runs").files) == [1, 2]
+    assert list(table("out/ours", "runs").searched) == [0]
+    assert (list(by_player.index), list(by_year.index)) == (
+        [f"Player {each}" for each in "ABC"],
+        [2024, 2025],
+    )
+    assert (set(by_opening.index), list(by_rating.index)) == (
+        {"f5d6", "f5f4", "f5f6"},
+        [1400, 1600, 1800, 2000],
+    )
+    assert list(by_result.index) == [False, True]
+    assert min(each.min() for each in (by_player, by_year, by_opening, by_result, by_rating)) > 0
+    test_games, training_games = set(seen.record[is_test]), set(seen.record[~is_test])
+    assert (len(test_games), len(training_games), test_games & training_games) == (2, 6, set())
 
 
 ON_RAY = """

@@ -75,6 +75,8 @@ class WorkerPool:
         self.executor: Executor = InProcess()  # Ray's, while that is running
         self.most_workers = 0  # on Ray, at any time
         self.is_large_job = False  # Set this once the job is known to be too large for one process.
+        # A run that only adds to a large folder repeats the `workers` of the first, but may not need them.
+        self.is_increment = False
 
     @property
     def is_on_ray(self) -> bool:
@@ -88,7 +90,7 @@ class WorkerPool:
     def executor_for(self, is_search: bool, seconds_so_far: float = 0, seconds_left: float = 0) -> Executor:
         """Return the executor for this work, and start Ray if need be. Once Ray runs, all search is there."""
         if not (is_search and self.is_on_ray) and not needs_ray(
-            self._workers,
+            None if self.is_increment else self._workers,
             self._address,
             is_large_job=self.is_large_job,
             is_search=is_search,

@@ -1,8 +1,10 @@
 """What the stages of one run share."""
 
 import contextlib
+import os
 import shlex
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar
@@ -25,6 +27,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 ERRORS_SHOWN = 5  # in the summary
+_MOST_THREADS = 8
 _TITLES = {
     "compare": "Looking for changes",
     "read": "Reading the input",
@@ -94,12 +97,20 @@ class Job:
         """Return, for each range, the few files from which a task reads it."""
         return files.gathered(self.context.scratch, names, wanted, partial(self.pool.map, "merge"))
 
-    def each(self, stage: str, items: Sequence[T]) -> Iterator[T]:
-        """Go through some items in this process, showing the progress."""
-        for done, item in enumerate(items):
-            self.interrupts.check()
-            self.progress.show(_TITLES[stage], done, len(items), "file")
-            yield item
+    def map_here(
+        self, stage: str, function: Callable[[T], R], files: Sequence[T], in_threads: bool
+    ) -> list[R]:
+        """Call a function for each file in this process. Threads pay only if the files are large."""
+        results: list[R] = []
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as threads:
+            try:
+                for result in (threads.map if in_threads else map)(function, files):
+                    results.append(result)
+                    self.interrupts.check()
+                    self.progress.show(_TITLES[stage], len(results), len(files), "file")
+            finally:
+                threads.shutdown(cancel_futures=True)
+        return results
 
     def expect(self, rows: int) -> None:
         """Take note that the job has at least this many rows, which may make it a large job."""

@@ -10,6 +10,8 @@ from ..support.version import __version__
 from ..tables.folder import is_result_folder
 from .context import Job
 
+_LARGE_FILE = 2**20
+
 
 @dataclass(frozen=True)
 class InputFiles:
@@ -33,7 +35,8 @@ def find_files(job: Job) -> InputFiles:
     # Rows that are final do not depend on the time limit, but what is refused as too deep does.
     options = request.settings.recorded | {"time_limit": request.settings.most_empties}
     recipe = digest_of([__version__, FORMAT_VERSION, options, job.context.sizes.chunk])
-    return InputFiles(sources, found.skipped, list(map(digests.of, job.each("compare", sources))), recipe)
+    are_large = sum(source.size for source in sources) > _LARGE_FILE * len(sources)
+    return InputFiles(sources, found.skipped, job.map_here("compare", digests.of, sources, are_large), recipe)
 
 
 def _repeatable(job: Job, number: int, source: Source) -> Source:

@@ -18,4 +18,5 @@ def plan_job(job: Job, state: FolderState) -> JobPlan:
     if unchanged.volumes and (plan.unasked.rows or plan.damaged):
         job.expect(state.rows)
         return look_up_answers(job, state, read_input(job, files, Unchanged()))
+    job.pool.is_increment = bool(unchanged.volumes)
     return plan

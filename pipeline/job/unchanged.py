@@ -73,17 +73,30 @@ def find_unchanged(job: Job, state: FolderState, files: InputFiles) -> Unchanged
         for each in current(segments_in(folder.answers))
         if each.place.name in listed and each.rows >= _SMALL_SHARE * sizes.bucket
     ]
-    stored: list[Part | Segment] = [*parts, *index, *segments]
-    etags, checked = folder.etags(), {}
-    for each in job.each("compare", stored):
-        name = f"{each.place.parent.name}/{each.place.name}"
-        if etag := etags.get(name):
-            checked[name] = etag
-        is_as_written = etag and etag == manifest.etags.get(name)
-        if not is_as_written and not (is_intact(each) if isinstance(each, Part) else each.is_intact()):
-            job.warn([f"{each.place} is damaged"])
-            return Unchanged()
-    return Unchanged(volumes, parts, index, segments, checked)
+    etags = _check(job, [*parts, *index, *segments], manifest)
+    return Unchanged() if etags is None else Unchanged(volumes, parts, index, segments, etags)
+
+
+def _check(job: Job, stored: Sequence[Part | Segment], manifest: Manifest) -> dict[str, str] | None:
+    """Return the files' ETags, if they have any. If one is damaged, name it and return None."""
+    etags = job.request.folder.etags()
+
+    def name_of(file: Part | Segment) -> str:
+        return f"{file.place.parent.name}/{file.place.name}"
+
+    def is_sound(file: Part | Segment) -> bool:
+        if (etag := etags.get(name_of(file))) and etag == manifest.etags.get(name_of(file)):
+            return True
+        try:
+            return is_intact(file) if isinstance(file, Part) else file.is_intact()
+        except FileNotFoundError:
+            return False
+
+    are_sound = job.map_here("compare", is_sound, stored, in_threads=True)
+    job.warn([f"{file.place} is damaged" for file, sound in zip(stored, are_sound, strict=True) if not sound])
+    if not all(are_sound):
+        return None
+    return {name: etags[name] for name in map(name_of, stored) if name in etags}
 
 
 def _matching(volumes: Sequence[Volume], files: InputFiles) -> dict[int, Volume]:

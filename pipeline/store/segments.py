@@ -34,10 +34,7 @@ class Segment(NamedTuple):
         return SortedBlockFile(self.place, schema, "hash", whole)
 
     def is_intact(self) -> bool:
-        try:
-            return self.open(whole=True).is_intact()
-        except FileNotFoundError:
-            return False
+        return self.open(whole=True).is_intact()
 
     def lies_within(self, bucket: range) -> bool:
         return self.first in bucket and self.last in bucket

@@ -94,8 +94,8 @@ def test_a_file_added_anywhere_leaves_the_other_parts(files_read, name):
     # Two of its boards are in a later file, and two in an earlier one.
     repeats = [line for each in "bf" for line in Path(f"in/{each}.obf").read_text().splitlines(True)[:2]]
     Path(f"in/{name}.obf").write_text("".join(repeats) + boards.as_obf(boards.mixed(9, 3, [30])))
-    summary = run()
-    assert (files_read, summary.searched) == ([f"in/{name}.obf"], 3)
+    summary = run(workers=2)
+    assert (files_read, summary.searched, summary.workers) == ([f"in/{name}.obf"], 3, 0)
     assert before.items() <= parts().items()
     assert len(parts()) == len(before) + 2  # `positions` and `moves`
     assert_as_a_clean_run(summary)
