@@ -252,12 +252,17 @@ class Folder:
 
     def moves_of(self, boards: Sequence[str]) -> pd.DataFrame:
         """Return the rows of `moves` for these boards."""
-        schema, wanted = SCHEMAS["moves"], pa.array(boards, pa.string())
+        schema, wanted = SCHEMAS["moves"], set(boards)
+
+        def wanted_in(rows: pa.Table) -> pa.Array:
+            """Arrow would hash all the wanted boards again for each batch, and they may be many."""
+            return pa.array(wanted.intersection(rows["board"].unique().to_pylist()), pa.string())
 
         def has_any(part: Part) -> bool:
-            return any(pc.any(pc.is_in(rows["board"], wanted)).as_py() for rows in self.read(part, ["board"]))
+            return any(len(wanted_in(rows)) for rows in self.read(part, ["board"]))
 
-        found = (rows.filter(pc.is_in(rows["board"], wanted)) for rows in self.batches("moves", only=has_any))
+        batches = self.batches("moves", only=has_any)
+        found = (rows.filter(pc.is_in(rows["board"], wanted_in(rows))) for rows in batches)
         return as_frame(joined([rows for rows in found if len(rows)], schema), "moves")
 
 

@@ -72,9 +72,5 @@ def _games_played_by(folder: Folder, player: str) -> pd.MultiIndex:
 
 
 def _proved_moves(folder: Folder, rows: pd.DataFrame) -> pd.DataFrame:
-    boards, depths = pa.array(rows.board.unique(), pa.string()), pa.array(rows.n.unique())
-    is_wanted = (
-        pc.field("board").isin(boards) & pc.field("n").isin(depths) & (pc.field("status") != "bounded")
-    )
-    found = [moves.filter(is_wanted) for moves in folder.batches("moves")]
-    return as_frame(joined(found, SCHEMAS["moves"]), "moves")
+    moves = folder.moves_of(rows.board.tolist())
+    return moves[moves.n.isin(rows.n) & (moves.status != "bounded")]
