@@ -11,7 +11,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from llvmlite import binding
-from numba.core import caching
+from numba.core import caching, codegen, compiler
 from numba.core.ccallback import CFunc
 from numba.core.compiler_lock import global_compiler_lock
 from numpy.typing import NDArray
@@ -74,15 +74,58 @@ def expect_a_call(function: Any) -> None:
         before_compiling.get()()
 
 
+class _WithoutMachineCode:
+    """Numba's code generator, except that it ignores the call that would write into a function's code."""
+
+    def __init__(self, generator: Any) -> None:
+        self._generator = generator
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._generator, name)
+
+    def set_env(self, name: str, environment: Any) -> None:
+        pass
+
+
+class _InnerLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """The code of a function that Python never calls.
+
+    Each entry links in all that it calls, optimises the whole and makes machine code of it. Numba would take
+    those last two steps for every inner function as well, which doubles the wait and serves nothing.
+    """
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalize_dynamic_globals()
+        self._codegen, self._finalized = _WithoutMachineCode(self._codegen), True  # type: ignore[has-type]
+
+    def get_pointer_to_function(self, name: str) -> int:
+        self._ensure_finalized()
+        return 0
+
+
+class _InnerCompiler(compiler.Compiler):  # type: ignore[misc]
+    def compile_extra(self, function: Callable[..., Any]) -> Any:
+        self.state.library = _InnerLibrary(self.state.targetctx.codegen(), function.__qualname__)
+        return super().compile_extra(function)
+
+
+def _inner(function: F, is_inlined: bool) -> F:
+    # Left unsaid, `forceinline` would be inherited from whichever caller is compiled first.
+    options = {"no_cpython_wrapper": True, "forceinline": is_inlined, "pipeline_class": _InnerCompiler}
+    return cast(F, numba.njit(**options, **_OPTIONS)(function))
+
+
 def compiled(function: F) -> F:
     """Compile a function that only compiled code calls."""
-    # Left unsaid, `forceinline` would be inherited from whichever caller is compiled first.
-    return cast(F, numba.njit(no_cpython_wrapper=True, forceinline=False, **_OPTIONS)(function))
+    return _inner(function, is_inlined=False)
 
 
 def inlined(function: F) -> F:
     """Compile a function that only compiled code calls, and merge it into its callers."""
-    return cast(F, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+    return _inner(function, is_inlined=True)
 
 
 class Separate:
