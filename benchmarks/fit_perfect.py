@@ -16,13 +16,14 @@ from discmax.solver.perfect.alpha_beta import run_test
 from discmax.solver.perfect.evaluation import (
     EMPTIES_PER_STAGE,
     FIRST_STAGE_FROM,
+    INFINITY,
     PER_DISC,
     WEIGHTS_FILE,
     evaluate,
     find_states,
     stage_of,
 )
-from discmax.solver.perfect.ordering import INFINITY, look_ahead
+from discmax.solver.perfect.look_ahead import look_ahead
 from discmax.solver.perfect.patterns import (
     BY_EMPTIES,
     BY_MOVES,
@@ -141,7 +142,7 @@ def main() -> None:
         np.zeros((STAGES, WEIGHTS_PER_STAGE), np.float32),
         tuple(each[0] for each in parse_boards([START])),
     )
-    state["stop"], state["table_bits"] = 2**62, 12
+    state["stop"] = 2**62
     stages = np.array([stage_of.py_func(empties) for empties in range(LAST_STAGE_TO)])
     for seed, games in enumerate(map(int, parser.parse_args().games.split(","))):
         boards = np.zeros((games, LAST_STAGE_TO, 2), np.uint64)

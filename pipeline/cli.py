@@ -37,6 +37,9 @@ Passes = Annotated[bool, Option("--passes", help="A side with no move passes; by
 Perfect = Annotated[
     bool, Option("--perfect", help="Both sides play their best, to the end of the game. It needs no N.")
 ]
+Outcome = Annotated[
+    bool, Option("--outcome", help="With --perfect, prove only who wins. That is far quicker.")
+]
 WipeOut = Annotated[
     bool, Option("--wipe-out", help="Find the smallest N, up to -n, at which the player can have every disc.")
 ]
@@ -107,6 +110,7 @@ def solve(
     to_move: ToMove = None,
     time_limit: TimeLimit = None,
     perfect: Perfect = False,
+    outcome: Outcome = False,
     each_move: EachMove = False,
     columns: Columns = None,
     symbols: Symbols = None,
@@ -147,6 +151,7 @@ def run(
     to_move: ToMove = None,
     time_limit: TimeLimit = None,
     perfect: Perfect = False,
+    outcome: Outcome = False,
     wipe_out: WipeOut = False,
     each_move: EachMove = False,
     columns: Columns = None,

@@ -26,6 +26,7 @@ def run(
     n: NumberChoice | None = None,
     *,
     perfect: bool = False,
+    outcome: bool = False,
     wipe_out: bool = False,
     passes: bool = False,
     player: str | None = None,

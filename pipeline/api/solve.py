@@ -24,6 +24,7 @@ def solve(
     n: int | None = None,
     *,
     perfect: bool = False,
+    outcome: bool = False,
     wipe_out: bool = False,
     passes: bool = False,
     player: str | None = None,
@@ -39,6 +40,7 @@ def solve(
     `passes`, a side that has no move passes. If `time_limit` CPU seconds run out, the answer is `bounded`.
     With `perfect`, both sides play their best to the end of the game, and there is no `n`. With `wipe_out`,
     the answer's `n` is the smallest at which the player can have every disc, and `n` is the largest to try.
+    With `perfect` and `outcome`, only who wins is proved, which is several times quicker.
     """
     options = {name: value for name, value in locals().items() if name != "board"}
     are_plain = _PLAIN_TYPES.issuperset(map(type, options.values()))

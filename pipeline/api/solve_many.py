@@ -34,6 +34,7 @@ def solve_many(
     n: NumberChoice | None = None,
     *,
     perfect: bool = False,
+    outcome: bool = False,
     wipe_out: bool = False,
     passes: bool = False,
     player: str | None = None,

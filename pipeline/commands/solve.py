@@ -5,9 +5,12 @@ import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
+
 from ...solver.cooperative.lines import OutOfTime, best_lines
 from ...solver.cooperative.searcher import own_searcher
-from ...solver.questions.columns import new_questions
+from ...solver.questions.columns import keys_of, new_questions
+from ...solver.questions.games import backwards
 from ...solver.questions.records import MAX_LINES, Questions, solved
 from ...solver.questions.search import slices
 from ..files import StoragePath
@@ -17,6 +20,7 @@ from ..inputs.sources import STANDARD_INPUT, Source, no_input_files, refuse_patt
 from ..job.pacing import paced
 from ..job.scheduler import SLICE
 from ..kinds.answers import Answer, answer_to, answers_to, first_moves_of
+from ..kinds.perfect import outcome_within
 from ..options.settings import Settings
 from ..options.table import ALL_LINES
 from ..support.compiling import announcing_compilation
@@ -93,19 +97,25 @@ def _read(path: str | None, settings: Settings) -> list[Selection]:
 
 def _as_they_are_concluded(posed: Questions, settings: Settings) -> Iterator[Questions]:
     """Yield the questions in order, some at a time. On Ctrl-C, say how far the next one has got."""
-    searcher = settings.kind.search.own_searcher()
-    for span in paced(len(posed), first=1, smallest=1):
-        batch, yielded = posed[span], 0
-        try:
-            for standing in slices(batch, settings.goal, searcher, SLICE):
-                batch, first_open = standing.questions, standing.first_open
+    searcher, is_concluded, yielded = settings.kind.search.own_searcher(), np.zeros(len(posed), bool), 0
+    order = backwards(keys_of(posed)) if settings.kind.searches_games_backwards else np.arange(len(posed))
+    try:
+        for span in paced(len(posed), first=1, smallest=1):
+            chosen = order[span]
+            for standing in slices(posed[chosen], settings.goal, searcher, SLICE):
+                posed[chosen], is_concluded[chosen] = standing.questions, standing.concluded
+                first_open = (
+                    len(posed)
+                    if is_concluded[yielded:].all()
+                    else yielded + int(is_concluded[yielded:].argmin())
+                )
                 if first_open > yielded:
-                    yield batch[yielded:first_open]
+                    yield posed[yielded:first_open]
                     yielded = first_open
-        except KeyboardInterrupt:
-            if yielded < len(batch):
-                _name_the_bounds(answer_to(batch[yielded : yielded + 1], settings), settings)
-            raise
+    except KeyboardInterrupt:
+        if yielded < len(posed):
+            _name_the_bounds(answer_to(posed[yielded : yielded + 1], settings), settings)
+        raise
 
 
 def _name_the_bounds(answer: Answer, settings: Settings) -> None:
@@ -117,17 +127,23 @@ def _name_the_bounds(answer: Answer, settings: Settings) -> None:
 def _as_text(questions: Questions, settings: Settings, with_lines: bool) -> list[str]:
     """Return a line of output for each question."""
     answers, words = answers_to(questions, settings), settings.kind.words
-    printed = [[words.printed_answer(answer)] for answer in answers]
+    printed = [
+        [answer.outcome if settings.goal.outcome and answer.outcome else words.printed_answer(answer)]
+        for answer in answers
+    ]
     if with_lines:
         for fields, answer in zip(printed, answers, strict=True):
             fields += answer.line
     if settings.goal.each_move:
         for fields, moves in zip(printed, first_moves_of(questions, settings), strict=True):
-            fields += (
-                f"{move}:{'-' if upper is None else words.printed(lower, upper)}"
-                for move, (lower, upper) in moves.items()
-            )
+            fields += (f"{move}:{_value_of_a_move(*bounds, settings)}" for move, bounds in moves.items())
     return [" ".join(fields) for fields in printed]
+
+
+def _value_of_a_move(lower: int | None, upper: int | None, settings: Settings) -> str:
+    if settings.goal.outcome and (outcome := outcome_within(lower, upper)):
+        return outcome
+    return "-" if upper is None else settings.kind.words.printed(lower, upper)
 
 
 def _print_with_all_lines(questions: Questions, settings: Settings) -> bool:

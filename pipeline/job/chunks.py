@@ -18,15 +18,18 @@ from ..support.arrays import extended, joined, united, values, with_columns
 from ..tables.parts import BATCH_ROWS
 from ..tables.schema import SCHEMAS
 from .context import TaskContext
+from .games import turns
 from .origins import game_rows, game_schema, origin_schema, origins
 from .reading import Chunk, Reading
 
 # A `slot` is the number of a question among the distinct ones of its chunk. `also_prove` has the
 # moves that were played from it, whose values the column `loss` needs and no other row gives.
-# `repeats` counts the chunk's rows that ask it.
+# `repeats` counts the chunk's rows that ask it. For `turn`, see `turns`.
 CHUNK_KEYS = ScratchFiles(
     "keys",
-    extended(KEY, slot=pa.int32(), also_prove=pa.uint64(), chunk=pa.int64(), repeats=pa.int32()),
+    extended(
+        KEY, slot=pa.int32(), also_prove=pa.uint64(), chunk=pa.int64(), repeats=pa.int32(), turn=pa.uint64()
+    ),
     "hash",
 )
 CHUNK_ERRORS = ScratchFiles("errors", SCHEMAS["errors"], block_rows=BATCH_ROWS)
@@ -110,6 +113,9 @@ def _write_chunk(context: TaskContext, name: int, pieces: list[_Tables], weight:
             also_prove=moves,
             chunk=np.full(len(firsts), name),
             repeats=np.bincount(slots, minlength=len(firsts)).astype(np.int32),
+            turn=turns(keys)[firsts]
+            if context.settings.kind.searches_games_backwards
+            else np.zeros(len(firsts), np.uint64),
         ),
     )
     rows = with_columns(rows, slot=slots.astype(np.int32))

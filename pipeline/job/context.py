@@ -33,6 +33,7 @@ _TITLES = {
     "read": "Reading the input",
     "scan": "Reading the old tables",
     "lookup": "Looking up answers",
+    "group": "Grouping positions by game",
     "migrate": "Migrating stored answers",
     "repair": "Checking stored answers",
     "reuse": "Taking answers from other folders",

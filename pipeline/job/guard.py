@@ -96,7 +96,10 @@ class _Guard:
         self._sources, self._runs = plan.input.files.sources, _runs_behind_the_tables(state)
         self._directories = {directory_of(run, request.folder) for run in self._runs}
         # Without a sound `positions` the other tables are still guarded, and any file may have had rows.
-        written = max((run["exact"] + run["no_line"] + run["bounded"] for run in self._runs), default=0)
+        written = max(
+            (run["exact"] + run["outcomes"] + run["no_line"] + run["bounded"] for run in self._runs),
+            default=0,
+        )
         has_moves = any(part.rows for part in state.parts_of("moves"))
         self._old_rows = max(plan.old_rows, state.rows, written, has_moves)
         self._some_rows_are_unknown = self._old_rows > plan.old_rows

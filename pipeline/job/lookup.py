@@ -32,18 +32,16 @@ from ..tables.rows import has_a_row
 from ..tables.state import FolderState
 from .chunks import CHUNK_KEYS
 from .context import Job, TaskContext
+from .games import grouped_by_game
 from .read import Input
 from .reading import Reading
 from .scheduler import History, RowRange
+from .search_files import TO_GROUP, TO_SEARCH
 
 _OLD_KEYS = ScratchFiles("old", extended(KEY, source=pa.string(), ply=pa.int64(), rows=pa.int64()), "hash")
 # ASKED has a bucket's questions from every chunk. `is_first` marks the one chunk whose part is to have the
 # question's `moves` and `seconds`: the earliest, or none if an unchanged part has them.
 ASKED = ScratchFiles("asked", extended(CHUNK_KEYS.schema, is_first=pa.bool_()), block_rows=2**20)
-# TO_SEARCH has those that need search, where `until` is the value of `seconds` at which to stop.
-TO_SEARCH = ScratchFiles(
-    "search", extended(ANSWER, until=pa.float64(), also_prove=pa.uint64(), checkpoint=pa.binary())
-)
 
 
 @dataclass
@@ -66,7 +64,7 @@ class Unasked:
 
 class ToSearch(NamedTuple):
     ranges: list[RowRange]
-    largest_n: int  # among the questions in `ranges`
+    largest_n: int  # among the questions that need search
 
 
 @dataclass(frozen=True)
@@ -114,6 +112,7 @@ class _Found(NamedTuple):
 
     questions: int  # that no unchanged part has
     to_search: ToSearch
+    to_group: int  # questions in the bucket's file of TO_GROUP, which are not in `to_search`
     unasked: Unasked
     rows_at_risk: int
     damaged: list[StoragePath]
@@ -138,7 +137,7 @@ def look_up_answers(job: Job, state: FolderState, found_in_input: Input) -> JobP
         found_in_input,
         ranges,
         questions=unchanged.counts["questions"] + sum(bucket.questions for bucket in found),
-        to_search=_all_to_search(found),
+        to_search=_all_to_search(job, found),
         old_rows=unchanged.rows + sum(scan.keys.rows for scan in scans),
         old_sources={source for scan in scans for source in scan.sources},
         old_n={n for scan in scans for n in scan.n},
@@ -176,11 +175,13 @@ def looked_up_again(job: Job, plan: JobPlan) -> JobPlan:
     """Return the plan as it stands now that the store has more answers."""
     found = _look_up(job, plan.input, plan.old_keys, plan.buckets)
     rows_at_risk = sum(bucket.rows_at_risk for bucket in found)
-    return replace(plan, to_search=_all_to_search(found), rows_at_risk=rows_at_risk)
+    return replace(plan, to_search=_all_to_search(job, found), rows_at_risk=rows_at_risk)
 
 
-def _all_to_search(found: Sequence[_Found]) -> ToSearch:
+def _all_to_search(job: Job, found: Sequence[_Found]) -> ToSearch:
+    files = [number for number, bucket in enumerate(found) if bucket.to_group]
     ranges = [rows for bucket in found for rows in bucket.to_search.ranges]
+    ranges += grouped_by_game(job, files, sum(bucket.to_group for bucket in found))
     return ToSearch(ranges, max(bucket.to_search.largest_n for bucket in found))
 
 
@@ -247,6 +248,16 @@ def _look_up_bucket(
     is_solved = facts_in(known).meet(context.settings.goal, also_prove)
     unsolved = with_columns(known, until=until, also_prove=also_prove).filter(~is_solved)
     timed_out = values(unsolved, "timed_out")
+    # A question that was searched before may have a checkpoint, and then goes on alone.
+    is_grouped = np.zeros(len(unsolved), bool)
+    if context.settings.kind.searches_games_backwards:
+        is_grouped = ~timed_out & ((values(unsolved, "nodes") == 0) | (not checkpoints))
+    if to_group := int(is_grouped.sum()):
+        turns = values(asked, "turn")[firsts][~is_solved][is_grouped]
+        rows = with_columns(
+            unsolved.filter(is_grouped), checkpoint=pa.nulls(to_group, pa.binary()), turn=turns
+        )
+        TO_GROUP.write(context.scratch, number, rows)
 
     def write_to_search(history: History, questions: pa.Table) -> list[RowRange]:
         ranges: list[RowRange] = []
@@ -257,12 +268,12 @@ def _look_up_bucket(
         return ranges
 
     to_search = ToSearch(
-        write_to_search(History.UNSEEN, unsolved.filter(~timed_out))
+        write_to_search(History.UNSEEN, unsolved.filter(~timed_out & ~is_grouped))
         + write_to_search(History.BOUNDED, unsolved.filter(timed_out)),
         int(values(unsolved, "n").max(initial=0)),
     )
     if not len(old):
-        return _Found(int(is_first.sum()), to_search, Unasked(), 0, damaged)
+        return _Found(int(is_first.sum()), to_search, to_group, Unasked(), 0, damaged)
     question_of_old = look_up(old, known)
     is_asked = question_of_old >= 0
     old_rows = np.bincount(question_of_old[is_asked], values(old, "rows")[is_asked], len(known))
@@ -271,7 +282,9 @@ def _look_up_bucket(
     is_open = ~is_solved & (old_rows > 0)
     new_rows[is_open] = np.where(has_a_row(known.filter(is_open), context.settings), new_rows[is_open], 0)
     rows_at_risk = int(np.maximum(old_rows - new_rows, 0).sum())
-    return _Found(int(is_first.sum()), to_search, _unasked(old.filter(~is_asked)), rows_at_risk, damaged)
+    return _Found(
+        int(is_first.sum()), to_search, to_group, _unasked(old.filter(~is_asked)), rows_at_risk, damaged
+    )
 
 
 def _unasked(gone: pa.Table) -> Unasked:

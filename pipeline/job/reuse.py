@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
+
 from ..files import StoragePath
 from ..migrations import migrate
 from ..repair import about_doubts, repair_store
@@ -15,7 +17,8 @@ from ..support.arrays import values
 from ..tables.folder import Folder
 from ..tables.state import state_of
 from .context import Job, TaskContext
-from .lookup import TO_SEARCH, JobPlan, looked_up_again
+from .lookup import JobPlan, looked_up_again
+from .search_files import TO_SEARCH
 
 
 class _Copied(NamedTuple):
@@ -59,7 +62,7 @@ def _segments_of(job: Job, other: Folder, scratch: StoragePath) -> tuple[list[Se
 
 def _copy_answers(context: TaskContext, file: str, segments: Sequence[Segment]) -> _Copied:
     wanted, doubts = TO_SEARCH.read(context.scratch, file), Doubts()
-    found, damaged = probe_segments(segments, values(wanted, "hash"))
+    found, damaged = probe_segments(segments, np.sort(values(wanted, "hash")))
     answers = doubts.keep_sound(merged(found.filter(is_in(found, wanted))))
     add_segment(context.store, answers)
     return _Copied(len(answers), doubts.questions, damaged)

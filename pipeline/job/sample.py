@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from ..support.arrays import joined, ranks, values, with_columns
 from .context import Job, TaskContext
-from .lookup import TO_SEARCH
 from .scheduler import RowRange
+from .search_files import TO_SEARCH
 
 _BANDS = 32  # for each N
 _EMPTIES_PER_BAND = 3
@@ -43,7 +43,7 @@ def name_of_band(band: int) -> str:
 def _draw_from(context: TaskContext, span: RowRange, share: float) -> Sample:
     """Draw that share of each stratum from one file.
 
-    The first rows are a fair sample, since the order of the hashes is a shuffle with a fixed seed.
+    The first rows are a fair sample, since questions or games are in the order of a hash.
     """
     # The checkpoints are too large to send back to the driver.
     rows = TO_SEARCH.read(context.scratch, span.file).drop_columns("checkpoint")

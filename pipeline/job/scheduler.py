@@ -22,7 +22,7 @@ from ..compute.task_map import MAX_ATTEMPTS
 from ..support.errors import Failed
 
 SLICE = 0.15  # Workers that share a question learn of a better line after this many seconds.
-LONG_SLICE = 1.0  # This applies while each worker has questions of its own. A crash can waste this much.
+LONG_SLICE = 1.0  # This applies while no workers share a question. A crash can waste this much.
 TURN = 1.0  # seconds of search that a question gets after it has outlasted its first task
 # On a large cluster, slices grow so that the driver gets this long for each task.
 _DRIVER_SECONDS, _DRIVER_SECONDS_WHEN_LONG = 0.003, 0.008
@@ -146,7 +146,7 @@ class Scheduler:
         if (idle := workers - busy) <= 0:
             return None
         short_slice = max(SLICE, _DRIVER_SECONDS * busy)
-        if self._queued >= workers:
+        if self._queued >= workers or workers == 1:
             longest_slice = max(LONG_SLICE, _DRIVER_SECONDS_WHEN_LONG * workers)
         else:
             longest_slice = short_slice

@@ -20,8 +20,9 @@ from ..support.arrays import joined, with_columns
 from ..support.errors import Failed
 from .context import Job, TaskContext
 from .longest import WORTH_NAMING, Longest
-from .lookup import TO_SEARCH, JobPlan
+from .lookup import JobPlan
 from .scheduler import LONG_SLICE, History, RowRange, Scheduler
+from .search_files import TO_SEARCH
 from .search_worker import search_range, search_unit, set_aside
 
 _MOST_RESTING = 256  # Each is some kilobytes in the driver's memory, so more than these go in a file.

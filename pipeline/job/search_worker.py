@@ -17,9 +17,9 @@ from ..store.schema import ANSWER, CHECKPOINT
 from ..store.segments import add_segment
 from ..support.arrays import joined, values, with_columns
 from .context import TaskContext
-from .lookup import TO_SEARCH
 from .pacing import paced
 from .scheduler import SLICE, History, RangeResult, RowRange
+from .search_files import TO_SEARCH
 
 
 def search_unit(context: TaskContext, task: object) -> object:

@@ -14,6 +14,7 @@ from ..tables.losses import about_missing_losses
 from ..tables.run_log import RunNotes
 from ..tables.schema import SCHEMAS
 from ..tables.state import FolderState
+from ..tables.status import by_status
 from .context import ERRORS_SHOWN, Job
 from .lookup import JobPlan
 from .publish import Publisher
@@ -47,6 +48,7 @@ class Summary:
     driver_seconds: float  # CPU time of this process while Ray worked
     wall_seconds: float
     finished: bool
+    outcomes: int = 0  # rows with the status `outcome`
 
     @property
     def counts(self) -> dict[str, object]:
@@ -62,7 +64,7 @@ class Summary:
         reused = f", and reused {self.reused:,}" if self.reused else ""
         lines = [
             f"{counted(self.positions, 'row')} from {counted(self.files, 'file')}: "
-            f"{self.exact:,} exact, {self.no_line:,} no_line, {self.bounded:,} bounded.",
+            f"{by_status(vars(self) | {'outcome': self.outcomes})}.",
             f"Searched {self.searched:,} of {counted(self.questions, 'distinct question')} {where}{reused}; "
             f"{self.wall_seconds:.1f} s in all.",
         ]
@@ -174,4 +176,5 @@ class ProgressLog:
             driver_seconds=pool.driver_seconds,
             wall_seconds=time.monotonic() - request.clock_at_start,
             finished=finished,
+            outcomes=counts["outcome"],
         )

@@ -75,7 +75,8 @@ def write_parts(
         """Return a batch of rows. Those without a loss are counted here, since the batch is not kept."""
         longer = slice(span.start, span.stop + 1)  # A row's `loss` may need the next row.
         rows = position_rows(origins[longer], answers[longer], is_first[longer], settings)[:BATCH_ROWS]
-        counts["without_loss"] += count_without_loss(rows)
+        if not settings.goal.outcome:
+            counts["without_loss"] += count_without_loss(rows)
         for kept in settings.choices.keep:
             rows = rows.append_column(kept.key, origins[kept.key][span])
         return rows

@@ -19,7 +19,7 @@ from ...solver.questions.columns import (
 from ...solver.questions.records import NO_LINE, Questions
 from ...solver.questions.search import finish
 from ...solver.rules.notation import MOVE_NAMES, SIDES, Side, format_boards
-from .perfect import margin_of
+from .perfect import margin_of, outcome_within
 
 if TYPE_CHECKING:
     from ..options.settings import Settings
@@ -50,6 +50,8 @@ class Answer:
     margin: int | None = None  # with perfect play, how far the player ends ahead
     # With `each_move`, this has the `max_discs` after each first move.
     moves: dict[str, int | None] | None = field(default=None, hash=False)
+    outcome: str | None = None  # with perfect play, win, draw or loss for the player, if the bounds settle it
+    move_outcomes: dict[str, str | None] | None = field(default=None, hash=False)  # with `each_move` too
 
     def _repr_svg_(self) -> str:
         from ..views.diagram.show import diagram
@@ -83,6 +85,9 @@ def answers_to(questions: Questions, settings: "Settings") -> list[Answer]:
         status: Status = "bounded"
         if lower == upper:
             status = "no_line" if upper is None else "exact"
+        outcome = outcome_within(lower, upper) if kind.has_margin else None
+        if outcome and settings.goal.outcome and status != "exact":
+            status = "outcome"
         if not kind.has_counts:
             lower = upper = None
         max_discs = lower if status == "exact" else None
@@ -105,6 +110,8 @@ def answers_to(questions: Questions, settings: "Settings") -> list[Answer]:
                 kind=kind.name,
                 margin=margin_of(max_discs) if kind.has_margin and max_discs is not None else None,
                 moves=_proved(first_moves[at]) if first_moves else None,
+                outcome=outcome,
+                move_outcomes=_outcomes(first_moves[at]) if first_moves and kind.has_margin else None,
             )
         )
     return answers
@@ -136,6 +143,10 @@ def _first_moves(stored: Facts, shown: Facts) -> list[dict[str, Bounds]]:
 
 def _proved(moves: dict[str, Bounds]) -> dict[str, int | None]:
     return {move: lower if lower == upper else None for move, (lower, upper) in moves.items()}
+
+
+def _outcomes(moves: dict[str, Bounds]) -> dict[str, str | None]:
+    return {move: outcome_within(*bounds) for move, bounds in moves.items()}
 
 
 def _bounds(values: Values) -> list[int | None]:

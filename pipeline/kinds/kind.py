@@ -52,6 +52,7 @@ class Kind:
     always_passes: bool = False  # A side with no move passes, whatever the options say.
     plays_to_win: bool = False  # Each side wants the most discs for itself, so anti-Othello is an error.
     needs_move_played: bool = False  # The value of the move that a game really played is proved too.
+    searches_games_backwards: bool = False  # A position is quicker to solve right after the next of its game.
     most_empties: int = 64  # Without a time limit, a position with more empty squares is refused.
     # This turns a count of the player's discs into the value that people are shown.
     value_of_discs: Callable[[int], int] = _unchanged

@@ -18,7 +18,9 @@ from .table import (
     EACH_MOVE,
     EMPTIES,
     EVERY_N,
+    OUTCOME,
     PASSES,
+    PERFECT,
     PLAYER,
     PLIES,
     RULES,
@@ -30,6 +32,7 @@ from .table import (
 
 _KEYWORDS = frozenset(option.keyword for option in SETTINGS)
 _EVERY_NUMBER = tuple(range(MAX_MOVES + 1))
+_MORE_EMPTIES_FOR_AN_OUTCOME = 2  # It takes about as long as a score with this many fewer.
 _SWITCHES = [option for option in SETTINGS if option.is_switch]
 
 
@@ -90,6 +93,8 @@ class Settings:
         }
         kind = kind_chosen_by(switched_on)
         kind.refuse_any_of(switched_on)
+        if OUTCOME in switched_on and not kind.has_margin:
+            raise Refused(worded("{} goes only with {}", OUTCOME.name, PERFECT.name))
         posed = kind.pose(n, PASSES in switched_on)
         given_n = n
         if n and posed.largest_n:  # The kind tries every N up to the largest.
@@ -98,7 +103,9 @@ class Settings:
             n=posed.n,
             passes=posed.passes,
             player=parse_side(arguments.get("player"), PLAYER),
-            goal=Goal(EACH_MOVE in switched_on, COUNT_LINES in switched_on, posed.largest_n),
+            goal=Goal(
+                EACH_MOVE in switched_on, COUNT_LINES in switched_on, posed.largest_n, OUTCOME in switched_on
+            ),
             time_limit=parse_time_limit(arguments.get("time_limit")),
             game_positions=game_positions_in(arguments),
             to_move=parse_side(arguments.get("to_move"), TO_MOVE),
@@ -124,7 +131,9 @@ class Settings:
     @property
     def most_empties(self) -> int:
         """The most empty squares that a position may have. A time limit makes any number safe."""
-        return self.kind.most_empties if self.time_limit is None else 64
+        if self.time_limit is not None:
+            return 64
+        return self.kind.most_empties + (_MORE_EMPTIES_FOR_AN_OUTCOME if self.goal.outcome else 0)
 
     @property
     def rules(self) -> str:
@@ -147,6 +156,7 @@ class Settings:
             **self.choices.recorded,
             "each_move": self.goal.each_move,
             "count_lines": self.goal.count_lines,
+            "outcome": self.goal.outcome,
             "time_limit": self.time_limit,
         }
 

@@ -33,6 +33,7 @@ class Option(NamedTuple):
 
 N = Option("-n", "n")
 PERFECT = Option("--perfect", "perfect", is_switch=True)
+OUTCOME = Option("--outcome", "outcome", is_switch=True)
 WIPE_OUT = Option("--wipe-out", "wipe_out", is_switch=True)
 PASSES = Option("--passes", "passes", is_switch=True)
 PLAYER = Option("--player", "player")
@@ -51,6 +52,7 @@ TIME_LIMIT = Option("--time-limit", "time_limit")
 SETTINGS = (
     N,
     PERFECT,
+    OUTCOME,
     WIPE_OUT,
     PASSES,
     PLAYER,
@@ -91,8 +93,10 @@ def keywords_of(run: Mapping[str, Any]) -> dict[str, Any]:
     """Return the arguments of `discmax.run` that repeat the options in this row of `runs`."""
     # A switch has a column of its own, or else is named in the column `kind` or `rules`.
     named = (run["kind"], run["rules"])
-    keywords = {
-        option.keyword: run.get(option.keyword, option.keyword in named if option.is_switch else None)
+    keywords: dict[str, Any] = {
+        option.keyword: bool(run.get(option.keyword, option.keyword in named))
+        if option.is_switch
+        else run.get(option.keyword)
         for option in SETTINGS
     }
     return keywords | {KEEP.keyword: shlex.split(keywords[KEEP.keyword] or "")}

@@ -71,7 +71,9 @@ def _with_sound_values(rows: pa.Table) -> pa.Table:
     value, lower, upper = (_numbers(rows, name) for name in ("max_discs", "lower_bound", "upper_bound"))
     status = statuses(lower.astype(np.int8), upper.astype(np.int8))
     in_range = (lower >= NO_LINE) & (lower <= upper) & (upper <= 64)
-    fits = (_codes(rows["status"], STATUSES) == status) & (value == np.where(status == EXACT, lower, NO_LINE))
+    stated = _codes(rows["status"], STATUSES)
+    fits = (stated == status) | (stated == statuses(lower.astype(np.int8), upper.astype(np.int8), True))
+    fits &= value == np.where(status == EXACT, lower, NO_LINE)
     return rows.filter(in_range & fits)
 
 
@@ -100,7 +102,7 @@ def answers_in_positions(rows: pa.Table) -> pa.Table:
         line=Ragged.of(pc.list_value_length(words).fill_null(0), _codes(words.flatten(), MOVE_NAMES)),
         lines=lines + overflowed,
         counted=all_counted | overflowed,
-        timed_out=statuses(lower, upper) == BOUNDED,
+        timed_out=_codes(rows["status"], STATUSES) == BOUNDED,
         nodes=_numbers(rows, "nodes", 0),
         seconds=values(rows, "seconds"),
     )

@@ -12,6 +12,7 @@ from ...solver.questions.columns import (
     BOUNDED,
     EXACT,
     MOVE_FIELDS,
+    OUTCOME,
     STATUSES,
     Facts,
     Flags,
@@ -20,10 +21,10 @@ from ...solver.questions.columns import (
     line_counts,
     statuses,
 )
-from ...solver.questions.records import NO_LINE
+from ...solver.questions.records import NO_LINE, outcomes
 from ...solver.rules.notation import MOVE_NAMES, SIDES, format_boards
 from ..kinds import KIND_NAMES
-from ..kinds.perfect import margin_of
+from ..kinds.perfect import OUTCOMES, margin_of
 from ..kinds.protocols import Played
 from ..options.settings import Settings
 from ..options.table import RULES
@@ -44,13 +45,15 @@ def _integers(numbers: NDArray[Any], missing: Flags | None = None) -> pa.Array:
     return pa.Array.from_buffers(pa.int64(), len(numbers), [validity, pa.py_buffer(numbers.astype(np.int64))])
 
 
-def _value_columns(lower: Values, upper: Values) -> dict[str, pa.Array]:
-    status = statuses(lower, upper)
+def _value_columns(lower: Values, upper: Values, settings: Settings) -> dict[str, pa.Array]:
+    status = statuses(lower, upper, settings.goal.outcome)
+    has_outcome = (outcomes(lower) == outcomes(upper)) & settings.kind.has_margin
     return {
         "status": named(STATUSES, status),
         "max_discs": _integers(lower, status != EXACT),
         "lower_bound": _integers(lower, lower == NO_LINE),
         "upper_bound": _integers(upper, upper == NO_LINE),
+        "outcome": named(OUTCOMES, outcomes(lower) + 1, ~has_outcome),
     }
 
 
@@ -81,7 +84,7 @@ def shown(answers: pa.Table, settings: Settings) -> tuple[Keys, Facts]:
 def status_of(answers: pa.Table, settings: Settings) -> Values:
     """Return each answer's status as users see it, as an index into STATUSES."""
     found = (shown(answers[span], settings)[1] for span in unpackable_spans(len(answers)))
-    return np.concatenate([statuses(facts.lower, facts.upper) for facts in found])
+    return np.concatenate([statuses(facts.lower, facts.upper, settings.goal.outcome) for facts in found])
 
 
 def has_a_row(answers: pa.Table, settings: Settings) -> Flags:
@@ -103,7 +106,8 @@ def position_rows(origins: pa.Table, answers: pa.Table, is_first: Flags, setting
     keys, facts = shown(answers, settings)
     has_move = facts.line.lengths > 0
     # An exact answer has an empty line if the game is over.
-    has_line = has_move | (statuses(facts.lower, facts.upper) == EXACT)
+    status = statuses(facts.lower, facts.upper, settings.goal.outcome)
+    has_line = (has_move & (status != OUTCOME)) | (status == EXACT)
     words = named(MOVE_NAMES, facts.line.values).dictionary_decode()
     first_moves = np.append(facts.line.values, 0)[facts.line.offsets[:-1]]
     best_lines, has_count, all_counted = line_counts(facts)
@@ -112,7 +116,7 @@ def position_rows(origins: pa.Table, answers: pa.Table, is_first: Flags, setting
         "board": _boards(keys),
         **_setting_columns(keys),
         "discs": keys.discs,
-        **_value_columns(facts.lower, facts.upper),
+        **_value_columns(facts.lower, facts.upper, settings),
         "best_move": named(MOVE_NAMES, first_moves, ~has_move),
         "best_line": pc.binary_join(
             pa.ListArray.from_arrays(facts.line.offsets, words, mask=pa.array(~has_line)), " "
@@ -143,7 +147,7 @@ def move_rows(answers: pa.Table, settings: Settings) -> pa.Table:
         ),
         **_setting_columns(keys, counts),
         "move": named(MOVE_NAMES, move),
-        **_value_columns(lower, upper),
+        **_value_columns(lower, upper, settings),
         "margin": _integers(margin_of(lower.astype(np.int64)), lacks_margin),
     }
     return _table("moves", columns)

@@ -62,6 +62,7 @@ _COLUMNS = {
         "kind": _TEXT,
         "margin": _INTEGER_OR_NULL,
         "loss": _INTEGER_OR_NULL,
+        "outcome": _TEXT,
     },
     "moves": {
         "board": _TEXT,
@@ -73,6 +74,7 @@ _COLUMNS = {
         "rules": _TEXT,
         "kind": _TEXT,
         "margin": _INTEGER_OR_NULL,
+        "outcome": _TEXT,
     },
     "games": {
         "source": _TEXT,
@@ -130,6 +132,8 @@ _COLUMNS = {
         "empties": _TEXT,
         "keep": _TEXT,
         "reuse": _TEXT,
+        "outcome": _FLAG,
+        "outcomes": _INTEGER,
     },
 }
 SCHEMAS = {table: _schema(columns) for table, columns in _COLUMNS.items()}
@@ -138,7 +142,7 @@ WITH_KEPT_COLUMNS = ("positions", "games")
 _NEW_COLUMNS = {
     2: {"positions": 3, "moves": 2, "runs": 1},
     3: {"positions": 3, "moves": 2, "games": 1, "runs": 3},
-    4: {"games": 3, "runs": 4},
+    4: {"positions": 1, "moves": 1, "games": 3, "runs": 6},
 }
 
 

@@ -2,6 +2,7 @@
 
 import contextlib
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -15,6 +16,13 @@ from .parts import UNSOUND, Part
 from .run_log import Run, RunNotes, read_last_run
 from .state import discrepancies, strays_in
 
+_STATUSES = ("exact", "outcome", "no_line", "bounded")
+
+
+def by_status(rows: Mapping[str, int]) -> str:
+    """Return the numbers of rows as in "3 exact, 0 no_line, 1 bounded". Few runs have the status outcome."""
+    return ", ".join(f"{rows[each]:,} {each}" for each in _STATUSES if rows[each] or each != "outcome")
+
 
 @dataclass(frozen=True)
 class Status:
@@ -27,8 +35,7 @@ class Status:
     def lines(self) -> list[str]:
         rows = self.rows
         contents = (
-            f"the tables hold {counted(rows['exact'] + rows['no_line'] + rows['bounded'], 'row')}: "
-            f"{rows['exact']:,} exact, {rows['no_line']:,} no_line, {rows['bounded']:,} bounded; "
+            f"the tables hold {counted(sum(rows[each] for each in _STATUSES), 'row')}: {by_status(rows)}; "
             f"{counted(rows['errors'], 'error')}"
         )
         if self.run:
@@ -70,6 +77,8 @@ def read_status(folder: Folder) -> Status:
     parts = [part for part in tables["positions"].parts if part.is_readable]
     errors = Counter(errors=sum(part.rows for part in tables["errors"].parts))
     rows = sum(at_once(_count_rows, parts, folder.place), errors)
+    if run and run["outcome"]:  # Such a run asks for no loss.
+        rows["without_loss"] = 0
     if running:
         return Status("running", run, notes, rows, [])
     of_tables, of_store = discrepancies(folder, tables)

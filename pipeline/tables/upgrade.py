@@ -6,7 +6,8 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..kinds import DEFAULT_KIND
+from ..kinds import DEFAULT_KIND, KINDS
+from ..kinds.perfect import outcome_within
 from ..support.arrays import values
 from ..support.errors import Damaged
 from .game_facts import winners_on_the_board, years_in
@@ -34,6 +35,14 @@ def rules_of(positions: Sequence[Part]) -> RunRules:
     return found
 
 
+def _outcomes(rows: pa.Table) -> pa.Array:
+    if not len(rows) or not KINDS.get(rows["kind"][0].as_py(), DEFAULT_KIND).has_margin:
+        return pa.nulls(len(rows))
+    return pa.array(
+        map(outcome_within, rows["lower_bound"].to_pylist(), rows["upper_bound"].to_pylist()), pa.string()
+    )
+
+
 def upgraded(rows: pa.Table, table: str, run_rules: Callable[[], RunRules]) -> pa.Table:
     """Add the columns that the rows' format lacks. One that cannot be worked out is null."""
     makers = {
@@ -43,12 +52,17 @@ def upgraded(rows: pa.Table, table: str, run_rules: Callable[[], RunRules]) -> p
         "winner": lambda: winners_on_the_board(
             values(rows, "black_discs") - values(rows, "white_discs"), values(rows, "finished")
         ),
+        "outcome": lambda: _outcomes(rows),
         "kind": lambda: pa.repeat(DEFAULT_KIND.name, len(rows)),
         "rules": lambda: pa.repeat(run_rules().rules, len(rows)),
         "player": lambda: pa.repeat(player, len(rows)) if (player := run_rules().player) else rows["to_move"],
     }
     if table == "runs":  # Its columns are options, though some have the names of those above.
         del makers["empties"]
+        makers |= {
+            "outcome": lambda: pa.repeat(False, len(rows)),
+            "outcomes": lambda: pa.repeat(0, len(rows)),
+        }
     for field in SCHEMAS[table]:
         if field.name not in rows.column_names:
             column = makers[field.name]() if field.name in makers else pa.nulls(len(rows))

@@ -72,7 +72,8 @@ def check_values(rows: pd.DataFrame, table: str, kind: Kind, findings: Findings)
 
 def check_counts(found: Mapping[str, int], run: Any, findings: Findings) -> None:
     """Check the numbers of rows against those that `run`, which wrote the tables, recorded."""
-    for name in ("exact", "no_line", "bounded", "games", "errors"):
-        if found[name] != run[name]:
-            findings.note_fault(f"the run wrote {run[name]:,} {name} rows, and there are {found[name]:,}")
+    recorded = {name: run[name] for name in ("exact", "no_line", "bounded", "games", "errors")}
+    for name, rows in (recorded | {"outcome": run["outcomes"]}).items():
+        if found[name] != rows:
+            findings.note_fault(f"the run wrote {rows:,} {name} rows, and there are {found[name]:,}")
     findings.checked.append("the numbers of rows are those that the last run recorded")

@@ -39,6 +39,9 @@ class CrossChecks:
             [*_RECORD, "ply", *QUESTION_COLUMNS, "max_discs", "played", "loss"],
             QUESTION_COLUMNS,
         )
+        self._winning = spill(
+            "winning", "positions", [*_RECORD, "ply", *QUESTION_COLUMNS, "best_move"], QUESTION_COLUMNS
+        )
         self._each_move = spill("each_move", "moves", [*QUESTION_COLUMNS, "move", *BOUNDS], QUESTION_COLUMNS)
         self._others = {}
         for name, key in _KEYS.items():
@@ -50,9 +53,10 @@ class CrossChecks:
             self._rows.add(rows)
             self._answers.add(rows.drop_duplicates(ANSWER_COLUMNS))
             self._losses.add(rows[rows.loss.notna()])
+            self._winning.add(rows[(rows.status == "outcome") & rows.best_move.notna()])
         elif table == "moves":
             self._moves.add(_summed_up(self._for_the_mover(rows)))
-            if self._losses.rows:
+            if self._losses.rows or self._winning.rows:
                 self._each_move.add(rows)
         else:
             self._others[table].add(rows)
@@ -77,6 +81,12 @@ class CrossChecks:
             after = rows.max_discs + rows.loss.where(self._kind.checks.minimises(rows), -rows.loss) // 2
             fits = after.between(rows.lower_bound, rows.upper_bound).fillna(False)
             blame(rows[~fits], "positions: loss does not fit the row of the move played in moves")
+        for rows, moves in in_groups(self._winning, self._each_move) if self._winning.rows else ():
+            moves = self._for_the_mover(moves).rename(columns={"move": "best_move"})
+            rows = rows.merge(moves, "left", [*QUESTION_COLUMNS, "best_move"])
+            # Turning a row for the side to move exchanges the meanings of its bounds.
+            wins = (rows[BOUNDS].min(axis=1) > 32).fillna(False)
+            blame(rows[~wins], "positions: best_move does not win, by its row in moves")
         for answers, moves in in_groups(self._answers, self._moves):
             answers = answers.drop_duplicates(ANSWER_COLUMNS)
             self._compare(self._for_the_mover(answers), _by_question(moves))

@@ -19,7 +19,7 @@ NEEDED = (
     *("lower_bound", "upper_bound", "best_line", "best_lines", "all_counted"),
 )
 _NAMING = ("source", "record", "ply", "label")
-_OPTIONAL = ("kind", "played", "loss")
+_OPTIONAL = ("kind", "played", "loss", "best_move")
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Result:
     board: str
     to_move: str
     steps: list[Step]
-    move_values: dict[str, int | None]  # empty unless every first move is proved
+    move_values: dict[str, int | str | None]  # discs or an outcome; empty unless every first move is proved
     kind: str
     caption: str | None = None  # This is the user's own text too. It replaces all other words.
 
@@ -68,15 +68,19 @@ class Result:
     @property
     def marks(self) -> dict[int, str]:
         """The values of the first moves, by square."""
-        printed = KINDS[self.kind].words.printed
-        return {
-            SQUARES[move]: "-" if value is None else printed(value, value)
-            for move, value in self.move_values.items()
-        }
+        return {SQUARES[move]: self._mark(value) for move, value in self.move_values.items()}
+
+    def _mark(self, value: int | str | None) -> str:
+        if isinstance(value, str):
+            return value[0].upper()
+        return "-" if value is None else KINDS[self.kind].words.printed(value, value)
 
     @property
     def legend(self) -> str:
-        return KINDS[self.kind].words.MOVE_VALUES
+        legend = KINDS[self.kind].words.MOVE_VALUES
+        if any(isinstance(value, str) for value in self.move_values.values()):
+            return f"{legend}, or W for a win and L for a loss by a margin that is not proved"
+        return legend
 
     @property
     def line(self) -> str:
@@ -101,7 +105,8 @@ def row_of(answer: Answer) -> Mapping[str, Any]:
     return vars(answer) | {
         "rules": "passes" if answer.passes else "strict",
         "discs": answer.board.count(DISC[answer.player]),
-        "best_line": " ".join(answer.line),
+        "best_line": "" if answer.status == "outcome" else " ".join(answer.line),
+        "best_move": next(iter(answer.line), None),
     }
 
 
@@ -136,11 +141,14 @@ def _steps(row: Mapping[str, Any]) -> list[Step]:
     return steps
 
 
-def _move_values(row: Mapping[str, Any], moves: pd.DataFrame) -> dict[str, int | None]:
+def _move_values(row: Mapping[str, Any], moves: pd.DataFrame) -> dict[str, int | str | None]:
     """Return the value of each first move, or nothing unless all are proved."""
     asked = [name for name in QUESTION_COLUMNS if name in moves]
     own = moves[(moves[asked] == pd.Series({name: row[name] for name in asked})).all(axis=1)]
     if (own.status == "bounded").any():
         return {}
-    values = zip(own.move, own.max_discs, strict=True)
-    return {move: None if pd.isna(value) else int(value) for move, value in values if move != "pass"}
+    return {
+        each["move"]: each["outcome"] if each["status"] == "outcome" else _plain(each["max_discs"])
+        for each in with_none_for_null(own)
+        if each["move"] != "pass"
+    }

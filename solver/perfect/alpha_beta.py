@@ -3,31 +3,73 @@
 from ..intrinsics import Bits, count, signed
 from ..jit import compiled, inlined
 from ..rules.bitboard import NONE, PASS, moves
+from .evaluation import PER_DISC
 from .last_empties import LAST, QUADRANT, last_six, odd_quadrants
-from .ordering import list_moves, next_move, order_moves, square_at
-from .scores import ceiling, final_score
-from .state import CHILDREN_IN_TABLE, LAST_EMPTIES, MAX_SCORE, NO_SCORE, PAUSED, TABLE, PerfectState
+from .move_lists import child, list_moves, next_move, put_first, square_at
+from .ordering import SIZE_FROM, order_by_evaluation, order_by_proof_size, order_by_replies
+from .scores import ceiling, final_score, floor_after
+from .state import (
+    CHILDREN_IN_TABLE,
+    EVALUATION,
+    FEWEST_REPLIES,
+    LAST_EMPTIES,
+    MAX_SCORE,
+    NO_SCORE,
+    PAUSED,
+    PROOF_SIZE,
+    STABLE_CHILDREN,
+    TABLE,
+    PerfectState,
+)
 from .transpositions import mark_as_news, prefetch_entry, probe, slot_of, store
 
-_CHILDREN_FROM = 12  # empty squares; with fewer, looking up every move costs more than it saves
+# With fewer empty squares than these, looking up every move, or evaluating it, costs more than it saves.
+_CHILDREN_FROM, _EVALUATE_FROM = 9, 11
+_HOPELESS = -3 * PER_DISC  # If every move's lead is less, all will probably be tried, in whatever order.
 _NODES_WORTH_TELLING = 10_000  # Other workers are told of a test that took more, so as not to repeat it.
 
 
 @inlined
 def _known_good_move(work: PerfectState, ply: Bits, alpha: int, empties: int) -> tuple[int, int]:
-    """Return a move that the table already shows to score above alpha, and its score, or else NO_SCORE."""
-    if empties < _CHILDREN_FROM or not work.switches & CHILDREN_IN_TABLE:
-        return PASS, NO_SCORE
-    for at in range(work.moves[ply]):
-        square = square_at(work, ply, at)
-        prefetch_entry(work, slot_of(work, work.mover[ply, square], work.other[ply, square], empties - 1))
-    for at in range(work.moves[ply]):
-        square = square_at(work, ply, at)
-        theirs, mine = work.mover[ply, square], work.other[ply, square]
-        _, upper, _ = probe(work, slot_of(work, theirs, mine, empties - 1), theirs, mine)
-        if -upper > alpha:
-            return square, -upper
+    """Return a move that is known without search to score above alpha, and its score, or else NO_SCORE.
+
+    Its stable discs may show that, or the table. Either gives a true lower bound.
+    """
+    looks_up = empties >= _CHILDREN_FROM and work.switches & CHILDREN_IN_TABLE
+    if looks_up:
+        for at in range(work.moves[ply]):
+            theirs, mine, _replies = child(work, ply, square_at(work, ply, at))
+            prefetch_entry(work, slot_of(theirs, mine, empties - 1))
+    if work.switches & STABLE_CHILDREN:
+        for at in range(work.moves[ply]):
+            square = square_at(work, ply, at)
+            theirs, mine, _replies = child(work, ply, square)
+            lower = floor_after(mine, theirs, alpha)
+            if lower > alpha:
+                return square, lower
+    if looks_up:
+        for at in range(work.moves[ply]):
+            square = square_at(work, ply, at)
+            theirs, mine, _replies = child(work, ply, square)
+            _, upper, _ = probe(work, slot_of(theirs, mine, empties - 1), theirs, mine)
+            if -upper > alpha:
+                return square, -upper
     return PASS, NO_SCORE
+
+
+@inlined
+def _order_moves(work: PerfectState, ply: Bits, empty: Bits, empties: int, alpha: int, hint: int) -> None:
+    """Give each listed move its priority. `hint`, the move from the table, gets the highest."""
+    if work.moves[ply] == 1:
+        return
+    if empties >= _EVALUATE_FROM and work.switches & EVALUATION:
+        lead = order_by_evaluation(work, ply, alpha)
+        if empties >= SIZE_FROM and hint == PASS and lead > _HOPELESS and work.switches & PROOF_SIZE:
+            order_by_proof_size(work, ply, empties, alpha)
+    elif work.switches & FEWEST_REPLIES:
+        order_by_replies(work, ply, empty)
+    if hint != PASS:
+        put_first(work, ply, hint)
 
 
 @inlined
@@ -35,7 +77,7 @@ def remember(
     work: PerfectState, mover: Bits, other: Bits, alpha: int, score: int, move: int, is_news: bool
 ) -> None:
     """Add the result of a test to what the table has."""
-    slot = slot_of(work, mover, other, count(~(mover | other)))
+    slot = slot_of(mover, other, count(~(mover | other)))
     lower, upper, hint = probe(work, slot, mover, other)
     if score > alpha:
         store(work, slot, mover, other, score, upper, move)
@@ -61,7 +103,7 @@ def _search(
     uses_table = bool(work.switches & TABLE)
     lower, upper, hint = -MAX_SCORE, MAX_SCORE, PASS
     if uses_table:
-        lower, upper, hint = probe(work, slot_of(work, mover, other, empties), mover, other)
+        lower, upper, hint = probe(work, slot_of(mover, other, empties), mover, other)
     if lower > alpha and (ply or hint != PASS):  # At ply 0 the caller wants a move too.
         work.best_move[ply] = hint
         return lower
@@ -74,17 +116,15 @@ def _search(
     list_moves(work, ply, mover, other, legal)
     move, best = _known_good_move(work, ply, alpha, empties)
     if best == NO_SCORE:
-        order_moves(work, ply, empties, alpha, odd, hint)
+        _order_moves(work, ply, ~(mover | other), empties, alpha, hint)
         for tried in range(work.moves[ply]):
             square = next_move(work, ply, tried)
-            theirs, mine = work.mover[ply, square], work.other[ply, square]
+            theirs, mine, replies = child(work, ply, square)
             odd_then = odd ^ (QUADRANT[square] if legal else NONE)
             if empties == LAST + 1 and legal and work.switches & LAST_EMPTIES:
                 score = -last_six(work, theirs, mine, -alpha - 1, odd_then)
             else:
-                score = -_search(
-                    work, ply + Bits(1), theirs, mine, work.replies[ply, square], -alpha - 1, odd_then
-                )
+                score = -_search(work, ply + Bits(1), theirs, mine, replies, -alpha - 1, odd_then)
             if score == -PAUSED:
                 work.tried[ply], work.best[ply] = tried, best
                 return PAUSED

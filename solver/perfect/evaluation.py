@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 from ..intrinsics import Bits, count, signed
 from ..jit import compiled, inlined
 from .patterns import BY_EMPTIES, BY_MOVES, FIRST_WEIGHT, LANES, PATTERNS, STAGES
-from .state import PerfectState
+from .state import MAX_SCORE, PerfectState
 
 PER_DISC = 16  # An evaluation is this many times finer than a score.
+INFINITY = 2 * MAX_SCORE * PER_DISC  # beyond every evaluation
 FIRST_STAGE_FROM, EMPTIES_PER_STAGE = 7, 4
 WEIGHTS_FILE = resources.files(__package__) / "weights.npz"
 _BYTE = Bits(0xFF)
@@ -40,6 +41,12 @@ def find_states(work: PerfectState, mover: Bits, other: Bits) -> None:
             state += work.digits[row, (occupied >> Bits(8 * row)) & _BYTE, lane]
             state += work.digits[row, (other >> Bits(8 * row)) & _BYTE, lane]
         work.states[lane] = state
+
+
+@inlined
+def threshold(alpha: int) -> int:
+    """Return the evaluation that lies midway between a score of alpha and the next."""
+    return PER_DISC * alpha + PER_DISC // 2
 
 
 @compiled

@@ -77,9 +77,10 @@ def _prefer(squares: Bits, better: Bits) -> Bits:
 
 
 @inlined
-def _touching(squares: Bits) -> Bits:
-    beside = ((squares << ONE) & NOT_A) | ((squares >> ONE) & NOT_H)
-    return beside | ((beside | squares) << Bits(8)) | ((beside | squares) >> Bits(8))
+def lone_squares(empty: Bits) -> Bits:
+    """Return the squares that touch no empty square."""
+    beside = ((empty << ONE) & NOT_A) | ((empty >> ONE) & NOT_H)
+    return ~(beside | ((beside | empty) << Bits(8)) | ((beside | empty) >> Bits(8)))
 
 
 def _routine(empties: int, after_a_move: Routine) -> Routine:
@@ -103,7 +104,7 @@ def _routine(empties: int, after_a_move: Routine) -> Routine:
         at_most = ceiling(work, mover, other, alpha) if empties > 3 else MAX_SCORE
         if at_most <= alpha:
             return at_most
-        sign, alone = 1, ~_touching(~(mover | other))
+        sign, alone = 1, lone_squares(~(mover | other))
         for _ in range(2):  # The second round is the opponent's, after a pass.
             best, left = NO_SCORE, worth_trying(mover, other)
             while left:
@@ -121,7 +122,8 @@ def _routine(empties: int, after_a_move: Routine) -> Routine:
             mover, other, alpha, sign = other, mover, -alpha - 1, -sign
         return final_score(mover, other)
 
-    return compiled(search)
+    # Merging every other routine into its caller halves the calls, and keeps each within the registers.
+    return inlined(search) if empties in (2, 4) else compiled(search)
 
 
 _last_two = _routine(2, _last_one)

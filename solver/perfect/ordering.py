@@ -1,151 +1,102 @@
-"""List a position's moves, and decide which to try first. No order can change a score, only its cost.
+"""Decide which move to try first. No order can change a score, only its cost.
 
-The best move to try is likely to be good enough, and leaves the opponent few replies to refute.
+The best move to try is likely to be good enough, and leaves the opponent few replies to refute. The figures
+here were tuned on the games of 2001, and on games that discmax played.
 """
 
 import numpy as np
 
-from ..intrinsics import Bits, count, lowest, signed
+from ..intrinsics import Bits, count, signed
 from ..jit import compiled, inlined
-from ..rules.bitboard import CORNERS, PASS, bit, flips, moves, neighbours, without_lowest
-from .evaluation import PER_DISC, evaluate
-from .scores import final_score
-from .state import EVALUATION, FEWEST_REPLIES, MAX_SCORE, PerfectState
+from ..rules.bitboard import CORNERS, bit, neighbours
+from .evaluation import INFINITY, PER_DISC, evaluate, threshold
+from .last_empties import lone_squares
+from .move_lists import child, list_moves, next_move, priority_at, set_priority, square_at
+from .state import PerfectState
 
-SQUARE_BITS = 7
-SQUARE_MASK = (1 << SQUARE_BITS) - 1
-FIRST = 1 << 20  # a priority above all others
-INFINITY = 2 * MAX_SCORE * PER_DISC  # beyond every evaluation
-_X_SQUARES = Bits(0x0042000000004200)
-# These figures, and the weights in the priorities, were tuned on the games of 2001.
-_EVALUATE_FROM, _LOOK_AHEAD_ABOVE = 12, 16  # empty squares
-_DEEPEST_LOOK = 7  # plies; a look ahead cannot be paused
-_FAR_BEHIND, _SAFE_LEAD, _FAR_AHEAD = 6 * PER_DISC, 3 * PER_DISC // 2, 10 * PER_DISC
-# For each number of replies, this is roughly the logarithm of what they cost to search.
-_COST = np.round(480 * np.log2(np.arange(72) + 2)).astype(np.int64)
+# Near the end, a single reply is cheaper to refute than a pass, after which the same side moves again.
+_COST_OF_REPLIES = np.array([-10, -55, 5, 39, 64, 78, 87, 94, *range(100, 420, 5)])
+_COST_OF_A_CORNER_REPLY, _COST_OF_A_LONE_REPLY = 22, 17
+_QUARTER = np.array([[-7, 0, -4, -2], [0, 5, 4, 2], [-4, 4, 0, 0], [-2, 2, 0, 0]])
+_COST_OF_SQUARE = np.block([[_QUARTER, _QUARTER[:, ::-1]], [_QUARTER[::-1], _QUARTER[::-1, ::-1]]]).ravel()
 
+_SAFE_LEAD = 3 * PER_DISC // 2
+_LOG_OF_REPLIES = np.round(480 * np.log2(np.arange(72) + 2)).astype(np.int64)
+_PER_DOUBLING = 340  # A priority that is this much lower foretells a proof of twice the size.
+_GRAIN, _HIGHEST_PRIORITY = 16, 8192
+_SIZE_BY_PRIORITY = np.exp2(np.arange(2048) * _GRAIN / _PER_DOUBLING).astype(np.float32)
 
-@inlined
-def list_moves(work: PerfectState, ply: Bits, mover: Bits, other: Bits, legal: Bits) -> None:
-    """List the legal moves, or else the pass, all with priority 0."""
-    work.moves[ply] = max(count(legal), 1)
-    if not legal:
-        work.order[ply, 0], work.replies[ply, PASS] = PASS, moves(other, mover)
-        work.mover[ply, PASS], work.other[ply, PASS] = other, mover
-    for at in range(count(legal)):
-        square, legal = lowest(legal), without_lowest(legal)
-        flipped = flips(mover, other, square)
-        theirs, mine = other ^ flipped, mover | flipped | bit(square)
-        work.order[ply, at], work.replies[ply, square] = square, moves(theirs, mine)
-        work.mover[ply, square], work.other[ply, square] = theirs, mine
+SIZE_FROM = 15  # empty squares; with fewer, estimating the size of a proof costs more than it saves
+_EMPTIES_PER_ROUND, _MOST_ROUNDS = 4, 4  # An estimate cannot be paused, so its depth is limited.
+_RIVALS_WITHIN, _RIVALS_PER_EMPTY = 300, 50  # A move that is further behind the first gets no estimate.
+_BEHIND_EVERY_RIVAL = 1 << 16
 
 
 @inlined
-def square_at(work: PerfectState, ply: Bits, at: int) -> int:
-    return signed(work.order[ply, Bits(at)] & SQUARE_MASK)
-
-
-@inlined
-def next_move(work: PerfectState, ply: Bits, tried: int) -> int:
-    """Return the untried move with the highest priority, and put it at place `tried` of the list."""
-    first = work.order[ply, Bits(tried)]
-    for at in range(tried + 1, work.moves[ply]):
-        entry = work.order[ply, Bits(at)]
-        # Taking the larger and the smaller swaps the two without a branch.
-        first, work.order[ply, Bits(at)] = max(first, entry), min(first, entry)
-    work.order[ply, Bits(tried)] = first
-    return signed(first & SQUARE_MASK)
-
-
-@compiled
-def look_ahead(
-    work: PerfectState, ply: Bits, mover: Bits, other: Bits, legal: Bits, depth: int, alpha: int, beta: int
-) -> int:
-    """Return the evaluation after `depth` plies of alpha-beta search."""
-    if depth == 0:
-        return evaluate(work, mover, other, legal)
-    if not legal and not moves(other, mover):
-        return PER_DISC * final_score(mover, other)
-    best = -INFINITY
-    if depth == 1 and legal:
-        while legal and best < beta:
-            square, legal = lowest(legal), without_lowest(legal)
-            flipped = flips(mover, other, square)
-            theirs, mine = other ^ flipped, mover | flipped | bit(square)
-            best = max(best, -evaluate(work, theirs, mine, moves(theirs, mine)))
-            work.nodes += 2
-        return best
-    list_moves(work, ply, mover, other, legal)
+def order_by_replies(work: PerfectState, ply: Bits, empty: Bits) -> None:
     for at in range(work.moves[ply]):
         square = square_at(work, ply, at)
-        replies = work.replies[ply, square]
-        guess = (
-            evaluate(work, work.mover[ply, square], work.other[ply, square], replies)
-            if depth > 2
-            else count(replies)
-        )
-        work.order[ply, at] -= guess << SQUARE_BITS
-    work.nodes += 2 * work.moves[ply]
-    for tried in range(work.moves[ply]):
-        square = next_move(work, ply, tried)
-        theirs, mine, replies = work.mover[ply, square], work.other[ply, square], work.replies[ply, square]
-        best = max(
-            best, -look_ahead(work, ply + Bits(1), theirs, mine, replies, depth - 1, -beta, -max(alpha, best))
-        )
-        if best >= beta:
-            break
-    return best
-
-
-@inlined
-def _is_in(square: int, squares: Bits) -> bool:
-    return bool(bit(square) & squares)
-
-
-@inlined
-def _weighted(replies: Bits) -> int:
-    """Return the number of replies, with a corner counted twice."""
-    return count(replies) + count(replies & CORNERS)
-
-
-@inlined
-def _frontier(mine: Bits, theirs: Bits) -> int:
-    """Count the empty squares beside my discs, where the opponent may have moves later."""
-    return count(neighbours(mine) & ~(mine | theirs))
-
-
-@inlined
-def _priority_by_replies(work: PerfectState, ply: Bits, square: int, odd: Bits) -> int:
-    replies, frontier = work.replies[ply, square], _frontier(work.other[ply, square], work.mover[ply, square])
-    # Multiplying by each condition saves a branch.
-    bonus = 4 * _is_in(square, odd) + 4 * _is_in(square, CORNERS) - 2 * _is_in(square, _X_SQUARES)
-    return bonus - 8 * _weighted(replies) - frontier
+        replies = work.replies[ply, Bits(square)]
+        cost = _COST_OF_REPLIES[Bits(count(replies))] + _COST_OF_SQUARE[Bits(square & 63)]
+        cost += _COST_OF_A_CORNER_REPLY if replies & CORNERS else 0
+        cost += _COST_OF_A_LONE_REPLY if replies & lone_squares(empty ^ bit(square & 63)) else 0
+        set_priority(work, ply, at, -cost)
 
 
 @compiled
-def _priority_by_evaluation(work: PerfectState, ply: Bits, square: int, empties: int, alpha: int) -> int:
-    theirs, mine, replies = work.mover[ply, square], work.other[ply, square], work.replies[ply, square]
-    target = PER_DISC * alpha + PER_DISC // 2
-    depth = min(max(empties - _LOOK_AHEAD_ABOVE, 0) // 2, _DEEPEST_LOOK)
-    low, high = target - _FAR_BEHIND, target + _FAR_AHEAD
-    lead = -look_ahead(work, ply + Bits(1), theirs, mine, replies, depth, -high, -low) - target
-    work.nodes += 2
-    # Once a move is likely to be good enough, more of a lead only makes its proof a little shorter.
-    promise = 16 * min(lead, _SAFE_LEAD) + 3 * max(lead - _SAFE_LEAD, 0)
-    return promise - signed(_COST[_weighted(replies)]) - 32 * _frontier(mine, theirs)
-
-
-@inlined
-def order_moves(work: PerfectState, ply: Bits, empties: int, alpha: int, odd: Bits, hint: int) -> None:
-    """Give each listed move its priority. `hint`, the move from the table, gets the highest."""
-    if work.moves[ply] == 1:
-        return
+def order_by_evaluation(work: PerfectState, ply: Bits, alpha: int) -> int:
+    """Give each listed move its priority, and return the most by which any seems to exceed alpha."""
+    highest_lead = -INFINITY
     for at in range(work.moves[ply]):
-        square, priority = square_at(work, ply, at), 0
-        if square == hint:
-            priority = FIRST
-        elif empties >= _EVALUATE_FROM and work.switches & EVALUATION:
-            priority = _priority_by_evaluation(work, ply, square, empties, alpha)
-        elif work.switches & FEWEST_REPLIES:
-            priority = _priority_by_replies(work, ply, square, odd)
-        work.order[ply, at] += priority << SQUARE_BITS
+        theirs, mine, replies = child(work, ply, square_at(work, ply, at))
+        lead = -evaluate(work, theirs, mine, replies) - threshold(alpha)
+        # Once a move is likely to be good enough, more of a lead only makes its proof a little shorter.
+        promise = 16 * min(lead, _SAFE_LEAD) + 3 * max(lead - _SAFE_LEAD, 0)
+        weighted_replies = count(replies) + count(replies & CORNERS)
+        # The opponent may later have moves on the empty squares beside my discs.
+        frontier = count(neighbours(mine) & ~(mine | theirs))
+        set_priority(work, ply, at, promise - _LOG_OF_REPLIES[Bits(weighted_replies)] - 32 * frontier)
+        highest_lead = max(highest_lead, lead)
+    work.nodes += 2 * work.moves[ply]
+    return highest_lead
+
+
+@compiled
+def _proof_size(
+    work: PerfectState, ply: Bits, theirs: Bits, mine: Bits, replies: Bits, alpha: int, rounds: int
+) -> float:
+    """Estimate the work of showing that I score above alpha, with the opponent to move.
+
+    It follows the top of the proof: every reply, and after each my likeliest move, for some rounds.
+    """
+    size, own_ply = 0.0, ply + Bits(1)
+    list_moves(work, ply, theirs, mine, replies)
+    for at in range(work.moves[ply]):
+        mover, other, legal = child(work, ply, square_at(work, ply, at))
+        list_moves(work, own_ply, mover, other, legal)
+        order_by_evaluation(work, own_ply, alpha)
+        theirs, mine, replies = child(work, own_ply, next_move(work, own_ply, 0))
+        if rounds > 1:
+            size += _proof_size(work, own_ply, theirs, mine, replies, alpha, rounds - 1)
+        else:
+            step = (_HIGHEST_PRIORITY - priority_at(work, own_ply, 0)) // _GRAIN
+            size += _SIZE_BY_PRIORITY[Bits(min(max(step, 0), len(_SIZE_BY_PRIORITY) - 1))]
+    return size
+
+
+@compiled
+def order_by_proof_size(work: PerfectState, ply: Bits, empties: int, alpha: int) -> None:
+    """Among the moves that the evaluation puts near the front, prefer the one with the smallest proof."""
+    for at in range(work.moves[ply]):
+        next_move(work, ply, at)
+    lowest = priority_at(work, ply, 0) - _RIVALS_WITHIN - _RIVALS_PER_EMPTY * (empties - SIZE_FROM)
+    if priority_at(work, ply, 1) < lowest:
+        return
+    rounds = signed(min(1 + (empties - SIZE_FROM) // _EMPTIES_PER_ROUND, _MOST_ROUNDS))
+    for at in range(work.moves[ply]):
+        if priority_at(work, ply, at) < lowest:
+            set_priority(work, ply, at, priority_at(work, ply, at) - _BEHIND_EVERY_RIVAL)
+        else:
+            theirs, mine, replies = child(work, ply, square_at(work, ply, at))
+            size = _proof_size(work, ply + Bits(1), theirs, mine, replies, alpha, rounds)
+            set_priority(work, ply, at, -signed(_PER_DOUBLING * np.log2(size)))

@@ -5,7 +5,7 @@ from ..jit import inlined
 from ..rules.stability import stable
 from .state import MAX_SCORE, STABLE, PerfectState
 
-_USUALLY_UNSTABLE = 12  # discs
+_USUALLY_UNSTABLE, _USUALLY_UNSTABLE_AFTER_A_MOVE = 12, 15  # discs
 
 
 @inlined
@@ -26,3 +26,14 @@ def ceiling(work: PerfectState, mover: Bits, other: Bits, alpha: int) -> int:
     if may_decide and work.switches & STABLE:
         return MAX_SCORE - count(stable(other, ~(mover | other)))
     return MAX_SCORE
+
+
+@inlined
+def floor_after(mine: Bits, theirs: Bits, alpha: int) -> int:
+    """Return a lower bound on my score after my move: I end with at least my stable discs.
+
+    They too are counted only where that may well decide the test.
+    """
+    if count(mine) - _USUALLY_UNSTABLE_AFTER_A_MOVE - MAX_SCORE > alpha:
+        return count(stable(mine, ~(mine | theirs))) - MAX_SCORE
+    return -MAX_SCORE

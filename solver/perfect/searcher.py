@@ -14,7 +14,7 @@ from ..questions.records import Goal, Questions, pose, solved
 from ..questions.search import Paused
 from . import root
 from .evaluation import fitted_weights
-from .ordering import SQUARE_MASK
+from .move_lists import SQUARE_MASK
 from .patterns import digits
 from .proof_tree import Node, first_leaf, pass_up
 from .split_search import NO_NEWS, PerfectSplit, PerfectTask, Result, restored
@@ -55,7 +55,7 @@ class PerfectSearcher:
         self.resume(question, b"", Goal())
         root.conclude_test(question.copy(), self._notes, self._test, 0, 0)
         root.remember_node(self._state, Bits(0), Bits(0), 0, 0, 0)
-        self.run(PerfectTask(Node(0, 0, 0), 0, 0, NO_NEWS))
+        self.run(PerfectTask(Node(0, 0, 0), 0, NO_NEWS))
         self.start(question, Goal(), 0)
 
     def _budget(self, seconds: NDArray[np.float64] | float) -> NDArray[np.int64]:
@@ -69,7 +69,14 @@ class PerfectSearcher:
             left = questions[at:]
             nodes_before, started = left["nodes"].copy(), time.thread_time()
             done, is_hard = root.solve_easy(
-                self._state, left, budgets[at:], self._notes, self._test, goal.each_move, self._nodes_per_call
+                self._state,
+                left,
+                budgets[at:],
+                self._notes,
+                self._test,
+                goal.each_move,
+                goal.outcome,
+                self._nodes_per_call,
             )
             nodes = left["nodes"] - nodes_before
             shares = (time.thread_time() - started) * nodes / max(nodes.sum(), 1)
@@ -86,12 +93,19 @@ class PerfectSearcher:
         if split := restored(question, saved, goal):
             return split
         if not solved(question := question.copy(), goal)[0]:
-            root.begin(self._state, question, self._notes, goal.each_move)
+            root.begin(
+                self._state,
+                question,
+                self._notes,
+                goal.each_move,
+                goal.outcome,
+                int(self._budget(question["time_left"][0])),
+            )
         return PerfectSplit(question, self._notes, goal, [])
 
     def run(self, task: PerfectTask) -> Result:
         started, tree, nodes, work = time.thread_time(), copy.deepcopy(task.node), 0, self._state[0]
-        root.take_news(self._state, task.news.copy(), task.root_empties)
+        root.take_news(self._state, task.news.copy())
         while True:
             path = first_leaf(tree)
             leaf, budget = path[-1], int(self._budget(task.seconds - (time.thread_time() - started)))

@@ -18,9 +18,11 @@ from .state import MOST_NEWS
 
 _HEADING = SOURCE_DIGEST.encode()
 # A subtree is cut up from this many empty squares on. That makes for less search in vain, but more tasks.
-_CUT_FROM, _CUT_FOR_IDLE_WORKERS_FROM, _NEVER = 23, 15, 65
-_MOST_PLIES_CUT = 6  # unless workers are idle
-_SHORTER = 4  # A unit for which other workers are waiting gets a slice this many times shorter.
+_CUT_FROM, _CUT_FOR_IDLE_WORKERS_FROM, _NEVER = 25, 18, 65
+_MOST_PLIES_CUT = 3  # unless workers are idle
+# A unit for which other workers are waiting gets a shorter slice. Any other that is shared out gets a longer
+# one, since a task takes Ray 9 ms, and no worker needs another's result soon.
+_SHORTER, _LONGER = 4, 2
 
 Entries = NDArray[np.uint64]  # rows of the transposition table
 NO_NEWS = np.zeros((0, 3), np.uint64)
@@ -31,7 +33,6 @@ class PerfectTask(NamedTuple):
 
     node: Node
     seconds: float
-    root_empties: int
     news: Entries  # what the latest tasks have found, on any worker
 
 
@@ -53,7 +54,9 @@ class PerfectSplit(SplitSearch):
 
     def _update_tests(self) -> None:
         tests = np.zeros(LINE, TEST)
-        self._tests = tests[: list_tests(self.question, self._notes, self._goal.each_move, tests)]
+        self._tests = tests[
+            : list_tests(self.question, self._notes, self._goal.each_move, self._goal.outcome, tests)
+        ]
         begun = {(tree.mover, tree.other, tree.alpha): tree for tree in self._trees}
         self._trees = [begun.get(test[1:]) or Node(*test[1:]) for test in self._tests.tolist()]
 
@@ -100,8 +103,12 @@ class PerfectSplit(SplitSearch):
         uncut = sorted(self._free(_NEVER), key=len)
         root_empties = uncut[0][0].empties + 1
         path, is_awaited = self._next_subtree(uncut, workers, root_empties)
-        seconds = min(seconds / _SHORTER if is_awaited else seconds, self._free_seconds())
-        unit = WorkUnit(PerfectTask(path[-1], seconds, root_empties, self._news), seconds)
+        if is_awaited:
+            seconds /= _SHORTER
+        elif workers > 1 or self._units_out:
+            seconds *= _LONGER
+        seconds = min(seconds, self._free_seconds())
+        unit = WorkUnit(PerfectTask(path[-1], seconds, self._news), seconds)
         self._units_out.append(unit)
         self._paths[unit] = path
         return unit

@@ -4,27 +4,22 @@ The whole position is the key, and its score does not depend on how it was reach
 ever, and the table never needs clearing.
 """
 
+import numpy as np
+
 from ..intrinsics import Bits, count, prefetch, signed
 from ..jit import inlined
 from ..rules.bitboard import PASS, scramble
-from .state import MAX_SCORE, MOST_NEWS, TABLE_ENTRIES, PerfectState
+from .state import MAX_SCORE, MOST_NEWS, TABLE_PARTS, PerfectState
 
-# A new entry replaces the old. So positions of very different cost have their own parts of the table: the
-# cheapest a part that fits the processor's cache, and the dearest one that fills slowly.
-_MIDDLE_FROM, _DEEP_FROM = 10, 17  # empty squares
-_SHALLOW_BITS, MIDDLE_BITS = 14, 22
-_MIDDLE_START, _DEEP_START = 1 << _SHALLOW_BITS, TABLE_ENTRIES - (1 << (MIDDLE_BITS - 2))
+_PART_OF = np.searchsorted(list(TABLE_PARTS), np.arange(65), "right") - 1  # by the number of empty squares
+_START = np.cumsum([0, *(2**bits for bits in TABLE_PARTS.values())], dtype=np.uint64)[_PART_OF]
+_SHIFT = np.array([64 - bits for bits in TABLE_PARTS.values()], np.uint64)[_PART_OF]
 
 
 @inlined
-def slot_of(work: PerfectState, mover: Bits, other: Bits, empties: int) -> Bits:
-    if empties < _MIDDLE_FROM:
-        start, bits = 0, _SHALLOW_BITS
-    else:
-        start, bits = (
-            (_MIDDLE_START, work.table_bits) if empties < _DEEP_FROM else (_DEEP_START, MIDDLE_BITS - 2)
-        )
-    return Bits(start) + (scramble(mover, other) >> Bits(64 - bits))
+def slot_of(mover: Bits, other: Bits, empties: int) -> Bits:
+    """A slot does not depend on the question, so one ply of a game finds what the next has left."""
+    return Bits(_START[Bits(empties)] + (scramble(mover, other) >> _SHIFT[Bits(empties)]))
 
 
 @inlined
@@ -60,10 +55,16 @@ def mark_as_news(work: PerfectState, slot: Bits) -> None:
 
 
 @inlined
+def tighten(work: PerfectState, mover: Bits, other: Bits, lower: int, upper: int, move: int) -> None:
+    """Add true bounds to those that the table has. `move` must reach `lower`."""
+    slot = slot_of(mover, other, count(~(mover | other)))
+    old_lower, old_upper, old_move = probe(work, slot, mover, other)
+    move = move if lower > old_lower else old_move
+    store(work, slot, mover, other, max(lower, old_lower), min(upper, old_upper), move)
+
+
+@inlined
 def merge_entry(work: PerfectState, mover: Bits, other: Bits, word: int) -> None:
-    """Merge in an entry from another worker's table. Both hold true bounds, so the tighter ones are kept."""
-    slot = slot_of(work, mover, other, count(~(mover | other)))
-    lower, upper, hint = probe(work, slot, mover, other)
-    new_lower, new_upper, new_hint = _unpacked(word)
-    hint = new_hint if new_lower > lower else hint
-    store(work, slot, mover, other, max(lower, new_lower), min(upper, new_upper), hint)
+    """Merge in an entry from another worker's table."""
+    lower, upper, move = _unpacked(word)
+    tighten(work, mover, other, lower, upper, move)

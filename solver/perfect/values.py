@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..questions.columns import Facts, Flags, Keys, Ragged, Values
-from ..questions.records import NO_LINE, Goal
+from ..questions.records import DRAW, NO_LINE, Goal
 from ..rules.bitboard import PASS
 
 
@@ -24,11 +24,23 @@ def _turned(keys: Keys, facts: Facts) -> Facts:
 
 
 def as_asked(keys: Keys, facts: Facts, goal: Goal) -> tuple[Keys, Facts]:
-    """Return the facts for the counted player. Only an exact answer has a line, which ends with the game."""
-    facts = facts._replace(lower=_best_lower_bounds(facts))
+    """Return the facts for the counted player. Only an exact answer has a line, which ends with the game.
+
+    If only the outcome was wanted, and the side to move wins, the line is one move that does.
+    """
+    facts = facts._replace(lower=facts.best_lower_bounds)
     is_exact = (facts.lower == facts.upper) & (facts.line.lengths > 0)
-    line = _without_filling(facts.line, is_exact)
-    return keys, _turned(keys, _kept_open(facts, ~is_exact))._replace(line=line)
+    line, facts = _without_filling(facts.line, is_exact), _kept_open(facts, ~is_exact)
+    if goal.outcome:
+        line = _with_winning_moves(line, facts, ~is_exact & (facts.lower > DRAW))
+    return keys, _turned(keys, facts)._replace(line=line)
+
+
+def _with_winning_moves(lines: Ragged, facts: Facts, is_won: Flags) -> Ragged:
+    lines, moves = lines.resized(np.where(is_won, 1, lines.lengths), PASS), facts.first_moves
+    is_best = is_won[moves.owners] & (moves.lower == facts.lower[moves.owners])
+    lines.values[lines.offsets[moves.owners[is_best]]] = moves.squares[is_best]
+    return lines
 
 
 def _kept_open(facts: Facts, is_open: Flags) -> Facts:
@@ -64,9 +76,3 @@ def as_stored(keys: Keys, facts: Facts) -> Facts:
     line = facts.line.resized(np.maximum(keys.plies * is_exact, facts.line.lengths), PASS)
     facts = _turned(keys, facts)._replace(line=line)
     return facts._replace(lower=np.where(is_exact, facts.lower, np.int8(NO_LINE)))
-
-
-def _best_lower_bounds(facts: Facts) -> Values:
-    lower, moves = facts.lower.copy(), facts.first_moves
-    np.maximum.at(lower, moves.owners, moves.lower)
-    return lower

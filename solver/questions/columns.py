@@ -9,14 +9,14 @@ from ..intrinsics import signed
 from ..jit import entry
 from ..rules.bitboard import PASS
 from ..rules.notation import Boards
-from .records import ILLEGAL, MAX_LINES, MAX_PLIES, NO_LINE, NO_MOVE, Goal, Questions, pose
+from .records import ILLEGAL, MAX_LINES, MAX_PLIES, NO_LINE, NO_MOVE, Goal, Questions, outcomes, pose
 
 Flags = NDArray[np.bool_]
 Values = NDArray[np.int8]
 
-Status = Literal["exact", "no_line", "bounded"]
-STATUSES: tuple[Status, ...] = ("exact", "no_line", "bounded")
-EXACT, BOUNDED = STATUSES.index("exact"), STATUSES.index("bounded")
+Status = Literal["exact", "no_line", "bounded", "outcome"]
+STATUSES: tuple[Status, ...] = ("exact", "no_line", "bounded", "outcome")
+EXACT, BOUNDED, OUTCOME = map(STATUSES.index, ("exact", "bounded", "outcome"))
 MOVE_FIELDS = 3  # a first move is its square, its lower bound and its upper bound
 
 
@@ -93,11 +93,20 @@ class Facts(NamedTuple):
         owners = np.arange(len(self.lower)).repeat(self.moves.lengths // MOVE_FIELDS)
         return FirstMoves(owners, *self.moves.values.reshape(-1, MOVE_FIELDS).T)
 
+    @property
+    def best_lower_bounds(self) -> Values:
+        """The highest lower bound, which a first move may have although no line is known."""
+        lower, moves = self.lower.copy(), self.first_moves
+        np.maximum.at(lower, moves.owners, moves.lower)
+        return lower
+
     def meet(self, goal: Goal, also_prove: Boards) -> Flags:
         """Say for each question whether all that `goal` wants is known.
 
         `also_prove` holds the first moves whose own values are wanted too, whatever the goal.
         """
+        if goal.outcome:
+            return self._settle_outcomes(goal.each_move, also_prove)
         proved: Flags = self.moves_proved if goal.each_move else self.lower == self.upper
         proved = (proved & (self.line.lengths > 0)) | (self.upper <= goal.floor)
         if also_prove.any():
@@ -106,6 +115,13 @@ class Facts(NamedTuple):
             proved[owners[is_wanted & (lower < upper)]] = False
             proved &= (also_prove == 0) | (self.moves.lengths > 0)
         return np.asarray(proved & self.counted if goal.count_lines else proved)
+
+    def _settle_outcomes(self, each_move: bool, also_prove: Boards) -> Flags:
+        lower, moves = self.best_lower_bounds, self.first_moves
+        settled = (outcomes(lower) == outcomes(self.upper)) & ((lower < self.upper) | (self.line.lengths > 0))
+        is_wanted = each_move | ((also_prove[moves.owners] >> moves.squares.astype(np.uint64)) % 2 == 1)
+        settled[moves.owners[is_wanted & (outcomes(moves.lower) < outcomes(moves.upper))]] = False
+        return np.asarray(settled)
 
 
 class FirstMoves(NamedTuple):
@@ -196,9 +212,12 @@ def _write_lists(
         moves_at[index + 1] = at
 
 
-def statuses(lower: Values, upper: Values) -> NDArray[np.int8]:
+def statuses(lower: Values, upper: Values, outcome_will_do: bool = False) -> NDArray[np.int8]:
     """Return the status that each pair of bounds gives, as an index into STATUSES."""
-    return np.where(lower != upper, np.int8(BOUNDED), (upper == NO_LINE).astype(np.int8))
+    found = np.where(lower != upper, np.int8(BOUNDED), (upper == NO_LINE).astype(np.int8))
+    if outcome_will_do:
+        found[(lower != upper) & (outcomes(lower) == outcomes(upper))] = OUTCOME
+    return found
 
 
 def line_counts(facts: Facts) -> tuple[NDArray[np.int64], Flags, Flags]:

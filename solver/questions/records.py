@@ -18,6 +18,7 @@ MAX_LINES = 1_000_000  # Counting stops once it has passed this many.
 NO_LINE = -1  # the value of a dead end: below every real value, of which 0 is one
 ILLEGAL = -2  # in place of the bounds of a first move that cannot be made
 NO_MOVE = 255  # in place of a line's first move, while its value is known but the line is not
+DRAW = 32  # Under perfect play, the side that ends with more discs than this wins.
 WHOLE = PASS + 1  # in place of a first move: the question as a whole
 
 QUESTION = np.dtype(
@@ -61,6 +62,7 @@ class Goal:
     each_move: bool = False
     count_lines: bool = False
     largest_n: int = 0  # The search for the fastest wipe-out tries every N up to this.
+    outcome: bool = False  # Of perfect play, only who wins is wanted. That is less than the score.
 
     @property
     def floor(self) -> int:
@@ -120,10 +122,23 @@ def values_to_beat(questions: Questions, goal: Goal) -> NDArray[np.int8]:
     return np.where(is_wanted, questions["lower"], questions["best"][:, None])
 
 
+def outcomes(discs: NDArray[Any]) -> NDArray[Any]:
+    """Return 1 for each score that wins, 0 for a draw, and -1 for a loss."""
+    return np.asarray(np.sign(discs - DRAW))
+
+
 def solved(questions: Questions, goal: Goal) -> NDArray[np.bool_]:
     """Say for each question whether it holds everything that `goal` asks for."""
-    proved = np.asarray((questions["upper"] <= values_to_beat(questions, goal)).all(axis=1))
-    proved &= questions["line"][:, 0] != NO_MOVE
+    upper, to_beat, has_a_line = (
+        questions["upper"],
+        values_to_beat(questions, goal),
+        questions["line"][:, 0] != NO_MOVE,
+    )
+    if goal.outcome:
+        # Bounds that meet are a score, which is shown only with its line.
+        needs_no_line = upper.max(axis=1) > questions["best"]
+        return np.asarray((outcomes(upper) <= outcomes(to_beat)).all(axis=1) & (has_a_line | needs_no_line))
+    proved = np.asarray((upper <= to_beat).all(axis=1) & has_a_line)
     return proved & questions["counted"] if goal.count_lines else proved
 
 

@@ -60,8 +60,16 @@ def solved_by(searcher, boards, goal):
 
 
 def disagreements(boards, values, searcher):
-    """Each move's value is asked for in one search, and only the best in another."""
+    """The score and the outcome are each asked for, of the best move alone and of every move."""
     wrong = np.zeros(len(boards), bool)
+    # Outcomes go first, or the table would already hold their scores.
+    for goal in (Goal(outcome=True), Goal(outcome=True, each_move=True)):
+        ours = solved_by(searcher, boards, goal)
+        is_outside = (ours["lower"] > values) | (ours["upper"] < values)
+        is_open = (np.sign(ours["lower"] - 32) != np.sign(ours["upper"] - 32)) & goal.each_move
+        bounds = ours["best"], ours["upper"].max(axis=1)
+        wrong |= (is_outside | is_open).any(axis=1) | ~consistent(ours)
+        wrong |= np.any([np.sign(each - 32) != np.sign(values.max(axis=1) - 32) for each in bounds], axis=0)
     for goal in (Goal(), Goal(each_move=True)):
         ours = solved_by(searcher, boards, goal)
         is_outside = (ours["lower"] > values) | (ours["upper"] < values)

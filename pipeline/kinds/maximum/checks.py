@@ -48,6 +48,7 @@ def bounds_fault(rows: pd.DataFrame) -> "tuple[pd.Series[bool], str]":
 def value_faults(rows: pd.DataFrame) -> "Iterator[tuple[pd.Series[bool], str]]":
     yield bounds_fault(rows)
     yield rows.margin.notna(), "margin does not fit max_discs"
+    yield rows.outcome.notna(), "only perfect play has an outcome"
 
 
 def column_faults(rows: pd.DataFrame) -> "Iterator[tuple[pd.Series[bool], str]]":

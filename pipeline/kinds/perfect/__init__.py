@@ -8,10 +8,20 @@ from ...support.errors import Refused
 from ...support.wording import worded
 from ..kind import Kind, Posed
 
+OUTCOMES = ("loss", "draw", "win")
+
 
 def margin_of(discs: Any) -> Any:
     """Return how far a player with this final score is ahead. It takes a number or an array."""
     return 2 * discs - 64
+
+
+def outcome_within(lower: int | None, upper: int | None) -> str | None:
+    """Return the outcome that these bounds on a score settle, if they do."""
+    if lower is None or upper is None:
+        return None
+    least, most = (OUTCOMES[(discs > 32) + (discs >= 32)] for discs in (lower, upper))
+    return least if least == most else None
 
 
 def _pose(n: tuple[int, ...] | None, passes: bool) -> Posed:
@@ -35,6 +45,7 @@ PERFECT_PLAY = Kind(
     always_passes=True,
     plays_to_win=True,
     needs_move_played=True,
+    searches_games_backwards=True,
     most_empties=30,  # Each further empty square takes about three times as long.
     value_of_discs=margin_of,
     report_sections=("review",),

@@ -22,7 +22,19 @@ def minimises(rows: pd.DataFrame) -> "pd.Series[bool]":
 
 
 def value_faults(rows: pd.DataFrame) -> "Iterator[tuple[pd.Series[bool], str]]":
-    yield bounds_fault(rows)
+    is_outcome, lower, upper = (
+        rows.status == "outcome",
+        rows.lower_bound.fillna(0),
+        rows.upper_bound.fillna(64),
+    )
+    yield bounds_fault(rows.assign(status=rows.status.mask(is_outcome, "bounded")))
+    settled = np.select(
+        [each.to_numpy(bool) for each in (lower > 32, upper < 32, lower == upper)],
+        ["win", "loss", "draw"],
+        "",
+    )
+    yield rows.outcome.fillna("") != settled, "outcome does not fit the bounds"
+    yield is_outcome & rows.outcome.isna(), "the status is outcome, and the bounds do not settle it"
     # The check does without `margin_of`, so that it would notice a mistake there.
     other_discs = 64 - rows.max_discs
     yield _differ(rows.margin, rows.max_discs - other_discs), "margin does not fit max_discs"
@@ -35,6 +47,11 @@ def column_faults(rows: pd.DataFrame) -> "Iterator[tuple[pd.Series[bool], str]]"
     yield (rows.wipe_out != (rows.max_discs == 64)).fillna(False), "wipe_out does not fit max_discs"
     is_possible = (rows.loss >= 0) & (rows.loss % 2 == 0) & rows.played.notna() & (rows.status == "exact")
     yield rows.loss.notna() & ~is_possible.fillna(False), "loss is not possible"
+    mover_wins = rows.outcome == np.where(rows.player == rows.to_move, "win", "loss")
+    yield (
+        (rows.status == "outcome") & (rows.best_move.notna() != mover_wins),
+        "only a side that wins has a best_move",
+    )
     yield ((rows.played == rows.best_move) & (rows.loss != 0)).fillna(False), "the best move has a loss"
 
 

@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..protocols import Listed
-from . import margin_of
+from . import margin_of, outcome_within
 
 MOVE_VALUES = "the final margin that each first move leads to"
 VALUE_NAME = "final margin"
 GRAPH_CAPTION = "Black's margin by ply. A triangle, or a move with ?, is a mistake."
+_VERBS = {"win": "wins", "draw": "draws", "loss": "loses"}
 
 
 def question(row: Mapping[str, Any]) -> str:
@@ -17,6 +18,8 @@ def question(row: Mapping[str, Any]) -> str:
 
 def answer(row: Mapping[str, Any]) -> str:
     player, discs = row["player"].title(), row["max_discs"]
+    if row["status"] != "exact" and (outcome := _outcome_alone(row)):
+        return outcome
     if row["status"] != "exact":
         return f"Not proved: {player}'s margin is in {printed(row['lower_bound'], row['upper_bound'])}."
     text = f"{player} {_outcome(discs)}."
@@ -26,15 +29,18 @@ def answer(row: Mapping[str, Any]) -> str:
     return text
 
 
+def _outcome_alone(row: Mapping[str, Any]) -> str | None:
+    """Say who wins, if the row's bounds settle that."""
+    if not (outcome := outcome_within(row["lower_bound"], row["upper_bound"])):
+        return None
+    bounds = printed(row["lower_bound"], row["upper_bound"])
+    text = f"{row['player'].title()} {_VERBS[outcome]}. The score is not proved; the margin is in {bounds}."
+    return f"{text} A winning move is {row['best_move']}." if row.get("best_move") else text
+
+
 def _outcome(discs: int) -> str:
     """Describe a final score, as in "wins 40-24 (+16)"."""
-    if discs > 32:
-        verb = "wins"
-    elif discs < 32:
-        verb = "loses"
-    else:
-        verb = "draws"
-    return f"{verb} {discs}-{64 - discs} ({_signed_margin(discs)})"
+    return f"{_VERBS[str(outcome_within(discs, discs))]} {discs}-{64 - discs} ({_signed_margin(discs)})"
 
 
 def _signed_margin(discs: int | None) -> str:
@@ -59,6 +65,8 @@ def listed(row: Mapping[str, Any]) -> Listed:
     player, discs = row["player"].title(), row["max_discs"]
     if row["status"] == "exact":
         return Listed(f"With perfect play, {player} {_outcome(discs)}.", value=margin_of(discs), n=None)
+    if outcome := _outcome_alone(row):
+        return Listed(f"With perfect play, {outcome}", value=None, n=None)
     least, most = _signed_margin(row["lower_bound"]), _signed_margin(row["upper_bound"])
     return Listed(f"Not proved: {player}'s margin is from {least} to {most}.", value=None, n=None)
 

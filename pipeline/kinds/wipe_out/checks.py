@@ -28,6 +28,7 @@ def _plies_ruled_out(rows: Any) -> Any:
 
 def value_faults(rows: pd.DataFrame) -> "Iterator[tuple[pd.Series[bool], str]]":
     yield rows.margin.notna(), "margin does not fit max_discs"
+    yield rows.outcome.notna(), "only perfect play has an outcome"
 
 
 def column_faults(rows: pd.DataFrame) -> "Iterator[tuple[pd.Series[bool], str]]":

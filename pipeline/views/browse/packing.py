@@ -17,8 +17,9 @@ from ..games import RECORD
 from ..pages import short_names
 from ..result import with_none_for_null
 
-_LETTERS = string.ascii_letters + string.digits + "+-.!"
+_LETTERS = string.ascii_letters + string.digits + "+-.!()"
 _NO_LINE = 65  # It follows the counts of discs, from 0 to 64.
+_OUTCOME_CODES = {"win": 66, "loss": 67}  # for a move whose score is not proved
 _LETTER_OF_MOVE = dict(zip(MOVE_NAMES, _LETTERS, strict=False))
 _BIT_OF_SIDE = {"black": 0, "white": 1}
 _TEXTS = ("source", "label", "black", "white", "event", "date")
@@ -150,7 +151,11 @@ def _move_values(rows: pd.DataFrame, moves: pd.DataFrame) -> list[str]:
     question, letters = ["board", "to_move", "n"], np.array(list(_LETTERS), object)
     pairs = (
         moves.move.map(_LETTER_OF_MOVE).to_numpy(object)
-        + letters[moves.max_discs.fillna(_NO_LINE).to_numpy(int)]
+        + letters[
+            moves.max_discs.fillna(moves.outcome.map(_OUTCOME_CODES).astype("Int64"))
+            .fillna(_NO_LINE)
+            .to_numpy(int)
+        ]
     )
     # The sum of texts joins them.
     values = (

@@ -6,6 +6,7 @@ from functools import partial
 from itertools import chain, groupby
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ...inputs.in_memory.one_board import read_board
@@ -17,7 +18,7 @@ from ...support.errors import Refused
 from ...tables.folder import Folder
 from ...tables.run_log import read_runs
 from ...tables.schema import as_frame
-from ..result import Result
+from ..result import Result, row_of
 from .candidates import Puzzle, Row, Strategy, in_seeded_order, in_turn
 
 _CORNERS = ("a1", "h1", "a8", "h8")
@@ -30,10 +31,10 @@ def endgames(folder: Folder, seed: int) -> list[Iterator[Puzzle]]:
     """Return the candidates as one class, in which those of a pleasant length come first."""
     if not any(run["each_move"] for run in read_runs(folder)):
         raise Refused(f"{folder.place} lacks the values of first moves. Run the job again with --each-move")
-    proved = (as_frame(batch, "positions").dropna(subset="margin") for batch in folder.batches("positions"))
-    won = (each[_margin_of_the_mover(each) > 0] for each in proved)
+    batches = (as_frame(batch, "positions") for batch in folder.batches("positions"))
+    won = (each[_mover_wins(each) & (each.status != "bounded")] for each in batches)
     rows = in_seeded_order(folder, won, "empties", seed)
-    puzzle_of = partial(_puzzle, _margins_by_position(folder, rows))
+    puzzle_of = partial(_puzzle, _with_one_winning_move(folder, rows))
     groups = groupby(sorted(rows, key=_distance_from_the_ideal), _distance_from_the_ideal)
     return [chain.from_iterable(in_turn(alike, "empties", puzzle_of) for _, alike in groups)]
 
@@ -42,19 +43,15 @@ def _distance_from_the_ideal(row: Row) -> int:
     return int(max(_FEWEST_EMPTIES - row["empties"], row["empties"] - _MOST_EMPTIES, 0))
 
 
-def _margin_of_the_mover(rows: pd.DataFrame) -> "pd.Series[int]":
-    return rows.margin.where(rows.player == rows.to_move, -rows.margin)
+def _mover_wins(rows: pd.DataFrame) -> "pd.Series[bool]":
+    return rows.outcome == np.where(rows.player == rows.to_move, "win", "loss")
 
 
-def _margins_by_position(folder: Folder, rows: list[Row]) -> dict[Any, dict[str, int]]:
-    """Return the margins of the proved first moves, for each position in which just one move may win."""
+def _with_one_winning_move(folder: Folder, rows: list[Row]) -> set[tuple[str, str]]:
+    """Return the positions that have several moves, of which all but one are proved not to win."""
     moves = folder.moves_of([row["board"] for row in rows])
-    moves = moves.assign(margin=_margin_of_the_mover(moves))
-    may_win = (moves.margin > 0).fillna(True).groupby([moves.board, moves.to_move]).transform("sum")
-    found: dict[Any, dict[str, int]] = {}
-    for move in moves[may_win == 1].dropna(subset="margin").to_dict("records"):
-        found.setdefault((move["board"], move["to_move"]), {})[move["move"]] = move["margin"]
-    return found
+    may_win = (_mover_wins(moves) | moves.outcome.isna()).groupby([moves.board, moves.to_move])
+    return set(may_win.size().index[(may_win.sum() == 1) & (may_win.size() > 1)])
 
 
 def _is_obvious(board: str, side: str, move: str) -> bool:
@@ -63,12 +60,16 @@ def _is_obvious(board: str, side: str, move: str) -> bool:
     return move in _CORNERS or counts[move] == max(counts.values())
 
 
-def _puzzle(margins: dict[Any, dict[str, int]], row: Row) -> Puzzle | None:
-    board, side, line = row["board"], row["to_move"], row["best_line"].split()
-    if len(margins.get((board, side), ())) < 2 or _is_obvious(board, side, line[0]):
+def _puzzle(with_one_winning_move: set[tuple[str, str]], row: Row) -> Puzzle | None:
+    board, side = row["board"], row["to_move"]
+    if (board, side) not in with_one_winning_move or _is_obvious(board, side, row["best_move"]):
         return None
+    planner = _Planner(side)
     try:
-        strategy = _Planner(side).strategy(board, line)
+        if row["status"] == "outcome":  # The sheet needs the score, and the line.
+            row = row | dict(row_of(planner.solved(board, side)))
+        line = row["best_line"].split()
+        strategy = planner.strategy(board, line)
     except _TooLarge:
         return None
     task = f"{side.title()} to play and win."
@@ -107,7 +108,7 @@ class _Planner:
         if not line:  # The game is over.
             return {}
         strategy: Strategy = {}
-        values = self._solved(board, self._side, each_move=True).moves or {}
+        values = self.solved(board, self._side, each_move=True).moves or {}
         for move, discs in values.items():
             margin = margin_of(discs or 0)
             strategy[move] = [margin, *self._defence(board, move, line)] if margin > 0 else [margin]
@@ -117,13 +118,13 @@ class _Planner:
         """Return the plies after `move` until the side can move again, and its strategy then."""
         opponent = OTHER[self._side]
         board = boards_along(board, self._side, [move], passes=True)[-1]
-        rest = line[1:] if move == line[0] else self._solved(board, opponent).line
+        rest = line[1:] if move == line[0] else self.solved(board, opponent).line
         # The side's own plies are the odd ones of `rest`.
         length = next((ply for ply in range(1, len(rest), 2) if rest[ply] != "pass"), len(rest))
         board = boards_along(board, opponent, rest[:length], passes=True)[-1]
         return rest[:length], self.strategy(board, rest[length:])
 
-    def _solved(self, board: str, side: Any, each_move: bool = False) -> Answer:
+    def solved(self, board: str, side: Any, each_move: bool = False) -> Answer:
         if self._seconds_left <= 0:
             raise _TooLarge
         settings = Settings.of(perfect=True, each_move=each_move, to_move=side, time_limit=self._seconds_left)

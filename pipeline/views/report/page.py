@@ -33,7 +33,9 @@ def report(out: PathLike) -> str:
         run=status.run,
         inputs=shlex.join(short_names(shlex.split(status.run["inputs"])).values()) if status.run else "",
         asked=kind.words.asked_by_run(status.run["n"]) if status.run else None,
-        totals=figures.statuses_by_n().sum().to_dict(),
+        totals={
+            name: rows for name, rows in figures.statuses_by_n().sum().items() if rows or name != "outcome"
+        },
         search_seconds=figures.search_seconds,
         slowest=material.examples(figures.slowest),
         bounded=[row | {"so_far": kind.words.so_far(row)} for row in bounded],

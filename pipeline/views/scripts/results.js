@@ -50,7 +50,7 @@ import { alongGame, START } from "./rules.js";
 /**
  * @typedef {object} Data
  * @property {Display} display
- * @property {string} letters A letter for each number from 0 to 64, and then one for "no line".
+ * @property {string} letters A letter for each number from 0 to 64, and then one for each of `MARKS`.
  * @property {string[]} keptNames The columns that `--keep` carried into the tables.
  * @property {string[]} texts
  * @property {Records} records
@@ -61,9 +61,10 @@ import { alongGame, START } from "./rules.js";
 /** @type {Data} */
 export const { display, letters, keptNames, texts, records, answers, rows } = pageData();
 export const ROW_COUNT = rows.of.length;
-export const STATUSES = ["exact", "no_line", "bounded"];
+export const STATUSES = ["exact", "no_line", "bounded", "outcome"];
 export const NO_LINE_MARK = "–";
-const NO_LINE = 65;
+// These stand for no line, and for a win and a loss whose score is not proved.
+const MARKS = [NO_LINE_MARK, "W", "L"];
 /** @type {Position} */
 const OPENING = { board: START, side: "X", move: null };
 
@@ -161,7 +162,7 @@ export function moveValues(row) {
   const pairs = numbersIn(rows.values[row]);
   for (let at = 0; at < pairs.length; at += 2) {
     const [move, discsAfter] = [pairs[at], pairs[at + 1]];
-    values.set(move, discsAfter === NO_LINE ? NO_LINE_MARK : printed(display.valueOfDiscs[discsAfter]));
+    values.set(move, MARKS[discsAfter - 65] ?? printed(display.valueOfDiscs[discsAfter]));
   }
   return values;
 }

@@ -139,8 +139,10 @@ def test_a_stored_answer_is_searched_further_for_a_loss():
 
 
 def test_a_loss_that_time_has_left_open_is_counted_until_it_is_known(monkeypatch, capsys):
+    discmax.run(GAMES, "boards", 1, plies=44)
+    table("boards")[["board", "to_move"]].to_csv("boards.csv")
     write_hard(monkeypatch)
-    review(plies="44-45")
+    discmax.run("boards.csv", "out", perfect=True)  # No move is played from a plain board.
     write_hard(monkeypatch)
     summary = review(plies="44", time_limit=1e-9, overwrite=True)
     assert summary.without_loss == table("out").loss.isna().sum() > 0 == summary.bounded

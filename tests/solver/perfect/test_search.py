@@ -1,7 +1,10 @@
 """The search for perfect play, against a minimax that visits every line."""
 
 import itertools
+import os
 import random
+import subprocess
+import sys
 from types import SimpleNamespace
 
 import numpy as np
@@ -9,10 +12,15 @@ import pandas as pd
 import pytest
 
 import discmax
+from discmax.pipeline import plain_rules
 from discmax.solver.perfect.searcher import PerfectSearcher
 from discmax.solver.perfect.soundness import consistent
 from discmax.solver.perfect.state import ALL_SWITCHES, SWITCHES
-from discmax.solver.questions.records import ILLEGAL, Goal
+from discmax.solver.questions.columns import keys_of
+from discmax.solver.questions.games import backwards
+from discmax.solver.questions.records import ILLEGAL, Goal, pose, solved
+from discmax.solver.questions.search import finish
+from discmax.solver.rules.notation import parse_boards
 from tests.support import boards
 from tests.support.many_boards import seeded_boards
 from tests.support.perfect_agreement import (
@@ -25,7 +33,7 @@ from tests.support.perfect_agreement import (
     questions_for,
     solved_by,
 )
-from tests.support.running import SHARED, needs_cc, needs_shared
+from tests.support.running import ROOT, SHARED, copy_package, needs_cc, needs_shared
 
 
 def from_games(count, empties):
@@ -62,18 +70,73 @@ def test_a_search_that_is_cut_to_pieces_agrees(known):
 
 @pytest.mark.parametrize("name", SWITCHES)
 def test_each_switch_saves_work_and_changes_no_value(name):
-    chosen, goal = from_games(12, 15), Goal(each_move=True)
+    is_deep = name in ("proof size", "selective")
+    chosen, goal = (from_games(12, 19), Goal()) if is_deep else (from_games(12, 15), Goal(each_move=True))
     on, off = (
         solved_by(PerfectSearcher(each), chosen, goal)
         for each in (ALL_SWITCHES, ALL_SWITCHES ^ SWITCHES[name])
     )
-    assert (on["lower"] == off["lower"]).all()
+    assert (on["best"] == off["best"]).all()
+    assert is_deep or (on["lower"] == off["lower"]).all()
     assert on["nodes"].sum() < off["nodes"].sum()
+
+
+def disagrees_when_the_guesses_are_wrong():
+    """With random weights, the selective search and the estimates of proofs are mostly wrong."""
+    chosen, misled = from_games(6, 16), PerfectSearcher()
+    misled._state["weights"] = np.random.default_rng(1).integers(-60, 60, misled._state["weights"].shape)
+    without_guesses = ALL_SWITCHES ^ SWITCHES["selective"] ^ SWITCHES["evaluation"] ^ SWITCHES["proof size"]
+    truth = solved_by(PerfectSearcher(without_guesses), chosen, Goal(each_move=True))["lower"]
+    return bool(disagreements(chosen, truth, misled))
+
+
+def test_no_guess_reaches_a_bound():
+    assert not disagrees_when_the_guesses_are_wrong()
+
+
+@pytest.mark.slow
+def test_a_guess_that_leaks_into_a_bound_is_caught(tmp_path):
+    copy_package(tmp_path)
+    source, line = tmp_path / "discmax/solver/perfect/first_moves.py", "        if value == low:\n"
+    assert line in source.read_text()
+    source.write_text(source.read_text().replace(line, f"        question.upper[move] = value\n{line}"))
+    code = f"from {__name__} import *; print(disagrees_when_the_guesses_are_wrong())"
+    environment = {**os.environ, "PYTHONPATH": str(ROOT)}
+    done = subprocess.run(
+        [sys.executable, "-c", code], cwd=tmp_path, env=environment, capture_output=True, text=True
+    )
+    assert done.stdout == "True\n", done.stderr
+
+
+def test_a_game_takes_fewer_nodes_backwards():
+    """Both sides play well in it, as in most games that people review."""
+    best = discmax.solve(from_games(1, 17)[0].decode(), "black", perfect=True)
+    along = plain_rules.boards_along(best.board, "black", best.line, passes=True)
+    plies = [(along[at], at % 2) for at, move in enumerate(best.line) if move != "pass"]
+    sides = np.array([side for _, side in plies])
+    questions = pose(*parse_boards([board for board, _ in plies]), sides, sides, 64, True)
+    order = backwards(keys_of(np.concatenate([questions, questions])))
+    assert list(order) == [*reversed(range(len(plies))), *reversed(range(len(plies), 2 * len(plies)))]
+    alone = np.concatenate([finish(each, Goal(), PerfectSearcher()) for each in questions[:, None]])
+    together = finish(questions[::-1].copy(), Goal(), PerfectSearcher())[::-1]
+    assert list(together["best"]) == list(alone["best"])
+    assert together["nodes"].sum() < 0.8 * alone["nodes"].sum()
+
+
+def test_under_a_time_limit_the_outcome_comes_first():
+    for board in from_games(4, 18):
+        question = questions_for([board])
+        question["time_left"] = 1e6
+        search = PerfectSearcher().resume(question, b"", Goal())
+        while not solved(search.question, Goal(outcome=True))[0]:
+            unit = search.hand_out(1e3)
+            assert unit.task.node.alpha in (-1, 0)
+            search.absorb(unit, PerfectSearcher().run(unit.task))
 
 
 def test_the_fingerprint():
     """Any change to the order or the cutoffs shows here. If it is meant, run the benchmarks."""
-    assert solved_by(PerfectSearcher(), from_games(8, 16), Goal())["nodes"].sum() == 1_904_250
+    assert solved_by(PerfectSearcher(), from_games(8, 16), Goal())["nodes"].sum() == 1_903_209
 
 
 def test_what_one_worker_has_found_saves_another_the_work():
