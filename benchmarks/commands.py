@@ -24,6 +24,7 @@ def main() -> None:
             ["browse", out, "--source", "00-00.obf", "-o", page],
             ["puzzles", out, "-o", page],
             ["report", out, "-o", page],
+            ["export", out, "-o", page.with_suffix(".obf")],
             ["verify", out],
         ):
             title = " ".join(word for word in command if word in (command[0], "--estimate"))

@@ -20,8 +20,10 @@ _TIMED = """async ([selector, text]) => {
     return (performance.now() - started) / 1000;
 }"""
 _STEPS = {
-    "a row": ["tbody tr:nth-child(9)", ""],
-    "sorting": ["th:nth-child(5) button", ""],
+    "the list of rows": ["#show-rows", ""],
+    "a row": ["#rows tbody tr:nth-child(9)", ""],
+    "a step": ["#forward", ""],
+    "sorting": ["#rows th.value button", ""],
     "a range": ["#value-from", "12"],
     "a search": ["#search", "o e"],
 }

@@ -83,6 +83,10 @@ Seed = Annotated[int, Option(metavar="S", help="Picks the sample.")]
 Source = Annotated[str | None, Option(metavar="S", help="The input file, or the end of its path.")]
 Record = Annotated[int | None, Option(metavar="R", help="The position or game in it, from 1.")]
 Ply = Annotated[int | None, Option(metavar="P", help="The moves played in that game.")]
+Name = Annotated[
+    str | None,
+    Option(metavar="PLAYER", help="Only this player's games: any words of the name, in any order."),
+]
 OneN = Annotated[int | None, Option("-n", metavar="N", help="Only the rows with this N.")]
 
 
@@ -291,12 +295,14 @@ def show(
 
 
 @app.command(epilog=_examples("report results -o report.html"))
-def report(out: Out, file: Annotated[str, Option("-o", "--out", metavar="FILE.html")]) -> None:
+def report(
+    out: Out, file: Annotated[str, Option("-o", "--out", metavar="FILE.html")], name: Name = None
+) -> None:
     """Write an HTML page that sums up OUT."""
     from .views.report.page import report
     from .views.saving import destination, save
 
-    save(destination(file, ".html", ".htm"), report(out))
+    save(destination(file, ".html", ".htm"), report(out, name))
     note(f"Wrote {file}.")
 
 
@@ -308,11 +314,9 @@ def browse(
     record: Record = None,
     ply: Ply = None,
     n: OneN = None,
-    name: Annotated[
-        str | None, Option(metavar="PLAYER", help="Only the games of players whose names have this in them.")
-    ] = None,
+    name: Name = None,
 ) -> None:
-    """Write an HTML page to look through rows and games."""
+    """Write an HTML page to look through games and rows."""
     from .tables.row_choice import RowChoice
     from .views.browse.page import browse
     from .views.saving import destination, save
@@ -333,20 +337,48 @@ def puzzles(
     ] = None,
     n: OneN = None,
     title: Annotated[str | None, Option(metavar="TEXT", help="The sheet's heading.")] = None,
+    name: Name = None,
 ) -> None:
     """Write a sheet of puzzles, to print or to play.
 
     The run needs --count-lines or --wipe-out, or for the theme win, --perfect --each-move.
     """
+    from .tables.folder import Folder
+    from .tables.status import read_status
     from .views.puzzles.choosing import choose_puzzles
     from .views.puzzles.sheet import sheet
     from .views.saving import destination, save
 
-    place, chosen = destination(file, ".html", ".htm"), choose_puzzles(out, count, seed, theme, n)
-    save(place, sheet(chosen, title))
+    place, chosen = destination(file, ".html", ".htm"), choose_puzzles(out, count, seed, theme, n, name)
+    save(place, sheet(chosen, title, name))
     if len(chosen) < count:
         note(f"{out} has only {counted(len(chosen), 'puzzle')}, not {count:,}. Run more positions for more.")
-    note(f"Wrote {counted(len(chosen), 'puzzle')} to {file}.")
+    missing = read_status(Folder.with_results(out)).about_missing_rows
+    note(*missing, f"Wrote {counted(len(chosen), 'puzzle')} to {file}.")
+
+
+@app.command(
+    epilog=_examples("export review -o review.pgn --name NAME", "export review -o suite.obf --ply 46")
+)
+def export(
+    out: Out,
+    file: Annotated[str, Option("-o", "--out", metavar="FILE.obf|FILE.ggf|FILE.pgn")],
+    source: Source = None,
+    record: Record = None,
+    ply: Ply = None,
+    name: Name = None,
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Replace a file that is not an earlier export.")
+    ] = False,
+) -> None:
+    """Write positions or games for other Othello programs.
+
+    OBF has positions with their proved moves, GGF games with values, and PGN games with comments.
+    """
+    from .tables.row_choice import RowChoice
+    from .views.export.writing import export
+
+    note(*export(out, file, RowChoice(source, record, ply), name, overwrite))
 
 
 @app.command(epilog=_examples("generate -o boards --count 10 --seed 1 --answers"))

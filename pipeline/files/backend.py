@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
-from typing import Literal, NamedTuple, Protocol
+from typing import IO, Literal, NamedTuple, Protocol
 
 from ..support.errors import Failed
 
@@ -11,6 +11,7 @@ REQUESTS_AT_ONCE = 16
 
 # `special` is a pipe or a device. `broken` is a link to nothing, or whatever else cannot be examined.
 EntryType = Literal["file", "folder", "special", "broken"]
+Content = bytes | IO[bytes]  # A file is read from its start, and need not fit in memory.
 
 
 class DirEntry(NamedTuple):
@@ -56,7 +57,7 @@ class Backend(Protocol):
     def read(self, path: str, start: int = 0, stop: int | None = None) -> bytes:
         """Return the bytes from `start` to `stop`, as a slice would. Only `start` may be negative."""
 
-    def write(self, path: str, data: bytes, durable: bool) -> None:
+    def write(self, path: str, data: Content, durable: bool) -> None:
         """Write a file that appears whole or not at all. If `durable`, it survives any later crash."""
 
     def move(self, source: str, target: str) -> None:

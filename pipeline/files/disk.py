@@ -14,7 +14,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import IO
 
-from .backend import DirEntry, InUse
+from .backend import Content, DirEntry, InUse
 
 # A file or a folder has a name such as .0123456789abcdef.draft while it is being written.
 DRAFT = re.compile(r"\.[0-9a-f]{16}\.draft")
@@ -47,13 +47,17 @@ class Disk:
                 file.seek(start if start > 0 else max(os.fstat(file.fileno()).st_size + start, 0))
             return file.read(-1 if stop is None else stop - start)
 
-    def write(self, path: str, data: bytes, durable: bool) -> None:
+    def write(self, path: str, data: Content, durable: bool) -> None:
         target = Path(path)
         _make_folder(target.parent, durable)
         draft = _draft_beside(target)
         try:
             with draft.open("xb") as file:
-                file.write(data)
+                if isinstance(data, bytes):
+                    file.write(data)
+                else:
+                    data.seek(0)
+                    shutil.copyfileobj(data, file)
                 if durable:
                     file.flush()
                     _flush(file.fileno())

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar
 
 from ..support.errors import Refused
-from .backend import REQUESTS_AT_ONCE, Backend, DirEntry, Lock
+from .backend import REQUESTS_AT_ONCE, Backend, Content, DirEntry, Lock
 from .disk import Disk
 
 if TYPE_CHECKING:
@@ -137,7 +137,7 @@ class StoragePath:
             return io.BufferedReader(_RangeReader(self))
         return open(self.path, "rb")  # noqa: PTH123 (a Path costs as much as reading a small file)
 
-    def write(self, data: bytes, durable: bool = True) -> None:
+    def write(self, data: Content, durable: bool = True) -> None:
         self._backend.write(self.path, data, durable)
 
     def move_to(self, target: "StoragePath") -> None:

@@ -8,7 +8,7 @@ from email.utils import parsedate_to_datetime
 from typing import Any
 
 from ..support.errors import Refused
-from .backend import REQUESTS_AT_ONCE, DirEntry, Unreachable
+from .backend import REQUESTS_AT_ONCE, Content, DirEntry, Unreachable
 from .lease import Lease, Stamp, is_held
 from .s3_access import S3Access
 from .s3_client import Rejected, Requests
@@ -110,7 +110,7 @@ class Bucket:
                 return b""
             raise
 
-    def write(self, path: str, data: bytes, durable: bool) -> None:
+    def write(self, path: str, data: Content, durable: bool) -> None:
         self._send_change(path, "put_object", Key=_key(path), Body=data)
 
     def move(self, source: str, target: str) -> None:

@@ -134,7 +134,10 @@ class Requests:
             self._attempt(self._access(), operation, parameters)
 
     def _attempt(self, access: S3Access, operation: str, parameters: dict[str, Any]) -> dict[str, Any]:
-        is_large = len(parameters.get("Body", b"")) > _LARGE_UPLOAD
+        body = parameters.get("Body", b"")
+        is_large = not isinstance(body, bytes) or len(body) > _LARGE_UPLOAD
+        if not isinstance(body, bytes):
+            body.seek(0)
         with _creating:
             client = _client(access, SILENCE_IN_AN_UPLOAD if is_large else SILENCE)
         encryption = dict(access.encryption) if operation in ("put_object", "copy_object") else {}

@@ -72,6 +72,8 @@ def game_rows(selection: Selection, keep: Sequence[Kept]) -> pa.Table:
         "winner": _winners(_column_of(records, "result", games), texts, on_the_board),
         "year": years_in(texts["date"]),
         "canonical_line": canonical_transcripts(replays),
+        # These are filled in when the answers are there.
+        **dict.fromkeys(("turning_ply", "proved_from"), pa.nulls(len(games), pa.int64())),
         **_kept_of(records, keep, games),
     }
     return pa.Table.from_pydict(columns, game_schema(keep))

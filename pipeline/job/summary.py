@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..files import Lock
 from ..inputs.reading import ErrorRow
+from ..kinds.perfect.words import about_verdicts
 from ..support.errors import Failed, Stopped
 from ..support.terminal import about_the_longest, counted, note, path_text
 from ..support.wording import for_the_caller
@@ -49,6 +50,10 @@ class Summary:
     wall_seconds: float
     finished: bool
     outcomes: int = 0  # rows with the status `outcome`
+    # Under perfect play each game is of one of these sorts.
+    turned: int = 0  # A move changed its outcome.
+    decided: int = 0  # It kept its outcome from `proved_from` on.
+    no_verdict: int = 0
 
     @property
     def counts(self) -> dict[str, object]:
@@ -68,6 +73,7 @@ class Summary:
             f"Searched {self.searched:,} of {counted(self.questions, 'distinct question')} {where}{reused}; "
             f"{self.wall_seconds:.1f} s in all.",
         ]
+        lines += about_verdicts(vars(self))
         lines += self.how_read
         lines += about_missing_losses(self.without_loss)
         if self.dropped:
@@ -177,4 +183,7 @@ class ProgressLog:
             wall_seconds=time.monotonic() - request.clock_at_start,
             finished=finished,
             outcomes=counts["outcome"],
+            turned=counts["turned"],
+            decided=counts["decided"],
+            no_verdict=counts["no_verdict"],
         )

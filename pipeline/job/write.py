@@ -23,6 +23,7 @@ from ..tables.schema import SCHEMAS, schema_with
 from .chunks import CHUNK_ERRORS, chunk_games, chunk_rows
 from .context import ERRORS_SHOWN, TaskContext
 from .reading import Chunk
+from .verdicts import verdicts_of, with_verdicts
 
 # `positions` is published last, so a reader who sees a new row there finds its moves and its game too.
 TABLES = ("moves", "games", "errors", "positions")
@@ -34,7 +35,7 @@ ANSWERED = ScratchFiles(
 
 class Written(NamedTuple):
     parts: dict[str, Part]  # by table
-    counts: Counter[str]  # rows under each status, "without_loss" and "errors"; and "questions"
+    counts: Counter[str]  # rows under each status, "without_loss" and "errors"; "questions"; games by verdict
     search_errors: list[ErrorRow]  # the first few
     missing: int  # rows that have neither an answer nor an error
     index_segments: list[str] | None  # These list its questions. It is None unless all its rows are final.
@@ -70,6 +71,9 @@ def write_parts(
     status_counts = np.bincount(status_of(answers, settings), minlength=len(STATUSES)).tolist()
     counts = Counter[str]({**dict(zip(STATUSES, status_counts, strict=True)), "errors": len(errors)})
     counts["questions"] = int(is_first.sum())
+    if settings.kind.needs_move_played and len(games):
+        verdicts = verdicts_of(games, origins, answers, settings)
+        games, counts = with_verdicts(games, verdicts), counts + verdicts.counts()
 
     def positions(span: slice) -> pa.Table:
         """Return a batch of rows. Those without a loss are counted here, since the batch is not kept."""

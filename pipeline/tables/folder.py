@@ -6,7 +6,6 @@ import secrets
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 from typing import Any
 
 import pandas as pd
@@ -240,15 +239,6 @@ class Folder:
     def kind(self) -> Kind | None:
         """The kind of the questions in the tables, or None if there are no rows."""
         return next((KINDS[rows["kind"][0].as_py()] for rows in self.batches("positions", ["kind"])), None)
-
-    def games_of(self, rows: pd.DataFrame) -> pd.DataFrame:
-        """Return the rows of `games` for these rows of `positions`."""
-        records, batches = rows[["source", "record"]].drop_duplicates(), self.batches("games")
-        found = (
-            as_frame(each, "games").merge(records)
-            for each in chain([SCHEMAS["games"].empty_table()], batches)
-        )
-        return pd.concat(found)
 
     def moves_of(self, boards: Sequence[str]) -> pd.DataFrame:
         """Return the rows of `moves` for these boards."""

@@ -92,7 +92,7 @@ def has_a_row(answers: pa.Table, settings: Settings) -> Flags:
     return np.asarray((status_of(answers, settings) != BOUNDED) | values(answers, "timed_out"))
 
 
-def _played(origins: pa.Table) -> Played:
+def moves_played(origins: pa.Table) -> Played:
     squares = pc.index_in(origins["played"], pa.array(MOVE_NAMES)).fill_null(-1).to_numpy()
     rows, following, is_followed = origins[:-1], origins[1:], np.zeros(len(origins), bool)
     if origins["played"].null_count < len(origins):
@@ -128,7 +128,7 @@ def position_rows(origins: pa.Table, answers: pa.Table, is_first: Flags, setting
         "empties": _integers(np.bitwise_count(~(keys.black | keys.white))),
         **dict.fromkeys(("margin", "loss"), pa.nulls(len(answers), pa.int64())),
     }
-    for name, (column, is_known) in settings.kind.search.measures(keys, facts, _played(origins)).items():
+    for name, (column, is_known) in settings.kind.search.measures(keys, facts, moves_played(origins)).items():
         columns[name] = pa.array(column, mask=~is_known).cast(SCHEMAS["positions"].field(name).type)
     return _table("positions", columns)
 

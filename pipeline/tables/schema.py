@@ -91,6 +91,8 @@ _COLUMNS = {
         "winner": _TEXT,
         "year": _INTEGER_OR_NULL,
         "canonical_line": _TEXT,
+        "turning_ply": _INTEGER_OR_NULL,
+        "proved_from": _INTEGER_OR_NULL,
     },
     "errors": {"source": _TEXT, "record": _INTEGER_OR_NULL, "line": _INTEGER_OR_NULL, "message": _TEXT},
     "runs": {
@@ -142,7 +144,7 @@ WITH_KEPT_COLUMNS = ("positions", "games")
 _NEW_COLUMNS = {
     2: {"positions": 3, "moves": 2, "runs": 1},
     3: {"positions": 3, "moves": 2, "games": 1, "runs": 3},
-    4: {"positions": 1, "moves": 1, "games": 3, "runs": 6},
+    4: {"positions": 1, "moves": 1, "games": 5, "runs": 6},
 }
 
 

@@ -49,6 +49,20 @@ class Status:
             *(f"{each}." for each in self.warnings),
         ]
 
+    @property
+    def about_missing_rows(self) -> list[str]:
+        """Sentences for a view of the folder, if its run is unfinished."""
+        if self.state == "finished":
+            return []
+        written = sum(self.rows[each] for each in _STATUSES)
+        if not self.run:
+            missing = f"It has not counted its rows yet; the tables hold {written:,}."
+        elif (asked := self.run["positions"]) > written:
+            missing = f"It lacks {asked - written:,} of its {counted(asked, 'row')}."
+        else:
+            missing = "No row is missing, but some may be an earlier run's."
+        return [f"This run is unfinished ({self.state}). {missing}"]
+
     def _about_the_run(self, run: Run, contents: str) -> list[str]:
         done = run["reused"] + run["searched"] if self.notes.done is None else self.notes.done
         is_unknown = self.state == "interrupted" and self.notes.may_be_behind

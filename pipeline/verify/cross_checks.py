@@ -10,15 +10,16 @@ from ..array_rules import NOT_A_MOVE, PASS, bits_of, discs_by_turn, legal_square
 from ..files import StoragePath
 from ..kinds.kind import Kind
 from ..options.table import QUESTION_COLUMNS
+from ..store.spill import Spill, in_groups
 from ..support.arrays import extended
+from ..tables.game_facts import RECORD
 from ..tables.schema import SCHEMAS
 from .consistency import ANSWER_COLUMNS, BOUNDS, CHECKED_COLUMNS, well_formed
 from .findings import Findings
-from .spill import Spill, in_groups
 
-_RECORD = ["source", "record"]
-_ROW = [*_RECORD, "ply", "n"]
-_KEYS = {"games": _RECORD, "errors": SCHEMAS["errors"].names, "runs": ["started"]}
+_ROW = [*RECORD, "ply", "n"]
+_OUTCOME = ["player", "outcome"]
+_KEYS = {"games": RECORD, "errors": SCHEMAS["errors"].names, "runs": ["started"]}
 # These sum up a question's rows of `moves`: the sum of their squares' bits, and a count of each sort.
 _LISTED = {"square_bits": pa.uint64(), "squares": pa.int64(), "passes": pa.int64(), "others": pa.int64()}
 
@@ -29,23 +30,23 @@ class CrossChecks:
             return Spill(scratch / name, pa.schema([SCHEMAS[table].field(each) for each in columns]), key)
 
         self._kind, self._findings = kind, findings
-        self._rows = spill("rows", "positions", _ROW, _RECORD)
+        self._rows = spill("rows", "positions", [*_ROW, *(_OUTCOME if kind.has_margin else ())], RECORD)
         self._answers = spill("answers", "positions", CHECKED_COLUMNS, QUESTION_COLUMNS)
         of_moves = pa.schema([SCHEMAS["moves"].field(each) for each in (*QUESTION_COLUMNS, *BOUNDS)])
         self._moves = Spill(scratch / "moves", extended(of_moves, **_LISTED), QUESTION_COLUMNS)
         self._losses = spill(
             "losses",
             "positions",
-            [*_RECORD, "ply", *QUESTION_COLUMNS, "max_discs", "played", "loss"],
+            [*RECORD, "ply", *QUESTION_COLUMNS, "max_discs", "played", "loss"],
             QUESTION_COLUMNS,
         )
         self._winning = spill(
-            "winning", "positions", [*_RECORD, "ply", *QUESTION_COLUMNS, "best_move"], QUESTION_COLUMNS
+            "winning", "positions", [*RECORD, "ply", *QUESTION_COLUMNS, "best_move"], QUESTION_COLUMNS
         )
         self._each_move = spill("each_move", "moves", [*QUESTION_COLUMNS, "move", *BOUNDS], QUESTION_COLUMNS)
         self._others = {}
         for name, key in _KEYS.items():
-            columns = [*key, "moves"] if name == "games" else key
+            columns = [*key, "moves", "turning_ply", "proved_from"] if name == "games" else key
             self._others[name] = spill(name, name, columns, key)
 
     def add(self, table: str, rows: pd.DataFrame) -> None:
@@ -73,9 +74,12 @@ class CrossChecks:
             for (rows,) in in_groups(spill):
                 blame(rows[rows.duplicated(_KEYS[name])], f"{name}: a row is there twice")
         for rows, games in in_groups(self._rows, self._others["games"]):
-            blame(rows[rows.duplicated()], "positions: a row is there twice")
-            rows = rows.dropna(subset="ply").merge(games, "left", _RECORD)
+            blame(rows[rows.duplicated(_ROW)], "positions: a row is there twice")
+            rows = rows.dropna(subset="ply").merge(games, "left", RECORD)
             blame(rows[~(rows.ply <= rows.moves).fillna(False)], "positions: games has no such game or ply")
+            if self._kind.has_margin:
+                for wrong, fault in _verdict_faults(rows, games):
+                    blame(games[wrong], f"games: {fault}")
         for rows, moves in in_groups(self._losses, self._each_move):
             rows = rows.merge(moves.rename(columns={"move": "played"}), on=[*QUESTION_COLUMNS, "played"])
             after = rows.max_discs + rows.loss.where(self._kind.checks.minimises(rows), -rows.loss) // 2
@@ -120,6 +124,31 @@ class CrossChecks:
         must_pass = (legal == 0) & (both.rules == "passes")
         is_wrong = (square_bits != legal) | (passes != must_pass) | (others > 0)
         blame(both[is_wrong & ~is_repeated], "moves: the rows are not the legal first moves")
+
+
+def _verdict_faults(rows: pd.DataFrame, games: pd.DataFrame) -> "Iterator[tuple[pd.Series[bool], str]]":
+    """Check each game's verdict against its rows. Old formats have none, so that is no fault."""
+    rows = rows.dropna(subset="outcome").sort_values([*RECORD, "ply"], ascending=False)
+    is_won = rows.outcome == "win"
+    winner = (is_won == (rows.player == "black")).astype(int).mask(rows.outcome == "draw", 2)
+    of_game = rows.assign(winner=winner).groupby(RECORD, sort=False)
+    following = of_game[["ply", "winner"]].shift()
+    is_followed = (following.ply == rows.ply + 1).fillna(False)
+    plies = rows[RECORD].assign(
+        proved=rows.ply.where((rows.moves - rows.ply == of_game.cumcount()).fillna(False)),
+        changed=rows.ply.where(is_followed & (following.winner != winner)),
+        kept=rows.ply.where(
+            is_followed & (following.winner == winner) & (rows.ply == rows.turning_ply).fillna(False)
+        ),
+    )
+    found = games.join(plies.groupby(RECORD).agg({"proved": "min", "changed": "max", "kept": "max"}), RECORD)
+    has_a_verdict = found.proved_from.notna() | found.turning_ply.notna()
+    yield (
+        found.proved_from.notna() & (found.proved_from != found.proved).fillna(True),
+        "proved_from does not fit the rows",
+    )
+    is_too_early = has_a_verdict & (found.turning_ply.fillna(-1) < found.changed.fillna(-1))
+    yield is_too_early | found.kept.notna(), "turning_ply does not fit the rows"
 
 
 def _summed_up(moves: pd.DataFrame) -> pd.DataFrame:

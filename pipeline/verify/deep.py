@@ -18,6 +18,7 @@ from ..options.table import QUESTION_COLUMNS
 from ..plain_rules import DISC, OTHER, boards_along
 from ..sat.claim import UNSOUND, Claim, Outcome
 from ..sat.confined import decide_within
+from ..store.spill import Spill, in_groups
 from ..support.errors import Refused, Stopped
 from ..support.interrupts import listening
 from ..support.progress import Progress
@@ -29,7 +30,6 @@ from .certificates import certificate_name, keep_certificates
 from .consistency import ANSWER_COLUMNS, CHECKED_COLUMNS
 from .findings import Findings, describe_row
 from .replay import first_line_faults
-from .spill import Spill, in_groups
 
 _MOST_NAMED = 20  # undecided questions
 

@@ -11,7 +11,19 @@ from tests.support.wipe_outs import nearly_won
 
 pytestmark = pytest.mark.usefixtures("here")
 
-COMMANDS = ["solve", "run", "resume", "status", "verify", "show", "report", "browse", "puzzles", "generate"]
+COMMANDS = [
+    "solve",
+    "run",
+    "resume",
+    "status",
+    "verify",
+    "show",
+    "report",
+    "browse",
+    "puzzles",
+    "export",
+    "generate",
+]
 
 
 def test_help_has_whole_first_lines_and_examples():

@@ -44,6 +44,25 @@ def board_in(place):
     )
 
 
+def marked(page, mark):
+    return [name for name, words in squares_in(page).items() if mark in words]
+
+
+def values_on(page):
+    return {name: word[6:] for name, words in squares_in(page).items() for word in words if "value" in word}
+
+
+def column(page, title):
+    """Return the cells under a heading of the list that is shown."""
+    at = page.locator("th:visible").all_inner_texts().index(title)
+    return page.locator(f"table:visible td:nth-child({at + 1})").all_inner_texts()
+
+
+def matches(page):
+    last_word = page.locator(":is(#games, #rows):visible [role=status]").inner_text().split()[-1]
+    return 0 if last_word == "fits" else int(last_word)
+
+
 def square(place, name):
     return place.locator(f"[data-square={name}]")
 

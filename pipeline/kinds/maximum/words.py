@@ -8,7 +8,7 @@ from ..protocols import Listed
 
 MOVE_VALUES = "the most that each first move leads to"
 VALUE_NAME = "most discs"
-GRAPH_CAPTION = "The maximum at this N, by ply: Black's is solid, White's dashed."
+GRAPH_CAPTION = "The maximum at this N, before each move: Black's is solid, White's dashed."
 RULES_IN_A_TITLE = {"strict": "nobody may pass", "passes": "with passes"}
 
 

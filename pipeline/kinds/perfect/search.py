@@ -13,6 +13,7 @@ from ....solver.questions.columns import Facts, Flags, Keys
 from ....solver.questions.records import Questions
 from ..protocols import Played
 from . import margin_of
+from .judging import Judged, Scores, judge
 
 if TYPE_CHECKING:
     from ...options.settings import Settings
@@ -31,28 +32,19 @@ def sound(questions: Questions) -> Flags:
 
 def measures(keys: Keys, facts: Facts, played: Played) -> dict[str, tuple[NDArray[Any], Flags]]:
     is_exact, discs = facts.lower == facts.upper, facts.lower.astype(np.int64)
-    after, is_known = _after_the_move_played(keys, facts, played)
+    judged = judge_moves_played(keys, facts, played)
     return {
         "gain": (discs - keys.discs, is_exact),
         "wipe_out": (discs == 64, is_exact | (facts.upper < 64)),
         "margin": (margin_of(discs), is_exact),
-        "loss": (
-            2 * np.where(keys.player == keys.to_move, discs - after, after - discs),
-            is_exact & is_known,
-        ),
+        "loss": (judged.least_loss, judged.has_exact_loss),
     }
 
 
-def _after_the_move_played(keys: Keys, facts: Facts, played: Played) -> tuple[NDArray[np.int64], Flags]:
-    """Return the counted player's score after the move played, and whether it is known.
-
-    It comes from the move's own value if that is proved, and otherwise from the game's next row.
-    """
-    is_known = played.is_followed & np.roll(facts.lower == facts.upper, -1)
-    next_discs = np.roll(facts.lower, -1).astype(np.int64)
-    discs = np.where(np.roll(keys.player, -1) == keys.player, next_discs, 64 - next_discs)
+def judge_moves_played(keys: Keys, facts: Facts, played: Played) -> Judged:
     owners, squares, lower, upper = facts.first_moves
-    is_proved = (squares == played.squares[owners]) & (lower == upper)
-    discs[owners[is_proved]] = lower[is_proved]
-    is_known[owners[is_proved]] = True
-    return discs, is_known
+    of_the_move, was_played = Scores.unknown(len(played.squares)), squares == played.squares[owners]
+    of_the_move.lower[owners[was_played]] = lower[was_played]
+    of_the_move.upper[owners[was_played]] = upper[was_played]
+    own = Scores(facts.lower.astype(np.int64), facts.upper.astype(np.int64))
+    return judge(own, of_the_move, keys.to_move, keys.player, played.is_followed)

@@ -3,12 +3,16 @@
 from collections.abc import Mapping
 from typing import Any
 
+from ...support.terminal import counted
 from ..protocols import Listed
 from . import margin_of, outcome_within
 
 MOVE_VALUES = "the final margin that each first move leads to"
 VALUE_NAME = "final margin"
-GRAPH_CAPTION = "Black's margin by ply. A triangle, or a move with ?, is a mistake."
+GRAPH_CAPTION = (
+    "Black's final margin with perfect play, before each move. A triangle is a mistake. "
+    "The band shows who is winning: black, white, or grey for a draw."
+)
 _VERBS = {"win": "wins", "draw": "draws", "loss": "loses"}
 
 
@@ -33,8 +37,7 @@ def _outcome_alone(row: Mapping[str, Any]) -> str | None:
     """Say who wins, if the row's bounds settle that."""
     if not (outcome := outcome_within(row["lower_bound"], row["upper_bound"])):
         return None
-    bounds = printed(row["lower_bound"], row["upper_bound"])
-    text = f"{row['player'].title()} {_VERBS[outcome]}. The score is not proved; the margin is in {bounds}."
+    text = f"{row['player'].title()} {_VERBS[outcome]}; by how much is not proved."
     return f"{text} A winning move is {row['best_move']}." if row.get("best_move") else text
 
 
@@ -77,3 +80,14 @@ def asked_by_run(n: str | None) -> tuple[str, str]:
 
 def so_far(row: Mapping[str, Any]) -> dict[str, int | str | None]:
     return {"so far": answer(row)}
+
+
+def about_verdicts(games: Mapping[str, int]) -> list[str]:
+    """Say how many games are of each sort that `Verdicts.counts` has, if there are any."""
+    turned, decided, without = games["turned"], games["decided"], games["no_verdict"]
+    if not (total := turned + decided + without):
+        return []
+    return [
+        f"Of {counted(total, 'game')}, {turned:,} turned on a move that was analysed, "
+        f"{decided:,} had been decided before those moves, and {without:,} got no verdict."
+    ]

@@ -9,7 +9,7 @@ from ..protocols import Listed
 
 __all__ = ["MOVE_VALUES", "VALUE_NAME", "printed"]  # They are shared with the maximum.
 
-GRAPH_CAPTION = "The fastest wipe-out, by ply: Black's is solid, White's dashed."
+GRAPH_CAPTION = "The fastest wipe-out, before each move: Black's is solid, White's dashed."
 
 
 def question(row: Mapping[str, Any]) -> str:

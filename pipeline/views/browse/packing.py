@@ -6,14 +6,18 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from ....solver.questions.columns import STATUSES
 from ....solver.rules.notation import MOVE_NAMES
 from ...kinds.kind import Kind
+from ...kinds.perfect.judging import NO_PLY
 from ...plain_rules import DISC
 from ...support.terminal import printable
-from ..games import RECORD
+from ...tables.game_facts import RECORD
+from ..games.judgement import Judgement, judgements_in
+from ..games.names import PLAIN_LETTERS
+from ..games.records import kept_key
+from ..games.results import results_in_words
 from ..pages import short_names
 from ..result import with_none_for_null
 
@@ -21,33 +25,32 @@ _LETTERS = string.ascii_letters + string.digits + "+-.!()"
 _NO_LINE = 65  # It follows the counts of discs, from 0 to 64.
 _OUTCOME_CODES = {"win": 66, "loss": 67}  # for a move whose score is not proved
 _LETTER_OF_MOVE = dict(zip(MOVE_NAMES, _LETTERS, strict=False))
-_BIT_OF_SIDE = {"black": 0, "white": 1}
-_TEXTS = ("source", "label", "black", "white", "event", "date")
+_TEXTS = ("source", "label", "black", "white", "event", "date", "result", "verdict")
 _LONGEST_TEXT = 100
 # Rows that agree in these columns share one entry of `answers`, which keeps a large page small.
-_ANSWER = ["player", "n", "status", "max_discs", "lower_bound", "upper_bound"]
+_ANSWER = ["player", "n", "status", "max_discs", "lower_bound", "upper_bound", "outcome"]
 
 
 def packed(
-    kind: Kind, rows: pd.DataFrame, games: pd.DataFrame, moves: pd.DataFrame, kept: pa.Table
+    kind: Kind, games: pd.DataFrame, rows: pd.DataFrame, moves: pd.DataFrame, kept_names: list[str]
 ) -> dict[str, Any]:
-    """Return the page's data for these rows of `positions`, their games, proved moves and kept columns."""
-    of_record = rows.groupby(RECORD, sort=False).ngroup()
-    records = rows.drop_duplicates(RECORD)[[*RECORD, "label"]].merge(games, "left", RECORD)
-    records["source"] = records.source.map(short_names(records.source))
+    """Return the page's data. The games and rows are as `read_records` gives them, and `moves` are proved."""
+    # The games come first among the records, and then the plain positions.
+    starts_a_record = ~rows.duplicated(RECORD)
+    of_record = rows.game.where(rows.game >= 0, len(games) + (starts_a_record & (rows.game < 0)).cumsum() - 1)
+    records = _records(games, rows[starts_a_record].set_axis(of_record[starts_a_record]), rows.game)
     lines = _known_lines(rows, of_record, records.played_line)
     is_in_line = rows.ply.between(lines.first_ply.to_numpy()[of_record], lines.last_ply.to_numpy()[of_record])
-    # Each text is sent once. The empty one comes first, so that the index 0 means none.
-    first_rows = np.flatnonzero(~rows.duplicated(RECORD))
-    columns = [records[name] for name in _TEXTS]
-    columns += [column.take(first_rows).cast(pa.string()).to_pandas() for column in kept.columns]
-    text_numbers, texts = pd.factorize(pd.concat([pd.Series([""]), *(each.fillna("") for each in columns)]))
-    numbers = text_numbers[1:].reshape(len(columns), -1).tolist()
+    texts, numbers = _texts(records, [*_TEXTS, *map(kept_key, range(len(kept_names)))])
+    judged = rows[rows.played.notna()] if kind.needs_move_played else None
+    judgements, judgement_of_row = _judgements(judged, rows.index)
     return {
-        "display": _display(kind),
+        "display": _display(kind, set(rows.player)),
         "letters": _LETTERS,
-        "keptNames": [_shortened(name) for name in kept.column_names],
-        "texts": [_shortened(text) for text in texts],
+        "plainLetters": PLAIN_LETTERS,
+        "keptNames": [_shortened(name) for name in kept_names],
+        "texts": texts,
+        "gameCount": len(games),
         "records": {
             **dict(zip(_TEXTS, numbers[: len(_TEXTS)], strict=True)),
             "kept": numbers[len(_TEXTS) :],
@@ -55,39 +58,83 @@ def packed(
             "firstPly": lines.first_ply.tolist(),
             "start": lines.start.tolist(),
             "moves": lines.moves.tolist(),
+            "turningPly": games.turning_ply.fillna(NO_PLY).tolist(),
+            "provedFrom": games.proved_from.fillna(NO_PLY).tolist(),
         },
         "answers": _answers(kind, rows.drop_duplicates(_ANSWER)[_ANSWER]),
+        "judgements": judgements,
         "rows": {
             "of": of_record.tolist(),
             "answer": rows.groupby(_ANSWER, sort=False, dropna=False).ngroup().tolist(),
-            **{name: rows[name].fillna(-1).tolist() for name in ("ply", "discs", "loss")},
-            "sides": (rows.to_move.map(_BIT_OF_SIDE) + 2 * rows.player.map(_BIT_OF_SIDE)).tolist(),
+            "judgement": judgement_of_row,
+            **{name: rows[name].fillna(-1).tolist() for name in ("ply", "discs")},
+            "sides": ((rows.to_move == "white") + 2 * (rows.player == "white")).tolist(),
             "played": "".join(rows.played.map(_LETTER_OF_MOVE).fillna(" ")),
             "board": np.where(
-                is_in_line.fillna(False), "", _positions(rows.board + rows.to_move.map(DISC))
+                is_in_line.fillna(False), "", _positions(rows.board + rows.to_move.replace(DISC))
             ).tolist(),
             # Passes at the end would only repeat the last board.
             "line": [
-                _letters(line.split()).rstrip(_LETTER_OF_MOVE["pass"]) for line in rows.best_line.fillna("")
+                _letters(line.split()).rstrip(_LETTER_OF_MOVE["pass"])
+                for line in rows.best_line.fillna(rows.best_move).fillna("")
             ],
             "values": _move_values(rows, moves),
         },
     }
 
 
+def _records(games: pd.DataFrame, first_rows: pd.DataFrame, game_of_row: "pd.Series[int]") -> pd.DataFrame:
+    """Return the games and then the plain positions. `first_rows` are indexed by their places among those."""
+    if "verdict" not in games:
+        analysed = games.index.isin(game_of_row)
+        games = games.assign(verdict=np.where(analysed, "", "Not analysed"))
+    games = games.assign(label=first_rows.label.reindex(games.index), result=results_in_words(games))
+    records = pd.concat([games, first_rows[first_rows.game < 0].filter(games.columns)])
+    return records.assign(source=records.source.map(short_names(records.source)))
+
+
+def _texts(records: pd.DataFrame, columns: list[str]) -> tuple[list[str], list[list[int]]]:
+    """Return each distinct text once, and the columns as indices of those. The index 0 means no text."""
+    cells = [pd.Series([""]), *(records[name].astype("string").fillna("") for name in columns)]
+    numbers, texts = pd.factorize(pd.concat(cells))
+    verdicts = set(records.verdict)
+    shown = [text if text in verdicts else _shortened(text) for text in texts]
+    return shown, numbers[1:].reshape(len(columns), -1).tolist()
+
+
+def _judgements(judged: pd.DataFrame | None, all_rows: pd.Index) -> tuple[list[dict[str, Any]], list[int]]:
+    """Return the distinct judgements of the moves played, and each row's index among them, or -1."""
+    if judged is None:
+        return [], []
+    fields = list(Judgement._fields)
+    distinct = [
+        {
+            "sort": each.sort,
+            "mark": each.mark,
+            "words": each.words,
+            "loss": each.loss,
+            "leastLoss": each.least_loss,
+            "isExact": each.is_exact,
+        }
+        for each in judgements_in(judged.drop_duplicates(fields))
+    ]
+    return distinct, judged.groupby(fields, sort=False).ngroup().reindex(all_rows, fill_value=-1).tolist()
+
+
 def _shortened(text: str) -> str:
     return printable(text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}…")
 
 
-def _display(kind: Kind) -> dict[str, Any]:
-    """Return what the scripts need to show values of this kind."""
+def _display(kind: Kind, players: set[str]) -> dict[str, Any]:
+    """Return what the scripts need to show values of this kind, in rows that count these players."""
     values = [kind.value_of_discs(discs) for discs in range(65)]
     return {
         "valueName": kind.words.VALUE_NAME,
         "valueOfDiscs": values,
         "printedValues": {value: kind.words.printed(discs, discs) for discs, value in enumerate(values)},
         "hasRowForEachN": kind.has_n,
-        "plotsBlackOnly": kind.has_margin,
+        "isReview": kind.needs_move_played,
+        "whose": f"{min(players).title()}'s" if len(players) == 1 else "Mover's",
     }
 
 
@@ -99,6 +146,7 @@ def _answers(kind: Kind, answers: pd.DataFrame) -> dict[str, list[Any]]:
         "value": [each.value for each in listed],
         "n": [each.n for each in listed],
         "discs": [row["max_discs"] for row in rows],
+        "outcome": [row["outcome"] for row in rows],
         "status": [STATUSES.index(row["status"]) for row in rows],
     }
 

@@ -1,19 +1,20 @@
-"""One HTML file in which the rows of a run, and their games, can be looked through."""
+"""One HTML file in which the games and the rows of a run can be looked through."""
 
+from collections.abc import Iterator
+
+import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from ...kinds import KINDS
+from ...kinds import DEFAULT_KIND
+from ...kinds.kind import Kind
 from ...options.parsers import PathLike
-from ...support.arrays import joined
 from ...support.errors import Refused
-from ...support.terminal import path_text
+from ...support.terminal import counted, path_text
 from ...tables.folder import Folder
 from ...tables.row_choice import RowChoice
-from ...tables.schema import SCHEMAS, as_frame
 from ...tables.status import read_status
-from ..games import RECORD
+from ..games.judgement import reviewed
+from ..games.records import are_chosen, read_records
 from ..pages import Script, rendered
 from .packing import packed
 
@@ -22,53 +23,54 @@ MAX_ROWS = 100_000
 
 def browse(out: PathLike, choice: RowChoice, player: str | None = None) -> str:
     folder = Folder.with_results(out)
-    kept = folder.kept_columns("positions")
-    chosen = _chosen_rows(folder, choice, player, kept)
-    rows, kept_values = as_frame(chosen.drop_columns(kept), "positions"), chosen.select(kept)
-    kind = KINDS[rows.kind[0]]
+    kind, warnings = folder.kind or DEFAULT_KIND, read_status(folder).about_missing_rows
+    games, rows, left_out = _gathered(_chosen(folder, kind, choice, player))
+    # Games that have no row make a page only if they were asked for by their place or their player.
+    if not len(rows) and (not len(games) or (choice.ply, choice.n) != (None, None)):
+        raise Refused(f"no row of {folder.place} fits")
+    if left_out:
+        warnings.append(f"The page leaves out {counted(left_out, 'further game')} with no row.")
+    data = packed(kind, games, rows, _proved_moves(folder, rows), folder.kept_columns("positions"))
     return rendered(
         "browse/browse.html",
         name=path_text(folder.place.real().name),
-        state=read_status(folder).state,
-        title=kind.words.title(rows.rules[0]),
+        warnings=warnings,
+        title=kind.words.title(rows.rules.get(0, "strict")),
         graph_caption=kind.words.GRAPH_CAPTION,
-        judges_moves=kind.needs_move_played,
-        script=Script.of(
-            "browse", packed(kind, rows, folder.games_of(rows), _proved_moves(folder, rows), kept_values)
-        ),
+        is_review=kind.needs_move_played,
+        script=Script.of("browse", data),
     )
 
 
-def _chosen_rows(folder: Folder, choice: RowChoice, player: str | None, kept: list[str]) -> pa.Table:
-    wanted = choice.values_in(folder)
-    games = None if player is None else _games_played_by(folder, player)
-    found, total = [], 0
-    for rows in folder.batches("positions", [*SCHEMAS["positions"].names, *kept]):
-        for name, values in wanted.items():
-            rows = rows.filter(pc.is_in(rows[name], pa.array(values, rows[name].type)))
-        if games is not None:
-            rows = rows.filter(pd.MultiIndex.from_frame(rows.select(RECORD).to_pandas()).isin(games))
-        found.append(rows)
-        total += len(rows)
-        if total > MAX_ROWS:
+def _chosen(
+    folder: Folder, kind: Kind, choice: RowChoice, player: str | None
+) -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
+    for records in read_records(folder, choice, player, with_kept=True):
+        fits = are_chosen(records.rows, choice)
+        if kind.needs_move_played:  # A verdict needs the rows that the choice leaves out.
+            games, rows = reviewed(folder, records)
+            yield games, rows[fits]
+        else:
+            yield records._replace(rows=records.rows.filter(fits)).frames()
+
+
+def _gathered(batches: Iterator[tuple[pd.DataFrame, pd.DataFrame]]) -> tuple[pd.DataFrame, pd.DataFrame, int]:
+    """Return all games and rows, and how many games with no row are left out, since only MAX_ROWS fit."""
+    all_games, all_rows, without_a_row = list[pd.DataFrame](), list[pd.DataFrame](), 0
+    for games, rows in batches:
+        has_no_row = ~games.index.isin(rows.game)
+        stays = ~has_no_row | (without_a_row + np.cumsum(has_no_row) <= MAX_ROWS)
+        without_a_row += int(has_no_row.sum())
+        new_indices = np.append(sum(map(len, all_games)) + np.cumsum(stays) - 1, -1)
+        all_games.append(games[stays])
+        all_rows.append(rows.assign(game=new_indices[rows.game]))
+        if sum(map(len, all_rows)) > MAX_ROWS:
             raise Refused(
                 f"a page holds at most {MAX_ROWS:,} rows, and more than that fit. "
                 "Narrow it with --source, --record, --ply, -n or --name"
             )
-    if not total:
-        raise Refused(f"no row of {folder.place} fits")
-    return pa.concat_tables(found)
-
-
-def _games_played_by(folder: Folder, player: str) -> pd.MultiIndex:
-    found = []
-    for games in folder.batches("games"):
-        black, white = (
-            pc.match_substring(games[side], path_text(player), ignore_case=True)
-            for side in ("black", "white")
-        )
-        found.append(games.filter(pc.or_kleene(black, white)))
-    return pd.MultiIndex.from_frame(joined(found, SCHEMAS["games"]).select(RECORD).to_pandas())
+    games, rows = (pd.concat(each, ignore_index=True) for each in (all_games, all_rows))
+    return games, rows, max(without_a_row - MAX_ROWS, 0)
 
 
 def _proved_moves(folder: Folder, rows: pd.DataFrame) -> pd.DataFrame:

@@ -8,10 +8,12 @@ from itertools import groupby
 from typing import Any
 
 import pandas as pd
+import pyarrow.compute as pc
 
 from ...tables.folder import Folder
+from ...tables.game_facts import RECORD
 from ...tables.row_choice import sampling_keys
-from ..games import RECORD
+from ..games.records import mover_is_named, read_records
 from ..result import Result, with_none_for_null
 
 GRADES = ("easy", "medium", "hard", "very hard")
@@ -19,7 +21,8 @@ _MOST_CANDIDATES = 20_000  # of each length
 _CANDIDATES_PER_TURN = 50  # A length that has no puzzle must not hold the others up.
 
 Row = dict[Any, Any]
-# A strategy maps each move to [margin] or, if it wins, to [margin, the defence's plies, the next strategy].
+# A strategy maps a move that wins to [its margin, the defence's plies, the next strategy]. It maps any other
+# move to [its margin, best play after it].
 Strategy = dict[str, list[Any]]
 
 
@@ -37,8 +40,15 @@ class Puzzle:
         return GRADES[bisect.bisect(self.grades_from, self.difficulty)]
 
 
-def in_seeded_order(folder: Folder, batches: Iterable[pd.DataFrame], length: str, seed: int) -> list[Row]:
-    """Return the candidates with their games, the longest first, and in a seeded order within a length.
+def rows_with_games(folder: Folder, player: str | None, is_wanted: pc.Expression) -> Iterator[pd.DataFrame]:
+    """Yield the wanted rows with their games' columns. With a player, only that player's turns count."""
+    for records in read_records(folder, name=player):
+        games, rows = records._replace(rows=records.rows.filter(is_wanted)).frames()
+        yield rows[mover_is_named(games, rows)].join(games.drop(columns=RECORD), "game")
+
+
+def in_seeded_order(batches: Iterable[pd.DataFrame], length: str, seed: int) -> list[Row]:
+    """Return the candidates, the longest first, and in a seeded order within a length.
 
     `length` names the column that says how long a puzzle is.
     """
@@ -49,7 +59,7 @@ def in_seeded_order(folder: Folder, batches: Iterable[pd.DataFrame], length: str
     if kept is None:
         return []
     rows = kept.sort_values(length, ascending=False, kind="stable")
-    return with_none_for_null(rows.merge(folder.games_of(rows), "left", RECORD))
+    return with_none_for_null(rows)
 
 
 def in_turn(rows: Iterable[Row], length: str, puzzle_of: Callable[[Row], Puzzle | None]) -> Iterator[Puzzle]:

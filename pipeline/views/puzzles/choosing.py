@@ -27,7 +27,12 @@ _OTHER_COLOUR = str.maketrans("XO", "OX")
 
 @announcing_compilation()
 def choose_puzzles(
-    out: PathLike, count: int, seed: int, theme: str | None = None, n: int | None = None
+    out: PathLike,
+    count: int,
+    seed: int,
+    theme: str | None = None,
+    n: int | None = None,
+    player: str | None = None,
 ) -> list[Puzzle]:
     """Return from one to `count` puzzles, the easiest first. A run that has none is refused."""
     check_seed(seed)
@@ -40,12 +45,15 @@ def choose_puzzles(
     if kind is None:
         raise Refused(f"{out} has no rows")
     theme = _theme_for(kind, theme, n)
-    classes = endgames(folder, seed) if theme == "win" else helpmates(folder, kind, theme, n, seed)
+    classes = (
+        endgames(folder, seed, player) if theme == "win" else helpmates(folder, kind, theme, n, seed, player)
+    )
     for candidates in classes:
         if chosen := _all_different(candidates, count):
             return sorted(chosen, key=lambda puzzle: puzzle.difficulty)
     at_n = "" if n is None else f" at N={n}"
-    raise Refused(f"{out} has no puzzle: no position{at_n} has {THEMES[theme or 'any']}")
+    whose = "" if player is None else f" with {player} to move"
+    raise Refused(f"{out} has no puzzle: no position{at_n}{whose} has {THEMES[theme or 'any']}")
 
 
 def _theme_for(kind: Kind, theme: str | None, n: int | None) -> str | None:

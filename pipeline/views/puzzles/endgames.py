@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from ...inputs.in_memory.one_board import read_board
 from ...kinds.answers import Answer, answer_here
@@ -17,9 +18,8 @@ from ...plain_rules import OTHER, SQUARES, boards_along, flips, legal_moves
 from ...support.errors import Refused
 from ...tables.folder import Folder
 from ...tables.run_log import read_runs
-from ...tables.schema import as_frame
 from ..result import Result, row_of
-from .candidates import Puzzle, Row, Strategy, in_seeded_order, in_turn
+from .candidates import Puzzle, Row, Strategy, in_seeded_order, in_turn, rows_with_games
 
 _CORNERS = ("a1", "h1", "a8", "h8")
 _FEWEST_EMPTIES, _MOST_EMPTIES = 5, 14  # People like to count through so many.
@@ -27,15 +27,21 @@ _MOST_POSITIONS, _MOST_SECONDS = 2000, 30.0  # for the strategy of one puzzle
 _GRADES_FROM = (20, 200, 2000)  # difficulties
 
 
-def endgames(folder: Folder, seed: int) -> list[Iterator[Puzzle]]:
-    """Return the candidates as one class, in which those of a pleasant length come first."""
+def endgames(folder: Folder, seed: int, player: str | None) -> list[Iterator[Puzzle]]:
+    """Return the candidates as one class, in which those of a pleasant length come first.
+
+    Among those, the wins that the player missed come before the wins that the player found.
+    """
     if not any(run["each_move"] for run in read_runs(folder)):
         raise Refused(f"{folder.place} lacks the values of first moves. Run the job again with --each-move")
-    batches = (as_frame(batch, "positions") for batch in folder.batches("positions"))
-    won = (each[_mover_wins(each) & (each.status != "bounded")] for each in batches)
-    rows = in_seeded_order(folder, won, "empties", seed)
+    batches = rows_with_games(folder, player, pc.field("status") != "bounded")
+    rows = in_seeded_order((each[_mover_wins(each)] for each in batches), "empties", seed)
+
+    def rank(row: Row) -> tuple[int, bool]:
+        return _distance_from_the_ideal(row), player is not None and row["played"] == row["best_move"]
+
     puzzle_of = partial(_puzzle, _with_one_winning_move(folder, rows))
-    groups = groupby(sorted(rows, key=_distance_from_the_ideal), _distance_from_the_ideal)
+    groups = groupby(sorted(rows, key=rank), rank)
     return [chain.from_iterable(in_turn(alike, "empties", puzzle_of) for _, alike in groups)]
 
 
@@ -67,7 +73,7 @@ def _puzzle(with_one_winning_move: set[tuple[str, str]], row: Row) -> Puzzle | N
     planner = _Planner(side)
     try:
         if row["status"] == "outcome":  # The sheet needs the score, and the line.
-            row = row | dict(row_of(planner.solved(board, side)))
+            row = row | dict(row_of(planner.solved(board, side))) | {"moves": row["moves"]}
         line = row["best_line"].split()
         strategy = planner.strategy(board, line)
     except _TooLarge:
@@ -111,17 +117,16 @@ class _Planner:
         values = self.solved(board, self._side, each_move=True).moves or {}
         for move, discs in values.items():
             margin = margin_of(discs or 0)
-            strategy[move] = [margin, *self._defence(board, move, line)] if margin > 0 else [margin]
+            after = boards_along(board, self._side, [move], passes=True)[-1]
+            rest = line[1:] if move == line[0] else self.solved(after, OTHER[self._side]).line
+            strategy[move] = [margin, *self._defence(after, rest)] if margin > 0 else [margin, rest]
         return strategy
 
-    def _defence(self, board: str, move: str, line: Sequence[str]) -> tuple[Sequence[str], Strategy]:
-        """Return the plies after `move` until the side can move again, and its strategy then."""
-        opponent = OTHER[self._side]
-        board = boards_along(board, self._side, [move], passes=True)[-1]
-        rest = line[1:] if move == line[0] else self.solved(board, opponent).line
+    def _defence(self, board: str, rest: Sequence[str]) -> tuple[Sequence[str], Strategy]:
+        """Return the opponent's best line up to where the side can move again, and its strategy there."""
         # The side's own plies are the odd ones of `rest`.
         length = next((ply for ply in range(1, len(rest), 2) if rest[ply] != "pass"), len(rest))
-        board = boards_along(board, opponent, rest[:length], passes=True)[-1]
+        board = boards_along(board, OTHER[self._side], rest[:length], passes=True)[-1]
         return rest[:length], self.strategy(board, rest[length:])
 
     def solved(self, board: str, side: Any, each_move: bool = False) -> Answer:

@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import NamedTuple
 
-import pandas as pd
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...inputs.in_memory.one_board import read_board
@@ -17,9 +15,8 @@ from ...plain_rules import OTHER, SQUARES, flips, legal_moves
 from ...support.errors import Refused
 from ...support.terminal import counted
 from ...tables.folder import Folder
-from ...tables.schema import as_frame
 from ..result import Result, row_of
-from .candidates import Puzzle, Row, in_seeded_order, in_turn
+from .candidates import Puzzle, Row, in_seeded_order, in_turn, rows_with_games
 
 _GRADES_FROM = (2e3, 2e5, 2e7)  # difficulties
 _SECONDS_PER_CANDIDATE = 2.0  # A candidate that needs a longer search is too hard for people anyway.
@@ -33,12 +30,13 @@ class _Ply(NamedTuple):
 
 
 def helpmates(
-    folder: Folder, kind: Kind, theme: str | None, n: int | None, seed: int
+    folder: Folder, kind: Kind, theme: str | None, n: int | None, seed: int, player: str | None
 ) -> list[Iterator[Puzzle]]:
     """Return the candidates in classes, from the best to the worst. A sheet draws on only one class."""
-    # Rows that have no counts are all candidates: `_as_a_maximum` counts their lines later, one by one.
-    batches = _with_one_best_line(folder) if kind.has_counts else folder.batches("positions")
-    rows = in_seeded_order(folder, (_suitable(batch, theme, n) for batch in batches), "n", seed)
+    counts = (batch["all_counted"] for batch in folder.batches("positions", ["all_counted"]))
+    if kind.has_counts and all(each.null_count == len(each) for each in counts):
+        raise Refused(f"{folder.place} has no counts of best lines. Run the job again with --count-lines")
+    rows = in_seeded_order(rows_with_games(folder, player, _is_suitable(kind, theme, n)), "n", seed)
     long, short = [row for row in rows if row["n"] > 1], [row for row in rows if row["n"] == 1]
     if theme == "any":
         return [_puzzles(rows, theme)]
@@ -49,25 +47,15 @@ def helpmates(
     return [subtle, plain, _puzzles(short, theme)]
 
 
-def _with_one_best_line(folder: Folder) -> Iterator[pa.Table]:
-    """Yield the rows that have exactly one best line. It must gain discs, or the task would be no task."""
-    is_wanted = (pc.field("best_lines") == 1) & pc.field("all_counted") & (pc.field("gain") > 0)
-    is_counted = False
-    for batch in folder.batches("positions"):
-        is_counted |= batch["all_counted"].null_count < len(batch)
-        yield batch.filter(is_wanted)
-    if not is_counted:
-        raise Refused(f"{folder.place} has no counts of best lines. Run the job again with --count-lines")
-
-
-def _suitable(batch: pa.Table, theme: str | None, n: int | None) -> pd.DataFrame:
-    """Return the exact rows that fit the options, and whose line does not end with a pass."""
+def _is_suitable(kind: Kind, theme: str | None, n: int | None) -> pc.Expression:
+    """Return a filter for the exact rows that fit the options, and whose line does not end with a pass."""
+    is_wanted = (pc.field("status") == "exact") & ~pc.ends_with(pc.field("best_line"), "pass")
+    # Rows that have no counts are all candidates: `_as_a_maximum` counts their lines later, one by one.
+    if kind.has_counts:  # The one best line must gain discs, or the task would be no task.
+        is_wanted &= (pc.field("best_lines") == 1) & pc.field("all_counted") & (pc.field("gain") > 0)
     if theme == "wipe-out":
-        batch = batch.filter(pc.field("wipe_out"))
-    if n is not None:
-        batch = batch.filter(pc.field("n") == n)
-    rows = as_frame(batch, "positions")
-    return rows[(rows.status == "exact") & ~rows.best_line.fillna("").str.endswith("pass")]
+        is_wanted &= pc.field("wipe_out")
+    return is_wanted if n is None else is_wanted & (pc.field("n") == n)
 
 
 def _puzzles(rows: list[Row], theme: str | None, is_greedy: bool | None = None) -> Iterator[Puzzle]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from ...plain_rules import DISC
 from ..drawing import bare_board, numbered
-from ..games import credit
+from ..games.names import credit, shown_name
 from ..pages import Script, rendered
 from .candidates import Puzzle
 
@@ -24,6 +24,15 @@ def _outcome(puzzle: Puzzle) -> list[str]:
     return [score, f"Instead: {', '.join(alternatives)}"]
 
 
+def _in_the_game(puzzle: Puzzle) -> list[str]:
+    row = puzzle.row
+    if not puzzle.strategy or not row["played"]:
+        return []
+    found = "found it" if row["played"] == row["best_move"] else f"played {row['played']}"
+    player = shown_name(row, row["to_move"]) or row["to_move"].title()
+    return [f"In the game, {player} {found} at move {row['ply'] + 1}."]
+
+
 def _for_the_script(puzzle: Puzzle) -> dict[str, Any]:
     row = puzzle.row
     start = {"board": row["board"], "side": DISC[row["to_move"]], "line": puzzle.result.line.split()}
@@ -31,7 +40,7 @@ def _for_the_script(puzzle: Puzzle) -> dict[str, Any]:
     return start | ({"strategy": puzzle.strategy} if puzzle.strategy else goal)
 
 
-def sheet(puzzles: Sequence[Puzzle], title: str | None = None) -> str:
+def sheet(puzzles: Sequence[Puzzle], title: str | None = None, player: str | None = None) -> str:
     entries = [
         {
             "number": number,
@@ -41,12 +50,15 @@ def sheet(puzzles: Sequence[Puzzle], title: str | None = None) -> str:
             "problem": bare_board(each.result.board, {}, f"Puzzle {number}"),
             "solution": bare_board(*numbered(each.result), f"Solution {number}"),
             "steps": each.result.steps,
-            "outcome": _outcome(each),
+            "outcome": _outcome(each) + _in_the_game(each),
         }
         for number, each in enumerate(puzzles, 1)
     ]
     is_to_win = bool(puzzles[0].strategy)
     default_title = "Othello endgames" if is_to_win else "Othello helpmates"
+    if player is not None:
+        names = sorted({shown_name(each.row, each.row["to_move"]) for each in puzzles})
+        default_title += f" from the games of {', '.join(names[:3])}{' and others' if names[3:] else ''}"
     has_long_captions = is_to_win or any(len(each.result.steps) > 10 for each in puzzles)
     return rendered(
         "puzzles/sheet.html",

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from ...tables.folder import Folder
+from ...tables.game_facts import RECORD
 from ...tables.schema import as_frame
-from ..games import RECORD
 
 _MOST_GROUPS, _MOST_DEPTHS = 60, 6
 
@@ -57,10 +57,6 @@ class Breakdown:
             {"group": groups, "n": positions.n, "gain": positions.gain.astype(float), **counts}
         )
         self._sums = pd.concat([self._sums, rows]).groupby(["group", "n"], as_index=False).sum()
-
-    @property
-    def names(self) -> list[str]:
-        return [] if self._sums is None else list(self._sums.group.unique())
 
     def table(self, new_names: Mapping[str, str] | None = None) -> BreakdownTable:
         sums = self._sums

@@ -1,7 +1,6 @@
 """Boil `positions` down to what the report shows, a batch at a time."""
 
 from dataclasses import dataclass
-from itertools import chain
 from typing import cast
 
 import pandas as pd
@@ -11,13 +10,15 @@ import pyarrow.compute as pc
 from ....solver.questions.columns import STATUSES
 from ...options.table import QUESTION_COLUMNS
 from ...tables.folder import Folder
-from ...tables.schema import SCHEMAS, as_frame
+from ...tables.schema import as_frame
+from ..games.records import named_players, read_records
 from .breakdown import Breakdown, Years
 
 SHOWN = 5
 BOUNDED_SHOWN = 50
 _LIKELY_ENOUGH = 100  # rows among which SHOWN are distinct, as a rule
-_TALLIED = ["n", "ply", "status", "max_discs", "gain", "wipe_out"]
+_MEASURES = ["max_discs", "gain", "wipe_out", "may_wipe_out"]
+_TALLIED = ["n", "ply", "status", *_MEASURES]
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,8 @@ class Figures:
     bounded: pd.DataFrame  # the first bounded rows
     by_source: Breakdown
     by_year: Breakdown
+    sources: set[str]
+    pupils: list[str]  # the players whom `--name` has found
 
     def statuses_by_n(self) -> pd.DataFrame:
         """Count the rows. The result has a row for each N, and a column for each status."""
@@ -40,15 +43,13 @@ class Figures:
     def exact_by(self, *keys: str) -> pd.DataFrame:
         """Return the mean, least and most of each measure, over the exact rows grouped by `keys`.
 
-        The measures are the maximum, the gain, and the share of wipe-outs in percent.
+        The measures are the maximum, the gain, and the least and most share of wipe-outs in percent.
         """
-        exact = self.tally[self.tally.status == "exact"].astype(
-            dict.fromkeys(["max_discs", "gain", "wipe_out"], float)
-        )
-        exact = exact.assign(wipe_out=100 * exact.wipe_out)
+        exact = self.tally[self.tally.status == "exact"].astype(dict.fromkeys(_MEASURES, float))
+        exact = exact.assign(wipe_out=100 * exact.wipe_out, may_wipe_out=100 * exact.may_wipe_out)
         groups = exact.groupby(list(keys))
         summary = groups[["rows"]].sum()
-        for name in ("max_discs", "gain", "wipe_out"):
+        for name in _MEASURES:
             total = (exact[name] * exact.rows).groupby([exact[key] for key in keys]).sum()
             summary[name] = total / summary.rows
             summary[f"least_{name}"], summary[f"most_{name}"] = groups[name].min(), groups[name].max()
@@ -56,14 +57,18 @@ class Figures:
 
 
 def _with_wipe_outs(batch: pa.Table) -> pd.DataFrame:
-    """Return the rows, with `wipe_out` saying whether the row's own line is one. That is always known."""
+    """Return the rows, with `wipe_out` saying whether one is known, and `may_wipe_out` whether one may exist.
+
+    The row's own line is looked at, since format 1 has no such column.
+    """
     rows = as_frame(batch, "positions")
     blanks, passes = (
         pc.count_substring(batch["best_line"], each).fill_null(0).to_numpy() for each in (" ", "pass")
     )
     discs_at_the_end = 64 - rows.empties + (blanks + 1 - passes)
     wipe_out = ((rows.max_discs == discs_at_the_end) & (rows.max_discs > 0)).fillna(False)
-    return rows.assign(wipe_out=wipe_out)
+    is_open = rows.wipe_out.isna() & (rows.rules == "passes") & (rows.status == "exact")
+    return rows.assign(wipe_out=wipe_out, may_wipe_out=wipe_out | is_open)
 
 
 def _top(rows: pd.DataFrame, column: str) -> pd.DataFrame:
@@ -75,12 +80,15 @@ def _top(rows: pd.DataFrame, column: str) -> pd.DataFrame:
     return rows.iloc[order].drop_duplicates(QUESTION_COLUMNS).head(SHOWN)
 
 
-def gather(folder: Folder) -> Figures:
+def gather(folder: Folder, player: str | None = None) -> Figures:
     # Each frame sums up the batches so far. It starts as None, which `pd.concat` leaves out.
     tally = largest_gains = fastest = slowest = bounded = cast(pd.DataFrame, None)
     seconds, years, by_source, by_year = 0.0, Years(folder), Breakdown(), Breakdown()
-    # An empty batch comes first, so that a folder with no rows needs no special case.
-    for batch in chain([SCHEMAS["positions"].empty_table()], folder.batches("positions")):
+    sources, pupils = set[str](), set[str]()
+    for games, batch in read_records(folder, name=player):
+        sources.update(*(each["source"].unique().to_pylist() for each in (games, batch)))
+        if player is not None:
+            pupils |= named_players(games)
         rows = _with_wipe_outs(batch)
         tally = pd.concat([tally, rows[_TALLIED].assign(rows=1)])
         tally = tally.groupby(_TALLIED, dropna=False).rows.sum().reset_index()
@@ -102,4 +110,6 @@ def gather(folder: Folder) -> Figures:
         bounded=bounded,
         by_source=by_source,
         by_year=by_year,
+        sources=sources,
+        pupils=sorted(pupils),
     )

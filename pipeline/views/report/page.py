@@ -16,12 +16,12 @@ from .sections import SECTIONS, Material
 _ERRORS_SHOWN = 50
 
 
-def report(out: PathLike) -> str:
+def report(out: PathLike, player: str | None = None) -> str:
     folder = Folder.with_results(out)
-    status, figures, kind = read_status(folder), gather(folder), folder.kind or DEFAULT_KIND
+    status, figures, kind = read_status(folder), gather(folder, player), folder.kind or DEFAULT_KIND
     errors, error_count = _first_errors(folder)
-    names = short_names([*figures.by_source.names, *(error.source for error in errors)])
-    material = Material(folder, figures, names)
+    names = short_names([*figures.sources, *(error.source for error in errors)])
+    material = Material(folder, player, figures, names)
     for_the_sections: dict[str, Any] = {}
     for section in kind.report_sections:
         for_the_sections |= SECTIONS[section](material)
@@ -29,7 +29,9 @@ def report(out: PathLike) -> str:
     return rendered(
         "report/report.html",
         name=path_text(folder.place.real().name),
-        state=status.state,
+        pupils=figures.pupils,
+        about_missing_rows=status.about_missing_rows,
+        without_loss=status.rows["without_loss"],
         run=status.run,
         inputs=shlex.join(short_names(shlex.split(status.run["inputs"])).values()) if status.run else "",
         asked=kind.words.asked_by_run(status.run["n"]) if status.run else None,
@@ -37,7 +39,7 @@ def report(out: PathLike) -> str:
             name: rows for name, rows in figures.statuses_by_n().sum().items() if rows or name != "outcome"
         },
         search_seconds=figures.search_seconds,
-        slowest=material.examples(figures.slowest),
+        slowest=[] if figures.pupils else material.examples(figures.slowest),
         bounded=[row | {"so_far": kind.words.so_far(row)} for row in bounded],
         errors=[_without_path(error, names[error.source]) for error in errors],
         error_count=error_count,

@@ -8,6 +8,7 @@ import pandas as pd
 
 from ...tables.folder import Folder
 from ..drawing import framed, panels
+from ..games.records import read_records
 from ..result import Result, with_none_for_null
 from .charts import charts_by_n, charts_by_ply
 from .figures import Figures
@@ -25,6 +26,7 @@ class Material:
     """All that a section can be made from."""
 
     folder: Folder
+    player: str | None  # as given to `--name`
     figures: Figures
     source_names: dict[str, str]  # the short name of each path
 
@@ -40,7 +42,7 @@ class Material:
 
 
 def _table_by_n(figures: Figures) -> list[dict[Any, Any]]:
-    means = figures.exact_by("n").set_index("n")[["max_discs", "gain", "wipe_out"]]
+    means = figures.exact_by("n").set_index("n")[["max_discs", "gain", "wipe_out", "may_wipe_out"]]
     return figures.statuses_by_n().join(means).reset_index().to_dict("records")
 
 
@@ -48,6 +50,7 @@ def _gains(material: Material) -> dict[str, Any]:
     figures = material.figures
     return {
         "by_n": _table_by_n(figures),
+        "wipe_outs_are_open": (figures.tally.may_wipe_out & ~figures.tally.wipe_out).any(),
         "charts_by_n": list(charts_by_n(figures)),
         "charts_by_ply": list(charts_by_ply(figures)),
         "largest_gains": material.examples(figures.largest_gains),
@@ -59,7 +62,11 @@ def _gains(material: Material) -> dict[str, Any]:
 
 
 def _review(material: Material) -> dict[str, Any]:
-    return {"review": review(material.folder, material.source_names)}
+    return {
+        "review": review(
+            material.folder, read_records(material.folder, name=material.player), material.source_names
+        )
+    }
 
 
 def _fastest(material: Material) -> dict[str, Any]:

@@ -1,7 +1,6 @@
-// The rows of a page, as views/browse/packing.py packs them.
+// The records and rows of a page, as views/browse/packing.py packs them.
 
 import { pageData } from "./dom.js";
-import { alongGame, START } from "./rules.js";
 
 /** @import { Position, Side } from "./rules.js" */
 /**
@@ -10,10 +9,11 @@ import { alongGame, START } from "./rules.js";
  * @property {number[]} valueOfDiscs The value that each count of discs stands for.
  * @property {Record<number, string>} printedValues
  * @property {boolean} hasRowForEachN A position may have several rows, which differ in N.
- * @property {boolean} plotsBlackOnly One side's value is the other's negated, so one line shows both.
+ * @property {boolean} isReview The rows are of perfect play, so the moves played are judged.
+ * @property {string} whose It says whose values the rows have, as in "Black's".
  */
 /**
- * @typedef {object} Records The games and boards that the rows come from. A name is an index into `texts`.
+ * @typedef {object} Records The games, and after them the plain positions. A text is an index into `texts`.
  * @property {number[]} source
  * @property {number[]} record
  * @property {number[]} label
@@ -21,10 +21,14 @@ import { alongGame, START } from "./rules.js";
  * @property {number[]} white
  * @property {number[]} event
  * @property {number[]} date
+ * @property {number[]} result
+ * @property {number[]} verdict
  * @property {number[][]} kept A column for each of `keptNames`.
  * @property {number[]} firstPly The ply of `start`, or -1 if the record is no game.
  * @property {string[]} start A packed position. It is empty for the usual start.
  * @property {string[]} moves A letter for each move.
+ * @property {number[]} turningPly Only games have this and the next. A missing number is -1.
+ * @property {number[]} provedFrom
  */
 /**
  * @typedef {object} Answers The distinct answers, which rows share. A missing number is null.
@@ -32,15 +36,25 @@ import { alongGame, START } from "./rules.js";
  * @property {(number | null)[]} value
  * @property {(number | null)[]} n
  * @property {(number | null)[]} discs The counted player's discs at the end of an exact line.
+ * @property {("win" | "draw" | "loss" | null)[]} outcome
  * @property {number[]} status An index into `STATUSES`.
+ */
+/**
+ * @typedef {object} Judgement What is proved about a move that was played.
+ * @property {"perfect" | "unproved" | "slip" | "turning"} sort
+ * @property {string} mark It follows the move's name.
+ * @property {string} words They go on from "It".
+ * @property {string} loss
+ * @property {number} leastLoss
+ * @property {boolean} isExact
  */
 /**
  * @typedef {object} Rows The rows of `positions`. A missing number is -1.
  * @property {number[]} of An index into `records`.
  * @property {number[]} answer An index into `answers`.
+ * @property {number[]} judgement An index into `judgements`. Only a review has it.
  * @property {number[]} ply
  * @property {number[]} discs The counted player's discs at the start.
- * @property {number[]} loss
  * @property {number[]} sides Bit 0 is set if White is to move, and bit 1 if White is counted.
  * @property {string} played A letter for each row, or a space.
  * @property {string[]} board A packed position. It is empty if the record's moves lead to it.
@@ -51,22 +65,34 @@ import { alongGame, START } from "./rules.js";
  * @typedef {object} Data
  * @property {Display} display
  * @property {string} letters A letter for each number from 0 to 64, and then one for each of `MARKS`.
+ * @property {Record<string, string>} plainLetters What a search takes letters such as ø for.
  * @property {string[]} keptNames The columns that `--keep` carried into the tables.
  * @property {string[]} texts
+ * @property {number} gameCount
  * @property {Records} records
  * @property {Answers} answers
+ * @property {Judgement[]} judgements
  * @property {Rows} rows
  */
 
 /** @type {Data} */
-export const { display, letters, keptNames, texts, records, answers, rows } = pageData();
+export const {
+  display,
+  letters,
+  plainLetters,
+  keptNames,
+  texts,
+  gameCount,
+  records,
+  answers,
+  judgements,
+  rows,
+} = pageData();
 export const ROW_COUNT = rows.of.length;
 export const STATUSES = ["exact", "no_line", "bounded", "outcome"];
 export const NO_LINE_MARK = "–";
 // These stand for no line, and for a win and a loss whose score is not proved.
 const MARKS = [NO_LINE_MARK, "W", "L"];
-/** @type {Position} */
-const OPENING = { board: START, side: "X", move: null };
 
 /** @type {(packed: string) => number[]} */
 export const numbersIn = (packed) => [...packed].map((letter) => letters.indexOf(letter));
@@ -82,6 +108,18 @@ export const rowStatus = (row) => answers.status[rows.answer[row]];
 
 /** @type {(row: number) => string} */
 export const answerInWords = (row) => answers.sentence[rows.answer[row]];
+
+/** @type {(row: number) => string | null} */
+export const rowOutcome = (row) => answers.outcome[rows.answer[row]];
+
+/** @type {(row: number) => Judgement | undefined} */
+export const judgementOf = (row) => judgements[rows.judgement[row]];
+
+/** @type {(row: number) => number | null} */
+export const movePlayed = (row) => (rows.played[row] === " " ? null : letters.indexOf(rows.played[row]));
+
+/** @type {(record: number, side: Side) => number} */
+export const playerOf = (record, side) => (side === "X" ? records.black : records.white)[record];
 
 // The next three return NaN for a row that has no such number.
 
@@ -101,51 +139,11 @@ export const printed = (value) => display.printedValues[value] ?? `${value}`;
  * Unpack a position. A letter holds three squares, in base 3. After the 64 squares comes the side to move.
  * @type {(packed: string) => Position}
  */
-function unpackedPosition(packed) {
+export function unpackedPosition(packed) {
   const cells = numbersIn(packed).flatMap((three) =>
     [9, 3, 1].map((place) => "-XO"[Math.floor(three / place) % 3]),
   );
   return { board: cells.slice(0, 64).join(""), side: /** @type {Side} */ (cells[64]), move: null };
-}
-
-/**
- * Return the positions of the row's game, by ply.
- * A folder of an older format has only a stretch of each game, or nothing.
- * @type {(row: number) => Map<number, Position>}
- */
-export function gameOf(row) {
-  const record = rows.of[row];
-  if (records.firstPly[record] < 0) return new Map();
-  const start = records.start[record] ? unpackedPosition(records.start[record]) : OPENING;
-  const positions = alongGame(start, numbersIn(records.moves[record]));
-  return new Map(positions.map((position, at) => [records.firstPly[record] + at, position]));
-}
-
-/** @type {(row: number) => Position} */
-export const positionOf = (row) =>
-  rows.board[row]
-    ? unpackedPosition(rows.board[row])
-    : /** @type {Position} */ (gameOf(row).get(rows.ply[row]));
-
-/** @type {(row: number, ply?: number) => number | null} */
-export function movePlayed(row, ply = rows.ply[row]) {
-  const record = rows.of[row];
-  const letter =
-    ply === rows.ply[row] ? rows.played[row].trim() : records.moves[record][ply - records.firstPly[record]];
-  return letter ? letters.indexOf(letter) : null;
-}
-
-/**
- * Return the rows of this row's game that have its N, by ply.
- * @type {(row: number) => Map<number, number>}
- */
-export function rowsOfGame(row) {
-  const found = new Map();
-  // The rows of a record are consecutive.
-  for (let each = rows.of.indexOf(rows.of[row]); rows.of[each] === rows.of[row]; each++) {
-    if (!display.hasRowForEachN || rowN(each) === rowN(row)) found.set(rows.ply[each], each);
-  }
-  return found;
 }
 
 /**
@@ -154,10 +152,10 @@ export function rowsOfGame(row) {
  */
 export function moveValues(row) {
   const values = new Map();
-  const played = movePlayed(row);
-  if (rows.loss[row] >= 0 && played !== null) {
-    const change = sideToMove(row) === countedPlayer(row) ? -rows.loss[row] : rows.loss[row];
-    values.set(played, printed(rowValue(row) + change));
+  const judgement = judgementOf(row);
+  if (judgement?.isExact) {
+    const change = judgement.leastLoss * (sideToMove(row) === countedPlayer(row) ? -1 : 1);
+    values.set(movePlayed(row), printed(rowValue(row) + change));
   }
   const pairs = numbersIn(rows.values[row]);
   for (let at = 0; at < pairs.length; at += 2) {

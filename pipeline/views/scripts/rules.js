@@ -62,6 +62,9 @@ export function after({ board, side }, move) {
 export const mustPass = ({ board, side }) =>
   !legalMoves(board, side).length && legalMoves(board, other(side)).length > 0;
 
+/** @type {(position: Position) => boolean} */
+export const isOver = ({ board }) => !legalMoves(board, "X").length && !legalMoves(board, "O").length;
+
 /**
  * Return the start and the position after each ply of a line whose passes are written out.
  * @type {(start: Position, line: number[]) => Position[]}

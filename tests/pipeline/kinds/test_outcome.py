@@ -92,7 +92,7 @@ def test_solve_and_python_never_show_an_outcome_as_a_score():
         assert dict(each.split(":") for each in moves) == answer.move_outcomes == exact.move_outcomes
         if answer.status == "outcome":
             assert (answer.max_discs, answer.margin) == (None, None)
-            assert "The score is not proved" in str(discmax.diagram(answer))
+            assert "by how much is not proved" in str(discmax.diagram(answer))
 
 
 def test_the_views_take_outcomes():

@@ -1,7 +1,6 @@
 """Perfect play as a kind of question: in a run, in memory, on a page, and under `verify`."""
 
 import itertools
-import json
 import os
 import random
 import re
@@ -24,14 +23,11 @@ from discmax.pipeline.verify import verify
 from discmax.pipeline.views.report.page import report
 from discmax.solver.perfect.searcher import NODES_PER_CALL
 from tests.support import boards
-from tests.support.browser import opened
 from tests.support.running import (
-    NASTY,
     ROOT,
     cli,
     copy_package,
     in_small_pieces,
-    needs_chromium,
     store_table,
     table,
     values,
@@ -371,34 +367,3 @@ def test_show_names_the_move_played_and_puzzles_refuses():
     assert f"played {row.played}, which gives away {row.loss}" in " ".join(str(shown).split())
     assert "aximum" not in str(shown) + shown.svg
     assert cli("puzzles", "out", "-o", "sheet.html").returncode == 2
-
-
-@needs_chromium
-def test_the_report_on_games(browser):
-    games = [line for line in GAMES.read_text().splitlines() if line[:1].isalpha()]
-    records = [{"moves": game, "black": NASTY, "white": "Second"} for game in games]
-    Path("games.json").write_text(json.dumps(records))
-    discmax.run("games.json", "out", perfect=True, plies="48-60")
-    Path("report.html").write_text(report("out"), encoding="utf-8")
-    with opened(browser, "report.html") as tab:
-        page = tab.content()
-    assert "<img src=x" not in page
-    rows = table("out").merge(table("out", "games"), on=["source", "record"]).dropna(subset="loss")
-    own = rows[rows.to_move == "white"]
-    gave_up_a_win = (own.margin > 0) & (own.loss >= own.margin) & (own.white_discs <= own.black_discs)
-    cells = re.findall(r"<td[^>]*>([^<]*)", page[page.index(">Second<") :])[:5]
-    mean_loss, perfect, thrown_away = (
-        own.loss.mean(),
-        (own.loss == 0).mean(),
-        own[gave_up_a_win].record.nunique(),
-    )
-    assert cells == [
-        str(len(games)),
-        str(len(own)),
-        f"{mean_loss:.2f}",
-        f"{100 * perfect:.1f}",
-        str(thrown_away),
-    ]
-    worst = rows.nlargest(1, "loss").iloc[0]
-    assert f"Played: {worst.played}, {worst.margin - worst.loss:+}" in page
-    assert f"Best: {worst.best_move}, {worst.margin:+}" in page

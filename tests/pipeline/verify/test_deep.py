@@ -194,7 +194,7 @@ class TestOnOneRay:
             yield
 
     def test_a_seeded_sample_of_distinct_questions_and_a_chosen_row(self, monkeypatch):
-        monkeypatch.setattr("discmax.pipeline.verify.spill.GROUP_ROWS", 5)
+        monkeypatch.setattr("discmax.pipeline.store.spill.GROUP_ROWS", 5)
         write_boards("in/a.obf", count=8)
         shutil.copy("in/a.obf", "in/b.obf")
         discmax.run("in", "out", "1,2")

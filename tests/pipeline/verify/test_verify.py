@@ -102,7 +102,7 @@ def test_a_missing_row():
 
 def test_rows_are_compared_across_batches_and_groups(monkeypatch):
     monkeypatch.setattr("discmax.pipeline.verify.files.BATCH_ROWS", 7)
-    monkeypatch.setattr("discmax.pipeline.verify.spill.GROUP_ROWS", 5)
+    monkeypatch.setattr("discmax.pipeline.store.spill.GROUP_ROWS", 5)
     assert verify("out").faults == []
     store_table("positions", pd.concat([table("out"), table("out")[:1].assign(best_lines=99)]))
     assert "positions: a row is there twice (1 row" in faults()

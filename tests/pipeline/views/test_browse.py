@@ -1,4 +1,4 @@
-"""The page of `discmax browse`, in Chromium."""
+"""The page of `discmax browse`, in Chromium. test_review_page.py has what only a review shows."""
 
 import itertools
 import os
@@ -16,7 +16,7 @@ from discmax.pipeline.views.browse import page as browsing
 from discmax.pipeline.views.browse.page import browse
 from discmax.pipeline.views.pages import Script
 from tests.support import boards
-from tests.support.browser import PHONE, board_in, opened, press, square, squares_in
+from tests.support.browser import PHONE, board_in, column, marked, matches, opened, press, square, values_on
 from tests.support.running import NASTY, ROOT, cli, needs_chromium, table
 
 pytestmark = [pytest.mark.usefixtures("here"), needs_chromium]
@@ -31,23 +31,6 @@ def page_of(*, run, name=None, **choice):
     discmax.run(["games.csv", *Path().glob("*.obf")], "out", **run)
     Path("page.html").write_text(browse("out", RowChoice(**choice), name), "utf-8")
     return table("out")
-
-
-def column(page, title):
-    at = page.locator("th").all_inner_texts().index(title)
-    return page.locator(f"td:nth-child({at + 1})").all_inner_texts()
-
-
-def matches(page):
-    return int(("0 " + page.locator("#matches").inner_text().replace("No row fits", "")).split()[-1])
-
-
-def marked(page, mark):
-    return [name for name, words in squares_in(page).items() if mark in words]
-
-
-def values_on(page):
-    return {name: word[6:] for name, words in squares_in(page).items() for word in words if "value" in word}
 
 
 def test_the_pages_rules_agree_with_the_plain_rules(browser):
@@ -82,49 +65,35 @@ def test_a_line_is_stepped_through_and_the_address_keeps_the_place(browser):
     line = row.best_line.split()
     along = plain_rules.boards_along(row.board, row.to_move, line, False)
     with opened(browser, "page.html", permissions=["clipboard-read", "clipboard-write"]) as page:
-        page.locator("tbody tr").nth(3).click()
+        press(page, "Positions")
+        page.locator("#rows tbody tr").nth(3).click()
         own = moves[(moves.board == row.board) & (moves.n == 3)]
         assert values_on(page) == dict(zip(own.move, map(str, own.max_discs), strict=True))
         assert (marked(page, "best move"), marked(page, "played move")) == ([line[0]], [row.played])
+        page.keyboard.press("Shift+ArrowRight")
         press(page, "Forward")
-        page.keyboard.press("ArrowRight")
         square(page, line[2]).click()
         assert (board_in(page), values_on(page)) == (along[3], {})
         assert f"Black {along[3].count('X')}" in page.locator(".counts").inner_text()
-        press(page.locator("#line"), line[4])
-        assert (board_in(page), page.url.partition("#")[2]) == (along[5], "row=4&step=5")
+        press(page.locator("#best-line"), f"26.{line[4]}")
+        assert (board_in(page), page.url.partition("#")[2]) == (
+            along[5],
+            "record=1&move=22&n=3&line=best&step=5&list=rows",
+        )
         page.go_back()
         press(page, "Copy OBF")
         page.get_by_text("Copied.").wait_for()
         side = plain_rules.DISC[plain_rules.OTHER[row.to_move]]
         assert page.evaluate("navigator.clipboard.readText()") == f"{along[3]} {side};"
-    for address, board in (("#row=4&step=2", along[2]), ("#row=-7&step=x&ply=<b>", rows.board[0])):
+        page.get_by_label("N, the number").select_option("1")
+        assert (board_in(page), page.locator("#best-line button").count()) == (row.board, 1)
+    addresses = {
+        "#record=1&move=22&n=3&step=2": along[2],
+        "#record=-7&step=x&move=<b>&sort-rows=-x": rows.board[0],
+    }
+    for address, board in addresses.items():
         with opened(browser, "page.html", address) as page:
             assert board_in(page) == board
-
-
-def test_a_game_with_its_graph_and_its_mistakes(browser):
-    rows = page_of(run={"perfect": True, "plies": "48-60"})
-    mistakes = rows[rows.loss.fillna(0) > 0]
-    with opened(browser, "page.html") as page:
-        assert page.locator("#graph .mistake").count() == (mistakes.record == 1).sum() > 0
-        for row in mistakes[mistakes.index > 0][:8].itertuples():
-            page.keyboard.press("m")
-            assert board_in(page) == row.board
-            assert values_on(page) == {row.played: f"{row.margin - row.loss:+d}"} | values_on(page)
-            assert f"gives away {row.loss}" in page.locator("#verdict").inner_text()
-        game = rows[rows.record == row.record]
-        page.locator("#graph circle, #graph .mistake").nth(5).click()
-        assert board_in(page) == game.board.iloc[5]
-        page.keyboard.press("Shift+ArrowRight")
-        assert board_in(page) == game.board.iloc[6]
-        first_move = GAMES[row.record - 1][:2]
-        press(page, f"1.{first_move}")
-        assert board_in(page) == plain_rules.play(boards.START, "black", first_move, False)
-        assert "has no row" in page.locator("#answer").inner_text()
-        press(page, "Previous move")
-        page.reload()
-        assert (board_in(page), marked(page, "played move")) == (boards.START, [first_move])
 
 
 def test_kept_columns_are_shown_and_searched(browser):
@@ -133,6 +102,8 @@ def test_kept_columns_are_shown_and_searched(browser):
     discmax.run("games.csv", "out", 1, plies="10-11", keep=["rating:int", "note"])
     Path("page.html").write_text(browse("out", RowChoice()), "utf-8")
     with opened(browser, "page.html") as page:
+        assert column(page, "rating") == ["1850", "", "2100"]
+        press(page, "Positions")
         assert column(page, "rating") == ["1850", "1850", "", "", "2100", "2100"]
         for words, found in {"blitz": 4, "2100 BLITZ": 2, "<img": 2, "1999": 0}.items():
             page.get_by_label("Search", exact=True).fill(words)
@@ -149,11 +120,15 @@ def test_the_list_is_searched_filtered_and_sorted(browser):
         ({"Search": "cup ann"}, (rows.event == "Cup") & (rows.black == "Ann")),
         ({"Search": "<img"}, rows.black == ENDS_A_SCRIPT),
         ({"Player": "bo", "Event": "open"}, rows.event == "Open"),
-        ({"Source": "one.obf"}, rows.ply.isna()),
-        ({"Ply from": "52", "Ply to": "54", "Loss from": "2"}, rows.ply.between(52, 54) & (rows.loss >= 2)),
-        ({"Value to": "-2", "Gain from": "-5"}, (rows.margin < 0) & (rows.gain >= -5)),
+        ({"File": "one.obf"}, rows.ply.isna()),
+        (
+            {"Move from": "53", "Move to": "55", "Discs given away from": "2"},
+            rows.ply.between(52, 54) & (rows.loss >= 2),
+        ),
+        ({"Margin to": "-2"}, rows.margin < 0),
     ]
     with opened(browser, "page.html") as page:
+        press(page, "Positions")
         for typed, fits in filters:
             for label, text in typed.items():
                 page.get_by_label(label, exact=True).fill(text)
@@ -162,13 +137,13 @@ def test_the_list_is_searched_filtered_and_sorted(browser):
         page.get_by_label("Player", exact=True).press_sequentially("Ann")
         page.get_by_label("Own moves only").check()
         assert (matches(page), set(column(page, "Player"))) == ((mover == "Ann").sum(), {"Ann"})
-        page.get_by_label("Status").select_option("bounded")
+        page.get_by_label("Event").fill("no such")
         assert matches(page) == 0
         press(page, "Clear")
         page.get_by_text(f"of {len(rows)}").wait_for()
-        press(page, "Value")
+        press(page, "Mover's final margin")
         press(page, "Next page")
-        assert list(map(int, column(page, "Value"))) == sorted(rows.margin)[20:40]
+        assert list(map(int, column(page, "Mover's final margin"))) == sorted(rows.margin)[20:40]
         press(page, "Player")
         assert column(page, "Player")[0].startswith("</script><!--<script><img src=x")
         press(page, "Player")
@@ -187,13 +162,17 @@ def test_the_list_is_searched_filtered_and_sorted(browser):
 def test_every_row_has_its_board_and_its_line_on_a_phone(browser, run):
     Path("odd.obf").write_text(f"{boards.MUST_PASS} X\n{boards.START} O;e3f3\n{'X' * 64} O")
     rows = page_of(run={"plies": "2", **run})
-    with opened(browser, "page.html", **PHONE) as page:
+    with opened(browser, "page.html", "#list=rows", **PHONE) as page:
+        page.get_by_label("Status").select_option("proved")
+        assert matches(page) == (rows.status == "exact").sum()
+        page.get_by_label("Status").select_option("any")
         assert page.evaluate("document.documentElement.scrollWidth") == 360
         for row in rows.itertuples():
-            page.locator("tbody button").nth(row.Index).tap()
+            page.locator("#rows tbody button").nth(row.Index).tap()
             assert board_in(page) == row.board
             if isinstance(row.best_line, str) and set(line := row.best_line.split()) != {"pass"}:
-                page.get_by_role("button", name="End").tap()
+                page.locator("#best-line button").first.tap()
+                page.locator("#end").tap(force=True)
                 assert board_in(page) == plain_rules.boards_along(row.board, row.to_move, line, True)[-1]
 
 
@@ -203,7 +182,7 @@ def test_names_in_other_scripts_are_shown_and_found(browser):
     discmax.run("games.csv", "out", 1, plies=2)
     Path("page.html").write_text(browse("out", RowChoice()), "utf-8")
     with opened(browser, "page.html") as page:
-        assert column(page, "Player") + column(page, "Opponent") == names["black"] + names["white"]
+        assert column(page, "Black") + column(page, "White") == names["black"] + names["white"]
         page.fill("#player", "高梨 悠介")
         assert matches(page) == 1
     with pytest.raises(discmax.Refused, match="no row"):
@@ -217,25 +196,31 @@ def test_the_graph_has_no_line_across_a_row_without_a_value(browser):
     )
     first = rows[has_a_gap].iloc[0]
     values = rows[(rows.record == first.record) & (rows.status == "exact")]
-    with opened(browser, "page.html", f"#row={first.name + 1}") as page:
+    with opened(browser, "page.html", f"#record={first.record}") as page:
         lines = page.locator("#graph polyline").evaluate_all("all => all.map(each => each.points.length)")
     neighbours = values.ply.isin(values.ply - 2).sum()
     assert sum(points - 1 for points in lines if points) == neighbours
 
 
-def test_on_a_phone_the_board_is_seen_while_the_game_is_followed(browser):
-    page_of(run={"perfect": True, "plies": "50-60"})
-    with opened(browser, "page.html", **PHONE) as page:
-        page.locator("#moves button").last.tap()
-        board, button = (page.locator(each).bounding_box() for each in ("#board", "#game-forward"))
-    assert board["y"] > -1
-    assert button["y"] + button["height"] - board["y"] < PHONE["viewport"]["height"]
+def test_plain_positions_open_on_the_first_and_the_buttons_follow_its_line(browser):
+    Path("in.obf").write_text(boards.as_obf(boards.mixed(1, 30, [30])))
+    discmax.run("in.obf", "out", 2)
+    Path("page.html").write_text(browse("out", RowChoice()), "utf-8")
+    rows = table("out")
+    with opened(browser, "page.html") as page:
+        assert (board_in(page), page.get_by_role("button", name="game").count()) == (rows.board[0], 0)
+        page.get_by_label("Gain from").fill("5")
+        assert 0 < matches(page) == (rows.gain >= 5).sum() < len(rows)
+        page.locator("#rows tbody tr").first.click()
+        row = rows[rows.gain >= 5].iloc[0]
+        page.keyboard.press("ArrowRight")
+        assert board_in(page) == plain_rules.play(row.board, row.to_move, row.best_move, False)
 
 
 def test_the_keyboard_alone_will_do(browser):
     rows = page_of(run={"n": 2, "plies": "10"})
     with opened(browser, "page.html") as page:
-        while not (page.evaluate("document.activeElement.ariaLabel") or "").startswith("Show row 2"):
+        while not (page.evaluate("document.activeElement.ariaLabel") or "").startswith("Show game 2"):
             page.keyboard.press("Tab")
         for key in ("Enter", "Tab", "Enter"):
             page.keyboard.press(key)
@@ -245,16 +230,16 @@ def test_the_keyboard_alone_will_do(browser):
 def test_a_folder_of_format_2_has_the_moves_around_its_rows(browser):
     shutil.copytree(ROOT / "tests" / "format_2", ".", dirs_exist_ok=True)
     assert cli("browse", "out", "-o", "page.html").returncode == 0
-    with opened(browser, "page.html") as page:
+    with opened(browser, "page.html", "#list=rows") as page:
         for row in table("out").itertuples():
-            page.locator("tbody tr").nth(row.Index).click()
+            page.locator("#rows tbody tr").nth(row.Index).click()
             assert board_in(page) == row.board
             assert marked(page, "played move") == [row.played] * isinstance(row.played, str)
 
 
 def test_the_options_narrow_it_and_too_many_rows_are_refused(browser, monkeypatch):
     page_of(run={"n": "1,2", "plies": "10,11"}, name="aNN", n=2, ply=11)
-    with opened(browser, "page.html") as page:
+    with opened(browser, "page.html", "#list=rows") as page:
         assert (column(page, "Record"), column(page, "N"), "Cy" in page.content()) == (
             ["1", "4"],
             ["2", "2"],
@@ -270,7 +255,7 @@ def test_the_options_narrow_it_and_too_many_rows_are_refused(browser, monkeypatc
 def test_the_policy_allows_no_other_script(browser):
     page_of(run={"n": 1, "plies": "10"})
     Path("page.html").write_text(
-        Path("page.html").read_text().replace("<main>", "<script>window.ran = 1</script>")
+        Path("page.html").read_text().replace("<main>", "<main><script>window.ran = 1</script>")
     )
     with pytest.raises(AssertionError, match="Content Security Policy"), opened(browser, "page.html") as page:
         assert page.evaluate("window.ran") is None

@@ -1,7 +1,9 @@
 import functools
 import html
+import itertools
 import math
 import re
+import subprocess
 from pathlib import Path
 
 import pandas as pd
@@ -9,12 +11,12 @@ import pytest
 
 import discmax
 from discmax.pipeline.plain_rules import boards_along
-from discmax.pipeline.views.games import credit
+from discmax.pipeline.views.games.names import credit
 from discmax.pipeline.views.puzzles.candidates import GRADES
 from discmax.pipeline.views.puzzles.choosing import choose_puzzles
 from discmax.pipeline.views.puzzles.helpmates import task
 from discmax.pipeline.views.puzzles.sheet import sheet
-from tests.support import boards, oracle
+from tests.support import boards, oracle, reviews
 from tests.support.browser import PHONE, board_in, opened, press, square, squares_in
 from tests.support.running import NASTY, ROOT, cli, needs_chromium, table
 
@@ -118,7 +120,7 @@ def test_a_run_without_puzzles_says_why(options, said):
     assert (done.returncode, said in done.stderr, Path("sheet.html").exists()) == (2, True, False)
 
 
-@needs_chromium
+@pytest.mark.needs("pdftotext")
 def test_full_pages_with_the_longest_names_fit_on_a4(games, browser):
     Path("sheet.html").write_text(sheet(choose_puzzles("out", 6, 0) * 2, "A long title " * 20))
     with opened(browser, "sheet.html") as page:
@@ -127,6 +129,8 @@ def test_full_pages_with_the_longest_names_fit_on_a4(games, browser):
         assert (page.locator("svg:visible").count(), page.get_by_role("button").count()) == (24, 0)
     sizes = re.findall(rb"/MediaBox \[0 0 (\d+)[.\d]* (\d+)", Path("sheet.pdf").read_bytes())
     assert sizes == [(b"594", b"841")] * 3
+    pages = subprocess.check_output(["pdftotext", "sheet.pdf", "-"], text=True).split("\f")
+    assert [" ".join(page.split()).count("A long title") for page in pages[:2]] == [20, 20]
 
 
 def test_with_passes_a_puzzle_still_gains_discs_and_takes_all_its_moves():
@@ -213,15 +217,17 @@ def margin_of(board, side):
 
 
 def assert_is_perfect(strategy, board, side):
-    """Every move has its margin, and every winning move the best defence."""
+    """Every move has its margin, every winning move the best defence, and every other its refutation."""
     margins = margins_after_moves(board, side) if oracle.successors(board, side, False) else {}
     assert {move: each[0] for move, each in strategy.items()} == margins
     for move, (margin, *answer) in strategy.items():
-        assert bool(answer) == (margin > 0)
-        if answer:
-            after = boards_along(board, side, [move, *answer[0]], passes=True)[-1]
-            assert margin_of(after, side) == margin
+        assert len(answer) == (2 if margin > 0 else 1)
+        after = boards_along(board, side, [move, *answer[0]], passes=True)[-1]
+        assert margin_of(after, side) == margin
+        if margin > 0:
             assert_is_perfect(answer[1], after, side)
+        else:
+            assert not any(oracle.successors(after, each, False) for each in oracle.DISC)
 
 
 def test_exactly_one_move_wins_and_it_is_not_the_obvious_one(runs):
@@ -277,8 +283,11 @@ def test_helpmates_are_played_by_touch(runs, browser, run, theme):
         assert page.evaluate("document.documentElement.scrollWidth") == 360
         for puzzle, figure in zip(puzzles, page.locator(".problems figure").all(), strict=True):
             moves = [move for move in puzzle.result.line.split() if move != "pass"]
-            for move in moves:
-                square(figure, move).tap()
+            for move, following in itertools.zip_longest(steps := puzzle.result.steps, steps[1:]):
+                if move.number:
+                    square(figure, move.move).tap()
+                if move.number and following:
+                    assert ("has no move, and passes" in status_in(figure)) == (not following.number)
             assert (status_in(figure)[:7], board_in(figure)) == ("Solved!", puzzle.result.steps[-1].board)
             press(figure, "Hint")
             assert status_in(figure).startswith("Solved!")
@@ -290,6 +299,8 @@ def test_helpmates_are_played_by_touch(runs, browser, run, theme):
                 press(figure, "Hint")
                 assert "Undo a move" in status_in(figure)
             press(figure, "Solution")
+            press(figure, "Hint")
+            assert status_in(figure).startswith(f"Solution: {puzzle.result.line}.")
             press(figure, "Undo")
             press(figure, "Hint")
             assert "hint move" in squares_in(figure)[moves[-1]]
@@ -320,7 +331,50 @@ def test_endgames_are_played_by_keyboard_and_any_win_will_do(runs, browser):
                 left_the_line += margins[weakest] < max(margins.values())
                 play(figure, weakest)
                 assert margin_of(board_in(figure), side) == margins[weakest]
-            assert status_in(figure).startswith(f"Solved! {side.title()} wins {32 + margins[weakest] // 2}-")
+            assert re.fullmatch(
+                f"Solved! .*{side.title()} wins {32 + margins[weakest] // 2}-[0-9]+.", status_in(figure)
+            )
             press(figure, "Solution")
             assert board_in(figure) == puzzle.result.steps[-1].board
     assert left_the_line
+
+
+def test_a_losing_move_is_refuted_move_by_move_and_hints_follow_the_solution(runs, browser):
+    puzzles, passes = choose_puzzles(runs / "perfect", 6, 0), 0
+    Path("sheet.html").write_text(sheet(puzzles))
+    with opened(browser, "sheet.html") as page:
+        for puzzle, figure in zip(puzzles, page.locator(".problems figure").all(), strict=True):
+            board, side = puzzle.row["board"], puzzle.row["to_move"]
+            move, margin = min(margins_after_moves(board, side).items(), key=lambda each: each[1])
+            square(figure, move).click()
+            board, mover = oracle.successors(board, side, False)[move], oracle.OTHER[side]
+            while figure.get_by_role("button", name="Why?").is_enabled():
+                press(figure, "Why?")
+                must_pass = not oracle.successors(board, mover, False)
+                assert (f"{mover.title()} has no move, and passes" in status_in(figure)) == must_pass
+                mover, passes = oracle.OTHER[mover] if must_pass else mover, passes + must_pass
+                reply = re.search(f"{mover.title()} plays (..)", status_in(figure))[1]
+                board, mover = oracle.successors(board, mover, False)[reply], oracle.OTHER[mover]
+                assert (board_in(figure), margin_of(board, mover) * (1 if mover == side else -1)) == (
+                    board,
+                    margin,
+                )
+            assert f"{32 - margin // 2}-{32 + margin // 2}." in status_in(figure)
+            press(figure, "Restart")
+            for step in puzzle.result.steps:
+                if step.side == side and step.number:
+                    press(figure, "Hint")
+                    assert status_in(figure) == f"Hint: try {step.move}."
+                    square(figure, step.move).click()
+    assert passes
+
+
+def test_a_pupils_puzzles_are_from_the_pupils_own_turns():
+    reviews.review()
+    assert cli("puzzles", "out", "-o", "sheet.html", "--name", "BO").returncode == 0
+    page, puzzles = Path("sheet.html").read_text(), choose_puzzles("out", 12, 0, player="BO")
+    assert {each.row[each.row["to_move"]] for each in puzzles} == {"Bo"}
+    assert "Othello endgames from the games of Bo<" in page
+    for row in (each.row for each in puzzles):
+        assert f"{row['black']} v. {row['white']}, Club evening, 2025" in page
+        assert re.search(f"In the game, Bo (found it|played {row['played']}) at move {row['ply'] + 1}", page)

@@ -1,12 +1,15 @@
 import itertools
 import re
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 
 import discmax
+from discmax.pipeline.tables.folder import Folder
 from discmax.pipeline.tables.row_choice import RowChoice
+from discmax.pipeline.tables.status import read_status
 from discmax.pipeline.views.browse.page import browse
 from discmax.pipeline.views.report.page import report
 from tests.support import boards, oracle
@@ -103,7 +106,21 @@ def test_the_report_owns_up_to_bounded_rows_and_unfinished_runs(monkeypatch):
     before_the_search(monkeypatch, full_disk)
     with pytest.raises(discmax.Failed):
         discmax.run("hard.obf", "unfinished", 9)
-    assert "This run is unfinished" in report("unfinished")
+    assert "This run is unfinished (interrupted). It has not counted its rows yet" in report("unfinished")
+    status = replace(read_status(Folder.with_results("out")), state="running")
+    status.run["positions"] += 1000
+    assert status.about_missing_rows == [
+        "This run is unfinished (running). It lacks 1,000 of its 1,012 rows."
+    ]
+
+
+def test_a_wipe_out_that_is_unknown_is_not_counted_as_none():
+    Path("in.obf").write_text(boards.as_obf(boards.mixed(1, 300, range(50, 58))))
+    discmax.run("in.obf", "passing", 4, passes=True)
+    wipe_outs = table("passing").wipe_out
+    least, most = (100 * wipe_outs.fillna(guess).mean() for guess in (False, True))
+    assert least < most
+    assert f"<td>{least:.2f} to {most:.2f}</td>" in report("passing")
 
 
 def test_the_reports_means_and_wipe_outs():

@@ -6,8 +6,8 @@ import pandas as pd
 import pyarrow as pa
 
 from ..files import StoragePath
-from ..store.shuffle import ScratchFiles, buckets
 from ..support.arrays import extended, joined, with_columns
+from .shuffle import ScratchFiles, buckets
 
 GROUP_ROWS = 2**17
 _HASH = "hash"

@@ -1,0 +1,1 @@
+"""The files of `discmax export`, for other Othello programs."""
