@@ -1,6 +1,6 @@
 """Cause the faults of tests/support/faults.py at random moments.
 
-With --s3, run this on a network that has only loopback.
+With --s3 or --ceph, run this on a network that has only loopback.
 """
 
 import argparse
@@ -9,8 +9,9 @@ import random
 import time
 from functools import partial
 
+from tests.support.ceph import real_s3
 from tests.support.fake_s3 import fake_s3
-from tests.support.faults import FAULTS, IN_S3, GatedRun, harmed_round, write_job
+from tests.support.faults import FAULTS, IN_S3, KILL_THE_SERVER, GatedRun, harmed_round, write_job
 from tests.support.local_cluster import local_cluster
 from tests.support.scratch import fresh_folder
 
@@ -30,13 +31,21 @@ def main() -> None:
     parser.add_argument(
         "--s3", action="store_true", help="keep all files in an S3 server that fails now and then"
     )
+    parser.add_argument(
+        "--ceph", action="store_true", help="keep them in a real S3 server, which is killed too"
+    )
     options, folder, hits = parser.parse_args(), fresh_folder(), 0
-    job, faults = (folder, write_job(folder)), FAULTS + (IN_S3 if options.s3 else ())
+    job, faults = (folder, write_job(folder)), FAULTS
+    storage = contextlib.nullcontext()
+    if options.s3:
+        storage, faults = fake_s3(), (*FAULTS, *IN_S3)
+    elif options.ceph:
+        storage, faults = real_s3(), (KILL_THE_SERVER, *FAULTS)
     with (
-        fake_s3() if options.s3 else contextlib.nullcontext() as bucket,
+        storage as bucket,
         local_cluster(2, hidden=folder) as cluster,
     ):
-        if bucket:
+        if options.s3:
             bucket.proxy.fault_rate = 0.02
         for seed in range(options.rounds):
             lap, at = divmod(seed, len(faults))

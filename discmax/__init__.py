@@ -14,9 +14,11 @@ if TYPE_CHECKING:
     from .pipeline.api.run import estimate, run
     from .pipeline.api.solve import solve
     from .pipeline.api.solve_many import move_values, solve_many
+    from .pipeline.api.status import status
     from .pipeline.job.estimate import Estimate
     from .pipeline.job.summary import Summary
     from .pipeline.kinds.answers import Answer
+    from .pipeline.tables.status import RunStatus
     from .pipeline.views.diagram.show import Diagram, diagram, show
 
 __all__ = [
@@ -25,6 +27,7 @@ __all__ = [
     "Estimate",
     "Failed",
     "Refused",
+    "RunStatus",
     "Stopped",
     "Summary",
     "__version__",
@@ -35,12 +38,14 @@ __all__ = [
     "show",
     "solve",
     "solve_many",
+    "status",
 ]
 
 _MODULE_OF = {
     "Answer": "kinds.answers",
     "Diagram": "views.diagram.show",
     "Estimate": "job.estimate",
+    "RunStatus": "tables.status",
     "Summary": "job.summary",
     "diagram": "views.diagram.show",
     "estimate": "api.run",
@@ -49,6 +54,7 @@ _MODULE_OF = {
     "show": "views.diagram.show",
     "solve": "api.solve",
     "solve_many": "api.solve_many",
+    "status": "api.status",
 }
 
 

@@ -1,5 +1,6 @@
 """The `discmax` command: its arguments and results. Each command imports only what it needs."""
 
+import json
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -22,7 +23,6 @@ app = typer.Typer(
     help="The most Othello discs a player can have after its Nth move, with both sides cooperating; "
     "or with --perfect, how the game ends if both play their best.",
     epilog=_examples("solve < puzzle.txt", "run boards -n 1-5 -o results", "run --help"),
-    add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
@@ -79,6 +79,7 @@ Out = Annotated[str, Argument(metavar="OUT", help="A folder that `discmax run` w
 Workers = Annotated[int | None, Option(metavar="K", help="Ray workers; by default one a core.")]
 Address = Annotated[str | None, Option(metavar="HOST:PORT", help="Join this Ray cluster.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Allow dropping rows that this run does not ask for.")]
+Quiet = Annotated[bool, Option("--quiet", help="Print only warnings.")]
 Seed = Annotated[int, Option(metavar="S", help="Picks the sample.")]
 Source = Annotated[str | None, Option(metavar="S", help="The input file, or the end of its path.")]
 Record = Annotated[int | None, Option(metavar="R", help="The position or game in it, from 1.")]
@@ -175,6 +176,7 @@ def run(
     address: Address = None,
     overwrite: Overwrite = False,
     estimate: Estimate = False,
+    quiet: Quiet = False,
 ) -> None:
     """Solve files and folders into Parquet tables.
 
@@ -208,6 +210,7 @@ def resume(
     address: Address = None,
     overwrite: Overwrite = False,
     estimate: Estimate = False,
+    quiet: Quiet = False,
 ) -> None:
     """Finish or extend the last run in OUT.
 
@@ -215,12 +218,14 @@ def resume(
     """
     from .commands.resume import Changes, resume
 
-    changes = Changes(inputs or [], time_limit, workers, address, overwrite)
+    changes = Changes(inputs or [], time_limit, workers, address, overwrite, quiet)
     resume(out, changes, lambda request: _run_or_estimate(request, estimate))
 
 
 @app.command(epilog=_examples("status results"))
-def status(out: Out) -> None:
+def status(
+    out: Out, as_json: Annotated[bool, Option("--json", help="Print one object, for scripts.")] = False
+) -> None:
     """Say how far the run in OUT has come.
 
     It is running, interrupted or finished.
@@ -229,7 +234,10 @@ def status(out: Out) -> None:
     from .tables.status import read_status
 
     found = read_status(Folder.with_results(out))
-    print(*map(printable, found.lines()), sep="\n")
+    if as_json:
+        print(json.dumps(vars(found.of_the_run)))
+    else:
+        print(*map(printable, found.lines()), sep="\n")
     raise typer.Exit(0 if found.state == "finished" else 1)
 
 

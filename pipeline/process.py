@@ -8,6 +8,7 @@ import stat
 import sys
 
 from .support.errors import ON_WINDOWS, Failed, Refused, Stopped
+from .support.log import fail
 from .support.terminal import note
 from .support.wording import as_the_command
 
@@ -34,7 +35,8 @@ def main() -> None:
         with listening() as interrupts:
             from .cli import app  # Importing it here catches a signal during the imports too.
 
-            if not sys.argv[1:] and _has_input():
+            is_completing = "_DISCMAX_COMPLETE" in os.environ
+            if not sys.argv[1:] and not is_completing and _has_input():
                 raise Refused("to answer the boards on standard input, use `discmax solve`; or see --help")
             try:
                 app(prog_name="discmax")
@@ -44,8 +46,11 @@ def main() -> None:
                 raise
     except Stopped as stop:
         sys.exit(stop.exit_status)
-    except (Refused, Failed, OSError) as error:
+    except Refused as error:
         note(f"discmax: {error}")
-        sys.exit(2 if isinstance(error, Refused) else 1)
+        sys.exit(2)
+    except (Failed, OSError) as error:
+        fail(f"discmax: {error}")
+        sys.exit(1)
     finally:
         gc.freeze()  # Otherwise Python would look through all its libraries' objects once more as it ends.

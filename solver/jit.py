@@ -22,6 +22,15 @@ Array = NDArray[Any]
 _SOURCES = sorted(Path(__file__).parent.rglob("*.py"))
 SOURCE_DIGEST = hashlib.sha256(b"".join(file.read_bytes() for file in _SOURCES)).hexdigest()[:16]
 
+_TARGET = (
+    binding.get_process_triple(),
+    numba.config.CPU_NAME or binding.get_host_cpu_name(),
+    codegen.get_host_cpu_features() if numba.config.CPU_FEATURES is None else numba.config.CPU_FEATURES,
+    numba.__version__,
+    binding.llvm_version_info,
+)
+_TARGET_DIGEST = hashlib.sha256(repr(_TARGET).encode()).hexdigest()[:8]
+
 before_compiling = ContextVar[Callable[[], None]]("before_compiling", default=lambda: None)
 
 # Compiled code allocates nothing, so it can do without reference counting.
@@ -29,11 +38,15 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 class _SourceCache(caching.FunctionCache):  # type: ignore[misc]
-    """A cache named after a hash of all of solver/, since Numba's own misses edits to other modules."""
+    """A cache named after all of solver/, the processor and the compiler.
+
+    Numba's own misses edits to other modules. It also numbers its files with no lock, so two kinds of machine
+    that share a home could get each other's code.
+    """
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
-        name = f"{self._impl.filename_base}.{SOURCE_DIGEST}"
+        name = f"{self._impl.filename_base}.{SOURCE_DIGEST}.{_TARGET_DIGEST}"
         self._cache_file = caching.IndexDataCacheFile(self._cache_path, name, SOURCE_DIGEST)
 
     def load_overload(self, signature: Any, context: Any) -> Any:

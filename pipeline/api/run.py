@@ -16,7 +16,7 @@ from ..options.parsers import NumberChoice, PathLike, parse_flag, parse_workers
 from ..options.settings import Settings
 from ..support.errors import Failed, Refused
 from ..support.interrupts import Interrupts, listening
-from ..support.terminal import note
+from ..support.log import inform
 from ..tables.folder import Folder
 
 
@@ -57,7 +57,7 @@ def carry_out(request: Request) -> Summary:
     with attending(request.out) as interrupts:
         summary = run_job(request, interrupts)
     if not request.quiet:
-        note(*summary.lines())
+        inform(*summary.lines())
     return summary
 
 

@@ -16,7 +16,8 @@ from ..job.request import Request
 from ..kinds import KINDS
 from ..options.table import keywords_of
 from ..support.errors import Mistaken, Refused
-from ..support.terminal import note, path_from_text
+from ..support.log import warn
+from ..support.terminal import path_from_text
 from ..tables.folder import Folder, is_result_folder
 from ..tables.run_log import LastRun, Run, directory_of, is_absolute, read_last_runs
 
@@ -29,6 +30,7 @@ class Changes(NamedTuple):
     workers: int | None
     address: str | None
     overwrite: bool
+    quiet: bool
 
 
 def resume(out: str, changes: Changes, carry_out: Callable[[Request], None]) -> None:
@@ -47,7 +49,7 @@ def resume(out: str, changes: Changes, carry_out: Callable[[Request], None]) -> 
         except Mistaken as error:
             if run is runs[-1]:
                 raise
-            note(
+            warn(
                 f"The last run was stopped before it began to search, and is refused: {error}.",
                 "Going on with the run before it.",
             )
@@ -66,8 +68,6 @@ def _request_of(run: LastRun, out: str, folder: Folder, changes: Changes) -> Ite
     if all(map(is_absolute, [*inputs, *shlex.split(row.get("reuse") or "")])):
         directory = Path.cwd()
     _check_still_there(inputs, directory)
-    if row["address"] and not changes.address:  # An address that a file names is never contacted.
-        note(f"The last run had --address {row['address']}. Without that option, this one runs here.")
     inputs += [
         name for typed in changes.more_inputs if (name := _as_seen_from(directory, typed)) not in inputs
     ]
@@ -78,10 +78,14 @@ def _request_of(run: LastRun, out: str, folder: Folder, changes: Changes) -> Ite
         "time_limit": _time_limit(row, changes),
         "workers": changes.workers,
         "address": changes.address,
+        "quiet": changes.quiet,
         "overwrite": changes.overwrite or (run.notes.overwrite and not run.finished),
     }
     with contextlib.chdir(directory):
-        yield replace(checked_request(arguments), is_resumed=True)
+        request = replace(checked_request(arguments), is_resumed=True)
+        if row["address"] and not request.address:  # An address that a file names is never contacted.
+            warn(f"The last run was on the cluster at {row['address']}. Without --address, it runs here.")
+        yield request
 
 
 def _folders_to_reuse(row: Run, directory: Path) -> list[str]:
@@ -90,7 +94,7 @@ def _folders_to_reuse(row: Run, directory: Path) -> list[str]:
         if is_result_folder(StoragePath.of(name if is_absolute(name) else directory / name)):
             found.append(name)
         else:
-            note(f"The last run had --reuse {name}, which is no longer there.")
+            warn(f"The last run had --reuse {name}, which is no longer there.")
     return found
 
 

@@ -11,9 +11,9 @@ TASKS_AT_A_TIME = 32
 class Lost(enum.Enum):
     """The reason why a task has no result. It comes back in the result's place."""
 
-    WORKER = enum.auto()  # The worker died, or its node did.
-    MEMORY = enum.auto()  # Ray killed the worker to free memory, which says nothing about the task.
-    KEYS = enum.auto()  # The task's keys for S3 expired, and there are new ones.
+    WORKER = "a worker died, or its node did"
+    MEMORY = "a worker was killed for lack of memory"  # That says nothing about the task.
+    KEYS = "the keys for S3 expired, and there are new ones"
 
 
 class Task(NamedTuple):

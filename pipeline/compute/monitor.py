@@ -8,7 +8,10 @@ from typing import Any
 
 import ray
 
+from ..support import log
 from ..support.errors import Failed
+from ..support.terminal import counted
+from .mailbox import Mailbox
 
 _SECONDS_BETWEEN_LOOKS = 1.0
 _MOST_SECONDS_OF_SILENCE = 15.0  # After that, the head is taken for dead.
@@ -26,10 +29,8 @@ class _Demand:
         self._nodes: list[str] = []
         self._tasks: list[Any] = []
 
-    def set(self, cpus: int) -> None:
+    def set(self, cpus: int, nodes: list[str]) -> None:
         cpus = min(max(cpus, 0), _MOST_PLACEHOLDERS)
-        known = ray.nodes() if cpus else []  # type: ignore[no-untyped-call]
-        nodes = sorted(node["NodeID"] for node in known if node["Alive"])
         kept = cpus if nodes == self._nodes else 0
         for task in self._tasks[kept:]:
             ray.cancel(task)
@@ -45,8 +46,33 @@ def _nothing() -> None:
     pass
 
 
+class _Nodes:
+    """The cluster's living nodes. Those that come or go after the first look are logged."""
+
+    def __init__(self, quiet: bool) -> None:
+        self._quiet = quiet
+        self._alive: list[str] | None = None
+
+    def look(self) -> list[str]:
+        known = {node["NodeID"]: node for node in ray.nodes()}  # type: ignore[no-untyped-call]
+        alive = sorted(name for name, node in known.items() if node["Alive"])
+        for name in set(alive).symmetric_difference(alive if self._alive is None else self._alive):
+            node = known.get(name, {})
+            which = f"The node {node.get('NodeManagerHostname', '')} ({name[:8]})"
+            if name not in alive:
+                log.warn(f"{which} is lost. Ray says: {node.get('DeathReasonMessage') or 'nothing'}.")
+            elif not self._quiet:
+                log.inform(
+                    f"{which} has joined, with {counted(int(node['Resources'].get('CPU', 0)), 'CPU')}."
+                )
+        self._alive = alive
+        return alive
+
+
 class ClusterMonitor:
-    def __init__(self) -> None:
+    def __init__(self, quiet: bool = False) -> None:
+        self.mailbox, self._nodes = Mailbox(), _Nodes(quiet)
+        self._looks, self._look_now = threading.Condition(), threading.Event()
         self.cpus = self.free_cpus = 0
         self.wanted_cpus = 0  # Set this to ask an autoscaler for more than there are.
         self.has_looked = threading.Event()
@@ -66,18 +92,28 @@ class ClusterMonitor:
         if self.head_is_lost:
             raise Failed("the Ray cluster's head no longer answers")
 
+    def catch_up(self) -> None:
+        """Have the thread look now, and wait a moment for what it finds."""
+        with self._looks:
+            self._look_now.set()
+            self._looks.wait(_SECONDS_BETWEEN_LOOKS)
+
     def _keep_looking(self) -> None:
-        while True:
+        is_last = False
+        while not is_last:
+            is_last = self._ending.is_set()
             with contextlib.suppress(Exception):  # Any error counts as silence.
                 self.cpus = int(ray.cluster_resources().get("CPU", 0))
                 self.free_cpus = int(ray.available_resources().get("CPU", 0))
-                self._silent_for = 0
+                nodes, self._silent_for = self._nodes.look(), 0
                 self.has_looked.set()
-                self._demand.set(self.wanted_cpus - self.cpus)
-            if self._ending.wait(_SECONDS_BETWEEN_LOOKS):
-                break
-        with contextlib.suppress(Exception):
-            self._demand.set(0)
+                self._demand.set(0 if is_last else self.wanted_cpus - self.cpus, nodes)
+                self.mailbox.read()
+            with self._looks:
+                self._looks.notify_all()
+            if not self._ending.is_set():
+                self._look_now.wait(_SECONDS_BETWEEN_LOOKS)
+                self._look_now.clear()
 
     @contextlib.contextmanager
     def looking(self) -> Iterator[None]:
@@ -87,4 +123,5 @@ class ClusterMonitor:
             yield
         finally:
             self._ending.set()
+            self._look_now.set()
             thread.join(0 if self.head_is_lost else 3 * _SECONDS_BETWEEN_LOOKS)

@@ -66,10 +66,11 @@ class WorkerPool:
         places: Sequence[StoragePath],  # where tasks read and write
         interrupts: Interrupts,
         show_progress: Callable[[str, int, int], None] = lambda stage, done, total: None,
+        quiet: bool = False,
     ) -> None:
         _refuse_disk_under_ray_client(places)
         self._workers, self._address, self._places = workers, address, places
-        self._interrupts, self._show_progress = interrupts, show_progress
+        self._interrupts, self._show_progress, self._quiet = interrupts, show_progress, quiet
         self._on_ray = contextlib.ExitStack()
         self._cpu_at_start = self._cpu_before = 0.0
         self.executor: Executor = InProcess()  # Ray's, while that is running
@@ -116,7 +117,7 @@ class WorkerPool:
             self._interrupts.check()
             time.sleep(0.2)
         shared = borrowed or bool(self._address)
-        self.executor = self._on_ray.enter_context(on_ray(self._workers, shared, self._places))
+        self.executor = self._on_ray.enter_context(on_ray(self._workers, shared, self._places, self._quiet))
         self._cpu_at_start = time.process_time()
 
     def stop_workers(self) -> None:

@@ -3,6 +3,7 @@
 import contextlib
 import pickle
 import time
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -11,8 +12,9 @@ from ray import exceptions
 
 from ..files.backend import KeysExpired
 from ..files.path import StoragePath, s3_access
+from ..support import log
 from ..support.errors import Failed
-from ..support.terminal import note
+from ..support.terminal import counted
 from .embedded_ray import never_starting_by_itself
 from .executor import TASKS_AT_A_TIME, Lost, Task
 from .monitor import ClusterMonitor
@@ -20,12 +22,13 @@ from .relay import start_relay
 from .throttle import Throttle
 from .worker import Outcome, outcome_of, start_task
 
-_SECONDS_OF_SILENCE = 30  # After this long without a result, the user is told the likely reason.
+_SECONDS_OF_SILENCE = 30  # After this long without a result, the user is told how things stand.
 _POLL_SECONDS = 0.1
 
 
 class _Running(NamedTuple):
     tag: Any
+    stage: str
     s3_access: Any  # the keys with which the task went out
     submitted_at: float
 
@@ -40,8 +43,11 @@ class OnRay:
         self._uses_s3 = uses_s3
         self._throttle = Throttle()
         self._running: dict[Any, _Running] = {}  # by Ray's reference to the task's result
-        self._explain_silence_at = 0.0  # A cluster that has no free CPU at the start is reported at once.
-        self._explain_any_silence()
+        self._reach: tuple[Any, Any] | None = None  # the last access to S3, and what goes out with it
+        self._kills_explained = 0
+        self._silent_since = self._explained_at = time.monotonic()
+        if shared and monitor.free_cpus < 1:
+            log.warn(f"The Ray cluster has no free CPU ({monitor.cpus} in all). Waiting for one.")
 
     @property
     def workers(self) -> int:
@@ -56,10 +62,17 @@ class OnRay:
         call = pickle.dumps((task.function, task.arguments), pickle.HIGHEST_PROTOCOL)
         access = s3_access() if self._uses_s3 else None  # The keys may have been renewed.
         if not self._running:
-            self._explain_silence_at = time.monotonic() + _SECONDS_OF_SILENCE
+            self._silent_since = time.monotonic()
         with _failing_if_ray_stops():
-            reference = start_task(stage, (self._relay, access), call)
-        self._running[reference] = _Running(task.tag, access, time.monotonic())
+            reference = start_task(stage, self._reach_with(access), call)
+        self._running[reference] = _Running(task.tag, stage, access, time.monotonic())
+
+    def _reach_with(self, access: Any) -> Any:
+        """A bundle of certificates would make every task large, so Ray then stores it once."""
+        if not self._reach or self._reach[0] != access:
+            reach = self._relay, access, self._monitor.mailbox.address
+            self._reach = access, ray.put(reach) if access and access.certificates else reach
+        return self._reach[1]
 
     def collect(self, wait: bool = True) -> list[tuple[Any, Any]]:
         self._monitor.check()
@@ -70,10 +83,32 @@ class OnRay:
             if ready and len(references) > 1:
                 ready, _ = ray.wait(references, num_returns=min(len(references), TASKS_AT_A_TIME), timeout=0)
         if ready:
-            self._explain_silence_at = time.monotonic() + _SECONDS_OF_SILENCE
+            self._silent_since = time.monotonic()
         self._explain_any_silence()
         ended = {reference: self._running.pop(reference) for reference in ready}
-        return [(task.tag, self._result(outcome_of(reference), task)) for reference, task in ended.items()]
+        outcomes = self._with_true_causes(list(map(outcome_of, ended)))
+        results = [
+            (task, self._result(outcome, task))
+            for task, outcome in zip(ended.values(), outcomes, strict=True)
+        ]
+        losses = Counter((task.stage, result) for task, result in results if isinstance(result, Lost))
+        for (stage, cause), tasks in losses.items():
+            log.warn(f"Lost {counted(tasks, 'task')} of the stage `{stage}`: {cause.value}. Trying again.")
+        return [(task.tag, result) for task, result in results]
+
+    def _with_true_causes(self, outcomes: list[Outcome]) -> list[Outcome]:
+        """Put as many dead workers down to memory as the kernels have killed processes for that.
+
+        Ray cannot tell those from a crash. The worker that replaces one reports the kill, so its cause is
+        known by the task's next attempt, and no question uses up its attempts.
+        """
+        if Lost.WORKER in outcomes:
+            self._monitor.catch_up()
+        for at, outcome in enumerate(outcomes):
+            if outcome is Lost.WORKER and self._kills_explained < self._monitor.mailbox.kills_for_memory:
+                outcomes[at] = Lost.MEMORY
+                self._kills_explained += 1
+        return outcomes
 
     def want(self, cpus: int) -> None:
         """Ask a shared cluster for CPUs. Unless the user set the workers, ask for twice its size at most."""
@@ -89,17 +124,19 @@ class OnRay:
         self._running.clear()
 
     def _explain_any_silence(self) -> None:
-        """Say why no task has ended for a while.
-
-        Ray lets a task that no node can run wait without a word, and what workers print is not shown.
-        """
-        if time.monotonic() < self._explain_silence_at:
+        """Say how things stand if no task has ended for a while. Ray does not tell which tasks have begun."""
+        now, cluster = time.monotonic(), self._monitor
+        if not self._running or now - max(self._silent_since, self._explained_at) < _SECONDS_OF_SILENCE:
             return
-        self._explain_silence_at = time.monotonic() + _SECONDS_OF_SILENCE
-        if self._shared and self._monitor.free_cpus < 1:
-            note(f"The Ray cluster has no free CPU ({self._monitor.cpus} in all). Waiting for one.")
-        if self._uses_s3 and self._running:
-            note(f"No task has ended for {_SECONDS_OF_SILENCE} s. The workers may be waiting for S3.")
+        self._explained_at = now
+        if not cluster.cpus:
+            log.warn("The Ray cluster has no CPU. Waiting for one.")
+        elif self._shared:
+            log.warn(
+                f"No task has ended for {now - self._silent_since:.0f} s. "
+                f"This run has {len(self._running):,} running or queued, "
+                f"and {cluster.free_cpus:,} of the cluster's {cluster.cpus:,} CPUs are free."
+            )
 
     def _result(self, outcome: Outcome, task: _Running) -> Any:
         """Return the task's result, or why it was lost. Raise any exception that the task raised."""
@@ -128,13 +165,13 @@ def _failing_if_ray_stops() -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def on_ray(workers: int | None, shared: bool, places: Sequence[StoragePath]) -> Iterator[OnRay]:
+def on_ray(workers: int | None, shared: bool, places: Sequence[StoragePath], quiet: bool) -> Iterator[OnRay]:
     """Yield an executor on the Ray that is running.
 
     If that is `shared`, somebody else runs it, and its workers may be on other machines. They then reach
     the local files among `places` through a relay.
     """
-    monitor = ClusterMonitor()
+    monitor = ClusterMonitor(quiet)
     with never_starting_by_itself(), monitor.looking():
         while not monitor.has_looked.wait(_POLL_SECONDS):
             monitor.check()

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Iterator
 
 from ..support.errors import Failed, Refused
+from .machine import workers_that_fit
 
 JOB_CONFIG = "RAY_JOB_CONFIG_JSON_ENV_VAR"  # This variable is set inside `ray job submit`.
 _SECONDS_TO_LEAVE = 10  # Leaving a cluster blocks if its head has died.
@@ -26,7 +27,8 @@ class _Session:
             from .cluster import joined
             from .embedded_ray import embedded_ray, usable_cpus
 
-            with joined(self.address) if self.address else embedded_ray(workers or usable_cpus()):
+            workers = workers or min(usable_cpus(), workers_that_fit())
+            with joined(self.address) if self.address else embedded_ray(workers):
                 self.started.set()
                 self.released.wait()
         except Refused as error:

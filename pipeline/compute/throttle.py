@@ -1,10 +1,11 @@
-"""Use fewer workers while Ray kills them for lack of memory."""
+"""Use fewer workers while Ray or the kernel kills them for lack of memory."""
 
 import sys
 import time
 
+from ..support import log
 from ..support.errors import Failed
-from ..support.terminal import counted, note
+from ..support.terminal import counted
 
 _SECONDS_OF_CALM = 60.0  # After this long without a kill, more workers are tried.
 _MOST_KILLS_ALONE = 4
@@ -21,10 +22,10 @@ class Throttle:
         if workers == 1:
             self._kills_alone += 1
         if self._kills_alone >= _MOST_KILLS_ALONE:
-            raise Failed("Ray kills even a single worker for lack of memory; a worker needs up to 1 GiB")
+            raise Failed("even a single worker is killed for lack of memory; a worker needs up to 1 GiB")
         if workers > 1 and submitted_at > self._changed_at:
             self.most, self._changed_at = workers * 2 // 3, time.monotonic()
-            note(f"Ray killed a worker for lack of memory. Going on with {counted(self.most, 'worker')}.")
+            log.warn(f"A worker was killed for lack of memory. Going on with {counted(self.most, 'worker')}.")
 
     def after_success(self) -> None:
         self._kills_alone = 0

@@ -13,6 +13,7 @@ from ray import exceptions
 from ..files.path import reached_through
 from ..support.errors import Failed, Refused
 from .executor import Lost
+from .mailbox import reporting_to
 from .relay import Relayed
 
 PACKAGE = Path(__file__).parents[2]
@@ -31,11 +32,11 @@ _WORKER_LOST = (
 )
 
 Outcome = bytes | Lost | Failed  # a task's pickled result, or why there is none
-Reach = tuple[Any, Any]  # how a worker gets at files: the relay, and the access to S3
+Reach = tuple[Any, Any, str]  # a worker's relay to the disk, its access to S3, and the driver's mailbox
 
 
-def start_task(stage: str, reach: Reach, call: bytes) -> Any:
-    """Submit a call to Ray, and return a reference for `outcome_of`."""
+def start_task(stage: str, reach: Any, call: bytes) -> Any:
+    """Submit a call to Ray, and return a reference for `outcome_of`. `reach` may be a reference too."""
     return _remote_work(stage).remote(VERSION, stage, reach, call)
 
 
@@ -80,10 +81,10 @@ def work(drivers_version: str, stage: str, reach: Reach, call: bytes) -> bytes:
         raise RuntimeError(
             "it has another version of discmax than the driver; install the same one everywhere"
         )
-    relay, s3_access = reach
+    relay, s3_access, mailbox = reach
     function, arguments = pickle.loads(call)
     try:
-        with reached_through(relay and Relayed(relay), s3_access):
+        with reached_through(relay and Relayed(relay), s3_access), reporting_to(mailbox):
             result = function(*arguments)
     except (Refused, Failed, OSError) as error:
         result = error

@@ -5,6 +5,7 @@ the storage's clock alone.
 """
 
 import contextlib
+import functools
 import math
 import secrets
 import threading
@@ -19,6 +20,7 @@ LEASE_SECONDS = 30
 _RENEWALS_PER_LEASE = 3
 _MOST_LOST_ANSWERS = 5
 _FREE = b"free"
+_NO_SUCH_VERSION = f'"{"0" * 32}"'
 
 
 class Stamp(NamedTuple):
@@ -37,6 +39,13 @@ class ConditionalStorage(Protocol):
 
 def is_held(stamp: Stamp | None) -> bool:
     return stamp is not None and stamp.content.startswith(b"held") and stamp.age < LEASE_SECONDS
+
+
+def lacks_conditional_writes(path: str) -> Refused:
+    return Refused(
+        f"the store of {path} does not keep conditional writes, so two runs could write one folder. "
+        "It can hold the input, but OUT must be elsewhere"
+    )
 
 
 class Lease:
@@ -71,6 +80,13 @@ class Lease:
             self._is_lost = self._is_lost or not self._write(self._ours + f", {now}".encode())
             self._renewed_at = now
 
+    def _check_the_storage(self) -> None:
+        """Refuse storage that ignores either condition, or that takes no write even on the right version."""
+        try_it = functools.partial(self._storage.write_if, self._path, self._ours)
+        if try_it(None) or try_it(_NO_SUCH_VERSION) or not self._write(self._ours):
+            self.remove()
+            raise lacks_conditional_writes(self._path)
+
     def check(self) -> None:
         self._renew()
         if self._is_lost:
@@ -93,6 +109,7 @@ class Lease:
         self._renew()
         if self._is_lost:
             raise InUse
+        self._check_the_storage()
         ending = threading.Event()
 
         def keep_renewing() -> None:

@@ -1,7 +1,10 @@
 """Objects in S3, or in any store that speaks its protocol. A folder is a prefix that some object has."""
 
+import base64
 import contextlib
 import functools
+import hashlib
+import io
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from email.utils import parsedate_to_datetime
@@ -9,12 +12,13 @@ from typing import Any
 
 from ..support.errors import Refused
 from .backend import REQUESTS_AT_ONCE, Content, DirEntry, Unreachable
-from .lease import Lease, Stamp, is_held
+from .lease import Lease, Stamp, is_held, lacks_conditional_writes
 from .s3_access import S3Access
-from .s3_client import Rejected, Requests
+from .s3_client import paginator
+from .s3_requests import Rejected, Requests
 
 _DELETED_AT_ONCE = 1000
-_RANGE_PAST_THE_END, _CONDITION_FAILED, _BAD_REQUEST = 416, 412, 400
+_RANGE_PAST_THE_END, _CONDITION_FAILED, _BAD_REQUEST, _NOT_IMPLEMENTED = 416, 412, 400, 501
 
 
 @functools.lru_cache(16)
@@ -33,6 +37,14 @@ def _key(path: str) -> str:
 
 def _etag(described: dict[str, Any]) -> str:
     return str(described.get("ETag", "")).strip('"')
+
+
+def _body(data: Content) -> dict[str, Any]:
+    """Return an upload's parameters. A bucket with Object Lock takes none that lacks a checksum."""
+    file: Any = io.BytesIO(data) if isinstance(data, bytes) else data
+    file.seek(0)
+    digest = hashlib.file_digest(file, lambda: hashlib.md5(usedforsecurity=False)).digest()
+    return {"Body": data, "ContentMD5": base64.b64encode(digest).decode()}
 
 
 class Bucket:
@@ -54,14 +66,12 @@ class Bucket:
         return self._send(path, operation, check_leases, **parameters)
 
     def _pages(self, folder: str, **parameters: Any) -> Iterator[dict[str, Any]]:
-        while True:
-            yield (page := self._send(folder, "list_objects_v2", Prefix=_key(f"{folder}/"), **parameters))
-            if not page.get("IsTruncated"):
-                return
-            parameters["ContinuationToken"] = page["NextContinuationToken"]
+        """Yield the pages of a listing. Any of them may be empty, the first too."""
+        pages = paginator(functools.partial(self._send, folder, "list_objects_v2"))
+        yield from pages.paginate(Prefix=_key(f"{folder}/"), **parameters)
 
     def _has_objects(self, folder: str) -> bool:
-        return "Contents" in next(self._pages(folder, MaxKeys=1))
+        return any(page.get("Contents") for page in self._pages(folder, MaxKeys=1))
 
     def check_access(self, path: str) -> None:
         if self._can_be_listed:
@@ -106,12 +116,13 @@ class Bucket:
         try:
             return bytes(self._send(path, "get_object", Key=_key(path), **parameters)["Body"])
         except Rejected as error:
-            if error.status == _RANGE_PAST_THE_END:
-                return b""
-            raise
+            if error.status != _RANGE_PAST_THE_END:
+                raise
+            # Some stores also answer so if the object is shorter than the ending that was asked for.
+            return self.read(path)[start:] if start < 0 else b""
 
     def write(self, path: str, data: Content, durable: bool) -> None:
-        self._send_change(path, "put_object", Key=_key(path), Body=data)
+        self._send_change(path, "put_object", Key=_key(path), **_body(data))
 
     def move(self, source: str, target: str) -> None:
         """Copy the object. The source is in the scratch folder, which is later deleted as a whole."""
@@ -187,10 +198,12 @@ class Bucket:
 
     def _put(self, path: str, data: bytes, **condition: Any) -> str | None:
         try:
-            return str(self._send(path, "put_object", Key=_key(path), Body=data, **condition)["ETag"])
+            return str(self._send(path, "put_object", Key=_key(path), **_body(data), **condition)["ETag"])
         except FileNotFoundError:
             return None
         except Rejected as error:
+            if error.status == _NOT_IMPLEMENTED:
+                raise lacks_conditional_writes(path) from None
             if error.status == _CONDITION_FAILED or (error.status == _BAD_REQUEST and "IfMatch" in condition):
                 return None
             raise

@@ -1,69 +1,46 @@
-"""Send a request to S3, repeat it for as long as the trouble may pass, and otherwise explain it."""
+"""Make botocore's clients from an `S3Access` alone. A worker's own AWS files and variables have no say."""
 
 import contextlib
-import errno
 import functools
-import random
+import json
+import os
+import tempfile
 import threading
-import time
 from collections.abc import Callable
-from typing import Any
+from pathlib import Path
+from typing import IO, Any
 
 import botocore.session
-import urllib3
 from botocore import UNSIGNED, exceptions, handlers
 from botocore.config import Config
+from botocore.paginate import Paginator
 
-from ..support.interrupts import was_signalled
-from ..support.terminal import note
-from .backend import KeysExpired, Unreachable
-from .s3_access import S3Access, has_other_keys
+from .s3_access import Certificates, S3Access
 
-# These times are in seconds.
-PATIENCE = 600
-_PATIENCE_AT_FIRST = 8  # An endpoint that has never answered may be mistyped.
-_PATIENCE_AFTER_A_SIGNAL = 5
-_LONGEST_PAUSE, _BEFORE_A_NOTE, _BETWEEN_NOTES = 10, 5, 30
-# An attempt ends after so long a silence. A slow upload seems silent while the system's buffers drain.
-SILENCE, SILENCE_IN_AN_UPLOAD = 20, 240
-_LARGE_UPLOAD = 2**18  # bytes
 _ATTEMPTS_FOR_A_ROLE = 5
-
-_TRANSIENT_CODES = {"RequestTimeout", "ConditionalRequestConflict", "OperationAborted"}
-_CONNECTION_ERRORS = (
-    exceptions.ConnectionError,
-    exceptions.HTTPClientError,
-    exceptions.IncompleteReadError,
-    exceptions.FlexibleChecksumError,
-    botocore.parsers.ResponseParserError,
-)
-_TLS_ERRORS = (exceptions.SSLError, urllib3.exceptions.SSLError)
-_ROLE_ERRORS = (exceptions.CredentialRetrievalError, exceptions.MetadataRetrievalError)
-_CAUSES = {
-    "NoSuchBucket": "there is no such bucket",
-    "InvalidAccessKeyId": "the key in AWS_ACCESS_KEY_ID, or the profile's, is not known there",
-    "SignatureDoesNotMatch": "the key in AWS_SECRET_ACCESS_KEY, or the profile's, is wrong",
-    "InvalidToken": "the session token is wrong",
-    "RequestTimeTooSkewed": "this machine's clock is too far from the service's",
-}
-
-
-class Rejected(Unreachable):
-    """The service will not do this, however often it is asked."""
-
-    def __init__(self, message: str, status: int = 0) -> None:
-        super().__init__(message)
-        self.status = status
-
-
+_REDIRECTS = (301, 302, 307)
+_NO_PROFILE = {"profile": (None, None, None, None)}  # AWS_PROFILE may name one that only the driver has.
 _creating = threading.Lock()
+_copies_of_certificates: dict[bytes, IO[bytes]] = {}
 
 
-@functools.lru_cache(8)
-def _client(access: S3Access, silence: float) -> Any:
-    """Return a botocore client that follows a bucket to its region, and retries nothing itself."""
+def client_for(access: S3Access, silence: float, asks_first: bool) -> Any:
+    """Return a client that follows a bucket to its region, and retries nothing itself.
+
+    With `asks_first`, an upload waits for the service's consent. That costs a round trip. But a service may
+    refuse or redirect an upload before it has read the body, and its answer is then lost with the connection.
+    """
+    with _creating:
+        return _client(access, silence, asks_first)
+
+
+@functools.lru_cache(12)
+def _client(access: S3Access, silence: float, asks_first: bool) -> Any:
+    of_the_client, of_the_role = json.loads(access.settings)
+    if access.is_unsigned:
+        of_the_client["signature_version"] = UNSIGNED
     config = Config(
-        signature_version=UNSIGNED if access.is_unsigned else None,
+        **of_the_client,
         connect_timeout=silence,
         read_timeout=silence,
         retries={"total_max_attempts": 1},
@@ -72,119 +49,61 @@ def _client(access: S3Access, silence: float) -> Any:
         request_checksum_calculation="when_required",  # Many other stores need this.
         response_checksum_validation="when_required",
     )
-    names = ("aws_access_key_id", "aws_secret_access_key", "aws_session_token")
-    # A worker's own variables may name a profile that only the driver's machine has.
-    session = botocore.session.Session({"profile": (None, None, None, None)})
-    session.set_config_variable("metadata_service_num_attempts", _ATTEMPTS_FOR_A_ROLE)
+    session = botocore.session.Session(_NO_PROFILE)
+    own = {
+        "config_file": os.devnull,
+        "credentials_file": os.devnull,
+        "metadata_service_num_attempts": _ATTEMPTS_FOR_A_ROLE,
+    }
+    for name, value in (of_the_role | own).items():
+        session.set_config_variable(name, value)
+    # Without the driver's keys, only the machine's role is left.
+    for source in ("env", "boto-config", "ec2-credentials-file"):
+        session.get_component("credential_provider").remove(source)
     # Times stay text, since parsing them would be most of the work of a listing.
     session.get_component("response_parser_factory").set_parser_defaults(timestamp_parser=str)
+    names = ("aws_access_key_id", "aws_secret_access_key", "aws_session_token")
     keys = dict(zip(names, access.keys or (), strict=False))
-    client = session.create_client("s3", access.region, endpoint_url=access.endpoint, config=config, **keys)
-    client.meta.events.unregister("before-call.s3", handlers.add_expect_header)  # It saves a round trip.
+    verify = _file_of(access.certificates) if access.certificates else None
+    client = session.create_client(
+        "s3", access.region, endpoint_url=access.endpoint, verify=verify, config=config, **keys
+    )
+    client.meta.events.register_first("needs-retry.s3.HeadBucket", _stop_at_a_blind_redirect)
+    if not asks_first:
+        client.meta.events.unregister("before-call.s3", handlers.add_expect_header)
     return client
 
 
-class Requests:
-    """The sender of all requests to one bucket."""
+def _file_of(certificates: Certificates) -> str:
+    """Return the driver's own file if this machine has it too, and otherwise a copy."""
+    path, content = certificates
+    with contextlib.suppress(OSError):
+        if Path(path).read_bytes() == content:
+            return path
+    if content not in _copies_of_certificates:
+        copy = tempfile.NamedTemporaryFile(prefix="discmax-", suffix=".pem", buffering=0)  # noqa: SIM115
+        copy.write(content)
+        _copies_of_certificates[content] = copy  # It is deleted when the process ends.
+    return _copies_of_certificates[content].name
 
-    def __init__(self, bucket: str, access: Callable[[], S3Access], has_answered: bool) -> None:
-        self._bucket, self._access, self._has_answered = bucket, access, has_answered
-        self._failing_since: float | None = None
-        self._noted_at = -float("inf")
 
-    def send(
-        self,
-        path: str,
-        operation: str,
-        before_each_attempt: Callable[[], None] = lambda: None,
-        **parameters: Any,
-    ) -> dict[str, Any]:
-        """Return the answer, with any body read. Trouble with one object raises an OSError."""
-        pause = 0.05
-        while True:
-            before_each_attempt()
-            access, started = self._access(), time.monotonic()
-            try:
-                answer = self._attempt(access, operation, parameters)
-            except exceptions.ClientError as error:
-                self._has_answered = True
-                # A final answer raises below, and ends the spell of failures. Any other continues it.
-                failing_since, self._failing_since = self._failing_since, None
-                cause = self._transient_cause(error, path, access)
-                self._failing_since = failing_since
-            except _TLS_ERRORS:
-                cause = "the secure connection breaks, or its certificate is not trusted"
-            except _ROLE_ERRORS:
-                cause = "this machine's role gives no keys"
-            except _CONNECTION_ERRORS:
-                cause = "the service does not answer"
-            except (exceptions.BotoCoreError, ValueError) as error:
-                raise Unreachable(
-                    f"cannot use {path}: {type(error).__name__}; check the AWS variables"
-                ) from None
-            else:
-                self._has_answered, self._failing_since = True, None
-                return answer
-            self._wait(path, cause, started, pause)
-            pause = min(2 * pause, _LONGEST_PAUSE)
+def _stop_at_a_blind_redirect(response: Any, **_: Any) -> None:
+    """Botocore asks a bucket for its region after a redirect that names none, and would do so for ever."""
+    if (
+        response
+        and response[0].status_code in _REDIRECTS
+        and "x-amz-bucket-region" not in response[0].headers
+    ):
+        raise exceptions.ClientError(response[1], "HeadBucket")
 
-    def send_once(self, operation: str, **parameters: Any) -> None:
-        """Make one attempt at a request that may fail, but must not arrive late."""
-        with contextlib.suppress(exceptions.ClientError, exceptions.BotoCoreError, *_CONNECTION_ERRORS):
-            self._attempt(self._access(), operation, parameters)
 
-    def _attempt(self, access: S3Access, operation: str, parameters: dict[str, Any]) -> dict[str, Any]:
-        body = parameters.get("Body", b"")
-        is_large = not isinstance(body, bytes) or len(body) > _LARGE_UPLOAD
-        if not isinstance(body, bytes):
-            body.seek(0)
-        with _creating:
-            client = _client(access, SILENCE_IN_AN_UPLOAD if is_large else SILENCE)
-        encryption = dict(access.encryption) if operation in ("put_object", "copy_object") else {}
-        answer: dict[str, Any] = getattr(client, operation)(Bucket=self._bucket, **parameters, **encryption)
-        if "Body" in answer:
-            return answer | {"Body": answer["Body"].read()}
-        return answer
+@functools.cache
+def _model_of_listing() -> tuple[Any, Any]:
+    session = botocore.session.Session(_NO_PROFILE)
+    pages = session.get_paginator_model("s3").get_paginator("ListObjectsV2")
+    return pages, session.get_service_model("s3").operation_model("ListObjectsV2")
 
-    def _transient_cause(self, error: Any, path: str, access: S3Access) -> str:
-        """Return the cause of trouble that may pass, and raise for any other.
 
-        The service's own words may quote a key, so none of them are used.
-        """
-        code = error.response["Error"].get("Code")
-        status = error.response["ResponseMetadata"]["HTTPStatusCode"]
-        if status in (429, 503):
-            return "the service asks us to slow down"
-        # An error in copying comes with the status 200.
-        if code in _TRANSIENT_CODES or status in (200, 500, 502, 504):
-            return f"the service answers {status}"
-        # The answer to a HEAD has only its status for a code, so an expired token shows as a bare 400.
-        has_session_token = access.keys and access.keys[2]
-        if code in ("ExpiredToken", "TokenRefreshRequired") or (code == "400" and has_session_token):
-            if has_other_keys(access, self._access):
-                return "the session token has expired"
-            raise KeysExpired(f"cannot use {path}: the session token has expired, and nothing renews it")
-        if code in _CAUSES:
-            raise Unreachable(f"cannot use {path}: {_CAUSES[code]}")
-        if status == 404:
-            raise FileNotFoundError(errno.ENOENT, "No such object", path)
-        if status == 403:
-            cause = "it is archived; restore it first" if code == "InvalidObjectState" else "access is denied"
-            raise PermissionError(errno.EACCES, cause, path)
-        raise Rejected(f"cannot use {path}: the service answers {status}", status)
-
-    def _wait(self, path: str, cause: str, started: float, pause: float) -> None:
-        """Pause before the next attempt, or raise Unreachable if requests have failed for too long.
-
-        All requests share that limit, so that a run which gives up does not wait again to tidy up.
-        """
-        now, patience = time.monotonic(), PATIENCE if self._has_answered else _PATIENCE_AT_FIRST
-        # A long transfer may have gone well until just now.
-        self._failing_since = since = self._failing_since or max(started, now - SILENCE)
-        if now - since > (_PATIENCE_AFTER_A_SIGNAL if was_signalled() else patience):
-            advice = "" if self._has_answered else "; check the network and the AWS variables"
-            raise Unreachable(f"cannot use {path}: {cause}{advice}")
-        if self._has_answered and now - since > _BEFORE_A_NOTE and now - self._noted_at > _BETWEEN_NOTES:
-            self._noted_at = now
-            note(f"Waiting for s3://{self._bucket}, for up to {PATIENCE // 60} minutes: {cause}.")
-        time.sleep(random.uniform(pause / 2, pause))
+def paginator(list_one_page: Callable[..., dict[str, Any]]) -> Any:
+    """Return botocore's paginator of listings, over a call of ours that retries each page alone."""
+    return Paginator(list_one_page, *_model_of_listing())

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import shlex
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -15,10 +16,11 @@ from ..compute.pool import WorkerPool
 from ..files import StoragePath
 from ..options.settings import Settings
 from ..store.shuffle import ScratchFiles
+from ..support import log
 from ..support.compiling import announcing_compilation
 from ..support.interrupts import Interrupts
 from ..support.progress import Progress
-from ..support.terminal import note, path_text
+from ..support.terminal import path_text
 from ..tables.folder import Folder
 from ..tables.run_log import RunLog
 from .request import Request
@@ -80,6 +82,9 @@ class Job:
     pool: WorkerPool
     progress: Progress
     interrupts: Interrupts
+    counts: Counter[str] = field(
+        default_factory=Counter
+    )  # `questions`, `done` and `errors`, for `discmax status`
     _warned: set[str] = field(default_factory=set)
 
     def map(
@@ -122,7 +127,7 @@ class Job:
         for warning in warnings:
             if warning not in self._warned:
                 self._warned.add(warning)
-                note(f"{warning}.")
+                log.warn(f"{warning}.")
 
 
 @contextlib.contextmanager
@@ -138,7 +143,7 @@ def open_job(request: Request, interrupts: Interrupts, elsewhere: StoragePath | 
     places = [folder.place, request.folder.place, *map(StoragePath.of, [*request.inputs, *request.reuse])]
     options = request.settings.recorded | {"address": request.address, "search": SOURCE_DIGEST}
     options["reuse"] = shlex.join(map(path_text, request.reuse)) or None
-    log = RunLog(request.folder, request.inputs, options, request.overwrite)
+    run_log = RunLog(request.folder, request.inputs, options, request.overwrite)
     with contextlib.closing(Progress(request.quiet)) as progress, announcing_compilation(request.quiet):
         pool = WorkerPool(
             request.workers,
@@ -146,8 +151,9 @@ def open_job(request: Request, interrupts: Interrupts, elsewhere: StoragePath | 
             places,
             interrupts,
             show_progress=lambda stage, done, total: progress.show(_TITLES[stage], done, total, "step"),
+            quiet=request.quiet,
         )
         try:
-            yield Job(request, context, log, pool, progress, interrupts)
+            yield Job(request, context, run_log, pool, progress, interrupts)
         finally:
             pool.stop_workers()

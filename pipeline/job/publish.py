@@ -20,7 +20,7 @@ from ..support.terminal import path_text
 from ..tables.commit import commit, refuse_changed_parts
 from ..tables.manifest import Manifest, Volume
 from ..tables.part_names import ONLY_PART, part_name
-from .context import Job, TaskContext
+from .context import ERRORS_SHOWN, Job, TaskContext
 from .lookup import ASKED, JobPlan, with_probed
 from .read import NewVolume
 from .search import Search
@@ -131,6 +131,7 @@ class Publisher:
         folder.index.delete_if_empty()
         self.counts = sum((each.counts for each in written), unchanged.counts)
         self.search_errors = [error for each in written for error in each.search_errors]
+        job.warn(list(map(str, self.search_errors[:ERRORS_SHOWN])))
 
     def _final_volumes(self, names: Mapping[str, str], written: Mapping[str, Written]) -> Iterator[Volume]:
         """Yield the volumes that the next run may leave as they are. Both arguments are by a part's rank."""

@@ -69,11 +69,13 @@ def _read_from_memory(job: Job) -> list[_Portion]:
 
 def _read_gaps(job: Job, sources: Sequence[Source], gaps: Sequence[range]) -> list[list[_Portion]]:
     """Return the portions of each gap between the unchanged volumes."""
-    settings, rows = job.request.settings, 0
+    settings, rows, errors = job.request.settings, 0, 0
 
     def count(readings: list[Reading]) -> None:
-        nonlocal rows
+        nonlocal rows, errors
         rows += sum(each.rows for each in readings)
+        errors += sum(each.errors for each in readings)
+        job.counts["errors"] = max(job.counts["errors"], errors)
         job.expect(rows)
 
     by_gap = [portions_of(sources[gap.start : gap.stop], settings, job.context.sizes.chunk) for gap in gaps]

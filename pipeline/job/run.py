@@ -5,10 +5,14 @@ read, and the *store*, which keeps every answer ever found. Each step is a set o
 repeat. They run in this process, or on Ray's worker processes if there is enough to do.
 """
 
+from functools import partial
+
 from ..support.errors import Failed, Stopped
 from ..support.interrupts import Interrupts
+from ..tables.heartbeat import beating
 from ..tables.state import inspect_folder
 from .context import open_job
+from .following import beat_of, name_input_errors
 from .guard import refuse_accidental_drops, refuse_other_options
 from .lookup import complete_the_store
 from .plan import plan_job
@@ -25,13 +29,14 @@ def run_job(request: Request, interrupts: Interrupts) -> Summary:
         request.folder.locked() as lock,  # against a second run
         open_job(request, interrupts) as job,  # the request, with its workers and its scratch folder
         job.log.saved_as_the_last_request(),  # for `discmax resume`
+        beating(request.folder, partial(beat_of, job)),  # for `discmax status`
     ):
         # 1. See what the folder holds. Refuse files that are not ours, and options that do not fit its rows.
         folder_state = inspect_folder(request.folder)
         refuse_other_options(request, folder_state)
 
         # 2. Turn the files that are new or changed into questions, and find out which of those need search.
-        plan = plan_job(job, folder_state)
+        plan = plan_job(job, folder_state, after_reading=partial(name_input_errors, job))
 
         # 3. The new tables will replace the old. Refuse if a mistake in the command would lose rows.
         refuse_accidental_drops(request, folder_state, plan)
@@ -48,7 +53,7 @@ def run_job(request: Request, interrupts: Interrupts) -> Summary:
         # 6. Search. The workers add their answers to the store.
         search = Search(job, plan)
         tables = Publisher(job, plan, lock)
-        progress_log = ProgressLog(job, folder_state, plan, search, tables, lock)  # for `discmax status`
+        progress_log = ProgressLog(job, folder_state, plan, search, tables, lock)  # the run's row in `runs`
         try:
             search.start_workers()
             with interrupts.deferred():  # Ctrl-C now waits for the next step.

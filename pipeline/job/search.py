@@ -62,6 +62,7 @@ class Search:
         self.has_stopped = False
         self._started = 0.0
         self._done_before_the_bounded = self.scheduler.unseen
+        job.counts["questions"], job.counts["done"] = plan.questions, self.done
 
     @property
     def is_finished(self) -> bool:
@@ -96,6 +97,7 @@ class Search:
         exchange_tasks(
             scheduler, executor, self._context, math.inf if job.pool.is_on_ray else _SLICE_IN_PROCESS
         )
+        job.counts["done"] = self.done
         if scheduler.unseen or scheduler.finished:
             job.progress.show("Searching", self.done, self._questions, "question", self.taking_long)
         else:
@@ -156,7 +158,7 @@ class Search:
             while pool.executor.busy and time.monotonic() < deadline:
                 _take_in(self.scheduler, pool.executor)
         pool.executor.cancel()
-        self.has_stopped = True
+        self.has_stopped, self._job.counts["done"] = True, self.done
         for split in self.scheduler.splits:
             self._give_a_row(split)
         self.save()  # This comes first, since leaving Ray may take long if its head is lost.

@@ -29,13 +29,15 @@ def search_unit(context: TaskContext, task: object) -> object:
 def search_range(context: TaskContext, span: RowRange, seconds: float) -> RangeResult:
     settings = context.settings
     settings.kind.search.prepare(settings, context.largest_n)  # before the clock starts
-    started = time.monotonic()
+    asked = TO_SEARCH.read(context.scratch, span.file, span.rows).combine_chunks()
+    # The clock leaves out reading and writing, or an outage of the storage would pass for a slow search.
+    started = searched_until = time.monotonic()
     deadline = started + seconds
     found: list[pa.Table] = []
     saved: list[pa.Table] = []
     done = 0
     unfinished = split = None
-    for rows in batches_of(TO_SEARCH.read(context.scratch, span.file, span.rows).combine_chunks()):
+    for rows in batches_of(asked):
         (questions, concluded, in_hand, split_at), checkpoints = search_batch(rows, settings, deadline)
         split = in_hand if in_hand and not in_hand.over else None
         # The questions after the last that was touched can stay in their file.
@@ -45,6 +47,7 @@ def search_range(context: TaskContext, span: RowRange, seconds: float) -> RangeR
         if checkpoints:
             saved.append(checkpoint_rows(found[-1], checkpoints))
         done += int(concluded[:taken].sum())
+        searched_until = time.monotonic()
         is_left = ~concluded[:taken]
         if split:  # It goes back to the driver by itself.
             is_left[split_at] = False
@@ -57,7 +60,7 @@ def search_range(context: TaskContext, span: RowRange, seconds: float) -> RangeR
     answers = joined(found, ANSWER)
     add_checkpoints(context.checkpoints, joined(saved, CHECKPOINT))
     add_segment(context.store, answers)
-    return RangeResult(len(answers), done, time.monotonic() - started, unfinished, split)
+    return RangeResult(len(answers), done, searched_until - started, unfinished, split)
 
 
 def batches_of(rows: pa.Table, first: int = 256) -> Iterator[pa.Table]:

@@ -4,12 +4,14 @@ import contextlib
 import time
 from dataclasses import dataclass, fields
 from pathlib import Path
+from urllib.parse import quote
 
 from ..files import Lock
 from ..inputs.reading import ErrorRow
 from ..kinds.perfect.words import about_verdicts
 from ..support.errors import Failed, Stopped
-from ..support.terminal import about_the_longest, counted, note, path_text
+from ..support.log import inform
+from ..support.terminal import about_the_longest, counted, path_text
 from ..support.wording import for_the_caller
 from ..tables.losses import about_missing_losses
 from ..tables.run_log import RunNotes
@@ -87,14 +89,14 @@ class Summary:
                 f"{self.short_games:,} of {counted(self.games, 'game')} ended before a requested ply."
             )
         if self.errors:
-            lines.append(f"{counted(self.errors, 'error')}:")
-            lines += [f"  {error}" for error in self.first_errors]
-            if self.errors > len(self.first_errors):
-                lines.append(f"  and {self.errors - len(self.first_errors):,} more in the errors table")
+            lines.append(f"The errors table has {counted(self.errors, 'error')}.")
+        table = f"{self.out}/positions"
+        if isinstance(self.out, str):  # pandas takes an address in S3 for a URL.
+            table = quote(table, safe="/:")
         return [
             *lines,
             f"The tables are in {path_text(self.out)}. To read them:",
-            f"  pandas.read_parquet({path_text(f'{self.out}/positions')!r})",
+            f"  pandas.read_parquet({path_text(table)!r})",
         ]
 
 
@@ -148,7 +150,7 @@ class ProgressLog:
             self.update()
         if not self._job.request.quiet:
             again = "Run the same command" if self._job.request.inputs else "Make the same call"
-            note(
+            inform(
                 f"Stopped with {self._search.done:,} of {self._plan.questions:,} questions done.",
                 "The tables hold these." if updated else "These are saved; the tables are as they were.",
                 *about_the_longest(self._search.longest(least_seconds=0)),

@@ -5,12 +5,12 @@ import functools
 from collections.abc import Iterator
 
 from ...solver.jit import before_compiling
-from .terminal import note
+from .log import inform
 
 
 @functools.cache
 def _announce_once() -> None:
-    note("Compiling the search for this kind of question. That takes 5 to 30 s, and is needed only once.")
+    inform("Compiling the search for this kind of question. That takes 5 to 30 s, and is needed only once.")
 
 
 @contextlib.contextmanager

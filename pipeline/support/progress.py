@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any
 
-from .terminal import about_the_longest, counted, note, printable
+from .log import inform
+from .terminal import about_the_longest, counted, is_in_a_notebook, is_on_a_terminal, printable
 
 _SECONDS_BETWEEN_LINES = 10
 _TOO_FEW_TO_TELL = 100
@@ -16,19 +17,22 @@ _SECONDS_BETWEEN_BARS = 0.25
 
 class Progress:
     def __init__(self, quiet: bool) -> None:
-        self._quiet, self._on_terminal = quiet, sys.stderr is not None and sys.stderr.isatty()
-        self._in_notebook = type(sys.stderr).__module__.startswith("ipykernel")
+        self._quiet, self._on_terminal = quiet, is_on_a_terminal()
+        self._in_notebook = is_in_a_notebook()
         self._width = 0  # of the line in a notebook
         self._shown_at = time.monotonic()
         self._starts: dict[str, tuple[float, int]] = {}  # when each stage began, and how much was done then
         self._done: dict[str, int] = {}
         self._bar: Any = None
+        self.stage, self.changed_at = "Starting", time.time()  # for `discmax status`
 
     def show(self, stage: str, done: int, total: int, noun: str, longest: Sequence[str] = ()) -> None:
         """Show the progress if that is due. Call this as often as is convenient."""
         now = time.monotonic()
         if stage not in self._starts or done < self._done[stage]:  # A stage may come round again.
             self._starts[stage] = now, done
+        if (stage, done) != (self.stage, self._done.get(stage)):
+            self.stage, self.changed_at = stage, time.time()
         self._done[stage] = done
         pause = _SECONDS_BETWEEN_BARS if self._on_terminal or self._in_notebook else _SECONDS_BETWEEN_LINES
         if self._quiet or now - self._shown_at < pause:
@@ -50,7 +54,7 @@ class Progress:
         elif self._on_terminal:
             self._draw("\n".join(map(printable, lines)), done, total)
         else:
-            note(*lines)
+            inform(*lines)
 
     def _rewrite(self, text: str) -> None:
         print(f"\r{text:{self._width}}", end="" if text else "\r", file=sys.stderr, flush=True)

@@ -44,6 +44,14 @@ def about_the_longest(questions: Sequence[str]) -> list[str]:
     return [heading, *(f"  {question}" for question in questions)] if questions else []
 
 
+def is_on_a_terminal() -> bool:
+    return sys.stderr is not None and sys.stderr.isatty()
+
+
+def is_in_a_notebook() -> bool:
+    return type(sys.stderr).__module__.startswith("ipykernel")
+
+
 def note(*lines: str) -> None:
     """Print to standard error. If that has been closed, the lines are dropped, so that the job goes on."""
     try:

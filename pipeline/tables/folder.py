@@ -115,8 +115,7 @@ class Folder:
                 "give OUT as an absolute path, or in S3"
             )
         entries = self.place.entries()
-        # A run that was killed at its very start leaves only an empty private folder.
-        holds_anything = any(entry.name != _PRIVATE or self.private.entries() for entry in entries)
+        holds_anything = any(_holds_anything(self.place, entry) for entry in entries)
         if holds_anything and not is_result_folder(self.place, entries):
             raise Refused(f"{self.place} is not empty, and discmax did not write it; choose another folder")
 
@@ -167,7 +166,7 @@ class Folder:
         lock.check()
         self.own_scratch.delete_tree()
         self.scratch.delete_if_empty()
-        nothing_came_of_it = len(self.private.entries()) == 1
+        nothing_came_of_it = sum(_holds_anything(self.private, each) for each in self.private.entries()) == 1
         if nothing_came_of_it and (not had_a_lock or len(self.place.entries()) == 1):
             lock.remove()
 
@@ -254,6 +253,17 @@ class Folder:
         batches = self.batches("moves", only=has_any)
         found = (rows.filter(pc.is_in(rows["board"], wanted_in(rows))) for rows in batches)
         return as_frame(joined([rows for rows in found if len(rows)], schema), "moves")
+
+
+def _holds_anything(folder: StoragePath, entry: DirEntry) -> bool:
+    """Say whether the entry counts as content.
+
+    A run that was killed at its very start leaves an empty private folder, and some S3 stores go on listing
+    folders that have been emptied.
+    """
+    if entry.kind != "folder" or not (folder.in_s3 or entry.name == _PRIVATE):
+        return True
+    return any(_holds_anything(folder / entry.name, each) for each in (folder / entry.name).entries())
 
 
 def _missing_folders(place: StoragePath) -> list[StoragePath]:

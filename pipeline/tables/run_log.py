@@ -21,6 +21,7 @@ from ..support.terminal import path_from_text, path_text
 from ..support.version import __version__
 from .checked_json import Unsound
 from .folder import Folder
+from .heartbeat import this_process
 from .part_names import ONLY_PART
 from .parts import write_part
 from .request_file import delete_request, read_request, save_request
@@ -37,6 +38,8 @@ class RunNotes(NamedTuple):
     longest: Sequence[str] = ()  # the questions that were taking longest
     done: int | None = None  # questions; an older release does not say
     may_be_behind: bool = False  # The search went on after this was written, so `done` may be too low.
+    host: str | None = None
+    pid: int | None = None
 
 
 class LastRun(NamedTuple):
@@ -102,7 +105,7 @@ class RunLog:
     def __init__(
         self, folder: Folder, inputs: Sequence[str], options: Mapping[str, Any], overwrite: bool
     ) -> None:
-        self._folder, self._overwrite, self._started = folder, overwrite, datetime.now(UTC)
+        self._folder, self._overwrite, self.started = folder, overwrite, datetime.now(UTC)
         # On a disk the directory is relative, so that a project can be moved whole.
         here = Path.cwd() if folder.place.in_s3 else os.path.relpath(Path.cwd(), folder.place.real().path)
         self._asked = {
@@ -126,7 +129,7 @@ class RunLog:
         except Unsound:
             self.warnings.append(f"{self._folder.request} is damaged")
         displaced = _with_the_displaced(before)[:_MOST_DISPLACED]
-        request = {"started": self._started.isoformat(), "overwrite": self._overwrite, **self._asked}
+        request = {"started": self.started.isoformat(), "overwrite": self._overwrite, **self._asked}
         save_request(self._folder, {**request, "displaced": displaced})
         try:
             yield
@@ -142,8 +145,9 @@ class RunLog:
             raise
 
     def write(self, earlier: list[Run], counts: Mapping[str, Any], progress: RunNotes) -> None:
-        row = {**counts, **self._asked, "started": self._started}
-        notes = progress._replace(overwrite=self._overwrite)._asdict()
+        row = {**counts, **self._asked, "started": self.started}
+        host, pid = this_process()
+        notes = progress._replace(overwrite=self._overwrite, host=host, pid=pid)._asdict()
         draft = self._folder.own_scratch / ONLY_PART
         metadata = {_key(name): json.dumps(note).encode() for name, note in notes.items()}
         write_part(draft, "runs", [pa.Table.from_pylist([*earlier, row], SCHEMAS["runs"])], metadata)

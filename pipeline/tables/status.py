@@ -4,18 +4,22 @@ import contextlib
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from typing import Literal
 
 import pyarrow.parquet as pq
 
 from ..files import at_once
+from ..support.log import in_iso_8601
 from ..support.terminal import about_the_longest, counted
 from .folder import Folder
+from .heartbeat import Beat, last_beat
 from .losses import LOSS_COLUMNS, about_missing_losses, count_without_loss
 from .parts import UNSOUND, Part
 from .run_log import Run, RunNotes, read_last_run
 from .state import discrepancies, strays_in
 
+State = Literal["running", "interrupted", "finished"]
 _STATUSES = ("exact", "outcome", "no_line", "bounded")
 
 
@@ -25,12 +29,43 @@ def by_status(rows: Mapping[str, int]) -> str:
 
 
 @dataclass(frozen=True)
+class RunStatus:
+    """What `discmax status --json` prints. Times are in ISO 8601 and UTC. What is unknown is None."""
+
+    state: State
+    questions: int  # It is 0 until they have been counted.
+    done: int
+    errors: int
+    updated: str | None  # when the run last gave a sign of life
+    host: str | None
+    pid: int | None
+    stage: str | None  # what a run that has not ended was doing
+    progressed: str | None  # when that last moved on
+
+
+@dataclass(frozen=True)
 class Status:
-    state: Literal["running", "interrupted", "finished"]
+    state: State
+    beat: Beat | None  # It is there while the last run is under way, and after it was killed.
     run: Run | None  # the last run's row; None if it has not got as far as searching
     notes: RunNotes
     rows: Counter[str]  # the rows of `positions` with each status and `without_loss`, and those of `errors`
     warnings: list[str]
+
+    @property
+    def of_the_run(self) -> RunStatus:
+        if beat := self.beat:
+            updated, progressed = (
+                in_iso_8601(datetime.fromtimestamp(each, UTC)) for each in (beat.updated, beat.progressed)
+            )
+            counts = beat.questions, beat.done, beat.errors
+            return RunStatus(self.state, *counts, updated, beat.host, beat.pid, beat.stage, progressed)
+        if not (run := self.run):
+            return RunStatus(self.state, 0, 0, 0, None, None, None, None, None)
+        done = run["reused"] + run["searched"] if self.notes.done is None else self.notes.done
+        updated = in_iso_8601(run["started"] + timedelta(seconds=run["wall_seconds"]))
+        host, pid = self.notes.host, self.notes.pid
+        return RunStatus(self.state, run["questions"], done, run["errors"], updated, host, pid, None, None)
 
     def lines(self) -> list[str]:
         rows = self.rows
@@ -44,6 +79,7 @@ class Status:
             lines = [f"{self.state}: no question has been searched yet", contents]
         return [
             *lines,
+            *self._about_the_beat(),
             *about_missing_losses(rows["without_loss"]),
             *about_the_longest(self.notes.longest),
             *(f"{each}." for each in self.warnings),
@@ -63,8 +99,17 @@ class Status:
             missing = "No row is missing, but some may be an earlier run's."
         return [f"This run is unfinished ({self.state}). {missing}"]
 
+    def _about_the_beat(self) -> list[str]:
+        if not self.beat:
+            return []
+        now = self.of_the_run
+        errors = counted(now.errors, "error")
+        return [
+            f"at {now.updated}, process {now.pid} on {now.host} had met {errors}, and was at: {now.stage}"
+        ]
+
     def _about_the_run(self, run: Run, contents: str) -> list[str]:
-        done = run["reused"] + run["searched"] if self.notes.done is None else self.notes.done
+        done = self.of_the_run.done
         is_unknown = self.state == "interrupted" and self.notes.may_be_behind
         progress = f"{done:,} of {counted(run['questions'], 'question')} done"
         if is_unknown:
@@ -93,12 +138,20 @@ def read_status(folder: Folder) -> Status:
     rows = sum(at_once(_count_rows, parts, folder.place), errors)
     if run and run["outcome"]:  # Such a run asks for no loss.
         rows["without_loss"] = 0
+    beat = last_beat(folder)
+    if beat and run and run["started"].timestamp() >= beat.started and not (running or notes.may_be_behind):
+        beat = None  # The run has had the last word.
     if running:
-        return Status("running", run, notes, rows, [])
+        return Status("running", beat, run, notes, rows, [])
     of_tables, of_store = discrepancies(folder, tables)
     finished = last and last.finished and not of_tables
     return Status(
-        "finished" if finished else "interrupted", run, notes, rows, of_tables + of_store + strays_in(tables)
+        "finished" if finished else "interrupted",
+        beat,
+        run,
+        notes,
+        rows,
+        of_tables + of_store + strays_in(tables),
     )
 
 

@@ -21,8 +21,9 @@ from ..sat.confined import decide_within
 from ..store.spill import Spill, in_groups
 from ..support.errors import Refused, Stopped
 from ..support.interrupts import listening
+from ..support.log import inform
 from ..support.progress import Progress
-from ..support.terminal import counted, note
+from ..support.terminal import counted
 from ..tables.folder import Folder
 from ..tables.row_choice import RowChoice, sampling_keys
 from ..tables.schema import SCHEMAS
@@ -136,7 +137,7 @@ class DeepCheck:
                     pool.map("verify", _decide_question, calls, take_in, is_search=True)
             except Stopped:
                 progress.close()
-                note(f"Stopped after {self._counts}.", *self._findings.faults)
+                inform(f"Stopped after {self._counts}.", *self._findings.faults)
                 raise
             finally:
                 pool.stop_workers()

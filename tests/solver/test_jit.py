@@ -63,3 +63,18 @@ def test_the_search_with_bounds_checks(tmp_path):
         text=True,
     )
     assert done.returncode == 0, done.stdout
+
+
+def test_another_processor_or_compiler_has_a_cache_of_its_own():
+    code = """
+import numba; {}
+from discmax.solver.cooperative.kernel import advance
+print(advance._cache._cache_file._index_name)
+"""
+    changes = [
+        "",
+        "numba.config.CPU_NAME = 'generic'",
+        "numba.config.CPU_FEATURES = ''",
+        "numba.__version__ += '1'",
+    ]
+    assert len({python(code.format(change), ROOT)[0] for change in changes}) == len(changes)

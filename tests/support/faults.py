@@ -33,6 +33,7 @@ FAULTS = (
     "remove a node",
 )
 IN_S3 = ("throttle S3", "stall S3", "shift the clock of S3")
+KILL_THE_SERVER = "kill the real S3 server"
 _SECONDS_OF_TROUBLE = 12
 JOB_N = "2,7,8"
 
@@ -135,6 +136,11 @@ def harm(fault, run, wait_for_the_moment, bucket):
         return False
     if fault in IN_S3:
         trouble(fault, run.command, bucket)
+    elif fault == KILL_THE_SERVER:
+        bucket.server.kill_gateway()
+        run.open_gates()
+        time.sleep(_SECONDS_OF_TROUBLE)
+        bucket.server.start_gateway()
     elif fault == "kill the driver and its own Ray":
         kill_with_its_ray(run.driver)
     elif fault == "kill the driver":

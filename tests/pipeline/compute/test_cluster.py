@@ -18,6 +18,7 @@ from ray.autoscaler.v2.scheduler import ResourceDemandScheduler, SchedulingReque
 from ray.autoscaler.v2.sdk import get_cluster_resource_state
 
 import discmax
+from discmax.pipeline.compute import machine, worker
 from discmax.pipeline.compute.executor import Lost, Task
 from discmax.pipeline.compute.pool import WorkerPool
 from discmax.pipeline.job.lookup import TO_SEARCH
@@ -32,6 +33,7 @@ from tests.support.running import (
     cli,
     cli_subprocess,
     copy_package,
+    in_small_pieces,
     needs_namespaces,
     table,
     wait_until,
@@ -148,6 +150,8 @@ print(pipeline.NAME, solver.NAME, summary.workers, summary.searched, "installed"
         assert cli_subprocess("run", "in.obf", "-n", "2-3", "-o", "out", env=environment).returncode == 0
         runs = table("out", "runs")
         assert (list(runs.workers), list(runs.address.fillna(""))) == ([0, 2], ["", cluster.address])
+        assert "The last run" not in cli_subprocess("resume", "out", env=environment).stderr
+        assert f"was on the cluster at {cluster.address}" in cli("resume", "out").stderr
 
     def test_a_worker_that_lacks_a_module(self, cluster, here):
         write_boards()
@@ -231,15 +235,16 @@ def test_when_the_head_dies_the_run_saves_and_says_how_to_resume(here, interrupt
     assert "Run the same command again to resume." in said
     assert interrupted or said.endswith("head no longer answers\n")
     ours = (
+        "WARNING ",
+        "ERROR discmax: ",
         "Searching: ",
         "Taking longest",
         "  hard.obf",
         "Stopped with",
         "The tables",
         "Run the same",
-        "discmax: ",
     )
-    assert all(line.startswith(ours) or " step" in line for line in said.splitlines()), said
+    assert all(line.split(" ", 1)[1].startswith(ours) or " step" in line for line in said.splitlines()), said
     assert cli("status", "out").stdout.startswith("interrupted")
 
 
@@ -329,6 +334,41 @@ def test_a_shortage_of_memory_is_not_blamed_on_a_question(here):
     assert table("out", "errors").empty
 
 
+def search_that_the_kernel_kills(context, span, seconds):
+    """The first four attempts die as if for memory, and the count in a stand-in for /proc rises with each."""
+    count = Path(context.scratch.path).parents[3] / "proc/vmstat"
+    if (kills := int(count.read_text().split()[1])) < 4:
+        count.write_text(f"oom_kill {kills + 1}")
+        os.kill(os.getpid(), signal.SIGKILL)
+    return search_range(context, span, seconds)
+
+
+def work_under(root, *arguments):
+    machine.ROOT = root
+    return worker.work(*arguments)
+
+
+@pytest.mark.slow
+def test_a_worker_that_the_kernel_kills_for_memory_gets_no_question_blamed(here, monkeypatch, capsys):
+    (here / "in.obf").write_text(f"{boards.START} X")
+    (here / "proc").mkdir()
+    (here / "proc/vmstat").write_text("oom_kill 0")
+    remote = ray.remote(num_cpus=1, max_retries=0)(lambda *arguments: work_under(here, *arguments))
+    monkeypatch.setattr(worker, "_remote_work", lambda stage: remote)
+    monkeypatch.setattr("discmax.pipeline.job.search.search_range", search_that_the_kernel_kills)
+    summary = discmax.run("in.obf", "out", 2, workers=2)
+    assert (summary.exact, summary.errors, (here / "proc/vmstat").read_text()) == (1, 0, "oom_kill 4")
+    assert "a worker was killed for lack of memory" in capsys.readouterr().err
+
+
+@pytest.mark.slow
+def test_a_machine_with_little_memory_gets_few_workers(here, monkeypatch):
+    write_boards()
+    monkeypatch.setattr(machine, "memory_limit", lambda: 2**30)
+    with in_small_pieces(small_job=0):
+        assert discmax.run("in.obf", "out", 1).workers == 1
+
+
 def test_out_may_not_be_in_rays_copy_of_a_working_directory(here, monkeypatch):
     (copy := here / "session/runtime_resources/working_dir_files/_ray_pkg_1").mkdir(parents=True)
     monkeypatch.chdir(copy)
@@ -395,8 +435,8 @@ class TestTheExecutor:
     def test_cancelling_ends_a_running_task(self, executor, tmp_path):
         pid_file = tmp_path / "pid"
         executor.submit("test", Task(0, never_end, (pid_file,)))
-        worker = worker_that_wrote(pid_file)
-        assert "work:test" in "".join(command_of(worker))
+        process = worker_that_wrote(pid_file)
+        assert "work:test" in "".join(command_of(process))
         executor.cancel()
-        wait_until(lambda: "work:test" not in "".join(command_of(worker)))
+        wait_until(lambda: "work:test" not in "".join(command_of(process)))
         assert executor.busy == 0

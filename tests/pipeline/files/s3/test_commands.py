@@ -1,6 +1,9 @@
 """Every command, on stores that differ."""
 
+import re
 import shutil
+import subprocess
+import sys
 from collections import Counter
 from pathlib import Path
 
@@ -48,6 +51,7 @@ def test_every_command_takes_s3(bucket):
         ["verify"],
         ["show", "--svg", f"{out}.svg"],
         ["report", "-o", f"{out}/report.html"],
+        *[["export", "-o", f"{out}.pgn"]] * 2,
     ):
         assert cli(command[0], out, *command[1:]).returncode == 0
     assert b"Largest gains" in bucket.objects(out)["report.html"]
@@ -58,6 +62,17 @@ def test_every_command_takes_s3(bucket):
         discmax.run(f"{source}/b.parquet", out, 2)
     with pytest.raises(discmax.Refused, match="did not write it"):
         discmax.run("in", source, 2)
+
+
+def test_the_line_that_reads_the_tables_works_as_printed(bucket):
+    write_boards()
+    line = re.search(
+        "pandas.read_parquet.*", cli("run", "in.obf", "-n", 1, "-o", "s3://boards/a b/é+%20?#").stderr
+    )[0]
+    read = subprocess.run(
+        [sys.executable, "-c", f"import pandas; print(len({line}))"], capture_output=True, text=True
+    )
+    assert read.stdout == "6\n", read.stderr
 
 
 def test_a_rerun_goes_by_etags_and_reuses_from_s3(bucket):

@@ -13,6 +13,7 @@ import pytest
 import discmax
 from discmax.pipeline.files import StoragePath
 from discmax.pipeline.files.path import at_once, s3_access
+from discmax.pipeline.files.s3_client import client_for
 from tests.support.fake_s3 import KEY, SECRET, numbered_tokens
 from tests.support.running import cli_subprocess, write_boards
 
@@ -114,3 +115,28 @@ def test_no_keys_travel_with_a_job_on_the_disk(bucket, monkeypatch):
         "discmax.pipeline.compute.ray_executor.s3_access", lambda: pytest.fail("the keys were fetched")
     )
     assert discmax.run("in.obf", "out", 1, workers=1).workers == 1
+
+
+def test_a_profiles_addressing_style(bucket, profile):
+    profile(
+        f"{numbered_tokens(Path.cwd())}endpoint_url = http://store.test\ns3 =\n  addressing_style = virtual\n"
+    )
+    link = client_for(s3_access(), 1, False).generate_presigned_url(
+        "get_object", {"Bucket": "boards", "Key": "a"}
+    )
+    assert link.startswith("http://boards.store.test/a?")
+
+
+def test_a_profile_that_means_the_machines_role_does_not_get_the_default_keys(
+    bucket, profile, here, monkeypatch
+):
+    """The role's keys come from a stand-in, so that no metadata address is asked."""
+    profile(f"endpoint_url = {os.environ['AWS_ENDPOINT_URL']}\n")
+    Path("credentials").write_text("[default]\naws_access_key_id = WRONG\naws_secret_access_key = wrong\n")
+    monkeypatch.setenv("AWS_SHARED_CREDENTIALS_FILE", str(here / "credentials"))
+    role = {"access_key": KEY, "secret_key": SECRET, "token": "role", "expiry_time": "2999-01-01T00:00:00Z"}
+    fetch = "botocore.utils.InstanceMetadataFetcher.retrieve_iam_role_credentials"
+    with mock.patch(fetch, return_value=role | {"role_name": "node"}), bucket.behaving() as requests:
+        StoragePath("s3://boards/by-role").write(b"")
+        assert s3_access().keys is None
+    assert [each.headers["X-Amz-Security-Token"] for each in requests] == ["role"]

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import discmax
-from discmax.pipeline.files import InUse, StoragePath, lease, s3_client
+from discmax.pipeline.files import InUse, StoragePath, lease, s3_requests
 from tests.support import boards
 from tests.support.running import DISCMAX, cli, wait_until
 
@@ -50,7 +50,7 @@ def test_a_lapsed_lease_is_taken_again_unless_another_run_has_it(bucket, clock):
 
 @pytest.mark.parametrize("fault", [["stall"], ["drop after"], ["drop after", None, None, None] * 2])
 def test_an_unanswered_write_of_the_lease_is_repeated_and_writes_are_few(bucket, clock, fault, monkeypatch):
-    monkeypatch.setattr(s3_client, "SILENCE", 1)
+    monkeypatch.setattr(s3_requests, "SILENCE", 1)
     faults = iter(fault)
     with StoragePath("s3://boards/lock").lock(StoragePath("s3://boards")) as held:
         with bucket.behaving(fault=lambda request: next(faults, None)):

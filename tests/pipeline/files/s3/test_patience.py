@@ -7,7 +7,7 @@ import pytest
 import urllib3
 
 import discmax
-from discmax.pipeline.files import StoragePath, Unreachable, s3_client
+from discmax.pipeline.files import StoragePath, Unreachable, s3_requests
 from discmax.pipeline.files.path import reached_through, s3_access
 from tests.support.running import before_the_search, write_boards
 
@@ -32,7 +32,7 @@ def test_patience_has_an_end_which_a_signal_brings_nearer(bucket, clock):
         started = clock.now
         with (
             bucket.behaving(fault=lambda _: "slow down"),
-            mock.patch.object(s3_client, "was_signalled", return_value=signalled),
+            mock.patch.object(s3_requests, "was_signalled", return_value=signalled),
         ):
             for _ in range(3):
                 with pytest.raises(Unreachable, match="slow down"):
@@ -58,7 +58,7 @@ def test_an_answer_of_any_kind_renews_our_patience(bucket, clock):
         for _ in range(2):
             with pytest.raises(FileNotFoundError):
                 StoragePath("s3://boards/absent").read()
-            clock.sleep(2 * s3_client.PATIENCE)
+            clock.sleep(2 * s3_requests.PATIENCE)
 
 
 def test_a_new_worker_is_as_patient_as_its_driver(bucket, clock):
@@ -80,5 +80,5 @@ def test_a_new_worker_is_as_patient_as_its_driver(bucket, clock):
     ],
 )
 def test_a_cut_secure_connection_or_a_late_role_is_waited_for(bucket, clock, error):
-    with mock.patch.object(s3_client.Requests, "_attempt", side_effect=[error, {"Body": b"at last"}]):
+    with mock.patch.object(s3_requests.Requests, "_attempt", side_effect=[error, {"Body": b"at last"}]):
         assert StoragePath("s3://boards/any").read() == b"at last"

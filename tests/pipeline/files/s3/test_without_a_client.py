@@ -4,7 +4,7 @@ import sys
 from tests.support.running import write_boards
 
 
-def test_local_paths_load_no_s3_client_and_s3_without_one_is_refused(here):
+def test_local_paths_load_no_s3_requests_and_s3_without_one_is_refused(here):
     write_boards()
     code = """
 import sys, discmax
