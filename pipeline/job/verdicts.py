@@ -4,7 +4,6 @@ import numpy as np
 import pyarrow as pa
 
 from ..kinds.perfect.judging import NO_PLY, Verdicts, verdicts
-from ..kinds.perfect.search import judge_moves_played
 from ..options.settings import Settings
 from ..store.answers import unpackable_spans
 from ..support.arrays import values
@@ -17,7 +16,9 @@ def verdicts_of(games: pa.Table, origins: pa.Table, answers: pa.Table, settings:
     has_outcome, turns = np.zeros(len(origins), bool), np.zeros(len(origins), bool)
     for span in unpackable_spans(len(origins)):
         longer, rows = slice(span.start, span.stop + 1), len(turns[span])  # A move may need the next row.
-        judged = judge_moves_played(*shown(answers[longer], settings), moves_played(origins[longer]))
+        judged = settings.kind.search.judge_moves_played(
+            *shown(answers[longer], settings), moves_played(origins[longer])
+        )
         has_outcome[span], turns[span] = judged.before.has_outcome[:rows], judged.changes_the_outcome[:rows]
     game, ply = game_of_each_row(games, origins), origins["ply"].fill_null(NO_PLY).to_numpy()
     in_a_game = game >= 0

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from ..options.settings import Settings
     from ..sat.claim import Claim
     from .answers import Answer
+    from .perfect.judging import Judged
 
 
 class Played(NamedTuple):
@@ -53,6 +54,9 @@ class KindSearch(Protocol):
         self, keys: "Keys", facts: "Facts", played: Played
     ) -> "dict[str, tuple[NDArray[Any], Flags]]":
         """Return the kind's own columns of `positions`, each with where it is known. `facts` are as asked."""
+
+    def judge_moves_played(self, keys: "Keys", facts: "Facts", played: Played) -> "Judged":
+        """Only a kind that needs the move played has this function."""
 
 
 class KindChecks(Protocol):

@@ -54,18 +54,27 @@ class Status:
 
     @property
     def of_the_run(self) -> RunStatus:
-        if beat := self.beat:
-            updated, progressed = (
-                in_iso_8601(datetime.fromtimestamp(each, UTC)) for each in (beat.updated, beat.progressed)
+        run, notes = self.run, self.notes
+        found = RunStatus(self.state, 0, 0, 0, None, None, None, None, None)
+        if run:
+            done = run["reused"] + run["searched"] if notes.done is None else notes.done
+            updated = in_iso_8601(run["started"] + timedelta(seconds=run["wall_seconds"]))
+            found = RunStatus(
+                self.state, run["questions"], done, run["errors"], updated, notes.host, notes.pid, None, None
             )
-            counts = beat.questions, beat.done, beat.errors
-            return RunStatus(self.state, *counts, updated, beat.host, beat.pid, beat.stage, progressed)
-        if not (run := self.run):
-            return RunStatus(self.state, 0, 0, 0, None, None, None, None, None)
-        done = run["reused"] + run["searched"] if self.notes.done is None else self.notes.done
-        updated = in_iso_8601(run["started"] + timedelta(seconds=run["wall_seconds"]))
-        host, pid = self.notes.host, self.notes.pid
-        return RunStatus(self.state, run["questions"], done, run["errors"], updated, host, pid, None, None)
+        if not (beat := self.beat):
+            return found
+        # The run's row and its heartbeat are written at different moments, and its counts only rise.
+        counts = (
+            max(getattr(each, name) for each in (found, beat)) for name in ("questions", "done", "errors")
+        )
+        questions, done, errors = counts
+        updated, progressed = (
+            in_iso_8601(datetime.fromtimestamp(each, UTC)) for each in (beat.updated, beat.progressed)
+        )
+        return RunStatus(
+            self.state, questions, done, errors, updated, beat.host, beat.pid, beat.stage, progressed
+        )
 
     def lines(self) -> list[str]:
         rows = self.rows

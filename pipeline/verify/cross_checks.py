@@ -77,7 +77,7 @@ class CrossChecks:
             blame(rows[rows.duplicated(_ROW)], "positions: a row is there twice")
             rows = rows.dropna(subset="ply").merge(games, "left", RECORD)
             blame(rows[~(rows.ply <= rows.moves).fillna(False)], "positions: games has no such game or ply")
-            if self._kind.has_margin:
+            if self._kind.has_margin and len(games):
                 for wrong, fault in _verdict_faults(rows, games):
                     blame(games[wrong], f"games: {fault}")
         for rows, moves in in_groups(self._losses, self._each_move):
@@ -141,7 +141,8 @@ def _verdict_faults(rows: pd.DataFrame, games: pd.DataFrame) -> "Iterator[tuple[
             is_followed & (following.winner == winner) & (rows.ply == rows.turning_ply).fillna(False)
         ),
     )
-    found = games.join(plies.groupby(RECORD).agg({"proved": "min", "changed": "max", "kept": "max"}), RECORD)
+    by_game = plies.groupby(RECORD, as_index=False).agg({"proved": "min", "changed": "max", "kept": "max"})
+    found = games.merge(by_game, "left", RECORD)
     has_a_verdict = found.proved_from.notna() | found.turning_ply.notna()
     yield (
         found.proved_from.notna() & (found.proved_from != found.proved).fillna(True),

@@ -21,9 +21,8 @@ from ..sat.confined import decide_within
 from ..store.spill import Spill, in_groups
 from ..support.errors import Refused, Stopped
 from ..support.interrupts import listening
-from ..support.log import inform
 from ..support.progress import Progress
-from ..support.terminal import counted
+from ..support.terminal import counted, note
 from ..tables.folder import Folder
 from ..tables.row_choice import RowChoice, sampling_keys
 from ..tables.schema import SCHEMAS
@@ -137,7 +136,7 @@ class DeepCheck:
                     pool.map("verify", _decide_question, calls, take_in, is_search=True)
             except Stopped:
                 progress.close()
-                inform(f"Stopped after {self._counts}.", *self._findings.faults)
+                note(f"Stopped after {self._counts}.", *self._findings.faults)
                 raise
             finally:
                 pool.stop_workers()

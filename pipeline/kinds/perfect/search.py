@@ -18,7 +18,7 @@ from .judging import Judged, Scores, judge
 if TYPE_CHECKING:
     from ...options.settings import Settings
 
-__all__ = ["as_asked", "as_stored", "measures", "own_searcher", "prepare", "sound"]
+__all__ = ["as_asked", "as_stored", "judge_moves_played", "measures", "own_searcher", "prepare", "sound"]
 
 
 def prepare(settings: "Settings", largest_n: int, for_others: bool = False) -> None:

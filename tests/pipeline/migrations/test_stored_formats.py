@@ -26,7 +26,17 @@ def stored(version):
 
 
 @pytest.mark.parametrize(
-    ("version", "out"), [(1, "out"), (1, "bounded"), (1, "killed"), (2, "out"), (2, "parts"), (3, "out")]
+    ("version", "out"),
+    [
+        (1, "out"),
+        (1, "bounded"),
+        (1, "killed"),
+        (2, "out"),
+        (2, "parts"),
+        (3, "out"),
+        (4, "out"),
+        (4, "parts"),
+    ],
 )
 def test_a_stored_folder_is_read_as_it_is(version, out):
     stored(version)
@@ -41,7 +51,9 @@ def test_a_stored_folder_is_read_as_it_is(version, out):
 @pytest.mark.parametrize(
     "lost", [(), ("_work",), ("positions", "moves")], ids=["whole", "no store", "no tables"]
 )
-@pytest.mark.parametrize(("version", "out"), [(1, "out"), (2, "out"), (2, "parts"), (3, "out")])
+@pytest.mark.parametrize(
+    ("version", "out"), [(1, "out"), (2, "out"), (2, "parts"), (3, "out"), (4, "out"), (4, "parts")]
+)
 def test_a_finished_folder_resumes_whole(version, out, lost):
     stored(version)
     before = {name: table(out, name) for name in (*TABLES, "runs")}
@@ -65,17 +77,32 @@ def test_perfect_play_in_format_3_resumes_whole(lost):
     assert (
         discmax.run("whole-games.txt", "perfect", perfect=True, plies="52-54", player="white").searched == 0
     )
-    pd.testing.assert_frame_equal(table("perfect"), before)
+    pd.testing.assert_frame_equal(table("perfect")[before.columns], before)
+    assert table("perfect").outcome.notna().all()
 
 
 @pytest.mark.parametrize("lost", ["nothing", "_work", "positions"])
-def test_wipe_outs_in_format_3_resume_whole(lost):
-    stored(3)
+def test_a_review_in_format_4_resumes_whole(lost):
+    stored(4)
+    before = {name: table("review", name) for name in TABLES}
+    assert (verify("review").faults, set(before["positions"].status)) == ([], {"exact", "outcome"})
+    assert (before["games"].turning_ply.count() > 0, before["games"].rating.sum() > 0) == (True, True)
+    shutil.rmtree(Path("review", lost), ignore_errors=True)
+    options = {"perfect": True, "outcome": True, "empties": "0-9", "keep": ["rating:int"]}
+    assert discmax.run("rated.csv", "review", **options).searched == 0
+    for name, rows in before.items():
+        pd.testing.assert_frame_equal(table("review", name)[rows.columns], rows)
+
+
+@pytest.mark.parametrize("lost", ["nothing", "_work", "positions"])
+@pytest.mark.parametrize("version", [3, 4])
+def test_wipe_outs_resume_whole(version, lost):
+    stored(version)
     before = table("wipe_out")
     assert (verify("wipe_out").faults, set(before.status)) == ([], {"exact", "no_line"})
     shutil.rmtree(Path("wipe_out", lost), ignore_errors=True)
     assert discmax.run("whole-games.txt", "wipe_out", 5, wipe_out=True, plies="2,40").searched == 0
-    pd.testing.assert_frame_equal(table("wipe_out"), before)
+    pd.testing.assert_frame_equal(table("wipe_out")[before.columns], before)
 
 
 def test_bounded_rows_of_format_1_go_on_from_where_they_were(capsys):
@@ -85,7 +112,9 @@ def test_bounded_rows_of_format_1_go_on_from_where_they_were(capsys):
     assert (before.status == "bounded").any()
     summary = discmax.run(["in", "hard.obf"], "bounded", plies="2,last", quiet=True, **BOUNDED)
     after = table("bounded")[before.columns]
-    assert (summary.searched, capsys.readouterr().err) == (open_rows.sum(), "")
+    said = [line[21:] for line in capsys.readouterr().err.splitlines()]
+    assert said == ["WARNING The input has 1 error:", f"WARNING   {summary.first_errors[0]}"]
+    assert summary.searched == open_rows.sum()
     pd.testing.assert_frame_equal(after[~open_rows], before[~open_rows])
     assert (after.nodes > before.nodes)[open_rows].all()
     assert (after.upper_bound <= before.upper_bound).all()

@@ -48,7 +48,10 @@ def test_it_counts_the_missing_losses(monkeypatch):
         monkeypatch.setattr("discmax.solver.perfect.searcher._thread", threading.local())
         discmax.run(ROOT / "docs/games.txt", "out", perfect=True, plies=plies, overwrite=True, **options)
 
-    review("44-45")
+    # As plain positions they get their scores, but no value for the move played.
+    discmax.run(ROOT / "docs/games.txt", "boards", 1, plies="44")
+    table("boards")[["board", "to_move"]].to_parquet("boards.parquet")
+    discmax.run("boards.parquet", "out", perfect=True)
     review("44", time_limit=1e-9)
     missing = table("out").loss.isna().sum()
     assert missing > 1
