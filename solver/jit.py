@@ -16,20 +16,15 @@ from numba.core.ccallback import CFunc
 from numba.core.compiler_lock import global_compiler_lock
 from numpy.typing import NDArray
 
+from .processor import TARGET
+
 F = TypeVar("F", bound=Callable[..., Any])
 Array = NDArray[Any]
 
 _SOURCES = sorted(Path(__file__).parent.rglob("*.py"))
 SOURCE_DIGEST = hashlib.sha256(b"".join(file.read_bytes() for file in _SOURCES)).hexdigest()[:16]
 
-_TARGET = (
-    binding.get_process_triple(),
-    numba.config.CPU_NAME or binding.get_host_cpu_name(),
-    codegen.get_host_cpu_features() if numba.config.CPU_FEATURES is None else numba.config.CPU_FEATURES,
-    numba.__version__,
-    binding.llvm_version_info,
-)
-_TARGET_DIGEST = hashlib.sha256(repr(_TARGET).encode()).hexdigest()[:8]
+_TARGET_DIGEST = hashlib.sha256(repr(TARGET).encode()).hexdigest()[:8]
 
 before_compiling = ContextVar[Callable[[], None]]("before_compiling", default=lambda: None)
 

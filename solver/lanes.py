@@ -1,4 +1,4 @@
-"""Bit slicing: one vector holds the same square of 128 boards, so that one instruction serves them all.
+"""Bit slicing: a vector holds the same square of 128 or 256 boards, so one instruction serves them all.
 
 A function marked `unrolled` is run once, while compiling. Its loops leave only their instructions behind.
 """
@@ -11,40 +11,11 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-LANES = 128
-_VECTOR = ir.VectorType(ir.IntType(64), LANES // 64)
+from .processor import VECTOR_BITS
+from .words import WORD, Words, value_of
 
-
-@dataclass(frozen=True)
-class Lanes:
-    """A vector of LANES bits in the code being generated. Each operator emits an instruction."""
-
-    builder: Any
-    vector: Any
-
-    def _with(self, operation: Callable[[Any, Any], Any], other: "Lanes | int") -> "Lanes":
-        return Lanes(self.builder, operation(self.vector, _vector_of(other)))
-
-    def __and__(self, other: "Lanes | int") -> "Lanes":
-        return self._with(self.builder.and_, other)
-
-    def __or__(self, other: "Lanes | int") -> "Lanes":
-        return self._with(self.builder.or_, other)
-
-    __ror__ = __or__
-
-    def __invert__(self) -> "Lanes":
-        return Lanes(self.builder, self.builder.not_(self.vector))
-
-    def __lshift__(self, bits: int) -> "Lanes":
-        return self._with(self.builder.shl, bits)
-
-    def __rshift__(self, bits: int) -> "Lanes":
-        return self._with(self.builder.lshr, bits)
-
-
-def _vector_of(lanes: Lanes | int) -> Any:
-    return lanes.vector if isinstance(lanes, Lanes) else ir.Constant(_VECTOR, [lanes] * _VECTOR.count)
+LANES = VECTOR_BITS
+_VECTOR = ir.VectorType(WORD, LANES // 64)
 
 
 @dataclass(frozen=True)
@@ -55,13 +26,13 @@ class Rows:
     start: Any
 
     def _address(self, row: int) -> Any:
-        return self.builder.gep(self.start, [ir.IntType(64)(row)], source_etype=_VECTOR)
+        return self.builder.gep(self.start, [WORD(row)], source_etype=_VECTOR)
 
-    def __getitem__(self, row: int) -> Lanes:
-        return Lanes(self.builder, self.builder.load(self._address(row), typ=_VECTOR, align=8))
+    def __getitem__(self, row: int) -> Words:
+        return Words(self.builder, self.builder.load(self._address(row), typ=_VECTOR, align=8))
 
-    def __setitem__(self, row: int, lanes: Lanes | int) -> None:
-        self.builder.store(_vector_of(lanes), self._address(row), align=8)
+    def __setitem__(self, row: int, lanes: Words | int) -> None:
+        self.builder.store(value_of(lanes, _VECTOR), self._address(row), align=8)
 
 
 def unrolled(function: Callable[..., None]) -> Callable[[Any], None]:
@@ -78,7 +49,7 @@ def unrolled(function: Callable[..., None]) -> Callable[[Any], None]:
     return called
 
 
-def _exchanged(upper: Lanes, lower: Lanes, width: int) -> tuple[Lanes, Lanes]:
+def _exchanged(upper: Words, lower: Words, width: int) -> tuple[Words, Words]:
     """Return both vectors, with the odd blocks of `upper` swapped for the even blocks of `lower`.
 
     A block has `width` bits.
@@ -89,12 +60,12 @@ def _exchanged(upper: Lanes, lower: Lanes, width: int) -> tuple[Lanes, Lanes]:
         return (upper & even) | moved_up, moved_down | (lower & (even << width))
     # Whole bytes can be shuffled, which takes half the instructions.
     builder, blocks = upper.builder, LANES // width
-    both = [builder.bitcast(each.vector, ir.VectorType(ir.IntType(width), blocks)) for each in (upper, lower)]
+    both = [builder.bitcast(each.value, ir.VectorType(ir.IntType(width), blocks)) for each in (upper, lower)]
 
-    def interleaved(first: int) -> Lanes:
+    def interleaved(first: int) -> Words:
         order = [at + side for at in range(first, blocks, 2) for side in (0, blocks)]
         shuffled = builder.shuffle_vector(*both, ir.Constant(ir.VectorType(ir.IntType(32), blocks), order))
-        return Lanes(builder, builder.bitcast(shuffled, _VECTOR))
+        return Words(builder, builder.bitcast(shuffled, _VECTOR))
 
     return interleaved(0), interleaved(1)
 

@@ -7,8 +7,10 @@ from typing import Any
 
 from ..intrinsics import Bits, count, weighted_sum
 from ..jit import inlined
-from ..rules.bitboard import CORNERS, NOT_A, NOT_H, ONE, RIM, half_up, is_my_turn, moves, neighbours, runs
+from ..rules.axes import Axis, on_every_axis
+from ..rules.bitboard import CORNERS, RIM, half_up, is_my_turn, moves, neighbours
 from ..rules.stability import closed_lines, stable, stable_within
+from ..words import Words
 from .edges import edge_states, ending, summed
 from .state import EVALUATIONS, SearchState, full_value
 from .weights import STAGES, WEIGHTS
@@ -29,10 +31,10 @@ def stage_of(mine: Bits, theirs: Bits, plies: int) -> int:
     return 4 * length + 2 * (empties - plies > _FEW_SPARE_SQUARES) + is_my_turn(plies)
 
 
-@inlined
-def _along(mine: Bits, discs: Bits, empty: Bits, step: Bits) -> tuple[Bits, Bits]:
-    """Return their discs whose run on this axis ends on an empty square, and those I could flip at once."""
-    (open_up, open_down), (held_up, held_down) = runs(empty, discs, step), runs(mine, discs, step)
+@on_every_axis(results=2)
+def _exposed(axis: Axis, mine: Words, theirs: Words, empty: Words) -> tuple[Words, Words]:
+    """Return their discs whose run ends on an empty square, and those that I could flip at once."""
+    (open_up, open_down), (held_up, held_down) = axis.runs(empty, theirs), axis.runs(mine, theirs)
     return open_up | open_down, (open_up & held_down) | (open_down & held_up)
 
 
@@ -48,15 +50,8 @@ def features(work: SearchState, mine: Bits, theirs: Bits, plies: int) -> Any:
     # A disc on these squares can flip along at most one axis, or at most two.
     one_way = (across & upright & (falling | rising)) | (falling & rising & (across | upright))
     two_ways = (across & upright) | (falling & rising) | ((across | upright) & (falling | rising))
-    sideways = theirs & NOT_A & NOT_H
-    open_1, now_1 = _along(mine, sideways, empty, ONE)
-    open_2, now_2 = _along(mine, theirs, empty, Bits(8))
-    open_3, now_3 = _along(mine, sideways, empty, Bits(7))
-    open_4, now_4 = _along(mine, sideways, empty, Bits(9))
-    shut_in, out_of_reach = (
-        inner & ~(open_1 | open_2 | open_3 | open_4),
-        inner & ~(now_1 | now_2 | now_3 | now_4),
-    )
+    in_open_runs, in_reach = _exposed((mine, theirs, empty))
+    shut_in, out_of_reach = inner & ~in_open_runs, inner & ~in_reach
     my_moves, their_moves = count(moves(mine, theirs)), count(moves(theirs, mine))
     return (
         discs - half_up(edge_loss) - count(kept & ~RIM),
@@ -83,7 +78,7 @@ def features(work: SearchState, mine: Bits, theirs: Bits, plies: int) -> Any:
         count(out_of_reach),
         count(shut_in & two_ways),
         count(out_of_reach & one_way),
-        count((now_1 | now_2) & RIM),
+        count(in_reach & RIM),
         my_moves,
         their_moves,
         min(my_moves, 3),

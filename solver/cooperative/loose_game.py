@@ -10,7 +10,9 @@ from typing import NamedTuple
 
 from ..intrinsics import Bits, leading_zeros
 from ..jit import compiled, inlined
-from ..rules.bitboard import ALL, NONE, NOT_A, NOT_H, ONE, RAY, runs
+from ..rules.axes import Axis, on_every_axis
+from ..rules.bitboard import ALL, NONE, ONE, RAY
+from ..words import Words
 
 
 class Scope(NamedTuple):
@@ -20,22 +22,18 @@ class Scope(NamedTuple):
     flips: Bits  # the discs that it may flip
 
 
-@inlined
-def _along(squares: Bits, anchors: Bits, discs: Bits, step: Bits) -> tuple[Bits, Bits]:
-    (played_up, played_down), (held_up, held_down) = runs(squares, discs, step), runs(anchors, discs, step)
-    return (held_up << step) | (held_down >> step), (played_up & held_down) | (played_down & held_up)
+@on_every_axis(results=2)
+def _ends_and_flips(axis: Axis, squares: Words, anchors: Words, discs: Words) -> tuple[Words, Words]:
+    """Return the squares beyond the runs of `discs` from `anchors`, and the runs that end on `squares`."""
+    (played_up, played_down), (held_up, held_down) = axis.runs(squares, discs), axis.runs(anchors, discs)
+    return axis.beyond(held_up, held_down), (played_up & held_down) | (played_down & held_up)
 
 
 @inlined
 def _all_moves(scope: Scope, mover: Bits, other: Bits) -> tuple[Bits, Bits]:
     """Return the squares that the mover can play on, and all that those moves flip."""
-    discs = other & scope.flips
-    sideways = discs & NOT_A & NOT_H
-    ends_1, flips_1 = _along(scope.squares, mover, sideways, ONE)
-    ends_2, flips_2 = _along(scope.squares, mover, discs, Bits(8))
-    ends_3, flips_3 = _along(scope.squares, mover, sideways, Bits(7))
-    ends_4, flips_4 = _along(scope.squares, mover, sideways, Bits(9))
-    return scope.squares & (ends_1 | ends_2 | ends_3 | ends_4), flips_1 | flips_2 | flips_3 | flips_4
+    ends, flipped = _ends_and_flips((scope.squares, mover, other & scope.flips))
+    return scope.squares & ends, flipped
 
 
 @inlined

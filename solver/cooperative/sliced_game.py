@@ -1,4 +1,4 @@
-"""The loose game for up to 128 plans at once, each in a position of its own."""
+"""The loose game for up to LANES plans at once, each in a position of its own."""
 
 from itertools import pairwise
 from typing import Any
@@ -7,7 +7,8 @@ import numba
 
 from ..intrinsics import signed
 from ..jit import Separate, compiled
-from ..lanes import Lanes, Rows, transpose, unrolled
+from ..lanes import Rows, transpose, unrolled
+from ..words import Words
 from .state import SEARCH_STATE, SearchState
 
 # These name the rows of `work.trials`. FLIPPED is the result: all that a plan flips, or nothing if it cannot
@@ -35,10 +36,10 @@ def _all_moves(mover: Rows, other: Rows, may_play: Rows, may_flip: Rows, flipped
         is_end: dict[int, Any] = dict.fromkeys(line, 0)
         is_flipped = is_end.copy()
         for squares in (line, line[::-1]):
-            held: dict[int, Lanes] = {}  # an unbroken run leads on from here to one of the mover's
+            held: dict[int, Words] = {}  # an unbroken run leads on from here to one of the mover's
             for behind, square in pairwise(squares[:0:-1]):
                 held[square] = discs[square] & (mover[behind] | held.get(behind, 0))
-            run: Lanes | int = 0
+            run: Words | int = 0
             for before, square in pairwise(squares[:-1]):
                 run = held[square] & (may_play[before] | run)
                 is_end[before] |= held[square]

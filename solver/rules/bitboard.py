@@ -1,9 +1,13 @@
 """The rules of Othello on 64-bit words. Bit 0 is a1 (top left) and bit 63 is h8."""
 
+from typing import Any
+
 import numpy as np
 
-from ..intrinsics import Bits, count, leading_zeros, lowest
+from ..intrinsics import Bits, count, lowest
 from ..jit import inlined
+from ..words import Words
+from .axes import Axis, on_every_axis
 
 PASS = 64  # written where a square would be
 
@@ -57,50 +61,33 @@ def half_up(halves: int) -> int:
     return (halves + 1) >> 1
 
 
+@on_every_axis(results=1)
+def _flips(axis: Axis, mover: Words, other: Words, rays: Any) -> tuple[Words]:
+    up, down = axis.rays(rays)
+    # The borrow clears the square that ends the run, and sets all before it.
+    borrowed = (~other & up) - 1
+    upwards = (borrowed & up).only_if(mover & up & ~borrowed, "!=", 0)
+    # Nearer squares are higher bits, so this says that the mover's disc comes before any empty square.
+    ends = mover & down
+    downwards = (down & ~axis.downwards_from(ends)).only_if(ends, ">", ~(mover | other) & down)
+    return (upwards | downwards,)
+
+
 @inlined
 def flips(mover: Bits, other: Bits, square: int) -> Bits:
     """Return the discs that `mover` turns over by playing on the empty `square`."""
-    flipped, empty = NONE, ~(mover | other)
-    for direction in range(4):
-        ray = RAY[square, direction]
-        # The borrow clears the square that ends the run, and sets all before it.
-        borrowed = (~other & ray) - ONE
-        flipped |= (borrowed & ray) if mover & ray & ~borrowed else NONE
-    for direction in range(4, 8):
-        ray = RAY[square, direction]
-        ends = mover & ray
-        # Nearer squares are higher bits, so this says that the mover's disc comes before any empty square.
-        is_closed = ends > (empty & ray)
-        flipped |= (ray & ~(ALL >> Bits(leading_zeros(ends)))) if is_closed else NONE
-    return flipped & other
+    return Bits(_flips((mover, other, RAY[square]))[0] & other)
 
 
-@inlined
-def runs(starts: Bits, discs: Bits, step: Bits) -> tuple[Bits, Bits]:
-    """Return the `discs` in unbroken runs that lead away from `starts`, upwards and downwards."""
-    up, down = discs & (starts << step), discs & (starts >> step)
-    up |= discs & (up << step)
-    down |= discs & (down >> step)
-    pairs, two_steps = discs & (discs << step), step + step
-    for _ in range(2):
-        up |= pairs & (up << two_steps)
-        down |= (pairs >> step) & (down >> two_steps)
-    return up, down
-
-
-@inlined
-def _moves_along(mover: Bits, other: Bits, step: Bits) -> Bits:
-    up, down = runs(mover, other, step)
-    return (up << step) | (down >> step)
+@on_every_axis(results=1)
+def _ends_of_runs(axis: Axis, mover: Words, other: Words) -> tuple[Words]:
+    return (axis.beyond(*axis.runs(mover, other)),)
 
 
 @inlined
 def moves(mover: Bits, other: Bits) -> Bits:
     """Return the squares that `mover` may play on."""
-    inner = other & NOT_A & NOT_H
-    ends = _moves_along(mover, inner, ONE) | _moves_along(mover, other, Bits(8))
-    ends |= _moves_along(mover, inner, Bits(7)) | _moves_along(mover, inner, Bits(9))
-    return ends & ~(mover | other)
+    return Bits(_ends_of_runs((mover, other))[0] & ~(mover | other))
 
 
 @inlined
