@@ -63,7 +63,7 @@ def report(name: str, tables: list[pd.DataFrame]) -> None:
         print(
             f"{name}, {title}: {rows.seconds.sum():.3g} s, {(rows.status == 'bounded').sum()} open "
             f"of {len(rows):,}, {(rows.seconds > 1).sum()} over a second, "
-            f"the slowest {rows.seconds.max():.2g} s"
+            f"99% within {rows.seconds.quantile(0.99):.2g} s, the slowest {rows.seconds.max():.2g} s"
         )
     if tables[1:]:
         print(f"{name}: {tables[1].seconds.sum() / tables[0].seconds.sum():.2f} times faster")

@@ -38,7 +38,7 @@ def main() -> None:
         "`moves`": cycles(lambda mover, other: bitboard.moves(mover, other), _WORD, _WORD),
         "`flips`": cycles(lambda mover, other, at: bitboard.flips(mover, other, at), _WORD, _WORD, _WORD),
         "A turn of the loose game": cycles(lambda a, b, c: ends_and_flips((a, b, c)), _WORD, _WORD, _WORD),
-        "A sliced turn, for each plan": cycles(lambda rows: all_moves(rows), numba.types.UniTuple(_ROW, 6))
+        "A sliced turn, for each plan": cycles(lambda rows: all_moves(rows), numba.types.UniTuple(_ROW, 7))
         / LANES,
         "A transposition, for each plan": cycles(lambda rows: transpose(rows), numba.types.UniTuple(_ROW, 2))
         / LANES,

@@ -1,6 +1,7 @@
 """Compare discmax with `pruned` on five seeded sets of 60 positions. A few hard questions decide each sum."""
 
 import argparse
+import itertools
 import math
 import statistics
 from pathlib import Path
@@ -9,7 +10,6 @@ import numpy as np
 import pandas as pd
 
 import discmax
-from benchmarks.harness import cpu_seconds
 from benchmarks.positions import game_positions, middle_questions
 from discmax.pipeline.compute import when_ray
 from discmax.pipeline.options.parsers import parse_n
@@ -18,10 +18,11 @@ from tests.support.scratch import fresh_folder
 
 GROUPS = ("3", "4", "5", "6-12")
 TIME_LIMIT = 10
+SHARES = (0.5, 0.9, 0.99)  # It prints the time within which each of these shares of the questions is proved.
 
 
-def seconds_of_both(positions, n: int) -> tuple[float, float, int, int]:
-    """Return the CPU seconds of `pruned` and of discmax, and how many questions each left open."""
+def seconds_of_both(positions, n: int) -> np.ndarray:
+    """Return a row for each question: the CPU seconds of `pruned` and of discmax, and which left it open."""
     file = fresh_folder() / "positions.obf"
     file.write_text("".join(positions.board + positions.to_move.map({"black": " X;\n", "white": " O;\n"})))
     theirs = baseline("pruned", file, n, TIME_LIMIT)
@@ -31,8 +32,8 @@ def seconds_of_both(positions, n: int) -> tuple[float, float, int, int]:
         found = -1 if value == "-" else int(value)
         if found > row.upper_bound or (state == "proved" and found < row.lower_bound):
             raise SystemExit(f"the answers differ for {row.board} at N={n}")
-    left_open = sum(row[1] == "open" for row in theirs), int((ours.status == "bounded").sum())
-    return cpu_seconds(theirs), ours.seconds.sum(), *left_open
+    their_seconds, left_open = [float(row[-1]) for row in theirs], [row[1] == "open" for row in theirs]
+    return np.column_stack([their_seconds, ours.seconds, left_open, ours.status == "bounded"])
 
 
 def main() -> None:
@@ -44,11 +45,19 @@ def main() -> None:
     everything = pd.concat(map(game_positions, options.games)).drop_duplicates("board")
     sets = [middle_questions(everything, 60, seed, (1,)) for seed in parse_n(options.seeds)]
     print("| N | Median | Lowest | Highest | pruned, s | open | discmax, s | open |")
+    all_questions = {}
     for group in GROUPS:
-        sums = np.array([np.sum([seconds_of_both(each, n) for n in parse_n(group)], axis=0) for each in sets])
+        by_set = np.array(
+            [np.concatenate([seconds_of_both(each, n) for n in parse_n(group)]) for each in sets]
+        )
+        sums, all_questions[group] = by_set.sum(axis=1), np.concatenate(by_set)
         ratios, (theirs, ours, their_open, our_open) = sums[:, 0] / sums[:, 1], sums.sum(axis=0)
         figures = statistics.median(ratios), min(ratios), max(ratios), theirs, their_open, ours, our_open
         print(f"| {group} |", " | ".join(f"{each:.3g}" for each in figures), "|", flush=True)
+    print("\n| N | Share of questions | pruned, s | discmax, s |")
+    for group, share in itertools.product(GROUPS[1:], SHARES):
+        theirs, ours = np.quantile(all_questions[group][:, :2], share, axis=0)
+        print(f"| {group} | {share:.0%} | {theirs:.2g} | {ours:.2g} |")
 
 
 if __name__ == "__main__":

@@ -99,14 +99,28 @@ class _InnerLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
     """The code of a function that Python never calls.
 
     Each entry links in all that it calls, optimises the whole and makes machine code of it. Numba would take
-    those last two steps for every inner function as well, which doubles the wait and serves nothing.
+    those three steps for every inner function as well, which doubles the wait and serves nothing.
     """
+
+    def __init__(self, generator: Any, name: str) -> None:
+        super().__init__(generator, name)
+        self._callees: dict[Any, None] = {}  # the libraries of all that it leads to, as an ordered set
+
+    def add_linking_library(self, library: Any) -> None:
+        library._ensure_finalized()
+        self._callees |= {library: None, **getattr(library, "_callees", {})}
+
+    def _get_module_for_linking(self) -> Any:
+        """Only an entry asks for this, so only now are the callees linked in, and each just once."""
+        module = super()._get_module_for_linking().clone()
+        for library in self._callees:
+            module.link_in(codegen.JITCodeLibrary._get_module_for_linking(library), preserve=True)
+        return module
 
     def _optimize_final_module(self) -> None:
         pass
 
     def _finalize_final_module(self) -> None:
-        self._finalize_dynamic_globals()
         self._codegen, self._finalized = _WithoutMachineCode(self._codegen), True  # type: ignore[has-type]
 
     def get_pointer_to_function(self, name: str) -> int:

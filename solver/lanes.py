@@ -31,6 +31,12 @@ class Rows:
     def __getitem__(self, row: int) -> Words:
         return Words(self.builder, self.builder.load(self._address(row), typ=_VECTOR, align=8))
 
+    def if_first_word_has(self, squares: list[int]) -> Any:
+        """Return a context that yields the two branches of a test whether that word has any square."""
+        word = self.builder.load(self.builder.bitcast(self.start, WORD.as_pointer()), typ=WORD)
+        common = self.builder.and_(word, WORD(sum(1 << square for square in squares)))
+        return self.builder.if_else(self.builder.icmp_unsigned("!=", common, WORD(0)))
+
     def __setitem__(self, row: int, lanes: Words | int) -> None:
         self.builder.store(value_of(lanes, _VECTOR), self._address(row), align=8)
 

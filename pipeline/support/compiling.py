@@ -10,7 +10,7 @@ from .log import inform
 
 @functools.cache
 def _announce_once() -> None:
-    inform("Compiling the search for this kind of question. That takes 5 to 30 s, and is needed only once.")
+    inform("Compiling the search for this kind of question. That takes 3 to 15 s, and is needed only once.")
 
 
 @contextlib.contextmanager

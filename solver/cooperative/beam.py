@@ -7,7 +7,7 @@ from .evaluation import NOISE, evaluate, quick_evaluate
 from .proof import abandon, descend, is_under_way, start_proof
 from .state import MAX_WIDTH, SearchState, value_of
 
-_FIRST_WIDTH = 16
+_FIRST_WIDTH, _FIRST_WIDTH_IF_SHALLOW = 64, 16
 _POSITIONS_PER_SECOND = 500_000  # a low estimate of how many a beam expands
 _MOST_SEARCHED_TURNS = 5
 _PLIES_FOR_A_DISC_COUNT, _PLIES_FOR_QUICK_EVALUATION = 5, 10
@@ -16,8 +16,9 @@ _PLIES_FOR_A_DISC_COUNT, _PLIES_FOR_QUICK_EVALUATION = 5, 10
 @inlined
 def _width(beams_before: int, plies: int, seconds: float) -> int:
     """Return the next beam's width, cut to what `seconds` allow, since half a beam is worth nothing."""
-    affordable = max(min(seconds * _POSITIONS_PER_SECOND / plies, MAX_WIDTH), _FIRST_WIDTH)
-    return min(_FIRST_WIDTH << (2 * min(beams_before, 16)), int(affordable))
+    first = _FIRST_WIDTH_IF_SHALLOW if plies <= _PLIES_FOR_A_DISC_COUNT else _FIRST_WIDTH
+    affordable = max(min(seconds * _POSITIONS_PER_SECOND / plies, MAX_WIDTH), first)
+    return min(first << (2 * min(beams_before, 16)), int(affordable))
 
 
 @inlined

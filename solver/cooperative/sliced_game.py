@@ -1,5 +1,6 @@
 """The loose game for up to LANES plans at once, each in a position of its own."""
 
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
@@ -8,6 +9,7 @@ import numba
 from ..intrinsics import signed
 from ..jit import Separate, compiled
 from ..lanes import Rows, transpose, unrolled
+from ..rules.bitboard import NONE
 from ..words import Words
 from .state import SEARCH_STATE, SearchState
 
@@ -24,10 +26,13 @@ _RISING = [[square ^ 7 for square in diagonal] for diagonal in _FALLING]
 
 
 @unrolled
-def _all_moves(mover: Rows, other: Rows, may_play: Rows, may_flip: Rows, flipped: Rows, ends: Rows) -> None:
+def _all_moves(
+    mover: Rows, other: Rows, may_play: Rows, may_flip: Rows, flipped: Rows, ends: Rows, playable: Rows
+) -> None:
     """Make all the mover's moves at once, as loose_game.py does, and give it what it plays and flips.
 
     Each line's results go to memory at once. Left to keep them all, the compiler would spill far more.
+    `playable` is one plain word: the squares that some plan may play on. A line with none is skipped.
     """
 
     def along(line: list[int]) -> list[tuple[int, Any, Any]]:
@@ -46,17 +51,25 @@ def _all_moves(mover: Rows, other: Rows, may_play: Rows, may_flip: Rows, flipped
                 is_flipped[square] |= run
         return [(square, is_end[square], is_flipped[square]) for square in line]
 
+    def of_each_square(line: list[int]) -> Iterator[tuple[int, Any, Any]]:
+        """Yield the squares twice: into the code that searches the line, and into the code that skips it."""
+        with playable.if_first_word_has(line) as (then, otherwise):
+            with then:
+                yield from along(line)
+            with otherwise:
+                yield from ((square, 0, 0) for square in line)
+
     for column in _COLUMNS:
-        for square, is_end, is_flipped in along(column):
+        for square, is_end, is_flipped in of_each_square(column):
             ends[square], flipped[square] = is_end, is_flipped
     for diagonal in (*_FALLING, *_RISING):
-        for square, is_end, is_flipped in along(diagonal):
+        for square, is_end, is_flipped in of_each_square(diagonal):
             if is_end:  # It is a plain 0 where no move can flip along this line.
                 ends[square] |= is_end
             if is_flipped:
                 flipped[square] |= is_flipped
     for row in _ROWS:
-        for square, is_end, is_flipped in along(row):
+        for square, is_end, is_flipped in of_each_square(row):
             flips = flipped[square] | is_flipped
             mover[square] |= (may_play[square] & (ends[square] | is_end)) | flips
             flipped[square] = flips
@@ -72,9 +85,9 @@ def _clear_if_unplayed(mine: Rows, my_squares: Rows, flipped: Rows) -> None:
 
 
 @compiled
-def _move(sliced: Any, mover: int, other: int, may_play: int, may_flip: int) -> None:
+def _move(sliced: Any, mover: int, other: int, may_play: int, may_flip: int, playable: Any) -> None:
     flipped, ends = sliced[FLIPPED], sliced[_ENDS]
-    _all_moves((sliced[mover], sliced[other], sliced[may_play], sliced[may_flip], flipped, ends))
+    _all_moves((sliced[mover], sliced[other], sliced[may_play], sliced[may_flip], flipped, ends, playable))
 
 
 @compiled
@@ -83,13 +96,18 @@ def _transpose(source: Any, target: Any) -> None:
 
 
 def _play_trials(work: SearchState, turns: int) -> None:
+    their_squares = my_squares = NONE
+    for at in range(work.waiting):
+        their_squares |= work.trials[THEIR_SQUARES, at]
+        my_squares |= work.trials[MY_SQUARES, at]
+    work.playable[0, 0], work.playable[1, 0] = their_squares, my_squares
     for row in range(FLIPPED):
         _transpose(work.trials[row], work.sliced[row])
     # Without the casts, Numba would compile a copy of `_move` for each set of constants.
     mine, theirs = signed(MINE), signed(THEIRS)
     for _ in range(turns):
-        _move(work.sliced, theirs, mine, signed(THEIR_SQUARES), signed(THEIR_FLIPS))
-        _move(work.sliced, mine, theirs, signed(MY_SQUARES), signed(MY_FLIPS))
+        _move(work.sliced, theirs, mine, signed(THEIR_SQUARES), signed(THEIR_FLIPS), work.playable[0])
+        _move(work.sliced, mine, theirs, signed(MY_SQUARES), signed(MY_FLIPS), work.playable[1])
     _clear_if_unplayed((work.sliced[MINE], work.sliced[MY_SQUARES], work.sliced[FLIPPED]))
     _transpose(work.sliced[FLIPPED], work.trials[FLIPPED])
 

@@ -135,6 +135,7 @@ class SearchState(Protocol):
     waiting: int
     trials: Annotated[Array, array_of("u8", 7, LANES)]  # sliced_game.py names the rows
     sliced: Annotated[Array, array_of("u8", 8, LANES)]
+    playable: Annotated[Array, array_of("u8", 2, 1)]  # the squares of all trials together: theirs, then mine
     trial_node: Annotated[Array, array_of("i4", LANES)]
     trial_discs: Annotated[Array, array_of("i4", LANES)]
     trial_limit: Annotated[Array, array_of("i4", LANES)]  # the value left after the losses on the rim

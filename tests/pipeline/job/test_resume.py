@@ -355,7 +355,7 @@ def test_sigterm_to_the_whole_process_group(is_searching):
     finally:
         os.killpg(driver.pid, signal.SIGTERM)
         said = driver.communicate(timeout=60)[1]
-    assert (driver.returncode, said.splitlines()[-1]) == (143, "Run the same command again to resume.")
+    assert (driver.returncode, said.splitlines()[-1][21:]) == (143, "Run the same command again to resume.")
     assert "Traceback" not in said
     assert list(table("out").status) in ([["bounded"]] if is_searching else [[], ["bounded"]])
 

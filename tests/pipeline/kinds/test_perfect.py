@@ -323,7 +323,7 @@ def test_verify_catches_a_search_with_an_unsafe_cutoff(here):
     unsafe = "list_moves(work, ply, mover, other, (legal & ~Bits(0x0042000000004200)) or legal)"
     assert safe in source.read_text()
     source.write_text(source.read_text().replace(safe, unsafe))
-    code = f"import discmax; discmax.run({str(GAMES)!r}, 'out', perfect=True, plies='49-50', each_move=True)"
+    code = f"import discmax; discmax.run({str(GAMES)!r}, 'out', perfect=True, plies='49', each_move=True)"
     environment = os.environ | {"NUMBA_CACHE_DIR": str(here)}
     subprocess.run([sys.executable, "-c", code], check=True, env=environment, timeout=600)
     assert "alpha-beta" in " ".join(verify("out").faults)

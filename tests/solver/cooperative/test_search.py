@@ -187,13 +187,16 @@ def test_the_sliced_game_is_the_loose_game():
     rng, states = np.random.default_rng(1), np.zeros(1, SEARCH_STATE)
     trials = states["trials"][0]
     SLICED_GAME.load()
-    for turns in range(1, 7):
+    states["waiting"] = LANES
+    for turns, has_idle_lines in itertools.product(range(1, 7), (False, True)):
         positions = boards.mixed(turns, LANES, range(8, 56))
         trials[MINE], trials[THEIRS] = parse_boards([board for board, _ in positions])
         empty, (one, other, third) = (
             ~(trials[MINE] | trials[THEIRS]),
             rng.integers(2**64, size=(3, LANES), dtype="u8"),
         )
+        if has_idle_lines:  # No plan may play on some squares, so the lines of those are skipped.
+            empty &= np.bitwise_and.reduce(rng.integers(2**64, size=2, dtype="u8"))
         trials[MY_SQUARES], trials[THEIR_SQUARES] = empty & one, empty & ~one
         trials[MY_FLIPS], trials[THEIR_FLIPS] = other | third, other | ~third
         expected = []
@@ -204,7 +207,7 @@ def test_the_sliced_game_is_the_loose_game():
             expected.append(flipped if played == trials[MY_SQUARES, lane] else 0)
         play_sliced(states, turns)
         assert trials[FLIPPED].tolist() == expected
-        assert len(set(expected)) > LANES // 2
+        assert len(set(expected)) > LANES // (4 if has_idle_lines else 2)
         assert 0 in expected
 
 
@@ -247,7 +250,7 @@ def test_the_fingerprint_of_the_search():
         searcher = CooperativeSearcher()
         questions = [ask(*position, n, passes) for position in positions for n in (2, 4, 5)]
         totals.append(sum(int(finish(question, Goal(), searcher, 1e9)["nodes"][0]) for question in questions))
-    assert totals == [3_143_658, 3_384_509]
+    assert totals == [2_874_893, 3_167_414]
 
 
 @pytest.mark.parametrize(("passes", "waiting"), boards.RULE_SETS)
