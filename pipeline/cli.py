@@ -233,7 +233,7 @@ def status(
     from .tables.folder import Folder
     from .tables.status import read_status
 
-    found = read_status(Folder.with_results(out))
+    found = read_status(Folder.with_results(out), counts_rows=not as_json)
     if as_json:
         print(json.dumps(vars(found.of_the_run)))
     else:

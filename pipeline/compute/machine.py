@@ -22,31 +22,37 @@ def memory_limit() -> int:
     Ray reads only the root cgroup's, and Slurm and systemd set theirs further down.
     """
     limits = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")]
-    for file in _limit_files():
+    for file in _cgroup_files("memory.max", "memory.limit_in_bytes"):
         with contextlib.suppress(OSError, ValueError):  # It may not be there, or say "max".
             limits.append(int(file.read_text()))
     return min(limits)
 
 
-def _limit_files() -> Iterator[Path]:
-    for line in _text_of("proc/self/cgroup").splitlines():
+def _cgroup_files(in_version_2: str, in_version_1: str) -> Iterator[Path]:
+    """Yield that file of our own cgroup, and then of those above it."""
+    for line in _text_of(ROOT / "proc/self/cgroup").splitlines():
         _, controllers, path = line.split(":", 2)
         own = PurePosixPath(path.lstrip("/"))
         for group in (own, *own.parents):
-            if not controllers:  # version 2
-                yield ROOT / "sys/fs/cgroup" / group / "memory.max"
+            if not controllers:
+                yield ROOT / "sys/fs/cgroup" / group / in_version_2
             elif "memory" in controllers.split(","):
-                yield ROOT / "sys/fs/cgroup/memory" / group / "memory.limit_in_bytes"
+                yield ROOT / "sys/fs/cgroup/memory" / group / in_version_1
 
 
 def kills_for_memory() -> int:
-    """Return how many processes the kernel has killed for lack of memory since it started."""
-    found = re.search(r"^oom_kill (\d+)", _text_of("proc/vmstat"), re.MULTILINE)
-    return int(found[1]) if found else 0
+    """Return how many processes the kernel has killed for lack of memory.
+
+    Our cgroup's count comes first, since the machine's includes other users' processes.
+    """
+    for file in (*_cgroup_files("memory.events", "memory.oom_control"), ROOT / "proc/vmstat"):
+        if found := re.search(r"^oom_kill (\d+)", _text_of(file), re.MULTILINE):
+            return int(found[1])
+    return 0
 
 
-def _text_of(path: str) -> str:
+def _text_of(file: Path) -> str:
     try:
-        return (ROOT / path).read_text()
+        return file.read_text()
     except OSError:  # Only Linux has these files.
         return ""

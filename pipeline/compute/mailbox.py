@@ -6,6 +6,8 @@ import json
 import logging
 import secrets
 import socket
+import time
+from collections import deque
 from collections.abc import Iterator
 
 import ray
@@ -15,6 +17,7 @@ from ..support import log
 from .machine import kills_for_memory
 
 _NAMESPACE = b"discmax"
+_SECONDS_THAT_MEMORY_STAYS_SHORT = 30
 _kills_reported: dict[str, int] = {}  # by this process, to each mailbox
 
 
@@ -40,7 +43,7 @@ def reporting_to(address: str) -> Iterator[None]:
     """In a worker, send the driver this machine's count of kills for memory, and the block's warnings."""
     if (kills := kills_for_memory()) != _kills_reported.get(address):
         node = ray.get_runtime_context().get_node_id()
-        _post(address, {"node": node, "kills": kills}, f"{node} {kills}")
+        _post(address, {"node": node, "host": socket.gethostname(), "kills": kills}, f"{node} {kills}")
         _kills_reported[address] = kills
     log.LOGGER.addHandler(handler := _ToTheDriver(address))
     try:
@@ -55,18 +58,30 @@ class Mailbox:
     def __init__(self) -> None:
         self.address = secrets.token_hex(8)
         self._kills: dict[str, set[int]] = {}  # the counts that each node has reported
+        self._unmatched_kills: deque[float] = deque()  # when we heard of each
         self._repeats = log.Repeats()
 
-    @property
-    def kills_for_memory(self) -> int:
-        """How many processes the nodes' kernels are known to have killed since our first task on each."""
-        return sum(max(counts) - min(counts) for counts in self._kills.copy().values())
+    def note_kills(self, node: str, host: str, count: int) -> None:
+        """Take in a node's count of kills for memory. Its letters may come in any order."""
+        counts = self._kills.setdefault(node, {count})
+        new = max(count - max(counts), min(counts) - count, 0)
+        counts.add(count)
+        if new:
+            log.warn(f"The kernel on {host} ran out of memory, and killed {new:,} of its processes.")
+            self._unmatched_kills.extend([time.monotonic()] * new)
+
+    def match_a_kill(self) -> bool:
+        """Say whether a recent kill for memory accounts for a dead worker. Each accounts for only one."""
+        while self._unmatched_kills:
+            if time.monotonic() - self._unmatched_kills.popleft() < _SECONDS_THAT_MEMORY_STAYS_SHORT:
+                return True
+        return False
 
     def read(self) -> None:
         for key in store._internal_kv_list(self.address, namespace=_NAMESPACE):
             letter = json.loads(store._internal_kv_get(key, namespace=_NAMESPACE))
             store._internal_kv_del(key, namespace=_NAMESPACE)
             if "kills" in letter:
-                self._kills[letter["node"]] = self._kills.get(letter["node"], set()) | {letter["kills"]}
+                self.note_kills(letter["node"], letter["host"], letter["kills"])
             elif self._repeats.is_due(letter["warning"]):
                 log.warn(f"A worker on {letter['host']}: {letter['warning']}")

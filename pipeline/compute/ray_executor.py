@@ -44,7 +44,6 @@ class OnRay:
         self._throttle = Throttle()
         self._running: dict[Any, _Running] = {}  # by Ray's reference to the task's result
         self._reach: tuple[Any, Any] | None = None  # the last access to S3, and what goes out with it
-        self._kills_explained = 0
         self._silent_since = self._explained_at = time.monotonic()
         if shared and monitor.free_cpus < 1:
             log.warn(f"The Ray cluster has no free CPU ({monitor.cpus} in all). Waiting for one.")
@@ -93,11 +92,11 @@ class OnRay:
         ]
         losses = Counter((task.stage, result) for task, result in results if isinstance(result, Lost))
         for (stage, cause), tasks in losses.items():
-            log.warn(f"Lost {counted(tasks, 'task')} of the stage `{stage}`: {cause.value}. Trying again.")
+            log.warn(f"Lost {counted(tasks, 'task')} of the stage `{stage}`: {cause.value}.")
         return [(task.tag, result) for task, result in results]
 
     def _with_true_causes(self, outcomes: list[Outcome]) -> list[Outcome]:
-        """Put as many dead workers down to memory as the kernels have killed processes for that.
+        """Put as many dead workers down to memory as the kernels have just killed processes for that.
 
         Ray cannot tell those from a crash. The worker that replaces one reports the kill, so its cause is
         known by the task's next attempt, and no question uses up its attempts.
@@ -105,9 +104,8 @@ class OnRay:
         if Lost.WORKER in outcomes:
             self._monitor.catch_up()
         for at, outcome in enumerate(outcomes):
-            if outcome is Lost.WORKER and self._kills_explained < self._monitor.mailbox.kills_for_memory:
+            if outcome is Lost.WORKER and self._monitor.mailbox.match_a_kill():
                 outcomes[at] = Lost.MEMORY
-                self._kills_explained += 1
         return outcomes
 
     def want(self, cpus: int) -> None:

@@ -55,4 +55,6 @@ class TaskMap:
         if cause is Lost.WORKER:
             self._failures.update(numbers)
         if any(self._failures[number] >= MAX_ATTEMPTS for number in numbers):
-            raise Failed(f"the workers keep dying in the stage `{self._stage}`; check the nodes' memory")
+            raise Failed(
+                f"the workers keep dying in the stage `{self._stage}`; Ray's logs on the nodes may say why"
+            )

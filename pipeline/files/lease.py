@@ -83,9 +83,14 @@ class Lease:
     def _check_the_storage(self) -> None:
         """Refuse storage that ignores either condition, or that takes no write even on the right version."""
         try_it = functools.partial(self._storage.write_if, self._path, self._ours)
-        if try_it(None) or try_it(_NO_SUCH_VERSION) or not self._write(self._ours):
-            self.remove()
-            raise lacks_conditional_writes(self._path)
+        if not (try_it(None) or try_it(_NO_SUCH_VERSION)):
+            if self._write(self._ours):
+                return
+            stamp = self._storage.stamp(self._path)
+            if stamp and not stamp.content.startswith(self._ours):
+                raise InUse  # This run stalled for so long that another took over.
+        self.remove()
+        raise lacks_conditional_writes(self._path)
 
     def check(self) -> None:
         self._renew()

@@ -87,7 +87,7 @@ class Requests:
         **parameters: Any,
     ) -> dict[str, Any]:
         """Return the answer, with any body read. Trouble with one object raises an OSError."""
-        pause = _FIRST_PAUSE
+        pause, failing_since = _FIRST_PAUSE, None
         while True:
             before_each_attempt()
             access, started = self._access(), time.monotonic()
@@ -96,9 +96,9 @@ class Requests:
             except exceptions.ClientError as error:
                 self._has_answered = True
                 # A final answer raises below, and ends the spell of failures. Any other continues it.
-                failing_since, self._failing_since = self._failing_since, None
+                spell, self._failing_since = self._failing_since, None
                 cause = self._transient_cause(error, path, access)
-                self._failing_since = failing_since
+                self._failing_since = spell
             except _TLS_ERRORS as error:
                 is_untrusted = "CERTIFICATE_VERIFY_FAILED" in str(error)
                 cause = "its certificate is not trusted" if is_untrusted else "the secure connection breaks"
@@ -119,7 +119,9 @@ class Requests:
                     log.warn(f"s3://{self._bucket} answers again.")
                 self._has_answered, self._failing_since, self._is_in_an_outage = True, None, False
                 return answer
-            self._wait(path, cause, started, pause)
+            # A long transfer may have gone well until just now.
+            failing_since = failing_since or max(started, time.monotonic() - SILENCE)
+            self._wait(path, cause, failing_since, pause)
             pause = min(2 * pause, _LONGEST_PAUSE)
 
     def send_once(self, operation: str, **parameters: Any) -> None:
@@ -168,21 +170,24 @@ class Requests:
         if status == 404:
             raise FileNotFoundError(errno.ENOENT, "No such object", path)
         if status == 403:
-            cause = "it is archived; restore it first" if code == "InvalidObjectState" else "access is denied"
+            other = (
+                f"access is denied: {answer}" if is_a_name and code != "AccessDenied" else "access is denied"
+            )
+            cause = "it is archived; restore it first" if code == "InvalidObjectState" else other
             raise PermissionError(errno.EACCES, cause, path)
         if 300 <= status < 400:
             answer += ", and names no region; set AWS_REGION to the bucket's"
         raise Rejected(f"cannot use {path}: {answer}", status)
 
-    def _wait(self, path: str, cause: str, started: float, pause: float) -> None:
+    def _wait(self, path: str, cause: str, failing_since: float, pause: float) -> None:
         """Pause before the next attempt, or raise Unreachable if requests have failed for too long.
 
-        All requests share that limit, so that a run which gives up does not wait again to tidy up.
+        The limit holds for this request, even if others succeed. It also holds for all requests together, so
+        that a run which gives up does not wait again to tidy up.
         """
         now, patience = time.monotonic(), PATIENCE if self._has_answered else _PATIENCE_AT_FIRST
-        # A long transfer may have gone well until just now.
-        self._failing_since = since = self._failing_since or max(started, now - SILENCE)
-        if now - since > (_PATIENCE_AFTER_A_SIGNAL if was_signalled() else patience):
+        self._failing_since = since = self._failing_since or max(failing_since, now - SILENCE)
+        if now - min(since, failing_since) > (_PATIENCE_AFTER_A_SIGNAL if was_signalled() else patience):
             advice = "" if self._has_answered else "; check the network and the AWS variables"
             raise Unreachable(f"cannot use {path}: {cause}{advice}")
         if self._has_answered and now - since > _BEFORE_IT_IS_AN_OUTAGE:

@@ -244,7 +244,9 @@ class Scheduler:
 
     def _give_up(self, work: RowRange | SplitSearch) -> None:
         if self._losses_in_a_row > _MOST_LOSSES_IN_A_ROW and len(self.given_up) >= _MOST_GIVEN_UP:
-            raise Failed("the workers keep dying, whatever they are given; check the nodes' memory")
+            raise Failed(
+                "the workers keep dying, whatever they are given; Ray's logs on the nodes may say why"
+            )
         self.given_up.append(work)
         history = work.history if isinstance(work, RowRange) else self._forget(work)
         self._count_as_done(1, history)

@@ -138,11 +138,12 @@ class Status:
         return lines
 
 
-def read_status(folder: Folder) -> Status:
+def read_status(folder: Folder, counts_rows: bool = True) -> Status:
+    """Without `counts_rows`, no part of `positions` is read, and only `of_the_run` is of use."""
     running, last, tables = folder.lock.is_locked(), read_last_run(folder), folder.tables()
     run = last.row if last and last.has_row else None
     notes = last.notes if last else RunNotes()
-    parts = [part for part in tables["positions"].parts if part.is_readable]
+    parts = [part for part in tables["positions"].parts if counts_rows and part.is_readable]
     errors = Counter(errors=sum(part.rows for part in tables["errors"].parts))
     rows = sum(at_once(_count_rows, parts, folder.place), errors)
     if run and run["outcome"]:  # Such a run asks for no loss.
@@ -154,6 +155,8 @@ def read_status(folder: Folder) -> Status:
         return Status("running", beat, run, notes, rows, [])
     of_tables, of_store = discrepancies(folder, tables)
     finished = last and last.finished and not of_tables
+    if not finished and folder.lock.is_locked():  # A run began while we were reading.
+        return Status("running", beat, run, notes, rows, [])
     return Status(
         "finished" if finished else "interrupted",
         beat,

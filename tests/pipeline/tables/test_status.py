@@ -7,6 +7,7 @@ import threading
 import pytest
 
 import discmax
+from discmax.pipeline.files import StoragePath
 from tests.support.running import ROOT, cli, table, write_boards
 
 pytestmark = pytest.mark.usefixtures("here")
@@ -58,3 +59,10 @@ def test_it_counts_the_missing_losses(monkeypatch):
     assert f"No loss yet in {missing} exact rows" in cli("status", "out").stdout
     review("44")
     assert "No loss yet" not in cli("status", "out").stdout
+
+
+def test_a_run_that_begins_while_the_status_is_read_is_not_interrupted(monkeypatch):
+    status_after("SIGKILL")
+    is_locked = iter([False, True])
+    monkeypatch.setattr(StoragePath, "is_locked", lambda _: next(is_locked))
+    assert discmax.status("out").state == "running"

@@ -129,5 +129,5 @@ def test_the_log_has_an_outage_and_a_lost_node_with_their_times_and_causes(bucke
         r"WARNING A worker on \S+: Waiting for s3://boards, .*: the service answers 500 InternalError", log
     )
     assert re.search(r"WARNING The node \S+ \(\w{8}\) is lost. Ray says: \w", log)
-    assert "WARNING Lost 1 task of the stage `search`: a worker died, or its node did. Trying again." in log
+    assert "WARNING Lost 1 task of the stage `search`: a worker died, or its node did.\n" in log
     assert not re.search(f"{KEY}|{SECRET}|no free CPU|may be", log)

@@ -88,3 +88,21 @@ def test_deleting_the_lease_is_never_repeated(bucket, clock):
     with (folder / "lock").lock(folder) as held, bucket.behaving(fault=lambda _: "drop after") as requests:
         held.remove()
     assert [each.method for each in requests] == ["DELETE"]
+
+
+def test_a_run_that_stalls_while_it_tests_the_store_leaves_the_next_runs_lease(bucket):
+    place, writes = StoragePath("s3://boards/stalled-lock"), []
+
+    def take_over_after_the_first_write(request):
+        if request.method == "PUT":
+            writes.append(request)
+            if len(writes) == 2:
+                bucket.put("stalled-lock", b"held by another")
+
+    with (
+        bucket.behaving(fault=take_over_after_the_first_write),
+        pytest.raises(InUse),
+        place.lock(place.parent),
+    ):
+        pass
+    assert place.read() == b"held by another"

@@ -82,3 +82,29 @@ def test_a_new_worker_is_as_patient_as_its_driver(bucket, clock):
 def test_a_cut_secure_connection_or_a_late_role_is_waited_for(bucket, clock, error):
     with mock.patch.object(s3_requests.Requests, "_attempt", side_effect=[error, {"Body": b"at last"}]):
         assert StoragePath("s3://boards/any").read() == b"at last"
+
+
+def test_a_request_that_always_fails_is_given_up_though_others_succeed(bucket, clock):
+    (other := StoragePath("s3://boards/healthy")).write(b"")
+    started, sleep = clock.now, clock.sleep
+
+    def sleep_while_another_request_succeeds(seconds):
+        sleep(seconds)
+        assert clock.now - started < 2 * s3_requests.PATIENCE
+        other.read()
+
+    with (
+        bucket.behaving(refusal=lambda request: (500, "InternalError") if "sick" in request.path else None),
+        mock.patch.object(s3_requests.time, "sleep", sleep_while_another_request_succeeds),
+        pytest.raises(Unreachable, match="500 InternalError"),
+    ):
+        StoragePath("s3://boards/sick").read()
+    assert clock.now - started >= s3_requests.PATIENCE
+
+
+def test_a_denial_has_the_services_code(bucket):
+    with (
+        bucket.behaving(refusal=lambda _: (403, "QuotaExceeded")),
+        pytest.raises(PermissionError, match="403 QuotaExceeded"),
+    ):
+        StoragePath("s3://boards/full").write(b"")
