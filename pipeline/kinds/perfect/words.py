@@ -10,8 +10,9 @@ from . import margin_of, outcome_within
 MOVE_VALUES = "the final margin that each first move leads to"
 VALUE_NAME = "final margin"
 GRAPH_CAPTION = (
-    "Black's final margin with perfect play, before each move. A triangle is a mistake. "
-    "The band shows who is winning: black, white, or grey for a draw."
+    "Black's final margin with perfect play, before each move. "
+    "The band shows who is winning: black, white, or grey for a draw. "
+    "A triangle is a mistake; it is on the band if the margin is not proved."
 )
 _VERBS = {"win": "wins", "draw": "draws", "loss": "loses"}
 

@@ -196,6 +196,8 @@ def _first_stretch(rows: pd.DataFrame) -> tuple[int, str, str]:
 
 def _move_values(rows: pd.DataFrame, moves: pd.DataFrame) -> list[str]:
     """Return a text for each row, with two letters for each first move: the move, and its discs."""
+    if moves.empty:
+        return [""] * len(rows)
     question, letters = ["board", "to_move", "n"], np.array(list(_LETTERS), object)
     pairs = (
         moves.move.map(_LETTER_OF_MOVE).to_numpy(object)

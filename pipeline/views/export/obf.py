@@ -24,7 +24,9 @@ from ..result import with_none_for_null
 
 _POSITION = ["board", "to_move"]
 _OF_MOVES = [*_POSITION, "player", "move", "margin"]
-_POSITIONS = pa.schema({"number": pa.int64(), **dict.fromkeys([*_POSITION, "heading"], pa.string())})
+_POSITIONS = pa.schema(
+    {"number": pa.int64(), "is_exact": pa.bool_(), **dict.fromkeys([*_POSITION, "heading"], pa.string())}
+)
 _VALUES = pa.schema({**dict.fromkeys([*_POSITION, "move"], pa.string()), "margin": pa.int64()})
 _LINES = ScratchFiles("lines", pa.schema({"number": pa.uint64(), "text": pa.string()}), "number")
 
@@ -47,7 +49,9 @@ def _positions(records: Records, choice: RowChoice) -> pd.DataFrame:
     firsts = firsts[["record", "label", "game"]].join(games[["black", "white", "event", "year"]], "game")
     titles = (row["label"] or credit(row) or f"Game {row['record']}" for row in with_none_for_null(firsts))
     headings = pd.Series([f"% {printable(title)}\n" for title in titles], firsts.index, "str")
-    return rows[_POSITION].assign(heading=headings.reindex(rows.index, fill_value=""))
+    return rows[_POSITION].assign(
+        is_exact=rows.status == "exact", heading=headings.reindex(rows.index, fill_value="")
+    )
 
 
 def _texts(positions: pd.DataFrame, values: "pd.Series[str] | str") -> list[str]:
@@ -72,7 +76,9 @@ def _with_values(folder: Folder, batches: Iterable[pd.DataFrame], scratch: Stora
     files = []
     for file, (own_positions, own_values) in zip(count(), in_groups(positions, values)):
         joined = own_positions.merge(_best_first(own_values), "left", _POSITION)
-        lines = {"number": joined.number, "text": _texts(joined, joined["values"].fillna(""))}
+        # Readers take the first move for the best, which is certain only if the score is proved.
+        listed = joined["values"].where(joined.is_exact).fillna("")
+        lines = {"number": joined.number, "text": _texts(joined, listed)}
         _LINES.write(scratch, file, pa.table(lines, _LINES.schema))
         files.append(file)
     for start in range(0, positions.rows, GROUP_ROWS):

@@ -152,14 +152,15 @@ def _verdicts_in_words(games: pd.DataFrame, rows: pd.DataFrame, found: Verdicts)
     for game, last in positions_at(games.moves.to_numpy()).items():
         if last.outcome != _UNKNOWN and winners[game] not in ("", last.winner):
             result = "a draw" if winners[game] == "draw" else f"a win for {winners[game].title()}"
-            words[game] += f". The recorded result, {result}, is not that of the board"
+            truth = "that of the board" if games.finished.iloc[game] else "what perfect play would give"
+            words[game] += f". The recorded result, {result}, is not {truth}"
     return words
 
 
 def _already_decided(winner: str, ply: int, moves: int) -> str:
     subject, state = ("The game", "drawn") if winner == "draw" else (winner.title(), "winning")
-    if ply == moves:
-        return f"{subject} was {state} at the end; the last move was not analysed"
     if not ply:
         return f"{subject} was {state} from the start"
+    if ply == moves:
+        return f"{subject} was {state} at the end; the last move was not analysed"
     return f"{subject} was already {state} at move {ply + 1}; earlier moves were not analysed"

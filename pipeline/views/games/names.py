@@ -1,11 +1,8 @@
 """Players' names: how they are shown, and how `--name` finds them."""
 
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
-
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from ...support.terminal import path_text, printable
 
@@ -46,13 +43,16 @@ def words_of(name: str) -> list[str]:
     return unicodedata.normalize("NFKD", name).lower().translate(_WITHOUT_ACCENTS).replace(",", " ").split()
 
 
-def are_named(names: pa.ChunkedArray, wanted: str) -> pa.ChunkedArray:
-    """Say which names have every word of `wanted` in them."""
-    words = words_of(path_text(wanted))
+def best_fitting(names: Iterable[str], wanted: str) -> set[str]:
+    """Return the names that `wanted` means.
 
-    def fits(name: str) -> bool:
-        plain = " ".join(words_of(name))
-        return all(word in plain for word in words)
-
-    fitting = list(filter(fits, names.drop_null().unique().to_pylist()))
-    return pc.is_in(names, pa.array(fitting, names.type))
+    Those are the names with just its words. If there is none, they are those with further words too, and
+    failing that, those that have its words as parts of theirs.
+    """
+    words, fitting = set(words_of(path_text(wanted))), {}
+    for name in names:
+        own = set(words_of(name))
+        if all(any(word in each for each in own) for word in words):
+            fitting[name] = (words == own, words <= own)
+    best = max(fitting.values(), default=None)
+    return {name for name, fit in fitting.items() if fit == best}

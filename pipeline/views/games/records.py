@@ -15,7 +15,7 @@ from ...tables.folder import Folder
 from ...tables.game_facts import RECORD, game_of_each_row
 from ...tables.row_choice import RowChoice
 from ...tables.schema import SCHEMAS, as_frame
-from .names import are_named
+from .names import best_fitting
 
 
 class Records(NamedTuple):
@@ -44,9 +44,10 @@ def read_records(
     wanted = (choice or RowChoice()).values_in(folder)
     of_records = {column: values for column, values in wanted.items() if column in RECORD}
     games, rows = (_batches(folder, table, of_records, with_kept) for table in ("games", "positions"))
+    players = None if name is None else best_fitting(_names_in(folder), name)
     no_games, no_rows, found_any = next(games), next(rows), False
     for own_games, own_rows in _side_by_side(games, _whole_records(rows), no_games, no_rows):
-        named = {side: _has_the_name(own_games[side], name) for side in SIDES}
+        named = {side: _are_among(own_games[side], players) for side in SIDES}
         own_games = with_columns(own_games, **{f"{side}_is_named": named[side] for side in SIDES})
         own_games = own_games.filter(named["black"] | named["white"])
         own_rows = with_columns(own_rows, game=game_of_each_row(own_games, own_rows))
@@ -76,8 +77,16 @@ def named_players(games: pa.Table) -> set[str]:
     return {name for side in SIDES for name in games[side].filter(games[f"{side}_is_named"]).to_pylist()}
 
 
-def _has_the_name(names: pa.ChunkedArray, name: str | None) -> np.ndarray:
-    return np.ones(len(names), bool) if name is None else np.asarray(are_named(names, name), bool)
+def _names_in(folder: Folder) -> Iterator[str]:
+    for games in folder.batches("games", list(SIDES)):
+        for side in SIDES:
+            yield from games[side].drop_null().unique().to_pylist()
+
+
+def _are_among(names: pa.ChunkedArray, players: set[str] | None) -> np.ndarray:
+    if players is None:
+        return np.ones(len(names), bool)
+    return np.asarray(pc.is_in(names, pa.array(players, names.type)), bool)
 
 
 def _batches(

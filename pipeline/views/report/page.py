@@ -36,7 +36,7 @@ def report(out: PathLike, player: str | None = None) -> str:
         inputs=shlex.join(short_names(shlex.split(status.run["inputs"])).values()) if status.run else "",
         asked=kind.words.asked_by_run(status.run["n"]) if status.run else None,
         totals={
-            name: rows for name, rows in figures.statuses_by_n().sum().items() if rows or name != "outcome"
+            name: rows for name, rows in figures.statuses_by_n().sum().items() if rows or name == "exact"
         },
         search_seconds=figures.search_seconds,
         slowest=[] if figures.pupils else material.examples(figures.slowest),

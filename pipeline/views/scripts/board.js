@@ -9,6 +9,7 @@ import { discs, moveName, moveNamed, SIDE_NAMES } from "./rules.js";
  * @property {number[]} [playable]
  * @property {Map<number, string>} [values]
  * @property {number | null} [best]
+ * @property {number | null} [winning] It wins, but is not known to be best.
  * @property {number | null} [played]
  * @property {number | null} [hint]
  */
@@ -63,10 +64,11 @@ export class Board {
    * @param {string} turn These words stand beside the counts of discs.
    */
   show({ board, side, move }, marks, turn = `${SIDE_NAMES[side]} to move`) {
+    const { best, winning, played, hint } = marks;
+    const squareOfMark = { last: move, best, winning, played, hint };
     for (const [at, square] of this.squares.entries()) {
       const value = marks.values?.get(at) ?? "";
       const isPlayable = marks.playable?.includes(at) ?? false;
-      const squareOfMark = { last: move, best: marks.best, played: marks.played, hint: marks.hint };
       const marksHere = Object.entries(squareOfMark)
         .filter(([, where]) => where === at)
         .map(([mark]) => mark);

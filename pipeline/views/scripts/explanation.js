@@ -18,6 +18,9 @@ import { discs, isOver, moveName, mustPass, other, PASS, SIDE_NAMES } from "./ru
 /** @import { Place } from "./place.js" */
 /** @import { Position, Side } from "./rules.js" */
 
+/** @type {Record<string, string>} By the status of the line's row. */
+const LINES_IN_WORDS = { exact: "the best line", outcome: "one way to win" };
+
 /** @type {(record: number, side: Side) => string} */
 function playerInWords(record, side) {
   const name = texts[playerOf(record, side)];
@@ -60,8 +63,10 @@ export function nameOfTheBestLine(row) {
 function inALine({ stop, line, lineName, step, isGame }) {
   const side = SIDE_NAMES[step % 2 ? stop.position.side : other(stop.position.side)];
   const [move, number] = [line[step - 1], numbersAlong(stop, line)[step - 1]];
-  const which =
-    lineName === "best" ? "the best line" : `the best line after ${stop.number}.${moveName(line[0])}`;
+  // The line after the move played goes on with the next row's.
+  const row = Number(stop.row) + (lineName === "best" ? 0 : 1);
+  const sort = LINES_IN_WORDS[STATUSES[rowStatus(row)]] ?? "the best line found";
+  const which = lineName === "best" ? sort : `${sort} after ${stop.number}.${moveName(line[0])}`;
   return [
     move === PASS ? `${side} has no move, and passes.` : `Move ${number}: ${side} plays ${moveName(move)}.`,
     isGame

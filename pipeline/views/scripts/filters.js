@@ -23,11 +23,11 @@ const PLAIN_TEXTS = texts.map(plain);
 
 const fields = () => [...byId("filters").querySelectorAll("input, select")].map(({ id }) => inputById(id));
 
+/** @type {(text: string) => string[]} */
+const wordsOf = (text) => text.split(/[\s,]+/).filter(Boolean);
+
 /** @type {(id: string) => string[]} */
-const wordsIn = (id) =>
-  plain(inputById(id).value)
-    .split(/[\s,]+/)
-    .filter(Boolean);
+const wordsIn = (id) => wordsOf(plain(inputById(id).value));
 
 /**
  * Say for each text whether it has all the words. Each is searched once, however many records have it.
@@ -35,9 +35,20 @@ const wordsIn = (id) =>
  */
 const textsWith = (words) => PLAIN_TEXTS.map((text) => words.every((word) => text.includes(word)));
 
-/** @type {(words: string[], ...columns: number[][]) => Filter} */
-function inOneOf(words, ...columns) {
+/**
+ * Say for each text whether the field "Player" means it. A player's whole name means nobody else.
+ * @type {() => boolean[]}
+ */
+function namesWanted() {
+  const words = wordsIn("player").sort();
   const fits = textsWith(words);
+  if (!words.length) return fits;
+  const isWhole = PLAIN_TEXTS.map((text, at) => fits[at] && `${wordsOf(text).sort()}` === `${words}`);
+  return [records.black, records.white].some((names) => names.some((at) => isWhole[at])) ? isWhole : fits;
+}
+
+/** @type {(fits: boolean[], ...columns: number[][]) => Filter} */
+function inOneOf(fits, ...columns) {
   return (record) => columns.some((column) => fits[column[record]]);
 }
 
@@ -45,9 +56,10 @@ function inOneOf(words, ...columns) {
 function recordFilters() {
   const { source, label, black, white, event, date, result, verdict, kept } = records;
   const everything = [source, label, black, white, event, date, result, verdict, ...kept];
-  const filters = wordsIn("search").map((word) => inOneOf([word], ...everything));
-  for (const [id, columns] of Object.entries({ player: [black, white], event: [event], source: [source] })) {
-    if (wordsIn(id).length) filters.push(inOneOf(wordsIn(id), ...columns));
+  const filters = wordsIn("search").map((word) => inOneOf(textsWith([word]), ...everything));
+  if (wordsIn("player").length) filters.push(inOneOf(namesWanted(), black, white));
+  for (const [id, column] of Object.entries({ event, source })) {
+    if (wordsIn(id).length) filters.push(inOneOf(textsWith(wordsIn(id)), column));
   }
   return filters;
 }
@@ -69,7 +81,7 @@ export function rowFilters() {
   /** @type {Filter[]} */
   const filters = recordFilters().map((fits) => (row) => fits(rows.of[row]));
   if (inputById("own-moves").checked) {
-    const fits = textsWith(wordsIn("player"));
+    const fits = namesWanted();
     filters.push((row) => fits[playerOf(rows.of[row], sideToMove(row))]);
   }
   const status = inputById("status")?.value;

@@ -74,7 +74,7 @@ function marks({ number, row }, x, y) {
       shape("rect", { class: `band ${winner}`, x: x(number - 0.5), y: BAND_TOP, width, height: BAND_HEIGHT }),
     );
   }
-  const [across, down] = [x(number), hasValue ? y(plotted(row)) : BAND_TOP - 4];
+  const [across, down] = [x(number), hasValue ? y(plotted(row)) : BAND_TOP + 6];
   if (judgement?.mark)
     parts.push(shape("path", { class: judgement.sort, d: `M${across} ${down - 7}l6 11h-12z` }));
   else if (hasValue) parts.push(shape("circle", { class: seriesOf(row), cx: across, cy: down, r: 2.5 }));

@@ -162,5 +162,11 @@ export function moveValues(row) {
     const [move, discsAfter] = [pairs[at], pairs[at + 1]];
     values.set(move, MARKS[discsAfter - 65] ?? printed(display.valueOfDiscs[discsAfter]));
   }
+  const next = row + 1;
+  const isFollowed = rows.of[next] === rows.of[row] && rows.ply[next] === rows.ply[row] + 1;
+  if (judgement && isFollowed && !Number.isNaN(rowValue(next))) {
+    const sign = countedPlayer(next) === countedPlayer(row) ? 1 : -1;
+    values.set(movePlayed(row), printed(sign * rowValue(next)));
+  }
   return values;
 }

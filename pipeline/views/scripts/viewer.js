@@ -12,7 +12,7 @@ import {
 import { numbersAlong } from "./game.js";
 import { drawGraph } from "./graph.js";
 import { MoveStrip } from "./move_strip.js";
-import { display, judgementOf, moveValues, records, texts } from "./results.js";
+import { display, judgementOf, moveValues, records, rowStatus, STATUSES, texts } from "./results.js";
 import { alongLine, moveName, other, PASS, SIDE_NAMES } from "./rules.js";
 
 /** @import { Stop } from "./game.js" */
@@ -93,9 +93,11 @@ export class Viewer {
     const values = stop.row === undefined ? new Map() : moveValues(stop.row);
     const onSquares = new Map([...values].filter(([move]) => move !== PASS));
     const [best, played] = [lines.best[0], stop.played];
+    const isOnlyWinning = stop.row !== undefined && STATUSES[rowStatus(stop.row)] === "outcome";
+    const frames = isOnlyWinning ? { winning: best, played } : { best, played };
     const marks = step
       ? { playable: [line[step]] }
-      : { values: onSquares, best, played, playable: [best, played].filter((move) => move !== null) };
+      : { values: onSquares, ...frames, playable: [best, played].filter((move) => move !== null) };
     this.board.show(position, marks, turnInWords(position));
     byId("values").textContent =
       step || stop.row === undefined ? "" : aboutTheValues(stop.row, [...onSquares.values()]);
@@ -114,7 +116,7 @@ export class Viewer {
       let label = "";
       if (line.length && stop.row !== undefined) {
         label = name === "best" ? nameOfTheBestLine(stop.row) : "Played";
-        if (display.isReview) label += ` ${values.get(line[0]) ?? ""}`;
+        if (display.isReview && label !== "Winning") label += ` ${values.get(line[0]) ?? ""}`;
       }
       byId(`${name}-label`).textContent = label;
       this.lines[at].show(itemsOfLine(stop, line), name === lineName ? step : null);

@@ -66,7 +66,11 @@ def test_values_are_the_movers_and_never_bounds(player, monkeypatch):
             for move, value in re.findall(r" (..):([-+]\d+);", line)
         }
         own = moves[(moves.board == row.board) & (moves.to_move == row.to_move)]
-        assert values == dict(zip(own.move, turn * own.margin, strict=True))
+        if row.status == "exact":
+            assert values == dict(zip(own.move, turn * own.margin, strict=True))
+            assert next(iter(values.values())) == turn * row.margin
+        else:
+            assert values == {}
         assert list(values.values()) == sorted(values.values(), reverse=True)
     discmax.run("suite.obf", "back", 1)
     assert list(table("back").board) == list(rows.board)
@@ -135,3 +139,11 @@ def test_a_format_without_whole_games_gives_only_positions():
     shutil.copytree(ROOT / "tests" / "format_2", ".", dirs_exist_ok=True)
     assert table("out").board[0] in exported("a.obf")
     assert "discmax resume" in cli("export", "out", "-o", "a.pgn").stderr
+
+
+def test_obf_never_puts_a_drawing_move_first_where_another_wins():
+    board = "-----O--X-OXOO--XXOOXO--XOOXXOXXXOXXOOXXXOXXXOXXXOOXOXOX-O-O-X-O"
+    Path("in.obf").write_text(f"{board} X")
+    discmax.run("in.obf", "out", perfect=True, outcome=True, each_move=True)
+    assert list(table("out", "moves").margin.dropna()) == [0]
+    assert exported("suite.obf").splitlines()[-1] == f"{board} X;"

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 from types import SimpleNamespace
 
+import pandas as pd
 import pytest
 
 import discmax
@@ -275,3 +276,38 @@ def test_the_main_points_in_webkit(review):
             try { history.pushState(null, "", "#a"); } catch { return true; }""")
         tab.find("#end").click()
         assert (refused, tab.text("#explanation b")) == (True, "The game is finished.")
+
+
+def test_a_move_that_only_wins_is_not_called_the_best(browser, review):
+    rows = review.rows.assign(then=review.rows.margin.shift(-1), next_side=review.rows.to_move.shift(-1))
+    winning = rows[(rows.status == "outcome") & rows.best_move.notna() & (rows.outcome == "win")].iloc[0]
+    before_a_score = rows[(rows.status == "outcome") & (rows.then.fillna(0) != 0) & rows.played.notna()].iloc[
+        0
+    ]
+    with opened(browser, review.page) as page:
+        page.goto(f"{review.page.as_uri()}#record={winning.record}&move={winning.ply + 1}")
+        assert (marked(page, "winning move"), marked(page, "best move")) == ([winning.best_move], [])
+        page.locator("#best-line button").first.click()
+        assert "This is one way to win" in text(page, "#explanation")
+        row = before_a_score
+        page.goto(f"{review.page.as_uri()}#record={row.record}&move={row.ply + 1}")
+        margin = row.then if row.next_side == row.to_move else -row.then
+        assert values_on(page)[row.played] == f"{margin:+d}"
+
+
+def test_a_game_with_no_row_has_a_page_of_its_own(browser, review):
+    Path("page.html").write_text(browse(review.page.parent / "out", RowChoice(record=9)), "utf-8")
+    with opened(browser, "page.html") as page:
+        assert "Not analysed" in page.locator("body").inner_text()
+
+
+def test_a_players_whole_name_finds_no_other_player(browser):
+    games = pd.read_csv(reviews.write_games(Path("games.csv")))[:2]
+    games.assign(black=["Ann Lee", "Joann Leeson"], white="Bo").to_csv("games.csv")
+    discmax.run("games.csv", "out", perfect=True, empties="0-2")
+    Path("page.html").write_text(browse("out", RowChoice()), "utf-8")
+    with opened(browser, "page.html") as page:
+        page.get_by_label("Player").fill("lee ann")
+        assert column(page, "Black") == ["Ann Lee"]
+        page.get_by_label("Player").fill("lee an")
+        assert column(page, "Black") == ["Ann Lee", "Joann Leeson"]

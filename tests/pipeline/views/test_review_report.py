@@ -126,3 +126,19 @@ def test_on_paper_every_page_of_a_table_has_its_headings(browser):
     assert len(with_players) > 2
     assert all("mean loss" in page for page in with_players)
     assert min(len(page.split()) for page in pages) > 10
+
+
+@pytest.mark.parametrize(
+    ("wanted", "pupils"),
+    [
+        ("lee ANN", "Ann Lee"),
+        ("Lee", "Ann Lee, Ann Lee Smith"),
+        ("Leeson", "Joann Leeson"),
+        ("smi", "Ann Lee Smith"),
+    ],
+)
+def test_a_name_means_the_players_that_it_fits_best(wanted, pupils):
+    games = pd.read_csv(reviews.write_games(Path("games.csv")))[:3]
+    games.assign(black=["Ann Lee", "Joann Leeson", "Ann Lee Smith"], white="Bo").to_csv("games.csv")
+    discmax.run("games.csv", "out", perfect=True, empties="0-4")
+    assert f"<b>The games of {pupils}</b>" in report("out", wanted)
