@@ -108,7 +108,10 @@ class _InnerLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
 
     def add_linking_library(self, library: Any) -> None:
         library._ensure_finalized()
-        self._callees |= {library: None, **getattr(library, "_callees", {})}
+        # The linker takes only what is called so far, so each library must come after all its callers.
+        for callee in (library, *getattr(library, "_callees", ())):
+            self._callees.pop(callee, None)
+            self._callees[callee] = None
 
     def _get_module_for_linking(self) -> Any:
         """Only an entry asks for this, so only now are the callees linked in, and each just once."""

@@ -123,3 +123,32 @@ print(advance._cache._cache_file._index_name)
         "numba.__version__ += '1'",
     ]
     assert len({python(code.format(change), ROOT)[0] for change in changes}) == len(changes)
+
+
+CALLED_FIRST_FROM_DEAD_CODE = """
+from discmax.solver.jit import compiled, entry
+
+@compiled
+def leaf(x):
+    return x + 1
+
+@compiled
+def never(x):
+    return leaf(x) if x - x else 0
+
+@compiled
+def always(x):
+    return leaf(x)
+
+@compiled
+def both(x):
+    return never(x) + always(x)
+
+print(entry(lambda x: both(x))(41))
+"""
+
+
+def test_a_function_is_linked_in_though_its_first_call_is_dead_code():
+    """It runs in a process of its own, since a function that is missing would crash it."""
+    done = subprocess.run([sys.executable, "-c", CALLED_FIRST_FROM_DEAD_CODE], capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (0, "42\n")
