@@ -9,7 +9,7 @@ from ..intrinsics import Bits, count, weighted_sum
 from ..jit import inlined
 from ..rules.axes import Axis, on_every_axis
 from ..rules.bitboard import CORNERS, RIM, half_up, is_my_turn, moves, neighbours
-from ..rules.stability import closed_lines, stable, stable_within
+from ..rules.stability import closed_lines, stable_within
 from ..words import Words
 from .edges import edge_states, ending, summed
 from .state import EVALUATIONS, SearchState, full_value
@@ -103,12 +103,12 @@ def evaluate(work: SearchState, mine: Bits, theirs: Bits, plies: int) -> int:
 def quick_evaluate(work: SearchState, mine: Bits, theirs: Bits, plies: int) -> int:
     """Return a rougher evaluation at half the cost, for the beams of a shallow question."""
     empty, edges = ~(mine | theirs), edge_states(mine, theirs)
-    discs, kept = full_value(work, count(~empty) + plies), count(stable(theirs, empty))
+    discs = full_value(work, count(~empty) + plies)
     edge_loss = summed(work.least_loss[ending(work, discs)], edges)
-    if discs - max(kept, half_up(edge_loss)) <= work.best:
+    if discs - half_up(edge_loss) <= work.best:
         return 0
     effort = summed(work.edge_effort, edges)
-    cost = 4 * count(theirs) + 4 * (64 - discs) + 12 * kept + 3 * edge_loss + 4 * count(mine & CORNERS)
+    cost = 4 * count(theirs) + 4 * (64 - discs) + 3 * edge_loss + 4 * count(mine & CORNERS)
     cost += 7 * effort + 5 * max(effort - half_up(min(plies, count(empty))), 0)
     cost += 2 * count(neighbours(theirs) & empty) + 2 * count(theirs & ~neighbours(empty))
     return max(EVALUATIONS // 2 - cost, 1)

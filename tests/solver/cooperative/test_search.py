@@ -250,7 +250,7 @@ def test_the_fingerprint_of_the_search():
         searcher = CooperativeSearcher()
         questions = [ask(*position, n, passes) for position in positions for n in (2, 4, 5)]
         totals.append(sum(int(finish(question, Goal(), searcher, 1e9)["nodes"][0]) for question in questions))
-    assert totals == [2_874_893, 3_167_414]
+    assert totals == [2_880_145, 3_175_553]
 
 
 @pytest.mark.parametrize(("passes", "waiting"), boards.RULE_SETS)
