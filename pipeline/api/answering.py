@@ -10,7 +10,6 @@ import numpy as np
 import pyarrow as pa
 
 from ...solver.questions.columns import Flags, Keys, facts_of, new_questions
-from ...solver.questions.games import backwards
 from ...solver.questions.search import slices
 from ..compute.pool import check_workers_fit, cluster_to_join
 from ..compute.when_ray import needs_ray
@@ -52,10 +51,9 @@ def answers_to(
     """Yield batches that have, in order, each question's answer, and whether it is the first to ask that."""
     asked = key_table(keys._asdict())
     numbers, firsts = distinct(asked)
-    if settings.kind.searches_games_backwards:
-        turn_of_row = np.argsort(backwards(keys))
-        order = np.argsort(turn_of_row[firsts])
-        numbers, firsts = np.argsort(order)[numbers], firsts[order]
+    turn_of_row = np.argsort(settings.kind.search.GROUPING.order(keys))
+    order = np.argsort(turn_of_row[firsts])
+    numbers, firsts = np.argsort(order)[numbers], firsts[order]
     if out is None:
         answers = _found_without_a_folder(asked.take(firsts), settings, workers, quiet)
     else:

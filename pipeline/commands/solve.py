@@ -10,7 +10,6 @@ import numpy as np
 from ...solver.cooperative.lines import OutOfTime, best_lines
 from ...solver.cooperative.searcher import own_searcher
 from ...solver.questions.columns import keys_of, new_questions
-from ...solver.questions.games import backwards
 from ...solver.questions.records import MAX_LINES, Questions, solved
 from ...solver.questions.search import slices
 from ..files import StoragePath
@@ -98,7 +97,7 @@ def _read(path: str | None, settings: Settings) -> list[Selection]:
 def _as_they_are_concluded(posed: Questions, settings: Settings) -> Iterator[Questions]:
     """Yield the questions in order, some at a time. On Ctrl-C, say how far the next one has got."""
     searcher, is_concluded, yielded = settings.kind.search.own_searcher(), np.zeros(len(posed), bool), 0
-    order = backwards(keys_of(posed)) if settings.kind.searches_games_backwards else np.arange(len(posed))
+    order = settings.kind.search.GROUPING.order(keys_of(posed))
     try:
         for span in paced(len(posed), first=1, smallest=1):
             chosen = order[span]

@@ -74,9 +74,7 @@ def _mismatch(statement: Statement, settings: Settings) -> Mismatch | None:
         return Mismatch(f"its kind is {statement.kind}", _advice(KINDS[statement.kind].as_given, kind.switch))
     if statement.rules and statement.rules != settings.rules:
         needed = PASSES.name if statement.rules == "passes" else ""
-        return Mismatch(
-            f"its rules are {statement.rules}", _advice(needed, kind.switch if kind.always_passes else PASSES)
-        )
+        return Mismatch(f"its rules are {statement.rules}", _advice(needed, kind.passes_with))
     mover = None if statement.is_game else statement.to_move
     if statement.player and statement.player != (settings.player or mover):
         needed = "" if statement.player == mover else PLAYER.given(statement.player)

@@ -11,6 +11,7 @@ from ..inputs.selection import BYTES_PER_ROW, Selection, select, selection_of_ke
 from ..inputs.sources import Source
 from ..inputs.tally import Tally
 from ..options.settings import Settings
+from ..store.answers import keys_in
 from ..store.keys import distinct, key_table
 from ..store.schema import KEY
 from ..store.shuffle import ScratchFiles
@@ -18,7 +19,6 @@ from ..support.arrays import extended, joined, united, values, with_columns
 from ..tables.parts import BATCH_ROWS
 from ..tables.schema import SCHEMAS
 from .context import TaskContext
-from .games import turns
 from .origins import game_rows, game_schema, origin_schema, origins
 from .reading import Chunk, Reading
 
@@ -113,9 +113,7 @@ def _write_chunk(context: TaskContext, name: int, pieces: list[_Tables], weight:
             also_prove=moves,
             chunk=np.full(len(firsts), name),
             repeats=np.bincount(slots, minlength=len(firsts)).astype(np.int32),
-            turn=turns(keys)[firsts]
-            if context.settings.kind.searches_games_backwards
-            else np.zeros(len(firsts), np.uint64),
+            turn=context.settings.kind.search.GROUPING.turns(keys_in(keys), values(keys, "hash"))[firsts],
         ),
     )
     rows = with_columns(rows, slot=slots.astype(np.int32))

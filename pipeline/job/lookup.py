@@ -13,6 +13,7 @@ import numpy as np
 import pyarrow as pa
 
 from ...solver.questions.columns import Flags
+from ...solver.questions.games import NO_TURN
 from ..files import StoragePath
 from ..migrations import migrate
 from ..options.table import QUESTION_COLUMNS
@@ -249,13 +250,11 @@ def _look_up_bucket(
     unsolved = with_columns(known, until=until, also_prove=also_prove).filter(~is_solved)
     timed_out = values(unsolved, "timed_out")
     # A question that was searched before may have a checkpoint, and then goes on alone.
-    is_grouped = np.zeros(len(unsolved), bool)
-    if context.settings.kind.searches_games_backwards:
-        is_grouped = ~timed_out & ((values(unsolved, "nodes") == 0) | (not checkpoints))
+    turns = values(asked, "turn")[firsts][~is_solved]
+    is_grouped = (turns != NO_TURN) & ~timed_out & ((values(unsolved, "nodes") == 0) | (not checkpoints))
     if to_group := int(is_grouped.sum()):
-        turns = values(asked, "turn")[firsts][~is_solved][is_grouped]
         rows = with_columns(
-            unsolved.filter(is_grouped), checkpoint=pa.nulls(to_group, pa.binary()), turn=turns
+            unsolved.filter(is_grouped), checkpoint=pa.nulls(to_group, pa.binary()), turn=turns[is_grouped]
         )
         TO_GROUP.write(context.scratch, number, rows)
 

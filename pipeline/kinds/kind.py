@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Any, NamedTuple, cast
 
-from ..options.table import Option
+from ..options.table import PASSES, Option
 from ..support.errors import Refused
 from ..support.wording import worded
 from .protocols import KindChecks, KindSearch, KindWords
@@ -49,13 +49,13 @@ class Kind:
     has_n: bool = False  # N is part of the question, so a position may have a row for each N.
     has_counts: bool = True  # Its rows have `max_discs` and bounds, and it has rows in `moves`.
     has_margin: bool = False
-    always_passes: bool = False  # A side with no move passes, whatever the options say.
+    passes_with: Option = PASSES  # the switch with which a side that has no move passes
     plays_to_win: bool = False  # Each side wants the most discs for itself, so anti-Othello is an error.
     needs_move_played: bool = False  # The value of the move that a game really played is proved too.
-    searches_games_backwards: bool = False  # A position is quicker to solve right after the next of its game.
     most_empties: int = 64  # Without a time limit, a position with more empty squares is refused.
     # This turns a count of the player's discs into the value that people are shown.
     value_of_discs: Callable[[int], int] = _unchanged
+    layout: str = "answers"  # a key of `LAYOUTS` in views/browse/packing.py
     report_sections: tuple[str, ...] = ()  # keys of `SECTIONS` in views/report/sections.py
     themes: tuple[str, ...] = ()  # keys of `THEMES` in views/puzzles/choosing.py
     default_theme: str | None = None  # None means helpmates that greedy play does not solve.

@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from ...solver.questions.columns import Facts, Flags, Keys
+    from ...solver.questions.games import Grouping
     from ...solver.questions.records import Goal, Questions
     from ...solver.questions.search import Searcher
     from ..array_rules import Lines
@@ -34,6 +35,8 @@ class Listed(NamedTuple):
 
 class KindSearch(Protocol):
     """`search.py` says how the kind is searched, and what its answers put in the tables."""
+
+    GROUPING: "Grouping"
 
     def own_searcher(self) -> "Searcher":
         """Return the calling thread's searcher."""
@@ -65,6 +68,7 @@ class KindChecks(Protocol):
     METHOD: str  # how `is_right` works, in words
     CLAIM: str  # what `is_right` shows, and a replay does not
     COUNTING: str  # why `settled_by_counting` holds
+    NOT_CHECKED: tuple[str, ...]  # what else no check reaches
     BY_SAT: str  # what `--deep` shows; empty if it does not apply
 
     def claims(self, row: Any) -> "list[Claim]":
@@ -102,6 +106,7 @@ class KindWords(Protocol):
 
     MOVE_VALUES: str  # what the numbers on a diagram's squares are
     VALUE_NAME: str  # It completes "Black's ... after each move".
+    VALUE_HEADING: str  # It follows "Black's" above the list's values.
     GRAPH_CAPTION: str  # what the graph of a game shows
 
     def question(self, row: Mapping[str, Any]) -> str:

@@ -140,14 +140,15 @@ def move_rows(answers: pa.Table, settings: Settings) -> pa.Table:
     move, lower, upper = triples.reshape(-1, MOVE_FIELDS).T.copy()
     # A dictionary's values must be distinct, and one board comes once for each N.
     boards = _boards(keys).dictionary_encode()
-    lacks_margin = lower != upper if settings.kind.has_margin else np.ones(len(lower), bool)
+    of_values = _value_columns(lower, upper, settings)
+    lacks_margin = (lower != upper) | np.asarray(of_values["outcome"].is_null())
     columns = {
         "board": pa.DictionaryArray.from_arrays(
             boards.indices.to_numpy().repeat(counts), boards.dictionary, safe=False
         ),
         **_setting_columns(keys, counts),
         "move": named(MOVE_NAMES, move),
-        **_value_columns(lower, upper, settings),
+        **of_values,
         "margin": _integers(margin_of(lower.astype(np.int64)), lacks_margin),
     }
     return _table("moves", columns)

@@ -54,8 +54,7 @@ def verify(
                 findings.not_checked.append(
                     f"by the SAT solver, {checks.CLAIM} for {counted(left, 'question')}"
                 )
-    if kind.has_counts:
-        findings.not_checked.append("the values of first moves other than the best, outside the sample")
+    findings.not_checked += checks.NOT_CHECKED
     findings.not_checked.append("that the boards are those in the input files, which are not read")
     return findings
 

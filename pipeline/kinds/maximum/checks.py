@@ -14,6 +14,7 @@ from ...sat.claim import Claim
 MAX_PLIES = 5  # for brute force
 MAX_EMPTIES = 7  # with so few, any N is shallow
 METHOD = "brute force"
+NOT_CHECKED = ("the values of first moves other than the best, outside the sample",)
 CLAIM = "that no better line exists"
 COUNTING = "the line takes every disc that there can be, or the empty squares are too few for any line"
 BY_SAT = "that no line exceeds upper_bound, and that a best_lines of 1 is true"

@@ -10,6 +10,7 @@ from ....solver.cooperative.searcher import own_searcher
 from ....solver.cooperative.shallow import SHALLOW_PLIES
 from ....solver.cooperative.soundness import sound
 from ....solver.questions.columns import EXACT, Facts, Flags, Keys, statuses
+from ....solver.questions.games import ONE_BY_ONE
 from ....solver.questions.records import Goal
 from ....solver.rules.bitboard import PASS
 from ..protocols import Played
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
     from ...options.settings import Settings
 
 __all__ = ["as_asked", "as_stored", "measures", "own_searcher", "prepare", "sound"]
+
+GROUPING = ONE_BY_ONE
 
 
 def prepare(settings: "Settings", largest_n: int, for_others: bool = False) -> None:

@@ -8,6 +8,7 @@ from ..protocols import Listed
 
 MOVE_VALUES = "the most that each first move leads to"
 VALUE_NAME = "most discs"
+VALUE_HEADING = VALUE_NAME
 GRAPH_CAPTION = "The maximum at this N, before each move: Black's is solid, White's dashed."
 RULES_IN_A_TITLE = {"strict": "nobody may pass", "passes": "with passes"}
 

@@ -8,11 +8,13 @@ import pandas as pd
 
 from ...array_rules import PASS, Lines, legal_squares, move_numbers
 from ...plain_rules import OTHER, legal_moves, play
+from ..maximum import checks as of_the_maximum
 from ..maximum.checks import bounds_fault
 from .plain_search import final_score, reaches
 
 QUICK_EMPTIES, MOST_EMPTIES = 12, 14
 METHOD = f"plain alpha-beta search of up to {MOST_EMPTIES} empty squares"
+NOT_CHECKED = of_the_maximum.NOT_CHECKED
 CLAIM = "that neither side can do better"
 COUNTING = BY_SAT = ""
 

@@ -10,6 +10,7 @@ from ....solver.perfect.searcher import own_searcher
 from ....solver.perfect.soundness import consistent
 from ....solver.perfect.values import as_asked, as_stored
 from ....solver.questions.columns import Facts, Flags, Keys
+from ....solver.questions.games import BY_GAME
 from ....solver.questions.records import Questions
 from ..protocols import Played
 from . import margin_of
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from ...options.settings import Settings
 
 __all__ = ["as_asked", "as_stored", "judge_moves_played", "measures", "own_searcher", "prepare", "sound"]
+
+GROUPING = BY_GAME
 
 
 def prepare(settings: "Settings", largest_n: int, for_others: bool = False) -> None:

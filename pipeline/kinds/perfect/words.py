@@ -9,6 +9,7 @@ from . import margin_of, outcome_within
 
 MOVE_VALUES = "the final margin that each first move leads to"
 VALUE_NAME = "final margin"
+VALUE_HEADING = VALUE_NAME
 GRAPH_CAPTION = (
     "Black's final margin with perfect play, before each move. "
     "The band shows who is winning: black, white, or grey for a draw. "

@@ -14,6 +14,7 @@ from ..maximum.checks import MAX_EMPTIES, MAX_PLIES, minimises, next_ply_faults,
 __all__ = ["minimises", "next_ply_faults"]
 
 METHOD = "brute force"
+NOT_CHECKED = ()
 CLAIM = "that no smaller N will do"
 COUNTING = "the other side has a corner, or there is no smaller N"
 BY_SAT = CLAIM

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from ....solver.cooperative import searcher
 from ....solver.questions.columns import Facts, Flags, Keys
+from ....solver.questions.games import ONE_BY_ONE
 from ....solver.wipe_out.searcher import own_searcher
 from ....solver.wipe_out.soundness import sound
 from ....solver.wipe_out.values import as_asked, as_stored
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     from ...options.settings import Settings
 
 __all__ = ["as_asked", "as_stored", "measures", "own_searcher", "prepare", "sound"]
+
+GROUPING = ONE_BY_ONE
 
 
 def prepare(settings: "Settings", largest_n: int, for_others: bool = False) -> None:

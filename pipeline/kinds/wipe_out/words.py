@@ -9,6 +9,7 @@ from ..protocols import Listed
 
 __all__ = ["MOVE_VALUES", "VALUE_NAME", "printed"]  # They are shared with the maximum.
 
+VALUE_HEADING = "fastest"
 GRAPH_CAPTION = "The fastest wipe-out, before each move: Black's is solid, White's dashed."
 
 

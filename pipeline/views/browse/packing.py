@@ -27,6 +27,15 @@ _OUTCOME_CODES = {"win": 66, "loss": 67}  # for a move whose score is not proved
 _LETTER_OF_MOVE = dict(zip(MOVE_NAMES, _LETTERS, strict=False))
 _TEXTS = ("source", "label", "black", "white", "event", "date", "result", "verdict")
 _LONGEST_TEXT = 100
+# Each layout of the page also has a template of its name. scripts/results.js describes these fields.
+LAYOUTS: dict[str, dict[str, Any]] = {
+    "answers": {
+        "columns": ["n", "value", "gain", "status", "player"],
+        "graphSides": {"X": "X", "O": "O"},
+        "isReview": False,
+    },
+    "review": {"columns": ["player", "loss", "value"], "graphSides": {"X": "X", "O": "X"}, "isReview": True},
+}
 # Rows that agree in these columns share one entry of `answers`, which keeps a large page small.
 _ANSWER = ["player", "n", "status", "max_discs", "lower_bound", "upper_bound", "outcome"]
 
@@ -42,8 +51,7 @@ def packed(
     lines = _known_lines(rows, of_record, records.played_line)
     is_in_line = rows.ply.between(lines.first_ply.to_numpy()[of_record], lines.last_ply.to_numpy()[of_record])
     texts, numbers = _texts(records, [*_TEXTS, *map(kept_key, range(len(kept_names)))])
-    judged = rows[rows.played.notna()] if kind.needs_move_played else None
-    judgements, judgement_of_row = _judgements(judged, rows.index)
+    judgements, judgement_of_row = _judgements(rows[rows.is_judged], rows.index)
     return {
         "display": _display(kind, set(rows.player)),
         "letters": _LETTERS,
@@ -102,9 +110,9 @@ def _texts(records: pd.DataFrame, columns: list[str]) -> tuple[list[str], list[l
     return shown, numbers[1:].reshape(len(columns), -1).tolist()
 
 
-def _judgements(judged: pd.DataFrame | None, all_rows: pd.Index) -> tuple[list[dict[str, Any]], list[int]]:
+def _judgements(judged: pd.DataFrame, all_rows: pd.Index) -> tuple[list[dict[str, Any]], list[int]]:
     """Return the distinct judgements of the moves played, and each row's index among them, or -1."""
-    if judged is None:
+    if judged.empty:
         return [], []
     fields = list(Judgement._fields)
     distinct = [
@@ -133,7 +141,8 @@ def _display(kind: Kind, players: set[str]) -> dict[str, Any]:
         "valueOfDiscs": values,
         "printedValues": {value: kind.words.printed(discs, discs) for discs, value in enumerate(values)},
         "hasRowForEachN": kind.has_n,
-        "isReview": kind.needs_move_played,
+        "valueHeading": kind.words.VALUE_HEADING,
+        **LAYOUTS[kind.layout],
         "whose": f"{min(players).title()}'s" if len(players) == 1 else "Mover's",
     }
 

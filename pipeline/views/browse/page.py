@@ -13,7 +13,7 @@ from ...support.terminal import counted, path_text
 from ...tables.folder import Folder
 from ...tables.row_choice import RowChoice
 from ...tables.status import read_status
-from ..games.judgement import reviewed
+from ..games.judgement import judged_if_needed
 from ..games.records import are_chosen, read_records
 from ..pages import Script, rendered
 from .packing import packed
@@ -32,12 +32,11 @@ def browse(out: PathLike, choice: RowChoice, player: str | None = None) -> str:
         warnings.append(f"The page leaves out {counted(left_out, 'further game')} with no row.")
     data = packed(kind, games, rows, _proved_moves(folder, rows), folder.kept_columns("positions"))
     return rendered(
-        "browse/browse.html",
+        f"browse/{kind.layout}.html",
         name=path_text(folder.place.real().name),
         warnings=warnings,
         title=kind.words.title(rows.rules.get(0, "strict")),
         graph_caption=kind.words.GRAPH_CAPTION,
-        is_review=kind.needs_move_played,
         script=Script.of("browse", data),
     )
 
@@ -47,11 +46,8 @@ def _chosen(
 ) -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
     for records in read_records(folder, choice, player, with_kept=True):
         fits = are_chosen(records.rows, choice)
-        if kind.needs_move_played:  # A verdict needs the rows that the choice leaves out.
-            games, rows = reviewed(folder, records)
-            yield games, rows[fits]
-        else:
-            yield records._replace(rows=records.rows.filter(fits)).frames()
+        games, rows = judged_if_needed(folder, kind, records)  # A verdict needs the rows that do not fit too.
+        yield games, rows[fits]
 
 
 def _gathered(batches: Iterator[tuple[pd.DataFrame, pd.DataFrame]]) -> tuple[pd.DataFrame, pd.DataFrame, int]:

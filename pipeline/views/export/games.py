@@ -13,7 +13,7 @@ from ...kinds.kind import Kind
 from ...support.errors import Refused
 from ...tables.folder import Folder
 from ...tables.row_choice import RowChoice
-from ..games.judgement import Judgement, judgements_in, reviewed
+from ..games.judgement import Judgement, judged_if_needed, judgements_in
 from ..games.records import Records, are_chosen
 from ..games.results import blacks_scores
 from ..result import with_none_for_null
@@ -47,7 +47,7 @@ def games_in(folder: Folder, kind: Kind, batches: Iterable[Records], choice: Row
     """With a ply in the choice, only the games that have its row come, and only that move is analysed."""
     for records in batches:
         fits = are_chosen(records.rows, choice)
-        games, rows = reviewed(folder, records) if kind.needs_move_played else records.frames()
+        games, rows = judged_if_needed(folder, kind, records)
         rows = rows[fits & (rows.game >= 0)]
         if choice.ply is not None:
             games = games[games.index.isin(rows.game)]
@@ -55,13 +55,15 @@ def games_in(folder: Folder, kind: Kind, batches: Iterable[Records], choice: Row
             raise Refused(
                 f"{folder.place} is of a format that has no whole games; `discmax resume` adds them"
             )
-        analyses = _analyses(rows[rows.played.notna()]) if kind.needs_move_played else {}
+        analyses = _analyses(rows[rows.is_judged])
         for start in range(0, len(games), _GAMES_AT_ONCE):
             yield from _replayed(games[start : start + _GAMES_AT_ONCE], analyses)
 
 
 def _analyses(rows: pd.DataFrame) -> dict[tuple[int, int], Analysis]:
     """Return what is known of each move played, by its game and its ply."""
+    if rows.empty:
+        return {}
     margins = pa.array(rows.margin_after).to_pylist()
     lines = rows.best_line.fillna(rows.best_move).fillna("").tolist()
     keys = zip(rows.game.tolist(), rows.ply.tolist(), strict=True)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...array_rules import discs_by_turn, legal_squares
+from ...kinds.kind import Kind
 from ...kinds.perfect import margin_of
 from ...kinds.perfect.judging import NO_PLY, Judged, Numbers, Scores, Verdicts, judge, verdicts
 from ...plain_rules import OTHER
@@ -65,6 +66,15 @@ class Judgement(NamedTuple):
 
 def judgements_in(rows: pd.DataFrame) -> Iterator[Judgement]:
     return map(Judgement._make, zip(*(rows[name].tolist() for name in Judgement._fields), strict=True))
+
+
+def judged_if_needed(folder: Folder, kind: Kind, records: Records) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return the games and the rows of any kind. `is_judged` marks those that have a `Judgement`."""
+    if kind.needs_move_played:
+        games, rows = reviewed(folder, records)
+        return games, rows.assign(is_judged=rows.played.notna())
+    games, rows = records.frames()
+    return games, rows.assign(is_judged=False)
 
 
 def reviewed(folder: Folder, records: Records) -> tuple[pd.DataFrame, pd.DataFrame]:

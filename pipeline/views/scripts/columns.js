@@ -86,33 +86,27 @@ const LOSS = {
 };
 
 /** @type {Column} */
-const MARGIN = {
-  title: `${display.whose} ${display.valueName}`,
+const VALUE = {
+  title: `${display.whose} ${display.valueHeading}`,
   key: rowValue,
-  text: (row) => (Number.isNaN(rowValue(row)) ? (rowOutcome(row) ?? "not proved") : printed(rowValue(row))),
+  text: (row) =>
+    Number.isNaN(rowValue(row)) ? (rowOutcome(row) ?? STATUS_WORDS[rowStatus(row)]) : printed(rowValue(row)),
 };
 
-const PLAYER = textColumn("Player", (row) => playerOf(rows.of[row], sideToMove(row)));
-
 /** @type {Record<string, Column>} */
-const ANSWER_COLUMNS = display.isReview
-  ? { player: PLAYER, loss: LOSS, value: MARGIN }
-  : {
-      n: numberColumn("N", rowN),
-      value: numberColumn(
-        display.hasRowForEachN ? MARGIN.title : `${display.whose} fastest`,
-        rowValue,
-        printed,
-      ),
-      gain: numberColumn("Gain", rowGain, signed),
-      status: numberColumn("Status", rowStatus, (status) => STATUS_WORDS[status]),
-      player: PLAYER,
-    };
+const ANSWER_COLUMNS = {
+  player: textColumn("Player", (row) => playerOf(rows.of[row], sideToMove(row))),
+  loss: LOSS,
+  value: VALUE,
+  n: numberColumn("N", rowN),
+  gain: numberColumn("Gain", rowGain, signed),
+  status: numberColumn("Status", rowStatus, (status) => STATUS_WORDS[status]),
+};
 
 /** @type {Record<string, Column>} */
 export const ROW_COLUMNS = {
   move: MOVE,
-  ...ANSWER_COLUMNS,
+  ...Object.fromEntries(display.columns.map((name) => [name, ANSWER_COLUMNS[name]])),
   side: numberColumn(
     "To move",
     (row) => rows.sides[row] & 1,

@@ -1,6 +1,15 @@
 // One record as the viewer walks through it. A plain position is like a game with only one stop.
 
-import { display, movePlayed, numbersIn, records, rowN, rows, unpackedPosition } from "./results.js";
+import {
+  display,
+  judgementOf,
+  movePlayed,
+  numbersIn,
+  records,
+  rowN,
+  rows,
+  unpackedPosition,
+} from "./results.js";
 import { alongGame, PASS, START } from "./rules.js";
 
 /** @import { Position } from "./rules.js" */
@@ -74,7 +83,7 @@ const bestLineFrom = (stop) => (stop?.row === undefined ? [] : numbersIn(rows.li
 export function linesAt(stops, at) {
   const { played, row, number } = stops[at];
   const best = bestLineFrom(stops[at]);
-  if (!display.isReview || row === undefined || played === null || played === best[0])
+  if (row === undefined || !judgementOf(row) || played === null || played === best[0])
     return { best, played: [] };
   const next = stops[at + 1]?.number === number + 1 ? stops[at + 1] : undefined;
   const rest = bestLineFrom(next);

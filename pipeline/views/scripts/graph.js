@@ -24,7 +24,7 @@ function shape(tag, attributes, text = "") {
  * Return the side in whose line a row is drawn. A margin is drawn as Black's, so it moves only at a mistake.
  * @type {(row: number) => string}
  */
-const seriesOf = (row) => (display.isReview ? "X" : countedPlayer(row));
+const seriesOf = (row) => display.graphSides[countedPlayer(row)];
 
 /** @type {(row: number) => number} */
 const plotted = (row) => (seriesOf(row) === countedPlayer(row) ? rowValue(row) : -rowValue(row));

@@ -8,6 +8,9 @@ import { pageData } from "./dom.js";
  * @property {string} valueName
  * @property {number[]} valueOfDiscs The value that each count of discs stands for.
  * @property {Record<number, string>} printedValues
+ * @property {string} valueHeading
+ * @property {string[]} columns Those that a row's answer has in the list.
+ * @property {Record<Side, Side>} graphSides The side in whose line the graph draws each side's values.
  * @property {boolean} hasRowForEachN A position may have several rows, which differ in N.
  * @property {boolean} isReview The rows are of perfect play, so the moves played are judged.
  * @property {string} whose It says whose values the rows have, as in "Black's".

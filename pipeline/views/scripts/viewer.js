@@ -12,7 +12,7 @@ import {
 import { numbersAlong } from "./game.js";
 import { drawGraph } from "./graph.js";
 import { MoveStrip } from "./move_strip.js";
-import { display, judgementOf, moveValues, records, rowStatus, STATUSES, texts } from "./results.js";
+import { judgementOf, moveValues, records, rowStatus, STATUSES, texts } from "./results.js";
 import { alongLine, moveName, other, PASS, SIDE_NAMES } from "./rules.js";
 
 /** @import { Stop } from "./game.js" */
@@ -116,7 +116,7 @@ export class Viewer {
       let label = "";
       if (line.length && stop.row !== undefined) {
         label = name === "best" ? nameOfTheBestLine(stop.row) : "Played";
-        if (display.isReview && label !== "Winning") label += ` ${values.get(line[0]) ?? ""}`;
+        if (judgementOf(stop.row) && label !== "Winning") label += ` ${values.get(line[0]) ?? ""}`;
       }
       byId(`${name}-label`).textContent = label;
       this.lines[at].show(itemsOfLine(stop, line), name === lineName ? step : null);
