@@ -27,6 +27,8 @@ MOVE = r"(?:[a-h][1-8]|pass|pa|ps|pp|@@|--)"
 FIRST_MOVES = ("d3", "c4", "f5", "e6")
 MOVE_FLAGS = re.IGNORECASE | re.ASCII
 _MOVE = re.compile(MOVE)  # It is for text in lower case, in which it is much quicker.
+_AS_HEXADECIMAL = str.maketrans("abcdefghABCDEFGH12345678,", "01234567" * 3 + " ")
+_SQUARE_OF_BYTE = bytes(8 * (byte % 16) + byte // 16 for byte in range(256))
 _MOVE_CODES = {name: code for code, name in enumerate(MOVE_NAMES)} | dict.fromkeys(
     ("pa", "ps", "pp", "@@", "--"), PASS
 )
@@ -86,6 +88,14 @@ def read_side(word: str) -> Side:
 def read_moves(text: str) -> bytes:
     """Return every move in a text that is known to hold nothing else but separators and numbers."""
     return bytes(map(_MOVE_CODES.__getitem__, _MOVE.findall(text.lower())))
+
+
+def read_squares(text: str) -> bytes:
+    """Return the moves of a text that has only squares, blanks and commas. It is quicker than `read_moves`.
+
+    Each square becomes two hexadecimal digits, so that one call turns them all into bytes.
+    """
+    return bytes.fromhex(text.translate(_AS_HEXADECIMAL)).translate(_SQUARE_OF_BYTE)
 
 
 def is_ruler(line: str) -> bool:

@@ -14,7 +14,7 @@ from ..document import Document, is_comment
 from ..fields import Picker
 from ..records import Game, Notes, ParseError, Record, attempt, excerpt
 from ..symbols.results import SCORE, result_in_row
-from ..symbols.squares import MOVE, MOVE_FLAGS, is_prose, is_ruler, read_moves
+from ..symbols.squares import MOVE, MOVE_FLAGS, is_prose, is_ruler, read_moves, read_squares
 
 NAME = "transcripts"
 
@@ -197,7 +197,7 @@ def _read_signed(number: int | None, text: str) -> Game | None:
 
 def read_game(number: int | None, text: str) -> Game:
     if PLAIN_GAME.fullmatch(text):
-        return Game(number, read_moves(text))
+        return Game(number, read_squares(text))
     text = _with_passes(text)
     if signed := _read_signed(number, text):
         return signed
