@@ -1,6 +1,8 @@
 """A small review with every sort of game, and its verdicts worked out plainly from the table `positions`."""
 
+import threading
 from pathlib import Path
+from unittest import mock
 
 import pandas as pd
 
@@ -22,11 +24,17 @@ def write_games(name="games.csv"):
     return Path(name)
 
 
+def a_new_searcher():
+    """One that earlier tests have used may know scores where only outcomes are asked for."""
+    return mock.patch("discmax.solver.perfect.searcher._thread", threading.local())
+
+
 def review(out="out", inputs=None, **options):
     """Find scores from 12 empty squares and outcomes from 16, and return the rows with their games."""
     inputs = inputs or write_games()
-    discmax.run(inputs, out, perfect=True, each_move=True, empties="0-12", **options)
-    discmax.run(inputs, out, perfect=True, outcome=True, empties="0-16", **options)
+    with a_new_searcher():
+        discmax.run(inputs, out, perfect=True, each_move=True, empties="0-12", **options)
+        discmax.run(inputs, out, perfect=True, outcome=True, empties="0-16", **options)
     return rows_with_games(out)
 
 
