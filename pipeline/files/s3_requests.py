@@ -23,6 +23,7 @@ from .s3_client import client_for
 PATIENCE = 600
 _PATIENCE_AT_FIRST = 8  # An endpoint that has never answered may be mistyped.
 _PATIENCE_AFTER_A_SIGNAL = 5
+_BREAK = 60  # Failures that are further apart do not count as one spell.
 _FIRST_PAUSE = 0.05
 _LONGEST_PAUSE, _BEFORE_IT_IS_AN_OUTAGE = 10, 5
 # An attempt ends after so long a silence. A slow upload seems silent while the system's buffers drain.
@@ -77,6 +78,7 @@ class Requests:
     def __init__(self, bucket: str, access: Callable[[], S3Access], has_answered: bool) -> None:
         self._bucket, self._access, self._has_answered = bucket, access, has_answered
         self._failing_since: float | None = None
+        self._last_failure: tuple[S3Access | None, float] = None, 0.0  # its access and its time
         self._repeats, self._is_in_an_outage = log.Repeats(), False
 
     def send(
@@ -119,6 +121,7 @@ class Requests:
                     log.warn(f"s3://{self._bucket} answers again.")
                 self._has_answered, self._failing_since, self._is_in_an_outage = True, None, False
                 return answer
+            self._note_a_failure(access, started)
             # A long transfer may have gone well until just now.
             failing_since = failing_since or max(started, time.monotonic() - SILENCE)
             self._wait(path, cause, failing_since, pause)
@@ -178,6 +181,13 @@ class Requests:
         if 300 <= status < 400:
             answer += ", and names no region; set AWS_REGION to the bucket's"
         raise Rejected(f"cannot use {path}: {answer}", status)
+
+    def _note_a_failure(self, access: S3Access, started: float) -> None:
+        """Be patient afresh after a break, or with other settings, as when a notebook tries again."""
+        last_access, last_time = self._last_failure
+        if access != last_access or started - last_time > _BREAK:
+            self._failing_since = None
+        self._last_failure = access, time.monotonic()
 
     def _wait(self, path: str, cause: str, failing_since: float, pause: float) -> None:
         """Pause before the next attempt, or raise Unreachable if requests have failed for too long.

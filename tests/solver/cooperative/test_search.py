@@ -29,6 +29,7 @@ from discmax.solver.lanes import LANES
 from discmax.solver.questions.columns import facts_of, keys_of, questions_of
 from discmax.solver.questions.records import ILLEGAL, NO_LINE, Goal, solved
 from discmax.solver.questions.search import finish
+from discmax.solver.rules.bitboard import RAY
 from discmax.solver.rules.notation import MOVE_NAMES, parse_boards
 from tests.support import boards, oracle
 from tests.support.questions import ask, read_answer
@@ -195,8 +196,9 @@ def test_the_sliced_game_is_the_loose_game():
             ~(trials[MINE] | trials[THEIRS]),
             rng.integers(2**64, size=(3, LANES), dtype="u8"),
         )
-        if has_idle_lines:  # No plan may play on some squares, so the lines of those are skipped.
-            empty &= np.bitwise_and.reduce(rng.integers(2**64, size=2, dtype="u8"))
+        if has_idle_lines:  # No plan may play on the lines through two squares, so those lines are skipped.
+            for square in rng.choice(64, 2, replace=False):
+                empty &= ~(np.bitwise_or.reduce(RAY[square]) | np.uint64(1 << int(square)))
         trials[MY_SQUARES], trials[THEIR_SQUARES] = empty & one, empty & ~one
         trials[MY_FLIPS], trials[THEIR_FLIPS] = other | third, other | ~third
         expected = []

@@ -108,3 +108,17 @@ def test_a_denial_has_the_services_code(bucket):
         pytest.raises(PermissionError, match="403 QuotaExceeded"),
     ):
         StoragePath("s3://boards/full").write(b"")
+
+
+@pytest.mark.parametrize("change", ["time", "settings"])
+def test_after_giving_up_a_new_try_is_patient_again(bucket, clock, change, monkeypatch):
+    (place := StoragePath("s3://boards/again")).write(b"there")
+    with bucket.behaving(fault=lambda _: "slow down"), pytest.raises(Unreachable):
+        place.read()
+    if change == "time":
+        clock.sleep(300)
+    else:
+        monkeypatch.setenv("AWS_SERVER_SIDE_ENCRYPTION", "AES256")
+    faults = iter(["slow down"])
+    with bucket.behaving(fault=lambda _: next(faults, None)):
+        assert place.read() == b"there"
