@@ -51,7 +51,10 @@ def _why_unreachable(host: str, port: int, address: str) -> str | None:
         socket.create_connection((host, port), _SECONDS_TO_ANSWER).close()
         # The probe has its own process, because Ray's client aborts its process when it lacks a token.
         probe = subprocess.run(
-            [sys.executable, "-P", "-c", _PROBE, address], capture_output=True, timeout=3 * _SECONDS_TO_ANSWER
+            [sys.executable, "-P", "-c", _PROBE, address],
+            capture_output=True,
+            timeout=3 * _SECONDS_TO_ANSWER,
+            env=os.environ.copy(),  # Another thread may be changing our own.
         )
     except OSError as error:
         return str(error.strerror or error)

@@ -54,7 +54,8 @@ def _wait_for(child: "subprocess.Popen[str]") -> int:
         with contextlib.suppress(subprocess.TimeoutExpired):
             return child.wait(_SECONDS_BETWEEN_LOOKS)
         if sys.platform == "darwin":
-            kibibytes = subprocess.run(["ps", "-o", "rss=", "-p", str(child.pid)], capture_output=True).stdout
+            command = ["ps", "-o", "rss=", "-p", str(child.pid)]
+            kibibytes = subprocess.run(command, capture_output=True, env={}).stdout
             if int(kibibytes.strip() or 0) << 10 > MAX_BYTES:
                 child.kill()
 

@@ -1,6 +1,7 @@
 """A shell that clears up after this process, even if that is killed."""
 
 import contextlib
+import os
 import subprocess
 from collections.abc import Iterator
 
@@ -16,6 +17,8 @@ def reaper(script: str, argument: object) -> Iterator[int]:
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
+        # Without `env`, the child reads our own variables, which another thread may be moving in memory.
+        env={"PATH": os.environ.get("PATH", os.defpath)},
         process_group=0,
     )
     try:

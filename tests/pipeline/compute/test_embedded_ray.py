@@ -80,7 +80,9 @@ def python(code):
 @needs_namespaces
 def test_other_threads_keep_their_directory_and_their_variables(here):
     python(f"""
-import os, threading, time, discmax
+import os, sys, threading, time, discmax
+environments = []  # A child that is given none reads ours, and fails to start if that changes meanwhile.
+sys.addaudithook(lambda event, given: event == "subprocess.Popen" and environments.append(given[3]))
 run = threading.Thread(target=discmax.run, args=({EXAMPLE!r}, "out"), kwargs=dict(workers=1, quiet=True))
 run.start()
 saved = 0
@@ -91,6 +93,7 @@ while run.is_alive() or saved <= 50:
     time.sleep(0.02)
 assert saved == sum(name.endswith(".mine") for name in os.listdir()) > 50
 assert saved == sum(name.startswith("MINE_") for name in os.environ)
+assert environments and None not in environments
 """)
     assert list(table("out", "runs").workers) == [1]
 
