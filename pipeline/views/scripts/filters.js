@@ -36,15 +36,20 @@ const wordsIn = (id) => wordsOf(plain(inputById(id).value));
 const textsWith = (words) => PLAIN_TEXTS.map((text) => words.every((word) => text.includes(word)));
 
 /**
- * Say for each text whether the field "Player" means it. A player's whole name means nobody else.
+ * Say for each text whether the field "Player" means it. As with `--name`, only the closest names count.
  * @type {() => boolean[]}
  */
 function namesWanted() {
-  const words = wordsIn("player").sort();
+  const words = wordsIn("player");
   const fits = textsWith(words);
   if (!words.length) return fits;
-  const isWhole = PLAIN_TEXTS.map((text, at) => fits[at] && `${wordsOf(text).sort()}` === `${words}`);
-  return [records.black, records.white].some((names) => names.some((at) => isWhole[at])) ? isWhole : fits;
+  const ownWords = PLAIN_TEXTS.map((text, at) => (fits[at] ? wordsOf(text) : []));
+  const hasThem = ownWords.map((own) => words.every((word) => own.includes(word)));
+  const hasNoOthers = ownWords.map((own, at) => hasThem[at] && own.every((word) => words.includes(word)));
+  /** @type {(chosen: boolean[]) => boolean} */
+  const hasAPlayer = (chosen) =>
+    [records.black, records.white].some((names) => names.some((at) => chosen[at]));
+  return [hasNoOthers, hasThem].find(hasAPlayer) ?? fits;
 }
 
 /** @type {(fits: boolean[], ...columns: number[][]) => Filter} */

@@ -116,7 +116,8 @@ export class Viewer {
       let label = "";
       if (line.length && stop.row !== undefined) {
         label = name === "best" ? nameOfTheBestLine(stop.row) : "Played";
-        if (judgementOf(stop.row) && label !== "Winning") label += ` ${values.get(line[0]) ?? ""}`;
+        const nameSaysItAll = name === "best" && STATUSES[rowStatus(stop.row)] === "outcome";
+        if (judgementOf(stop.row) && !nameSaysItAll) label += ` ${values.get(line[0]) ?? ""}`;
       }
       byId(`${name}-label`).textContent = label;
       this.lines[at].show(itemsOfLine(stop, line), name === lineName ? step : null);

@@ -309,5 +309,7 @@ def test_a_players_whole_name_finds_no_other_player(browser):
     with opened(browser, "page.html") as page:
         page.get_by_label("Player").fill("lee ann")
         assert column(page, "Black") == ["Ann Lee"]
+        page.get_by_label("Player").fill("ann")
+        assert column(page, "Black") == ["Ann Lee"]
         page.get_by_label("Player").fill("lee an")
         assert column(page, "Black") == ["Ann Lee", "Joann Leeson"]
