@@ -72,14 +72,48 @@ class Rejected(Unreachable):
         self.status = status
 
 
+class _Spell:
+    """A stretch of time in which every request to a bucket has failed."""
+
+    def __init__(self) -> None:
+        self._began: float | None = None
+        self._access: S3Access | None = None
+        self._last_failure = 0.0
+
+    def end(self) -> None:
+        self._began = None
+
+    def add_a_failure(self, access: S3Access, started: float) -> float:
+        """Take note of an attempt that has just failed, and return when the spell began.
+
+        A new one begins after a break, or with other settings, as when a notebook tries again.
+        """
+        began = self._began
+        if began is None or access != self._access or started - self._last_failure > _BREAK:
+            began = _when_it_went_wrong(started)
+        self._began, self._access, self._last_failure = began, access, time.monotonic()
+        return began
+
+
+def _when_it_went_wrong(started: float) -> float:
+    """Return the earliest time for an attempt that has just failed. A long transfer may have gone well."""
+    return max(started, time.monotonic() - SILENCE)
+
+
+def _why_denied(code: str | None, answer: str) -> str:
+    if code == "InvalidObjectState":
+        return "it is archived; restore it first"
+    if code in (None, "AccessDenied"):
+        return "access is denied"
+    return f"access is denied: {answer}"
+
+
 class Requests:
     """The sender of all requests to one bucket."""
 
     def __init__(self, bucket: str, access: Callable[[], S3Access], has_answered: bool) -> None:
         self._bucket, self._access, self._has_answered = bucket, access, has_answered
-        self._failing_since: float | None = None
-        self._last_failure: tuple[S3Access | None, float] = None, 0.0  # its access and its time
-        self._repeats, self._is_in_an_outage = log.Repeats(), False
+        self._spell, self._repeats, self._is_in_an_outage = _Spell(), log.Repeats(), False
 
     def send(
         self,
@@ -97,10 +131,11 @@ class Requests:
                 answer = self._attempt(access, operation, parameters, is_repeated=pause > _FIRST_PAUSE)
             except exceptions.ClientError as error:
                 self._has_answered = True
-                # A final answer raises below, and ends the spell of failures. Any other continues it.
-                spell, self._failing_since = self._failing_since, None
-                cause = self._transient_cause(error, path, access)
-                self._failing_since = spell
+                try:
+                    cause = self._transient_cause(error, path, access)
+                except Exception:  # A final answer shows that the service works.
+                    self._spell.end()
+                    raise
             except _TLS_ERRORS as error:
                 is_untrusted = "CERTIFICATE_VERIFY_FAILED" in str(error)
                 cause = "its certificate is not trusted" if is_untrusted else "the secure connection breaks"
@@ -119,12 +154,11 @@ class Requests:
             else:
                 if self._is_in_an_outage:
                     log.warn(f"s3://{self._bucket} answers again.")
-                self._has_answered, self._failing_since, self._is_in_an_outage = True, None, False
+                self._has_answered, self._is_in_an_outage = True, False
+                self._spell.end()
                 return answer
-            self._note_a_failure(access, started)
-            # A long transfer may have gone well until just now.
-            failing_since = failing_since or max(started, time.monotonic() - SILENCE)
-            self._wait(path, cause, failing_since, pause)
+            failing_since = failing_since or _when_it_went_wrong(started)
+            self._wait(path, cause, failing_since, self._spell.add_a_failure(access, started), pause)
             pause = min(2 * pause, _LONGEST_PAUSE)
 
     def send_once(self, operation: str, **parameters: Any) -> None:
@@ -173,34 +207,26 @@ class Requests:
         if status == 404:
             raise FileNotFoundError(errno.ENOENT, "No such object", path)
         if status == 403:
-            other = (
-                f"access is denied: {answer}" if is_a_name and code != "AccessDenied" else "access is denied"
-            )
-            cause = "it is archived; restore it first" if code == "InvalidObjectState" else other
-            raise PermissionError(errno.EACCES, cause, path)
+            raise PermissionError(errno.EACCES, _why_denied(code if is_a_name else None, answer), path)
         if 300 <= status < 400:
             answer += ", and names no region; set AWS_REGION to the bucket's"
         raise Rejected(f"cannot use {path}: {answer}", status)
 
-    def _note_a_failure(self, access: S3Access, started: float) -> None:
-        """Be patient afresh after a break, or with other settings, as when a notebook tries again."""
-        last_access, last_time = self._last_failure
-        if access != last_access or started - last_time > _BREAK:
-            self._failing_since = None
-        self._last_failure = access, time.monotonic()
-
-    def _wait(self, path: str, cause: str, failing_since: float, pause: float) -> None:
+    def _wait(
+        self, path: str, cause: str, failing_since: float, all_failing_since: float, pause: float
+    ) -> None:
         """Pause before the next attempt, or raise Unreachable if requests have failed for too long.
 
         The limit holds for this request, even if others succeed. It also holds for all requests together, so
         that a run which gives up does not wait again to tidy up.
         """
         now, patience = time.monotonic(), PATIENCE if self._has_answered else _PATIENCE_AT_FIRST
-        self._failing_since = since = self._failing_since or max(failing_since, now - SILENCE)
-        if now - min(since, failing_since) > (_PATIENCE_AFTER_A_SIGNAL if was_signalled() else patience):
+        if now - min(failing_since, all_failing_since) > (
+            _PATIENCE_AFTER_A_SIGNAL if was_signalled() else patience
+        ):
             advice = "" if self._has_answered else "; check the network and the AWS variables"
             raise Unreachable(f"cannot use {path}: {cause}{advice}")
-        if self._has_answered and now - since > _BEFORE_IT_IS_AN_OUTAGE:
+        if self._has_answered and now - all_failing_since > _BEFORE_IT_IS_AN_OUTAGE:
             if self._repeats.is_due("outage", now) or not self._is_in_an_outage:
                 log.warn(f"Waiting for s3://{self._bucket}, for up to {PATIENCE // 60} minutes: {cause}.")
             self._is_in_an_outage = True

@@ -151,20 +151,13 @@ def read_status(folder: Folder, counts_rows: bool = True) -> Status:
     beat = last_beat(folder)
     if beat and run and run["started"].timestamp() >= beat.started and not (running or notes.may_be_behind):
         beat = None  # The run has had the last word.
-    if running:
-        return Status("running", beat, run, notes, rows, [])
-    of_tables, of_store = discrepancies(folder, tables)
-    finished = last and last.finished and not of_tables
-    if not finished and folder.lock.is_locked():  # A run began while we were reading.
-        return Status("running", beat, run, notes, rows, [])
-    return Status(
-        "finished" if finished else "interrupted",
-        beat,
-        run,
-        notes,
-        rows,
-        of_tables + of_store + strays_in(tables),
-    )
+    if not running:
+        of_tables, of_store = discrepancies(folder, tables)
+        finished = last and last.finished and not of_tables
+        if finished or not folder.lock.is_locked():  # A run may have begun while we were reading.
+            problems = of_tables + of_store + strays_in(tables)
+            return Status("finished" if finished else "interrupted", beat, run, notes, rows, problems)
+    return Status("running", beat, run, notes, rows, [])
 
 
 def _count_rows(part: Part) -> Counter[str]:

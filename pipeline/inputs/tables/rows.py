@@ -29,7 +29,7 @@ from ..batch import (
 from ..document import Document
 from ..records import Doubt, Game, Record
 from ..symbols.results import result_in_row
-from ..symbols.squares import read_moves
+from ..symbols.squares import read_squares
 from ..text.transcript import PLAIN_GAME
 from .bitboards import BITS, read_bitboards
 from .cells import ListText, as_json
@@ -175,7 +175,6 @@ def _games_alike(
     examples = [parse(at) if are_plain[at] else None for at in firsts.tolist()]
     statements = [statement_of(each) if isinstance(each, Game) else Statement() for each in examples]
     black, white = (discs.repeat(len(cells)) for discs in parse_boards([START]))
-    batch = Batch(
-        rows_of(lines, groups, black, white), statements, {"moves": objects(list(map(read_moves, cells)))}
-    )
+    moves = [read_squares(cell) if is_plain else b"" for cell, is_plain in zip(cells, are_plain, strict=True)]
+    batch = Batch(rows_of(lines, groups, black, white), statements, {"moves": objects(moves)})
     return batch, batch.column(lambda statement: statement.is_game)
