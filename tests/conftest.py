@@ -34,6 +34,7 @@ LONGEST_FIRST = (
     "test_docs.py",
     "pipeline/kinds/test_perfect.py",
     "pipeline/compute/test_embedded_ray.py",
+    "pipeline/compute/test_lost_workers.py",
     "solver/cooperative/test_search.py",
     "pipeline/views/test_puzzles.py",
     "pipeline/views/test_browse.py",
@@ -89,6 +90,13 @@ def _signals_as_from_a_terminal():
     for number in (signal.SIGHUP, signal.SIGINT):
         if signal.getsignal(number) == signal.SIG_IGN:
             signal.signal(number, lambda *_: None)
+
+
+@pytest.fixture(autouse=True)
+def _no_scores_from_earlier_tests():
+    from tests.support.running import forget_perfect_play
+
+    forget_perfect_play()
 
 
 @pytest.fixture(scope="module")

@@ -1,13 +1,11 @@
 """A small review with every sort of game, and its verdicts worked out plainly from the table `positions`."""
 
-import threading
 from pathlib import Path
-from unittest import mock
 
 import pandas as pd
 
 import discmax
-from tests.support.running import NASTY, ROOT, table
+from tests.support.running import NASTY, ROOT, forget_perfect_play, table
 
 GAMES = [line for line in (ROOT / "docs" / "games.txt").read_text().splitlines() if line[0] != "%"]
 WIPE_OUT = "f5d6c5f6e7f4g5e6e3"  # It ends long before any position that is analysed.
@@ -24,17 +22,12 @@ def write_games(name="games.csv"):
     return Path(name)
 
 
-def a_new_searcher():
-    """One that earlier tests have used may know scores where only outcomes are asked for."""
-    return mock.patch("discmax.solver.perfect.searcher._thread", threading.local())
-
-
 def review(out="out", inputs=None, **options):
     """Find scores from 12 empty squares and outcomes from 16, and return the rows with their games."""
     inputs = inputs or write_games()
-    with a_new_searcher():
-        discmax.run(inputs, out, perfect=True, each_move=True, empties="0-12", **options)
-        discmax.run(inputs, out, perfect=True, outcome=True, empties="0-16", **options)
+    forget_perfect_play()
+    discmax.run(inputs, out, perfect=True, each_move=True, empties="0-12", **options)
+    discmax.run(inputs, out, perfect=True, outcome=True, empties="0-16", **options)
     return rows_with_games(out)
 
 

@@ -29,6 +29,7 @@ from discmax.pipeline.tables.folder import Folder
 from discmax.pipeline.tables.manifest import Manifest, read_manifest
 from discmax.pipeline.tables.parts import write_part
 from discmax.pipeline.tables.schema import SCHEMAS
+from discmax.solver.perfect import searcher as perfect_searcher
 from tests.support import boards, oracle
 
 ROOT = Path(__file__).parents[2]
@@ -82,6 +83,11 @@ def _redirected(name, descriptor, path, mode):
         os.close(original)
 
 
+def forget_perfect_play():
+    """Drop this thread's searcher, whose table may answer a question with less search, or more exactly."""
+    vars(perfect_searcher._thread).clear()
+
+
 @contextlib.contextmanager
 def _as_a_new_process(command):
     """Hide what earlier calls have left in this process, and undo what `main` does to it."""
@@ -89,8 +95,8 @@ def _as_a_new_process(command):
         mock.patch.object(sys, "argv", command),
         mock.patch.object(process, "gc"),
         mock.patch("discmax.solver.cooperative.searcher._thread", threading.local()),
-        mock.patch("discmax.solver.perfect.searcher._thread", threading.local()),
     ):
+        forget_perfect_play()
         compiling._announce_once.cache_clear()
         on_ctrl_c = signal.getsignal(signal.SIGINT)
         try:

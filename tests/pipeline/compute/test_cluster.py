@@ -4,8 +4,6 @@ import signal
 import socket
 import subprocess
 import sys
-import time
-from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -18,22 +16,15 @@ from ray.autoscaler.v2.scheduler import ResourceDemandScheduler, SchedulingReque
 from ray.autoscaler.v2.sdk import get_cluster_resource_state
 
 import discmax
-from discmax.pipeline.compute import machine, worker
-from discmax.pipeline.compute.executor import Lost, Task
-from discmax.pipeline.compute.pool import WorkerPool
-from discmax.pipeline.job.lookup import TO_SEARCH
-from discmax.pipeline.job.search_worker import search_range
-from discmax.pipeline.support.interrupts import Interrupts
 from tests.support import boards
 from tests.support.faults import FAULTS, JOB_N, harmed_round, in_stage, write_job
-from tests.support.local_cluster import command_of, local_cluster
+from tests.support.local_cluster import local_cluster
 from tests.support.running import (
     ANSWER_COLUMNS,
     DISCMAX,
     cli,
     cli_subprocess,
     copy_package,
-    in_small_pieces,
     needs_namespaces,
     table,
     wait_until,
@@ -301,74 +292,6 @@ def test_two_versions_never_mix(here, monkeypatch):
     assert table("out").empty
 
 
-def deadly_search(context, span, seconds):
-    rows = TO_SEARCH.read(context.scratch, span.file, span.rows).to_pylist()
-    if any((row["black"] | row["white"]).bit_count() == 4 for row in rows):
-        os._exit(1)
-    return search_range(context, span, seconds)
-
-
-@pytest.mark.slow
-def test_a_question_that_kills_its_worker_becomes_an_error(here, monkeypatch):
-    positions = boards.mixed(1, 20, range(20, 40))
-    (here / "in.obf").write_text(boards.as_obf([*positions[:7], (boards.START, "black"), *positions[7:]]))
-
-    with monkeypatch.context() as patch:
-        patch.setattr("discmax.pipeline.job.search.search_range", deadly_search)
-        summary = discmax.run("in.obf", "out", 2, workers=2)
-    assert (summary.finished, len(table("out")), list(table("out", "errors").record)) == (True, 20, [8])
-    assert "killed its worker" in summary.first_errors[0].message
-    summary = discmax.run("in.obf", "out", 2)
-    assert (summary.searched, summary.errors, len(table("out"))) == (1, 0, 21)
-
-
-@pytest.mark.slow
-def test_a_shortage_of_memory_is_not_blamed_on_a_question(here):
-    """Ray is told that the node is full whatever runs on it."""
-    (here / "hard.obf").write_text(f"{boards.VERY_HARD} X\n{boards.VERY_HARD[::-1]} X")
-    environment = {**os.environ, "RAY_memory_usage_threshold": "0.001", "RAY_min_memory_free_bytes": "-1"}
-    done = cli_subprocess("run", "hard.obf", "-n", 12, "-o", "out", "--workers", 2, env=environment)
-    assert "for lack of memory. Going on with 1 worker" in done.stderr
-    assert done.returncode == 1
-    assert "a worker needs up to 1 GiB" in done.stderr
-    assert table("out", "errors").empty
-
-
-def search_that_the_kernel_kills(context, span, seconds):
-    """The first four attempts die as if for memory, and the count in a stand-in for /proc rises with each."""
-    count = Path(context.scratch.path).parents[3] / "proc/vmstat"
-    if (kills := int(count.read_text().split()[1])) < 4:
-        count.write_text(f"oom_kill {kills + 1}")
-        os.kill(os.getpid(), signal.SIGKILL)
-    return search_range(context, span, seconds)
-
-
-def work_under(root, *arguments):
-    machine.ROOT = root
-    return worker.work(*arguments)
-
-
-@pytest.mark.slow
-def test_a_worker_that_the_kernel_kills_for_memory_gets_no_question_blamed(here, monkeypatch, capsys):
-    (here / "in.obf").write_text(f"{boards.START} X")
-    (here / "proc").mkdir()
-    (here / "proc/vmstat").write_text("oom_kill 0")
-    remote = ray.remote(num_cpus=1, max_retries=0)(lambda *arguments: work_under(here, *arguments))
-    monkeypatch.setattr(worker, "_remote_work", lambda stage: remote)
-    monkeypatch.setattr("discmax.pipeline.job.search.search_range", search_that_the_kernel_kills)
-    summary = discmax.run("in.obf", "out", 2, workers=2)
-    assert (summary.exact, summary.errors, (here / "proc/vmstat").read_text()) == (1, 0, "oom_kill 4")
-    assert "a worker was killed for lack of memory" in capsys.readouterr().err
-
-
-@pytest.mark.slow
-def test_a_machine_with_little_memory_gets_few_workers(here, monkeypatch):
-    write_boards()
-    monkeypatch.setattr(machine, "memory_limit", lambda: 2**30)
-    with in_small_pieces(small_job=0):
-        assert discmax.run("in.obf", "out", 1).workers == 1
-
-
 def test_out_may_not_be_in_rays_copy_of_a_working_directory(here, monkeypatch):
     (copy := here / "session/runtime_resources/working_dir_files/_ray_pkg_1").mkdir(parents=True)
     monkeypatch.chdir(copy)
@@ -376,67 +299,3 @@ def test_out_may_not_be_in_rays_copy_of_a_working_directory(here, monkeypatch):
     with pytest.raises(discmax.Refused, match="--working-dir"):
         discmax.run("in.obf", "out", 1)
     assert discmax.run("in.obf", here / "out", 1).exact == 6
-
-
-def divide_by(number):
-    return 1 / number
-
-
-def die():
-    os._exit(1)
-
-
-def never_end(pid_file):
-    pid_file.write_text(str(os.getpid()))
-    while True:
-        time.sleep(0.05)
-
-
-def worker_that_wrote(pid_file):
-    return psutil.Process(int(wait_until(lambda: pid_file.exists() and pid_file.read_text())))
-
-
-def divisions(*numbers):
-    return [partial(divide_by, number) for number in numbers]
-
-
-class TestTheExecutor:
-    @pytest.fixture(scope="class")
-    @staticmethod
-    def executor():
-        pool = WorkerPool(2, None, [], Interrupts())
-        try:
-            yield pool.executor_for(is_search=True)
-        finally:
-            pool.stop_workers()
-
-    @staticmethod
-    def results(executor, calls):
-        for at, call in enumerate(calls):
-            executor.submit("test", Task(at, call, ()))
-        assert executor.busy == len(calls)
-        ended = {}
-        while executor.busy:
-            ended.update(executor.collect())
-        return [ended[at] for at in range(len(calls))]
-
-    def test_there_may_be_more_tasks_than_workers(self, executor):
-        assert self.results(executor, divisions(1, 2, 4, 8, 16)) == [1, 0.5, 0.25, 0.125, 0.0625]
-
-    def test_a_lost_worker_costs_only_its_own_task(self, executor):
-        whole, quarter = divisions(1, 4)
-        assert self.results(executor, [whole, die, quarter]) == [1, Lost.WORKER, 0.25]
-
-    def test_a_fault_in_a_task_is_named(self, executor):
-        with pytest.raises(discmax.Failed, match="a worker failed: ZeroDivisionError") as failure:
-            self.results(executor, divisions(0))
-        assert "in divide_by" in failure.value.__notes__[0]
-
-    def test_cancelling_ends_a_running_task(self, executor, tmp_path):
-        pid_file = tmp_path / "pid"
-        executor.submit("test", Task(0, never_end, (pid_file,)))
-        process = worker_that_wrote(pid_file)
-        assert "work:test" in "".join(command_of(process))
-        executor.cancel()
-        wait_until(lambda: "work:test" not in "".join(command_of(process)))
-        assert executor.busy == 0

@@ -7,7 +7,6 @@ import re
 import shutil
 import subprocess
 import sys
-import threading
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -27,6 +26,7 @@ from tests.support.running import (
     ROOT,
     cli,
     copy_package,
+    forget_perfect_play,
     in_small_pieces,
     store_table,
     table,
@@ -47,9 +47,8 @@ def review(out="out", plies="50-60", **options):
     return discmax.run(GAMES, out, perfect=True, plies=plies, **options)
 
 
-def write_hard(monkeypatch):
-    """The search forgets what its table has from before."""
-    monkeypatch.setattr("discmax.solver.perfect.searcher._thread", threading.local())
+def write_hard():
+    forget_perfect_play()
     Path("hard.obf").write_text(f"{boards.HARD} X\n")
 
 
@@ -134,12 +133,12 @@ def test_a_stored_answer_is_searched_further_for_a_loss():
     assert review(plies="46").searched == 0
 
 
-def test_a_loss_that_time_has_left_open_is_counted_until_it_is_known(monkeypatch, capsys):
+def test_a_loss_that_time_has_left_open_is_counted_until_it_is_known(capsys):
     discmax.run(GAMES, "boards", 1, plies=44)
     table("boards")[["board", "to_move"]].to_csv("boards.csv")
-    write_hard(monkeypatch)
+    write_hard()
     discmax.run("boards.csv", "out", perfect=True)  # No move is played from a plain board.
-    write_hard(monkeypatch)
+    write_hard()
     summary = review(plies="44", time_limit=1e-9, overwrite=True)
     assert summary.without_loss == table("out").loss.isna().sum() > 0 == summary.bounded
     assert ("No loss yet" in capsys.readouterr().err, "not judged" in report("out")) == (True, True)
@@ -161,8 +160,8 @@ def search_clock(monkeypatch):
     monkeypatch.setattr("discmax.pipeline.compute.when_ray.SECONDS_BEFORE_RAY", 1e9)
 
 
-def test_a_proved_move_stays_proved_while_short_runs_add_up(monkeypatch, search_clock):
-    write_hard(monkeypatch)
+def test_a_proved_move_stays_proved_while_short_runs_add_up(search_clock):
+    write_hard()
     gaps = []
     while not gaps or gaps[-1].any():
         review(plies="46", each_move=True, time_limit=0.01)
@@ -190,9 +189,9 @@ def test_too_deep_is_refused_before_any_search():
 
 @pytest.mark.slow_unless(player="white")
 @pytest.mark.parametrize("player", ["black", "white"])
-def test_bounds_are_true_and_add_up_over_runs(player, monkeypatch, search_clock):
+def test_bounds_are_true_and_add_up_over_runs(player, search_clock):
     truth = discmax.solve(boards.HARD, "black", perfect=True, player=player, each_move=True)
-    write_hard(monkeypatch)
+    write_hard()
     seen = []
     while not seen or seen[-1][0] < seen[-1][1]:
         discmax.run("hard.obf", "out", perfect=True, player=player, time_limit=0.1)
@@ -206,8 +205,8 @@ def test_bounds_are_true_and_add_up_over_runs(player, monkeypatch, search_clock)
     assert (len(set(seen)) > 2, lower[-1]) == (True, truth.max_discs)
 
 
-def test_a_bounded_row_verifies_and_is_shown_as_a_bound(monkeypatch):
-    write_hard(monkeypatch)
+def test_a_bounded_row_verifies_and_is_shown_as_a_bound():
+    write_hard()
     discmax.run("hard.obf", "out", perfect=True, time_limit=1e-9)
     assert verify("out").faults == []
     assert "Not proved" in str(discmax.show("out"))

@@ -2,13 +2,12 @@
 
 import subprocess
 import sys
-import threading
 
 import pytest
 
 import discmax
 from discmax.pipeline.files import StoragePath
-from tests.support.running import ROOT, cli, table, write_boards
+from tests.support.running import ROOT, cli, forget_perfect_play, table, write_boards
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -43,10 +42,10 @@ def test_after_ctrl_c_it_knows():
     assert "cannot know" not in said
 
 
-def test_it_counts_the_missing_losses(monkeypatch):
+def test_it_counts_the_missing_losses():
     def review(plies, **options):
         # A new searcher has an empty table, so it cannot prove the move played without time.
-        monkeypatch.setattr("discmax.solver.perfect.searcher._thread", threading.local())
+        forget_perfect_play()
         discmax.run(ROOT / "docs/games.txt", "out", perfect=True, plies=plies, overwrite=True, **options)
 
     # As plain positions they get their scores, but no value for the move played.

@@ -144,7 +144,6 @@ def test_a_format_without_whole_games_gives_only_positions():
 def test_obf_never_puts_a_drawing_move_first_where_another_wins():
     board = "-----O--X-OXOO--XXOOXO--XOOXXOXXXOXXOOXXXOXXXOXXXOOXOXOX-O-O-X-O"
     Path("in.obf").write_text(f"{board} X")
-    with reviews.a_new_searcher():
-        discmax.run("in.obf", "out", perfect=True, outcome=True, each_move=True)
+    discmax.run("in.obf", "out", perfect=True, outcome=True, each_move=True)
     assert list(table("out", "moves").margin.dropna()) == [0]
     assert exported("suite.obf").splitlines()[-1] == f"{board} X;"
