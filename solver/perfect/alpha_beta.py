@@ -8,6 +8,7 @@ from .last_empties import LAST, QUADRANT, last_six, odd_quadrants
 from .move_lists import child, list_moves, next_move, put_first, square_at
 from .ordering import SIZE_FROM, order_by_evaluation, order_by_proof_size, order_by_replies
 from .scores import ceiling, final_score, floor_after
+from .selective import first_that_seems_good
 from .state import (
     CHILDREN_IN_TABLE,
     EVALUATION,
@@ -17,14 +18,15 @@ from .state import (
     NO_SCORE,
     PAUSED,
     PROOF_SIZE,
+    SELECTIVE,
     STABLE_CHILDREN,
     TABLE,
     PerfectState,
 )
 from .transpositions import mark_as_news, prefetch_entry, probe, slot_of, store
 
-# With fewer empty squares than these, looking up every move, or evaluating it, costs more than it saves.
-_CHILDREN_FROM, _EVALUATE_FROM = 9, 11
+# With fewer empty squares, looking up, evaluating or trying out the moves costs more than it saves.
+_CHILDREN_FROM, _EVALUATE_FROM, _TRY_OUT_FROM = 9, 11, 17
 _HOPELESS = -3 * PER_DISC  # If every move's lead is less, all will probably be tried, in whatever order.
 _NODES_WORTH_TELLING = 10_000  # Other workers are told of a test that took more, so as not to repeat it.
 
@@ -66,6 +68,8 @@ def _order_moves(work: PerfectState, ply: Bits, empty: Bits, empties: int, alpha
         lead = order_by_evaluation(work, ply, alpha)
         if empties >= SIZE_FROM and hint == PASS and lead > _HOPELESS and work.switches & PROOF_SIZE:
             order_by_proof_size(work, ply, empties, alpha)
+        if empties >= _TRY_OUT_FROM and hint == PASS and lead > 2 * _HOPELESS and work.switches & SELECTIVE:
+            hint = first_that_seems_good(work, ply, alpha)
     elif work.switches & FEWEST_REPLIES:
         order_by_replies(work, ply, empty)
     if hint != PASS:

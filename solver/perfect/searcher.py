@@ -20,7 +20,7 @@ from .proof_tree import Node, first_leaf, pass_up
 from .split_search import NO_NEWS, PerfectSplit, PerfectTask, Result, restored
 from .state import ALL_SWITCHES, PAUSED, PERFECT_STATE
 
-NODES_PER_CALL = 2_000_000  # 40 ms or so, after which Python can see the clock and signals
+NODES_PER_CALL = 8_000_000  # 0.2 s or so, after which Python can see the clock and signals
 _NODES_PER_SECOND = 40_000_000  # to turn a time limit into nodes
 _PAUSE_FROM = 12  # empty squares; a smaller position takes under a millisecond
 

@@ -1,12 +1,12 @@
 """A selective search, which stops wherever the evaluation is far from alpha. It is quick, and often wrong.
 
-So it supplies only guesses. It has a table of its own, and returns yes or no, never a score that could be
-taken for a bound.
+So it supplies only guesses, and a move to try first. It has a table of its own, and returns yes or no, never
+a score that could be taken for a bound.
 """
 
 from ..intrinsics import Bits, count
 from ..jit import compiled
-from ..rules.bitboard import ONE, moves, scramble
+from ..rules.bitboard import ONE, PASS, moves, scramble
 from .evaluation import evaluate, threshold
 from .move_lists import child, list_moves, next_move
 from .ordering import order_by_evaluation
@@ -14,8 +14,8 @@ from .scores import final_score
 from .state import GUESS_BITS, MAX_SCORE, PerfectState
 
 # An evaluation is trusted if it is further from alpha than this for each empty square.
-_MARGIN_PER_EMPTY = 6
-_TRUSTED_FROM = 8  # empty squares
+_MARGIN_PER_EMPTY = 10
+_ALWAYS_TRUSTED_UP_TO = 11  # empty squares
 _SPREAD = Bits(0x9E3779B97F4A7C15)  # This odd number spreads alpha over all bits of a key.
 
 
@@ -27,7 +27,8 @@ def seems_above(work: PerfectState, ply: Bits, mover: Bits, other: Bits, legal: 
     if not legal and not moves(other, mover):
         return final_score(mover, other) > alpha
     lead = evaluate(work, mover, other, legal) - threshold(alpha)
-    if abs(lead) > _MARGIN_PER_EMPTY * empties or empties <= _TRUSTED_FROM or work.nodes >= work.stop:
+    is_clear = abs(lead) > _MARGIN_PER_EMPTY * empties
+    if is_clear or empties <= _ALWAYS_TRUSTED_UP_TO or work.nodes >= work.stop:
         return lead > 0
     # An entry is a hash of the test, with the answer in its lowest bit. A collision only spoils a guess.
     key = (scramble(mover, other) + Bits(alpha + MAX_SCORE + 1) * _SPREAD) & ~ONE
@@ -42,5 +43,17 @@ def seems_above(work: PerfectState, ply: Bits, mover: Bits, other: Bits, legal: 
         if not seems_above(work, ply + Bits(1), theirs, mine, replies, -alpha - 1):
             is_above = True
             break
-    work.guesses[slot] = key | Bits(is_above)
+    if work.nodes < work.stop:  # A hurried guess would mislead later searches.
+        work.guesses[slot] = key | Bits(is_above)
     return is_above
+
+
+@compiled
+def first_that_seems_good(work: PerfectState, ply: Bits, alpha: int) -> int:
+    """Return the listed move of the highest priority that seems to score above alpha, or else PASS."""
+    for tried in range(work.moves[ply]):
+        square = next_move(work, ply, tried)
+        theirs, mine, replies = child(work, ply, square)
+        if not seems_above(work, ply + Bits(1), theirs, mine, replies, -alpha - 1):
+            return square if work.nodes < work.stop else PASS
+    return PASS

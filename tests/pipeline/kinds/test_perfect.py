@@ -344,7 +344,7 @@ assert (solve_easy.stats.cache_hits.total(), solve_easy.stats.cache_misses.total
 
 @pytest.mark.slow
 def test_ray_gives_the_same_rows_and_shares_a_hard_position():
-    Path("hard.obf").write_text(boards.as_obf([boards.played(random.Random(1), 39)]))
+    Path("hard.obf").write_text(boards.as_obf([boards.played(random.Random(3), 38)]))
     for out, workers in (("out", 2), ("clean", None)):
         discmax.run([GAMES, "hard.obf"], out, perfect=True, plies="48-50", each_move=True, workers=workers)
     assert table("out", "runs").workers[0] == 2

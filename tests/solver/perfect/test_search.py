@@ -83,10 +83,17 @@ def test_each_switch_saves_work_and_changes_no_value(name):
 
 def disagrees_when_the_guesses_are_wrong():
     """With random weights, the selective search and the estimates of proofs are mostly wrong."""
-    chosen, misled = from_games(6, 16), PerfectSearcher()
+    chosen, misled = [*from_games(6, 16), *from_games(2, 18)], PerfectSearcher()
     misled._state["weights"] = np.random.default_rng(1).integers(-60, 60, misled._state["weights"].shape)
     without_guesses = ALL_SWITCHES ^ SWITCHES["selective"] ^ SWITCHES["evaluation"] ^ SWITCHES["proof size"]
     truth = solved_by(PerfectSearcher(without_guesses), chosen, Goal(each_move=True))["lower"]
+    for board, values in zip(chosen, truth, strict=True):
+        # A search that goes on from a false bound may never end, so each step is checked.
+        search = misled.resume(questions_for([board]), b"", Goal(each_move=True))
+        while not search.over:
+            if (search.question["lower"] > values).any() or (search.question["upper"] < values).any():
+                return True
+            search.search_here(misled, 1e9)
     return bool(disagreements(chosen, truth, misled))
 
 
@@ -95,15 +102,33 @@ def test_no_guess_reaches_a_bound():
 
 
 @pytest.mark.slow
-def test_a_guess_that_leaks_into_a_bound_is_caught(tmp_path):
+@pytest.mark.parametrize(
+    ("file", "line", "leak"),
+    [
+        ("first_moves.py", "        if value == low:\n", "        question.upper[move] = value\n"),
+        (
+            "alpha_beta.py",
+            "        for tried in range(work.moves[ply]):\n",
+            "        if empties >= _TRY_OUT_FROM and first_that_seems_good(work, ply, alpha) == PASS:\n"
+            "            return alpha\n",
+        ),
+    ],
+    ids=["a first move's value", "no move seems good"],
+)
+def test_a_guess_that_leaks_into_a_bound_is_caught(tmp_path, file, line, leak):
     copy_package(tmp_path)
-    source, line = tmp_path / "discmax/solver/perfect/first_moves.py", "        if value == low:\n"
-    assert line in source.read_text()
-    source.write_text(source.read_text().replace(line, f"        question.upper[move] = value\n{line}"))
+    source = tmp_path / "discmax/solver/perfect" / file
+    assert source.read_text().count(line) == 1
+    source.write_text(source.read_text().replace(line, leak + line))
     code = f"from {__name__} import *; print(disagrees_when_the_guesses_are_wrong())"
     environment = {**os.environ, "PYTHONPATH": str(ROOT)}
     done = subprocess.run(
-        [sys.executable, "-c", code], cwd=tmp_path, env=environment, capture_output=True, text=True
+        [sys.executable, "-c", code],
+        cwd=tmp_path,
+        env=environment,
+        capture_output=True,
+        text=True,
+        timeout=300,
     )
     assert done.stdout == "True\n", done.stderr
 
@@ -136,7 +161,8 @@ def test_under_a_time_limit_the_outcome_comes_first():
 
 def test_the_fingerprint():
     """Any change to the order or the cutoffs shows here. If it is meant, run the benchmarks."""
-    assert solved_by(PerfectSearcher(), from_games(8, 16), Goal())["nodes"].sum() == 1_903_209
+    chosen = [*from_games(8, 16), *from_games(2, 19)]
+    assert solved_by(PerfectSearcher(), chosen, Goal())["nodes"].sum() == 10_069_556
 
 
 def test_what_one_worker_has_found_saves_another_the_work():
