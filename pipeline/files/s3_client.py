@@ -81,10 +81,10 @@ def _file_of(certificates: Certificates) -> str:
         if Path(path).read_bytes() == content:
             return path
     if content not in _copies_of_certificates:
-        copy = tempfile.NamedTemporaryFile(prefix="discmax-", suffix=".pem", buffering=0)  # noqa: SIM115
+        # The copy has no name, so a killed worker leaves nothing. A cluster's nodes run Linux.
+        copy = _copies_of_certificates[content] = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
         copy.write(content)
-        _copies_of_certificates[content] = copy  # It is deleted when the process ends.
-    return _copies_of_certificates[content].name
+    return f"/proc/self/fd/{_copies_of_certificates[content].fileno()}"
 
 
 def _stop_at_a_blind_redirect(response: Any, **_: Any) -> None:

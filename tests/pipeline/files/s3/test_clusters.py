@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+import tempfile
 import time
 from datetime import datetime
 from pathlib import Path
@@ -64,6 +65,7 @@ def test_workers_get_a_profiles_keys_renewed_and_every_setting(bucket, cluster, 
 
 def test_workers_get_a_profiles_certificates_from_a_folder_that_they_cannot_see(bucket, cluster, job):
     write_boards(count=40)
+    files_before = set(Path(tempfile.gettempdir()).iterdir())
     with bucket.over_tls(job[0]) as (endpoint, certificate):
         Path("config").write_text(f"[profile club]\nendpoint_url = {endpoint}\nca_bundle = {certificate}\n")
         environment = {name: value for name, value in os.environ.items() if name != "AWS_ENDPOINT_URL"}
@@ -81,6 +83,8 @@ def test_workers_get_a_profiles_certificates_from_a_folder_that_they_cannot_see(
         ]
         subprocess.run(command, env=environment, check=True)
     assert len(table(bucket.download("s3://boards/secure", "copy"))) == 40
+    new_files = set(Path(tempfile.gettempdir()).iterdir()) - files_before
+    assert not [file for file in new_files if file.suffix == ".pem"]
 
 
 def test_the_log_has_an_outage_and_a_lost_node_with_their_times_and_causes(bucket, cluster, job, here):
