@@ -28,7 +28,8 @@ BOUNDED_ROWS = 250_000
 
 def long_events(distinct: bool) -> Path:
     path = fresh_folder() / "games.parquet"
-    events = [f"{at * distinct:x>900000}" for at in range(1000)]
+    # A filler that is a square's symbol, such as x, would make the column look like boards.
+    events = [f"{at * distinct:z>900000}" for at in range(1000)]
     pq.write_table(pa.table({"moves": ["f5d6"] * 1000, "event": events}), path, compression="zstd")
     return path
 
