@@ -221,9 +221,9 @@ class Requests:
         that a run which gives up does not wait again to tidy up.
         """
         now, patience = time.monotonic(), PATIENCE if self._has_answered else _PATIENCE_AT_FIRST
-        if now - min(failing_since, all_failing_since) > (
-            _PATIENCE_AFTER_A_SIGNAL if was_signalled() else patience
-        ):
+        if was_signalled():
+            patience = _PATIENCE_AFTER_A_SIGNAL
+        if now - min(failing_since, all_failing_since) > patience:
             advice = "" if self._has_answered else "; check the network and the AWS variables"
             raise Unreachable(f"cannot use {path}: {cause}{advice}")
         if self._has_answered and now - all_failing_since > _BEFORE_IT_IS_AN_OUTAGE:

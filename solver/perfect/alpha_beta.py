@@ -28,6 +28,7 @@ from .transpositions import mark_as_news, prefetch_entry, probe, slot_of, store
 # With fewer empty squares, looking up, evaluating or trying out the moves costs more than it saves.
 _CHILDREN_FROM, _EVALUATE_FROM, _TRY_OUT_FROM = 9, 11, 17
 _HOPELESS = -3 * PER_DISC  # If every move's lead is less, all will probably be tried, in whatever order.
+_NOT_WORTH_TRYING_OUT = 2 * _HOPELESS  # If every move's lead is less, none is likely to seem good.
 _NODES_WORTH_TELLING = 10_000  # Other workers are told of a test that took more, so as not to repeat it.
 
 
@@ -68,7 +69,8 @@ def _order_moves(work: PerfectState, ply: Bits, empty: Bits, empties: int, alpha
         lead = order_by_evaluation(work, ply, alpha)
         if empties >= SIZE_FROM and hint == PASS and lead > _HOPELESS and work.switches & PROOF_SIZE:
             order_by_proof_size(work, ply, empties, alpha)
-        if empties >= _TRY_OUT_FROM and hint == PASS and lead > 2 * _HOPELESS and work.switches & SELECTIVE:
+        is_worth_trying_out = empties >= _TRY_OUT_FROM and lead > _NOT_WORTH_TRYING_OUT
+        if is_worth_trying_out and hint == PASS and work.switches & SELECTIVE:
             hint = first_that_seems_good(work, ply, alpha)
     elif work.switches & FEWEST_REPLIES:
         order_by_replies(work, ply, empty)

@@ -51,6 +51,7 @@ def seems_above(work: PerfectState, ply: Bits, mover: Bits, other: Bits, legal: 
 @compiled
 def first_that_seems_good(work: PerfectState, ply: Bits, alpha: int) -> int:
     """Return the listed move of the highest priority that seems to score above alpha, or else PASS."""
+    # `seems_above` has this loop too, since two compiled functions cannot call each other.
     for tried in range(work.moves[ply]):
         square = next_move(work, ply, tried)
         theirs, mine, replies = child(work, ply, square)
