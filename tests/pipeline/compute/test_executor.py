@@ -10,9 +10,7 @@ from discmax.pipeline.compute.executor import Lost, Task
 from discmax.pipeline.compute.pool import WorkerPool
 from discmax.pipeline.support.interrupts import Interrupts
 from tests.support.local_cluster import command_of
-from tests.support.running import (
-    wait_until,
-)
+from tests.support.running import wait_until
 
 
 def divide_by(number):

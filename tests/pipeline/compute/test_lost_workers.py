@@ -4,19 +4,13 @@ from pathlib import Path
 
 import pytest
 import ray
-import ray.util.client
 
 import discmax
 from discmax.pipeline.compute import machine, worker
 from discmax.pipeline.job.lookup import TO_SEARCH
 from discmax.pipeline.job.search_worker import search_range
 from tests.support import boards
-from tests.support.running import (
-    cli_subprocess,
-    in_small_pieces,
-    table,
-    write_boards,
-)
+from tests.support.running import cli_subprocess, in_small_pieces, table, write_boards
 
 
 def deadly_search(context, span, seconds):

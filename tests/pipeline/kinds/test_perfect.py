@@ -136,9 +136,8 @@ def test_a_stored_answer_is_searched_further_for_a_loss():
 def test_a_loss_that_time_has_left_open_is_counted_until_it_is_known(capsys):
     discmax.run(GAMES, "boards", 1, plies=44)
     table("boards")[["board", "to_move"]].to_csv("boards.csv")
-    write_hard()
     discmax.run("boards.csv", "out", perfect=True)  # No move is played from a plain board.
-    write_hard()
+    forget_perfect_play()
     summary = review(plies="44", time_limit=1e-9, overwrite=True)
     assert summary.without_loss == table("out").loss.isna().sum() > 0 == summary.bounded
     assert ("No loss yet" in capsys.readouterr().err, "not judged" in report("out")) == (True, True)
@@ -161,7 +160,6 @@ def search_clock(monkeypatch):
 
 
 def test_a_proved_move_stays_proved_while_short_runs_add_up(search_clock):
-    write_hard()
     gaps = []
     while not gaps or gaps[-1].any():
         review(plies="46", each_move=True, time_limit=0.01)
